@@ -1,0 +1,62 @@
+//! The `raisweep` command.
+
+mod flags;
+mod progress;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use clap::Parser;
+use raisweep_engine::{Error, Monitor, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::flags::{Command, Flags};
+use crate::progress::Display;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const INTERRUPTED: u8 = 130;
+
+fn main() -> ExitCode {
+    let Flags { command, quiet } = Flags::parse();
+    let display = Display::new(quiet);
+    let monitor = Monitor::new(stop_on_signal(), move |progress| display.show(progress));
+    let result = run(command, &monitor);
+    drop(monitor);
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // With standard error gone too, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "error: {error}");
+    ExitCode::from(match error {
+        Error::Request(_) => 2,
+        Error::Interrupted => INTERRUPTED,
+        Error::Data { .. } | Error::Store { .. } | Error::Io { .. } => 1,
+    })
+}
+
+fn run(command: Command, monitor: &Monitor) -> Result<()> {
+    let (json, report) = match command {
+        Command::Import(flags) => return flags.into_import().run(monitor),
+        Command::Demo(flags) => (flags.output.json, flags.into_demo().run(monitor)?),
+        Command::Sweep(flags) => (flags.output.json, flags.into_sweep().run(monitor)?),
+    };
+    let text = if json { report.to_json() } else { report.to_string() };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(Error::io("write to", "standard output".as_ref())),
+    }
+}
+
+/// The first Ctrl-C or SIGTERM sets the flag, so that work stops and tidies up. A second one ends
+/// the process at once.
+fn stop_on_signal() -> Arc<AtomicBool> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), stop.clone())
+            .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
+            .expect("these signals can be caught");
+    }
+    stop
+}

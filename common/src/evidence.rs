@@ -1,0 +1,130 @@
+//! What the candidates of one shard say about a case, and how the shards' parts merge.
+//!
+//! All of it is integers, so no order of merging can change a result.
+
+use std::ops::{AddAssign, SubAssign};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Span;
+use crate::store::UserId;
+
+/// A similarity in units of `2^-30`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Weight(pub i32);
+
+impl Weight {
+    /// A similarity of 1.
+    pub const ONE: Self = Self(1 << 30);
+}
+
+/// A neighbour's standing. Greater is better: by weight, then overlap, then the lower user id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank(u128);
+
+impl Rank {
+    /// Below every neighbour.
+    pub const BOTTOM: Self = Self(0);
+    /// Above every neighbour.
+    pub const TOP: Self = Self((i32::MAX as u128) << 64);
+
+    /// The rank of a user with a positive weight over `overlap` co-rated items.
+    #[inline]
+    pub fn new(weight: Weight, overlap: u32, user: UserId) -> Self {
+        Self(u128::from(weight.0 as u32) << 64 | u128::from(overlap) << 32 | u128::from(!user.0))
+    }
+
+    /// The similarity to the target.
+    #[inline]
+    pub fn weight(self) -> Weight {
+        Weight((self.0 >> 64) as i32)
+    }
+
+    /// The number of co-rated items.
+    #[inline]
+    pub fn overlap(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// Who it is.
+    #[inline]
+    pub fn user(self) -> UserId {
+        UserId(!(self.0 as u32))
+    }
+}
+
+/// A neighbour of a target, over the settings in which neither's cut changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Neighbour {
+    /// Who it is, and how similar.
+    pub rank: Rank,
+    /// Where this holds.
+    pub span: Span,
+    /// Whether the neighbour has a surviving rating of the hidden item.
+    pub rated: bool,
+    /// That rating's [deviation](crate::Cut::deviation), or 0.
+    pub deviation: i64,
+}
+
+impl Neighbour {
+    /// What the neighbour adds to a prediction.
+    #[inline]
+    pub fn tally(&self) -> Tally {
+        let weight = if self.rated { i64::from(self.rank.weight().0) } else { 0 };
+        Tally {
+            weighted: i128::from(weight) * i128::from(self.deviation),
+            weight,
+            neighbours: self.rated.into(),
+        }
+    }
+}
+
+/// The sums of Eq. 4 over some neighbours, or a change in those sums.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// The sum of weight times deviation.
+    pub weighted: i128,
+    /// The sum of the weights.
+    pub weight: i64,
+    /// How many they are.
+    pub neighbours: i64,
+}
+
+impl AddAssign for Tally {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.weighted += other.weighted;
+        self.weight += other.weight;
+        self.neighbours += other.neighbours;
+    }
+}
+
+impl SubAssign for Tally {
+    #[inline]
+    fn sub_assign(&mut self, other: Self) {
+        self.weighted -= other.weighted;
+        self.weight -= other.weight;
+        self.neighbours -= other.neighbours;
+    }
+}
+
+/// What some candidates say about one case, for the whole grid.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Evidence {
+    /// Somebody's rating of the item survives in the settings below this.
+    pub item_depth: u16,
+    /// For `k = all`: the settings at which the tally of all neighbours changes, and by how much.
+    pub changes: Vec<(u16, Tally)>,
+    /// For other `k`: at least those neighbours who bear on a prediction in some setting.
+    pub best: Vec<Neighbour>,
+}
+
+impl Evidence {
+    /// Adds what other candidates say.
+    pub fn merge(&mut self, other: Self) {
+        self.item_depth = self.item_depth.max(other.item_depth);
+        self.changes.extend(other.changes);
+        self.best.extend(other.best);
+    }
+}

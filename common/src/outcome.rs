@@ -1,0 +1,194 @@
+//! From a case's merged evidence to its predictions (Eq. 4), worked out only at the settings where
+//! something changes.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use crate::store::{ItemId, UserId};
+use crate::{Case, Cut, Evidence, K, Neighbour, Plan, Rating, Scale, Span, Tally};
+
+/// Why there is no prediction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// The user has no training rating.
+    NoHistory,
+    /// Nobody else has a surviving rating of the item.
+    UnseenItem,
+    /// No usable neighbour rated the item.
+    NoNeighbour,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoHistory => "no-history",
+            Self::UnseenItem => "unseen-item",
+            Self::NoNeighbour => "no-neighbour",
+        })
+    }
+}
+
+/// What came of a case in one setting.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    /// A prediction.
+    Predicted {
+        /// The predicted rating, clipped to the scale.
+        value: f64,
+        /// The number of neighbours behind it.
+        neighbours: u32,
+    },
+    /// None, and why.
+    Missing(Reason),
+}
+
+/// Consecutive settings with one outcome.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Run {
+    /// The settings.
+    pub span: Span,
+    /// Their outcome.
+    pub outcome: Outcome,
+}
+
+/// What came of a case in every setting and for every `k`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CaseOutcomes {
+    /// The target.
+    pub user: UserId,
+    /// The hidden rating's item.
+    pub item: ItemId,
+    /// The hidden rating.
+    pub rating: Rating,
+    /// For each of the plan's `k`, runs that cover the grid in order.
+    pub runs: Vec<Vec<Run>>,
+}
+
+/// The tally from each listed setting up to the next; it is empty before the first.
+type Steps = Vec<(u16, Tally)>;
+
+impl CaseOutcomes {
+    pub(crate) fn new(case: &Case, mut evidence: Evidence, plan: &Plan, scale: &Scale) -> Self {
+        evidence.changes.sort_by_key(|&(setting, _)| setting);
+        let ranking = Ranking::new(evidence.best);
+        let bounds = plan.bounds(scale);
+        let clip = (bounds.low.value(), bounds.high.value());
+        let outcome = |cut: &Cut, tally: &Tally, seen: bool| match tally.neighbours {
+            _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
+            _ if !seen => Outcome::Missing(Reason::UnseenItem),
+            0 => Outcome::Missing(Reason::NoNeighbour),
+            neighbours => Outcome::Predicted {
+                value: scale.value(predicted_level(cut, tally)).clamp(clip.0, clip.1),
+                neighbours: neighbours as u32,
+            },
+        };
+        let runs = plan.ks.iter().map(|k| {
+            let steps = match k {
+                K::All => running_totals(&evidence.changes),
+                K::Best(k) => ranking.best(k.get() as usize),
+            };
+            runs(&case.cuts, &steps, evidence.item_depth, outcome)
+        });
+        let rating = scale.rating(case.level);
+        Self { user: case.user, item: case.item, rating, runs: runs.collect() }
+    }
+}
+
+/// Eq. 4: the target's mean, plus the weighted mean of the neighbours' deviations.
+fn predicted_level(cut: &Cut, tally: &Tally) -> f64 {
+    let unit = (1u64 << Cut::DEVIATION_BITS) as f64;
+    cut.sum as f64 / f64::from(cut.length) + tally.weighted as f64 / (tally.weight as f64 * unit)
+}
+
+/// Splits the grid wherever the target's cut, the tally or the item's survival changes.
+fn runs(
+    cuts: &[Cut],
+    steps: &Steps,
+    item_depth: u16,
+    outcome: impl Fn(&Cut, &Tally, bool) -> Outcome,
+) -> Vec<Run> {
+    let mut runs = Vec::with_capacity(cuts.len() + steps.len() + 1);
+    let (mut steps, mut tally) = (steps.iter().peekable(), Tally::default());
+    for cut in cuts.iter().rev() {
+        let mut start = cut.span.start;
+        while start < cut.span.end {
+            while let Some(step) = steps.next_if(|step| step.0 <= start) {
+                tally = step.1;
+            }
+            let seen = start < item_depth;
+            let end = (cut.span.end)
+                .min(steps.peek().map_or(u16::MAX, |step| step.0))
+                .min(if seen { item_depth } else { u16::MAX });
+            runs.push(Run { span: Span { start, end }, outcome: outcome(cut, &tally, seen) });
+            start = end;
+        }
+    }
+    runs
+}
+
+fn running_totals(changes: &[(u16, Tally)]) -> Steps {
+    let mut total = Tally::default();
+    let step = |&(setting, change)| {
+        total += change;
+        (setting, total)
+    };
+    changes.iter().map(step).collect()
+}
+
+/// Neighbours from the best down, with the settings at which each comes and goes.
+struct Ranking {
+    neighbours: Vec<Neighbour>,
+    /// (setting, place in `neighbours`), by setting.
+    events: Vec<(u16, u32)>,
+}
+
+impl Ranking {
+    fn new(mut neighbours: Vec<Neighbour>) -> Self {
+        neighbours.sort_by_key(|neighbour| Reverse(neighbour.rank));
+        let ends = |(n, place): (&Neighbour, u32)| [(n.span.start, place), (n.span.end, place)];
+        let mut events: Vec<_> = neighbours.iter().zip(0..).flat_map(ends).collect();
+        events.sort_unstable_by_key(|&(setting, _)| setting);
+        Self { neighbours, events }
+    }
+
+    /// The tally of the best `k` along the grid. They are the neighbours present above a boundary,
+    /// which moves only as far as the comings and goings push it.
+    fn best(&self, k: usize) -> Steps {
+        let mut present = vec![false; self.neighbours.len()];
+        let (mut boundary, mut chosen, mut tally) = (0, 0, Tally::default());
+        let mut count = |chosen: &mut usize, place: usize, is_chosen: bool| {
+            if is_chosen {
+                *chosen += 1;
+                tally += self.neighbours[place].tally();
+            } else {
+                *chosen -= 1;
+                tally -= self.neighbours[place].tally();
+            }
+            tally
+        };
+        let mut steps: Steps = Vec::new();
+        for events in self.events.chunk_by(|a, b| a.0 == b.0) {
+            let mut changed = None;
+            for place in events.iter().map(|event| event.1 as usize) {
+                present[place] ^= true;
+                if place < boundary {
+                    changed = Some(count(&mut chosen, place, present[place]));
+                }
+            }
+            while chosen > k {
+                boundary -= 1;
+                if present[boundary] {
+                    changed = Some(count(&mut chosen, boundary, false));
+                }
+            }
+            while chosen < k && boundary < present.len() {
+                if present[boundary] {
+                    changed = Some(count(&mut chosen, boundary, true));
+                }
+                boundary += 1;
+            }
+            steps.extend(changed.map(|tally| (events[0].0, tally)));
+        }
+        steps
+    }
+}

@@ -1,0 +1,243 @@
+//! A store as a file: a header, the checksums of all chunks, then the columns end to end.
+//!
+//! Numbers are little-endian. Columns go from the widest alignment to the narrowest, so there is
+//! no padding, and every byte after the version is under a checksum.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
+use memmap2::Mmap;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::column::{AnyColumn, CHUNK, Column, Mapping, Section};
+use super::{ContentHash, ItemId, Store, Summary, Superseded};
+use crate::{Error, Level, Monitor, Result, StoreFault, WholeFile};
+
+const _: () = assert!(
+    cfg!(target_endian = "little") && usize::BITS == 64,
+    "stores are mapped as they are, which takes a 64-bit little-endian machine"
+);
+
+/// No text file starts like this.
+const MAGIC: [u8; 12] = *b"\x89raisweep\r\n\0";
+const VERSION: u32 = 1;
+/// A file this small is checked whole when it is opened, which takes milliseconds.
+const SMALL: usize = 64 << 20;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 12],
+    version: u32,
+    /// Covers the rest of the header and the checksums, and through them the columns.
+    hash: ContentHash,
+    contents: Contents,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Contents {
+    summary: Summary,
+    user_name_bytes: u64,
+    item_name_bytes: u64,
+}
+
+impl Contents {
+    /// Each column's number of values and bytes per value, in the file's order.
+    fn shapes(&self) -> [(u64, usize); 9] {
+        let Summary { users, items, ratings, superseded, .. } = self.summary;
+        [
+            (users + 1, 8),
+            (ratings, 8),
+            (superseded, size_of::<Superseded>()),
+            (users + 1, 8),
+            (items + 1, 8),
+            (ratings, 4),
+            (ratings, 4),
+            (self.user_name_bytes, 1),
+            (self.item_name_bytes, 1),
+        ]
+    }
+
+    /// Whether an import could have produced this. It also keeps sizes from overflowing.
+    fn is_possible(&self) -> bool {
+        let Summary { users, items, ratings, superseded, scale, .. } = self.summary;
+        ratings.max(superseded) <= Summary::MOST_RATINGS
+            && (1..=ratings).contains(&users)
+            && (1..=ratings).contains(&items)
+            && self.user_name_bytes.max(self.item_name_bytes) < 1 << 48
+            && scale.is_possible()
+    }
+
+    fn hash(&self, checksums: &[u64]) -> ContentHash {
+        ContentHash(xxh3_128(&[bytes_of(self), cast_slice(checksums)].concat()).to_le_bytes())
+    }
+}
+
+impl Store {
+    /// Whether `path` is a file that starts as a store does, or is cut off within that start.
+    pub fn is_at(path: &Path) -> bool {
+        let mut start = Vec::new();
+        // Reading from a pipe would take its bytes away.
+        path.is_file()
+            && File::open(path)
+                .and_then(|f| f.take(MAGIC.len() as u64).read_to_end(&mut start))
+                .is_ok()
+            && !start.is_empty()
+            && MAGIC.starts_with(&start)
+    }
+
+    /// Maps a store's file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = map(path).map_err(Error::io("read", path))?;
+        let file = Arc::new(Mapping { path: path.into(), bytes });
+        let (contents, checksums) = read_header(&file.bytes).map_err(|fault| file.fault(fault))?;
+
+        let summary = contents.summary;
+        let at = size_of::<Header>() + size_of_val(checksums);
+        let mut next =
+            Sections { file: &file, shapes: contents.shapes().into_iter(), checksums, at };
+        let is_item = move |item: &ItemId| u64::from(item.0) < summary.items;
+        let is_level = move |level: &Level| (1..=summary.scale.levels as Level).contains(level);
+        let store = Self {
+            summary,
+            starts: next.column("index of histories", |_| true),
+            times: next.column("times", |_| true),
+            superseded: next.column("repeated pairs", move |row: &Superseded| {
+                u64::from(row.user.0) < summary.users && is_item(&row.item)
+            }),
+            user_name_starts: next.column("index of user ids", |_| true),
+            item_name_starts: next.column("index of item ids", |_| true),
+            items: next.column("items", is_item),
+            levels: next.column("ratings", is_level),
+            user_names: next.column("user ids", |_| true),
+            item_names: next.column("item ids", |_| true),
+        };
+        if file.bytes.len() <= SMALL {
+            store.columns().into_iter().try_for_each(|column| column.bytes().map(drop))?;
+        }
+        Ok(store)
+    }
+
+    /// Writes the store's file.
+    pub fn write(&self, mut file: WholeFile, monitor: &Monitor) -> Result<()> {
+        let (header, checksums) = self.header()?;
+        file.append(bytes_of(&header))?;
+        file.append(cast_slice(&checksums))?;
+        for column in self.columns() {
+            for piece in column.bytes()?.chunks(16 << 20) {
+                monitor.check()?;
+                file.append(piece)?;
+            }
+        }
+        file.commit()
+    }
+
+    /// The same for the same ratings, whether they come from a text file or a store's file.
+    pub fn content_hash(&self) -> Result<ContentHash> {
+        Ok(self.header()?.0.hash)
+    }
+
+    fn header(&self) -> Result<(Header, Vec<u64>)> {
+        let end = |starts: &Column<u64>, count: u64| {
+            starts.range(count as u32 - 1, usize::MAX).map(|last| last.end as u64)
+        };
+        let contents = Contents {
+            summary: self.summary,
+            user_name_bytes: end(&self.user_name_starts, self.summary.users)?,
+            item_name_bytes: end(&self.item_name_starts, self.summary.items)?,
+        };
+        let checksums: Vec<_> = self.columns().into_iter().flat_map(AnyColumn::checksums).collect();
+        let hash = contents.hash(&checksums);
+        Ok((Header { magic: MAGIC, version: VERSION, hash, contents }, checksums))
+    }
+
+    /// In the file's order.
+    fn columns(&self) -> [&dyn AnyColumn; 9] {
+        [
+            &self.starts,
+            &self.times,
+            &self.superseded,
+            &self.user_name_starts,
+            &self.item_name_starts,
+            &self.items,
+            &self.levels,
+            &self.user_names,
+            &self.item_names,
+        ]
+    }
+}
+
+#[allow(unsafe_code)]
+fn map(path: &Path) -> std::io::Result<Mmap> {
+    let file = File::open(path)?;
+    // SAFETY: raisweep never changes a store in place. It renames a new file over the old one,
+    // whose mapped bytes stay as they are.
+    unsafe { Mmap::map(&file) }
+}
+
+/// Checks the header, the checksums' own integrity, and the file's length.
+fn read_header(file: &[u8]) -> Result<(Contents, &[u64]), StoreFault> {
+    const DAMAGED: StoreFault = StoreFault::Damaged("header");
+    // The version comes first: a later format may have another header.
+    let version = file.get(MAGIC.len()..MAGIC.len() + 4).ok_or(StoreFault::Truncated)?;
+    match pod_read_unaligned(version) {
+        _ if !file.starts_with(&MAGIC) => return Err(DAMAGED),
+        VERSION => {}
+        0 => return Err(DAMAGED),
+        newer => return Err(StoreFault::Newer(newer)),
+    }
+    let (header, rest) = file.split_at_checked(size_of::<Header>()).ok_or(StoreFault::Truncated)?;
+    let Header { hash, contents, .. } = pod_read_unaligned(header);
+    if !contents.is_possible() {
+        return Err(DAMAGED);
+    }
+
+    let shapes = contents.shapes().map(|(count, width)| (count as usize, width));
+    let chunks: usize = shapes.iter().map(|(count, _)| count.div_ceil(CHUNK)).sum();
+    let (checksums, columns) = rest.split_at_checked(chunks * 8).ok_or(StoreFault::Truncated)?;
+    let checksums = cast_slice(checksums);
+    if contents.hash(checksums) != hash {
+        return Err(DAMAGED);
+    }
+    match columns.len().cmp(&shapes.iter().map(|(count, width)| count * width).sum()) {
+        std::cmp::Ordering::Less => Err(StoreFault::Truncated),
+        std::cmp::Ordering::Equal => Ok((contents, checksums)),
+        std::cmp::Ordering::Greater => Err(StoreFault::Damaged("length")),
+    }
+}
+
+/// Hands out a file's columns in order.
+struct Sections<'a> {
+    file: &'a Arc<Mapping>,
+    shapes: std::array::IntoIter<(u64, usize), 9>,
+    checksums: &'a [u64],
+    at: usize,
+}
+
+impl Sections<'_> {
+    fn column<T>(
+        &mut self,
+        name: &'static str,
+        is_valid: impl Fn(&T) -> bool + Send + Sync + 'static,
+    ) -> Column<T> {
+        let (count, width) = self.shapes.next().expect("a shape for each column");
+        debug_assert_eq!(width, size_of::<T>());
+        let bytes = self.at..self.at + count as usize * width;
+        self.at = bytes.end;
+        let checksums;
+        (checksums, self.checksums) = self.checksums.split_at((count as usize).div_ceil(CHUNK));
+        Column::Mapped(Section {
+            name,
+            file: Arc::clone(self.file),
+            bytes,
+            chunks: checksums.iter().map(|&sum| (sum, AtomicBool::new(false))).collect(),
+            // Without an early exit, the loop is vectorised.
+            is_valid: Box::new(move |values| values.iter().fold(true, |all, v| all & is_valid(v))),
+        })
+    }
+}

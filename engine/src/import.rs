@@ -1,0 +1,39 @@
+//! `raisweep import`: ratings files to a column store.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Monitor, Progress, Result};
+
+use crate::output::start_file;
+use crate::{Resources, data};
+
+/// Converts ratings files to a store, which later commands open at once.
+#[derive(Debug, Clone)]
+pub struct Import {
+    /// The files, which together make one dataset.
+    pub files: Vec<PathBuf>,
+    /// The store's file. An earlier store there is replaced.
+    pub out: PathBuf,
+    /// Whether a file of another kind may be replaced too.
+    pub overwrite: bool,
+    /// `None` uses every core.
+    pub threads: Option<NonZeroU32>,
+}
+
+impl Import {
+    /// Writes the store, whole or not at all.
+    pub fn run(&self, monitor: &Monitor) -> Result<()> {
+        let paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
+        if paths.is_empty() {
+            return Err(Error::Request("there is no file to import".into()));
+        }
+        paths.iter().try_for_each(|path| data::check_exists(path))?;
+        let file = start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out))?;
+        let resources = Resources { threads: self.threads, ..Resources::default() };
+        resources.run(|| data::load(&paths, monitor)?.write(file, monitor))?;
+        monitor.tell(Progress::Note(&format!("Wrote {}", self.out.display())));
+        Ok(())
+    }
+}

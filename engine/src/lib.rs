@@ -1,0 +1,29 @@
+//! Tests whether dropping what came before a long pause in each user's ratings makes user-kNN
+//! predict better. Each of raisweep's commands is one type here, run from file to report.
+//!
+//! ```no_run
+//! use raisweep_engine::{Data, Monitor, Plan, Sweep};
+//!
+//! let plan = Plan { grid: "90d,30d".parse()?, ..Plan::default() };
+//! let sweep = Sweep::new(vec![Data::at("ratings.csv".as_ref())], plan);
+//! println!("{}", sweep.run(&Monitor::default())?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod data;
+mod demo;
+mod import;
+mod output;
+mod resources;
+mod sweep;
+
+pub use data::Data;
+pub use demo::Demo;
+pub use import::Import;
+pub use output::Output;
+pub use raisweep_common::{
+    Bounds, Error, Grid, K, Monitor, Plan, Progress, Result, Scope, Stage, Tolerance,
+};
+pub use raisweep_report::Report;
+pub use resources::Resources;
+pub use sweep::Sweep;

@@ -1,0 +1,229 @@
+//! Splits text into records and fields. CSV libraries have no two-byte separator such as `::`.
+//!
+//! A quote opens a field only as its first byte, and is doubled inside it. Spaces around a field
+//! are not part of it.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memrchr};
+
+/// What stands between fields.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Separator {
+    pub name: &'static str,
+    pub text: &'static [u8],
+}
+
+impl Separator {
+    /// Of two that split a line into as many fields, the later one is the likelier.
+    pub const ALL: [Self; 5] = [
+        Self { name: "'|'", text: b"|" },
+        Self { name: "comma", text: b"," },
+        Self { name: "semicolon", text: b";" },
+        Self { name: "'::'", text: b"::" },
+        Self { name: "tab", text: b"\t" },
+    ];
+
+    /// The length of the whole records at the start of `text`.
+    pub fn whole_records(self, text: &[u8]) -> usize {
+        let (mut at, mut whole) = (0, 0);
+        loop {
+            let quote = memchr(b'"', &text[at..]).map_or(text.len(), |found| at + found);
+            whole = memrchr(b'\n', &text[at..quote]).map_or(whole, |found| at + found + 1);
+            if quote == text.len() {
+                return whole;
+            }
+            let before = &text[..quote];
+            let before = &before[..before.iter().rposition(|&b| b != b' ').map_or(0, |at| at + 1)];
+            let opens = before.is_empty() || before.ends_with(b"\n") || before.ends_with(self.text);
+            match if opens { closing_quote(text, quote) } else { Some(quote) } {
+                Some(last) => at = last + 1,
+                None => return whole,
+            }
+        }
+    }
+}
+
+/// The place of the quote that closes the one at `opening`.
+fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
+    let mut at = opening + 1;
+    loop {
+        at += memchr(b'"', &text[at..])?;
+        if text.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// One field's text, without its quotes.
+#[derive(Debug, Clone, Copy)]
+pub struct Field<'a> {
+    pub text: &'a [u8],
+    is_quoted: bool,
+}
+
+impl<'a> Field<'a> {
+    /// The text, with doubled quotes made single.
+    #[inline]
+    pub fn unescaped(self) -> Cow<'a, [u8]> {
+        if !self.is_quoted || !self.text.contains(&b'"') {
+            return Cow::Borrowed(self.text);
+        }
+        let mut is_second = false;
+        let keep = |byte: &&u8| {
+            is_second = **byte == b'"' && !is_second;
+            !is_second
+        };
+        Cow::Owned(self.text.iter().filter(keep).copied().collect())
+    }
+}
+
+/// A quote that isn't closed, or is closed before the end of its field.
+#[derive(Debug)]
+pub struct BadQuote;
+
+/// The records of some text.
+pub struct Records<'a> {
+    text: &'a [u8],
+    separator: Separator,
+    /// Where the last record began.
+    pub start: usize,
+    /// Where the next one begins.
+    pub at: usize,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a [u8], separator: Separator) -> Self {
+        Self { text, separator, start: 0, at: 0 }
+    }
+
+    /// Reads the next record that isn't blank. `false` at the end.
+    #[inline]
+    pub fn next(&mut self, fields: &mut Vec<Field<'a>>) -> Result<bool, BadQuote> {
+        while self.at < self.text.len() {
+            self.start = self.at;
+            fields.clear();
+            loop {
+                let (field, end) = self.field()?;
+                fields.push(field);
+                if self.text.get(end).is_none_or(|&byte| byte == b'\n') {
+                    self.at = self.text.len().min(end + 1);
+                    break;
+                }
+                self.at = end + self.separator.text.len();
+            }
+            if fields.iter().any(|field| !field.text.is_empty()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The field at the cursor, and the place of the separator or line end after it.
+    #[inline(always)]
+    fn field(&self) -> Result<(Field<'a>, usize), BadQuote> {
+        let end = self.field_end(self.at);
+        match &self.text[self.at..end] {
+            // Nearly every field starts and ends above the space and the quote.
+            text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) => {
+                Ok((Field { text, is_quoted: false }, end))
+            }
+            _ => self.unusual_field(end),
+        }
+    }
+
+    fn unusual_field(&self, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
+        let Self { text, at, .. } = *self;
+        let first = at + text[at..end].iter().take_while(|&&byte| byte == b' ').count();
+        if text.get(first) != Some(&b'"') {
+            return Ok((Field { text: text[at..end].trim_ascii(), is_quoted: false }, end));
+        }
+        let last = closing_quote(text, first).ok_or(BadQuote)?;
+        let end = self.field_end(last + 1);
+        match text[last + 1..end].trim_ascii() {
+            [] => Ok((Field { text: &text[first + 1..last], is_quoted: true }, end)),
+            _ => Err(BadQuote),
+        }
+    }
+
+    #[inline(always)]
+    fn field_end(&self, mut at: usize) -> usize {
+        loop {
+            at += first_of_two(&self.text[at..], self.separator.text[0], b'\n');
+            match (self.separator.text, &self.text[at..]) {
+                (&[first, second], &[found, ref rest @ ..])
+                    if found == first && rest.first() != Some(&second) =>
+                {
+                    at += 1
+                }
+                _ => return at,
+            }
+        }
+    }
+}
+
+/// The place of the first `a` or `b`, or else the length. Fields are too short to repay a call to
+/// `memchr2`, so this tests eight bytes at a time in place.
+#[inline(always)]
+fn first_of_two(text: &[u8], a: u8, b: u8) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let lowest_zero = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
+    let (words, rest) = text.as_chunks::<8>();
+    for (at, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let found =
+            lowest_zero(word ^ (ONES * u64::from(a))) | lowest_zero(word ^ (ONES * u64::from(b)));
+        if found != 0 {
+            return at * 8 + found.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|&&byte| byte != a && byte != b).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn split(text: &[u8], separator: Separator) -> Result<Vec<Vec<Vec<u8>>>, BadQuote> {
+        let (mut records, mut fields, mut all) = (Records::new(text, separator), vec![], vec![]);
+        while records.next(&mut fields)? {
+            all.push(fields.iter().map(|field| field.unescaped().into_owned()).collect());
+        }
+        Ok(all)
+    }
+
+    #[test]
+    fn reads_quotes_spaces_and_blank_lines() {
+        let text = b"a, \"b,\"\"\nc\" ,5\" disk\r\n\n , \nd:e,,f";
+        let records = split(text, Separator::ALL[1]).unwrap();
+        assert_eq!(records, [[&b"a"[..], b"b,\"\nc", b"5\" disk"], [b"d:e", b"", b"f"]]);
+    }
+
+    #[test]
+    fn a_single_colon_is_text() {
+        assert_eq!(split(b"tt:1::x:", Separator::ALL[3]).unwrap(), [[&b"tt:1"[..], b"x:"]]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 20_000, rng_seed: RngSeed::Fixed(1), ..Default::default()
+        })]
+
+        #[test]
+        fn text_splits_the_same_wherever_a_chunk_ends(
+            pieces in vec(prop::sample::select(&["a", "bcdefghi", ",", "::", ":", "\"", "\n", " "][..]), 0..16),
+            separator in prop::sample::select(&[Separator::ALL[1], Separator::ALL[3]][..]),
+            read in any::<prop::sample::Index>(),
+        ) {
+            let text = pieces.concat().into_bytes();
+            let (head, tail) = text.split_at(separator.whole_records(&text[..read.index(text.len() + 1)]));
+            let in_parts = split(head, separator).and_then(|head| Ok([head, split(tail, separator)?].concat()));
+            prop_assert_eq!(in_parts.ok(), split(&text, separator).ok());
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Numbers as text.
+
+/// The nearest number with nine significant digits, which is how files hold numbers.
+pub fn nine_digits(value: f64) -> f64 {
+    // Adding zero turns -0 into 0.
+    format!("{value:.8e}").parse::<f64>().unwrap_or(value) + 0.0
+}
+
+/// [`nine_digits`], written as briefly as it can be.
+pub fn for_file(value: f64) -> String {
+    match nine_digits(value) {
+        small if small != 0.0 && small.abs() < 1e-5 => format!("{small:e}"),
+        value => value.to_string(),
+    }
+}
+
+/// `1,234,567`
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1_000), count % 1_000),
+    }
+}
+
+/// `1 user`, `1,200 users`
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// A percentage with one decimal. Only none rounds to 0%, and only all to 100%.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        few if few > 0.0 && few < 0.05 => "<0.1%".into(),
+        most if (99.95..100.0).contains(&most) => ">99.9%".into(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// `0.037`, or `<0.001`
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_get_nine_significant_digits() {
+        let values = [2.0 / 3.0, 4.0, -0.0, 182.5, -0.000_311_190_542_4, 1.234_567_891e-30];
+        let texts = ["0.666666667", "4", "0", "182.5", "-0.000311190542", "1.23456789e-30"];
+        assert_eq!(values.map(for_file), texts);
+    }
+
+    #[test]
+    fn screens_get_short_numbers() {
+        assert_eq!([7, 1_000, 20_000_263].map(grouped), ["7", "1,000", "20,000,263"]);
+        let shares = [0.0, 0.0001, 0.6317, 0.9999, 1.0];
+        assert_eq!(shares.map(percent), ["0.0%", "<0.1%", "63.2%", ">99.9%", "100.0%"]);
+    }
+}

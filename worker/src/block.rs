@@ -1,0 +1,181 @@
+//! One task from start to end: which regime weighs which candidates against which targets.
+
+use raisweep_common::{Case, FinishedBlock, Monitor, Result, Scope, Task, TaskResult};
+
+use crate::cost::{self, Extent};
+use crate::dense::{Dense, LANES, Lane};
+use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::shard::Shard;
+use crate::simd::Backend;
+use crate::sparse::Sparse;
+
+/// The dense search for non-raters stops this many times, to drop the targets that are settled.
+const ROUNDS: usize = 24;
+
+/// Runs tasks on one thread, and keeps its buffers between them.
+pub struct Worker {
+    dense: Dense,
+    sparse: Sparse,
+}
+
+/// Cases with one hidden item, and the cuts in which somebody's rating of it survives.
+struct Group<'b, 'a> {
+    targets: &'b mut [Neighbourhood<'a>],
+    lanes: Vec<Lane>,
+}
+
+impl Worker {
+    /// A worker whose dense kernel uses this back end.
+    pub fn new(backend: Backend) -> Self {
+        Self { dense: Dense::new(backend), sparse: Sparse::default() }
+    }
+
+    /// Runs a task on the shard that holds its candidates.
+    pub fn run(&mut self, shard: &Shard, task: &Task, monitor: &Monitor) -> Result<TaskResult> {
+        assert_eq!(task.candidates, shard.users, "a task runs on its own shard");
+        let Shard { store, plan, .. } = *shard;
+        let cases = Case::of_users(store, plan, &task.targets)?;
+        let mut targets: Vec<_> = cases.iter().map(|case| Neighbourhood::new(case, plan)).collect();
+
+        self.weigh_raters(shard, &mut targets, monitor)?;
+        if plan.scope == Scope::Global {
+            self.weigh_others(shard, &mut targets, monitor)?;
+        }
+
+        let evidence = targets.into_iter().map(Neighbourhood::into_evidence).collect();
+        if !shard.is_whole() {
+            return Ok(TaskResult::Partial(evidence));
+        }
+        let scale = &store.summary().scale;
+        Ok(TaskResult::Finished(FinishedBlock::new(
+            &cases,
+            evidence,
+            plan,
+            scale,
+            task.keep_outcomes,
+        )))
+    }
+
+    /// Weighs each target against the raters of its hidden item, in the cheaper regime.
+    fn weigh_raters(
+        &mut self,
+        shard: &Shard,
+        targets: &mut [Neighbourhood],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let mut dense_groups = Vec::new();
+        for targets in targets.chunk_by_mut(|a, b| a.case.item == b.case.item) {
+            monitor.check()?;
+            let item = targets[0].case.item;
+            let Some(depth) = shard.raters.of(item).map(|rater| rater.depth).max() else {
+                continue;
+            };
+            targets.iter_mut().for_each(|target| target.evidence.item_depth = depth);
+
+            let length = |&rater: &u32| shard.candidates.ratings[rater as usize].items.len();
+            let raters = shard.raters.candidates(shard.raters.column(item));
+            let histories: Extent = raters.iter().map(length).collect();
+            let columns: Vec<_> = targets.iter().map(|t| Extent::of_columns(shard, t)).collect();
+            let sparse: f64 = columns.iter().map(|&c| cost::sparse(shard, c, histories)).sum();
+            // Few raters have many cuts that reach back to a given item.
+            let dense = 1.5 * (histories.fill() + histories.panels() * stream_cost(shard, targets));
+            if dense < sparse {
+                dense_groups.push(Group { targets, lanes: Lane::of_raters(shard, item) });
+                continue;
+            }
+            for (target, columns) in targets.iter_mut().zip(columns) {
+                if columns.walk() < histories.walk() {
+                    self.sparse.raters_by_columns(shard, target);
+                } else {
+                    self.sparse.raters_by_histories(shard, target);
+                }
+                target.close_totals();
+            }
+        }
+
+        let shared = take_shared_lanes(shard, &mut dense_groups);
+        let mut all = Vec::new();
+        for Group { targets, lanes } in dense_groups {
+            let from = all.len();
+            all.extend(targets);
+            self.dense.weigh(shard, &lanes, &mut all[from..], Pass::Raters, monitor)?;
+        }
+        self.dense.weigh(shard, &shared, &mut all, Pass::Raters, monitor)?;
+        all.into_iter().for_each(Neighbourhood::close_totals);
+        Ok(())
+    }
+
+    /// Weighs each target against everybody else, for as long as they could push a rater out.
+    fn weigh_others(
+        &mut self,
+        shard: &Shard,
+        targets: &mut [Neighbourhood],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let everybody =
+            Extent { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() };
+        let (mut dense, mut sparse, mut saved) = (Vec::new(), Vec::new(), 0.0);
+        for target in targets {
+            let Some(shortlist) = &mut target.shortlist else { continue };
+            if shard.is_whole() {
+                shortlist.end_raters();
+            }
+            if shortlist.open_span().is_some() {
+                let saving = cost::sparse_others(Extent::of_columns(shard, target), everybody)
+                    - everybody.panels() * cost::stream(shard, target);
+                saved += saving.max(0.0);
+                if saving > 0.0 { &mut dense } else { &mut sparse }.push(target);
+            }
+        }
+        if saved <= everybody.fill() {
+            sparse.append(&mut dense);
+        }
+
+        for target in sparse {
+            monitor.check()?;
+            self.sparse.others(shard, target);
+        }
+        if dense.is_empty() {
+            return Ok(());
+        }
+        let lanes = shard.lanes.get_or_init(|| Lane::of_everybody(shard));
+        for lanes in lanes.chunks(lanes.len().div_ceil(ROUNDS).next_multiple_of(LANES)) {
+            self.dense.weigh(shard, lanes, &mut dense, Pass::Others, monitor)?;
+            dense.retain(|target| {
+                target.shortlist.as_ref().is_some_and(|s| s.open_span().is_some())
+            });
+        }
+        Ok(())
+    }
+}
+
+fn stream_cost(shard: &Shard, targets: &[Neighbourhood]) -> f64 {
+    targets.iter().map(|target| cost::stream(shard, target)).sum()
+}
+
+/// Takes out of the groups the lanes that are cheaper to fill once, and to stream every group
+/// through: long histories, which rated many of the hidden items.
+fn take_shared_lanes(shard: &Shard, groups: &mut [Group]) -> Vec<Lane> {
+    if groups.len() < 2 {
+        return Vec::new();
+    }
+    let fill = |lane: &Lane| Extent { lists: 1, ratings: lane.cut(shard).length as usize }.fill();
+    let (mut cost_apart, mut stream_all) = (vec![0f32; shard.candidates.cuts.len()], 0.0);
+    for group in groups.iter() {
+        let stream = stream_cost(shard, group.targets) / LANES as f64;
+        stream_all += stream;
+        group
+            .lanes
+            .iter()
+            .for_each(|lane| cost_apart[lane.place()] += (fill(lane) + stream) as f32);
+    }
+    let mut shared = Vec::new();
+    for group in groups {
+        let is_shared =
+            |lane: &mut Lane| f64::from(cost_apart[lane.place()]) > fill(lane) + stream_all;
+        shared.extend(group.lanes.extract_if(.., is_shared));
+    }
+    shared.sort_unstable();
+    shared.dedup();
+    shared
+}

@@ -1,0 +1,77 @@
+//! Estimates, in CPU cycles, that choose between ways to do the same work. A poor estimate costs
+//! time; it can't change a result.
+
+use crate::dense::{self, LANES};
+use crate::neighbourhood::Neighbourhood;
+use crate::shard::Shard;
+
+/// Testing one entry of an item's column, or of a rater's history.
+const PROBE: f64 = 2.5;
+/// Going to another column or history.
+const JUMP: f64 = 60.0;
+/// Sorting and summing one co-rated item in the sparse regime.
+const HIT: f64 = 60.0;
+/// Writing one rating to a panel.
+const FILL: f64 = 3.0;
+/// Streaming one rating through a panel of bytes, and through one of words.
+const ROW: [f64; 2] = [4.0, 16.0];
+/// Turning a panel's sums into neighbours.
+const FINISH: f64 = 400.0;
+
+/// Some lists of ratings, to be walked or written to a panel.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Extent {
+    pub lists: usize,
+    pub ratings: usize,
+}
+
+impl FromIterator<usize> for Extent {
+    fn from_iter<I: IntoIterator<Item = usize>>(lengths: I) -> Self {
+        let add = |sum: Self, length| Self { lists: sum.lists + 1, ratings: sum.ratings + length };
+        lengths.into_iter().fold(Self::default(), add)
+    }
+}
+
+impl Extent {
+    /// The columns of the items that a target rated.
+    pub fn of_columns(shard: &Shard, target: &Neighbourhood) -> Self {
+        target.ratings().items.iter().map(|&item| shard.raters.column(item).len()).collect()
+    }
+
+    pub fn walk(self) -> f64 {
+        self.lists as f64 * JUMP + self.ratings as f64 * PROBE
+    }
+
+    pub fn fill(self) -> f64 {
+        self.lists as f64 * JUMP + self.ratings as f64 * FILL
+    }
+
+    /// The panels for these lists as lanes.
+    pub fn panels(self) -> f64 {
+        self.lists.div_ceil(LANES) as f64
+    }
+}
+
+/// Weighing a target with these columns against raters with these histories, sparsely.
+pub fn sparse(shard: &Shard, columns: Extent, histories: Extent) -> f64 {
+    // As if users drew items by popularity alone.
+    let hits = columns.ratings as f64 * histories.ratings as f64 / shard.raters.total() as f64;
+    columns.walk().min(histories.walk()) + hits * HIT
+}
+
+/// Streaming a target through one panel. Infinite where the scale is too fine for panels.
+pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
+    let row = match shard.levels() {
+        ..=dense::BYTE_LEVELS => ROW[0],
+        levels if levels <= dense::WORD_LEVELS => ROW[1],
+        _ => return f64::INFINITY,
+    };
+    target.ratings().items.len() as f64 * row + FINISH
+}
+
+/// Weighing a target with these columns against everybody, sparsely.
+pub fn sparse_others(columns: Extent, everybody: Extent) -> f64 {
+    // Those who share a single item are mostly counted, not weighed.
+    let overlap = columns.ratings as f64 / everybody.lists as f64;
+    2.0 * columns.walk() + columns.ratings as f64 * overlap.min(1.0) * HIT
+}

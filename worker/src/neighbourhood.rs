@@ -1,0 +1,84 @@
+//! A case, and the neighbours found for it so far.
+
+use raisweep_common::{Case, Evidence, Neighbour, Plan, Span, Tally};
+
+use crate::shard::Ratings;
+use crate::shortlist::Shortlist;
+
+/// Which candidates a pass weighs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// Those with a surviving rating of the hidden item.
+    Raters,
+    /// All others. They matter only to `--neighbours global`, where they push raters out.
+    Others,
+}
+
+pub struct Neighbourhood<'a> {
+    pub case: &'a Case<'a>,
+    /// For `k = all`.
+    pub totals: Option<Totals>,
+    /// For other `k`.
+    pub shortlist: Option<Shortlist>,
+    pub evidence: Evidence,
+}
+
+impl<'a> Neighbourhood<'a> {
+    pub fn new(case: &'a Case<'a>, plan: &Plan) -> Self {
+        let settings = plan.grid.size();
+        Self {
+            case,
+            totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),
+            shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// The target's training ratings.
+    pub fn ratings(&self) -> Ratings<'a> {
+        Ratings { items: self.case.history.items, levels: self.case.history.levels }
+    }
+
+    #[inline]
+    pub fn add(&mut self, neighbour: Neighbour) {
+        if let Some(totals) = &mut self.totals {
+            totals.add(neighbour.span, neighbour.tally());
+        }
+        if let Some(shortlist) = &mut self.shortlist {
+            shortlist.offer(neighbour);
+        }
+    }
+
+    /// Once all raters are in, swaps the totals' array over the grid for a list of its changes.
+    pub fn close_totals(&mut self) {
+        if let Some(Totals { changes, settings }) = self.totals.take() {
+            let changes = (0..settings).zip(changes);
+            self.evidence.changes = changes.filter(|change| change.1 != Tally::default()).collect();
+        }
+    }
+
+    pub fn into_evidence(mut self) -> Evidence {
+        self.close_totals();
+        Evidence {
+            best: self.shortlist.map(Shortlist::finish).unwrap_or_default(),
+            ..self.evidence
+        }
+    }
+}
+
+/// The tally of all neighbours in each setting, as its difference from the setting before.
+pub struct Totals {
+    settings: u16,
+    changes: Vec<Tally>,
+}
+
+impl Totals {
+    #[inline]
+    pub fn add(&mut self, span: Span, tally: Tally) {
+        if self.changes.is_empty() {
+            self.changes = vec![Tally::default(); usize::from(self.settings) + 1];
+        }
+        self.changes[usize::from(span.start)] += tally;
+        self.changes[usize::from(span.end)] -= tally;
+    }
+}

@@ -1,0 +1,123 @@
+//! A shard's training ratings by item.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use bytemuck::zeroed_vec;
+use raisweep_common::Level;
+use raisweep_common::store::{ItemId, Summary};
+use rayon::prelude::*;
+
+use crate::shard::Candidates;
+
+/// Each thread that builds the index needs a cursor per item; more would only wait for memory.
+const MOST_BUILDERS: usize = 8;
+
+/// For each item, a column of the candidates who rated it, in id order.
+pub struct Raters {
+    starts: Vec<u32>,
+    candidates: Vec<u32>,
+    /// Each rating's depth, above `level_bits` of its level.
+    marks: Vec<u32>,
+    level_bits: u32,
+}
+
+impl Raters {
+    pub fn index(candidates: &Candidates, summary: &Summary) -> Self {
+        let level_bits = summary.scale.level_bits();
+        let parts = equal_parts(candidates, rayon::current_num_threads().min(MOST_BUILDERS));
+        let count = |part: &Range<u32>| {
+            let mut counts = vec![0u32; summary.items as usize];
+            for candidate in part.clone() {
+                let items = candidates.ratings[candidate as usize].items;
+                items.iter().for_each(|item| counts[item.index()] += 1);
+            }
+            counts
+        };
+        let mut cursors: Vec<_> = parts.par_iter().map(count).collect();
+        let (mut starts, mut total) = (Vec::with_capacity(summary.items as usize + 1), 0);
+        for item in 0..summary.items as usize {
+            starts.push(total);
+            for part in &mut cursors {
+                total += std::mem::replace(&mut part[item], total);
+            }
+        }
+        starts.push(total);
+
+        // The parts write to distinct places. Atomics only tell the compiler that this is fine.
+        let [owners, marks] = [(); 2].map(|()| zeroed_vec::<AtomicU32>(total as usize));
+        parts.into_par_iter().zip(cursors).for_each(|(part, mut cursors)| {
+            for candidate in part {
+                for (depth, ratings) in candidates.by_depth(candidate) {
+                    for (item, level) in ratings.iter() {
+                        let at = cursors[item.index()] as usize;
+                        cursors[item.index()] += 1;
+                        owners[at].store(candidate, Ordering::Relaxed);
+                        marks[at].store(u32::from(depth) << level_bits | level, Ordering::Relaxed);
+                    }
+                }
+            }
+        });
+        let plain = |cells: Vec<AtomicU32>| cells.into_iter().map(AtomicU32::into_inner).collect();
+        Self { starts, candidates: plain(owners), marks: plain(marks), level_bits }
+    }
+
+    /// The number of ratings.
+    pub fn total(&self) -> usize {
+        self.candidates.len()
+    }
+
+    /// The places of an item's ratings.
+    #[inline]
+    pub fn column(&self, item: ItemId) -> Range<usize> {
+        let ends = &self.starts[item.index()..][..2];
+        ends[0] as usize..ends[1] as usize
+    }
+
+    /// Who gave the ratings at these places.
+    #[inline]
+    pub fn candidates(&self, places: Range<usize>) -> &[u32] {
+        &self.candidates[places]
+    }
+
+    /// The rating at a place.
+    #[inline]
+    pub fn get(&self, place: usize) -> Rater {
+        let mark = self.marks[place];
+        Rater {
+            candidate: self.candidates[place],
+            level: mark & !(u32::MAX << self.level_bits),
+            depth: (mark >> self.level_bits) as u16,
+        }
+    }
+
+    /// An item's ratings.
+    #[inline]
+    pub fn of(&self, item: ItemId) -> impl Iterator<Item = Rater> {
+        self.column(item).map(|place| self.get(place))
+    }
+}
+
+/// One rating of a known item.
+#[derive(Debug, Clone, Copy)]
+pub struct Rater {
+    pub candidate: u32,
+    pub level: Level,
+    /// The rating survives in the settings below this.
+    pub depth: u16,
+}
+
+/// Splits the candidates into at most `parts` ranges of about as many ratings.
+fn equal_parts(candidates: &Candidates, parts: usize) -> Vec<Range<u32>> {
+    let lengths = || candidates.ratings.iter().map(|ratings| ratings.items.len());
+    let share = lengths().sum::<usize>() / parts + 1;
+    let (mut ranges, mut start, mut held) = (Vec::new(), 0, 0);
+    for (length, end) in lengths().zip(1..) {
+        held += length;
+        if held >= share || end == candidates.count() {
+            ranges.push(start..end);
+            (start, held) = (end, 0);
+        }
+    }
+    ranges
+}

@@ -1,0 +1,124 @@
+//! A range of users as candidate neighbours, pruned for the whole grid.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use raisweep_common::store::{ItemId, Store, UserId};
+use raisweep_common::{Cut, Level, Plan, Result, Training, cuts};
+use rayon::prelude::*;
+
+use crate::dense::Lane;
+use crate::raters::Raters;
+
+/// A user's training ratings, newest first. One who is left out of the sweep has none.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Ratings<'a> {
+    pub items: &'a [ItemId],
+    pub levels: &'a [Level],
+}
+
+impl<'a> Ratings<'a> {
+    /// The ratings by depth, deepest first: what each cut adds to the one before.
+    #[inline]
+    pub fn by_depth(self, cuts: &[Cut]) -> impl Iterator<Item = (u16, Self)> {
+        let mut from = 0;
+        cuts.iter().map(move |cut| {
+            let range = std::mem::replace(&mut from, cut.length as usize)..cut.length as usize;
+            (cut.span.end, Self { items: &self.items[range.clone()], levels: &self.levels[range] })
+        })
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = (ItemId, Level)> + 'a {
+        self.items.iter().copied().zip(self.levels.iter().copied())
+    }
+}
+
+/// The shard's users, numbered from 0.
+pub(crate) struct Candidates<'a> {
+    pub ratings: Vec<Ratings<'a>>,
+    /// Each candidate's cuts, shortest first, end to end.
+    pub cuts: Vec<Cut>,
+    cut_starts: Vec<u32>,
+}
+
+impl<'a> Candidates<'a> {
+    fn prune(store: &'a Store, plan: &Plan, users: Range<u32>) -> Result<Self> {
+        let prune_some = |users: Vec<u32>| {
+            let mut some = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: Vec::new() };
+            for user in users {
+                let history = Training::of(store, plan, UserId(user))?.map(|split| split.history);
+                let history = history.unwrap_or_default();
+                some.ratings.push(Ratings { items: history.items, levels: history.levels });
+                some.cuts.extend(cuts(history, &plan.grid).filter(|cut| cut.length > 0));
+                some.cut_starts.push(some.cuts.len() as u32);
+            }
+            Ok(some)
+        };
+        let parts: Result<Vec<_>> = users.into_par_iter().chunks(4096).map(prune_some).collect();
+        let mut all = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: vec![0] };
+        for part in parts? {
+            all.cut_starts.extend(part.cut_starts.iter().map(|end| end + all.cuts.len() as u32));
+            all.cuts.extend(part.cuts);
+            all.ratings.extend(part.ratings);
+        }
+        Ok(all)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.ratings.len() as u32
+    }
+
+    /// Where a candidate's cuts are in `cuts`.
+    #[inline]
+    pub fn cut_places(&self, candidate: u32) -> Range<usize> {
+        let ends = &self.cut_starts[candidate as usize..][..2];
+        ends[0] as usize..ends[1] as usize
+    }
+
+    #[inline]
+    pub fn cuts_of(&self, candidate: u32) -> &[Cut] {
+        &self.cuts[self.cut_places(candidate)]
+    }
+
+    /// A candidate's ratings by depth, deepest first.
+    #[inline]
+    pub fn by_depth(&self, candidate: u32) -> impl Iterator<Item = (u16, Ratings<'a>)> {
+        self.ratings[candidate as usize].by_depth(self.cuts_of(candidate))
+    }
+}
+
+/// What all tasks on one shard share. It reads only the shard's part of the store.
+pub struct Shard<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) plan: &'a Plan,
+    pub(crate) users: Range<u32>,
+    pub(crate) candidates: Candidates<'a>,
+    pub(crate) raters: Raters,
+    /// Every cut as a lane, once a task needs them.
+    pub(crate) lanes: OnceLock<Vec<Lane>>,
+}
+
+impl<'a> Shard<'a> {
+    /// Prunes these users' histories, and indexes them by item.
+    pub fn prepare(store: &'a Store, plan: &'a Plan, users: Range<u32>) -> Result<Self> {
+        plan.check_scale(&store.summary().scale)?;
+        let candidates = Candidates::prune(store, plan, users.clone())?;
+        let raters = Raters::index(&candidates, store.summary());
+        Ok(Self { store, plan, users, candidates, raters, lanes: OnceLock::new() })
+    }
+
+    /// Whether every user is a candidate.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.users.len() as u64 == self.store.summary().users
+    }
+
+    pub(crate) fn user(&self, candidate: u32) -> UserId {
+        UserId(self.users.start + candidate)
+    }
+
+    /// The highest level of the scale.
+    pub(crate) fn levels(&self) -> Level {
+        self.store.summary().scale.levels as Level
+    }
+}

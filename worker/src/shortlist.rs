@@ -1,0 +1,114 @@
+//! The best `k` neighbours of every setting, in one list.
+//!
+//! A neighbour holds over a span of settings, and joins the list if it beats the *floor* of any of
+//! them. Now and then the list is trimmed, which raises the floors.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use raisweep_common::{Neighbour, Rank, Span};
+
+/// Neighbouring settings share a floor, the lowest of theirs, so that a large grid has this many.
+const BANDS: usize = 16;
+
+pub struct Shortlist {
+    k: u32,
+    settings: u16,
+    /// A setting's band is its number shifted right by this.
+    band_shift: u32,
+    floors: [Rank; BANDS],
+    neighbours: Vec<Neighbour>,
+    trim_at: usize,
+    has_all_raters: bool,
+}
+
+impl Shortlist {
+    pub fn new(k: u32, settings: u16) -> Self {
+        Self {
+            k,
+            settings,
+            band_shift: usize::from(settings).div_ceil(BANDS).next_power_of_two().ilog2(),
+            floors: [Rank::BOTTOM; BANDS],
+            neighbours: Vec::new(),
+            trim_at: 3 * k as usize,
+            has_all_raters: false,
+        }
+    }
+
+    #[inline]
+    fn bands(&self, span: Span) -> Range<usize> {
+        usize::from(span.start >> self.band_shift)
+            ..usize::from((span.end - 1) >> self.band_shift) + 1
+    }
+
+    /// A neighbour over this span matters only if it outranks this.
+    #[inline]
+    pub fn floor(&self, span: Span) -> Rank {
+        self.floors[self.bands(span)].iter().copied().fold(Rank::TOP, Rank::min)
+    }
+
+    /// The settings from the first to the last in which anybody could still matter.
+    pub fn open_span(&self) -> Option<Span> {
+        let is_open = |floor: &Rank| *floor < Rank::TOP;
+        let (first, last) =
+            (self.floors.iter().position(is_open)?, self.floors.iter().rposition(is_open)?);
+        let setting = |band: usize| (band << self.band_shift).min(self.settings.into()) as u16;
+        Some(Span { start: setting(first), end: setting(last + 1) })
+    }
+
+    #[inline]
+    pub fn offer(&mut self, neighbour: Neighbour) {
+        if self.floors[self.bands(neighbour.span)].iter().any(|&floor| neighbour.rank > floor) {
+            self.neighbours.push(neighbour);
+            if self.neighbours.len() >= self.trim_at {
+                self.trim();
+            }
+        }
+    }
+
+    /// Promises that no more raters will come, from any shard. From then on, a setting's floor is
+    /// its last rater among the best `k`, and a setting with none is closed.
+    pub fn end_raters(&mut self) {
+        self.has_all_raters = true;
+        self.trim();
+    }
+
+    /// Drops the neighbours who are in no setting's best `k`, and raises the floors.
+    pub fn trim(&mut self) {
+        let Self { k, has_all_raters, .. } = *self;
+        self.neighbours.sort_by_key(|neighbour| Reverse(neighbour.rank));
+        let mut counts = vec![0u32; self.settings.into()];
+        // For each setting, the place of the last neighbour that can set its floor.
+        let mut lasts = vec![u32::MAX; self.settings.into()];
+        let mut place = 0;
+        self.neighbours.retain(|neighbour| {
+            let (span, sets_floor) = (neighbour.span.range(), neighbour.rated || !has_all_raters);
+            let mut is_among_best = false;
+            for (count, last) in counts[span.clone()].iter_mut().zip(&mut lasts[span]) {
+                let has_room = *count < k;
+                *count += u32::from(has_room);
+                *last = if has_room & sets_floor { place } else { *last };
+                is_among_best |= has_room;
+            }
+            place += u32::from(is_among_best);
+            is_among_best
+        });
+
+        self.floors = [Rank::TOP; BANDS];
+        for (setting, (count, last)) in counts.into_iter().zip(lasts).enumerate() {
+            let floor = match self.neighbours.get(last as usize) {
+                _ if count < k && !has_all_raters => Rank::BOTTOM,
+                Some(last) => last.rank,
+                None => Rank::TOP,
+            };
+            let band = &mut self.floors[setting >> self.band_shift];
+            *band = floor.min(*band);
+        }
+        let kept = self.neighbours.len();
+        self.trim_at = kept + (kept / 2).max(k as usize);
+    }
+
+    pub fn finish(self) -> Vec<Neighbour> {
+        self.neighbours
+    }
+}

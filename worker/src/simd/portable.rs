@@ -1,0 +1,95 @@
+//! The back end for any CPU: plain loops, which the compiler turns into SSE2 or NEON.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::{Parabola, Simd};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Portable;
+
+type Vector = [u8; 64];
+
+#[inline(always)]
+fn bytewise(mut a: Vector, b: Vector, combine: impl Fn(u8, u8) -> u8) -> Vector {
+    for at in 0..64 {
+        a[at] = combine(a[at], b[at]);
+    }
+    a
+}
+
+#[inline(always)]
+fn wordwise(a: Vector, b: Vector, combine: impl Fn(u16, u16) -> u16) -> Vector {
+    let (mut a, b): ([u16; 32], [u16; 32]) = (cast(a), cast(b));
+    for at in 0..32 {
+        a[at] = combine(a[at], b[at]);
+    }
+    cast(a)
+}
+
+impl Simd for Portable {
+    type Vector = Vector;
+
+    #[inline(always)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn splat(self, value: u32) -> Vector {
+        cast([value; 16])
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, a: Vector, b: Vector) -> Vector {
+        bytewise(a, b, u8::wrapping_add)
+    }
+
+    #[inline(always)]
+    fn min_bytes(self, a: Vector, b: Vector) -> Vector {
+        bytewise(a, b, u8::min)
+    }
+
+    #[inline(always)]
+    fn heights(self, parabola: &Parabola, a: Vector) -> Vector {
+        bytewise(a, [parabola.width; 64], |y, width| y.wrapping_mul(width.wrapping_sub(y)) / 2)
+    }
+
+    #[inline(always)]
+    fn add_words(self, a: Vector, b: Vector) -> Vector {
+        wordwise(a, b, u16::wrapping_add)
+    }
+
+    #[inline(always)]
+    fn min_words(self, a: Vector, b: Vector) -> Vector {
+        wordwise(a, b, u16::min)
+    }
+
+    #[inline(always)]
+    fn mul_words(self, a: Vector, b: Vector) -> Vector {
+        wordwise(a, b, u16::wrapping_mul)
+    }
+
+    #[inline(always)]
+    fn high_bytes(self, a: Vector) -> Vector {
+        wordwise(a, a, |word, _| word >> 8)
+    }
+
+    #[inline(always)]
+    fn zip_words(self, a: Vector, b: Vector) -> [Vector; 2] {
+        let both: [[u16; 32]; 2] = cast([a, b]);
+        let half = |from: usize| from_fn(|at| both[at % 2][at / 8 * 8 + from + at % 8 / 2]);
+        cast::<[[u16; 32]; 2], _>([half(0), half(4)])
+    }
+
+    #[inline(always)]
+    fn dot_words(self, sum: Vector, a: Vector, b: Vector) -> Vector {
+        let (mut sum, a, b): ([i32; 16], [i16; 32], [i16; 32]) = (cast(sum), cast(a), cast(b));
+        let product = |at: usize| i32::from(a[at]) * i32::from(b[at]);
+        for (at, sum) in sum.iter_mut().enumerate() {
+            *sum = sum.wrapping_add(product(2 * at).wrapping_add(product(2 * at + 1)));
+        }
+        cast(sum)
+    }
+}

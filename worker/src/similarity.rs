@@ -1,0 +1,149 @@
+//! Eq. 3 from six integer sums over the co-rated items.
+//!
+//! With `N` and `S` a cut's count and sum of levels, `x` the target's levels and `y` the
+//! candidate's:
+//!
+//! ```text
+//! top    = Nu Nv Sxy - Nu Sv Sx - Nv Su Sy + n Su Sv
+//! left   = Nu^2 Sxx - 2 Nu Su Sx + n Su^2
+//! right  = Nv^2 Syy - 2 Nv Sv Sy + n Sv^2
+//! weight = round_ties_even(2^30 * (top / sqrt(left * right)))
+//! ```
+//!
+//! The three integers are exact, and each is rounded to `f64` once.
+
+use std::ops::{Add, Mul, Sub};
+
+use raisweep_common::{Cut, Level, Weight};
+
+/// The six sums, of one pair or of many side by side.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Sums<T> {
+    pub n: T,
+    pub x: T,
+    pub y: T,
+    pub xx: T,
+    pub yy: T,
+    pub xy: T,
+}
+
+impl<T> Sums<T> {
+    #[inline(always)]
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Sums<U> {
+        let Self { n, x, y, xx, yy, xy } = self;
+        let (n, x, y) = (convert(n), convert(x), convert(y));
+        Sums { n, x, y, xx: convert(xx), yy: convert(yy), xy: convert(xy) }
+    }
+}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Sums<T> {
+    /// `[top, left, right]`, for cuts with these counts and sums.
+    #[inline(always)]
+    pub fn terms(&self, (nu, su): (T, T), (nv, sv): (T, T)) -> [T; 3] {
+        let Self { n, x, y, xx, yy, xy } = *self;
+        let (centred_x, centred_y) = (nu * x - su * n, nv * y - sv * n);
+        [
+            nv * (nu * xy - su * y) - sv * centred_x,
+            nu * (nu * xx - su * x) - su * centred_x,
+            nv * (nv * yy - sv * y) - sv * centred_y,
+        ]
+    }
+}
+
+/// Whether no step of [`Sums::terms`] can reach `2^bits`, for cuts of these lengths.
+#[inline]
+pub fn terms_fit(bits: u32, lengths: [u32; 2], levels: Level) -> bool {
+    let (long, short) = (f64::from(lengths[0].max(lengths[1])), lengths[0].min(lengths[1]));
+    let scaled = long * f64::from(levels);
+    4.0 * scaled * scaled * f64::from(short) < (1u64 << bits) as f64
+}
+
+impl Sums<u64> {
+    /// Counts one more co-rated item.
+    #[inline]
+    pub fn add(&mut self, x: Level, y: Level) {
+        let (x, y) = (u64::from(x), u64::from(y));
+        self.n += 1;
+        self.x += x;
+        self.y += y;
+        self.xx += x * x;
+        self.yy += y * y;
+        self.xy += x * y;
+    }
+
+    /// `top` and `left * right`, for cuts of any length on a scale of so many levels.
+    #[inline]
+    pub fn fraction(&self, u: &Cut, v: &Cut, levels: Level) -> (f64, f64) {
+        let [top, left, right] = if terms_fit(63, [u.length, v.length], levels) {
+            let size = |cut: &Cut| (i64::from(cut.length), cut.sum as i64);
+            self.map(|&sum| sum as i64).terms(size(u), size(v)).map(|term| term as f64)
+        } else {
+            let size = |cut: &Cut| (i128::from(cut.length), i128::from(cut.sum));
+            self.map(|&sum| i128::from(sum)).terms(size(u), size(v)).map(|term| term as f64)
+        };
+        (top, left * right)
+    }
+
+    /// The pair's weight, or 0 where it is undefined or negative.
+    #[inline]
+    pub fn weight(&self, u: &Cut, v: &Cut, levels: Level) -> Weight {
+        if self.n == 1 {
+            // One item gives a similarity of 1 or -1: is it on the same side of both means?
+            let side = |level: u64, cut: &Cut| (level * u64::from(cut.length)).cmp(&cut.sum) as i32;
+            return Weight(Weight::ONE.0 * (side(self.x, u) * side(self.y, v)).max(0));
+        }
+        let (top, bottom_squared) = self.fraction(u, v, levels);
+        weight(top, bottom_squared)
+    }
+}
+
+/// The weight for `top` and `left * right`, or 0 where it is undefined or negative.
+#[inline(always)]
+pub fn weight(top: f64, bottom_squared: f64) -> Weight {
+    // Floats from 2^52 up are whole, so adding it rounds ties to even and leaves the integer in the
+    // low bits. Unlike a cast, this vectorises on every back end.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    let scaled = f64::from(Weight::ONE.0) * (top / bottom_squared.sqrt());
+    // A positive `top` implies a positive bottom, by the Cauchy-Schwarz inequality.
+    Weight((if top > 0.0 { scaled } else { 0.0 } + ROUNDER).to_bits() as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use raisweep_common::Span;
+
+    use super::*;
+
+    fn weigh(shared: &[(Level, Level)], u: (u32, u64), v: (u32, u64)) -> i32 {
+        let cut = |(length, sum)| Cut { span: Span { start: 0, end: 1 }, length, sum };
+        let mut sums = Sums::default();
+        shared.iter().for_each(|&(x, y)| sums.add(x, y));
+        sums.weight(&cut(u), &cut(v), 5).0
+    }
+
+    #[test]
+    fn users_are_centred_on_all_their_ratings() {
+        // u{a=4,b=5,c=1} and v{a=5,b=4,d=1} have a similarity of 20/29.
+        assert_eq!(weigh(&[(4, 5), (5, 4)], (3, 10), (3, 10)), 740_511_603);
+    }
+
+    #[test]
+    fn one_shared_item_weighs_one_or_nothing() {
+        assert_eq!(weigh(&[(5, 4)], (2, 6), (3, 6)), 1 << 30);
+        assert_eq!(weigh(&[(1, 1)], (2, 6), (3, 6)), 1 << 30);
+        assert_eq!(weigh(&[(5, 1)], (2, 6), (3, 6)), 0);
+        assert_eq!(weigh(&[(5, 2)], (2, 6), (3, 6)), 0);
+    }
+
+    #[test]
+    fn a_constant_rater_weighs_nothing() {
+        assert_eq!(weigh(&[(3, 5), (3, 1)], (6, 18), (2, 6)), 0);
+    }
+
+    #[test]
+    fn histories_beyond_64_bits_are_exact() {
+        let (u, v) = ((3 << 28, 10 << 28), (3 << 29, 10 << 29));
+        assert!(!terms_fit(63, [u.0, v.0], 5));
+        assert_eq!(weigh(&[(4, 5), (5, 4)], u, v), 740_511_603);
+    }
+}

@@ -15,9 +15,6 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::flags::{Command, Flags};
 use crate::progress::Display;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {

@@ -8,7 +8,7 @@ use raisweep_common::{Error, Plan, Result, Task, Training};
 use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
-const BLOCKS: usize = 256;
+const BLOCKS: usize = 128;
 /// A block has at least enough cases to repay filling the panels that they share.
 const BLOCK_CASES: Range<usize> = 384..4096;
 /// A block's cases hold about this many tallies and neighbours at most, unless they are very few.

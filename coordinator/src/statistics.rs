@@ -21,9 +21,20 @@ impl TTest {
     pub(crate) fn of(changes: &Moments) -> Option<Self> {
         let (mean, error) = (changes.mean()?, changes.standard_error()?);
         let t = StudentsT::new(0.0, 1.0, (changes.count - 1) as f64).ok()?;
-        let (margin, p) = (t.inverse_cdf(0.975) * error, 2.0 * t.sf((mean / error).abs()));
+        let (margin, p) = (critical_value(&t) * error, 2.0 * t.sf((mean / error).abs()));
         Some(Self { ci_low: mean - margin, ci_high: mean + margin, p, p_holm: p })
     }
+}
+
+/// The 97.5th percentile, by bisection. statrs's own `inverse_cdf` is several times too large at
+/// millions of degrees of freedom.
+fn critical_value(t: &StudentsT) -> f64 {
+    let (mut low, mut high) = (1.9, 12.8);
+    for _ in 0..44 {
+        let middle = f64::midpoint(low, high);
+        *if t.sf(middle) > 0.025 { &mut low } else { &mut high } = middle;
+    }
+    low
 }
 
 /// Sets each `p_holm`. Each inner list holds copies of one test, which count once.
@@ -33,5 +44,52 @@ pub(crate) fn correct(mut tests: Vec<Vec<&mut TTest>>) {
     for (rank, copies) in tests.into_iter().enumerate() {
         corrected = corrected.max(copies[0].p * (count - rank) as f64).min(1.0);
         copies.into_iter().for_each(|test| test.p_holm = corrected);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// So many changes of 1, of -1 and of 0.
+    fn test_of(up: i64, down: i64, same: i64) -> TTest {
+        let (sum, squares) = (i128::from(up - down), i128::from(up + down));
+        let changes = Moments {
+            count: up + down + same,
+            sum: sum * 10i128.pow(9),
+            squares: squares * 10i128.pow(18),
+        };
+        TTest::of(&changes).unwrap()
+    }
+
+    #[test]
+    fn agrees_with_scipy_from_two_cases_to_millions() {
+        // From scipy.stats.ttest_1samp.
+        for ((up, down, same), ci_high, p) in [
+            ((1, 0, 1), 6.853102368e+00, 5.000000000e-01),
+            ((7, 2, 3), 9.204903423e-01, 9.601366566e-02),
+            ((400, 100, 500), 3.397542683e-01, 5.278093991e-45),
+            ((50_000, 49_450, 200_000), 3.900780221e-03, 8.114940575e-02),
+            ((50_000, 49_990, 200_000), 2.099295224e-03, 9.747716814e-01),
+            ((2_000_000, 1_996_400, 4_000_000), 9.401935431e-04, 7.173274375e-02),
+        ] {
+            let test = test_of(up, down, same);
+            assert!((test.ci_high / ci_high - 1.0).abs() < 1e-7, "{test:?}");
+            assert!((test.p / p - 1.0).abs() < 1e-7, "{test:?}");
+        }
+    }
+
+    #[test]
+    fn holm_counts_copies_once_and_never_falls() {
+        let mut tests = [0.04, 0.01, 0.01, 0.03, 0.9].map(|p| TTest {
+            ci_low: 0.0,
+            ci_high: 0.0,
+            p,
+            p_holm: p,
+        });
+        correct(
+            tests.chunk_by_mut(|a, b| a.p == b.p).map(|same| same.iter_mut().collect()).collect(),
+        );
+        assert_eq!(tests.map(|test| test.p_holm), [0.09, 0.04, 0.04, 0.09, 0.9]);
     }
 }

@@ -78,7 +78,8 @@ impl Worker {
             let columns: Vec<_> = targets.iter().map(|t| Extent::of_columns(shard, t)).collect();
             let sparse: f64 = columns.iter().map(|&c| cost::sparse(shard, c, histories)).sum();
             // Few raters have many cuts that reach back to a given item.
-            let dense = 1.5 * (histories.fill() + histories.panels() * stream_cost(shard, targets));
+            let dense = cost::JOB
+                + 1.5 * (histories.fill(shard) + histories.panels() * stream_cost(shard, targets));
             if dense < sparse {
                 dense_groups.push(Group { targets, lanes: Lane::of_raters(shard, item) });
                 continue;
@@ -89,19 +90,21 @@ impl Worker {
                 } else {
                     self.sparse.raters_by_histories(shard, target);
                 }
+                // At once, so that the next target reuses the memory.
                 target.close_totals();
             }
         }
 
         let shared = take_shared_lanes(shard, &mut dense_groups);
         let mut all = Vec::new();
-        for Group { targets, lanes } in dense_groups {
+        for Group { targets, mut lanes } in dense_groups {
+            Lane::sort(&mut lanes);
             let from = all.len();
             all.extend(targets);
             self.dense.weigh(shard, &lanes, &mut all[from..], Pass::Raters, monitor)?;
         }
         self.dense.weigh(shard, &shared, &mut all, Pass::Raters, monitor)?;
-        all.into_iter().for_each(Neighbourhood::close_totals);
+        targets.iter_mut().for_each(Neighbourhood::close_totals);
         Ok(())
     }
 
@@ -127,7 +130,7 @@ impl Worker {
                 if saving > 0.0 { &mut dense } else { &mut sparse }.push(target);
             }
         }
-        if saved <= everybody.fill() {
+        if saved <= everybody.fill(shard) {
             sparse.append(&mut dense);
         }
 
@@ -159,7 +162,7 @@ fn take_shared_lanes(shard: &Shard, groups: &mut [Group]) -> Vec<Lane> {
     if groups.len() < 2 {
         return Vec::new();
     }
-    let fill = |lane: &Lane| Extent { lists: 1, ratings: lane.cut(shard).length as usize }.fill();
+    let fill = |lane: &Lane| Extent { lists: 1, ratings: lane.length as usize }.fill(shard);
     let (mut cost_apart, mut stream_all) = (vec![0f32; shard.candidates.cuts.len()], 0.0);
     for group in groups.iter() {
         let stream = stream_cost(shard, group.targets) / LANES as f64;
@@ -167,15 +170,16 @@ fn take_shared_lanes(shard: &Shard, groups: &mut [Group]) -> Vec<Lane> {
         group
             .lanes
             .iter()
-            .for_each(|lane| cost_apart[lane.place()] += (fill(lane) + stream) as f32);
+            .for_each(|lane| cost_apart[lane.place as usize] += (fill(lane) + stream) as f32);
     }
     let mut shared = Vec::new();
     for group in groups {
         let is_shared =
-            |lane: &mut Lane| f64::from(cost_apart[lane.place()]) > fill(lane) + stream_all;
+            |lane: &mut Lane| f64::from(cost_apart[lane.place as usize]) > fill(lane) + stream_all;
         shared.extend(group.lanes.extract_if(.., is_shared));
     }
-    shared.sort_unstable();
+    shared.sort_unstable_by_key(|lane| lane.place);
     shared.dedup();
+    Lane::sort(&mut shared);
     shared
 }

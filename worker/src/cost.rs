@@ -1,7 +1,7 @@
 //! Estimates, in CPU cycles, that choose between ways to do the same work. A poor estimate costs
 //! time; it can't change a result.
 
-use crate::dense::{self, LANES};
+use crate::dense::{BYTE_LEVELS, LANES, Packed};
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
 
@@ -12,7 +12,9 @@ const JUMP: f64 = 60.0;
 /// Sorting and summing one co-rated item in the sparse regime.
 const HIT: f64 = 60.0;
 /// Writing one rating to a panel.
-const FILL: f64 = 3.0;
+const FILL: f64 = 4.0;
+/// Setting up panels, whatever their size.
+pub const JOB: f64 = 5_000.0;
 /// Streaming one rating through a panel of bytes, and through one of words.
 const ROW: [f64; 2] = [4.0, 16.0];
 /// Turning a panel's sums into neighbours.
@@ -42,8 +44,10 @@ impl Extent {
         self.lists as f64 * JUMP + self.ratings as f64 * PROBE
     }
 
-    pub fn fill(self) -> f64 {
-        self.lists as f64 * JUMP + self.ratings as f64 * FILL
+    pub fn fill(self, shard: &Shard) -> f64 {
+        // Each rating looks up its item's row, which is slow in a large catalogue.
+        let misses = shard.store.summary().items > 1 << 17;
+        self.lists as f64 * JUMP + self.ratings as f64 * FILL * if misses { 3.0 } else { 1.0 }
     }
 
     /// The panels for these lists as lanes.
@@ -59,13 +63,12 @@ pub fn sparse(shard: &Shard, columns: Extent, histories: Extent) -> f64 {
     columns.walk().min(histories.walk()) + hits * HIT
 }
 
-/// Streaming a target through one panel. Infinite where the scale is too fine for panels.
+/// Streaming a target through one panel. Infinite where panels are impossible.
 pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
-    let row = match shard.levels() {
-        ..=dense::BYTE_LEVELS => ROW[0],
-        levels if levels <= dense::WORD_LEVELS => ROW[1],
-        _ => return f64::INFINITY,
-    };
+    if !Packed::fits(shard) {
+        return f64::INFINITY;
+    }
+    let row = ROW[usize::from(shard.levels() > BYTE_LEVELS)];
     target.ratings().items.len() as f64 * row + FINISH
 }
 

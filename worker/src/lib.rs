@@ -11,6 +11,8 @@ mod shortlist;
 mod simd;
 mod similarity;
 mod sparse;
+#[cfg(test)]
+mod tests;
 
 pub use block::Worker;
 pub use shard::Shard;

@@ -73,7 +73,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, span: Span, tally: Tally) {
         if self.changes.is_empty() {
             self.changes = vec![Tally::default(); usize::from(self.settings) + 1];

@@ -1,5 +1,6 @@
 //! A shard's training ratings by item.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -9,9 +10,11 @@ use raisweep_common::store::{ItemId, Summary};
 use rayon::prelude::*;
 
 use crate::shard::Candidates;
+use crate::simd::prefetch_one;
 
 /// Each thread that builds the index needs a cursor per item; more would only wait for memory.
 const MOST_BUILDERS: usize = 8;
+const QUEUE: usize = 32;
 
 /// For each item, a column of the candidates who rated it, in id order.
 pub struct Raters {
@@ -47,16 +50,32 @@ impl Raters {
         // The parts write to distinct places. Atomics only tell the compiler that this is fine.
         let [owners, marks] = [(); 2].map(|()| zeroed_vec::<AtomicU32>(total as usize));
         parts.into_par_iter().zip(cursors).for_each(|(part, mut cursors)| {
+            // Each write waits in a short queue while its place is fetched from memory.
+            let mut queue = VecDeque::with_capacity(QUEUE);
+            let write = |(at, candidate, mark): (usize, u32, u32)| {
+                owners[at].store(candidate, Ordering::Relaxed);
+                marks[at].store(mark, Ordering::Relaxed);
+            };
             for candidate in part {
+                let next = candidates
+                    .ratings
+                    .get(candidate as usize + 1)
+                    .map_or(&[][..], |next| next.items);
+                next.iter().take(QUEUE).for_each(|item| prefetch_one(&cursors[item.index()]));
                 for (depth, ratings) in candidates.by_depth(candidate) {
                     for (item, level) in ratings.iter() {
                         let at = cursors[item.index()] as usize;
                         cursors[item.index()] += 1;
-                        owners[at].store(candidate, Ordering::Relaxed);
-                        marks[at].store(u32::from(depth) << level_bits | level, Ordering::Relaxed);
+                        prefetch_one(&owners[at]);
+                        prefetch_one(&marks[at]);
+                        if queue.len() == QUEUE {
+                            queue.pop_front().into_iter().for_each(write);
+                        }
+                        queue.push_back((at, candidate, u32::from(depth) << level_bits | level));
                     }
                 }
             }
+            queue.into_iter().for_each(write);
         });
         let plain = |cells: Vec<AtomicU32>| cells.into_iter().map(AtomicU32::into_inner).collect();
         Self { starts, candidates: plain(owners), marks: plain(marks), level_bits }

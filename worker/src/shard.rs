@@ -7,7 +7,7 @@ use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{Cut, Level, Plan, Result, Training, cuts};
 use rayon::prelude::*;
 
-use crate::dense::Lane;
+use crate::dense::{Lane, Packed};
 use crate::raters::Raters;
 
 /// A user's training ratings, newest first. One who is left out of the sweep has none.
@@ -95,7 +95,8 @@ pub struct Shard<'a> {
     pub(crate) users: Range<u32>,
     pub(crate) candidates: Candidates<'a>,
     pub(crate) raters: Raters,
-    /// Every cut as a lane, once a task needs them.
+    /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
+    pub(crate) packed: OnceLock<Packed>,
     pub(crate) lanes: OnceLock<Vec<Lane>>,
 }
 
@@ -105,7 +106,15 @@ impl<'a> Shard<'a> {
         plan.check_scale(&store.summary().scale)?;
         let candidates = Candidates::prune(store, plan, users.clone())?;
         let raters = Raters::index(&candidates, store.summary());
-        Ok(Self { store, plan, users, candidates, raters, lanes: OnceLock::new() })
+        Ok(Self {
+            store,
+            plan,
+            users,
+            candidates,
+            raters,
+            packed: OnceLock::new(),
+            lanes: OnceLock::new(),
+        })
     }
 
     /// Whether every user is a candidate.

@@ -17,6 +17,8 @@ pub struct Shortlist {
     /// A setting's band is its number shifted right by this.
     band_shift: u32,
     floors: [Rank; BANDS],
+
+    open: Option<Span>,
     neighbours: Vec<Neighbour>,
     trim_at: usize,
     has_all_raters: bool,
@@ -29,6 +31,7 @@ impl Shortlist {
             settings,
             band_shift: usize::from(settings).div_ceil(BANDS).next_power_of_two().ilog2(),
             floors: [Rank::BOTTOM; BANDS],
+            open: Some(Span { start: 0, end: settings }),
             neighbours: Vec::new(),
             trim_at: 3 * k as usize,
             has_all_raters: false,
@@ -48,7 +51,12 @@ impl Shortlist {
     }
 
     /// The settings from the first to the last in which anybody could still matter.
+    #[inline]
     pub fn open_span(&self) -> Option<Span> {
+        self.open
+    }
+
+    fn find_open_span(&self) -> Option<Span> {
         let is_open = |floor: &Rank| *floor < Rank::TOP;
         let (first, last) =
             (self.floors.iter().position(is_open)?, self.floors.iter().rposition(is_open)?);
@@ -104,6 +112,7 @@ impl Shortlist {
             let band = &mut self.floors[setting >> self.band_shift];
             *band = floor.min(*band);
         }
+        self.open = self.find_open_span();
         let kept = self.neighbours.len();
         self.trim_at = kept + (kept / 2).max(k as usize);
     }

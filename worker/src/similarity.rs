@@ -52,10 +52,19 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Sums<T> {
 
 /// Whether no step of [`Sums::terms`] can reach `2^bits`, for cuts of these lengths.
 #[inline]
-pub fn terms_fit(bits: u32, lengths: [u32; 2], levels: Level) -> bool {
+fn terms_fit(bits: u32, lengths: [u32; 2], levels: Level) -> bool {
     let (long, short) = (f64::from(lengths[0].max(lengths[1])), lengths[0].min(lengths[1]));
     let scaled = long * f64::from(levels);
     4.0 * scaled * scaled * f64::from(short) < (1u64 << bits) as f64
+}
+
+/// The longest cut whose terms stay below `2^bits` against any cut of up to `other` ratings.
+pub fn longest_exact(bits: u32, other: u32, levels: Level) -> u32 {
+    let longer = |length: u32, bit: u32| {
+        let longer = length | 1 << bit;
+        if terms_fit(bits, [longer, other], levels) { longer } else { length }
+    };
+    (0..24).rev().fold(0, longer)
 }
 
 impl Sums<u64> {

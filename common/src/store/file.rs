@@ -79,16 +79,16 @@ impl Contents {
 }
 
 impl Store {
-    /// Whether `path` is a file that starts as a store does, or is cut off within that start.
+    /// Whether `path` is a file that starts as a store does, even a damaged or truncated one.
     pub fn is_at(path: &Path) -> bool {
         let mut start = Vec::new();
+        let mut read = || File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start);
         // Reading from a pipe would take its bytes away.
-        path.is_file()
-            && File::open(path)
-                .and_then(|f| f.take(MAGIC.len() as u64).read_to_end(&mut start))
-                .is_ok()
-            && !start.is_empty()
-            && MAGIC.starts_with(&start)
+        if !path.is_file() || read().is_err() {
+            return false;
+        }
+        let same = start.iter().zip(MAGIC).filter(|&(&ours, magic)| ours == magic).count();
+        same > 0 && (same == start.len() || same + 2 >= MAGIC.len())
     }
 
     /// Maps a store's file.
@@ -239,5 +239,115 @@ impl Sections<'_> {
             // Without an early exit, the loop is vectorised.
             is_valid: Box::new(move |values| values.iter().fold(true, |all, v| all & is_valid(v))),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::{Columns, Names, UserId};
+    use crate::{Rating, Scale, Timestamp};
+
+    /// `sample()` as format version 1 has it. Every later release must read this.
+    const VERSION_1: &[u8] = include_bytes!("version-1.store");
+
+    fn sample() -> Columns {
+        let names = |names: &[&str]| {
+            let mut all = Names::default();
+            names.iter().for_each(|name| all.push(name.as_bytes()));
+            all
+        };
+        let scale = Scale { lowest: Rating(500_000), step: Rating(500_000), levels: 10 };
+        let (oldest, newest) = (Timestamp(-5), Timestamp(1_600_000_000_123));
+        Columns {
+            summary: Summary {
+                users: 2,
+                items: 2,
+                ratings: 3,
+                superseded: 1,
+                scale,
+                oldest,
+                newest,
+            },
+            starts: vec![0, 2, 3],
+            items: [1, 0, 1].map(ItemId).into(),
+            levels: vec![10, 1, 2],
+            times: vec![newest, oldest, Timestamp(7)],
+            superseded: vec![Superseded {
+                user: UserId(1),
+                item: ItemId(1),
+                time: Timestamp(6),
+                rating: Rating(1),
+            }],
+            user_names: names(&["007", "7"]),
+            item_names: names(&["a", "é"]),
+        }
+    }
+
+    fn written(columns: Columns) -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store");
+        Store::from(columns).write(WholeFile::create(&path).unwrap(), &Monitor::default()).unwrap();
+        std::fs::read(path).unwrap()
+    }
+
+    fn open(bytes: &[u8]) -> Result<Store> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        assert!(Store::is_at(file.path()));
+        Store::open(file.path())
+    }
+
+    #[test]
+    fn version_1_opens_whole() {
+        let (old, new) = (open(VERSION_1).unwrap(), Store::from(sample()));
+        assert_eq!(old.summary(), new.summary());
+        for (old, new) in old.columns().into_iter().zip(new.columns()) {
+            assert_eq!(old.bytes().unwrap(), new.bytes().unwrap());
+        }
+        assert_eq!(old.history(UserId(0)).unwrap().levels, [10, 1]);
+        assert_eq!(old.item_name(ItemId(1)).unwrap(), "é".as_bytes());
+        assert_eq!(old.content_hash().unwrap(), new.content_hash().unwrap());
+    }
+
+    #[test]
+    fn every_truncation_is_noticed() {
+        let bytes = written(sample());
+        for length in 1..bytes.len() {
+            let result = open(&bytes[..length]);
+            assert!(
+                matches!(result, Err(Error::Store { fault: StoreFault::Truncated, .. })),
+                "{length}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_flipped_bit_is_noticed() {
+        let good = written(sample());
+        for bit in 0..good.len() * 8 {
+            let mut bytes = good.clone();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert!(matches!(open(&bytes), Err(Error::Store { .. })), "bit {bit}");
+        }
+    }
+
+    #[test]
+    fn impossible_values_are_refused_despite_their_checksums() {
+        let changes: [fn(&mut Columns); 6] = [
+            |columns| columns.items[0] = ItemId(2),
+            |columns| columns.levels[0] = 0,
+            |columns| columns.levels[0] = 11,
+            |columns| columns.starts[1] = 4,
+            |columns| columns.starts[0] = u64::MAX,
+            |columns| columns.summary.scale.step = Rating(i64::MAX),
+        ];
+        for change in changes {
+            let mut columns = sample();
+            change(&mut columns);
+            let result =
+                open(&written(columns)).and_then(|store| store.history(UserId(0)).map(drop));
+            assert!(matches!(result, Err(Error::Store { fault: StoreFault::Damaged(_), .. })));
+        }
     }
 }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use num_integer::Integer;
-use raisweep_common::store::{ItemId, Names, Superseded, UserId};
+use raisweep_common::store::{ItemId, Superseded, UserId};
 use raisweep_common::{Rating, Timestamp};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Row;
 use super::interner::{Code, Sorted};
+use super::moment::PairHasher;
 
 /// The range of some ratings and times.
 #[derive(Debug, Clone, Copy)]
@@ -23,13 +23,8 @@ pub struct Spread {
 
 impl Spread {
     fn of(row: &Row) -> Self {
-        Self {
-            lowest: row.rating,
-            highest: row.rating,
-            step: 0,
-            oldest: row.time,
-            newest: row.time,
-        }
+        let time = row.moment.time();
+        Self { lowest: row.rating, highest: row.rating, step: 0, oldest: time, newest: time }
     }
 
     #[inline]
@@ -62,8 +57,7 @@ pub struct Scratch {
     by_user: Vec<Row>,
     /// A bit for each item; all zero between users.
     seen: Vec<u64>,
-    ties: Vec<(u64, Row)>,
-    pair: Vec<u8>,
+    hasher: PairHasher,
 }
 
 impl Histories {
@@ -74,7 +68,7 @@ impl Histories {
         items: &Sorted,
         scratch: &mut Scratch,
     ) -> Self {
-        let Scratch { by_user, seen, ties, pair } = scratch;
+        let Scratch { by_user, seen, hasher } = scratch;
         seen.resize(items.codes.len().div_ceil(64), 0);
         rows.iter_mut().for_each(|row| row.item = items.place(Code(row.item)));
         group_by_user(rows, by_user);
@@ -91,12 +85,11 @@ impl Histories {
             if has_repeats(rows, seen) {
                 rows = set_repeats_aside(rows, user, &mut histories.superseded);
             }
-            rows.sort_unstable_by_key(|row| Reverse(row.time));
-            pair.clear();
-            pair.extend_from_slice(users.names.get(user.0));
-            pair.push(b'\t');
-            for tied in rows.chunk_by_mut(|a, b| a.time == b.time).filter(|tied| tied.len() > 1) {
-                break_ties(tied, &items.names, pair, ties);
+            rows.sort_unstable_by_key(|row| Reverse(row.moment));
+            for tied in rows.chunk_by_mut(|a, b| a.moment == b.moment).filter(|tied| tied.len() > 1)
+            {
+                let mut hash = |item| hasher.hash(users.names.get(user.0), items.names.get(item));
+                tied.sort_unstable_by_key(|row| Reverse((hash(row.item), row.item)));
             }
             histories.push(rows);
         }
@@ -106,7 +99,7 @@ impl Histories {
     fn push(&mut self, rows: &[Row]) {
         self.items.extend(rows.iter().map(|row| ItemId(row.item)));
         self.ratings.extend(rows.iter().map(|row| row.rating));
-        self.times.extend(rows.iter().map(|row| row.time));
+        self.times.extend(rows.iter().map(|row| row.moment.time()));
         self.starts.push(self.items.len() as u32);
         self.spread =
             self.spread.into_iter().chain(rows.iter().map(Spread::of)).reduce(Spread::and);
@@ -144,30 +137,16 @@ fn set_repeats_aside<'r>(
     user: UserId,
     aside: &mut Vec<Superseded>,
 ) -> &'r mut [Row] {
-    rows.sort_unstable_by_key(|row| (row.item, row.time, row.rating));
+    rows.sort_unstable_by_key(|row| (row.item, row.moment, row.rating));
     let mut kept = 0;
     for at in 0..rows.len() {
-        let Row { item, time, rating, .. } = rows[at];
+        let Row { item, moment, rating, .. } = rows[at];
         if rows.get(at + 1).is_some_and(|next| next.item == item) {
-            aside.push(Superseded { user, item: ItemId(item), time, rating });
+            aside.push(Superseded { user, item: ItemId(item), time: moment.time(), rating });
         } else {
             rows[kept] = rows[at];
             kept += 1;
         }
     }
     &mut rows[..kept]
-}
-
-/// Orders ratings of one time by the hash of `user TAB item`, so that neither the order of the rows
-/// nor that of the items' ids, which tracks popularity, decides which is hidden.
-fn break_ties(tied: &mut [Row], items: &Names, pair: &mut Vec<u8>, hashed: &mut Vec<(u64, Row)>) {
-    let user_and_tab = pair.len();
-    hashed.clear();
-    for row in tied.iter() {
-        pair.extend_from_slice(items.get(row.item));
-        hashed.push((xxh3_64(pair), *row));
-        pair.truncate(user_and_tab);
-    }
-    hashed.sort_unstable_by_key(|(hash, row)| Reverse((*hash, row.item)));
-    tied.iter_mut().zip(hashed).for_each(|(row, (_, sorted))| *row = *sorted);
 }

@@ -6,6 +6,7 @@
 mod gather;
 mod histories;
 mod interner;
+mod moment;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
@@ -17,6 +18,8 @@ use rayon::prelude::*;
 use self::histories::Histories;
 pub use self::interner::LONGEST_ID;
 use self::interner::{Code, Ids, Interner};
+pub use self::moment::TIME_LIMIT;
+use self::moment::{Moment, PairHasher};
 
 const PARTS: usize = 256;
 
@@ -50,7 +53,7 @@ struct Row {
     /// The item's [`Code`] at first, and later its place in id order.
     item: u32,
     rating: Rating,
-    time: Timestamp,
+    moment: Moment,
 }
 
 /// Rows that one thread has read, and not yet handed over.
@@ -60,18 +63,19 @@ pub struct Batch {
     users: Ids,
     run_starts: Vec<usize>,
     items: Ids,
-    values: Vec<(Rating, Timestamp)>,
+    values: Vec<(Rating, Moment)>,
+    hasher: PairHasher,
 }
 
 impl Batch {
-    /// Ids are 1 to [`LONGEST_ID`] bytes long.
+    /// Ids are 1 to [`LONGEST_ID`] bytes long, and times are within [`TIME_LIMIT`].
     #[inline]
     pub fn push(&mut self, user: &[u8], item: &[u8], rating: Rating, time: Timestamp) {
         if self.users.push_unless_last(user) {
             self.run_starts.push(self.values.len());
         }
         self.items.push(item);
-        self.values.push((rating, time));
+        self.values.push((rating, Moment::new(time, self.hasher.hash(user, item))));
     }
 }
 
@@ -84,9 +88,14 @@ pub struct Collector {
 }
 
 impl Collector {
+    /// Makes room for about so many more rows, which saves moving them as the parts grow.
+    pub fn expect(&self, rows: usize) {
+        self.rows.visit().for_each(|(_, mut part)| part.reserve_exact(rows / PARTS * 9 / 8));
+    }
+
     /// Takes the batch's rows.
     pub fn add(&self, batch: &mut Batch) {
-        let Batch { users, run_starts, items, values } = batch;
+        let Batch { users, run_starts, items, values, .. } = batch;
         run_starts.push(values.len());
         self.users.intern(users);
         self.items.intern(items);
@@ -94,7 +103,7 @@ impl Collector {
             for run in users.in_part(part) {
                 let (user, run) =
                     (users.codes()[run].index(), run_starts[run]..run_starts[run + 1]);
-                let row = |(&Code(item), &(rating, time))| Row { user, item, rating, time };
+                let row = |(&Code(item), &(rating, moment))| Row { user, item, rating, moment };
                 rows.extend(items.codes()[run.clone()].iter().zip(&values[run]).map(row));
             }
         }

@@ -54,6 +54,14 @@ impl<'a> Chunks<'a> {
         Ok((Self { file, path, layout: layout.clone(), pending, line }, layout))
     }
 
+    /// The rows in so many bytes, going by the file's start.
+    pub fn estimate_rows(&self, bytes: u64) -> usize {
+        // Blank lines must not pass for a great many rows.
+        let row_bytes =
+            (self.pending.len() as f64 / lines_in(&self.pending).max(1) as f64).max(16.0);
+        (bytes as f64 / row_bytes) as usize
+    }
+
     /// Fills `chunk` with the next records. `false` at the end.
     pub fn next(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
         let Self { path, line, .. } = *self;

@@ -40,6 +40,7 @@ pub fn read(path: &Path, collector: &Collector, monitor: &Monitor) -> Result<Lay
     let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
     monitor.tell(Progress::Begin(Stage::Reading(path), size));
     let (chunks, layout) = Chunks::open(file, path)?;
+    collector.expect(size.map_or(0, |size| chunks.estimate_rows(size)));
     let chunks = Mutex::new(chunks);
     let chunks = || chunks.lock().expect("no reader panics");
 

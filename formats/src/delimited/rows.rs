@@ -9,10 +9,7 @@ use super::chunks::Chunk;
 use super::layout::{ROLES, quoted};
 use super::records::{BadQuote, Field, Records};
 use super::{Fault, Layout};
-use crate::assemble::{Batch, LONGEST_ID};
-
-/// Beyond this many seconds (the year 5138), a time must be in some finer unit.
-const LATEST_SECOND: i64 = 100_000_000_000;
+use crate::assemble::{Batch, LONGEST_ID, TIME_LIMIT};
 
 /// The earliest and latest time of a file.
 #[derive(Debug, Clone, Copy)]
@@ -83,7 +80,7 @@ fn add_row(fields: &[Field], layout: &Layout, batch: &mut Batch) -> Result<Times
     let rating = Rating::parse(row[2].text)
         .ok_or_else(|| wrong(2, &format!("is not a number between -{0} and {0}", Rating::LIMIT)))?;
     let time = match decimal::fixed::<3>(row[3].text) {
-        Some(time) if time.abs() < LATEST_SECOND * 1_000 => Timestamp(time),
+        Some(time) if time.unsigned_abs() < TIME_LIMIT => Timestamp(time),
         Some(_) => return Err(wrong(3, "is too large for Unix seconds; is it in milliseconds?")),
         None => return Err(wrong(3, "is not a time in Unix seconds")),
     };

@@ -13,6 +13,9 @@ use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
 
 pub struct Bytes {
+    /// Four bytes of 1, hidden from the compiler, which would turn one `min` with them into two
+    /// other instructions.
+    ones: u32,
     parabola: Parabola,
     /// The most rows whose sums fit bytes.
     longest_run: usize,
@@ -25,6 +28,7 @@ impl Bytes {
         let parabola = Parabola::new(levels as u8 | 1);
         let largest = parabola.heights.into_iter().fold(levels as u8, u8::max);
         Self {
+            ones: std::hint::black_box(0x0101_0101),
             parabola,
             longest_run: usize::from(u8::MAX / largest),
             longest_stretch: (Level::from(u16::MAX) / (levels * levels)) as usize,
@@ -80,7 +84,8 @@ impl Cells for Bytes {
         mut steps: &[Step],
         sums: &mut Sums<[i32; LANES]>,
     ) {
-        let (zero, ones) = (S::Vector::zeroed(), simd.splat(0x0101_0101));
+        let (zero, ones) = (S::Vector::zeroed(), simd.splat(self.ones));
+        let parabola = self.parabola;
         while !steps.is_empty() {
             let mut words = Sums::default().map(|_: &u8| Wide::<S> { both: zero, high: zero });
             let mut room = self.longest_stretch;
@@ -96,7 +101,7 @@ impl Cells for Bytes {
                     let levels = cast(table[row as usize]);
                     n = simd.add_bytes(n, simd.min_bytes(levels, ones));
                     y = simd.add_bytes(y, levels);
-                    heights = simd.add_bytes(heights, simd.heights(&self.parabola, levels));
+                    heights = simd.add_bytes(heights, simd.heights(&parabola, levels));
                 }
 
                 let x = simd.splat(u32::from(*level) * 0x0001_0001);

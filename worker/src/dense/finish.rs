@@ -1,6 +1,8 @@
 //! From a panel's sums to a target's neighbours. The loops here are plain Rust, which the compiler
 //! vectorises for each back end.
 
+use std::ops::Range;
+
 use raisweep_common::{Cut, Neighbour, Rank, Span, Tally, Weight};
 
 use super::LANES;
@@ -8,42 +10,44 @@ use super::cell::Cells;
 use super::panel::Panel;
 use crate::neighbourhood::{Neighbourhood, Pass, Totals};
 use crate::shortlist::Shortlist;
-use crate::similarity::{Sums, terms_fit, weight};
+use crate::simd::bits;
+use crate::similarity::{Sums, weight};
 
-/// Lanes are worked on, or skipped, this many at a time.
+/// Unwanted lanes at a panel's ends are skipped this many at a time.
 const BATCH: usize = 16;
-/// Deviations are split here, so that 64 products with a weight fit 64 bits.
+/// Deviations are made positive and split in two, so that 64 products with a weight fit 64 bits.
+const BIAS: i64 = 1 << 48;
 const LIMB_BITS: u32 = 26;
 
 /// The lanes of a panel that a pass is about, for one hidden item.
+#[repr(align(64))]
 pub struct Voters {
-    pass: Pass,
+    /// `--min-overlap` for each of them, and infinity for the other lanes.
+    least_overlap: [f64; LANES],
+    /// The two limbs of each deviation.
+    low: [u64; LANES],
+    high: [u64; LANES],
     mask: u64,
     /// From the first to the last setting of any of them.
     span: Option<Span>,
-    /// All ones in the lanes that rated the item.
-    rated: [i32; LANES],
-    /// Their deviations, in two limbs.
-    low: [i32; LANES],
-    high: [i32; LANES],
+    pass: Pass,
 }
 
 impl Voters {
     #[inline(always)]
     pub fn new<C: Cells>(panel: &Panel<C>, hidden_row: u32, pass: Pass) -> Self {
-        let zeros = [0; LANES];
-        let mut voters = Self { pass, mask: 0, span: None, rated: zeros, low: zeros, high: zeros };
+        let (least_overlap, low, high) = ([0.0; LANES], [0; LANES], [0; LANES]);
+        let mut voters = Self { least_overlap, low, high, mask: 0, span: None, pass };
         let row = &panel.rows()[hidden_row as usize];
-        for lane in 0..LANES {
-            let level: u32 = row[C::column(lane)].into();
+        let levels: [u32; LANES] = std::array::from_fn(|lane| row[C::column(lane)].into());
+        let min_overlap = f64::from(panel.shard.plan.min_overlap.get());
+        for (lane, level) in levels.into_iter().enumerate() {
+            let votes = (level != 0) == (pass == Pass::Raters);
             let deviation = panel.origins[lane] + (i64::from(level) << Cut::DEVIATION_BITS);
-            voters.mask |= u64::from(level != 0) << lane;
-            voters.rated[lane] = -i32::from(level != 0);
-            voters.low[lane] = (deviation & ((1 << LIMB_BITS) - 1)) as i32;
-            voters.high[lane] = (deviation >> LIMB_BITS) as i32;
-        }
-        if pass == Pass::Others {
-            voters.mask = !voters.mask;
+            voters.mask |= u64::from(votes) << lane;
+            voters.least_overlap[lane] = if votes { min_overlap } else { f64::INFINITY };
+            voters.low[lane] = (deviation + BIAS) as u64 % (1 << LIMB_BITS);
+            voters.high[lane] = (deviation + BIAS) as u64 >> LIMB_BITS;
         }
         let spans = panel.stretches.iter().filter(|s| s.mask & voters.mask != 0).map(|s| s.span);
         voters.span =
@@ -60,162 +64,144 @@ impl Voters {
         }
     }
 
+    /// The deviation of a lane's rating of the hidden item.
     #[inline(always)]
-    fn deviation(&self, lane: usize) -> i64 {
-        (i64::from(self.high[lane]) << LIMB_BITS) + i64::from(self.low[lane])
+    fn deviation(&self, lane: usize) -> Option<i64> {
+        let biased = self.high[lane] << LIMB_BITS | self.low[lane];
+        (self.pass == Pass::Raters).then_some(biased as i64 - BIAS)
     }
 }
 
-/// Each lane's similarity to one cut of a target. Lanes that aren't wanted hold stale values.
-pub struct Finish {
-    wanted: u64,
-    /// Eq. 3's `top`, or 0 where the overlap is too small.
+/// One cut of a target against a panel.
+pub struct Pairs<'a, C: Cells> {
+    pub panel: &'a Panel<'a, C>,
+    pub voters: &'a Voters,
+    pub sums: &'a Sums<[C::Sum; LANES]>,
+    pub cut: &'a Cut,
+}
+
+/// Each lane's similarity. Lanes that aren't wanted hold stale values.
+#[repr(align(64))]
+pub struct Similarities {
+    /// Eq. 3's `top`, or 0 for a lane that can't be a neighbour.
     top: [f64; LANES],
     bottom_squared: [f64; LANES],
-    weights: [i32; LANES],
+    /// As wide as the floats that they come from, which spares the vectors a shuffle.
+    weights: [u64; LANES],
 }
 
-impl Finish {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self { wanted: 0, top: [0.0; LANES], bottom_squared: [0.0; LANES], weights: [0; LANES] }
-    }
+impl Similarities {
+    pub const ZERO: Self =
+        Self { top: [0.0; LANES], bottom_squared: [0.0; LANES], weights: [0; LANES] };
+}
 
-    /// Adds the voters to the target's neighbours, over the settings of one of its cuts.
+impl<C: Cells> Pairs<'_, C> {
+    /// Adds the voters to the target's neighbours, over the settings of the cut.
     #[inline(always)]
-    pub fn weigh<C: Cells>(
-        &mut self,
-        panel: &Panel<C>,
-        voters: &Voters,
-        sums: &Sums<[C::Sum; LANES]>,
-        cut: &Cut,
-        target: &mut Neighbourhood,
-    ) {
-        let stretches = panel.stretches.iter().filter(|s| s.span.overlap(cut.span).is_some());
-        self.wanted = voters.mask & stretches.fold(0, |mask, stretch| mask | stretch.mask);
-        self.find_fractions(panel, sums, cut);
+    pub fn finish(&self, found: &mut Similarities, target: &mut Neighbourhood) {
+        let stretches =
+            self.panel.stretches.iter().filter(|s| s.span.overlap(self.cut.span).is_some());
+        let wanted = self.voters.mask & stretches.fold(0, |mask, stretch| mask | stretch.mask);
         if let Some(totals) = &mut target.totals {
-            self.add_all(panel, voters, cut, totals);
+            self.compare::<true>(wanted, found);
+            self.add_all(wanted, found, totals);
+        } else {
+            self.compare::<false>(wanted, found);
         }
         if let Some(shortlist) = &mut target.shortlist {
-            for lane in bits(self.contenders::<C>(voters, sums, cut, shortlist)) {
-                let (user, theirs) =
-                    (panel.lanes[lane].candidate(), panel.lanes[lane].cut(panel.shard));
-                let (user, rated) = (panel.shard.user(user), voters.pass == Pass::Raters);
-                let weight = weight(self.top[lane], self.bottom_squared[lane]);
-                if let Some(span) = cut.span.overlap(theirs.span)
+            for lane in bits(wanted & self.contenders(wanted, found, shortlist)) {
+                let theirs = self.panel.lanes[lane];
+                let user = self.panel.shard.user(theirs.candidate);
+                let weight = weight(found.top[lane], found.bottom_squared[lane]);
+                if let Some(span) = self.cut.span.overlap(theirs.span)
                     && weight.0 > 0
                     && user != target.case.user
                 {
-                    let rank = Rank::new(weight, sums.n[lane].into() as u32, user);
-                    let deviation = if rated { voters.deviation(lane) } else { 0 };
+                    let rank = Rank::new(weight, self.sums.n[lane].into() as u32, user);
+                    let deviation = self.voters.deviation(lane);
+                    let (rated, deviation) = (deviation.is_some(), deviation.unwrap_or(0));
                     shortlist.offer(Neighbour { rank, span, rated, deviation });
                 }
             }
         }
     }
 
+    /// Fills in the wanted lanes. One loop does it all, so that the multiplications run while the
+    /// slow square roots and divisions do.
     #[inline(always)]
-    fn is_wanted(&self, batch: usize) -> bool {
-        (self.wanted >> (batch * BATCH)) & ((1 << BATCH) - 1) != 0
-    }
-
-    #[inline(always)]
-    fn find_fractions<C: Cells>(
-        &mut self,
-        panel: &Panel<C>,
-        sums: &Sums<[C::Sum; LANES]>,
-        cut: &Cut,
-    ) {
-        let (levels, min_overlap) =
-            (panel.shard.levels(), f64::from(panel.shard.plan.min_overlap.get()));
-        if !terms_fit(f64::MANTISSA_DIGITS, [cut.length, panel.longest], levels) {
-            for lane in bits(self.wanted) {
-                let sums = sums.map(|sums| sums[lane].into() as u64);
-                let (top, bottom_squared) =
-                    sums.fraction(cut, panel.lanes[lane].cut(panel.shard), levels);
-                self.top[lane] = if sums.n as f64 >= min_overlap { top } else { 0.0 };
-                self.bottom_squared[lane] = bottom_squared;
+    fn compare<const WEIGH: bool>(&self, wanted: u64, found: &mut Similarities) {
+        let Self { panel, voters, sums, cut } = *self;
+        let mut record = |lane: usize, top: f64, bottom_squared: f64| {
+            let top = if sums.n[lane].into() >= voters.least_overlap[lane] { top } else { 0.0 };
+            (found.top[lane], found.bottom_squared[lane]) = (top, bottom_squared);
+            if WEIGH {
+                found.weights[lane] = u64::from(weight(top, bottom_squared).0 as u32);
             }
-            return;
-        }
-        let ours = (f64::from(cut.length), cut.sum as f64);
-        for batch in 0..LANES / BATCH {
-            if self.is_wanted(batch) {
-                for lane in batch * BATCH..(batch + 1) * BATCH {
-                    let sums = sums.map(|sums| sums[lane].into());
-                    let [top, left, right] =
-                        sums.terms(ours, (panel.lengths[lane], panel.sums[lane]));
-                    self.top[lane] = if sums.n >= min_overlap { top } else { 0.0 };
-                    self.bottom_squared[lane] = left * right;
-                }
+        };
+        if cut.length <= panel.longest_exact_target {
+            let ours = (f64::from(cut.length), cut.sum as i64 as f64);
+            for lane in batches(wanted) {
+                let theirs = (panel.lengths[lane], panel.sums[lane]);
+                let [top, left, right] = sums.map(|sums| sums[lane].into()).terms(ours, theirs);
+                record(lane, top, left * right);
+            }
+        } else {
+            for (lane, theirs) in panel.lanes.iter().enumerate().take(LANES) {
+                let (sums, theirs) =
+                    (sums.map(|sums| sums[lane].into() as i64 as u64), theirs.cut(panel.shard));
+                let (top, bottom_squared) = sums.fraction(cut, theirs, panel.shard.levels());
+                record(lane, top, bottom_squared);
             }
         }
     }
 
     #[inline(always)]
-    fn add_all<C: Cells>(
-        &mut self,
-        panel: &Panel<C>,
-        voters: &Voters,
-        cut: &Cut,
-        totals: &mut Totals,
-    ) {
-        for batch in 0..LANES / BATCH {
-            if self.is_wanted(batch) {
-                for lane in batch * BATCH..(batch + 1) * BATCH {
-                    self.weights[lane] = weight(self.top[lane], self.bottom_squared[lane]).0;
-                }
+    fn add_all(&self, wanted: u64, found: &Similarities, totals: &mut Totals) {
+        let times = |a: u64, b: u64| u64::from(a as u32) * u64::from(b as u32);
+        let computed = batches(wanted);
+        for stretch in self.panel.stretches.iter().filter(|stretch| stretch.mask & wanted != 0) {
+            let (mut neighbours, mut sum, mut low, mut high) = (0, 0, 0, 0);
+            for lane in stretch.lanes.start.max(computed.start)..stretch.lanes.end.min(computed.end)
+            {
+                let weight = found.weights[lane];
+                neighbours += i64::from(weight as i64 > 0);
+                sum += weight as i64;
+                low += times(weight, self.voters.low[lane]);
+                high += times(weight, self.voters.high[lane]);
             }
-        }
-        for stretch in panel.stretches.iter().filter(|stretch| stretch.mask & self.wanted != 0) {
-            let (mut neighbours, mut sum, mut low, mut high) = (0i32, 0, 0, 0);
-            for lane in stretch.lanes.start..stretch.lanes.end.min(LANES) {
-                let weight = self.weights[lane] & voters.rated[lane];
-                neighbours += i32::from(weight != 0);
-                sum += i64::from(weight);
-                low += i64::from(weight) * i64::from(voters.low[lane]);
-                high += i64::from(weight) * i64::from(voters.high[lane]);
-            }
-            let weighted = (i128::from(high) << LIMB_BITS) + i128::from(low);
-            if let Some(span) = stretch.span.overlap(cut.span) {
-                totals.add(span, Tally { weighted, weight: sum, neighbours: neighbours.into() });
+            let biased = (i128::from(high) << LIMB_BITS) + i128::from(low);
+            let weighted = biased - i128::from(sum) * i128::from(BIAS);
+            if let Some(span) = stretch.span.overlap(self.cut.span) {
+                totals.add(span, Tally { weighted, weight: sum, neighbours });
             }
         }
     }
 
-    /// The wanted lanes that may outrank the floor. This needs no square root, and errs only on the
-    /// side of letting a lane through.
+    /// The lanes that may outrank the floor. This needs no square root, and errs only on the side
+    /// of letting a lane through.
     #[inline(always)]
-    fn contenders<C: Cells>(
-        &self,
-        voters: &Voters,
-        sums: &Sums<[C::Sum; LANES]>,
-        cut: &Cut,
-        shortlist: &Shortlist,
-    ) -> u64 {
-        let Some(span) = voters.span.and_then(|span| span.overlap(cut.span)) else { return 0 };
+    fn contenders(&self, wanted: u64, found: &Similarities, shortlist: &Shortlist) -> u64 {
+        let Some(span) = self.voters.span.and_then(|span| span.overlap(self.cut.span)) else {
+            return 0;
+        };
         let floor = shortlist.floor(span);
         let least = f64::from((floor.weight().0 - 1).max(0)) / f64::from(Weight::ONE.0);
         let least_overlap =
             f64::from(if floor.weight() == Weight::ONE { floor.overlap() } else { 0 });
         let mut mask = 0;
-        for lane in 0..LANES {
-            let top = self.top[lane];
-            let passes = (top * top.abs() > least * least * self.bottom_squared[lane])
-                & (sums.n[lane].into() >= least_overlap);
+        for lane in batches(wanted) {
+            let top = found.top[lane];
+            let passes = (top * top.abs() > least * least * found.bottom_squared[lane])
+                & (self.sums.n[lane].into() >= least_overlap);
             mask |= u64::from(passes) << lane;
         }
-        mask & self.wanted
+        mask
     }
 }
 
-/// The places of the set bits.
+/// The lanes from the first to the last batch with a set bit.
 #[inline(always)]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
+fn batches(mask: u64) -> Range<usize> {
+    let whole = |lanes: u32| lanes as usize / BATCH * BATCH;
+    whole(mask.trailing_zeros())..LANES - whole(mask.leading_zeros())
 }

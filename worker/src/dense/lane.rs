@@ -7,59 +7,53 @@ use raisweep_common::{Cut, Span};
 
 use crate::shard::Shard;
 
-/// Lanes sort by span, so that a panel's weights go to few settings at once. Wide spans come first,
-/// since they raise the floors of many settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Lane(u128);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Lane {
+    pub candidate: u32,
+    /// The cut's place among the shard's.
+    pub place: u32,
+    pub span: Span,
+    pub length: u32,
+}
 
 impl Lane {
-    fn new(shard: &Shard, candidate: u32, place: usize) -> Self {
-        let Span { start, end } = shard.candidates.cuts[place].span;
-        let span = u128::from(start) << 16 | u128::from(!end);
-        Self(span << 64 | (place as u128) << 32 | u128::from(candidate))
+    /// A candidate's cuts, longest first.
+    fn of_candidate(shard: &Shard, candidate: u32) -> impl Iterator<Item = Self> {
+        shard.candidates.cut_places(candidate).rev().map(move |place| {
+            let Cut { span, length, .. } = shard.candidates.cuts[place];
+            Self { candidate, place: place as u32, span, length }
+        })
     }
 
-    /// The cuts in which a rating of the item survives, sorted.
+    /// The cuts in which a rating of the item survives.
     pub fn of_raters(shard: &Shard, item: ItemId) -> Vec<Self> {
         let mut lanes = Vec::new();
         for rater in shard.raters.of(item) {
-            let places = shard.candidates.cut_places(rater.candidate).rev();
-            let holds_it = |&place: &usize| shard.candidates.cuts[place].span.start < rater.depth;
-            lanes.extend(
-                places.take_while(holds_it).map(|at| Self::new(shard, rater.candidate, at)),
-            );
+            let all = Self::of_candidate(shard, rater.candidate);
+            lanes.extend(all.take_while(|lane| lane.span.start < rater.depth));
         }
-        lanes.sort_unstable_by_key(|lane| lane.span_key());
         lanes
     }
 
-    /// All cuts, in the order that finds the best neighbours soonest.
+    /// All cuts, in the order that finds the best neighbours soonest: short histories first, since
+    /// a few shared items easily agree.
     pub fn of_everybody(shard: &Shard) -> Vec<Self> {
-        let of_one = |candidate| {
-            shard.candidates.cut_places(candidate).map(move |at| Self::new(shard, candidate, at))
-        };
-        let mut lanes: Vec<_> = (0..shard.candidates.count()).flat_map(of_one).collect();
-        lanes.sort_by_key(|lane| {
-            let Cut { span, length, .. } = lane.cut(shard);
-            (Reverse(span.end - span.start), *span, *length)
-        });
+        let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
+        let mut lanes: Vec<_> = all.collect();
+        lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
         lanes
     }
 
-    fn span_key(self) -> u32 {
-        (self.0 >> 64) as u32
+    /// Sorts by span, so that a panel's weights go to few settings at once. Of spans that start
+    /// together the widest is first, since it raises the floors of the most settings.
+    pub fn sort(lanes: &mut [Self]) {
+        lanes.sort_unstable_by_key(|lane| {
+            u32::from(lane.span.start) << 16 | u32::from(!lane.span.end)
+        });
     }
 
-    pub fn candidate(self) -> u32 {
-        self.0 as u32
-    }
-
-    /// The cut's place among the shard's.
-    pub fn place(self) -> usize {
-        (self.0 >> 32) as u32 as usize
-    }
-
+    #[inline]
     pub fn cut<'s>(self, shard: &'s Shard) -> &'s Cut {
-        &shard.candidates.cuts[self.place()]
+        &shard.candidates.cuts[self.place as usize]
     }
 }

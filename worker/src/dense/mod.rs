@@ -5,16 +5,18 @@ mod bytes;
 mod cell;
 mod finish;
 mod lane;
+mod packed;
 mod panel;
 mod route;
 mod words;
 
 pub use lane::Lane;
+pub use packed::Packed;
 use raisweep_common::{Level, Monitor, Result};
 
 use self::bytes::Bytes;
 use self::cell::{Cells, Line};
-use self::finish::{Finish, Voters};
+use self::finish::{Pairs, Similarities, Voters};
 use self::panel::Panel;
 use self::route::Routes;
 use self::words::Words;
@@ -28,7 +30,7 @@ pub const LANES: usize = 64;
 /// The most levels for a panel of bytes.
 pub const BYTE_LEVELS: Level = 15;
 /// The most levels for a panel of words, and so for this regime.
-pub const WORD_LEVELS: Level = i16::MAX as Level;
+const WORD_LEVELS: Level = i16::MAX as Level;
 
 /// The regime's buffers.
 pub struct Dense {
@@ -44,7 +46,7 @@ impl Dense {
     }
 
     /// Weighs the targets, which are in order of hidden item, against those of the lanes that the
-    /// pass is about. Lanes are quickest in their sorted order.
+    /// pass is about. Lanes are quickest in the order of [`Lane::sort`].
     pub fn weigh(
         &mut self,
         shard: &Shard,
@@ -84,10 +86,14 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
         routes.plan(shard, targets, &cells);
         for lanes in lanes.chunks(LANES) {
             monitor.check()?;
-            let panel = Panel::<C>::fill(table, shard, lanes, routes);
+
             simd.enable(
                 #[inline(always)]
-                || stream_all(simd, &cells, &panel, routes, targets, pass),
+                || {
+                    let mut panel = Panel::<C>::fill(table, shard, lanes, routes);
+                    stream_all(simd, &cells, &panel, routes, targets, pass);
+                    panel.clear();
+                },
             );
         }
         Ok(())
@@ -103,7 +109,7 @@ fn stream_all<S: Simd, C: Cells>(
     targets: &mut [&mut Neighbourhood],
     pass: Pass,
 ) {
-    let mut finish = Finish::new();
+    let mut similarities = Similarities::ZERO;
     let mut places = 0..;
     for group in targets.chunk_by_mut(|a, b| a.case.item == b.case.item) {
         let voters = Voters::new(panel, routes.row(group[0].case.item), pass);
@@ -115,7 +121,8 @@ fn stream_all<S: Simd, C: Cells>(
                 if cut.span.overlap(settings).is_some() {
                     let (rows, steps) = route.advance_through(at);
                     cells.stream(simd, panel.rows(), rows, steps, &mut sums);
-                    finish.weigh(panel, &voters, &sums, cut, target);
+                    Pairs { panel, voters: &voters, sums: &sums, cut }
+                        .finish(&mut similarities, target);
                 }
             }
         }

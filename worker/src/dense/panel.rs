@@ -3,26 +3,33 @@
 use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice_mut};
-use raisweep_common::{Cut, Level, Span};
+use raisweep_common::{Level, Span};
 
 use super::cell::{Cells, Line};
 use super::route::Routes;
-use super::{LANES, Lane};
+use super::{LANES, Lane, Packed};
 use crate::shard::Shard;
+use crate::simd::{prefetch, prefetch_one};
+use crate::similarity::longest_exact;
 
-/// The table is all zero again once this is dropped.
+/// Memory is asked for so many lanes before it is read.
+const AHEAD: usize = 2;
+
+/// The table is all zero again once this is [cleared](Self::clear).
+#[repr(C, align(64))]
 pub struct Panel<'p, C: Cells> {
-    table: &'p mut [[C::Cell; LANES]],
-    routes: &'p Routes,
-    pub shard: &'p Shard<'p>,
-    pub lanes: &'p [Lane],
-    /// The lanes, in stretches of one span.
-    pub stretches: Vec<Stretch>,
     /// Each lane's cut: its length, its sum, and the deviation of level 0.
     pub lengths: [f64; LANES],
     pub sums: [f64; LANES],
     pub origins: [i64; LANES],
-    pub longest: u32,
+    /// Against a longer cut than this, Eq. 3's integers may not be exact in `f64`.
+    pub longest_exact_target: u32,
+    pub shard: &'p Shard<'p>,
+    pub lanes: &'p [Lane],
+    /// The lanes, in stretches of one span.
+    pub stretches: Vec<Stretch>,
+    table: &'p mut [[C::Cell; LANES]],
+    routes: &'p Routes,
 }
 
 /// Lanes that hold over the same settings.
@@ -34,6 +41,7 @@ pub struct Stretch {
 }
 
 impl<'p, C: Cells> Panel<'p, C> {
+    #[inline(always)]
     pub fn fill(
         table: &'p mut Vec<Line>,
         shard: &'p Shard,
@@ -42,59 +50,37 @@ impl<'p, C: Cells> Panel<'p, C> {
     ) -> Self {
         let lines = routes.row_count() * size_of::<C::Cell>();
         table.resize(table.len().max(lines), Line::zeroed());
+        let longest = lanes.iter().map(|lane| lane.length).max().unwrap_or(1);
         let mut panel = Self {
-            table: cast_slice_mut(&mut table[..lines]),
-            routes,
-            shard,
-            lanes,
-            stretches: Vec::new(),
             lengths: [0.0; LANES],
             sums: [0.0; LANES],
             origins: [0; LANES],
-            longest: 0,
+            longest_exact_target: longest_exact(f64::MANTISSA_DIGITS, longest, shard.levels()),
+            shard,
+            lanes,
+            stretches: stretches(lanes),
+            table: cast_slice_mut(&mut table[..lines]),
+            routes,
         };
-        for (at, lane) in lanes.iter().enumerate() {
-            panel.describe(at, lane.cut(shard));
-        }
+        lanes.iter().for_each(|lane| prefetch_one(lane.cut(shard)));
         panel.write(C::cell);
+        for (at, cut) in lanes.iter().map(|lane| lane.cut(shard)).enumerate() {
+            (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);
+            panel.origins[at] = cut.deviation(0);
+        }
         panel
     }
 
-    fn describe(&mut self, lane: usize, cut: &Cut) {
-        self.lengths[lane] = cut.length.into();
-        self.sums[lane] = cut.sum as f64;
-        self.origins[lane] = cut.deviation(0);
-        self.longest = self.longest.max(cut.length);
-        match self.stretches.last_mut() {
-            Some(stretch) if stretch.span == cut.span => {
-                stretch.lanes.end += 1;
-                stretch.mask |= 1 << lane;
-            }
-            _ => self.stretches.push(Stretch {
-                span: cut.span,
-                lanes: lane..lane + 1,
-                mask: 1 << lane,
-            }),
-        }
-    }
-
-    fn write(&mut self, cell: impl Fn(Level) -> C::Cell) {
-        let Self { table, routes, shard, .. } = self;
-        for (at, lane) in self.lanes.iter().enumerate() {
-            let (column, length) = (C::column(at) % LANES, lane.cut(shard).length as usize);
-            let ratings = shard.candidates.ratings[lane.candidate() as usize];
-            let (items, last_items) = ratings.items[..length].as_chunks::<8>();
-            let (levels, last_levels) = ratings.levels[..length].as_chunks::<8>();
-            // Loading eight row numbers before any store keeps the loads from waiting on stores.
-            for (items, levels) in items.iter().zip(levels) {
-                let rows = items.map(|item| routes.row(item));
-                for (row, &level) in rows.into_iter().zip(levels) {
-                    table[row as usize][column] = cell(level);
-                }
-            }
-            for (&item, &level) in last_items.iter().zip(last_levels) {
-                table[routes.row(item) as usize][column] = cell(level);
-            }
+    #[inline(always)]
+    fn write(&mut self, cell: impl Fn(Level) -> C::Cell + Copy) {
+        let packed = self.shard.packed.get_or_init(|| Packed::new(self.shard));
+        let mut histories = [&[][..]; LANES + AHEAD];
+        histories.iter_mut().zip(self.lanes).for_each(|(to, &lane)| *to = packed.of(lane));
+        let (table, row_of) = (self.table.as_flattened_mut(), self.routes.row_of());
+        for lane in 0..self.lanes.len() {
+            prefetch(histories[lane + AHEAD]);
+            let column = &mut table[C::column(lane)..];
+            write_lane(column, histories[lane], row_of, packed.level_bits, cell);
         }
     }
 
@@ -102,15 +88,49 @@ impl<'p, C: Cells> Panel<'p, C> {
     pub fn rows(&self) -> &[[C::Cell; LANES]] {
         self.table
     }
-}
 
-impl<C: Cells> Drop for Panel<'_, C> {
-    fn drop(&mut self) {
-        let ratings: f64 = self.lengths.iter().sum();
-        if 2.0 * ratings < self.table.len() as f64 {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let ratings: usize = self.lanes.iter().map(|lane| lane.length as usize).sum();
+        if 2 * ratings < self.table.len() {
             self.write(|_| C::Cell::zeroed());
         } else {
             self.table.fill(Zeroable::zeroed());
         }
     }
+}
+
+/// `column` starts at the lane's cell of the first row.
+#[inline(always)]
+fn write_lane<T>(
+    column: &mut [T],
+    entries: &[u32],
+    row_of: &[u32],
+    level_bits: u32,
+    cell: impl Fn(Level) -> T,
+) {
+    let row = |entry: u32| row_of[(entry >> level_bits) as usize] as usize * LANES;
+    let level = |entry: u32| entry & !(u32::MAX << level_bits);
+    let (groups, rest) = entries.as_chunks::<4>();
+    // Loading several row numbers before any store keeps the loads from waiting on stores.
+    for &entries in groups {
+        for (row, entry) in entries.map(row).into_iter().zip(entries) {
+            column[row] = cell(level(entry));
+        }
+    }
+    rest.iter().for_each(|&entry| column[row(entry)] = cell(level(entry)));
+}
+
+fn stretches(lanes: &[Lane]) -> Vec<Stretch> {
+    let mut end = 0;
+    let stretch = |same: &[Lane]| {
+        let start = end;
+        end += same.len();
+        Stretch {
+            span: same[0].span,
+            lanes: start..end,
+            mask: u64::MAX >> (LANES - same.len()) << start,
+        }
+    };
+    lanes.chunk_by(|a, b| a.span == b.span).map(stretch).collect()
 }

@@ -62,6 +62,11 @@ impl Routes {
     }
 
     #[inline(always)]
+    pub fn row_of(&self) -> &[u32] {
+        &self.row_of
+    }
+
+    #[inline(always)]
     pub fn row(&self, item: ItemId) -> u32 {
         self.row_of[item.index()]
     }

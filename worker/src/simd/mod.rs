@@ -51,6 +51,32 @@ impl Parabola {
     }
 }
 
+/// Asks for a value to be brought into the cache, ahead of its use.
+#[inline(always)]
+pub(crate) fn prefetch_one<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+/// Likewise for the start of a list. The CPU's own prefetcher takes over from there.
+#[inline(always)]
+pub(crate) fn prefetch<T>(values: &[T]) {
+    const LINES: usize = 16;
+    values.iter().step_by(64 / size_of::<T>()).take(LINES).for_each(prefetch_one);
+}
+
+/// The places of a mask's set bits.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// Work that any back end can do.
 pub(crate) trait Kernel {
     type Output;

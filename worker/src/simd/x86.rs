@@ -6,6 +6,12 @@ use bytemuck::cast;
 
 use super::{Parabola, Simd};
 
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    // SAFETY: every x86-64 CPU has this instruction.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+}
+
 /// Defines a token that proves `features`, and implements [`Simd`] on `count` registers.
 macro_rules! backend {
     ($name:ident: [$register:ty; $count:literal] needs $($feature:tt),+;

@@ -5,32 +5,86 @@ mod others;
 mod pairs;
 mod raters;
 
-use pairs::Hit;
+use std::ops::Range;
+
+use raisweep_common::Level;
+
+use self::pairs::Hit;
+use crate::neighbourhood::Neighbourhood;
+use crate::shard::Shard;
+use crate::simd::{bits, prefetch};
+
+/// Memory is asked for so many lists before it is read.
+const AHEAD: usize = 4;
 
 /// The regime's buffers. Each is as it was found when a call returns.
 #[derive(Default)]
 pub struct Sparse {
     hits: Vec<Hit>,
-    /// The places, in a column or a history, that passed a test.
-    places: Vec<u32>,
+    /// The target's ratings, each with a part of its item's column.
+    columns: Vec<Column>,
+    /// Places in those columns that are hits, each with the target's level and depth.
+    places: Vec<(usize, (Level, u16))>,
     /// A flag or a count for each candidate; all zero.
     by_candidate: Vec<u8>,
     /// A bit for each item; all zero.
     item_bits: Vec<u64>,
     /// For the items whose bit is set, the target's level and depth.
-    by_item: Vec<(u32, u16)>,
+    by_item: Vec<(Level, u16)>,
 }
 
-/// The places in `values` that pass a test, found without a branch on its answer.
+/// Calls `found` with the place of each value that passes a test, which few do.
 #[inline(always)]
-fn select<'p, T>(places: &'p mut Vec<u32>, values: &[T], test: impl Fn(&T) -> bool) -> &'p [u32] {
-    at_least(places, values.len());
-    let mut count = 0;
-    for (value, place) in values.iter().zip(0..) {
-        places[count] = place;
-        count += usize::from(test(value));
+fn select<T>(values: &[T], test: impl Fn(&T) -> bool, mut found: impl FnMut(usize)) {
+    let mut report = |start: usize, values: &[T]| {
+        let passed = values.iter().rev().fold(0, |mask, value| 2 * mask + u64::from(test(value)));
+        bits(passed).for_each(|at| found(start + at));
+    };
+    let (groups, rest) = values.as_chunks::<16>();
+    for (at, group) in groups.iter().enumerate() {
+        report(at * 16, group);
     }
-    &places[..count]
+    report(groups.len() * 16, rest);
+}
+
+/// One of the target's ratings, with its item's column.
+struct Column {
+    level: Level,
+    depth: u16,
+    /// The places to look at.
+    window: Range<usize>,
+    end: usize,
+}
+
+impl Sparse {
+    /// Lists the target's columns, deepest first, with a window on all of each.
+    fn list_columns(&mut self, shard: &Shard, target: &Neighbourhood) {
+        self.columns.clear();
+        for (depth, ratings) in target.ratings().by_depth(&target.case.cuts) {
+            self.columns.extend(ratings.iter().map(|(item, level)| {
+                let window = shard.raters.column(item);
+                Column { level, depth, end: window.end, window }
+            }));
+        }
+    }
+
+    /// Lists the hits in the columns' windows, of the candidates with at least this count.
+    fn find_hits(&mut self, shard: &Shard, least: u8) {
+        let Self { hits, columns, places, by_candidate, .. } = self;
+        let candidates = |column: &Column| shard.raters.candidates(column.window.clone());
+        let counts = &by_candidate[..];
+        columns.iter().take(AHEAD).map(candidates).for_each(prefetch);
+        for (at, column) in columns.iter().enumerate() {
+            columns.get(at + AHEAD).map(candidates).into_iter().for_each(prefetch);
+            let found = |at| places.push((column.window.start + at, (column.level, column.depth)));
+            select(candidates(column), |&candidate| counts[candidate as usize] >= least, found);
+        }
+        // In a loop of their own, these trips to memory overlap.
+        hits.extend(places.drain(..).map(|(place, ours)| {
+            let theirs = shard.raters.get(place);
+            Hit::new(theirs.candidate, ours, (theirs.level, theirs.depth))
+        }));
+    }
 }
 
 /// Grows a buffer, which loses its contents.

@@ -4,6 +4,7 @@ use raisweep_common::{Level, Neighbour, Rank, Span};
 
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
+use crate::simd::prefetch_one;
 use crate::similarity::Sums;
 
 /// An item that both the target and a candidate rated.
@@ -40,6 +41,8 @@ pub fn weigh(
     pass: Pass,
     start: u16,
 ) {
+    hits.retain(|hit| hit.depth() > start);
+    hits.iter().for_each(|hit| prefetch_one(&shard.candidates.cuts_of(hit.candidate())[0]));
     hits.sort_unstable_by_key(|hit| hit.key);
     let mut column = shard.raters.column(target.case.item);
     for hits in hits.chunk_by(|a, b| a.candidate() == b.candidate()) {

@@ -1,0 +1,135 @@
+//! What scripts rely on: the files, their columns, and where each kind of text goes.
+
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::generate::Shape;
+use crate::sandbox::{Sandbox, agree, records};
+
+fn sandbox() -> Sandbox {
+    Sandbox::with_data(Shape::SMALL.csv(1))
+}
+
+#[test]
+fn the_files_have_their_columns_and_labels() {
+    let (results, predictions) = sandbox().files("sweep data.csv --rai 12h,182.5 --k all,20");
+    assert!(results.starts_with(
+        b"dataset,setting,kind,value,k,ratings_kept,tests,predicted,coverage,mae,rmse,paired,\
+          delta_mae,ci_low,ci_high,p,p_holm,effect,applicable,scope\n"
+    ));
+    assert!(
+        predictions
+            .starts_with(b"dataset,setting,k,user,item,rating,prediction,neighbours,reason\n")
+    );
+    let rows = records(&results);
+    let labels =
+        rows.iter().map(|row| ["setting", "kind", "value", "k"].map(|c| row[c].as_str()).join(" "));
+    let of_k = |k| {
+        ["full full ", "rai=182.5d rai 182.5", "rai=12h rai 0.5"].map(|row| format!("{row} {k}"))
+    };
+    assert_eq!(Vec::from_iter(labels), [of_k("all"), of_k("20")].concat());
+    assert_eq!(records(&predictions).len(), 6 * rows[0]["tests"].parse::<usize>().unwrap());
+}
+
+#[test]
+fn json_has_the_rows_of_the_csv_and_a_verdict_for_each_dataset_and_k() {
+    let sandbox = sandbox();
+    let report = sandbox.json("sweep a=data.csv b=data.csv --k all,3 --out out");
+    let rows = records(&sandbox.read("out/results.csv"));
+    assert_eq!(report["results"].as_array().unwrap().len(), rows.len());
+    for (at, row) in rows.iter().enumerate() {
+        for (column, cell) in row {
+            let text = match &report["results"][at][column] {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            assert!(agree(&text, cell), "{column}: {text} in JSON, {cell} in CSV");
+        }
+    }
+    let verdicts = report["verdicts"].as_array().unwrap().iter();
+    let about =
+        verdicts.map(|verdict| format!("{} {}", verdict["dataset"], verdict["k"]).replace('"', ""));
+    assert_eq!(Vec::from_iter(about), ["a all", "a 3", "b all", "b 3"]);
+}
+
+#[test]
+fn datasets_are_named_after_file_folder_or_argument() {
+    let sandbox = sandbox();
+    for file in ["films/ratings.dat", "ml-100k/u.data", "x=y.csv"] {
+        sandbox.write(file, sandbox.read("data.csv"));
+    }
+    let report =
+        sandbox.json("sweep data.csv films/ratings.dat ml-100k/u.data x=y.csv mine=data.csv");
+    let names = report["verdicts"].as_array().unwrap().iter().map(|verdict| &verdict["dataset"]);
+    assert_eq!(Vec::from_iter(names), ["data", "films", "ml-100k", "x=y", "mine"]);
+}
+
+#[test]
+fn another_runs_results_are_kept_unless_overwriting_is_asked_for() {
+    let sandbox = sandbox();
+    sandbox.write("other.csv", Shape::SMALL.csv(2));
+    sandbox.run("sweep data.csv --out out");
+    let first = sandbox.read("out/results.csv");
+    sandbox.run("import data.csv --out data.store");
+    sandbox.run("sweep data.store --out out --shards 2");
+    for other in ["data.csv --k 5", "data=other.csv", "data.csv --tolerance 2%"] {
+        sandbox.fails(
+            &format!("sweep {other} --out out"),
+            2,
+            &["another run's results", "--overwrite"],
+        );
+    }
+    assert!(sandbox.read("out/results.csv") == first);
+    sandbox.run("sweep data.csv --k 5 --out out --overwrite");
+    assert!(sandbox.read("out/results.csv") != first);
+    assert_eq!(sandbox.list("out"), ["results.csv", "run.json"]);
+}
+
+#[test]
+fn predictions_replace_nothing_but_predictions() {
+    let sandbox = sandbox();
+    sandbox.write("notes.csv", "mine");
+    sandbox.fails("sweep data.csv --predictions notes.csv", 2, &["notes.csv", "--overwrite"]);
+    sandbox.run("sweep data.csv --predictions new/p.csv");
+    sandbox.run("sweep data.csv --predictions new/p.csv --k 3");
+    assert_eq!(records(&sandbox.read("new/p.csv"))[0]["k"], "3");
+}
+
+#[test]
+fn a_formula_stays_text() {
+    let sandbox = Sandbox::with_data("\"=1+2,3\",@x,-4,1600000000\n");
+    let (results, predictions) = sandbox.files("sweep +name=data.csv --min-ratings 1");
+    assert_eq!(records(&results)[0]["dataset"], "'+name");
+    let case = &records(&predictions)[0];
+    assert_eq!(["user", "item", "rating"].map(|column| &case[column]), ["'=1+2,3", "'@x", "-4"]);
+}
+
+#[test]
+fn results_go_to_stdout_and_all_else_to_stderr() {
+    let sandbox = sandbox();
+    let printed = sandbox.run("sweep data.csv");
+    assert!(printed.stdout.starts_with("data, k=all") && printed.stdout.contains("Verdict: "));
+    assert!(printed.stdout.lines().all(|line| line.len() <= 80), "{}", printed.stdout);
+    assert!(
+        printed.stderr.starts_with("Read data.csv") && !printed.stderr.contains(['\r', '\x1b'])
+    );
+    assert_eq!(sandbox.run("sweep data.csv --quiet").stderr, "");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let sandbox = sandbox();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command("sweep data.csv");
+    assert!(
+        command
+            .stdout(writer.try_clone().unwrap())
+            .stderr(Stdio::from(writer))
+            .status()
+            .unwrap()
+            .success()
+    );
+}

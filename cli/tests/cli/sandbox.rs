@@ -1,0 +1,114 @@
+//! A folder of one's own in which to run the binary.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A CSV row, by column name.
+pub type Record = HashMap<String, String>;
+
+pub fn records(csv: &[u8]) -> Vec<Record> {
+    csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
+}
+
+pub struct Sandbox(TempDir);
+
+/// What a run printed.
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A sandbox with these ratings in `data.csv`.
+    pub fn with_data(text: impl AsRef<[u8]>) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("data.csv", text);
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The binary with these arguments, split at spaces. Leading `NAME=value` words go to its
+    /// environment, as in a shell.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_raisweep"));
+        let mut words = line.split_whitespace().peekable();
+        while let Some(word) = words.next_if(|word| word.contains('=')) {
+            command.envs(word.split_once('='));
+        }
+        command.args(words).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    pub fn expect(&self, line: &str, code: i32) -> Printed {
+        let output = self.command(line).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(output.status.code(), Some(code), "raisweep {line}\n{stderr}");
+        Printed { stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Printed {
+        self.expect(line, 0)
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json")).stdout).unwrap()
+    }
+
+    /// Expects this exit code, no results, and one error that has all these parts.
+    #[track_caller]
+    pub fn fails(&self, line: &str, code: i32, parts: &[&str]) {
+        let Printed { stdout, stderr } = self.expect(line, code);
+        assert_eq!((stdout.as_str(), stderr.matches("error: ").count()), ("", 1), "{stderr}");
+        let message = &stderr[stderr.find("error: ").unwrap()..];
+        assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in {message}");
+    }
+
+    /// The bytes of `results.csv` and of the predictions file.
+    #[track_caller]
+    pub fn files(&self, line: &str) -> (Vec<u8>, Vec<u8>) {
+        self.run(&format!("{line} --out out --predictions out/predictions.csv --overwrite"));
+        (self.read("out/results.csv"), self.read("out/predictions.csv"))
+    }
+}
+
+/// Two cells are both empty, or numbers within 1e-6.
+pub fn agree(ours: &str, theirs: &str) -> bool {
+    match (ours.parse::<f64>(), theirs.parse::<f64>()) {
+        (Ok(ours), Ok(theirs)) => (ours - theirs).abs() <= 1e-6,
+        _ => ours == theirs,
+    }
+}

@@ -1,0 +1,212 @@
+//! Every regime and back end, forced in turn, against Eq. 3 as the paper writes it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
+use std::num::NonZeroU32;
+
+use fastrand::Rng;
+use raisweep_common::store::{Columns, ItemId, Names, Store, Summary, UserId};
+use raisweep_common::{Case, Cut, K, Level, Monitor, Plan, Rating, Scale, Tally, Timestamp};
+
+use crate::dense::{Dense, Lane};
+use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::sparse::Sparse;
+use crate::{Backend, Shard};
+
+struct Shape {
+    users: u32,
+    items: u32,
+    levels: Level,
+    /// The share of ratings at the top level, where sums overflow soonest.
+    top_share: f64,
+}
+
+/// Between them: every width of cell, runs and stretches that are full, panels that are not, and
+/// pairs whose integers outgrow `f64` and `i64`.
+const SHAPES: [Shape; 9] = [
+    Shape { users: 90, items: 12, levels: 2, top_share: 0.0 },
+    Shape { users: 140, items: 40, levels: 5, top_share: 0.3 },
+    Shape { users: 70, items: 90, levels: 10, top_share: 0.0 },
+    Shape { users: 12, items: 2_000, levels: 11, top_share: 0.9 },
+    Shape { users: 12, items: 1_500, levels: 15, top_share: 0.95 },
+    Shape { users: 70, items: 60, levels: 16, top_share: 0.1 },
+    Shape { users: 10, items: 2_500, levels: 2_001, top_share: 0.8 },
+    Shape { users: 70, items: 30, levels: 32_767, top_share: 0.8 },
+    Shape { users: 6, items: 6_000, levels: 32_767, top_share: 0.5 },
+];
+
+fn generate(shape: &Shape, rng: &mut Rng) -> Store {
+    let (mut starts, mut items, mut levels, mut times) = (vec![0], vec![], vec![], vec![]);
+    for _ in 0..shape.users {
+        let mut rated: Vec<_> = (0..shape.items).map(ItemId).collect();
+        rng.shuffle(&mut rated);
+        let count = rng.usize(1..=rated.len());
+        let mut time = 0;
+        for &item in &rated[..count] {
+            items.push(item);
+            let is_top = rng.f64() < shape.top_share;
+            levels.push(if is_top { shape.levels } else { rng.u32(1..=shape.levels) });
+            times.push(Timestamp(time));
+            time -= if rng.usize(..count) < 3 { rng.i64(0..50) * 86_400_000 } else { 1 };
+        }
+        starts.push(items.len() as u64);
+    }
+    let summary = Summary {
+        users: shape.users.into(),
+        items: shape.items.into(),
+        ratings: items.len() as u64,
+        superseded: 0,
+        scale: Scale { lowest: Rating(0), step: Rating(1), levels: shape.levels.into() },
+        oldest: Timestamp(0),
+        newest: Timestamp(0),
+    };
+    let (user_names, item_names) = (Names::default(), Names::default());
+    Columns { summary, starts, items, levels, times, superseded: vec![], user_names, item_names }
+        .into()
+}
+
+/// A setting, then a neighbour in it: user, weight, overlap, and deviation on the hidden item.
+type Found = (u16, UserId, i32, u32, Option<i64>);
+
+fn cut_in<'c>(case: &'c Case, setting: u16) -> &'c Cut {
+    case.cuts.iter().find(|cut| cut.span.range().contains(&setting.into())).unwrap()
+}
+
+/// Each case's neighbours, from deviations scaled to whole numbers.
+fn naive(cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
+    let mut found = vec![BTreeSet::new(); cases.len()];
+    for setting in 0..plan.grid.size() {
+        let centred = |case: &Case| -> HashMap<u32, i128> {
+            let levels = &case.history.levels[..cut_in(case, setting).length as usize];
+            let (count, sum) =
+                (levels.len() as i128, levels.iter().map(|&l| i128::from(l)).sum::<i128>());
+            let pairs = case.history.items.iter().zip(levels);
+            pairs.map(|(item, &level)| (item.0, count * i128::from(level) - sum)).collect()
+        };
+        let all: Vec<_> = cases.iter().map(centred).collect();
+        for ((case, ours), found) in cases.iter().zip(&all).zip(&mut found) {
+            for (other, theirs) in
+                cases.iter().zip(&all).filter(|(other, _)| other.user != case.user)
+            {
+                let shared: Vec<_> =
+                    ours.iter().filter_map(|(item, x)| Some((x, theirs.get(item)?))).collect();
+                let sum = |term: fn(i128, i128) -> i128| {
+                    shared.iter().map(|(x, y)| term(**x, **y)).sum::<i128>() as f64
+                };
+                let similarity = sum(|x, y| x * y) / (sum(|x, _| x * x) * sum(|_, y| y * y)).sqrt();
+                let weight = (2f64.powi(30) * similarity).round_ties_even() as i32;
+                let count = theirs.len() as i128;
+                let deviation = theirs
+                    .get(&case.item.0)
+                    .map(|y| ((y << 33) + count).div_euclid(2 * count) as i64);
+                if weight > 0 && shared.len() >= plan.min_overlap.get() as usize {
+                    found.insert((setting, other.user, weight, shared.len() as u32, deviation));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Checks a way to weigh all targets, in one pass, on all shapes.
+fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
+    let mut rng = Rng::with_seed(1);
+    for (shape, min_overlap) in SHAPES.iter().zip([1, 1, 3].into_iter().cycle()) {
+        let store = generate(shape, &mut rng);
+        let plan = Plan {
+            grid: "40d,20d,5d".parse().unwrap(),
+            ks: vec![K::All, K::Best(NonZeroU32::MAX)],
+            min_ratings: NonZeroU32::MIN,
+            min_overlap: NonZeroU32::new(min_overlap).unwrap(),
+            ..Plan::default()
+        };
+        let shard = Shard::prepare(&store, &plan, 0..shape.users).unwrap();
+        let users: Vec<_> = (0..shape.users).map(UserId).collect();
+        let mut cases = Case::of_users(&store, &plan, &users).unwrap();
+        cases.sort_by_key(|case| case.item);
+        let mut targets: Vec<_> =
+            cases.iter().map(|case| Neighbourhood::new(case, &plan)).collect();
+        weigh(&shard, &mut targets, Pass::Raters);
+        targets.iter_mut().for_each(Neighbourhood::close_totals);
+        weigh(&shard, &mut targets, Pass::Others);
+
+        let expected = naive(&cases, &plan);
+        assert!(expected.iter().flatten().any(|found| found.4.is_some()));
+        for (target, expected) in targets.into_iter().zip(expected) {
+            let evidence = target.into_evidence();
+            let mut found = Vec::new();
+            let mut totals = vec![Tally::default(); plan.grid.size().into()];
+            for n in &evidence.best {
+                for setting in n.span.start..n.span.end {
+                    let deviation = n.rated.then_some(n.deviation);
+                    found.push((
+                        setting,
+                        n.rank.user(),
+                        n.rank.weight().0,
+                        n.rank.overlap(),
+                        deviation,
+                    ));
+                    totals[usize::from(setting)] += n.tally();
+                }
+            }
+            found.sort();
+            assert_eq!(found, Vec::from_iter(expected), "{} levels", shape.levels);
+            for (from, change) in evidence.changes {
+                totals[from.into()..].iter_mut().for_each(|total| *total -= change);
+            }
+            assert!(
+                totals.iter().all(|total| *total == Tally::default()),
+                "{} levels",
+                shape.levels
+            );
+        }
+    }
+}
+
+fn check_dense(name: &str) {
+    let Some(backend) = Backend::named(name) else {
+        // Past the test runner's capture, so that it is seen.
+        return writeln!(std::io::stderr(), "SKIPPED: this CPU can't run the {name} back end")
+            .unwrap();
+    };
+    let mut dense = Dense::new(backend);
+    check(|shard, targets, pass| {
+        let mut targets: Vec<_> = targets.iter_mut().collect();
+        dense
+            .weigh(shard, &Lane::of_everybody(shard), &mut targets, pass, &Monitor::default())
+            .unwrap();
+    });
+}
+
+fn check_sparse(raters: fn(&mut Sparse, &Shard, &mut Neighbourhood)) {
+    let mut sparse = Sparse::default();
+    check(|shard, targets, pass| {
+        let weigh = if pass == Pass::Raters { raters } else { Sparse::others };
+        targets.iter_mut().for_each(|target| weigh(&mut sparse, shard, target));
+    });
+}
+
+#[test]
+fn dense_portable() {
+    check_dense("portable");
+}
+
+#[test]
+fn dense_avx2() {
+    check_dense("avx2");
+}
+
+#[test]
+fn dense_avx512() {
+    check_dense("avx512");
+}
+
+#[test]
+fn sparse_by_columns() {
+    check_sparse(Sparse::raters_by_columns);
+}
+
+#[test]
+fn sparse_by_histories() {
+    check_sparse(Sparse::raters_by_histories);
+}

@@ -7,8 +7,8 @@
 use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
-use super::LANES;
 use super::cell::{Cells, Step};
+use super::{BYTE_LEVELS, LANES};
 use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
 
@@ -66,12 +66,21 @@ impl Cells for Bytes {
     }
 
     /// A step is a run's length and level.
-    fn route(&self, ratings: &mut [(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
-        ratings.sort_unstable_by_key(|&(_, level)| level);
-        rows.extend(ratings.iter().map(|&(row, _)| row));
-        for run in ratings.chunk_by(|a, b| a.1 == b.1).flat_map(|all| all.chunks(self.longest_run))
-        {
-            steps.push([run.len() as u16, run[0].1 as u16]);
+    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
+        let mut cursors = [0; BYTE_LEVELS as usize + 1];
+        ratings.iter().for_each(|&(_, level)| cursors[level as usize] += 1);
+        let mut end = rows.len();
+        for (cursor, level) in cursors.iter_mut().zip(0..) {
+            let count = std::mem::replace(cursor, end);
+            end += count;
+            let lengths =
+                (0..count).step_by(self.longest_run).map(|at| self.longest_run.min(count - at));
+            steps.extend(lengths.map(|length| [length as u16, level]));
+        }
+        rows.resize(end, 0);
+        for &(row, level) in ratings {
+            rows[cursors[level as usize]] = row;
+            cursors[level as usize] += 1;
         }
     }
 

@@ -28,7 +28,7 @@ pub trait Cells {
     fn column(lane: usize) -> usize;
 
     /// Adds these (row, level) pairs to a route, in any order.
-    fn route(&self, ratings: &mut [(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
+    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
 
     /// Adds a part of a route to each lane's sums.
     fn stream<S: Simd>(

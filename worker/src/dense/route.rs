@@ -42,7 +42,7 @@ impl Routes {
             for (_, ratings) in target.ratings().by_depth(&target.case.cuts) {
                 added.clear();
                 added.extend(ratings.iter().map(|(item, level)| (self.assign(item), level)));
-                cells.route(&mut added, &mut self.rows, &mut self.steps);
+                cells.route(&added, &mut self.rows, &mut self.steps);
                 self.stops.push((self.rows.len(), self.steps.len()));
             }
         }

@@ -34,7 +34,7 @@ impl Cells for Words {
     }
 
     /// A step is the levels of two rows. An odd row out pairs with the row that is always empty.
-    fn route(&self, ratings: &mut [(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
+    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
         for pair in ratings.chunks(2) {
             let (first, second) =
                 (pair[0], pair.get(1).copied().unwrap_or((super::route::EMPTY, 0)));

@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use raisweep_engine::{
-    Bounds, Data, Demo, Grid, Import, K, Output, Plan, Resources, Scope, Sweep, Tolerance,
-};
+use raisweep_engine::{Bounds, Data, Demo, Grid, Import, K, Output, Plan, Scope, Sweep, Tolerance};
+
+use crate::cluster_flags::{ClusterFlags, WorkerFlags};
 
 const HELP: &str = "\
 Examples:
@@ -15,7 +15,7 @@ Examples:
   raisweep help sweep                  More examples
 
 Exit codes:
-  0 done, whatever the verdict    1 a file is wrong, or can't be read or written
+  0 done, whatever the verdict    1 a file or the cluster failed
   2 the command line is wrong     130 interrupted";
 
 const SWEEP_HELP: &str = "\
@@ -31,6 +31,8 @@ Examples:
   raisweep sweep films=ml/ratings.csv games=games.store --json
   raisweep sweep ratings.csv --rai 60d --predictions predictions.csv
 
+With --out, the same command resumes an interrupted sweep. For clusters, see `raisweep help worker`.
+
 Environment:
   RAISWEEP_SIMD=portable|avx2|avx512 forces a kernel. All give the same results.";
 
@@ -39,6 +41,13 @@ Examples:
   raisweep import ratings.csv --out films.store
   raisweep import 2023.csv 2024.csv --out both.store
   raisweep sweep films.store";
+
+const WORKER_HELP: &str = "\
+Example, with a folder that all machines share:
+  on one machine:  raisweep sweep films.store --out run --listen :0 --join-file run/join
+  on the others:   raisweep worker --join run/join
+
+Workers may start first, and may come and go. They exit with 0 when the sweep is done.";
 
 const DEMO_HELP: &str = "\
 Examples:
@@ -64,10 +73,13 @@ pub enum Command {
     Demo(DemoFlags),
     /// Hide each user's last rating, and predict it after pruning at each interval of a grid
     #[command(after_help = SWEEP_HELP)]
-    Sweep(SweepFlags),
+    Sweep(Box<SweepFlags>),
     /// Convert ratings files once, to a column store that opens at once
     #[command(after_help = IMPORT_HELP)]
     Import(ImportFlags),
+    /// Run tasks for a sweep that was started with --listen
+    #[command(after_help = WORKER_HELP)]
+    Worker(WorkerFlags),
 }
 
 #[derive(Debug, Args)]
@@ -116,22 +128,18 @@ pub struct SweepFlags {
     tolerance: Tolerance,
     #[command(flatten)]
     pub output: OutputFlags,
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count, help_heading = "Resources (no result depends on them)")]
-    threads: Option<NonZeroU32>,
-    /// Split the candidate neighbours into parts, and merge what each finds
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = Resources::default().shards, help_heading = "Resources (no result depends on them)")]
-    shards: NonZeroU32,
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
 }
 
 impl SweepFlags {
     pub fn into_sweep(self) -> Sweep {
-        let Self { min_ratings, min_overlap, scale, tolerance, threads, shards, .. } = self;
+        let Self { min_ratings, min_overlap, scale, tolerance, .. } = self;
         let (grid, ks, scope) = (self.rai, self.k, self.neighbours);
         Sweep {
             data: self.data.iter().map(|argument| Data::from_argument(argument)).collect(),
             plan: Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance },
-            resources: Resources { threads, shards },
+            resources: self.cluster.into_resources(),
             output: self.output.into_output(),
         }
     }
@@ -139,7 +147,7 @@ impl SweepFlags {
 
 #[derive(Debug, Args)]
 pub struct OutputFlags {
-    /// Write results.csv and run.json to this folder
+    /// Write results.csv, run.json and a checkpoint to this folder
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
     /// Write every prediction to this CSV file
@@ -182,6 +190,6 @@ impl ImportFlags {
     }
 }
 
-fn count(text: &str) -> Result<NonZeroU32, String> {
+pub fn count(text: &str) -> Result<NonZeroU32, String> {
     text.parse().map_err(|_| format!("write a whole number from 1 to {}", u32::MAX))
 }

@@ -1,5 +1,6 @@
 //! The `raisweep` command.
 
+mod cluster_flags;
 mod flags;
 mod progress;
 
@@ -29,15 +30,19 @@ fn main() -> ExitCode {
     ExitCode::from(match error {
         Error::Request(_) => 2,
         Error::Interrupted => INTERRUPTED,
-        Error::Data { .. } | Error::Store { .. } | Error::Io { .. } => 1,
+        Error::Data { .. } | Error::Store { .. } | Error::Io { .. } | Error::Cluster(_) => 1,
     })
 }
 
 fn run(command: Command, monitor: &Monitor) -> Result<()> {
     let (json, report) = match command {
         Command::Import(flags) => return flags.into_import().run(monitor),
+        Command::Worker(flags) => return flags.into_worker().run(monitor),
         Command::Demo(flags) => (flags.output.json, flags.into_demo().run(monitor)?),
-        Command::Sweep(flags) => (flags.output.json, flags.into_sweep().run(monitor)?),
+        Command::Sweep(flags) => match flags.cluster.part {
+            Some(part) => return flags.into_sweep().run_part(part, monitor),
+            None => (flags.output.json, flags.into_sweep().run(monitor)?),
+        },
     };
     let text = if json { report.to_json() } else { report.to_string() };
     match io::stdout().write_all(text.as_bytes()) {

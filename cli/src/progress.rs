@@ -1,6 +1,7 @@
 //! Progress on standard error: a bar on a terminal, and now and then a plain line elsewhere.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -20,6 +21,7 @@ pub struct Display {
 struct Running {
     /// Hidden where there is no terminal, but it still counts.
     bar: ProgressBar,
+    counts_tasks: bool,
     last_line: Instant,
     wait: Duration,
 }
@@ -39,36 +41,48 @@ impl Display {
             Progress::Advance(steps) => {
                 running.iter_mut().for_each(|running| running.advance(steps))
             }
+            Progress::Workers(count) => running.iter().for_each(|running| {
+                running
+                    .bar
+                    .set_prefix(format!(", {count} worker{}", if count == 1 { "" } else { "s" }))
+            }),
             Progress::End => *running = None,
-            Progress::Note(note) => say(note),
+            Progress::Note(note) => match &*running {
+                Some(running) => running.bar.suspend(|| say(note)),
+                None => say(note),
+            },
         }
     }
 }
 
 impl Running {
     fn begin(stage: Stage, steps: Option<u64>) -> Self {
-        let label = match stage {
-            Stage::Reading(path) => {
-                format!("Reading {}", path.file_name().unwrap_or_default().display())
-            }
-            Stage::Sweeping(name) => format!("Sweeping {name}"),
+        let file = |verb, path: &Path| {
+            format!("{verb} {}", path.file_name().unwrap_or_default().display())
         };
-        let (bar, template) = match steps {
-            Some(steps) => {
-                (ProgressBar::new(steps), "{msg} [{wide_bar}] {percent:>3}%, {eta:>3} left")
-            }
-            None => (ProgressBar::no_length(), "{msg}: {bytes}"),
+        let (label, counts_tasks) = match stage {
+            Stage::Reading(path) => (file("Reading", path), false),
+            Stage::Writing(path) => (file("Writing", path), false),
+            Stage::Sweeping => ("Sweeping".into(), true),
         };
+        let template = match steps {
+            Some(_) if counts_tasks => {
+                "{msg} [{wide_bar}] {pos}/{len} tasks{prefix}, {eta:>3} left"
+            }
+            Some(_) => "{msg} [{wide_bar}] {percent:>3}%, {eta:>3} left",
+            None => "{msg}: {bytes}",
+        };
+        let bar = steps.map_or_else(ProgressBar::no_length, ProgressBar::new);
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         let bar = (bar.with_style(style.progress_chars("=> ")))
             .with_message(label.replace(char::is_control, "?"))
             .with_finish(ProgressFinish::AndClear);
         bar.tick();
-        Self { bar, last_line: Instant::now(), wait: FIRST_WAIT }
+        Self { bar, counts_tasks, last_line: Instant::now(), wait: FIRST_WAIT }
     }
 
     fn advance(&mut self, steps: u64) {
-        let Self { bar, last_line, wait } = self;
+        let Self { bar, counts_tasks, last_line, wait } = self;
         bar.inc(steps);
         if last_line.elapsed() >= *wait
             && !io::stderr().is_terminal()
@@ -76,7 +90,11 @@ impl Running {
         {
             let done = bar.position() as f64 / length as f64;
             let left = HumanDuration(bar.elapsed().mul_f64((1.0 - done) / done));
-            say(&format!("{}: {:.0}%, about {left} left", bar.message(), 100.0 * done));
+            let how_far = match counts_tasks {
+                true => format!("{}/{length} tasks{}", bar.position(), bar.prefix()),
+                false => format!("{:.0}%", 100.0 * done),
+            };
+            say(&format!("{}: {how_far}, about {left} left", bar.message()));
             (*last_line, *wait) = (Instant::now(), LONGEST_WAIT.min(2 * *wait));
         }
     }
@@ -84,5 +102,6 @@ impl Running {
 
 /// Work goes on even if nobody reads standard error any more.
 fn say(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    // One write, so that the lines of several processes don't mix.
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

@@ -38,6 +38,9 @@ pub enum Error {
         /// The system's reason.
         cause: io::Error,
     },
+    /// The coordinator and its workers can't go on together.
+    #[error("{0}")]
+    Cluster(String),
     /// The user asked to stop.
     #[error("interrupted")]
     Interrupted,
@@ -47,6 +50,11 @@ impl Error {
     /// For `map_err`: adds what was being done, and to which path.
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { action, path: path.into(), cause }
+    }
+
+    /// For `map_err`, where the system starts no more threads.
+    pub fn no_threads(cause: impl std::fmt::Display) -> Self {
+        Self::Request(format!("cannot start threads ({cause}); lower --threads"))
     }
 }
 

@@ -114,7 +114,8 @@ impl SubAssign for Tally {
 pub struct Evidence {
     /// Somebody's rating of the item survives in the settings below this.
     pub item_depth: u16,
-    /// For `k = all`: the settings at which the tally of all neighbours changes, and by how much.
+    /// For `k = all`: the settings at which the tally of all neighbours changes, in order, and by how
+    /// much.
     pub changes: Vec<(u16, Tally)>,
     /// For other `k`: at least those neighbours who bear on a prediction in some setting.
     pub best: Vec<Neighbour>,
@@ -125,6 +126,14 @@ impl Evidence {
     pub fn merge(&mut self, other: Self) {
         self.item_depth = self.item_depth.max(other.item_depth);
         self.changes.extend(other.changes);
+        self.changes.sort_by_key(|&(setting, _)| setting);
+        self.changes.dedup_by(|later, first| {
+            let is_same = later.0 == first.0;
+            if is_same {
+                first.1 += later.1;
+            }
+            is_same
+        });
         self.best.extend(other.best);
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
@@ -11,8 +12,10 @@ use crate::{Error, Result};
 pub enum Stage<'a> {
     /// Reading this file; the steps are bytes.
     Reading(&'a Path),
-    /// Sweeping the dataset of this name; the steps are tasks.
-    Sweeping(&'a str),
+    /// Sweeping; the steps are tasks.
+    Sweeping,
+    /// Writing the predictions; the steps are blocks.
+    Writing(&'a Path),
 }
 
 /// News from a running command.
@@ -22,6 +25,8 @@ pub enum Progress<'a> {
     Begin(Stage<'a>, Option<u64>),
     /// So many more steps are done.
     Advance(u64),
+    /// So many workers are now at work on the cluster.
+    Workers(usize),
     /// The stage is over.
     End,
     /// A line for the user.
@@ -29,15 +34,47 @@ pub enum Progress<'a> {
 }
 
 /// A running command's link to its caller.
+#[derive(Clone)]
 pub struct Monitor {
-    stop: Arc<AtomicBool>,
-    listener: Box<dyn Fn(Progress) + Send + Sync>,
+    /// The caller's flag, then one for each [`Self::child`].
+    stops: Vec<Arc<AtomicBool>>,
+    listener: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Monitor {
+    /// Whoever waits for something else looks at the monitor this often.
+    pub const GLANCE: Duration = Duration::from_millis(25);
+
     /// The command stops soon after `stop` is set. `listener` is called from any thread.
     pub fn new(stop: Arc<AtomicBool>, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { stop, listener: Box::new(listener) }
+        Self { stops: vec![stop], listener: Arc::new(listener) }
+    }
+
+    /// A monitor for a part of the work, which can also be stopped alone.
+    pub fn child(&self) -> Self {
+        let mut child = self.clone();
+        child.stops.push(Arc::default());
+        child
+    }
+
+    /// Stops the work under this monitor.
+    pub fn stop(&self) {
+        self.stops[self.stops.len() - 1].store(true, Ordering::Relaxed);
+    }
+
+    /// Passes a line to the user.
+    pub fn note(&self, line: impl AsRef<str>) {
+        self.tell(Progress::Note(line.as_ref()));
+    }
+
+    /// Sleeps, but wakes soon after a request to stop.
+    pub fn sleep(&self, length: Duration) -> Result<()> {
+        let start = Instant::now();
+        while let Some(left) = length.checked_sub(start.elapsed()) {
+            self.check()?;
+            std::thread::sleep(left.min(Self::GLANCE));
+        }
+        self.check()
     }
 
     /// Passes news to the caller.
@@ -48,7 +85,8 @@ impl Monitor {
     /// Fails with [`Error::Interrupted`] once the caller has asked to stop.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        let is_stopped = self.stops.iter().any(|stop| stop.load(Ordering::Relaxed));
+        if is_stopped { Err(Error::Interrupted) } else { Ok(()) }
     }
 }
 

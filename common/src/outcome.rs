@@ -68,8 +68,7 @@ pub struct CaseOutcomes {
 type Steps = Vec<(u16, Tally)>;
 
 impl CaseOutcomes {
-    pub(crate) fn new(case: &Case, mut evidence: Evidence, plan: &Plan, scale: &Scale) -> Self {
-        evidence.changes.sort_by_key(|&(setting, _)| setting);
+    pub(crate) fn new(case: &Case, evidence: Evidence, plan: &Plan, scale: &Scale) -> Self {
         let ranking = Ranking::new(evidence.best);
         let bounds = plan.bounds(scale);
         let clip = (bounds.low.value(), bounds.high.value());

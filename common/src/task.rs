@@ -6,9 +6,11 @@ use crate::scores::Scorer;
 use crate::store::UserId;
 use crate::{Case, CaseOutcomes, Evidence, Plan, Scale, Scores};
 
-/// One unit of work. Its result depends on nothing but this, the store and the plan.
+/// One unit of work. Its result depends on nothing but this, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Task {
+    /// The dataset's place in the sweep.
+    pub dataset: usize,
     /// The block's users, by hidden item.
     pub targets: Vec<UserId>,
     /// The shard's users.

@@ -1,12 +1,15 @@
-//! Files that appear whole or not at all.
+//! Files that appear whole or not at all. They rely on renames, which are atomic on NFS too.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
+
+const DRAFT_PREFIX: &str = ".raisweep-draft-";
 
 /// A file being written. It takes its name on [`commit`](Self::commit); dropped before that, it
 /// leaves nothing behind.
@@ -19,6 +22,15 @@ pub struct WholeFile {
 impl WholeFile {
     /// Starts a file beside `path`, or beside its target if it is a link.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::with_mode(path, 0o666)
+    }
+
+    /// Likewise, but only its owner may read it.
+    pub fn create_private(path: &Path) -> Result<Self> {
+        Self::with_mode(path, 0o600)
+    }
+
+    fn with_mode(path: &Path, mode: u32) -> Result<Self> {
         let path = match path.is_symlink() {
             true => path.canonicalize().map_err(Error::io("write", path))?,
             false => path.to_owned(),
@@ -26,12 +38,26 @@ impl WholeFile {
         if path.exists() && !path.is_file() {
             return Err(Error::io("write", &path)(io::Error::other("it is not a regular file")));
         }
-        // Not tempfile's own `tempfile_in`: a result gets the permissions of any other new file.
-        let draft = tempfile::Builder::new()
-            .prefix(".raisweep-")
-            .make_in(path.parent().unwrap_or(Path::new(".")), |draft| File::create_new(draft))
-            .map_err(Error::io("write", &path))?;
+        let create =
+            |draft: &Path| File::options().write(true).create_new(true).mode(mode).open(draft);
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(&path), create);
+        let draft = draft.map_err(Error::io("write", &path))?;
+        // The lock only shows that the writer lives. Where there are no locks, no draft is removed.
+        let _ = draft.as_file().try_lock();
         Ok(Self { path, draft })
+    }
+
+    /// Removes, as far as it can, the drafts that killed processes left beside `path`.
+    pub fn tidy_beside(path: &Path) {
+        for entry in fs::read_dir(folder_of(path)).into_iter().flatten().flatten() {
+            // An empty draft may be just about to be locked.
+            if entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes())
+                && entry.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
+                && File::open(entry.path()).is_ok_and(|draft| draft.try_lock_shared().is_ok())
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     /// Adds bytes at the end, unbuffered.
@@ -41,8 +67,32 @@ impl WholeFile {
 
     /// Puts the file on disk under its name, in place of any other.
     pub fn commit(self) -> Result<()> {
-        let Self { path, draft } = self;
-        let synced = draft.as_file().sync_all();
-        synced.and_then(|()| Ok(draft.persist(&path).map(drop)?)).map_err(Error::io("write", &path))
+        self.sync()?;
+        self.commit_unsynced()
     }
+
+    /// Doesn't wait for the disk, so a power cut may leave the file damaged. This suits a file that
+    /// has a checksum and can be made again.
+    pub fn commit_unsynced(self) -> Result<()> {
+        let Self { path, draft } = self;
+        draft.persist(&path).map(drop).map_err(|failed| Error::io("write", &path)(failed.error))
+    }
+
+    /// Leaves things as they are if a file of this name has appeared.
+    pub fn commit_unless_present(self) -> Result<()> {
+        self.sync()?;
+        let Self { path, draft } = self;
+        match draft.persist_noclobber(&path) {
+            Err(failed) if !path.exists() => Err(Error::io("write", &path)(failed.error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn sync(&self) -> Result<()> {
+        self.draft.as_file().sync_all().map_err(Error::io("write", &self.path))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -1,14 +1,24 @@
-//! Splits a plan into tasks, has them run, merges their results, and says what the scores show.
+//! Splits a plan into tasks, hands them to workers here or over gRPC, merges and checkpoints their
+//! results, and says what the scores show.
 
+mod board;
+mod checkpoint;
+mod coordinator;
 mod local;
 mod merge;
+mod part;
+mod remote;
 mod results;
 mod schedule;
 mod statistics;
 mod verdict;
 
-pub use local::run_locally;
-pub use merge::{Merge, OutcomeSink};
+pub use board::Record;
+pub use checkpoint::Checkpoint;
+pub use coordinator::Coordinator;
+pub use merge::{Dataset, Work};
+pub use part::Part;
+pub use remote::{Listen, Listener};
 pub use results::{Comparison, Effect, Row, Table};
 pub use schedule::Schedule;
 pub use statistics::TTest;

@@ -1,32 +1,52 @@
-//! Runs all tasks in this process, one on each of rayon's threads.
+//! The coordinator's own threads, as one more worker.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
-use raisweep_common::{Monitor, Progress, Result};
-use raisweep_worker::{Backend, Shard, Worker};
+use raisweep_common::{Monitor, Result, Task, TaskResult};
+use raisweep_worker::{Crew, Means, TaskSource, cpu_seconds, process_name};
 
-use crate::Merge;
+use crate::{Coordinator, Record};
 
-/// Runs the merge's tasks, and hands it their results.
-pub fn run_locally(merge: &Merge, backend: Backend, monitor: &Monitor) -> Result<()> {
-    let Merge { store, plan, schedule, .. } = *merge;
-    let prepare = |users| monitor.check().and_then(|()| Shard::prepare(store, plan, users));
-    let shards = schedule.shards().iter().cloned().map(prepare).collect::<Result<Vec<_>>>()?;
+/// Returns the worker's number.
+pub fn join(coordinator: &Coordinator, means: Means) -> usize {
+    let (name, backend) = (process_name(), means.backend.to_string());
+    coordinator
+        .board()
+        .join(Record { name, backend, threads: means.threads, ..Record::default() }, None)
+}
 
-    // Tasks start in order, so that few blocks are open at once.
-    let (next, tasks) = (AtomicUsize::new(0), schedule.tasks());
-    let work = || {
-        let mut worker = Worker::new(backend);
-        while let task = next.fetch_add(1, Ordering::Relaxed)
-            && task < tasks
-        {
-            let (_, shard) = schedule.place(task);
-            merge.accept(task, worker.run(&shards[shard], &merge.task(task), monitor)?)?;
-            monitor.tell(Progress::Advance(1));
+/// With other workers, the threads stay to the end, since tasks may come back from those.
+pub fn work(coordinator: &Coordinator, worker: usize, means: Means, has_others: bool) {
+    let (work, start) = (coordinator.work(), cpu_seconds());
+    let stores: Vec<_> = work.datasets.iter().map(|dataset| &dataset.store).collect();
+    let source = Local { coordinator, worker, has_others };
+    let worked = Crew::new(&work.plan, &stores, means).run(&source, &coordinator.monitor);
+    worked.unwrap_or_else(|error| coordinator.abort(error));
+    let mut board = coordinator.board();
+    board.members[worker].record.cpu_seconds = cpu_seconds() - start;
+    board.leave(worker);
+}
+
+struct Local<'a> {
+    coordinator: &'a Coordinator,
+    worker: usize,
+    has_others: bool,
+}
+
+impl TaskSource for Local<'_> {
+    fn next(&self, thread: u32) -> Result<Option<(usize, Task)>> {
+        loop {
+            let id = self.coordinator.board().next(self.worker, thread, Instant::now());
+            if id.is_some() || !self.has_others {
+                return Ok(id.map(|id| (id, self.coordinator.task(id))));
+            }
+            self.coordinator.monitor.sleep(Monitor::GLANCE)?;
         }
-        Ok(())
-    };
-    let results =
-        rayon::broadcast(|_| work().inspect_err(|_| next.store(tasks, Ordering::Relaxed)));
-    results.into_iter().collect()
+    }
+
+    fn deliver(&self, id: usize, result: Result<TaskResult>) -> Result<()> {
+        let result = result.map(|result| self.coordinator.accept(self.worker, id, result));
+        result.unwrap_or_else(|error| self.coordinator.abort(error));
+        self.coordinator.monitor.check()
+    }
 }

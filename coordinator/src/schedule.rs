@@ -1,10 +1,12 @@
-//! A plan as numbered tasks. They depend on the data, the plan and the number of shards alone.
+//! A plan as blocks and shards. They depend on the data, the plan and the number of shards alone.
+//!
+//! Checkpoints hold whole blocks, so the split into blocks is part of their format.
 
 use std::num::NonZeroU32;
 use std::ops::Range;
 
 use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_common::{Error, Plan, Result, Task, Training};
+use raisweep_common::{Error, Plan, Result, Training};
 use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
@@ -15,7 +17,7 @@ const BLOCK_CASES: Range<usize> = 384..4096;
 const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
 
-/// Every block of targets against every shard of candidates, block by block.
+/// A dataset's tasks: every block of targets against every shard of candidates.
 pub struct Schedule {
     /// By hidden item, then by id, so that cases that need the same raters are together.
     targets: Vec<UserId>,
@@ -47,29 +49,18 @@ impl Schedule {
         Ok(Self { targets: cases.into_iter().map(|case| case.1).collect(), blocks, shards })
     }
 
-    /// The number of tasks.
-    pub fn tasks(&self) -> usize {
-        self.blocks.len() * self.shards.len()
+    /// The number of blocks.
+    pub fn blocks(&self) -> usize {
+        self.blocks.len()
     }
 
     /// The users of each shard.
-    pub fn shards(&self) -> &[Range<u32>] {
+    pub(crate) fn shards(&self) -> &[Range<u32>] {
         &self.shards
-    }
-
-    /// A task's block and shard.
-    pub fn place(&self, task: usize) -> (usize, usize) {
-        (task / self.shards.len(), task % self.shards.len())
     }
 
     pub(crate) fn targets(&self, block: usize) -> &[UserId] {
         &self.targets[self.blocks[block].clone()]
-    }
-
-    pub(crate) fn task(&self, task: usize, keep_outcomes: bool) -> Task {
-        let (block, shard) = self.place(task);
-        let (targets, candidates) = (self.targets(block).to_vec(), self.shards[shard].clone());
-        Task { targets, candidates, keep_outcomes }
     }
 }
 

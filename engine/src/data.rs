@@ -1,10 +1,11 @@
 //! Where a dataset is, what it is called, and how it is loaded.
 
 use std::ffi::OsStr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result};
+use raisweep_common::{Error, Monitor, Result};
 
 /// One dataset: a ratings file or a column store.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,8 +60,15 @@ pub(crate) fn load(paths: &[&Path], monitor: &Monitor) -> Result<Store> {
         .map(|(path, layout)| format!("{}, {layout}", path.display()))
         .collect();
     let contents = raisweep_report::describe(store.summary());
-    monitor.tell(Progress::Note(&format!("Read {}: {contents}", files.join("; "))));
+    monitor.note(format!("Read {}: {contents}", files.join("; ")));
     Ok(store)
+}
+
+/// A private folder that is removed when it is dropped.
+pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
+    let mut private = tempfile::Builder::new();
+    private.permissions(std::fs::Permissions::from_mode(0o700));
+    private.tempdir().map_err(Error::io("write in", &std::env::temp_dir()))
 }
 
 /// Fails now for a file that would fail to open only after other work.

@@ -8,11 +8,11 @@ use std::fmt::Write;
 use std::path::Path;
 
 use fastrand::Rng;
-use raisweep_common::{Error, Monitor, Plan, Progress, Result};
+use raisweep_common::{Monitor, Plan, Result};
 use raisweep_report::Report;
 
 use crate::output::{start_file, starts_with};
-use crate::{Data, Output, Sweep};
+use crate::{Data, Output, Sweep, data};
 
 const USERS: usize = 3_000;
 const ITEMS: usize = 400;
@@ -33,18 +33,18 @@ pub struct Demo {
 impl Demo {
     /// Generates the ratings, and sweeps them as it would any other file.
     pub fn run(&self, monitor: &Monitor) -> Result<Report> {
-        monitor.tell(Progress::Note(if self.drift {
+        monitor.note(if self.drift {
             "These ratings are synthetic. Drift is planted at pauses longer than 60 days, \
              so the sweep should recommend rai=60d."
         } else {
             "These ratings are synthetic. No drift is planted, so the sweep should recommend nothing."
-        }));
+});
         let ratings = self.ratings();
         let write = |path: &Path, may_replace| {
             let mut file = start_file(path, &[], may_replace)?;
             file.append(ratings.as_bytes()).map(|()| file)
         };
-        let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
+        let scratch = data::scratch_folder()?;
         let path = scratch.path().join("synthetic.csv");
         write(&path, true)?.commit()?;
         let copy =

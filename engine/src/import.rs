@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result};
+use raisweep_common::{Error, Monitor, Result, WholeFile};
 
 use crate::output::start_file;
-use crate::{Resources, data};
+use crate::{data, resources};
 
 /// Converts ratings files to a store, which later commands open at once.
 #[derive(Debug, Clone)]
@@ -30,10 +30,14 @@ impl Import {
             return Err(Error::Request("there is no file to import".into()));
         }
         paths.iter().try_for_each(|path| data::check_exists(path))?;
-        let file = start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out))?;
-        let resources = Resources { threads: self.threads, ..Resources::default() };
-        resources.run(|| data::load(&paths, monitor)?.write(file, monitor))?;
-        monitor.tell(Progress::Note(&format!("Wrote {}", self.out.display())));
+        let mut file = start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out))?;
+        WholeFile::tidy_beside(&self.out);
+        resources::pool(self.threads)?.install(|| {
+            let store = data::load(&paths, monitor)?;
+            store.serialise(|bytes| monitor.check().and_then(|()| file.append(bytes)))
+        })?;
+        file.commit()?;
+        monitor.note(format!("Wrote {}", self.out.display()));
         Ok(())
     }
 }

@@ -15,15 +15,19 @@ mod demo;
 mod import;
 mod output;
 mod resources;
+mod run_folder;
 mod sweep;
+mod worker;
 
 pub use data::Data;
 pub use demo::Demo;
 pub use import::Import;
 pub use output::Output;
 pub use raisweep_common::{
-    Bounds, Error, Grid, K, Monitor, Plan, Progress, Result, Scope, Stage, Tolerance,
+    Bounds, Error, Grid, Interval, K, Monitor, Plan, Progress, Result, Scope, Stage, Tolerance,
 };
+pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_report::Report;
 pub use resources::Resources;
 pub use sweep::Sweep;
+pub use worker::Worker;

@@ -1,22 +1,19 @@
-//! The files that a sweep writes, and the checks that keep them from replacing anything of value.
+//! Where a command's files go, and the checks that keep them from replacing anything of value.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::store::ContentHash;
-use raisweep_common::{Error, Plan, Result, WholeFile};
-use raisweep_report::{PredictionsFile, Report};
-use serde_json::{Value, json};
+use raisweep_common::{Error, Result, WholeFile};
+use raisweep_proto::JoinFile;
+use raisweep_report::PREDICTIONS_HEADER;
 
-const RESULTS: &str = "results.csv";
-/// Says which data and plan gave the results beside it.
-const RUN: &str = "run.json";
+use crate::run_folder::RunFolder;
 
 /// Where a sweep's files go.
 #[derive(Debug, Clone, Default)]
 pub struct Output {
-    /// The folder for `results.csv` and `run.json`.
+    /// The folder for `results.csv`, `run.json` and the checkpoint.
     pub folder: Option<PathBuf>,
     /// The file for every prediction.
     pub predictions: Option<PathBuf>,
@@ -25,83 +22,41 @@ pub struct Output {
 }
 
 impl Output {
-    /// Starts the predictions file, if one is wanted.
-    pub(crate) fn start_predictions(&self, inputs: &[&Path]) -> Result<Option<PredictionsFile>> {
-        let Some(path) = &self.predictions else { return Ok(None) };
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet")) {
+    /// Refuses, before any work, the files that a sweep must not or cannot write.
+    pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
+        let predictions = self.predictions.as_deref();
+        if predictions
+            .and_then(Path::extension)
+            .is_some_and(|end| end.eq_ignore_ascii_case("parquet"))
+        {
             return Err(Error::Request("--predictions writes CSV; give it a name in .csv".into()));
         }
+        let in_folder: Vec<_> =
+            self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
+        let mut files: Vec<_> =
+            in_folder.iter().map(|path| ("--out", path.as_path(), true)).collect();
+        files.extend(
+            predictions.map(|path| {
+                ("--predictions", path, starts_with(path, PREDICTIONS_HEADER.as_bytes()))
+            }),
+        );
+        files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
+
         let absolute = |path: &Path| std::path::absolute(path).ok();
-        let mut others =
-            self.folder.iter().flat_map(|folder| [folder.join(RESULTS), folder.join(RUN)]);
-        if others.any(|other| absolute(&other) == absolute(path)) {
-            return Err(Error::Request(format!(
-                "--out writes {}; give --predictions another name",
-                path.display()
-            )));
+        for (at, &(flag, path, _)) in files.iter().enumerate() {
+            if let Some((first, ..)) =
+                files[..at].iter().find(|other| absolute(other.1) == absolute(path))
+            {
+                return Err(Error::Request(format!(
+                    "{first} writes {}; give {flag} another name",
+                    path.display()
+                )));
+            }
         }
-        let may_replace = self.overwrite || starts_with(path, PredictionsFile::HEADER.as_bytes());
-        start_file(path, inputs, may_replace).and_then(PredictionsFile::new).map(Some)
+        files.into_iter().try_for_each(|(_, path, is_ours)| {
+            start_file(path, inputs, is_ours || self.overwrite).map(drop)
+        })
     }
-
-    /// Claims the folder for the run of this plan on datasets of these names and contents.
-    pub(crate) fn start_folder(
-        &self,
-        inputs: &[&Path],
-        plan: &Plan,
-        datasets: impl Iterator<Item = Result<(String, ContentHash)>>,
-    ) -> Result<Option<RunFolder>> {
-        let Some(folder) = &self.folder else { return Ok(None) };
-        let run = describe_run(plan, &datasets.collect::<Result<Vec<_>>>()?);
-        let (results_path, run_path) = (folder.join(RESULTS), folder.join(RUN));
-        let earlier =
-            fs::read(&run_path).ok().and_then(|text| serde_json::from_slice::<Value>(&text).ok());
-        let is_same = earlier
-            .is_some_and(|earlier| ["plan", "datasets"].iter().all(|key| earlier[key] == run[key]));
-        if !is_same && !self.overwrite && (results_path.exists() || run_path.exists()) {
-            return Err(Error::Request(format!(
-                "{} holds another run's results; choose another --out, or add --overwrite",
-                folder.display()
-            )));
-        }
-        let (results, mut run_file) =
-            (start_file(&results_path, inputs, true)?, start_file(&run_path, inputs, true)?);
-        run_file.append(format!("{run:#}\n").as_bytes())?;
-        Ok(Some(RunFolder { results, run: run_file }))
-    }
-}
-
-/// A folder's files, not yet under their names.
-pub(crate) struct RunFolder {
-    results: WholeFile,
-    run: WholeFile,
-}
-
-impl RunFolder {
-    pub fn commit(mut self, report: &Report) -> Result<()> {
-        self.results.append(&report.to_csv())?;
-        self.results.commit()?;
-        self.run.commit()
-    }
-}
-
-fn describe_run(plan: &Plan, datasets: &[(String, ContentHash)]) -> Value {
-    let Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance } = plan;
-    let dataset =
-        |(name, hash): &(String, ContentHash)| json!({ "name": name, "hash": hash.to_string() });
-    json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "plan": {
-            "rai": grid.to_string(),
-            "k": ks.iter().map(ToString::to_string).collect::<Value>(),
-            "neighbours": scope.to_string(),
-            "min_ratings": min_ratings,
-            "min_overlap": min_overlap,
-            "scale": scale.map(|bounds| bounds.to_string()),
-            "tolerance": tolerance.to_string(),
-        },
-        "datasets": datasets.iter().map(dataset).collect::<Value>(),
-    })
 }
 
 /// Starts a file, and makes its folder. It never replaces an input, and replaces any other file

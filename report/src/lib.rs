@@ -12,7 +12,7 @@ use raisweep_common::Plan;
 use raisweep_common::store::Summary;
 use raisweep_coordinator::Table;
 
-pub use predictions::PredictionsFile;
+pub use predictions::{PREDICTIONS_HEADER, PredictionRows};
 pub use reading::describe;
 
 /// The results of a sweep.

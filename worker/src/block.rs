@@ -13,7 +13,7 @@ use crate::sparse::Sparse;
 const ROUNDS: usize = 24;
 
 /// Runs tasks on one thread, and keeps its buffers between them.
-pub struct Worker {
+pub struct Kernels {
     dense: Dense,
     sparse: Sparse,
 }
@@ -24,8 +24,8 @@ struct Group<'b, 'a> {
     lanes: Vec<Lane>,
 }
 
-impl Worker {
-    /// A worker whose dense kernel uses this back end.
+impl Kernels {
+    /// Kernels that use this back end.
     pub fn new(backend: Backend) -> Self {
         Self { dense: Dense::new(backend), sparse: Sparse::default() }
     }

@@ -1,11 +1,14 @@
-//! Runs one task: prunes a shard of candidates, weighs them against a block of targets, and
-//! collects each target's neighbours.
+//! Runs tasks: prunes a shard of candidates, weighs them against a block of targets, and collects
+//! each target's neighbours. The tasks come from a coordinator in this process, or over gRPC.
 
 mod block;
 mod cost;
+mod crew;
 mod dense;
 mod neighbourhood;
+mod process;
 mod raters;
+mod remote;
 mod shard;
 mod shortlist;
 mod simd;
@@ -14,6 +17,7 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
-pub use block::Worker;
-pub use shard::Shard;
+pub use crew::{Crew, Means, TaskSource};
+pub use process::{cpu_seconds, host_name, process_name};
+pub use remote::work_remotely;
 pub use simd::Backend;

@@ -12,7 +12,7 @@ use crate::raters::Raters;
 
 /// A user's training ratings, newest first. One who is left out of the sweep has none.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Ratings<'a> {
+pub struct Ratings<'a> {
     pub items: &'a [ItemId],
     pub levels: &'a [Level],
 }
@@ -35,7 +35,7 @@ impl<'a> Ratings<'a> {
 }
 
 /// The shard's users, numbered from 0.
-pub(crate) struct Candidates<'a> {
+pub struct Candidates<'a> {
     pub ratings: Vec<Ratings<'a>>,
     /// Each candidate's cuts, shortest first, end to end.
     pub cuts: Vec<Cut>,
@@ -90,14 +90,14 @@ impl<'a> Candidates<'a> {
 
 /// What all tasks on one shard share. It reads only the shard's part of the store.
 pub struct Shard<'a> {
-    pub(crate) store: &'a Store,
-    pub(crate) plan: &'a Plan,
-    pub(crate) users: Range<u32>,
-    pub(crate) candidates: Candidates<'a>,
-    pub(crate) raters: Raters,
+    pub store: &'a Store,
+    pub plan: &'a Plan,
+    pub users: Range<u32>,
+    pub candidates: Candidates<'a>,
+    pub raters: Raters,
     /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
-    pub(crate) packed: OnceLock<Packed>,
-    pub(crate) lanes: OnceLock<Vec<Lane>>,
+    pub packed: OnceLock<Packed>,
+    pub lanes: OnceLock<Vec<Lane>>,
 }
 
 impl<'a> Shard<'a> {
@@ -118,16 +118,16 @@ impl<'a> Shard<'a> {
     }
 
     /// Whether every user is a candidate.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.users.len() as u64 == self.store.summary().users
     }
 
-    pub(crate) fn user(&self, candidate: u32) -> UserId {
+    pub fn user(&self, candidate: u32) -> UserId {
         UserId(self.users.start + candidate)
     }
 
     /// The highest level of the scale.
-    pub(crate) fn levels(&self) -> Level {
+    pub fn levels(&self) -> Level {
         self.store.summary().scale.levels as Level
     }
 }

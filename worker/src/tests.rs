@@ -10,8 +10,9 @@ use raisweep_common::{Case, Cut, K, Level, Monitor, Plan, Rating, Scale, Tally, 
 
 use crate::dense::{Dense, Lane};
 use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::shard::Shard;
+use crate::simd::Backend;
 use crate::sparse::Sparse;
-use crate::{Backend, Shard};
 
 struct Shape {
     users: u32,

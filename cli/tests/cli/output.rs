@@ -84,7 +84,7 @@ fn another_runs_results_are_kept_unless_overwriting_is_asked_for() {
     assert!(sandbox.read("out/results.csv") == first);
     sandbox.run("sweep data.csv --k 5 --out out --overwrite");
     assert!(sandbox.read("out/results.csv") != first);
-    assert_eq!(sandbox.list("out"), ["results.csv", "run.json"]);
+    assert_eq!(sandbox.list("out"), ["checkpoint", "results.csv", "run.json"]);
 }
 
 #[test]

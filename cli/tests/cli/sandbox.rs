@@ -48,6 +48,15 @@ impl Sandbox {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// Removes a file or folder, if it is there.
+    pub fn remove(&self, name: &str) {
+        match self.path(name) {
+            path if path.is_dir() => fs::remove_dir_all(path).unwrap(),
+            path if path.exists() => fs::remove_file(path).unwrap(),
+            _ => {}
+        }
+    }
+
     /// The names in a folder, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
@@ -65,7 +74,7 @@ impl Sandbox {
         while let Some(word) = words.next_if(|word| word.contains('=')) {
             command.envs(word.split_once('='));
         }
-        command.args(words).current_dir(self.0.path());
+        command.args(words).current_dir(self.0.path()).env("TMPDIR", self.0.path());
         command
     }
 
@@ -97,10 +106,16 @@ impl Sandbox {
         assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in {message}");
     }
 
-    /// The bytes of `results.csv` and of the predictions file.
+    /// Sweeps afresh, and returns what was [written](Self::written).
     #[track_caller]
     pub fn files(&self, line: &str) -> (Vec<u8>, Vec<u8>) {
-        self.run(&format!("{line} --out out --predictions out/predictions.csv --overwrite"));
+        self.remove("out");
+        self.run(&format!("{line} --out out --predictions out/predictions.csv"));
+        self.written()
+    }
+
+    /// The bytes of `out/results.csv` and `out/predictions.csv`.
+    pub fn written(&self) -> (Vec<u8>, Vec<u8>) {
         (self.read("out/results.csv"), self.read("out/predictions.csv"))
     }
 }

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::column::{AnyColumn, CHUNK, Column, Mapping, Section};
 use super::{ContentHash, ItemId, Store, Summary, Superseded};
-use crate::{Error, Level, Monitor, Result, StoreFault, WholeFile};
+use crate::{Error, Level, Result, StoreFault};
 
 const _: () = assert!(
     cfg!(target_endian = "little") && usize::BITS == 64,
@@ -123,18 +123,13 @@ impl Store {
         Ok(store)
     }
 
-    /// Writes the store's file.
-    pub fn write(&self, mut file: WholeFile, monitor: &Monitor) -> Result<()> {
+    /// Hands the bytes of the store's file to `take`, at most 1 MiB at a time.
+    pub fn serialise(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (header, checksums) = self.header()?;
-        file.append(bytes_of(&header))?;
-        file.append(cast_slice(&checksums))?;
-        for column in self.columns() {
-            for piece in column.bytes()?.chunks(16 << 20) {
-                monitor.check()?;
-                file.append(piece)?;
-            }
-        }
-        file.commit()
+        let mut take_all = |bytes: &[u8]| bytes.chunks(1 << 20).try_for_each(&mut take);
+        take_all(bytes_of(&header))?;
+        take_all(cast_slice(&checksums))?;
+        self.columns().into_iter().try_for_each(|column| take_all(column.bytes()?))
     }
 
     /// The same for the same ratings, whether they come from a text file or a store's file.
@@ -285,10 +280,14 @@ mod tests {
     }
 
     fn written(columns: Columns) -> Vec<u8> {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("store");
-        Store::from(columns).write(WholeFile::create(&path).unwrap(), &Monitor::default()).unwrap();
-        std::fs::read(path).unwrap()
+        let mut bytes = Vec::new();
+        Store::from(columns)
+            .serialise(|piece| {
+                bytes.extend(piece);
+                Ok(())
+            })
+            .unwrap();
+        bytes
     }
 
     fn open(bytes: &[u8]) -> Result<Store> {

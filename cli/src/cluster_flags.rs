@@ -1,0 +1,90 @@
+//! The flags that spread a sweep over threads, processes and machines.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use raisweep_engine::{Interval, Listen, Part, Resources, Worker};
+
+use crate::flags::count;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Threads and machines (no result depends on them)")]
+pub struct ClusterFlags {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count)]
+    threads: Option<NonZeroU32>,
+    /// Split the candidate neighbours into parts, so that a worker holds only one at a time
+    #[arg(long, value_name = "N", value_parser = count, default_value_t = Resources::default().shards)]
+    shards: NonZeroU32,
+    /// Compute only this share into --out. The same command without --part merges the shares
+    #[arg(long, value_name = "I/N", requires = "out", conflicts_with = "listen")]
+    pub part: Option<Part>,
+    /// Hand the tasks to workers, who connect here. Port 0 is any free one; `:0` is that on every network
+    #[arg(long, value_name = "HOST:PORT", requires = "join_file")]
+    listen: Option<String>,
+    /// Write the address and the secret that workers need to this file
+    #[arg(long, value_name = "FILE", requires = "listen")]
+    join_file: Option<PathBuf>,
+    /// The name or address by which workers reach this machine [default: the one listened on, or the host's name]
+    #[arg(long, value_name = "HOST", requires = "listen")]
+    advertise: Option<String>,
+    /// Run tasks here too, beside the workers
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "listen")]
+    local_threads: u32,
+    /// Give a silent worker's tasks to others after this long
+    #[arg(long, value_name = "TIME", value_parser = lease, default_value = "30s", requires = "listen")]
+    lease: Duration,
+    /// Give up after this long without any worker
+    #[arg(long, value_name = "TIME", value_parser = time, default_value = "10min", requires = "listen")]
+    wait: Duration,
+}
+
+impl ClusterFlags {
+    pub fn into_resources(self) -> Resources {
+        let Self { threads, shards, advertise, local_threads, lease, wait, .. } = self;
+        let listen = |(address, join_file)| Listen { address, join_file, advertise, lease, wait };
+        Resources {
+            threads,
+            shards,
+            local_threads,
+            listen: self.listen.zip(self.join_file).map(listen),
+        }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct WorkerFlags {
+    /// The sweep's --join-file
+    #[arg(long, value_name = "FILE")]
+    join: PathBuf,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count)]
+    threads: Option<NonZeroU32>,
+    /// Keep data that has to be streamed here [default: a private folder under $TMPDIR]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Give up after this long without a coordinator
+    #[arg(long, value_name = "TIME", value_parser = time, default_value = "5min")]
+    wait: Duration,
+}
+
+impl WorkerFlags {
+    pub fn into_worker(self) -> Worker {
+        let Self { join, threads, cache, wait } = self;
+        Worker { join_file: join, threads, cache, wait }
+    }
+}
+
+/// Like an interval, but a bare number means seconds.
+fn time(text: &str) -> Result<Duration, String> {
+    let unit = if text.ends_with(char::is_alphabetic) { "" } else { "s" };
+    let interval =
+        format!("{text}{unit}").parse().map(|Interval(length)| Duration::from_millis(length));
+    interval.map_err(|_| "write a time such as 30s, 10min or 2h".into())
+}
+
+fn lease(text: &str) -> Result<Duration, String> {
+    Some(time(text)?).filter(|lease| lease.as_secs() >= 1).ok_or("a lease is 1s or more".into())
+}

@@ -1,0 +1,292 @@
+//! Who runs which task: leases, retries, and second runs for stragglers.
+//!
+//! This is a state machine without threads or sockets, which is told the time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+/// A worker stays on its shard while that is within so many blocks of the oldest waiting one. More
+/// would hold more unmerged evidence; fewer would prepare shards more often.
+const WINDOW: usize = 32;
+/// A task is given up on after this many failures, or after this many of its workers were lost.
+const MOST_FAILURES: usize = 3;
+const MOST_LOSSES: u32 = 10;
+/// A task straggles after this many times the mean task's time, and no sooner than the next.
+const STRAGGLING: u32 = 3;
+const SOONEST_SECOND_RUN: Duration = Duration::from_secs(1);
+
+/// What the board needs to know of a task.
+#[derive(Debug, Clone, Copy)]
+pub struct Place {
+    /// Counts up along the tasks.
+    pub block: usize,
+    /// The same for tasks that need the same prepared shard.
+    pub shard: (usize, usize),
+}
+
+/// What one worker did.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Record {
+    /// `HOST:PID`
+    pub name: String,
+    /// Its back end.
+    pub backend: String,
+    /// The tasks that it can run at once.
+    pub threads: u32,
+    /// The tasks whose result it was the first to give.
+    pub tasks: u64,
+    /// Its CPU time, when it was last heard from.
+    pub cpu_seconds: f64,
+    /// The bytes of data and tasks sent to it.
+    pub bytes_in: u64,
+    /// The bytes of results that it sent.
+    pub bytes_out: u64,
+}
+
+pub struct Member {
+    pub record: Record,
+    /// When it was last heard from. `None` for the coordinator's own threads, which can't be lost.
+    heard: Option<Instant>,
+    is_present: bool,
+    shard: Option<(usize, usize)>,
+    /// Each busy thread's task, and when it got it.
+    leases: BTreeMap<u32, (usize, Instant)>,
+}
+
+#[derive(Default, Clone)]
+struct State {
+    is_done: bool,
+    runs: u32,
+    failed_on: Vec<usize>,
+    losses: u32,
+}
+
+pub struct Board {
+    places: Vec<Place>,
+    states: Vec<State>,
+    /// The tasks that are neither done nor running.
+    waiting: BTreeSet<usize>,
+    pub members: Vec<Member>,
+    /// The total time and the number of the tasks timed so far.
+    timed: (Duration, u32),
+}
+
+impl Board {
+    pub fn new(places: Vec<Place>) -> Self {
+        let (states, waiting) = (vec![State::default(); places.len()], (0..places.len()).collect());
+        Self { places, states, waiting, members: Vec::new(), timed: Default::default() }
+    }
+
+    /// Returns the worker's number.
+    pub fn join(&mut self, record: Record, heard: Option<Instant>) -> usize {
+        self.members.push(Member {
+            record,
+            heard,
+            is_present: true,
+            shard: None,
+            leases: BTreeMap::new(),
+        });
+        self.members.len() - 1
+    }
+
+    pub fn present(&self) -> usize {
+        self.members.iter().filter(|member| member.is_present).count()
+    }
+
+    /// Renews a worker's lease. `true` if it had been lost.
+    pub fn hear(&mut self, worker: usize, now: Instant) -> bool {
+        let member = &mut self.members[worker];
+        member.heard = member.heard.and(Some(now));
+        !std::mem::replace(&mut member.is_present, true)
+    }
+
+    /// Takes back whatever the thread had, and gives it a task if there is one.
+    pub fn next(&mut self, worker: usize, thread: u32, now: Instant) -> Option<usize> {
+        if let Some((task, _)) = self.members[worker].leases.remove(&thread) {
+            self.release(task);
+        }
+        let task = self.choose_waiting(worker).or_else(|| self.choose_straggler(worker, now))?;
+        self.waiting.remove(&task);
+        self.states[task].runs += 1;
+        self.members[worker].shard = Some(self.places[task].shard);
+        self.members[worker].leases.insert(thread, (task, now));
+        Some(task)
+    }
+
+    /// A task that failed on a worker goes back to it only if it failed on all.
+    fn suits(&self, task: usize, worker: usize) -> bool {
+        let failed_on = &self.states[task].failed_on;
+        let has_no_hope =
+            |(other, member): (usize, &Member)| !member.is_present || failed_on.contains(&other);
+        !failed_on.contains(&worker) || self.members.iter().enumerate().all(has_no_hope)
+    }
+
+    fn choose_waiting(&self, worker: usize) -> Option<usize> {
+        let suitable = self.waiting.iter().copied().filter(|&task| self.suits(task, worker));
+        let oldest = suitable.clone().next()?;
+        let mut near = suitable
+            .take_while(|&task| self.places[task].block < self.places[oldest].block + WINDOW);
+        near.find(|&task| Some(self.places[task].shard) == self.members[worker].shard)
+            .or(Some(oldest))
+    }
+
+    fn choose_straggler(&self, worker: usize, now: Instant) -> Option<usize> {
+        let mean = self.timed.0.checked_div(self.timed.1)?;
+        let limit = SOONEST_SECOND_RUN.max(STRAGGLING * mean);
+        let others = self.members.iter().enumerate().filter(|&(other, _)| other != worker);
+        let leases = others.flat_map(|(_, member)| member.leases.values());
+        let straggles = |&&(task, since): &&(usize, Instant)| {
+            let State { is_done, runs, .. } = self.states[task];
+            !is_done && runs == 1 && now - since > limit && self.suits(task, worker)
+        };
+        leases.filter(straggles).min_by_key(|(_, since)| since).map(|&(task, _)| task)
+    }
+
+    fn release(&mut self, task: usize) {
+        let state = &mut self.states[task];
+        state.runs -= 1;
+        if state.runs == 0 && !state.is_done {
+            self.waiting.insert(task);
+        }
+    }
+
+    /// Ends the worker's lease on a task, and returns when it began, if there was one.
+    fn take_back(&mut self, worker: usize, task: usize) -> Option<Instant> {
+        let leases = &mut self.members[worker].leases;
+        let (_, (_, since)) = leases.extract_if(.., |_, lease| lease.0 == task).next()?;
+        self.release(task);
+        Some(since)
+    }
+
+    /// Notes a result, even a late one. `true` if it is the task's first, and so must be merged.
+    pub fn complete(&mut self, worker: usize, task: usize, now: Instant) -> bool {
+        let is_first = !std::mem::replace(&mut self.states[task].is_done, true);
+        self.waiting.remove(&task);
+        if let Some(since) = self.take_back(worker, task).filter(|_| is_first) {
+            self.timed = (self.timed.0 + (now - since), self.timed.1 + 1);
+        }
+        self.members[worker].record.tasks += u64::from(is_first);
+        is_first
+    }
+
+    /// Notes a failure. Fails with their number once there are too many.
+    pub fn fail(&mut self, worker: usize, task: usize) -> Result<(), usize> {
+        if self.take_back(worker, task).is_some() && !self.states[task].is_done {
+            self.states[task].failed_on.push(worker);
+        }
+        match self.states[task].failed_on.len() {
+            failures @ MOST_FAILURES.. => Err(failures),
+            _ => Ok(()),
+        }
+    }
+
+    /// Lets a worker go, and returns the tasks that it had. They go to others.
+    pub fn leave(&mut self, worker: usize) -> Vec<usize> {
+        let member = &mut self.members[worker];
+        member.is_present = false;
+        let tasks: Vec<_> =
+            std::mem::take(&mut member.leases).into_values().map(|(task, _)| task).collect();
+        tasks.iter().for_each(|&task| self.release(task));
+        tasks
+    }
+
+    /// The workers that have been silent for longer than the lease.
+    pub fn silent(&self, lease: Duration, now: Instant) -> Vec<usize> {
+        let is_silent = |member: &Member| {
+            member.is_present && member.heard.is_some_and(|heard| now - heard > lease)
+        };
+        (0..self.members.len()).filter(|&worker| is_silent(&self.members[worker])).collect()
+    }
+
+    /// Lets a silent worker go. Fails with a task and its losses if the task seems to kill workers.
+    pub fn lose(&mut self, worker: usize) -> Result<(), (usize, u32)> {
+        for task in self.leave(worker) {
+            let state = &mut self.states[task];
+            state.losses += 1;
+            if state.losses >= MOST_LOSSES && !state.is_done {
+                return Err((task, state.losses));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A board with two workers, 0 and 1, and a clock in seconds.
+    fn board(blocks: usize, shards: usize) -> (Board, impl Fn(u64) -> Instant) {
+        let place = |task| Place { block: task / shards, shard: (0, task % shards) };
+        let (mut board, start) =
+            (Board::new((0..blocks * shards).map(place).collect()), Instant::now());
+        for _ in 0..2 {
+            board.join(Record::default(), Some(start));
+        }
+        (board, move |seconds| start + Duration::from_secs(seconds))
+    }
+
+    #[test]
+    fn a_lost_workers_task_goes_to_another_and_counts_once() {
+        let (mut board, at) = board(1, 1);
+        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (Some(0), None));
+        board.hear(1, at(20));
+        assert_eq!(board.silent(Duration::from_secs(30), at(31)), [0]);
+        board.lose(0).unwrap();
+        assert_eq!(board.next(1, 0, at(31)), Some(0));
+        assert!(board.hear(0, at(32)) && board.complete(0, 0, at(32)));
+        assert!(!board.complete(1, 0, at(33)) && !board.complete(0, 0, at(34)));
+        assert_eq!(board.next(1, 0, at(35)), None);
+    }
+
+    #[test]
+    fn a_task_whose_offer_was_lost_is_offered_again() {
+        let (mut board, at) = board(2, 1);
+        assert_eq!(
+            [0, 0, 1].map(|thread| board.next(0, thread, at(0))),
+            [Some(0), Some(0), Some(1)]
+        );
+    }
+
+    #[test]
+    fn a_straggler_is_run_twice_and_no_more() {
+        let (mut board, at) = board(2, 1);
+        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (Some(0), Some(1)));
+        board.complete(1, 1, at(2));
+        assert_eq!((board.next(1, 0, at(5)), board.next(0, 1, at(7))), (None, None));
+        assert_eq!((board.next(1, 0, at(7)), board.next(1, 1, at(99))), (Some(0), None));
+    }
+
+    #[test]
+    fn a_failing_task_tries_others_first_and_is_given_up_on() {
+        let (mut board, at) = board(1, 1);
+        board.next(0, 0, at(0));
+        assert_eq!((board.fail(0, 0), board.fail(0, 0)), (Ok(()), Ok(())));
+        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (None, Some(0)));
+        assert_eq!((board.fail(1, 0), board.next(0, 0, at(0))), (Ok(()), Some(0)));
+        assert_eq!(board.fail(0, 0), Err(3));
+    }
+
+    #[test]
+    fn a_task_that_keeps_killing_workers_is_given_up_on() {
+        let (mut board, at) = board(1, 1);
+        let mut lose_one = || {
+            let worker = board.join(Record::default(), Some(at(0)));
+            board.next(worker, 0, at(0));
+            board.lose(worker).err()
+        };
+        assert_eq!((0..20).find_map(|_| lose_one()), Some((0, MOST_LOSSES)));
+    }
+
+    #[test]
+    fn a_worker_stays_on_its_shard_for_a_window_of_blocks() {
+        let (mut board, at) = board(2 * WINDOW, 3);
+        let mut shards = Vec::new();
+        while let Some(task) = board.next(0, 0, at(0)) {
+            assert!(board.complete(0, task, at(0)));
+            shards.push(task % 3);
+        }
+        assert_eq!(shards.len(), 6 * WINDOW);
+        assert!(shards.chunk_by(|a, b| a == b).count() <= 7, "{shards:?}");
+    }
+}

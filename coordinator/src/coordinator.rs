@@ -1,0 +1,147 @@
+//! A sweep under way: the board says who runs what, and the merge takes what comes of it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
+
+use raisweep_common::{
+    CaseOutcomes, Error, Monitor, Progress, Result, Scores, Stage, Task, TaskResult,
+};
+use raisweep_worker::Means;
+use rayon::prelude::*;
+
+use crate::board::{Board, Place, Record};
+use crate::merge::{Block, Merge};
+use crate::{Listener, Part, Work, local};
+
+/// One sweep of all its datasets.
+pub struct Coordinator {
+    pub(crate) merge: Merge,
+    /// The block and shard of each task that is left to do.
+    tasks: Vec<(Block, usize)>,
+    board: Mutex<Board>,
+    unmerged: AtomicUsize,
+    failure: Mutex<Option<Error>>,
+    /// Stops when the sweep ends, for any reason.
+    pub(crate) monitor: Monitor,
+}
+
+impl Coordinator {
+    /// Takes what it can of the part from the checkpoint, and lists the tasks that are left.
+    pub fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Arc<Self>> {
+        let merge = Merge::new(work)?;
+        let blocks: Vec<_> = part.of(merge.blocks()).collect();
+        let missing: Vec<_> =
+            blocks.par_iter().copied().filter(|&block| !merge.resume(block)).collect();
+        if missing.len() < blocks.len() {
+            let (found, all) = (blocks.len() - missing.len(), blocks.len());
+            monitor.note(format!("Resuming: the checkpoint has {found} of {all} blocks"));
+        }
+        let (mut tasks, mut places) = (Vec::new(), Vec::new());
+        for (order, &block) in missing.iter().enumerate() {
+            for shard in 0..merge.shards(block) {
+                tasks.push((block, shard));
+                places.push(Place { block: order, shard: (block.dataset, shard) });
+            }
+        }
+        Ok(Arc::new(Self {
+            merge,
+            board: Board::new(places).into(),
+            unmerged: tasks.len().into(),
+            tasks,
+            failure: Mutex::default(),
+            monitor: monitor.child(),
+        }))
+    }
+
+    /// Has the tasks run: by `means` if it has threads, and by whoever joins through the listener.
+    pub fn run(self: &Arc<Self>, means: Means, listener: Option<Listener>) -> Result<()> {
+        if self.is_done() {
+            return listener.map_or(Ok(()), |listener| listener.close());
+        }
+        self.monitor.tell(Progress::Begin(Stage::Sweeping, Some(self.tasks.len() as u64)));
+        let has_others = listener.is_some();
+        std::thread::scope(|scope| {
+            if means.threads > 0 {
+                let worker = local::join(self, means);
+                scope.spawn(move || local::work(self, worker, means, has_others));
+            }
+            listener.into_iter().for_each(|listener| listener.serve(self));
+        });
+        self.monitor.tell(Progress::End);
+        match self.failure().take() {
+            Some(error) => Err(error),
+            None if self.is_done() => Ok(()),
+            None => Err(Error::Interrupted),
+        }
+    }
+
+    /// What is being swept.
+    pub fn work(&self) -> &Work {
+        &self.merge.work
+    }
+
+    /// A dataset's scores, over the blocks that are finished.
+    pub fn scores(&self, dataset: usize) -> Scores {
+        self.merge.scores(dataset)
+    }
+
+    /// A finished block's outcomes, from the checkpoint.
+    pub fn outcomes(&self, dataset: usize, block: usize) -> Result<Vec<CaseOutcomes>> {
+        self.merge.outcomes(Block { dataset, number: block })
+    }
+
+    /// What each worker did.
+    pub fn records(&self) -> Vec<Record> {
+        self.board().members.iter().map(|member| member.record.clone()).collect()
+    }
+
+    /// The number of tasks that the checkpoint left to do.
+    pub fn task_count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Clears the checkpoint of other sweeps' blocks.
+    pub fn tidy(&self) {
+        self.merge.tidy();
+    }
+
+    pub(crate) fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().expect("the board doesn't panic")
+    }
+
+    pub(crate) fn failure(&self) -> MutexGuard<'_, Option<Error>> {
+        self.failure.lock().expect("nothing panics under this lock")
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        self.unmerged.load(Ordering::Acquire) == 0
+    }
+
+    pub(crate) fn task(&self, id: usize) -> Task {
+        let (block, shard) = self.tasks[id];
+        self.merge.task(block, shard)
+    }
+
+    /// Takes a task's result, which counts only if it is the first.
+    pub(crate) fn accept(&self, worker: usize, id: usize, result: TaskResult) {
+        if !self.board().complete(worker, id, Instant::now()) {
+            return;
+        }
+        if let Err(error) = self.merge.accept(self.tasks[id].0, result) {
+            return self.abort(error);
+        }
+        self.monitor.tell(Progress::Advance(1));
+        if self.unmerged.fetch_sub(1, Ordering::AcqRel) == 1 {
+            self.monitor.stop();
+        }
+    }
+
+    /// Ends the sweep with this error, unless it has one already.
+    pub(crate) fn abort(&self, error: Error) {
+        if !matches!(error, Error::Interrupted) {
+            self.failure().get_or_insert(error);
+        }
+        self.monitor.stop();
+    }
+}

@@ -1,0 +1,229 @@
+//! The answers to workers' calls. `cluster.proto` says what each is for.
+
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use prost::Message;
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_proto::wire::{
+    self, Ask, Beat, Delivery, Ending, Failure, Farewell, Hello, Job, Offer, Piece, Pulse, Receipt,
+    Want, coordinator_server, delivery,
+};
+use raisweep_proto::{Invalid, MOST_RESULT_BYTES};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::{Coordinator, Dataset, Record};
+
+/// A call that waits for news is answered after this long at most.
+const LONGEST_HOLD: Duration = Duration::from_secs(2);
+/// It looks for news this often.
+const POLL: Duration = Monitor::GLANCE.saturating_mul(4);
+
+type Answer<T> = Result<Response<T>, Status>;
+
+#[derive(Clone)]
+pub struct Service {
+    coordinator: Arc<Coordinator>,
+    job: Arc<Job>,
+    hold: Duration,
+}
+
+/// Whether the sweep has ended in a way that workers should hear of. If it was only interrupted,
+/// they wait for it to be started again.
+pub fn has_news(coordinator: &Coordinator) -> bool {
+    ending(coordinator).is_some()
+}
+
+fn ending(coordinator: &Coordinator) -> Option<Ending> {
+    let failure = coordinator.failure().as_ref().map(ToString::to_string);
+    (failure.is_some() || coordinator.is_done()).then_some(Ending { failure })
+}
+
+/// A worker's words, fit for our log.
+fn tame(text: &str) -> String {
+    text.chars().take(500).map(|letter| if letter.is_control() { '?' } else { letter }).collect()
+}
+
+impl Service {
+    pub fn new(coordinator: &Arc<Coordinator>, lease: Duration) -> Result<Self> {
+        let work = coordinator.work();
+        let dataset = |Dataset { store, file, .. }: &Dataset| {
+            let path = file.as_ref().and_then(|file| file.canonicalize().ok());
+            let path = path.map(|path| path.as_os_str().as_bytes().into());
+            Ok(wire::Dataset { hash: store.content_hash()?.to_string(), path })
+        };
+        let datasets = work.datasets.iter().map(dataset).collect::<Result<_>>()?;
+        let job = Arc::new(Job { worker: 0, plan: Some((&work.plan).into()), datasets });
+        Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
+    }
+
+    /// Renews a worker's lease, updates its record, and returns its number and name.
+    fn hear(
+        &self,
+        worker: u32,
+        update: impl FnOnce(&mut Record),
+    ) -> Result<(usize, String), Status> {
+        let (mut board, worker) = (self.coordinator.board(), worker as usize);
+        let member =
+            board.members.get_mut(worker).ok_or_else(|| Status::not_found("no such worker"))?;
+        update(&mut member.record);
+        let name = member.record.name.clone();
+        if board.hear(worker, Instant::now()) && self.coordinator.monitor.check().is_ok() {
+            self.coordinator.monitor.note(format!("Worker {name} is back"));
+        }
+        Ok((worker, name))
+    }
+
+    fn hear_beat(&self, beat: Option<Beat>, bytes: usize) -> Result<(usize, String), Status> {
+        let beat = beat.ok_or_else(|| Status::invalid_argument("no sender"))?;
+        self.hear(beat.worker, |record| {
+            record.cpu_seconds = record.cpu_seconds.max(beat.cpu_seconds);
+            record.bytes_out += bytes as u64;
+        })
+    }
+
+    /// Waits a while for `news` to have some.
+    async fn hold<T>(&self, mut news: impl FnMut() -> Option<T>) -> Option<T> {
+        let start = Instant::now();
+        loop {
+            let found = news();
+            if found.is_some() || start.elapsed() >= self.hold {
+                return found;
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    /// Checks a delivery, and merges it or counts it as a failure.
+    fn take(&self, bytes: &[u8]) -> Result<(), Status> {
+        let coordinator = &self.coordinator;
+        let delivery =
+            Delivery::decode(bytes).map_err(|_| Status::invalid_argument("not a delivery"))?;
+        let (worker, name) = self.hear_beat(delivery.from, bytes.len())?;
+        let id = delivery.task as usize;
+        if id >= coordinator.task_count() {
+            return Err(Status::not_found("no such task"));
+        }
+        let checked = match delivery.result {
+            Some(delivery::Result::Failure(failure)) => Err(failure),
+            result => (result.ok_or(Invalid("kind")))
+                .and_then(|result| coordinator.merge.expected(&coordinator.task(id)).result(result))
+                .map_err(|Invalid(part)| Failure {
+                    cause: format!("its result is invalid ({part})"),
+                    retryable: true,
+                }),
+        };
+        match checked {
+            Ok(result) => coordinator.accept(worker, id, result),
+            Err(Failure { cause, retryable }) => {
+                let what = format!("on worker {name}: {}", tame(&cause));
+                let counted = coordinator.board().fail(worker, id);
+                match counted {
+                    _ if !retryable => {
+                        coordinator.abort(Error::Cluster(format!("task {id} failed {what}")))
+                    }
+                    Err(times) => coordinator.abort(Error::Cluster(format!(
+                        "task {id} failed {times} times, the last {what}"
+                    ))),
+                    Ok(()) => coordinator.monitor.note(format!("Task {id} failed {what}")),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[tonic::async_trait]
+impl coordinator_server::Coordinator for Service {
+    type FetchStream = ReceiverStream<Result<Piece, Status>>;
+
+    async fn join(&self, request: Request<Hello>) -> Answer<Job> {
+        let Hello { name, backend, threads } = request.into_inner();
+        let record =
+            Record { name: tame(&name), backend: tame(&backend), threads, ..Record::default() };
+        self.coordinator.monitor.note(format!(
+            "Worker {} joined (threads: {threads}, back end: {})",
+            record.name, record.backend
+        ));
+        let worker = self.coordinator.board().join(record, Some(Instant::now())) as u32;
+        Ok(Job { worker, ..Job::clone(&self.job) }.into())
+    }
+
+    async fn heartbeat(&self, request: Request<Beat>) -> Answer<Pulse> {
+        let (worker, _) = self.hear_beat(Some(request.into_inner()), 0)?;
+        let ending = self.hold(|| ending(&self.coordinator)).await;
+        if ending.is_some() {
+            self.coordinator.board().leave(worker);
+        }
+        Ok(Pulse { ending }.into())
+    }
+
+    async fn fetch(&self, request: Request<Want>) -> Answer<Self::FetchStream> {
+        let Want { worker, dataset } = request.into_inner();
+        let (worker, _) = self.hear(worker, |_| {})?;
+        if dataset as usize >= self.job.datasets.len() {
+            return Err(Status::not_found("no such dataset"));
+        }
+        let (pieces, stream) = tokio::sync::mpsc::channel(2);
+        let coordinator = Arc::clone(&self.coordinator);
+        tokio::task::spawn_blocking(move || {
+            let sent = coordinator.work().datasets[dataset as usize].store.serialise(|bytes| {
+                coordinator.board().members[worker].record.bytes_in += bytes.len() as u64;
+                pieces
+                    .blocking_send(Ok(Piece { bytes: bytes.into() }))
+                    .map_err(|_| Error::Interrupted)
+            });
+            if let Err(error @ Error::Store { .. }) = sent {
+                coordinator.abort(error);
+                let _ = pieces.blocking_send(Err(Status::data_loss("the store is damaged")));
+            }
+        });
+        Ok(ReceiverStream::new(stream).into())
+    }
+
+    async fn next(&self, request: Request<Ask>) -> Answer<Offer> {
+        let (Ask { worker, thread }, coordinator) = (request.into_inner(), &self.coordinator);
+        let (worker, _) = self.hear(worker, |_| {})?;
+        let next = || {
+            coordinator
+                .monitor
+                .check()
+                .ok()
+                .and_then(|()| coordinator.board().next(worker, thread, Instant::now()))
+        };
+        let offer = Offer {
+            task: self.hold(next).await.map(|id| wire::Task::new(id, &coordinator.task(id))),
+        };
+        coordinator.board().members[worker].record.bytes_in += offer.encoded_len() as u64;
+        Ok(offer.into())
+    }
+
+    async fn submit(&self, request: Request<Streaming<Piece>>) -> Answer<Receipt> {
+        let (mut pieces, mut bytes) = (request.into_inner(), Vec::new());
+        while let Some(piece) = pieces.message().await? {
+            if bytes.len() + piece.bytes.len() > MOST_RESULT_BYTES {
+                return Err(Status::resource_exhausted("the result is too large"));
+            }
+            bytes.extend(piece.bytes);
+        }
+        let service = self.clone();
+        let taken = tokio::task::spawn_blocking(move || service.take(&bytes)).await;
+        taken.unwrap_or_else(|_| {
+            self.coordinator.abort(Error::Cluster(
+                "merging a result crashed, which is a bug in raisweep".into(),
+            ));
+            Ok(())
+        })?;
+        Ok(Receipt {}.into())
+    }
+
+    async fn leave(&self, request: Request<Farewell>) -> Answer<Receipt> {
+        let Farewell { from, cause } = request.into_inner();
+        let (worker, name) = self.hear_beat(from, 0)?;
+        self.coordinator.board().leave(worker);
+        self.coordinator.monitor.note(format!("Worker {name} left: {}", tame(&cause)));
+        Ok(Receipt {}.into())
+    }
+}

@@ -1,0 +1,32 @@
+//! `raisweep worker`: runs another process's tasks.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use raisweep_common::{Monitor, Result};
+use raisweep_worker::{Backend, Means, work_remotely};
+
+use crate::resources;
+
+/// Works for a sweep that listens for workers.
+#[derive(Debug, Clone)]
+pub struct Worker {
+    /// The file that the sweep writes, or will write.
+    pub join_file: PathBuf,
+    /// `None` uses every core.
+    pub threads: Option<NonZeroU32>,
+    /// Where streamed data is kept. `None` is a private folder for temporary files.
+    pub cache: Option<PathBuf>,
+    /// How long to go on without a coordinator.
+    pub wait: Duration,
+}
+
+impl Worker {
+    /// Returns when the sweep is done.
+    pub fn run(&self, monitor: &Monitor) -> Result<()> {
+        let (backend, pool) = (Backend::from_env()?, &resources::pool(self.threads)?);
+        let means = Means { threads: pool.current_num_threads() as u32, pool, backend };
+        work_remotely(&self.join_file, self.cache.as_deref(), self.wait, means, monitor)
+    }
+}

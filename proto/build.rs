@@ -1,0 +1,7 @@
+//! Generates the messages and the service. protox stands in for `protoc`, so nobody needs that.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let files = ["cluster.proto", "results.proto"];
+    files.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
+    Ok(tonic_prost_build::configure().compile_fds(protox::compile(files, ["."])?)?)
+}

@@ -1,0 +1,84 @@
+//! A shard's evidence, to messages and back.
+
+use raisweep_common::store::UserId;
+use raisweep_common::{Cut, Evidence, Neighbour, Rank, Tally, Weight};
+
+use crate::work::{ensure, narrow, wide};
+use crate::{Expected, Invalid, wire};
+
+impl From<&Evidence> for wire::Evidence {
+    fn from(evidence: &Evidence) -> Self {
+        let change = |&(setting, Tally { weighted, weight, neighbours }): &(u16, Tally)| {
+            wire::Change { setting: setting.into(), weighted: wide(weighted), weight, neighbours }
+        };
+        let neighbour = |&Neighbour { rank, span, rated, deviation }: &Neighbour| wire::Neighbour {
+            user: rank.user().0,
+            weight: rank.weight().0,
+            overlap: rank.overlap(),
+            start: span.start.into(),
+            end: span.end.into(),
+            deviation: rated.then_some(deviation),
+        };
+        Self {
+            item_depth: evidence.item_depth.into(),
+            changes: evidence.changes.iter().map(change).collect(),
+            best: evidence.best.iter().map(neighbour).collect(),
+        }
+    }
+}
+
+impl Expected<'_> {
+    pub(crate) fn evidence(&self, evidence: wire::Evidence) -> Result<Evidence, Invalid> {
+        let wire::Evidence { item_depth, changes, best } = evidence;
+        ensure(item_depth <= self.plan.grid.size().into(), "settings")?;
+        ensure(changes.is_sorted_by(|a, b| a.setting < b.setting), "settings")?;
+        let mut total = Tally::default();
+        Ok(Evidence {
+            item_depth: item_depth as u16,
+            changes: changes
+                .iter()
+                .map(|change| self.change(change, &mut total))
+                .collect::<Result<_, _>>()?,
+            best: best
+                .iter()
+                .map(|neighbour| self.neighbour(neighbour))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn largest_deviation(&self) -> u64 {
+        self.summary.scale.levels << Cut::DEVIATION_BITS
+    }
+
+    /// Adds the change to `total`, which must stay the tally of some of the shard's candidates.
+    fn change(&self, change: &wire::Change, total: &mut Tally) -> Result<(u16, Tally), Invalid> {
+        let wire::Change { setting, weighted, weight, neighbours } = *change;
+        let change = Tally { weighted: narrow(weighted), weight, neighbours };
+        *total = Tally {
+            weighted: total.weighted.saturating_add(change.weighted),
+            weight: total.weight.saturating_add(weight),
+            neighbours: total.neighbours.saturating_add(neighbours),
+        };
+        let Tally { weighted, weight, neighbours } = *total;
+        ensure((0..=self.task.candidates.len() as i64).contains(&neighbours), "tally")?;
+        ensure((neighbours..=neighbours * i64::from(Weight::ONE.0)).contains(&weight), "tally")?;
+        ensure(
+            weighted.unsigned_abs() <= weight as u128 * u128::from(self.largest_deviation()),
+            "tally",
+        )?;
+        Ok((self.span(setting, setting.saturating_add(1))?.start, change))
+    }
+
+    fn neighbour(&self, neighbour: &wire::Neighbour) -> Result<Neighbour, Invalid> {
+        let wire::Neighbour { user, weight, overlap, start, end, deviation } = *neighbour;
+        let (rated, deviation) = (deviation.is_some(), deviation.unwrap_or(0));
+        ensure(self.task.candidates.contains(&user), "neighbour")?;
+        ensure(
+            (1..=Weight::ONE.0).contains(&weight) && overlap >= self.plan.min_overlap.get(),
+            "weight",
+        )?;
+        ensure(deviation.unsigned_abs() <= self.largest_deviation(), "deviation")?;
+        let rank = Rank::new(Weight(weight), overlap, UserId(user));
+        Ok(Neighbour { rank, span: self.span(start, end)?, rated, deviation })
+    }
+}

@@ -1,0 +1,95 @@
+//! The file that tells workers where the coordinator is, and lets them in.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use raisweep_common::{Error, Result, WholeFile};
+use serde::{Deserialize, Serialize};
+
+use crate::{PROTOCOL, version_mismatch};
+
+/// Far more than a join file holds.
+const MOST_BYTES: u64 = 1 << 16;
+
+/// All that a worker needs. It has no `Debug`, so that the secret can't reach a log.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    /// `HOST:PORT`
+    pub address: String,
+    /// The coordinator's certificate, as PEM.
+    pub certificate: String,
+    /// Made afresh for each run.
+    pub secret: String,
+}
+
+/// What a join file says.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "sweep", rename_all = "lowercase")]
+pub enum JoinFile {
+    /// Workers are welcome.
+    Running(Ticket),
+    /// The sweep is done.
+    Finished,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    protocol: u32,
+    #[serde(flatten)]
+    contents: T,
+}
+
+#[derive(Deserialize)]
+struct Anything {}
+
+impl JoinFile {
+    /// Whether `path` is a join file, of any version.
+    pub fn is_at(path: &Path) -> bool {
+        let parses = |text: Vec<u8>| serde_json::from_slice::<Versioned<Anything>>(&text).is_ok();
+        path.is_file() && read_start(path).is_ok_and(parses)
+    }
+
+    /// `None` while there is no file, or it is still empty.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let text = match read_start(path) {
+            // On NFS, a file that was replaced while it was being read is stale.
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle
+                ) =>
+            {
+                Vec::new()
+            }
+            text => text.map_err(Error::io("read", path))?,
+        };
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let wrong = |problem| Error::Data { path: path.into(), problem };
+        // The parser's own message may quote the secret.
+        let unreadable =
+            |_| wrong("this is not a join file, as `raisweep sweep --listen` writes".into());
+        match serde_json::from_slice::<Versioned<Anything>>(&text).map_err(unreadable)?.protocol {
+            PROTOCOL => Ok(Some(
+                serde_json::from_slice::<Versioned<_>>(&text).map_err(unreadable)?.contents,
+            )),
+            other => Err(wrong(version_mismatch(&PROTOCOL.to_string(), other))),
+        }
+    }
+
+    /// Writes the file, for its owner's eyes only.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let text = serde_json::to_string_pretty(&Versioned { protocol: PROTOCOL, contents: self });
+        let mut file = WholeFile::create_private(path)?;
+        file.append((text.expect("strings always serialise") + "\n").as_bytes())?;
+        file.commit()
+    }
+}
+
+fn read_start(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    File::open(path)?.take(MOST_BYTES).read_to_end(&mut text)?;
+    Ok(text)
+}

@@ -1,0 +1,37 @@
+//! The messages between raisweep's coordinator and its workers, and the join file that introduces
+//! them. Nothing decoded here is trusted before it is checked.
+
+mod blocks;
+mod evidence;
+mod join_file;
+mod work;
+
+/// The generated messages, client and server. The `.proto` files describe them.
+#[allow(missing_docs)]
+pub mod wire {
+    tonic::include_proto!("raisweep");
+}
+
+pub use join_file::{JoinFile, Ticket};
+pub use work::{Expected, Invalid};
+
+/// Peers with another version can't work together.
+pub const PROTOCOL: u32 = 1;
+/// The metadata key of the protocol's version.
+pub const PROTOCOL_KEY: &str = "raisweep-protocol";
+/// The metadata key of the run's secret.
+pub const SECRET_KEY: &str = "authorization";
+/// The name in the coordinator's certificate. Workers trust that one certificate, whatever the host.
+pub const SERVER_NAME: &str = "raisweep";
+/// Long messages travel in pieces of this size.
+pub const PIECE_BYTES: usize = 1 << 20;
+/// The limit on one task's result.
+pub const MOST_RESULT_BYTES: usize = 256 << 20;
+
+/// What to tell a worker whose protocol differs from the coordinator's.
+pub fn version_mismatch(worker: &str, coordinator: u32) -> String {
+    format!(
+        "the worker speaks protocol version {worker} and the coordinator version {coordinator}; \
+         run the same release of raisweep on both"
+    )
+}

@@ -1,0 +1,118 @@
+//! Where a worker finds a dataset: at the coordinator's own path if the file system is shared, or
+//! else in a folder of copies. Either way the content hash decides, never the name.
+
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, File, TryLockError};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_proto::wire::Dataset;
+
+/// Another worker's download is waited for until it has made no progress for this long.
+const STALLED: Duration = Duration::from_secs(15);
+/// More damaged copies than this mean that the machine is at fault.
+const MOST_REJECTED: usize = 3;
+
+pub struct Cache {
+    folder: PathBuf,
+    is_default: bool,
+    rejected: Vec<PathBuf>,
+}
+
+impl Cache {
+    pub fn new(folder: Option<&Path>) -> Self {
+        let user = rustix::process::geteuid().as_raw();
+        let default = || std::env::temp_dir().join(format!("raisweep-cache-{user}"));
+        Self {
+            folder: folder.map_or_else(default, Path::to_owned),
+            is_default: folder.is_none(),
+            rejected: Vec::new(),
+        }
+    }
+
+    /// Stops using a file that proved damaged. `false` if that has happened too often.
+    pub fn reject(&mut self, path: &Path) -> bool {
+        self.rejected.push(path.into());
+        self.rejected.len() <= MOST_REJECTED
+    }
+
+    /// Opens the dataset, and calls `fetch` if no good copy is at hand. That gets a way to start
+    /// a file, and returns one that holds the store.
+    pub fn open(
+        &self,
+        dataset: &Dataset,
+        monitor: &Monitor,
+        fetch: impl FnOnce(&dyn Fn() -> Result<WholeFile>) -> Result<WholeFile>,
+    ) -> Result<Store> {
+        let Dataset { hash, path: shared } = dataset;
+        let usable = |path: &Path| {
+            let is_new = !self.rejected.iter().any(|rejected| rejected == path);
+            let store = (is_new && Store::is_at(path)).then(|| Store::open(path).ok())??;
+            let is_ours = store.content_hash().ok()?.to_string() == *hash;
+            is_ours.then_some(store).inspect(|_| monitor.note(format!("Using {}", path.display())))
+        };
+        if let Some(store) =
+            shared.as_ref().and_then(|path| usable(OsStr::from_bytes(path).as_ref()))
+        {
+            return Ok(store);
+        }
+
+        if hash.is_empty() || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(Error::Cluster("the coordinator sent an invalid hash".into()));
+        }
+        self.make_folder().map_err(Error::io("keep data in", &self.folder))?;
+        let path = self.folder.join(format!("{hash}.store"));
+        if let Some(store) = usable(&path) {
+            return Ok(store);
+        }
+        let _turn = self.wait_for_turn(&path.with_extension("lock"), monitor)?;
+        if let Some(store) = usable(&path) {
+            return Ok(store);
+        }
+        monitor.note(format!("Fetching the data into {}", path.display()));
+        WholeFile::tidy_beside(&path);
+        fetch(&|| WholeFile::create_private(&path))?.commit_unsynced()?;
+        let store = Store::open(&path)?;
+        match store.content_hash()?.to_string() == *hash {
+            true => Ok(store),
+            false => Err(Error::Cluster("the coordinator sent other data than it named".into())),
+        }
+    }
+
+    fn make_folder(&self) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        // Anybody could have made the default folder first, in a place that all may write to.
+        let about = self.folder.symlink_metadata()?;
+        let is_private = about.is_dir()
+            && about.uid() == rustix::process::geteuid().as_raw()
+            && about.mode() & 0o077 == 0;
+        if self.is_default && !is_private {
+            return Err(io::Error::other("it is not a private folder of yours; give --cache"));
+        }
+        Ok(())
+    }
+
+    /// Lets one of a node's workers fetch while the others wait. It only saves work: a copy appears
+    /// by a rename, so it is safe without locks too.
+    fn wait_for_turn(&self, lock: &Path, monitor: &Monitor) -> Result<File> {
+        let lock = File::create(lock).map_err(Error::io("write", lock))?;
+        let held = || -> u64 {
+            let entries = self.folder.read_dir().into_iter().flatten().flatten();
+            entries.filter_map(|entry| Some(entry.metadata().ok()?.len())).sum()
+        };
+        let (mut bytes, mut since) = (held(), Instant::now());
+        while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && since.elapsed() < STALLED
+        {
+            monitor.sleep(4 * Monitor::GLANCE)?;
+            if std::mem::replace(&mut bytes, held()) != bytes {
+                since = Instant::now();
+            }
+        }
+        Ok(lock)
+    }
+}

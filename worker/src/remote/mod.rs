@@ -1,0 +1,49 @@
+//! A worker process: it finds the coordinator through the join file, and works for it until the
+//! sweep ends. If the coordinator is replaced, it joins the new one.
+
+mod cache;
+mod link;
+mod lobby;
+mod session;
+
+use std::path::Path;
+use std::time::Duration;
+
+use raisweep_common::{Error, Monitor, Result};
+
+use self::cache::Cache;
+use self::lobby::Lobby;
+use self::session::{End, Session};
+use crate::Means;
+
+/// Works for the coordinator that the join file names, until its sweep is done.
+///
+/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept, if not
+/// in a private folder for temporary files.
+pub fn work_remotely(
+    join_file: &Path,
+    cache: Option<&Path>,
+    wait: Duration,
+    means: Means,
+    monitor: &Monitor,
+) -> Result<()> {
+    // Tasks run on other threads, so heartbeats never wait behind them.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = runtime.map_err(Error::no_threads)?;
+    let mut cache = Cache::new(cache);
+    let mut lobby = Lobby { join_file, wait, runtime: runtime.handle(), has_joined: false };
+    let result = (|| {
+        while let Some((link, job)) = lobby.join(means, monitor)? {
+            let session = Session::new(link, job.worker, &lobby, monitor);
+            if session.run(job, &mut cache, means)? == End::Done {
+                break;
+            }
+        }
+        monitor.note("The sweep is done");
+        Ok(())
+    })();
+    // A look-up of the coordinator's name may still be under way.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,188 @@
+//! A worker's time with one coordinator.
+//!
+//! Only the heartbeat decides whether the coordinator is still there. All other calls are repeated
+//! until they succeed, or the heartbeat stops them.
+
+use std::time::{Duration, Instant};
+
+use prost::Message;
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Monitor, Result, Task, TaskResult, WholeFile};
+use raisweep_proto::wire::{
+    self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
+};
+use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
+
+use super::cache::Cache;
+use super::link::{Client, Link, PATIENCE, RETRY, diagnose, within};
+use super::lobby::{Lobby, gave_up};
+use crate::{Crew, Means, TaskSource, cpu_seconds};
+
+/// Why a session ended without an error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Done,
+    /// The coordinator was replaced, or our copy of the data must be.
+    JoinAgain,
+}
+
+pub struct Session<'a> {
+    link: Link,
+    /// Our number with this coordinator.
+    worker: u32,
+    lobby: &'a Lobby<'a>,
+    /// Stops when the heartbeat or the work does.
+    monitor: Monitor,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(link: Link, worker: u32, lobby: &'a Lobby, monitor: &Monitor) -> Self {
+        monitor.note(format!("Joined the sweep at {}", link.ticket.address));
+        Self { link, worker, lobby, monitor: monitor.child() }
+    }
+
+    pub fn run(&self, job: Job, cache: &mut Cache, means: Means) -> Result<End> {
+        let (worked, heard) = std::thread::scope(|scope| {
+            let heart = scope.spawn(|| {
+                let heard = self.beat_until_end();
+                self.monitor.stop();
+                heard
+            });
+            let worked = self.work(job, cache, means);
+            self.monitor.stop();
+            (worked, heart.join().expect("the heartbeat doesn't panic"))
+        });
+        let (Err(Error::Interrupted), Err(error)) = (&heard, worked) else { return heard };
+
+        // Without this, our tasks would only go to others when the lease runs out.
+        let farewell = Farewell { from: Some(self.beat()), cause: error.to_string() };
+        let leave =
+            async |mut client: Client| within(Duration::from_secs(1), client.leave(farewell)).await;
+        let _ = self.link.call(&Monitor::default(), leave);
+        match &error {
+            Error::Store { path, .. } if cache.reject(path) => {
+                self.monitor
+                    .note(format!("{} is damaged; fetching the data again", path.display()));
+                Ok(End::JoinAgain)
+            }
+            _ => Err(error),
+        }
+    }
+
+    fn beat(&self) -> Beat {
+        Beat { worker: self.worker, cpu_seconds: cpu_seconds() }
+    }
+
+    fn beat_until_end(&self) -> Result<End> {
+        let Self { link, lobby, monitor, .. } = self;
+        let mut lost_since: Option<Instant> = None;
+        loop {
+            let beat =
+                async |mut client: Client| within(PATIENCE, client.heartbeat(self.beat())).await;
+            let status = match link.call(monitor, beat)?.map(|pulse| pulse.ending) {
+                Ok(None) => {
+                    lost_since.take().inspect(|_| monitor.note("The coordinator is back"));
+                    continue;
+                }
+                Ok(Some(Ending { failure: None })) => return Ok(End::Done),
+                Ok(Some(Ending { failure: Some(cause) })) => {
+                    return Err(Error::Cluster(format!("the sweep failed: {cause}")));
+                }
+                Err(status) => status,
+            };
+            match JoinFile::read(lobby.join_file)? {
+                Some(JoinFile::Finished) => return Ok(End::Done),
+                Some(JoinFile::Running(ticket)) if ticket != link.ticket => {
+                    return Ok(End::JoinAgain);
+                }
+                _ => {}
+            }
+            let (cause, _) = diagnose(&status, &link.ticket.address);
+            let since = *lost_since.get_or_insert_with(|| {
+                monitor.note(format!("Waiting: {cause}"));
+                Instant::now()
+            });
+            if since.elapsed() >= lobby.wait {
+                return Err(gave_up(since, &cause));
+            }
+            monitor.sleep(RETRY)?;
+        }
+    }
+
+    fn work(&self, job: Job, cache: &mut Cache, means: Means) -> Result<()> {
+        let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
+        let open =
+            |(dataset, place)| cache.open(dataset, &self.monitor, |start| self.fetch(place, start));
+        let stores = job.datasets.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
+        Crew::new(&plan, &Vec::from_iter(&stores), means)
+            .run(&Tasks { session: self, stores: &stores }, &self.monitor)
+    }
+
+    /// Streams a dataset's store into a file, anew from `start` for each try.
+    fn fetch(&self, dataset: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
+        self.link.insist(&self.monitor, async |mut client| {
+            let mut pieces =
+                client.fetch(Want { worker: self.worker, dataset }).await?.into_inner();
+            let mut file = start();
+            while let Ok(open) = &mut file
+                && let Some(piece) = pieces.message().await?
+            {
+                file = open.append(&piece.bytes).and(file);
+            }
+            Ok(file)
+        })?
+    }
+}
+
+fn from_coordinator(Invalid(part): Invalid) -> Error {
+    Error::Cluster(format!("the coordinator sent an invalid {part}"))
+}
+
+struct Tasks<'a> {
+    session: &'a Session<'a>,
+    stores: &'a [Store],
+}
+
+impl TaskSource for Tasks<'_> {
+    fn next(&self, thread: u32) -> Result<Option<(usize, Task)>> {
+        let Session { link, worker, monitor, .. } = self.session;
+        let ask = async |mut client: Client| {
+            within(2 * PATIENCE, client.next(Ask { worker: *worker, thread })).await
+        };
+        loop {
+            if let Some(task @ wire::Task { id, .. }) = link.insist(monitor, ask)?.task {
+                return Ok(Some((
+                    id as usize,
+                    task.checked(self.stores).map_err(from_coordinator)?,
+                )));
+            }
+        }
+    }
+
+    fn deliver(&self, id: usize, result: Result<TaskResult>) -> Result<()> {
+        let Session { link, monitor, .. } = self.session;
+        let failure =
+            |cause: String, retryable| delivery::Result::Failure(Failure { cause, retryable });
+        let encode = |result| {
+            Delivery { from: Some(self.session.beat()), task: id as u64, result: Some(result) }
+                .encode_to_vec()
+        };
+        let mut bytes = encode(match &result {
+            Ok(result) => result.into(),
+            Err(error) => failure(error.to_string(), !matches!(error, Error::Request(_))),
+        });
+        if bytes.len() > MOST_RESULT_BYTES {
+            let cause = format!("its result is over {} MiB; lower --k", MOST_RESULT_BYTES >> 20);
+            bytes = encode(failure(cause, false));
+        }
+        link.insist(monitor, async |mut client| {
+            let pieces: Vec<_> =
+                bytes.chunks(PIECE_BYTES).map(|piece| Piece { bytes: piece.into() }).collect();
+            client.submit(tokio_stream::iter(pieces)).await
+        })?;
+        match result {
+            Err(error @ Error::Store { .. }) => Err(error),
+            _ => Ok(()),
+        }
+    }
+}

@@ -7,7 +7,9 @@ mod progress;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::Duration;
 
 use clap::Parser;
 use raisweep_engine::{Error, Monitor, Result};
@@ -60,5 +62,14 @@ fn stop_on_signal() -> Arc<AtomicBool> {
             .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
             .expect("these signals can be caught");
     }
+    // Work that waits for input, from a pipe or a terminal, doesn't see the flag.
+    let flag = Arc::clone(&stop);
+    std::thread::spawn(move || {
+        while !flag.load(Ordering::Relaxed) {
+            sleep(Duration::from_millis(500));
+        }
+        sleep(Duration::from_secs(3));
+        let _ = writeln!(io::stderr(), "Still stopping. Press Ctrl-C again to quit at once");
+    });
     stop
 }

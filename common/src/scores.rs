@@ -116,21 +116,25 @@ impl Scores {
 
 /// Scores cases one by one. It holds each setting's difference from the one before, so a run of
 /// settings costs the same whatever its length.
-pub(crate) struct Scorer(Scores);
+pub(crate) struct Scorer {
+    tests: u64,
+    within_hour: u64,
+    ratings_kept: Vec<i64>,
+    by_k: Vec<Vec<SettingScores>>,
+}
 
 impl Scorer {
     pub fn new(plan: &Plan) -> Self {
-        Self(Scores::empty(plan))
+        let ratings_kept = vec![0; plan.grid.size().into()];
+        Self { tests: 0, within_hour: 0, ratings_kept, by_k: Scores::empty(plan).by_k }
     }
 
     pub fn add(&mut self, case: &Case, outcomes: &CaseOutcomes) {
-        let scores = &mut self.0;
-        scores.tests += 1;
-        scores.within_hour += u64::from(case.pause.is_some_and(|pause| pause <= Interval::HOUR));
+        self.tests += 1;
+        self.within_hour += u64::from(case.pause.is_some_and(|pause| pause <= Interval::HOUR));
         let mut before = 0;
         for cut in case.cuts.iter().rev() {
-            let kept = &mut scores.ratings_kept[usize::from(cut.span.start)];
-            *kept = kept.wrapping_add(cut.length.into()).wrapping_sub(before);
+            self.ratings_kept[usize::from(cut.span.start)] += i64::from(cut.length) - before;
             before = cut.length.into();
         }
 
@@ -138,7 +142,7 @@ impl Scorer {
             Outcome::Predicted { value, .. } => Some((value - outcomes.rating.value()).abs()),
             Outcome::Missing(_) => None,
         };
-        for (runs, differences) in outcomes.runs.iter().zip(&mut scores.by_k) {
+        for (runs, differences) in outcomes.runs.iter().zip(&mut self.by_k) {
             let baseline = error(&runs[0]);
             for (span, error) in runs.iter().filter_map(|run| Some((run.span, error(run)?))) {
                 let changes = baseline.map(|full| Moments::of(error - full)).unwrap_or_default();
@@ -148,17 +152,19 @@ impl Scorer {
     }
 
     pub fn finish(self) -> Scores {
-        let Self(mut scores) = self;
-        for setting in 1..scores.ratings_kept.len() {
-            let kept = &mut scores.ratings_kept;
-            kept[setting] = kept[setting].wrapping_add(kept[setting - 1]);
-            for settings in &mut scores.by_k {
-                let before = settings[setting - 1];
-                settings[setting] += before;
-            }
-        }
-        scores
+        let Self { tests, within_hour, ratings_kept, by_k } = self;
+        let ratings_kept = running_sums(ratings_kept).map(|kept| kept as u64).collect();
+        let by_k =
+            by_k.into_iter().map(|differences| running_sums(differences).collect()).collect();
+        Scores { tests, within_hour, ratings_kept, by_k }
     }
+}
+
+fn running_sums<T: Copy + Default + AddAssign>(differences: Vec<T>) -> impl Iterator<Item = T> {
+    differences.into_iter().scan(T::default(), |sum, difference| {
+        *sum += difference;
+        Some(*sum)
+    })
 }
 
 fn add_over(differences: &mut [SettingScores], span: Span, scores: SettingScores) {

@@ -31,13 +31,7 @@ impl WholeFile {
     }
 
     fn with_mode(path: &Path, mode: u32) -> Result<Self> {
-        let path = match path.is_symlink() {
-            true => path.canonicalize().map_err(Error::io("write", path))?,
-            false => path.to_owned(),
-        };
-        if path.exists() && !path.is_file() {
-            return Err(Error::io("write", &path)(io::Error::other("it is not a regular file")));
-        }
+        let path = real_path(path).map_err(Error::io("write", path))?;
         let create =
             |draft: &Path| File::options().write(true).create_new(true).mode(mode).open(draft);
         let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(&path), create);
@@ -58,6 +52,11 @@ impl WholeFile {
                 let _ = fs::remove_file(entry.path());
             }
         }
+    }
+
+    /// The file's path, without links or `..`.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Adds bytes at the end, unbuffered.
@@ -90,6 +89,24 @@ impl WholeFile {
 
     fn sync(&self) -> Result<()> {
         self.draft.as_file().sync_all().map_err(Error::io("write", &self.path))
+    }
+}
+
+/// Where a regular file of this name is, or would be.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    // Such a stream may lead to a regular file, which must not be replaced under its writer.
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start));
+    let name = path
+        .file_name()
+        .filter(|name| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()));
+    match name {
+        Some(_) if path.is_file() && !is_stream => path.canonicalize(),
+        Some(name) if !path.exists() && !is_stream => {
+            Ok(folder_of(path).canonicalize()?.join(name))
+        }
+        _ => Err(io::Error::other("it is not a regular file")),
     }
 }
 

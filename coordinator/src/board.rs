@@ -105,6 +105,8 @@ impl Board {
         if let Some((task, _)) = self.members[worker].leases.remove(&thread) {
             self.release(task);
         }
+        // One that has left may still have a call open, but no lease that could run out.
+        self.members[worker].is_present.then_some(())?;
         let task = self.choose_waiting(worker).or_else(|| self.choose_straggler(worker, now))?;
         self.waiting.remove(&task);
         self.states[task].runs += 1;
@@ -246,6 +248,13 @@ mod tests {
             [0, 0, 1].map(|thread| board.next(0, thread, at(0))),
             [Some(0), Some(0), Some(1)]
         );
+    }
+
+    #[test]
+    fn a_worker_that_has_left_gets_nothing() {
+        let (mut board, at) = board(1, 1);
+        assert_eq!((board.next(0, 0, at(0)), board.leave(0)), (Some(0), vec![0]));
+        assert_eq!((board.next(0, 1, at(0)), board.next(1, 0, at(0))), (None, Some(0)));
     }
 
     #[test]

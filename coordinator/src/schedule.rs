@@ -11,8 +11,9 @@ use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
 const BLOCKS: usize = 128;
-/// A block has at least enough cases to repay filling the panels that they share.
-const BLOCK_CASES: Range<usize> = 384..4096;
+/// So many cases repay filling the panels that they share.
+const USUAL_FEWEST: usize = 384;
+const MOST_CASES: usize = 4096;
 /// A block's cases hold about this many tallies and neighbours at most, unless they are very few.
 const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
@@ -34,7 +35,12 @@ impl Schedule {
         let users = store.summary().users as u32;
         let case = |user| {
             let training = Training::of(store, plan, UserId(user)).transpose()?;
-            Some(training.map(|t| (t.hidden_item(), UserId(user), t.history.items.len() as u32)))
+            let user = UserId(user);
+            Some(training.map(|t| Target {
+                hidden: t.hidden_item(),
+                user,
+                training: t.history.items.len() as u32,
+            }))
         };
         let mut cases = (0..users).into_par_iter().filter_map(case).collect::<Result<Vec<_>>>()?;
         if cases.is_empty() {
@@ -46,7 +52,7 @@ impl Schedule {
         let shards = split_users(&cases, users, shards.get().into());
         cases.par_sort_unstable();
         let blocks = split_cases(&cases, block_size(plan, cases.len()));
-        Ok(Self { targets: cases.into_iter().map(|case| case.1).collect(), blocks, shards })
+        Ok(Self { targets: cases.into_iter().map(|case| case.user).collect(), blocks, shards })
     }
 
     /// The number of blocks.
@@ -64,21 +70,26 @@ impl Schedule {
     }
 }
 
-/// A hidden item, its user, and the length of their training history.
-type Case = (ItemId, UserId, u32);
+/// What the split needs to know of a test case.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Target {
+    hidden: ItemId,
+    user: UserId,
+    training: u32,
+}
 
 fn block_size(plan: &Plan, cases: usize) -> usize {
     let settings = usize::from(plan.grid.size());
     // Settings share most of their best neighbours.
     let ranked = plan.ranking_length().map_or(0, |k| cases.min(k as usize) * settings.min(4));
     let affordable = BLOCK_ENTRIES / (settings * plan.ks.len() + ranked);
-    (cases / BLOCKS).clamp(BLOCK_CASES.start, BLOCK_CASES.end).min(affordable.max(FEWEST_CASES))
+    (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
 }
 
 /// Blocks of at most `size` cases. An item's cases are split only if they don't fit one block.
-fn split_cases(cases: &[Case], size: usize) -> Vec<Range<usize>> {
+fn split_cases(cases: &[Target], size: usize) -> Vec<Range<usize>> {
     let mut blocks: Vec<Range<usize>> = Vec::new();
-    for group in cases.chunk_by(|a, b| a.0 == b.0) {
+    for group in cases.chunk_by(|a, b| a.hidden == b.hidden) {
         for piece in group.chunks(group.len().div_ceil(group.len().div_ceil(size))) {
             match blocks.last_mut() {
                 Some(block) if block.len() + piece.len() <= size => block.end += piece.len(),
@@ -93,13 +104,13 @@ fn split_cases(cases: &[Case], size: usize) -> Vec<Range<usize>> {
 }
 
 /// Ranges that cover all users, with about as many training ratings in each.
-fn split_users(cases_by_user: &[Case], users: u32, shards: u64) -> Vec<Range<u32>> {
-    let size = |case: &Case| u64::from(case.2) + 1;
+fn split_users(cases_by_user: &[Target], users: u32, shards: u64) -> Vec<Range<u32>> {
+    let size = |case: &Target| u64::from(case.training) + 1;
     let total: u64 = cases_by_user.iter().map(size).sum();
     let (mut starts, mut before) = (vec![0], 0);
     for case in cases_by_user {
         if before * shards >= total * starts.len() as u64 {
-            starts.push(case.1.0);
+            starts.push(case.user.0);
         }
         before += size(case);
     }

@@ -30,13 +30,15 @@ impl Import {
             return Err(Error::Request("there is no file to import".into()));
         }
         paths.iter().try_for_each(|path| data::check_exists(path))?;
-        let mut file = start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out))?;
+        let start = || start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out));
+        // Whatever can be refused is refused before the reading.
+        drop(start()?);
         WholeFile::tidy_beside(&self.out);
         resources::pool(self.threads)?.install(|| {
-            let store = data::load(&paths, monitor)?;
-            store.serialise(|bytes| monitor.check().and_then(|()| file.append(bytes)))
+            let (store, mut file) = (data::load(&paths, monitor)?, start()?);
+            store.serialise(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
+            file.commit()
         })?;
-        file.commit()?;
         monitor.note(format!("Wrote {}", self.out.display()));
         Ok(())
     }

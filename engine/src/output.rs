@@ -42,20 +42,19 @@ impl Output {
         );
         files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
 
-        let absolute = |path: &Path| std::path::absolute(path).ok();
-        for (at, &(flag, path, _)) in files.iter().enumerate() {
-            if let Some((first, ..)) =
-                files[..at].iter().find(|other| absolute(other.1) == absolute(path))
-            {
+        // With the folders made, each file has one real path, however it was spelled.
+        let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+        for (flag, path, is_ours) in files {
+            let real = start_file(path, inputs, is_ours || self.overwrite)?.path().to_owned();
+            if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
+                let path = path.display();
                 return Err(Error::Request(format!(
-                    "{first} writes {}; give {flag} another name",
-                    path.display()
+                    "{first} writes {path}; give {flag} another name"
                 )));
             }
+            taken.push((flag, real));
         }
-        files.into_iter().try_for_each(|(_, path, is_ours)| {
-            start_file(path, inputs, is_ours || self.overwrite).map(drop)
-        })
+        Ok(())
     }
 }
 
@@ -68,9 +67,7 @@ pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Re
             return refuse("is also an input; write to another file");
         }
         if !may_replace && real.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) {
-            return refuse(
-                "exists, and is another kind of file; choose another name, or add --overwrite",
-            );
+            return refuse("already holds something else; choose another name, or add --overwrite");
         }
     }
     if let Some(folder) = path.parent() {

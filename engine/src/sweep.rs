@@ -10,7 +10,7 @@ use raisweep_coordinator::{
     Checkpoint, Coordinator, Dataset, Listener, Part, Schedule, Table, Work,
 };
 use raisweep_report::{DatasetReport, PREDICTIONS_HEADER, PredictionRows, Report};
-use raisweep_worker::{Backend, Means};
+use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Means};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -122,6 +122,11 @@ impl Sweep {
                 Error::Request(problem) => Error::Data { path: path.clone(), problem },
                 other => other,
             })?;
+        if let levels = store.summary().scale.levels
+            && levels > MOST_DENSE_LEVELS.into()
+        {
+            monitor.note(format!("The scale has {levels} steps, too many for the fastest kernel. If this is slow, round the ratings"));
+        }
         Ok(Dataset { store, schedule, file: Store::is_at(path).then(|| path.clone()) })
     }
 

@@ -36,9 +36,9 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// `0.037`, or `<0.001`
+/// `.037`, or `<.001`
 pub fn p_value(p: f64) -> String {
-    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+    if p < 0.001 { "<.001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }
 }
 
 #[cfg(test)]

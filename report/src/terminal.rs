@@ -12,9 +12,10 @@ use crate::verdict::{Basis, in_words};
 
 const WIDTH: usize = 80;
 const COLUMNS: [&str; 8] =
-    ["setting", "kept", "coverage", "MAE", "change", "95% interval", "p", "effect"];
-const LEGEND: &str = "kept: share of the training ratings. change: in MAE against full, on the \
-                      cases that both predict; negative is better. p: with Holm's correction.";
+    ["setting", "kept", "covered", "MAE", "change", "95% interval", "p", "effect"];
+const LEGEND: &str = "kept: share of the training ratings. covered: share of the cases predicted. \
+                      change: in MAE against full, on the cases that both predict; negative is \
+                      better. p: with Holm's correction.";
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -68,7 +69,7 @@ fn cells(row: &Row, full: &Row) -> [String; COLUMNS.len()] {
         Some(percent(row.coverage())),
         row.mae.map(|mae| format!("{mae:.4}")),
         row.comparison.and_then(|c| c.delta_mae).map(|change| format!("{change:+.4}")),
-        test.map(|test| format!("{:+.3}..{:+.3}", test.ci_low, test.ci_high)),
+        test.map(|test| format!("{:+.4}..{:+.4}", test.ci_low, test.ci_high)),
         test.map(|test| p_value(test.p_holm)),
         row.comparison.map(|c| c.effect.to_string()),
     ]

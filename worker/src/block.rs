@@ -85,6 +85,7 @@ impl Kernels {
                 continue;
             }
             for (target, columns) in targets.iter_mut().zip(columns) {
+                monitor.check()?;
                 if columns.walk() < histories.walk() {
                     self.sparse.raters_by_columns(shard, target);
                 } else {

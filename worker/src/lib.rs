@@ -18,6 +18,7 @@ mod sparse;
 mod tests;
 
 pub use crew::{Crew, Means, TaskSource};
+pub use dense::WORD_LEVELS as MOST_DENSE_LEVELS;
 pub use process::{cpu_seconds, host_name, process_name};
 pub use remote::work_remotely;
 pub use simd::Backend;

@@ -69,6 +69,7 @@ impl<'a> Neighbourhood<'a> {
 /// The tally of all neighbours in each setting, as its difference from the setting before.
 pub struct Totals {
     settings: u16,
+    /// Empty until it is needed, so that a block doesn't hold one for every case at once.
     changes: Vec<Tally>,
 }
 

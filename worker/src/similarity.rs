@@ -27,7 +27,12 @@ pub struct Sums<T> {
     pub xy: T,
 }
 
-impl<T> Sums<T> {
+impl<T: Copy> Sums<T> {
+    #[inline(always)]
+    pub fn all(value: T) -> Self {
+        Self { n: value, x: value, y: value, xx: value, yy: value, xy: value }
+    }
+
     #[inline(always)]
     pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Sums<U> {
         let Self { n, x, y, xx, yy, xy } = self;

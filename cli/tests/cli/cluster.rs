@@ -145,8 +145,8 @@ fn a_damaged_cache_file_is_replaced() {
         bad[good.len() / 8] ^= 1;
         sandbox.write(&cached_store(&sandbox), bad);
 
-        let said = on_cluster(&sandbox, "sweep data.csv --rai 60d", 1);
-        assert!(said.contains(notice), "{said}");
+        let said = on_cluster(&sandbox, "sweep data.csv --rai 60d", 6);
+        assert!(said.contains(notice) && said.matches("Fetching").count() == 1, "{said}");
         assert!(sandbox.written() == local && sandbox.read(&cached_store(&sandbox)) == good);
     }
 }

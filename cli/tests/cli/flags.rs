@@ -20,7 +20,6 @@ fn a_bad_flag_is_named() {
         ("--shards 257", ["--shards", "at most 256"]),
         ("--threads 99999", ["--threads", "at most 1024"]),
         ("--predictions p.parquet", ["--predictions", "CSV"]),
-        ("--predictions out/results.csv --out out", ["--predictions", "another name"]),
         ("--predictions data.csv --overwrite", ["data.csv", "also an input"]),
         ("--min-rating 3", ["--min-rating", "--min-ratings"]),
         ("./data.csv", ["two datasets", "NAME=PATH"]),
@@ -29,6 +28,19 @@ fn a_bad_flag_is_named() {
     }
     sandbox.fails("RAISWEEP_SIMD=mmx sweep data.csv", 2, &["RAISWEEP_SIMD", "portable"]);
     assert_eq!(sandbox.list(""), ["data.csv"]);
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_refused_before_the_data_is_read() {
+    let sandbox = Sandbox::with_data("not ratings");
+    for (path, code, cause) in [
+        ("out/../out/results.csv", 2, "another name"),
+        ("out", 1, "not a regular file"),
+        ("new/", 1, "not a regular file"),
+        ("/dev/stdout", 1, "not a regular file"),
+    ] {
+        sandbox.fails(&format!("sweep data.csv --out out --predictions {path}"), code, &[cause]);
+    }
 }
 
 #[test]

@@ -96,7 +96,7 @@ impl Cells for Bytes {
         let (zero, ones) = (S::Vector::zeroed(), simd.splat(self.ones));
         let parabola = self.parabola;
         while !steps.is_empty() {
-            let mut words = Sums::default().map(|_: &u8| Wide::<S> { both: zero, high: zero });
+            let mut words = Sums::all(Wide::<S> { both: zero, high: zero });
             let mut room = self.longest_stretch;
             while let [[length, level], rest @ ..] = steps
                 && let Some(left) = room.checked_sub((*length).into())

@@ -30,7 +30,7 @@ pub const LANES: usize = 64;
 /// The most levels for a panel of bytes.
 pub const BYTE_LEVELS: Level = 15;
 /// The most levels for a panel of words, and so for this regime.
-const WORD_LEVELS: Level = i16::MAX as Level;
+pub const WORD_LEVELS: Level = i16::MAX as Level;
 
 /// The regime's buffers.
 pub struct Dense {
@@ -115,7 +115,7 @@ fn stream_all<S: Simd, C: Cells>(
         let voters = Voters::new(panel, routes.row(group[0].case.item), pass);
         for (target, place) in group.iter_mut().zip(&mut places) {
             let Some(settings) = voters.settings_for(target) else { continue };
-            let mut sums = Sums::default().map(|_: &u8| [C::Sum::default(); LANES]);
+            let mut sums = Sums::all([C::Sum::default(); LANES]);
             let mut route = routes.of(place);
             for (at, cut) in target.case.cuts.iter().enumerate() {
                 if cut.span.overlap(settings).is_some() {

@@ -57,7 +57,7 @@ impl Cells for Words {
         for (rows, steps) in stretches.zip(steps.chunks(self.longest_stretch)) {
             // A quarter of the lanes at a time, whose sums stay in registers.
             for quarter in 0..4 {
-                let mut part = Sums::default().map(|_: &u8| S::Vector::zeroed());
+                let mut part = Sums::all(S::Vector::zeroed());
                 for (pair, levels) in rows.iter().zip(steps) {
                     let first: [S::Vector; 2] = cast(table[pair[0] as usize]);
                     let second: [S::Vector; 2] = cast(table[pair[1] as usize]);

@@ -16,12 +16,12 @@ use raisweep_proto::wire::Dataset;
 /// Another worker's download is waited for until it has made no progress for this long.
 const STALLED: Duration = Duration::from_secs(15);
 /// More damaged copies than this mean that the machine is at fault.
-const MOST_REJECTED: usize = 3;
+const MOST_SUSPECTS: usize = 3;
 
 pub struct Cache {
     folder: PathBuf,
     is_default: bool,
-    rejected: Vec<PathBuf>,
+    suspects: Vec<PathBuf>,
 }
 
 impl Cache {
@@ -31,14 +31,14 @@ impl Cache {
         Self {
             folder: folder.map_or_else(default, Path::to_owned),
             is_default: folder.is_none(),
-            rejected: Vec::new(),
+            suspects: Vec::new(),
         }
     }
 
-    /// Stops using a file that proved damaged. `false` if that has happened too often.
-    pub fn reject(&mut self, path: &Path) -> bool {
-        self.rejected.push(path.into());
-        self.rejected.len() <= MOST_REJECTED
+    /// Has a file that proved damaged checked whole before any more use. `false` if that has happened too often.
+    pub fn suspect(&mut self, path: &Path) -> bool {
+        self.suspects.push(path.into());
+        self.suspects.len() <= MOST_SUSPECTS
     }
 
     /// Opens the dataset, and calls `fetch` if no good copy is at hand. That gets a way to start
@@ -51,8 +51,11 @@ impl Cache {
     ) -> Result<Store> {
         let Dataset { hash, path: shared } = dataset;
         let usable = |path: &Path| {
-            let is_new = !self.rejected.iter().any(|rejected| rejected == path);
-            let store = (is_new && Store::is_at(path)).then(|| Store::open(path).ok())??;
+            let store = Store::is_at(path).then(|| Store::open(path).ok())??;
+            // Another worker may have replaced it by now.
+            if self.suspects.iter().any(|suspect| suspect == path) {
+                store.serialise(|_| monitor.check()).ok()?;
+            }
             let is_ours = store.content_hash().ok()?.to_string() == *hash;
             is_ours.then_some(store).inspect(|_| monitor.note(format!("Using {}", path.display())))
         };

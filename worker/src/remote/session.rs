@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
             async |mut client: Client| within(Duration::from_secs(1), client.leave(farewell)).await;
         let _ = self.link.call(&Monitor::default(), leave);
         match &error {
-            Error::Store { path, .. } if cache.reject(path) => {
+            Error::Store { path, .. } if cache.suspect(path) => {
                 self.monitor
                     .note(format!("{} is damaged; fetching the data again", path.display()));
                 Ok(End::JoinAgain)
@@ -167,8 +167,10 @@ impl TaskSource for Tasks<'_> {
             Delivery { from: Some(self.session.beat()), task: id as u64, result: Some(result) }
                 .encode_to_vec()
         };
-        let mut bytes = encode(match &result {
-            Ok(result) => result.into(),
+        let mut bytes = encode(match result {
+            Ok(result) => (&result).into(),
+            // Our copy of the data is at fault, not the task, which goes back when we leave.
+            Err(error @ Error::Store { .. }) => return Err(error),
             Err(error) => failure(error.to_string(), !matches!(error, Error::Request(_))),
         });
         if bytes.len() > MOST_RESULT_BYTES {
@@ -180,9 +182,6 @@ impl TaskSource for Tasks<'_> {
                 bytes.chunks(PIECE_BYTES).map(|piece| Piece { bytes: piece.into() }).collect();
             client.submit(tokio_stream::iter(pieces)).await
         })?;
-        match result {
-            Err(error @ Error::Store { .. }) => Err(error),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }

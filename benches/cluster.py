@@ -1,0 +1,79 @@
+"""Time a sweep on a coordinator and workers, all on this machine, against the local run.
+
+Run it with `benches/run cluster`.
+"""
+
+import argparse
+import json
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from compare import TARGET, cached_twin, figure, print_table
+from measure import CommandError, run
+
+# Workers, and shards.
+LAYOUTS = [(2, 1), (2, 16), (64, 1)]
+
+
+def time_layout(binary: Path, store: Path, workers: int, shards: int) -> tuple[list[float], str]:
+    """The figures of one row, and the sweep's report."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(workers) as pool:
+        join, out = Path(folder, "join"), Path(folder, "out")
+        worker: list[str | Path] = [binary, "worker", "--join", join, "--threads", "1"]
+        started = [pool.submit(run, worker) for _ in range(workers)]
+        flags = ["--json", "--shards", str(shards), "--listen", "127.0.0.1:0"]
+        cost, report = run([binary, "sweep", store, "--out", out, "--join-file", join, *flags])
+        theirs = sum(each.result()[0].cpu_seconds for each in started)
+        record = json.loads((out / "run.json").read_text())
+    traffic = sum(each["bytes_in"] + each["bytes_out"] for each in record["workers"])
+    return [record["tasks"], cost.cpu_seconds, theirs, traffic], report
+
+
+def compare(binary: Path, store: Path) -> None:
+    local, expected = run([binary, "sweep", store, "--json"])
+    # With every block in the checkpoint, only the coordinator's fixed cost is left.
+    with tempfile.TemporaryDirectory() as out:
+        run([binary, "sweep", store, "--out", out])
+        fixed, _ = run([binary, "sweep", store, "--out", out])
+    rows = []
+    for workers, shards in LAYOUTS:
+        (tasks, ours, theirs, traffic), report = time_layout(binary, store, workers, shards)
+        if report != expected:
+            raise CommandError(f"{workers} workers on {shards} shards gave another answer")
+        total = ours + theirs
+        rows.append(
+            [
+                f"{workers} workers, {shards} shard{'s' * (shards > 1)}",
+                f"{tasks:,}",
+                figure(total / local.cpu_seconds),
+                f"{ours / total:.2%}",
+                figure(1e3 * theirs / tasks),
+                figure(1e3 * (ours - fixed.cpu_seconds) / tasks),
+                figure(traffic / tasks / 1e3),
+            ]
+        )
+    print(f"The local run takes {figure(local.cpu_seconds)} CPU seconds.")
+    print(f"Running it again, finished, takes {figure(fixed.cpu_seconds)}.")
+    header = ["layout", "tasks", "CPU time over local", "coordinator's share"]
+    per_task = ["worker ms per task", "coordinator ms per task", "kB per task"]
+    print_table("From a store, on single-threaded workers", header + per_task, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="benches/run cluster", description=__doc__)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the twin's users")
+    parser.add_argument("--binary", type=Path, default=TARGET / "release" / "raisweep")
+    args = parser.parse_args()
+    binary = args.binary.absolute()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            store = Path(folder, "ml-20m.store")
+            run([binary, "import", cached_twin("ml-20m", args.scale, seed=1), "--out", store])
+            compare(binary, store)
+    except CommandError as error:
+        raise SystemExit(f"error: {error}") from error
+
+
+if __name__ == "__main__":
+    main()

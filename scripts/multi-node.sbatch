@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Sweeps on all nodes of one Slurm job: a coordinator on the first, and a worker on each.
+#
+#   sbatch --nodes=4 --cpus-per-task=16 multi-node.sbatch DATA OUT [SWEEP FLAGS...]
+#
+# All nodes must see the folder OUT and the program, which is $RAISWEEP or else raisweep on your
+# PATH. The result is OUT/results.csv, and the job's log ends with the table. If the job is cut
+# short, submit it again: it resumes. Options given to sbatch win over those below.
+#
+#SBATCH --job-name=raisweep
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --time=1:00:00
+#SBATCH --no-kill
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+
+refuse() { echo "error: $*" >&2 && exit 2; }
+[[ $# -ge 2 && $1 != -* && $2 != -* && -n ${SLURM_JOB_ID:-} ]] ||
+    refuse "usage: sbatch [SBATCH OPTIONS...] multi-node.sbatch DATA OUT [SWEEP FLAGS...]"
+raisweep=$(command -v "${RAISWEEP:-raisweep}") ||
+    refuse "cannot find ${RAISWEEP:-raisweep}; put it on your PATH, or set RAISWEEP to its path"
+data=$1 out=$2
+shift 2
+
+# Gives a process a few seconds to end by itself, then sends it SIGTERM.
+stop_soon() { timeout 3 tail --pid="$1" -s 0.1 -f /dev/null || kill "$1" 2>/dev/null || true; }
+
+# A requeued job keeps its number, so the file may be left from its last try.
+join=$out/join-$SLURM_JOB_ID
+rm -f "$join"
+trap 'rm -f "$join"' EXIT
+
+"$raisweep" sweep "$data" --out "$out" --listen :0 --join-file "$join" "$@" &
+coordinator=$!
+# Slurm often signals the coordinator too, and a second signal would cut its tidying short.
+trap 'stop_soon "$coordinator"' TERM INT
+
+# What every node runs. With --no-kill, Slurm lets the job idle on even when it has lost the first
+# node, and the coordinator with it. So a worker that has given up looks out for that, and requeues.
+# shellcheck disable=SC2016
+on_each_node='
+    "$raisweep" worker --join "$join" --threads "$SLURM_CPUS_ON_NODE" --quiet && exit
+    until nodes=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%N) &&
+        nodes=$(scontrol show hostnames "$nodes") && ! grep -qxF "$first" <<<"$nodes"; do
+        sleep 10
+    done
+    scontrol requeue "$SLURM_JOB_ID"'
+
+# A lost node or worker must not end the others.
+srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
+    --whole --cpu-bind=none --export=ALL --no-kill --kill-on-bad-exit=0 --wait=0 \
+    env raisweep="$raisweep" join="$join" first="$SLURMD_NODENAME" bash -c "$on_each_node" &
+workers=$!
+
+# A signal interrupts `wait`, so the exit code is read only once the coordinator has ended.
+while kill -0 "$coordinator" 2>/dev/null; do wait "$coordinator" || true; done
+status=0
+wait "$coordinator" || status=$?
+
+# Only the coordinator knows how the sweep went, and srun may wait for ever for a lost node.
+stop_soon "$workers"
+exit "$status"

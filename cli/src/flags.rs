@@ -4,14 +4,16 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use raisweep_engine::{Bounds, Data, Demo, Grid, Import, K, Output, Plan, Scope, Sweep, Tolerance};
+use raisweep_engine::{Bounds, Data, Demo, Grid, K, Output, Plan, Scope, Sweep, Tolerance};
 
 use crate::cluster_flags::{ClusterFlags, WorkerFlags};
+use crate::file_flags::{ImportFlags, InspectFlags, PruneFlags, ReadFlags};
 
 const HELP: &str = "\
 Examples:
   raisweep demo                        See a sweep find a planted pause
   raisweep sweep ratings.csv           Test the paper's ten intervals on your data
+  raisweep inspect ratings.csv         See how the file is read, and what is in it
   raisweep help sweep                  More examples
 
 Exit codes:
@@ -41,6 +43,18 @@ Examples:
   raisweep import ratings.csv --out films.store
   raisweep import 2023.csv 2024.csv --out both.store
   raisweep sweep films.store";
+
+const INSPECT_HELP: &str = "\
+Examples:
+  raisweep inspect ratings.csv
+  raisweep inspect ratings.csv --rai 1y,90d,1d --json
+  raisweep inspect ratings.csv --columns user=1,item=2,rating=3,time=4 --time-unit s";
+
+const PRUNE_HELP: &str = "\
+Examples:
+  raisweep prune ratings.csv --rai 60d --out recent.csv
+  raisweep prune ratings.csv --rai 1y --out recent.parquet --dropped old.csv.gz
+  raisweep prune ratings.csv --rai 60d --min-ratings 10 --dry-run --json";
 
 const WORKER_HELP: &str = "\
 Example, with a folder that all machines share:
@@ -74,6 +88,12 @@ pub enum Command {
     /// Hide each user's last rating, and predict it after pruning at each interval of a grid
     #[command(after_help = SWEEP_HELP)]
     Sweep(Box<SweepFlags>),
+    /// Show how a file is read, what is in it, and how much each interval would remove
+    #[command(after_help = INSPECT_HELP)]
+    Inspect(InspectFlags),
+    /// Drop each user's ratings from before their last long pause, and write the rest
+    #[command(after_help = PRUNE_HELP)]
+    Prune(PruneFlags),
     /// Convert ratings files once, to a column store that opens at once
     #[command(after_help = IMPORT_HELP)]
     Import(ImportFlags),
@@ -102,7 +122,7 @@ impl DemoFlags {
 
 #[derive(Debug, Args)]
 pub struct SweepFlags {
-    /// A file of user, item, rating and Unix seconds, or a store. NAME=PATH names the dataset
+    /// A ratings file, folder or store, or - for standard input. NAME=PATH names the dataset
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// The intervals to try; see "Grids" below
@@ -129,6 +149,8 @@ pub struct SweepFlags {
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]
+    reading: ReadFlags,
+    #[command(flatten)]
     pub cluster: ClusterFlags,
 }
 
@@ -138,6 +160,7 @@ impl SweepFlags {
         let (grid, ks, scope) = (self.rai, self.k, self.neighbours);
         Sweep {
             data: self.data.iter().map(|argument| Data::from_argument(argument)).collect(),
+            options: self.reading.into_options(),
             plan: Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance },
             resources: self.cluster.into_resources(),
             output: self.output.into_output(),
@@ -150,7 +173,7 @@ pub struct OutputFlags {
     /// Write results.csv, run.json and a checkpoint to this folder
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Write every prediction to this CSV file
+    /// Write every prediction to this .csv or .parquet file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     predictions: Option<PathBuf>,
     /// Print the results and verdicts as JSON, in place of the table
@@ -164,29 +187,6 @@ pub struct OutputFlags {
 impl OutputFlags {
     fn into_output(self) -> Output {
         Output { folder: self.out, predictions: self.predictions, overwrite: self.overwrite }
-    }
-}
-
-#[derive(Debug, Args)]
-pub struct ImportFlags {
-    /// Files of user, item, rating and Unix seconds, which together make one dataset
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The store to write. An earlier store there is replaced
-    #[arg(long, value_name = "STORE")]
-    out: PathBuf,
-    /// Replace a file that isn't a store
-    #[arg(long)]
-    overwrite: bool,
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroU32>,
-}
-
-impl ImportFlags {
-    pub fn into_import(self) -> Import {
-        let Self { files, out, overwrite, threads } = self;
-        Import { files, out, overwrite, threads }
     }
 }
 

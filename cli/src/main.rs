@@ -1,6 +1,7 @@
 //! The `raisweep` command.
 
 mod cluster_flags;
+mod file_flags;
 mod flags;
 mod progress;
 
@@ -12,7 +13,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use clap::Parser;
-use raisweep_engine::{Error, Monitor, Result};
+use raisweep_engine::{Error, Inspection, Monitor, Pruning, Report, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::flags::{Command, Flags};
@@ -37,20 +38,31 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, monitor: &Monitor) -> Result<()> {
-    let (json, report) = match command {
+    let text = match command {
         Command::Import(flags) => return flags.into_import().run(monitor),
         Command::Worker(flags) => return flags.into_worker().run(monitor),
-        Command::Demo(flags) => (flags.output.json, flags.into_demo().run(monitor)?),
+        Command::Demo(flags) => {
+            shown(flags.output.json, flags.into_demo().run(monitor)?, Report::to_json)
+        }
+        Command::Inspect(flags) => {
+            shown(flags.json, flags.into_inspect().run(monitor)?, Inspection::to_json)
+        }
+        Command::Prune(flags) => {
+            shown(flags.json, flags.into_prune().run(monitor)?, Pruning::to_json)
+        }
         Command::Sweep(flags) => match flags.cluster.part {
             Some(part) => return flags.into_sweep().run_part(part, monitor),
-            None => (flags.output.json, flags.into_sweep().run(monitor)?),
+            None => shown(flags.output.json, flags.into_sweep().run(monitor)?, Report::to_json),
         },
     };
-    let text = if json { report.to_json() } else { report.to_string() };
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.map_err(Error::io("write to", "standard output".as_ref())),
     }
+}
+
+fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> String {
+    if as_json { json(&result) } else { result.to_string() }
 }
 
 /// The first Ctrl-C or SIGTERM sets the flag, so that work stops and tidies up. A second one ends

@@ -32,7 +32,7 @@ impl Display {
     }
 
     pub fn show(&self, progress: Progress) {
-        if self.is_quiet {
+        if self.is_quiet && !matches!(progress, Progress::Warning(_)) {
             return;
         }
         let mut running = self.stage.lock().expect("no display panics");
@@ -47,7 +47,7 @@ impl Display {
                     .set_prefix(format!(", {count} worker{}", if count == 1 { "" } else { "s" }))
             }),
             Progress::End => *running = None,
-            Progress::Note(note) => match &*running {
+            Progress::Note(note) | Progress::Warning(note) => match &*running {
                 Some(running) => running.bar.suspend(|| say(note)),
                 None => say(note),
             },
@@ -63,6 +63,7 @@ impl Running {
         let (label, counts_tasks) = match stage {
             Stage::Reading(path) => (file("Reading", path), false),
             Stage::Writing(path) => (file("Writing", path), false),
+            Stage::Pruning => ("Pruning".into(), false),
             Stage::Sweeping => ("Sweeping".into(), true),
         };
         let template = match steps {

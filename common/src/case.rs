@@ -14,11 +14,11 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// Hides the user's newest rating. `None` for a user with too few ratings.
     pub fn of(store: &'a Store, plan: &Plan, user: UserId) -> Result<Option<Self>> {
-        let whole = store.history(user)?;
-        Ok((whole.items.len() >= plan.min_ratings.get() as usize).then(|| {
-            let (hidden, history) = whole.split_at(1);
-            Self { history, hidden }
-        }))
+        if store.length(user)? < plan.min_ratings.get() as usize {
+            return Ok(None);
+        }
+        let (hidden, history) = store.history(user)?.split_at(1);
+        Ok(Some(Self { history, hidden }))
     }
 
     /// The item of the hidden rating.

@@ -8,7 +8,7 @@ const MOST_DIGITS: u128 = 10u128.pow(26);
 pub fn fixed<const PLACES: u32>(text: &[u8]) -> Option<i64> {
     const POWERS: [i64; 7] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000];
     let general = || times(text, POWERS[PLACES as usize] as u64);
-    if text.len() > 12 || !text.first()?.is_ascii_digit() {
+    if text.len() > 18 - PLACES as usize || !text.first()?.is_ascii_digit() {
         return general();
     }
     let (mut digits, mut places) = (0, None);

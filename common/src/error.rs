@@ -52,6 +52,11 @@ impl Error {
         move |cause| Self::Io { action, path: path.into(), cause }
     }
 
+    /// For `map_err`: adds the file to what is wrong with it.
+    pub fn data(path: &Path) -> impl FnOnce(String) -> Self {
+        move |problem| Self::Data { path: path.into(), problem }
+    }
+
     /// For `map_err`, where the system starts no more threads.
     pub fn no_threads(cause: impl std::fmt::Display) -> Self {
         Self::Request(format!("cannot start threads ({cause}); lower --threads"))

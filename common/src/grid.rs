@@ -55,6 +55,12 @@ impl Grid {
     }
 }
 
+impl From<Interval> for Grid {
+    fn from(interval: Interval) -> Self {
+        Self { intervals: vec![interval] }
+    }
+}
+
 /// The paper's ten intervals.
 impl Default for Grid {
     fn default() -> Self {

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::decimal;
 
 /// Milliseconds since 1970, in UTC.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Timestamp(pub i64);
 

@@ -25,7 +25,7 @@ pub use interval::{Interval, Timestamp};
 pub use monitor::{Monitor, Progress, Stage};
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
 pub use plan::{K, Plan, Scope, Tolerance};
-pub use pruning::{Cut, cuts};
+pub use pruning::{Cut, cuts, kept};
 pub use rating::{Bounds, Level, Rating, Scale};
 pub use scores::{Moments, Scores, SettingScores};
 pub use task::{FinishedBlock, Task, TaskResult};

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 pub enum Stage<'a> {
     /// Reading this file; the steps are bytes.
     Reading(&'a Path),
+    /// Writing what pruning keeps; the steps are bytes or rows.
+    Pruning,
     /// Sweeping; the steps are tasks.
     Sweeping,
     /// Writing the predictions; the steps are blocks.
@@ -31,6 +33,8 @@ pub enum Progress<'a> {
     End,
     /// A line for the user.
     Note(&'a str),
+    /// A line that even a user who wants quiet must see.
+    Warning(&'a str),
 }
 
 /// A running command's link to its caller.
@@ -65,6 +69,11 @@ impl Monitor {
     /// Passes a line to the user.
     pub fn note(&self, line: impl AsRef<str>) {
         self.tell(Progress::Note(line.as_ref()));
+    }
+
+    /// Likewise, even if they asked for quiet.
+    pub fn warn(&self, line: impl AsRef<str>) {
+        self.tell(Progress::Warning(line.as_ref()));
     }
 
     /// Sleeps, but wakes soon after a request to stop.

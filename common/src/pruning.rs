@@ -1,7 +1,7 @@
 //! The paper's Listing 1, for a whole grid at once.
 
 use crate::store::History;
-use crate::{Grid, Interval, Level, Span};
+use crate::{Grid, Interval, Level, Span, Timestamp};
 
 /// What some settings keep of a history: its newest `length` ratings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,38 +29,45 @@ impl Cut {
     }
 }
 
-/// The distinct cuts of a history, shortest first. Their spans cover the grid, from its end back.
+/// How many of the ratings at these times the settings keep: each distinct number, smallest first,
+/// with its settings. The spans cover the grid, from its end back.
 ///
 /// A setting goes back from the newest rating, which always stays, and stops at the first gap
 /// strictly longer than its interval.
-pub fn cuts(history: History<'_>, grid: &Grid) -> impl Iterator<Item = Cut> {
-    let History { times, levels, .. } = history;
+pub fn kept(times: &[Timestamp], grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
     let mut open = grid.intervals();
-    let (mut end, mut length, mut sum) = (grid.size(), 0, 0);
+    let (mut end, mut length) = (grid.size(), 0);
     std::iter::from_fn(move || {
         if end == 0 {
             return None;
         }
         let shortest = open.last().copied().unwrap_or(Interval(u64::MAX));
         let mut gaps = times[length..].windows(2).map(|pair| pair[0].gap(pair[1])).enumerate();
-        let (more, start) = match gaps.find(|&(_, gap)| gap > shortest) {
+        let start;
+        (length, start) = match gaps.find(|&(_, gap)| gap > shortest) {
             Some((at, gap)) => {
                 open = &open[..open.partition_point(|&interval| interval >= gap)];
-                (at + 1, open.len() as u16 + 1)
+                (length + at + 1, open.len() as u16 + 1)
             }
-            None => (times.len() - length, 0),
+            None => (times.len(), 0),
         };
-        sum += levels[length..length + more].iter().map(|&level| u64::from(level)).sum::<u64>();
-        length += more;
-        let span = Span { start, end: std::mem::replace(&mut end, start) };
-        Some(Cut { span, length: length as u32, sum })
+        Some((Span { start, end: std::mem::replace(&mut end, start) }, length))
+    })
+}
+
+/// The distinct cuts of a history, in the order of [`kept`].
+pub fn cuts(history: History<'_>, grid: &Grid) -> impl Iterator<Item = Cut> {
+    let (mut summed, mut sum) = (0, 0);
+    kept(history.times, grid).map(move |(span, length)| {
+        let more = &history.levels[std::mem::replace(&mut summed, length)..length];
+        sum += more.iter().map(|&level| u64::from(level)).sum::<u64>();
+        Cut { span, length: length as u32, sum }
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Timestamp;
 
     fn cut_days(days: &[i64], grid: &str) -> Vec<(u16, u16, u32, u64)> {
         let times: Vec<_> = days.iter().map(|day| Timestamp(day * 86_400_000)).collect();

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::decimal;
 
 /// A rating, in millionths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Rating(pub i64);
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result};
+use raisweep_formats::{Compression, Input, Options, Reading};
 
-/// One dataset: a ratings file or a column store.
+/// One dataset: a ratings file, a folder or archive of them, `-` for standard input, or a store.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Data {
     /// Its name in the results.
@@ -19,7 +20,17 @@ pub struct Data {
 impl Data {
     /// Named after the file, or after its folder where the file is just `ratings` or `u`.
     pub fn at(path: &Path) -> Self {
-        let stem = path.file_stem().unwrap_or(path.as_os_str());
+        if path == "-" {
+            return Self { name: "stdin".into(), path: path.into() };
+        }
+        let plain = match Compression::of_name(path) {
+            _ if path.is_dir() => {
+                path.canonicalize().unwrap_or_default().with_added_extension("folder")
+            }
+            Some(_) => path.with_extension(""),
+            None => path.into(),
+        };
+        let stem = plain.file_stem().unwrap_or(path.as_os_str());
         let is_generic = stem.eq_ignore_ascii_case("ratings") || stem == "u";
         let folder = || {
             let folder = std::path::absolute(path).ok()?.parent()?.to_owned();
@@ -42,26 +53,38 @@ impl Data {
 }
 
 /// Opens a store, or reads ratings files as one dataset, and tells the user what it found.
-pub(crate) fn load(paths: &[&Path], monitor: &Monitor) -> Result<Store> {
-    let (store, layouts) = match paths.iter().find(|path| Store::is_at(path)) {
-        Some(path) if paths.len() == 1 => (Store::open(path)?, vec!["a column store".into()]),
-        Some(path) => {
-            let problem = "a store can't be joined with other files; import its source with them";
-            return Err(Error::Data { path: path.into(), problem: problem.into() });
-        }
-        None => {
-            let (store, layouts) = raisweep_formats::read(paths, monitor)?;
-            (store, layouts.iter().map(ToString::to_string).collect())
-        }
+pub(crate) fn load(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Store, Reading)> {
+    let (store, reading) = match input.store()? {
+        Some(path) => (Store::open(path)?, Reading::of_store(&path.display().to_string())),
+        None => raisweep_formats::read(input, options, monitor)?,
     };
-    let files: Vec<_> = paths
+    monitor.note(format!("Read {reading}: {}", raisweep_report::describe(store.summary())));
+    if reading.skipped > 0 {
+        let (count, first) = (reading.skipped, reading.first_skipped.join("\n  "));
+        let which = if count > reading.first_skipped.len() as u64 { ", starting with" } else { "" };
+        monitor.warn(format!(
+            "Skipped {count} bad row{}{which}:\n  {first}",
+            if count == 1 { "" } else { "s" }
+        ));
+    }
+    Ok((store, reading))
+}
+
+/// Every file on disk that these paths, opened as these inputs, may read.
+pub(crate) fn files<'a>(
+    paths: &[&'a Path],
+    inputs: impl IntoIterator<Item = &'a Input>,
+) -> Vec<&'a Path> {
+    paths
         .iter()
-        .zip(layouts)
-        .map(|(path, layout)| format!("{}, {layout}", path.display()))
-        .collect();
-    let contents = raisweep_report::describe(store.summary());
-    monitor.note(format!("Read {}: {contents}", files.join("; ")));
-    Ok(store)
+        .copied()
+        .map(Input::real_path)
+        .chain(inputs.into_iter().flat_map(Input::files))
+        .collect()
 }
 
 /// A private folder that is removed when it is dropped.
@@ -69,13 +92,4 @@ pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
     let mut private = tempfile::Builder::new();
     private.permissions(std::fs::Permissions::from_mode(0o700));
     private.tempdir().map_err(Error::io("write in", &std::env::temp_dir()))
-}
-
-/// Fails now for a file that would fail to open only after other work.
-pub(crate) fn check_exists(path: &Path) -> Result<()> {
-    if path.metadata().map_err(Error::io("read", path))?.is_dir() {
-        let problem = "this is a folder; name the ratings file in it".into();
-        return Err(Error::Data { path: path.into(), problem });
-    }
-    Ok(())
 }

@@ -4,7 +4,8 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_common::{Monitor, Result, WholeFile};
+use raisweep_formats::{Input, Options};
 
 use crate::output::start_file;
 use crate::{data, resources};
@@ -14,6 +15,8 @@ use crate::{data, resources};
 pub struct Import {
     /// The files, which together make one dataset.
     pub files: Vec<PathBuf>,
+    /// How to read them.
+    pub options: Options,
     /// The store's file. An earlier store there is replaced.
     pub out: PathBuf,
     /// Whether a file of another kind may be replaced too.
@@ -26,16 +29,14 @@ impl Import {
     /// Writes the store, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
-        if paths.is_empty() {
-            return Err(Error::Request("there is no file to import".into()));
-        }
-        paths.iter().try_for_each(|path| data::check_exists(path))?;
-        let start = || start_file(&self.out, &paths, self.overwrite || Store::is_at(&self.out));
+        let input = Input::open(&paths, false)?;
+        let inputs = data::files(&paths, [&input]);
+        let start = || start_file(&self.out, &inputs, self.overwrite || Store::is_at(&self.out));
         // Whatever can be refused is refused before the reading.
         drop(start()?);
         WholeFile::tidy_beside(&self.out);
         resources::pool(self.threads)?.install(|| {
-            let (store, mut file) = (data::load(&paths, monitor)?, start()?);
+            let (store, mut file) = (data::load(&input, &self.options, monitor)?.0, start()?);
             store.serialise(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;

@@ -13,7 +13,10 @@
 mod data;
 mod demo;
 mod import;
+mod inspect;
 mod output;
+mod predictions;
+mod prune;
 mod resources;
 mod run_folder;
 mod sweep;
@@ -22,12 +25,15 @@ mod worker;
 pub use data::Data;
 pub use demo::Demo;
 pub use import::Import;
+pub use inspect::Inspect;
 pub use output::Output;
+pub use prune::Prune;
 pub use raisweep_common::{
     Bounds, Error, Grid, Interval, K, Monitor, Plan, Progress, Result, Scope, Stage, Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
-pub use raisweep_report::Report;
+pub use raisweep_formats::{ColumnChoice, Options as ReadOptions, TimeFormat, TimeUnit};
+pub use raisweep_report::{Inspection, Pruning, Report};
 pub use resources::Resources;
 pub use sweep::Sweep;
 pub use worker::Worker;

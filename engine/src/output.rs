@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Result, WholeFile};
 use raisweep_proto::JoinFile;
-use raisweep_report::PREDICTIONS_HEADER;
 
+use crate::predictions;
 use crate::run_folder::RunFolder;
 
 /// Where a sweep's files go.
@@ -25,21 +25,12 @@ impl Output {
     /// Refuses, before any work, the files that a sweep must not or cannot write.
     pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
         let predictions = self.predictions.as_deref();
-        if predictions
-            .and_then(Path::extension)
-            .is_some_and(|end| end.eq_ignore_ascii_case("parquet"))
-        {
-            return Err(Error::Request("--predictions writes CSV; give it a name in .csv".into()));
-        }
+        predictions.map(predictions::check_name).transpose()?;
         let in_folder: Vec<_> =
             self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
         let mut files: Vec<_> =
             in_folder.iter().map(|path| ("--out", path.as_path(), true)).collect();
-        files.extend(
-            predictions.map(|path| {
-                ("--predictions", path, starts_with(path, PREDICTIONS_HEADER.as_bytes()))
-            }),
-        );
+        files.extend(predictions.map(|path| ("--predictions", path, predictions::is_at(path))));
         files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
 
         // With the folders made, each file has one real path, however it was spelled.

@@ -4,24 +4,25 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Plan, Progress, Result, Stage, WholeFile};
+use raisweep_common::{Error, Monitor, Plan, Result};
 use raisweep_coordinator::{
     Checkpoint, Coordinator, Dataset, Listener, Part, Schedule, Table, Work,
 };
-use raisweep_report::{DatasetReport, PREDICTIONS_HEADER, PredictionRows, Report};
+use raisweep_formats::{Input, Options};
+use raisweep_report::{DatasetReport, Report};
 use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Means};
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use crate::run_folder::RunFolder;
-use crate::{Data, Output, Resources, data, resources};
+use crate::{Data, Output, Resources, data, predictions, resources};
 
 /// Evaluates every setting of a plan on some datasets.
 #[derive(Debug, Clone)]
 pub struct Sweep {
     /// The datasets.
     pub data: Vec<Data>,
+    /// How to read them.
+    pub options: Options,
     /// What to compute.
     pub plan: Plan,
     /// How to spread the work.
@@ -33,7 +34,13 @@ pub struct Sweep {
 impl Sweep {
     /// A sweep on every core that writes no file.
     pub fn new(data: Vec<Data>, plan: Plan) -> Self {
-        Self { data, plan, resources: Resources::default(), output: Output::default() }
+        Self {
+            data,
+            options: Options::default(),
+            plan,
+            resources: Resources::default(),
+            output: Output::default(),
+        }
     }
 
     /// Computes whatever the output folder's checkpoint lacks, and writes the results. What can be
@@ -48,7 +55,7 @@ impl Sweep {
 
         let report = self.report(&coordinator);
         if let Some(path) = &self.output.predictions {
-            pool.install(|| self.write_predictions(path, &coordinator, monitor))?;
+            pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
         }
         folder.map(|folder| folder.finish(&report, &coordinator, started)).transpose()?;
         for path in [&self.output.predictions, &self.output.folder].into_iter().flatten() {
@@ -79,11 +86,12 @@ impl Sweep {
         let threads =
             if listen.is_some() { *local_threads } else { pool.current_num_threads() as u32 };
         let means = Means { threads, pool, backend: Backend::from_env()? };
-        self.check()?;
+        let inputs = self.check()?;
         let listener = listen.clone().map(Listener::bind).transpose()?;
 
         let (coordinator, folder) = pool.install(|| {
-            let datasets = self.data.iter().map(|data| self.load(data, monitor));
+            let datasets =
+                self.data.iter().zip(inputs).map(|(data, input)| self.load(data, &input, monitor));
             let datasets = datasets.collect::<Result<Vec<_>>>()?;
             let folder = self.claim_folder(&datasets)?;
             let checkpoint =
@@ -96,26 +104,30 @@ impl Sweep {
         Ok((coordinator, folder))
     }
 
-    fn check(&self) -> Result<()> {
+    /// Returns each dataset's files.
+    fn check(&self) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
             return Err(Error::Request("there is no dataset to sweep".into()));
         }
-        for (at, Data { name, path }) in self.data.iter().enumerate() {
-            data::check_exists(path)?;
+        for (at, Data { name, .. }) in self.data.iter().enumerate() {
             if self.data[..at].iter().any(|earlier| earlier.name == *name) {
                 return Err(Error::Request(format!(
                     "two datasets are called {name:?}; name them with NAME=PATH"
                 )));
             }
         }
-        let inputs: Vec<_> = self.data.iter().map(|data| data.path.as_path()).collect();
-        self.output.check(&inputs, self.resources.listen.as_ref().map(|listen| &*listen.join_file))
+        let paths: Vec<_> = self.data.iter().map(|data| data.path.as_path()).collect();
+        let inputs =
+            paths.iter().map(|path| Input::open(&[path], false)).collect::<Result<Vec<_>>>()?;
+        let join_file = self.resources.listen.as_ref().map(|listen| &*listen.join_file);
+        self.output.check(&data::files(&paths, &inputs), join_file)?;
+        Ok(inputs)
     }
 
-    fn load(&self, Data { path, .. }: &Data, monitor: &Monitor) -> Result<Dataset> {
-        let store = data::load(&[path], monitor)?;
+    fn load(&self, Data { path, .. }: &Data, input: &Input, monitor: &Monitor) -> Result<Dataset> {
+        let (store, _) = data::load(input, &self.options, monitor)?;
         let schedule = (self.plan.check_scale(&store.summary().scale))
             .and_then(|()| Schedule::new(&store, &self.plan, self.resources.shards))
             .map_err(|error| match error {
@@ -127,7 +139,7 @@ impl Sweep {
         {
             monitor.note(format!("The scale has {levels} steps, too many for the fastest kernel. If this is slow, round the ratings"));
         }
-        Ok(Dataset { store, schedule, file: Store::is_at(path).then(|| path.clone()) })
+        Ok(Dataset { store, schedule, file: input.store()?.map(Path::to_owned) })
     }
 
     fn claim_folder(&self, datasets: &[Dataset]) -> Result<Option<RunFolder>> {
@@ -150,34 +162,5 @@ impl Sweep {
         };
         let datasets = coordinator.work().datasets.iter().enumerate().map(dataset).collect();
         Report { plan: self.plan.clone(), datasets }
-    }
-
-    /// Turns the checkpoint's outcomes into rows, a few blocks at a time.
-    fn write_predictions(
-        &self,
-        path: &Path,
-        coordinator: &Coordinator,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        let datasets = &coordinator.work().datasets;
-        let blocks: usize = datasets.iter().map(|dataset| dataset.schedule.blocks()).sum();
-        monitor.tell(Progress::Begin(Stage::Writing(path), Some(blocks as u64)));
-        WholeFile::tidy_beside(path);
-        let mut file = WholeFile::create(path)?;
-        file.append(PREDICTIONS_HEADER.as_bytes())?;
-        for (place, Dataset { store, schedule, .. }) in datasets.iter().enumerate() {
-            let rows = PredictionRows::new(&self.data[place].name, store, &self.plan);
-            for blocks in
-                Vec::from_iter(0..schedule.blocks()).chunks(rayon::current_num_threads().min(16))
-            {
-                monitor.check()?;
-                let texts =
-                    blocks.par_iter().map(|&block| rows.of(&coordinator.outcomes(place, block)?));
-                texts.collect::<Result<Vec<_>>>()?.iter().try_for_each(|text| file.append(text))?;
-                monitor.tell(Progress::Advance(blocks.len() as u64));
-            }
-        }
-        monitor.tell(Progress::End);
-        file.commit()
     }
 }

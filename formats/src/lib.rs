@@ -1,24 +1,38 @@
-//! Reads people's ratings files into the column store.
+//! People's files to and from the column store.
+//!
+//! An [`Input`] is some files, each of which becomes a stream of records, whatever its format.
+//! [`read`] turns those into a store; [`filter`] passes them on to other files.
 
 mod assemble;
-mod delimited;
+mod compression;
+mod decode;
+mod export;
+mod input;
+mod read;
+mod roles;
+mod table;
+mod time;
 
-use std::path::Path;
+pub use compression::{Compression, extension};
+pub use decode::{Options, Row};
+pub use export::{Export, Exported, ParquetFile, export_store, filter, push_text};
+pub use input::Input;
+pub use read::{Reading, read};
+pub use roles::ColumnChoice;
+pub use time::{TimeFormat, TimeUnit};
 
-use raisweep_common::store::Store;
-use raisweep_common::{Monitor, Result};
+/// A value for a message: short, in quotes, and without control characters.
+fn quoted(value: &[u8]) -> String {
+    let text = String::from_utf8_lossy(value);
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
 
-pub use delimited::Layout;
-
-/// Reads files that together make one dataset. Returns it with the layout of each file.
-///
-/// # Panics
-///
-/// Without any file.
-pub fn read(paths: &[&Path], monitor: &Monitor) -> Result<(Store, Vec<Layout>)> {
-    let collector = assemble::Collector::default();
-    let layouts: Result<_> =
-        paths.iter().map(|p| delimited::read(p, &collector, monitor)).collect();
-    let layouts = layouts?;
-    Ok((collector.finish(paths[0], monitor)?.into(), layouts))
+/// The first few values, [`quoted`].
+fn listed<T: AsRef<[u8]>>(values: impl IntoIterator<Item = T>) -> String {
+    let mut values = values.into_iter();
+    let first: Vec<_> = values.by_ref().take(12).map(|value| quoted(value.as_ref())).collect();
+    first.join(", ") + if values.next().is_some() { ", ..." } else { "" }
 }

@@ -1,8 +1,9 @@
-//! A sweep's results for people and for programs: terminal text, CSV and JSON.
+//! Results for people and for programs: terminal text, CSV and JSON.
 
-mod cell;
+mod inspection;
 mod number;
 mod predictions;
+mod pruning;
 mod reading;
 mod records;
 mod terminal;
@@ -12,7 +13,9 @@ use raisweep_common::Plan;
 use raisweep_common::store::Summary;
 use raisweep_coordinator::Table;
 
+pub use inspection::{Counts, GAP_BINS, Inspection, Removal};
 pub use predictions::{PREDICTIONS_HEADER, PredictionRows};
+pub use pruning::Pruning;
 pub use reading::describe;
 
 /// The results of a sweep.

@@ -26,7 +26,7 @@ pub fn describe(summary: &Summary) -> String {
     )
 }
 
-fn date(time: Timestamp) -> String {
+pub(crate) fn date(time: Timestamp) -> String {
     jiff::Timestamp::from_millisecond(time.0)
         .map_or("?".into(), |time| time.strftime("%F").to_string())
 }

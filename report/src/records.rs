@@ -2,9 +2,9 @@
 
 use raisweep_common::Setting;
 use raisweep_coordinator::{Row, Table};
+use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 
-use crate::cell::push_text;
 use crate::number::{for_file, nine_digits};
 use crate::verdict::{Basis, in_words};
 use crate::{DatasetReport, Report};
@@ -21,7 +21,7 @@ impl Report {
             for (_, value) in &record {
                 match value {
                     Value::Null => {}
-                    Value::String(string) => push_text(&mut text, string.as_bytes()),
+                    Value::String(string) => drop(push_text(&mut text, string.as_bytes())),
                     _ if value.is_f64() => {
                         text.extend(value.as_f64().map(for_file).unwrap_or_default().bytes())
                     }

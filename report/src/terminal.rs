@@ -4,7 +4,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, LineStyle, TableStyle};
 use raisweep_common::{K, Scope};
-use raisweep_coordinator::{Row, Table};
+use raisweep_coordinator::Row;
 
 use crate::Report;
 use crate::number::{p_value, percent};
@@ -19,7 +19,6 @@ const LEGEND: &str = "kept: share of the training ratings. covered: share of the
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let paragraph = |text: &str| textwrap::fill(text, WIDTH);
         for (at, dataset) in self.datasets.iter().enumerate() {
             for (place, table) in dataset.tables.iter().enumerate() {
                 let who = match (table.k, self.plan.scope) {
@@ -34,7 +33,8 @@ impl fmt::Display for Report {
                     if at > 0 && place == 0 { "\n" } else { "" },
                     table.k
                 )?;
-                writeln!(f, "{}\n", draw(table))?;
+                let rows = table.rows.iter().map(|row| cells(row, table.full()));
+                writeln!(f, "{}\n", draw(COLUMNS, 6, rows))?;
                 if (at, place) == (0, 0) {
                     writeln!(f, "{}\n", paragraph(LEGEND))?;
                 }
@@ -46,18 +46,26 @@ impl fmt::Display for Report {
     }
 }
 
-fn draw(table: &Table) -> String {
+/// A table whose first column is a label, and whose others are numbers, up to `numbers` of them.
+pub(crate) fn draw<const N: usize>(
+    header: [&str; N],
+    numbers: usize,
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
     let mut drawing = comfy_table::Table::new();
     drawing.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
-    drawing.set_header(COLUMNS).add_rows(table.rows.iter().map(|row| cells(row, table.full())));
+    drawing.set_header(header).add_rows(rows);
     for (at, column) in drawing.column_iter_mut().enumerate() {
-        let is_last = at == COLUMNS.len() - 1;
-        column.set_padding((0, if is_last { 0 } else { 2 }));
-        if at > 0 && !is_last {
+        column.set_padding((0, if at == N - 1 { 0 } else { 2 }));
+        if (1..=numbers).contains(&at) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
     drawing.trim_fmt()
+}
+
+pub(crate) fn paragraph(text: &str) -> String {
+    textwrap::fill(text, WIDTH)
 }
 
 fn cells(row: &Row, full: &Row) -> [String; COLUMNS.len()] {

@@ -84,9 +84,11 @@ impl Store {
         let mut start = Vec::new();
         let mut read = || File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start);
         // Reading from a pipe would take its bytes away.
-        if !path.is_file() || read().is_err() {
-            return false;
-        }
+        path.is_file() && read().is_ok() && Self::starts_like(&start)
+    }
+
+    /// Likewise for a file's first twelve bytes, or all of a shorter one.
+    pub fn starts_like(start: &[u8]) -> bool {
         let same = start.iter().zip(MAGIC).filter(|&(&ours, magic)| ours == magic).count();
         same > 0 && (same == start.len() || same + 2 >= MAGIC.len())
     }

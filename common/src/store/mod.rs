@@ -198,9 +198,28 @@ impl Store {
         &self.summary
     }
 
+    fn range(&self, user: UserId) -> Result<std::ops::Range<usize>> {
+        self.starts.range(user.0, self.summary.scale.longest_history())
+    }
+
+    /// The number of a user's ratings, without reading them.
+    pub fn length(&self, user: UserId) -> Result<usize> {
+        Ok(self.range(user)?.len())
+    }
+
+    /// The times of a user's ratings, newest first, without reading the other columns.
+    pub fn times(&self, user: UserId) -> Result<&[Timestamp]> {
+        self.times.get(self.range(user)?)
+    }
+
+    /// The rows that were set aside, by user.
+    pub fn superseded(&self) -> Result<&[Superseded]> {
+        self.superseded.get(0..self.summary.superseded as usize)
+    }
+
     /// A user's ratings, newest first.
     pub fn history(&self, user: UserId) -> Result<History<'_>> {
-        let range = self.starts.range(user.0, self.summary.scale.longest_history())?;
+        let range = self.range(user)?;
         Ok(History {
             items: self.items.get(range.clone())?,
             levels: self.levels.get(range.clone())?,

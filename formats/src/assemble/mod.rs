@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
 use raisweep_common::store::{Columns, Summary};
-use raisweep_common::{Error, Monitor, Rating, Result, Timestamp};
+use raisweep_common::{Error, Monitor, Rating, Result};
 use rayon::prelude::*;
 
 use self::histories::Histories;
@@ -70,7 +70,7 @@ pub struct Batch {
 impl Batch {
     /// Ids are 1 to [`LONGEST_ID`] bytes long, and times are within [`TIME_LIMIT`].
     #[inline]
-    pub fn push(&mut self, user: &[u8], item: &[u8], rating: Rating, time: Timestamp) {
+    pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
         if self.users.push_unless_last(user) {
             self.run_starts.push(self.values.len());
         }
@@ -88,11 +88,6 @@ pub struct Collector {
 }
 
 impl Collector {
-    /// Makes room for about so many more rows, which saves moving them as the parts grow.
-    pub fn expect(&self, rows: usize) {
-        self.rows.visit().for_each(|(_, mut part)| part.reserve_exact(rows / PARTS * 9 / 8));
-    }
-
     /// Takes the batch's rows.
     pub fn add(&self, batch: &mut Batch) {
         let Batch { users, run_starts, items, values, .. } = batch;
@@ -113,11 +108,14 @@ impl Collector {
         values.clear();
     }
 
-    /// Makes the columns of at least one row. Messages name `path`.
-    pub fn finish(self, path: &Path, monitor: &Monitor) -> Result<Columns> {
-        let too_much = |problem| Error::Data { path: path.into(), problem };
+    /// Makes the columns, if there is any row. Messages name `path`.
+    pub fn finish(self, path: &Path, monitor: &Monitor) -> Result<Option<Columns>> {
+        let too_much = |problem| Error::data(path)(problem);
         let rows = self.rows.into_inner();
-        if rows.iter().map(Vec::len).sum::<usize>() as u64 > Summary::MOST_RATINGS {
+        let count = rows.iter().map(Vec::len).sum::<usize>() as u64;
+        if count == 0 {
+            return Ok(None);
+        } else if count > Summary::MOST_RATINGS {
             return Err(too_much(format!(
                 "a dataset may have at most {} rows",
                 Summary::MOST_RATINGS
@@ -129,6 +127,6 @@ impl Collector {
         };
         let parts: Result<_> =
             rows.into_par_iter().enumerate().map_init(Default::default, sort).collect();
-        gather::columns(parts?, users, items).map_err(too_much)
+        gather::columns(parts?, users, items).map(Some).map_err(too_much)
     }
 }

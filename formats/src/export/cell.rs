@@ -6,14 +6,20 @@ use raisweep_common::decimal;
 ///
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front, and so does text
 /// that starts with one, so that taking one apostrophe off always gives the text back.
-pub fn push_text(row: &mut Vec<u8>, text: &[u8]) {
+/// Returns whether it got one.
+pub fn push_text(row: &mut Vec<u8>, text: &[u8]) -> bool {
     let is_marked = match text.first() {
         Some(b'=' | b'@' | b'\t' | b'\r' | b'\'') => true,
         Some(b'+' | b'-') => decimal::times(text, 0).is_none(),
         _ => false,
     };
-    let quote: &[u8] =
-        if text.iter().any(|byte| b",;\"\t\r\n".contains(byte)) { b"\"" } else { b"" };
+    let quote: &[u8] = if text.trim_ascii() != text
+        || text.iter().any(|byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\r' | b'\n'))
+    {
+        b"\""
+    } else {
+        b""
+    };
     row.extend(quote);
     row.extend(is_marked.then_some(b'\''));
     for &byte in text {
@@ -21,6 +27,7 @@ pub fn push_text(row: &mut Vec<u8>, text: &[u8]) {
         row.push(byte);
     }
     row.extend(quote);
+    is_marked
 }
 
 #[cfg(test)]

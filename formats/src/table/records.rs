@@ -79,7 +79,7 @@ impl<'a> Field<'a> {
     }
 }
 
-/// A quote that isn't closed, or is closed before the end of its field.
+/// A quote that isn't closed, or is closed on a later line and before the end of its field.
 #[derive(Debug)]
 pub struct BadQuote;
 
@@ -91,18 +91,20 @@ pub struct Records<'a> {
     pub start: usize,
     /// Where the next one begins.
     pub at: usize,
+    /// Whether the last one has a line end in quotes.
+    pub spans_lines: bool,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], separator: Separator) -> Self {
-        Self { text, separator, start: 0, at: 0 }
+        Self { text, separator, start: 0, at: 0, spans_lines: false }
     }
 
     /// Reads the next record that isn't blank. `false` at the end.
     #[inline]
     pub fn next(&mut self, fields: &mut Vec<Field<'a>>) -> Result<bool, BadQuote> {
         while self.at < self.text.len() {
-            self.start = self.at;
+            (self.start, self.spans_lines) = (self.at, false);
             fields.clear();
             loop {
                 let (field, end) = self.field()?;
@@ -122,7 +124,7 @@ impl<'a> Records<'a> {
 
     /// The field at the cursor, and the place of the separator or line end after it.
     #[inline(always)]
-    fn field(&self) -> Result<(Field<'a>, usize), BadQuote> {
+    fn field(&mut self) -> Result<(Field<'a>, usize), BadQuote> {
         let end = self.field_end(self.at);
         match &self.text[self.at..end] {
             // Nearly every field starts and ends above the space and the quote.
@@ -133,17 +135,32 @@ impl<'a> Records<'a> {
         }
     }
 
-    fn unusual_field(&self, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
+    fn unusual_field(&mut self, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
         let Self { text, at, .. } = *self;
         let first = at + text[at..end].iter().take_while(|&&byte| byte == b' ').count();
         if text.get(first) != Some(&b'"') {
             return Ok((Field { text: text[at..end].trim_ascii(), is_quoted: false }, end));
         }
-        let last = closing_quote(text, first).ok_or(BadQuote)?;
-        let end = self.field_end(last + 1);
+        // After a bad quote, reading goes on from the next line.
+        let line_end =
+            |from: usize| memchr(b'\n', &text[from..]).map_or(text.len(), |at| from + at + 1);
+        let Some(last) = closing_quote(text, first) else {
+            self.at = line_end(first);
+            return Err(BadQuote);
+        };
+        let (inner, end) = (&text[first + 1..last], self.field_end(last + 1));
+        let spans_lines = inner.contains(&b'\n');
+        self.spans_lines |= spans_lines;
         match text[last + 1..end].trim_ascii() {
-            [] => Ok((Field { text: &text[first + 1..last], is_quoted: true }, end)),
-            _ => Err(BadQuote),
+            [] => Ok((Field { text: inner, is_quoted: true }, end)),
+            // As in `"Great" film`, the quotes are part of the text.
+            _ if !spans_lines => {
+                Ok((Field { text: text[at..end].trim_ascii(), is_quoted: false }, end))
+            }
+            _ => {
+                self.at = line_end(first);
+                Err(BadQuote)
+            }
         }
     }
 

@@ -1,0 +1,173 @@
+//! `raisweep prune`: Listing 1 as a step before any other recommender.
+//!
+//! A first reading finds where each history is cut. A second one passes the rows on.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use raisweep_common::store::{Store, UserId};
+use raisweep_common::{Error, Grid, Interval, Monitor, Rating, Result, Timestamp, WholeFile, kept};
+use raisweep_formats::{Export, Input, Options, Row, export_store, filter};
+use raisweep_report::Pruning;
+
+use crate::output::start_file;
+use crate::{Data, data, resources};
+
+/// The places of the two files among the exports.
+const KEPT: usize = 0;
+const DROPPED: usize = 1;
+
+/// Drops what came before each user's last long pause. Nothing is held out.
+#[derive(Debug, Clone)]
+pub struct Prune {
+    /// The ratings.
+    pub data: Data,
+    /// How to read them.
+    pub options: Options,
+    /// The longest pause that drops nothing.
+    pub interval: Interval,
+    /// Users with fewer ratings keep them all.
+    pub min_ratings: NonZeroU32,
+    /// The file for the surviving rows. An earlier file there is replaced.
+    pub out: Option<PathBuf>,
+    /// The file for the other rows, older rows of repeated pairs among them.
+    pub dropped: Option<PathBuf>,
+    /// Whether to write nothing.
+    pub dry_run: bool,
+    /// `None` uses every core.
+    pub threads: Option<NonZeroU32>,
+}
+
+impl Prune {
+    /// Writes the files, whole or not at all.
+    pub fn run(&self, monitor: &Monitor) -> Result<Pruning> {
+        let path = self.data.path.as_path();
+        let input = Input::open(&[path], true)?;
+        let inputs = data::files(&[path], [&input]);
+        // Whatever can be refused is refused before the reading.
+        drop(self.exports(&inputs)?);
+        let (store, reading) = resources::pool(self.threads)?
+            .install(|| data::load(&input, &self.options, monitor))?;
+
+        let (mut judge, mut report) = self.judge(&store)?;
+        let (exports, choose) = (self.exports(&inputs)?, |row: Row| Some(judge.place(row)));
+        let written = match input.store()? {
+            Some(_) => export_store(&store, exports, monitor, choose),
+            None => filter(&input, &self.options, exports, monitor, choose),
+        }?;
+        if judge.rows
+            != [
+                report.ratings_after,
+                report.ratings_before - report.ratings_after + report.superseded,
+            ]
+        {
+            return Err(Error::data(path)("it changed while it was being pruned".into()));
+        }
+
+        (report.bytes_before, report.bytes_after) =
+            (input.bytes().unwrap_or_default(), written[KEPT].bytes);
+        report.skipped = reading.skipped;
+        if let marked @ 1.. = written.iter().map(|file| file.marked).sum::<u64>() {
+            monitor.warn(format!(
+                "{marked} cells got an apostrophe in front, so that no spreadsheet runs them as formulas. \
+                 Write .parquet, or the input's own format, to keep them as they are"
+            ));
+        }
+        for file in written.into_iter().filter_map(|written| written.file) {
+            WholeFile::tidy_beside(file.path());
+            file.commit()?;
+        }
+        for path in [&self.out, &self.dropped].into_iter().flatten().filter(|_| !self.dry_run) {
+            monitor.note(format!("Wrote {}", path.display()));
+        }
+        Ok(report)
+    }
+
+    fn exports(&self, inputs: &[&Path]) -> Result<Vec<Export>> {
+        let export = |path: &Option<PathBuf>| {
+            let file =
+                path.as_ref().filter(|_| !self.dry_run).map(|path| start_file(path, inputs, true));
+            Ok(Export { path: path.clone(), file: file.transpose()? })
+        };
+        let wanted =
+            [Some(&self.out), Some(&self.dropped).filter(|path| path.is_some() && !self.dry_run)];
+        let exports = wanted.into_iter().flatten().map(export).collect::<Result<Vec<_>>>()?;
+        match &exports[..] {
+            [Export { file: Some(out), .. }, Export { file: Some(dropped), .. }]
+                if out.path() == dropped.path() =>
+            {
+                Err(Error::Request("--out and --dropped name the same file".into()))
+            }
+            _ => Ok(exports),
+        }
+    }
+
+    /// Finds the cuts, and what they come to.
+    fn judge<'s>(&self, store: &'s Store) -> Result<(Judge<'s>, Pruning)> {
+        let (summary, grid) = (store.summary(), Grid::from(self.interval));
+        let mut judge = Judge::default();
+        let mut report = Pruning::new(self.interval, summary, self.dry_run);
+        for user in (0..summary.users as u32).map(UserId) {
+            let times = store.times(user)?;
+            let cut = kept(times, &grid)
+                .next()
+                .filter(|_| times.len() >= self.min_ratings.get() as usize);
+            let length = cut.map_or(times.len(), |(_, length)| length);
+            report.ratings_after += length as u64;
+            report.users_with_one += u64::from(length == 1);
+            if length < times.len() {
+                report.users_cut += 1;
+                report.users_cut_to_one += u64::from(length == 1);
+                judge.users.entry(store.user_name(user)?).or_default().newest_dropped =
+                    Some(times[length]);
+            }
+        }
+        for row in store.superseded()? {
+            let repeats = &mut judge.users.entry(store.user_name(row.user)?).or_default().repeats;
+            *repeats
+                .entry((store.item_name(row.item)?.into(), row.rating, row.time))
+                .or_default() += 1;
+        }
+        Ok((judge, report))
+    }
+}
+
+/// Says of each row, in any order, whether it survives.
+#[derive(Default)]
+struct Judge<'s> {
+    /// Those who lose any row.
+    users: HashMap<&'s [u8], Losses>,
+    /// The rows kept and dropped so far.
+    rows: [u64; 2],
+}
+
+#[derive(Default)]
+struct Losses {
+    /// A cut lies in a gap, so all rows up to this time go, and no later rating does.
+    newest_dropped: Option<Timestamp>,
+    /// The older rows of repeated pairs, with how many of each are still to come.
+    repeats: HashMap<(Vec<u8>, Rating, Timestamp), u64>,
+}
+
+impl Judge<'_> {
+    #[inline]
+    fn place(&mut self, row: Row) -> usize {
+        let is_lost = self.users.get_mut(row.user).is_some_and(|losses| losses.take(row));
+        let place = if is_lost { DROPPED } else { KEPT };
+        self.rows[place] += 1;
+        place
+    }
+}
+
+impl Losses {
+    #[inline]
+    fn take(&mut self, row: Row) -> bool {
+        if Some(row.time) <= self.newest_dropped {
+            return true;
+        }
+        let left = (!self.repeats.is_empty())
+            .then(|| self.repeats.get_mut(&(row.item.into(), row.rating, row.time)));
+        left.flatten().filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    }
+}

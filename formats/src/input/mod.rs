@@ -1,0 +1,245 @@
+//! From what the user named (a file, a folder, an archive or a pipe) to streams of bytes.
+
+mod pick;
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Monitor, Progress, Result};
+use tempfile::NamedTempFile;
+use zip::ZipArchive;
+
+use crate::Compression;
+
+const ZIP: &[u8] = b"PK\x03\x04";
+const PARQUET: &[u8] = b"PAR1";
+/// So many bytes tell one kind of file from another.
+const START: u64 = 12;
+
+type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+/// The files that make one dataset.
+#[derive(Default)]
+pub struct Input {
+    pub(crate) members: Vec<Member>,
+    /// Copies of pipes, which live as long as this does.
+    spools: Vec<NamedTempFile>,
+}
+
+/// One file of ratings.
+pub(crate) struct Member {
+    /// For messages.
+    pub name: PathBuf,
+    /// The file on disk that it is, or is in.
+    real: PathBuf,
+    /// Its bytes there, if they are known.
+    pub size: Option<u64>,
+    place: Place,
+}
+
+enum Place {
+    File,
+    Zip(Arc<Mutex<ZipArchive<File>>>, usize),
+    /// `None` once it has been read.
+    Pipe(Mutex<Option<Stream<'static>>>),
+}
+
+/// A member's contents, unpacked.
+pub(crate) enum Contents<'a> {
+    /// UTF-8, or whatever bytes the file has, without a byte-order mark.
+    Text(Stream<'a>),
+    Parquet(File),
+}
+
+impl Input {
+    /// Finds the ratings files at these paths; `-` is standard input. With `twice`, a pipe is copied
+    /// to a temporary file, so that it can be read again.
+    pub fn open(paths: &[&Path], twice: bool) -> Result<Self> {
+        let mut input = Self::default();
+        for &path in paths {
+            match Self::real_path(path) {
+                _ if path == "-" => {
+                    input.add_pipe("standard input".as_ref(), Box::new(io::stdin()), twice)
+                }
+                real if real.is_dir() => input.add_folder(path),
+                real if real.is_file() => input.add_file(path, real),
+                real => input.add_pipe(
+                    path,
+                    Box::new(File::open(real).map_err(Error::io("read", path))?),
+                    twice,
+                ),
+            }?;
+        }
+        Ok(input)
+    }
+
+    /// What `path` stands for in the file system.
+    pub fn real_path(path: &Path) -> &Path {
+        if path == "-" { "/dev/stdin".as_ref() } else { path }
+    }
+
+    /// The files on disk that are read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.members.iter().map(|member| member.real.as_path())
+    }
+
+    /// The store's file, if the input is a store and not ratings files.
+    pub fn store(&self) -> Result<Option<&Path>> {
+        match self
+            .members
+            .iter()
+            .find(|member| Store::is_at(&member.real) && member.is_rereadable())
+        {
+            Some(store) if self.members.len() > 1 => Err(store
+                .fault("a store can't be joined with other files; import its source with them")),
+            store => Ok(store.map(|member| member.real.as_path())),
+        }
+    }
+
+    /// The size on disk, unless some of it is a pipe.
+    pub fn bytes(&self) -> Option<u64> {
+        self.members.iter().map(|member| member.size).sum()
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let names = pick::files_under(folder).map_err(Error::io("read", folder))?;
+        for at in pick::ratings_among(&names).map_err(Error::data(folder))? {
+            let path = folder.join(&names[at]);
+            self.add_file(&path, &path)?;
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, name: &Path, real: &Path) -> Result<()> {
+        let open = || {
+            let file = File::open(real)?;
+            Ok((start_of(&file)?, file.metadata()?.len(), file))
+        };
+        let (start, size, file) = open().map_err(Error::io("read", name))?;
+        if !start.starts_with(ZIP) {
+            self.members.push(Member {
+                name: name.into(),
+                real: real.into(),
+                size: Some(size),
+                place: Place::File,
+            });
+            return Ok(());
+        }
+        let broken = |cause| Error::data(name)(format!("the zip archive can't be read: {cause}"));
+        let archive = ZipArchive::new(file).map_err(broken)?;
+        let names: Vec<_> = archive
+            .file_names_raw()
+            .map(|name| String::from_utf8_lossy(name).into_owned())
+            .collect();
+        let archive = Arc::new(Mutex::new(archive));
+        for at in pick::ratings_among(&names).map_err(Error::data(name))? {
+            let size =
+                archive.lock().expect("no reader panics").by_index(at).map_err(broken)?.size();
+            let name = name.join(names[at].trim_start_matches('/').replace(char::is_control, "?"));
+            self.members.push(Member {
+                name,
+                real: real.into(),
+                size: Some(size),
+                place: Place::Zip(Arc::clone(&archive), at),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_pipe(&mut self, name: &Path, pipe: Stream<'static>, twice: bool) -> Result<()> {
+        let (start, mut pipe) = peek(pipe).map_err(Error::io("read", name))?;
+        if twice || start.starts_with(ZIP) || Store::starts_like(&start) {
+            let mut spool =
+                NamedTempFile::new().map_err(Error::io("write in", &std::env::temp_dir()))?;
+            io::copy(&mut pipe, &mut spool).map_err(Error::io("make a temporary copy of", name))?;
+            self.add_file(name, spool.path())?;
+            self.spools.push(spool);
+        } else {
+            self.members.push(Member {
+                name: name.into(),
+                real: PathBuf::new(),
+                size: None,
+                place: Place::Pipe(Some(pipe).into()),
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Member {
+    pub fn fault(&self, problem: impl Into<String>) -> Error {
+        Error::data(&self.name)(problem.into())
+    }
+
+    pub fn is_rereadable(&self) -> bool {
+        !matches!(self.place, Place::Pipe(_))
+    }
+
+    /// Hands the contents to `take`. The monitor hears of the bytes as they are read.
+    pub fn read<T>(
+        &self,
+        monitor: &Monitor,
+        take: impl FnOnce(Contents) -> Result<T>,
+    ) -> Result<T> {
+        let mut archive;
+        let packed: io::Result<Stream> = match &self.place {
+            Place::File => File::open(&self.real).map(|file| Box::new(file) as Stream),
+            Place::Zip(shared, at) => {
+                archive = shared.lock().expect("no reader panics");
+                archive
+                    .by_index(*at)
+                    .map(|entry| Box::new(entry) as Stream)
+                    .map_err(io::Error::from)
+            }
+            Place::Pipe(pipe) => {
+                Ok(pipe.lock().expect("no reader panics").take().expect("a pipe is read once"))
+            }
+        };
+        let contents = packed.and_then(|packed| self.unpack(Box::new(Counted(packed, monitor))));
+        take(contents.map_err(Error::io("read", &self.name))?)
+    }
+
+    fn unpack<'a>(&self, packed: Stream<'a>) -> io::Result<Contents<'a>> {
+        let (start, packed) = peek(packed)?;
+        let compression = Compression::of_start(&start);
+        let (start, mut plain) = match compression {
+            Some(compression) => peek(compression.unpack(packed)?)?,
+            None => (start, packed),
+        };
+        if !start.starts_with(PARQUET) {
+            let text =
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+            return Ok(Contents::Text(Box::new(text)));
+        }
+        if matches!((&self.place, compression), (Place::File, None)) {
+            return File::open(&self.real).map(Contents::Parquet);
+        }
+        // Parquet is read from its end.
+        let mut spool = tempfile::tempfile()?;
+        io::copy(&mut plain, &mut spool)?;
+        Ok(Contents::Parquet(spool))
+    }
+}
+
+fn start_of(bytes: impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    bytes.take(START).read_to_end(&mut start).map(|_| start)
+}
+
+/// A stream's first bytes, and the whole stream again.
+fn peek(mut stream: Stream<'_>) -> io::Result<(Vec<u8>, Stream<'_>)> {
+    let start = start_of(&mut stream)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
+}
+
+struct Counted<'a>(Stream<'a>, &'a Monitor);
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&bytes| self.1.tell(Progress::Advance(bytes as u64)))
+    }
+}

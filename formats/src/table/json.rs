@@ -1,0 +1,165 @@
+//! JSON Lines: an object on each line, of which only four values are looked at.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use memchr::memchr2_iter;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::lines::filled_lines;
+use super::{Layout, Malformed, Record, Syntax, describe_columns};
+use crate::{ColumnChoice, quoted};
+
+/// The keys are gathered from so many lines, and there may be so many.
+const SAMPLE: usize = 100;
+const MOST_KEYS: usize = 1_000;
+/// serde_json's limit, where it builds a value.
+const DEEPEST: usize = 128;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct JsonLines {
+    /// The key of each role.
+    keys: [Vec<u8>; 4],
+}
+
+impl JsonLines {
+    pub fn detect(text: &[u8], choice: &ColumnChoice) -> Result<Layout, String> {
+        let (mut keys, mut problem) = (Vec::<Vec<u8>>::new(), None);
+        for (_, line) in filled_lines(text).take(SAMPLE) {
+            let note = |key: &[u8]| {
+                if keys.len() < MOST_KEYS
+                    && !keys.iter().any(|known| known.eq_ignore_ascii_case(key))
+                {
+                    keys.push(key.into());
+                }
+                None
+            };
+            problem = problem.or(values(line, note).err());
+        }
+        if let (true, Some(problem)) = (keys.is_empty(), problem) {
+            return Err(format!(
+                "this is not JSON Lines, with a whole object on each line: {problem}"
+            ));
+        }
+        let keys = choice.among(&keys)?.map(|at| keys[at].clone());
+        let labels = keys.each_ref().map(|key| format!("key {}", quoted(key)));
+        let description =
+            format!("JSON Lines ({})", describe_columns(keys.each_ref().map(Vec::as_slice)));
+        Ok(Layout::new(Syntax::JsonLines(Self { keys }), labels, description))
+    }
+
+    pub fn records<E>(
+        &self,
+        text: &[u8],
+        mut visit: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (at, raw) in filled_lines(text) {
+            let (cells, fields) = (self.cells(raw), &[][..]);
+            match cells {
+                Ok(cells) => visit(Record {
+                    cells: Ok(cells.each_ref().map(|cell| cell.as_bytes())),
+                    raw,
+                    at,
+                    fields,
+                }),
+                Err(malformed) => visit(Record { cells: Err(malformed), raw, at, fields }),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn cells<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, str>; 4], Malformed> {
+        let role = |key: &[u8]| self.keys.iter().position(|known| known.eq_ignore_ascii_case(key));
+        let values = values(line, role).map_err(|problem| Malformed { column: None, problem })?;
+        let mut cells = [const { Cow::Borrowed("") }; 4];
+        for ((cell, value), key) in cells.iter_mut().zip(values).zip(&self.keys) {
+            let wrong =
+                |problem| Malformed { column: Some(format!("key {}", quoted(key))), problem };
+            let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
+            let not_plain =
+                || wrong(format!("{} is not text or a number", quoted(value.as_bytes())));
+            *cell = match value.as_bytes() {
+                [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
+                    value[1..value.len() - 1].into()
+                }
+                [b'"', ..] => {
+                    serde_json::from_str::<String>(value).map_err(|_| not_plain())?.into()
+                }
+                [b'-' | b'0'..=b'9', ..] => value.into(),
+                _ => return Err(not_plain()),
+            };
+        }
+        Ok(cells)
+    }
+}
+
+/// The values of the keys that `role` gives a place.
+fn values(
+    line: &[u8],
+    role: impl FnMut(&[u8]) -> Option<usize>,
+) -> Result<[Option<&RawValue>; 4], String> {
+    // Skipping a value has no limit on its depth, so a line that may be too deep is parsed in full.
+    if memchr2_iter(b'[', b'{', line).count() > DEEPEST
+        && serde_json::from_slice::<serde_json::Value>(line)
+            .is_err_and(|error| error.to_string().starts_with("recursion"))
+    {
+        return Err(format!("the JSON is nested over {DEEPEST} deep"));
+    }
+    let mut parser = serde_json::Deserializer::from_slice(line);
+    let values =
+        parser.deserialize_map(Object(role)).and_then(|values| parser.end().map(|()| values));
+    values.map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        format!(
+            "{} is not a JSON object ({cause} at byte {})",
+            quoted(line.trim_ascii()),
+            error.column()
+        )
+    })
+}
+
+struct Object<F>(F);
+
+impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<F> {
+    type Value = [Option<&'de RawValue>; 4];
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self::Value, A::Error> {
+        let mut values = [None; 4];
+        while let Some(place) = object.next_key_seed(Key(&mut self.0))? {
+            match place {
+                Some(place) => values[place] = Some(object.next_value()?),
+                None => drop(object.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// Looks at a key without copying it.
+struct Key<F>(F);
+
+impl<'de, F: FnOnce(&[u8]) -> Option<usize>> DeserializeSeed<'de> for Key<F> {
+    type Value = Option<usize>;
+
+    fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<Self::Value, D::Error> {
+        key.deserialize_bytes(self)
+    }
+}
+
+impl<F: FnOnce(&[u8]) -> Option<usize>> Visitor<'_> for Key<F> {
+    type Value = Option<usize>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
+        Ok(self.0(key))
+    }
+}

@@ -1,0 +1,146 @@
+//! A stream of text as chunks of whole records.
+
+use std::io::Read;
+
+use memchr::{memchr_iter, memrchr};
+
+use super::delimited::Delimited;
+use super::json::JsonLines;
+use super::{Layout, Syntax, Trouble, netflix};
+use crate::ColumnChoice;
+
+/// So much is read at a time.
+const CHUNK_BYTES: usize = 1 << 20;
+/// The limit on a record's length.
+const LONGEST_RECORD: usize = 16 << 20;
+
+pub struct TextChunk {
+    pub text: Vec<u8>,
+    first_line: u64,
+    /// In the Netflix Prize's layout, the movie that the first rows are about.
+    pub movie: Vec<u8>,
+}
+
+impl TextChunk {
+    /// The file's line at a place in this chunk.
+    pub fn line_at(&self, place: usize) -> u64 {
+        self.first_line + lines_in(&self.text[..place])
+    }
+}
+
+fn lines_in(text: &[u8]) -> u64 {
+    memchr_iter(b'\n', text).count() as u64
+}
+
+/// The lines that aren't blank, each with its place and its line end.
+pub fn filled_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut start = 0;
+    let ends = memchr_iter(b'\n', text).map(|at| at + 1).chain([text.len()]);
+    let lines = ends.map(move |end| (start, &text[std::mem::replace(&mut start, end)..end]));
+    lines.filter(|(_, line)| !line.trim_ascii().is_empty())
+}
+
+pub struct Lines<'a> {
+    /// `None` once there is no more to read.
+    stream: Option<Box<dyn Read + Send + 'a>>,
+    /// As on old Macs, lines end in a carriage return alone.
+    has_bare_returns: bool,
+    syntax: Syntax,
+    /// Read, but not yet handed out.
+    pending: Vec<u8>,
+    line: u64,
+    movie: Vec<u8>,
+}
+
+impl<'a> Lines<'a> {
+    /// Works out the layout from the start of the text, and skips its header.
+    pub(super) fn open(
+        stream: Box<dyn Read + Send + 'a>,
+        columns: &ColumnChoice,
+    ) -> Result<Option<(Self, Layout)>, Trouble> {
+        let (stream, pending, movie) = (Some(stream), Vec::new(), Vec::new());
+        let mut lines = Self {
+            stream,
+            has_bare_returns: false,
+            syntax: Syntax::Netflix,
+            pending,
+            line: 1,
+            movie,
+        };
+        let mut text = Vec::new();
+        lines.read_more(&mut text)?;
+        lines.has_bare_returns = memchr_iter(b'\r', &text).count() as u64 > 2 * lines_in(&text);
+        lines.mend_line_ends(&mut text);
+        while lines_in(&text) == 0 && lines.stream.is_some() {
+            lines.read_more(&mut text)?;
+        }
+
+        let layout = match text.trim_ascii() {
+            [] if lines.stream.is_none() => return Ok(None),
+            _ if text.get(257..262) == Some(b"ustar") => {
+                Err("this is a tar archive; unpack it, and name the folder".into())
+            }
+            start if start.iter().take(256).any(|&byte| byte < b'\t') => {
+                Err("this is not text, Parquet or a store; save it as CSV".into())
+            }
+            [b'{', ..] => JsonLines::detect(&text, columns),
+            [b'[', rest @ ..] if rest.trim_ascii().starts_with(b"{") => {
+                Err("this is one JSON array; turn it into JSON Lines, as `jq -c '.[]'` does".into())
+            }
+            _ if netflix::is_at_start(&text) => Ok(netflix::layout()),
+            _ => Delimited::detect(&text, columns),
+        };
+        let layout = layout.map_err(Trouble::Data)?;
+        text.drain(..layout.header.len());
+        (lines.pending, lines.line, lines.syntax) =
+            (text, 1 + lines_in(&layout.header), layout.syntax.clone());
+        Ok(Some((lines, layout)))
+    }
+
+    pub(super) fn next(&mut self, mut text: Vec<u8>) -> Result<Option<TextChunk>, Trouble> {
+        text.clear();
+        text.append(&mut self.pending);
+        let whole = loop {
+            self.read_more(&mut text)?;
+            let whole = match &self.syntax {
+                _ if self.stream.is_none() => break text.len(),
+                Syntax::Delimited(syntax) => syntax.separator.whole_records(&text),
+                _ => memrchr(b'\n', &text).map_or(0, |at| at + 1),
+            };
+            if whole > 0 {
+                break whole;
+            }
+        };
+        self.pending.extend(text.drain(whole..));
+        let chunk = TextChunk { first_line: self.line, movie: self.movie.clone(), text };
+        self.line += lines_in(&chunk.text);
+        if let Some(movie) =
+            (self.syntax == Syntax::Netflix).then(|| netflix::last_movie(&chunk.text)).flatten()
+        {
+            self.movie = movie.into();
+        }
+        Ok((!chunk.text.is_empty()).then_some(chunk))
+    }
+
+    /// Adds a chunk's worth to `text`, which has no whole record yet, or is the file's start.
+    fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), Trouble> {
+        let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
+        if start > LONGEST_RECORD {
+            let (line, limit) = (self.line, LONGEST_RECORD >> 20);
+            return Err(Trouble::Data(format!(
+                "line {line}: the row is over {limit} MiB long, or opens a quote that it never closes"
+            )));
+        }
+        if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(Trouble::Io)? < CHUNK_BYTES {
+            self.stream = None;
+        }
+        self.mend_line_ends(&mut text[start..]);
+        Ok(())
+    }
+
+    fn mend_line_ends(&self, text: &mut [u8]) {
+        if self.has_bare_returns {
+            text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+    }
+}

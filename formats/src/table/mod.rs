@@ -1,0 +1,202 @@
+//! A file of any format as chunks of records. Chunks come in order, and can be parsed on any thread.
+
+mod delimited;
+mod json;
+mod lines;
+mod netflix;
+mod parquet;
+mod records;
+
+use arrow_array::RecordBatch;
+use raisweep_common::{Error, Result};
+
+use self::delimited::Delimited;
+use self::json::JsonLines;
+use self::lines::{Lines, TextChunk};
+pub use self::parquet::guarded;
+use self::parquet::{Batches, ParquetChunk};
+use self::records::Field;
+use crate::ColumnChoice;
+use crate::input::{Contents, Member};
+
+/// How a file's records are written.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Syntax {
+    Delimited(Delimited),
+    JsonLines(JsonLines),
+    Netflix,
+    Parquet,
+}
+
+/// What is known of a file from its start.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Layout {
+    pub syntax: Syntax,
+    /// How messages point at the user, item, rating and time.
+    pub labels: [String; 4],
+    /// The format and the columns, in words.
+    pub description: String,
+    /// The names of the other columns, where all records have the same.
+    pub others: Vec<String>,
+    /// The text above the first record.
+    pub header: Vec<u8>,
+    /// Whether the times have a type of their own, and so come in milliseconds.
+    pub has_typed_times: bool,
+}
+
+impl Layout {
+    fn new(syntax: Syntax, labels: [String; 4], description: String) -> Self {
+        Self {
+            syntax,
+            labels,
+            description,
+            others: Vec::new(),
+            header: Vec::new(),
+            has_typed_times: false,
+        }
+    }
+}
+
+/// `user=A, item=B, rating=C, time=D`
+fn describe_columns(names: [&[u8]; 4]) -> String {
+    let one = |(role, name): (_, &[u8])| {
+        format!("{role}={}", String::from_utf8_lossy(name).escape_debug())
+    };
+    crate::roles::Role::ALL.into_iter().zip(names).map(one).collect::<Vec<_>>().join(", ")
+}
+
+/// One record of a file.
+pub struct Record<'a> {
+    /// The user, item, rating and time as text; or else what is wrong, and in which column.
+    pub cells: Result<[&'a [u8]; 4], Malformed>,
+    /// Its text as it stands, with its line end. Empty in Parquet.
+    pub raw: &'a [u8],
+    /// Its place in the chunk: a byte, or a row.
+    pub at: usize,
+    /// All its fields, in delimited text.
+    fields: &'a [Field<'a>],
+}
+
+/// A record that has no four cells.
+pub struct Malformed {
+    pub column: Option<String>,
+    pub problem: String,
+}
+
+/// Some whole records.
+pub enum Chunk {
+    Text(TextChunk),
+    Parquet(ParquetChunk),
+}
+
+impl Chunk {
+    /// Visits each record, until `visit` fails.
+    #[inline]
+    pub fn records<E>(
+        &self,
+        layout: &Layout,
+        visit: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match (self, &layout.syntax) {
+            (Self::Text(chunk), Syntax::Delimited(syntax)) => syntax.records(&chunk.text, visit),
+            (Self::Text(chunk), Syntax::JsonLines(syntax)) => syntax.records(&chunk.text, visit),
+            (Self::Text(chunk), _) => netflix::records(&chunk.text, &chunk.movie, visit),
+            (Self::Parquet(chunk), _) => chunk.records(visit),
+        }
+    }
+
+    /// What a record's place is counted in, and its number in the file, from 1.
+    pub fn locate(&self, at: usize) -> (&'static str, u64) {
+        match self {
+            Self::Text(chunk) => ("line", chunk.line_at(at)),
+            Self::Parquet(chunk) => ("row", chunk.first_row + at as u64),
+        }
+    }
+
+    /// Visits the cells of a record's [other columns](Layout::others).
+    pub fn others(&self, layout: &Layout, record: &Record, mut visit: impl FnMut(&[u8])) {
+        match (self, &layout.syntax) {
+            (Self::Parquet(chunk), _) => {
+                chunk.others().iter().for_each(|cells| visit(cells.get(record.at as u32)))
+            }
+            (_, Syntax::Delimited(syntax)) => {
+                syntax.others().for_each(|at| visit(&record.fields[at].unescaped()))
+            }
+            _ => {}
+        }
+    }
+
+    pub fn batch(&self) -> Option<&RecordBatch> {
+        if let Self::Parquet(chunk) = self { Some(&chunk.batch) } else { None }
+    }
+}
+
+/// A file being read.
+pub struct Table<'a> {
+    member: &'a Member,
+    source: Source<'a>,
+    /// A chunk that was put back.
+    ahead: Option<Chunk>,
+}
+
+enum Source<'a> {
+    Text(Lines<'a>),
+    Parquet(Batches),
+}
+
+/// A failure to read, before it is known of which file.
+pub enum Trouble {
+    Io(std::io::Error),
+    Data(String),
+}
+
+impl Trouble {
+    fn of(self, member: &Member) -> Error {
+        match self {
+            Self::Io(cause) => Error::io("read", &member.name)(cause),
+            Self::Data(problem) => member.fault(problem),
+        }
+    }
+}
+
+impl<'a> Table<'a> {
+    /// `None` for an empty file. Parquet's other columns are read only if they are `wanted`.
+    pub fn open(
+        member: &'a Member,
+        contents: Contents<'a>,
+        columns: &ColumnChoice,
+        wants_others: bool,
+    ) -> Result<Option<(Self, Layout)>> {
+        let opened = match contents {
+            Contents::Text(text) => Lines::open(text, columns)
+                .map(|opened| opened.map(|(lines, layout)| (Source::Text(lines), layout))),
+            Contents::Parquet(file) => Batches::open(file, columns, wants_others)
+                .map(|(batches, layout)| Some((Source::Parquet(batches), layout))),
+        };
+        let opened = opened.map_err(|trouble| trouble.of(member))?;
+        Ok(opened.map(|(source, layout)| (Self { member, source, ahead: None }, layout)))
+    }
+
+    /// The next chunk. It may use the memory of one that is `done` with.
+    pub fn next(&mut self, done: Option<Chunk>) -> Result<Option<Chunk>> {
+        let next = match (self.ahead.take(), &mut self.source, done) {
+            (Some(chunk), ..) => Ok(Some(chunk)),
+            (_, Source::Text(lines), Some(Chunk::Text(done))) => {
+                lines.next(done.text).map(|chunk| chunk.map(Chunk::Text))
+            }
+            (_, Source::Text(lines), _) => {
+                lines.next(Vec::new()).map(|chunk| chunk.map(Chunk::Text))
+            }
+            (_, Source::Parquet(batches), _) => {
+                batches.next().map(|chunk| chunk.map(Chunk::Parquet))
+            }
+        };
+        next.map_err(|trouble| trouble.of(self.member))
+    }
+
+    /// The next chunk, which stays the next.
+    pub fn peek(&mut self) -> Result<Option<&Chunk>> {
+        self.ahead = self.next(None)?;
+        Ok(self.ahead.as_ref())
+    }
+}

@@ -1,0 +1,48 @@
+//! The Netflix Prize's layout: a line `17:` names a movie, and rows of `user,rating,date` follow.
+
+use super::lines::filled_lines;
+use super::{Layout, Malformed, Record, Syntax};
+use crate::quoted;
+
+fn movie_of(line: &[u8]) -> Option<&[u8]> {
+    line.trim_ascii()
+        .strip_suffix(b":")
+        .filter(|id| !id.is_empty() && id.iter().all(u8::is_ascii_digit))
+}
+
+pub fn is_at_start(text: &[u8]) -> bool {
+    filled_lines(text).next().is_some_and(|(_, line)| movie_of(line).is_some())
+}
+
+pub fn last_movie(text: &[u8]) -> Option<&[u8]> {
+    text.rsplit(|&byte| byte == b'\n').find_map(movie_of)
+}
+
+pub fn layout() -> Layout {
+    let labels = ["column 1", "the movie above", "column 2", "column 3"].map(String::from);
+    Layout::new(Syntax::Netflix, labels, "the Netflix Prize's layout".into())
+}
+
+/// `movie` is the one that the first rows are about.
+pub fn records<'a, E>(
+    text: &'a [u8],
+    mut movie: &'a [u8],
+    mut visit: impl FnMut(Record) -> Result<(), E>,
+) -> Result<(), E> {
+    for (at, raw) in filled_lines(text) {
+        if let Some(next) = movie_of(raw) {
+            movie = next;
+            continue;
+        }
+        let mut fields = raw.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+        let cells = match [(); 4].map(|()| fields.next()) {
+            [Some(user), Some(rating), Some(time), None] => Ok([user, movie, rating, time]),
+            _ => Err(Malformed {
+                column: None,
+                problem: format!("{} is not user,rating,date", quoted(raw.trim_ascii())),
+            }),
+        };
+        visit(Record { cells, raw, at, fields: &[] })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! What `prune` did, for people and for programs.
+
+use std::fmt;
+
+use raisweep_common::Interval;
+use raisweep_common::store::Summary;
+use serde_json::json;
+
+use crate::number::{counted, grouped, percent};
+use crate::terminal::{draw, paragraph};
+
+/// What pruning at one interval did, or would do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pruning {
+    /// The longest pause that drops nothing.
+    pub interval: Interval,
+    /// Whether nothing was written.
+    pub is_dry_run: bool,
+    /// The number of users. Each keeps at least one rating.
+    pub users: u64,
+    /// Those who lost ratings.
+    pub users_cut: u64,
+    /// Those who have one rating left.
+    pub users_with_one: u64,
+    /// Those of them who had more.
+    pub users_cut_to_one: u64,
+    /// The ratings of the input, a repeated pair counting once.
+    pub ratings_before: u64,
+    /// The ratings, and so the rows, that survive.
+    pub ratings_after: u64,
+    /// The older rows of repeated pairs, which are dropped too.
+    pub superseded: u64,
+    /// The bad rows, which are in neither file.
+    pub skipped: u64,
+    /// The size of the input.
+    pub bytes_before: u64,
+    /// The size of the output.
+    pub bytes_after: u64,
+}
+
+impl Pruning {
+    /// With all that isn't in the summary at zero.
+    pub fn new(interval: Interval, summary: &Summary, is_dry_run: bool) -> Self {
+        Self {
+            interval,
+            is_dry_run,
+            users: summary.users,
+            users_cut: 0,
+            users_with_one: 0,
+            users_cut_to_one: 0,
+            ratings_before: summary.ratings,
+            ratings_after: 0,
+            superseded: summary.superseded,
+            skipped: 0,
+            bytes_before: 0,
+            bytes_after: 0,
+        }
+    }
+
+    /// One object.
+    pub fn to_json(&self) -> String {
+        let object = json!({
+            "setting": format!("rai={}", self.interval),
+            "dry_run": self.is_dry_run,
+            "ratings_before": self.ratings_before,
+            "ratings_after": self.ratings_after,
+            "bytes_before": self.bytes_before,
+            "bytes_after": self.bytes_after,
+            "users": self.users,
+            "users_cut": self.users_cut,
+            "users_with_one_rating": self.users_with_one,
+            "users_cut_to_one_rating": self.users_cut_to_one,
+            "repeated_rows": self.superseded,
+            "bad_rows": self.skipped,
+        });
+        format!("{object:#}\n")
+    }
+}
+
+impl fmt::Display for Pruning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let note = if self.is_dry_run { " (a dry run: nothing was written)" } else { "" };
+        let row = |(name, before, after): (&str, u64, u64)| {
+            [name.into(), grouped(before), grouped(after), percent(after as f64 / before as f64)]
+        };
+        let rows = [
+            ("ratings", self.ratings_before, self.ratings_after),
+            ("bytes", self.bytes_before, self.bytes_after),
+        ];
+        writeln!(
+            f,
+            "Pruning at {}{note}\n\n{}\n",
+            self.interval,
+            draw(["", "before", "after", "kept"], 3, rows.into_iter().map(row))
+        )?;
+        let repeats = match self.superseded {
+            0 => String::new(),
+            rows => format!(" Also dropped: {} of repeated pairs.", counted(rows, "older row")),
+        };
+        let (users, cut) = (counted(self.users, "user"), grouped(self.users_cut));
+        let (one, cut_to_one) = (grouped(self.users_with_one), grouped(self.users_cut_to_one));
+        let text = format!(
+            "Of {users}, {cut} lost ratings. Left with one rating: {one}, of whom {cut_to_one} had more.{repeats}"
+        );
+        writeln!(f, "{}", paragraph(&text))
+    }
+}

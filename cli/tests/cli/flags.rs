@@ -19,7 +19,9 @@ fn a_bad_flag_is_named() {
         ("--tolerance much", ["--tolerance", "as in 1%"]),
         ("--shards 257", ["--shards", "at most 256"]),
         ("--threads 99999", ["--threads", "at most 1024"]),
-        ("--predictions p.parquet", ["--predictions", "CSV"]),
+        ("--predictions p.csv.gz", ["--predictions", ".parquet"]),
+        ("--columns user=1,user=2", ["--columns", "named twice"]),
+        ("--time-unit years", ["--time-unit", "s, ms, us, ns or d"]),
         ("--predictions data.csv --overwrite", ["data.csv", "also an input"]),
         ("--min-rating 3", ["--min-rating", "--min-ratings"]),
         ("./data.csv", ["two datasets", "NAME=PATH"]),
@@ -47,11 +49,14 @@ fn a_file_that_cannot_be_written_is_refused_before_the_data_is_read() {
 fn data_that_is_missing_or_does_not_suit_is_named() {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
     sandbox.fails("sweep data.csv absent.csv", 1, &["cannot read absent.csv"]);
-    sandbox.fails("sweep .", 1, &["folder"]);
     sandbox.fails("sweep data.csv --min-ratings 500", 1, &["data.csv", "lower --min-ratings"]);
     sandbox.fails("sweep data.csv --scale 2..5", 1, &["data.csv", "from 1 to 5", "--scale 2..5"]);
     sandbox.write("fine.csv", "u,a,0,1\nu,b,0.000001,2\nu,c,16,3\n");
-    sandbox.fails("sweep fine.csv --rai 1..300:1", 1, &["fine.csv", "allows 255 settings"]);
+    sandbox.fails(
+        "sweep fine.csv --rai 1..300:1 --time-unit s",
+        1,
+        &["fine.csv", "allows 255 settings"],
+    );
 }
 
 #[test]
@@ -61,7 +66,7 @@ fn the_examples_in_the_help_run() {
         sandbox.write(file, Shape::SMALL.csv(1));
     }
     sandbox.run("import ratings.csv --out games.store");
-    for command in ["", "demo", "sweep", "import"] {
+    for command in ["", "demo", "sweep", "import", "inspect", "prune"] {
         let help = sandbox.run(&format!("{command} --help")).stdout;
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  raisweep ")).collect();

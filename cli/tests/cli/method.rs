@@ -1,6 +1,5 @@
 //! Cases small enough to check on paper, most of them faults that other tools have had.
 
-use crate::generate::DAY;
 use crate::sandbox::{Record, Sandbox, records};
 
 /// From `u{a=5,b=1} v{a=4,t=1}`. Later, `u` rates `t`, and the others an item of their own.
@@ -71,9 +70,19 @@ fn without_predictions_there_is_no_error_and_no_verdict() {
 
 #[test]
 fn a_gap_equal_to_the_interval_survives_and_the_hidden_gap_prunes_nothing() {
-    let sandbox = Sandbox::with_data(format!("u,a,1,0\nu,b,2,{}\nu,t,3,{}\n", 60 * DAY, 900 * DAY));
-    let report = sandbox.json("sweep data.csv --min-ratings 1 --rai 60d,5183999.999s");
-    assert_eq!([0, 1, 2].map(|at| report["results"][at]["ratings_kept"].clone()), [2, 2, 1]);
+    for (first, second) in [("2020-01-01", "2020-03-01"), ("2020-03-01", "2020-04-30")] {
+        let sandbox =
+            Sandbox::with_data(format!("u,a,1,{first}\nu,b,2,{second}\nu,t,3,2023-01-01\n"));
+        // The second pair spans the start of summer time.
+        for zone in ["UTC", "EST5EDT,M3.2.0,M11.1.0"] {
+            let report = sandbox
+                .json(&format!("TZ={zone} sweep data.csv --min-ratings 1 --rai 60d,5183999.999s"));
+            assert_eq!(
+                [0, 1, 2].map(|at| report["results"][at]["ratings_kept"].clone()),
+                [2, 2, 1]
+            );
+        }
+    }
 }
 
 #[test]
@@ -82,7 +91,18 @@ fn times_keep_their_last_digits() {
         [("1600000050", "1600000001"), ("1600000000.002", "1600000000.001"), ("-1", "-2")]
     {
         let sandbox = Sandbox::with_data(format!("u,a,1,{later}\nu,b,2,{earlier}\n"));
-        assert_eq!(predictions(&sandbox, "")[0]["item"], "a");
+        assert_eq!(predictions(&sandbox, "--time-unit s")[0]["item"], "a");
+    }
+}
+
+#[test]
+fn tied_times_give_one_result_in_any_row_order() {
+    let mut rows = ["a", "b", "c", "d"].map(|item| format!("u,{item},1,1600000000\n"));
+    let hash = |item: &&str| xxhash_rust::xxh3::xxh3_64(format!("u\t{item}").as_bytes());
+    let last = ["a", "b", "c", "d"].into_iter().max_by_key(hash).unwrap();
+    for _ in 0..rows.len() {
+        rows.rotate_left(1);
+        assert_eq!(predictions(&Sandbox::with_data(rows.concat()), "")[0]["item"], last);
     }
 }
 
@@ -92,6 +112,11 @@ fn of_a_repeated_pair_the_newest_and_then_the_highest_stays() {
     assert_eq!(predictions(&sandbox, "")[0]["rating"], "5");
     let said = sandbox.run("sweep data.csv --min-ratings 1").stderr;
     assert!(said.contains("1 rating (all 5)") && said.contains("2 older rows"), "{said}");
+
+    let twice = "u,a,1,1600000000\nu,a,5,1700000000\nu,a,5,1700000000\n";
+    let report = Sandbox::with_data(twice).json("inspect data.csv");
+    assert_eq!([&report["ratings"], &report["repeated_rows"]], [1, 2]);
+    assert_eq!(report["scale"]["max"], 5.0);
 }
 
 #[test]
@@ -104,7 +129,7 @@ fn ids_are_text() {
 #[test]
 fn the_verdict_says_what_it_rests_on() {
     let rows = "u,a,1,0\nu,b,2,3600\nv,a,1,0\nv,b,2,3601\nw,a,1,0\nw,b,1,0\nw,c,1,9999\nx,a,5,0\n";
-    let report = Sandbox::with_data(rows).json("sweep data.csv --min-ratings 2");
+    let report = Sandbox::with_data(rows).json("sweep data.csv --min-ratings 2 --time-unit s");
     let shares = ["users_share", "ratings_share", "within_hour_share"];
     assert_eq!(
         shares.map(|share| report["verdicts"][0][share].clone()),
@@ -117,6 +142,7 @@ fn very_many_users_need_no_table_of_pairs() {
     let row =
         |n: u32| format!("{},{},{},{}\n", n / 3, n.wrapping_mul(2_654_435_761) % 50_021, n % 5, n);
     let sandbox = Sandbox::with_data((0..600_000).map(row).collect::<String>());
-    let report = sandbox.json("sweep data.csv --min-ratings 1 --k all,20 --neighbours global");
+    let report =
+        sandbox.json("sweep data.csv --min-ratings 1 --k all,20 --neighbours global --time-unit s");
     assert_eq!(report["results"][0]["tests"], 200_000);
 }

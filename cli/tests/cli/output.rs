@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use arrow_cast::display::array_value_to_string;
 use serde_json::Value;
 
 use crate::generate::Shape;
@@ -104,6 +105,23 @@ fn a_formula_stays_text() {
     assert_eq!(records(&results)[0]["dataset"], "'+name");
     let case = &records(&predictions)[0];
     assert_eq!(["user", "item", "rating"].map(|column| &case[column]), ["'=1+2,3", "'@x", "-4"]);
+}
+
+#[test]
+fn parquet_predictions_have_the_rows_of_the_csv_and_ids_as_given() {
+    let sandbox = Sandbox::with_data(Shape::SMALL.csv(1).replace("u1,", "=007,"));
+    let line = "sweep data.csv --min-ratings 1 --k all,2";
+    let rows = records(&sandbox.files(line).1);
+    // The second run replaces the first one's file.
+    (0..2).for_each(|_| drop(sandbox.run(&format!("{line} --predictions p.parquet"))));
+    let batch = sandbox.parquet("p.parquet");
+    assert!(batch.num_rows() == rows.len() && rows.iter().any(|row| row["user"] == "'=007"));
+    for (at, row) in rows.iter().enumerate() {
+        for (column, cell) in row {
+            let text = array_value_to_string(&batch[column], at).unwrap();
+            assert!(agree(&text, cell.trim_start_matches('\'')), "{column}: {text} and {cell}");
+        }
+    }
 }
 
 #[test]

@@ -5,9 +5,10 @@
 //! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, SciPy and
 //! xxhash.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::PathBuf;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::generate::{self, BINARY, DAY, HALF_STARS, HUNDREDTHS, Row, STARS, Shape};
@@ -41,13 +42,41 @@ fn assert_agree(ours: &[u8], theirs: &[u8]) {
     }
 }
 
-fn check_expected(name: &str, ratings: impl AsRef<[u8]>) {
-    let sandbox = Sandbox::with_data(ratings);
+/// Keeps what the reference keeps, as `user,item,rating` rows.
+const PRUNE: &str = "import sys; from reference import *
+kept = prune(load('whole.csv'), float(sys.argv[1]) * DAY)
+kept[['user', 'item', 'rating']].to_csv(sys.stdout, index=False, float_format='%g')";
+
+fn check_pruning(sandbox: &Sandbox, reading: &str) {
+    // The reference reads only one layout. This keeps all rows, but the older ones of repeated pairs.
+    sandbox.run(&format!("import data {reading} --out data.store"));
+    sandbox.run("prune data.store --rai 1000y --out whole.csv");
+    let sorted = |csv: &[u8]| {
+        let cells = |row: Record| ["user", "item", "rating"].map(|column| row[column].clone());
+        BTreeSet::from_iter(records(csv).into_iter().map(cells))
+    };
+    for days in ["60", "3"] {
+        sandbox.run(&format!("prune data {reading} --rai {days} --out kept"));
+        sandbox.run(&format!("prune kept {reading} --rai {days} --out again"));
+        assert!(sandbox.read("again") == sandbox.read("kept"));
+        sandbox.run(&format!("import kept {reading} --out kept.store"));
+        sandbox.run("prune kept.store --rai 1000y --out kept.csv");
+        let mut script = Command::new("python3");
+        script.args(["-B", "-c", PRUNE, days]).env("PYTHONPATH", reference("tools"));
+        let theirs = stdout_of(script.current_dir(sandbox.path("")));
+        assert!(sorted(&sandbox.read("kept.csv")) == sorted(&theirs));
+    }
+}
+
+fn check_expected(name: &str, ratings: &Path, reading: &str) {
+    let sandbox = Sandbox::new();
+    symlink(ratings, sandbox.path("data")).unwrap();
+    check_pruning(&sandbox, reading);
     let expected = |file: &str| reference(&format!("expected/{name}.{file}"));
     for (table, flags) in
         [("k-all", ""), ("k-20", "--k 20"), ("k-200-global", "--k 200 --neighbours global")]
     {
-        let (results, predictions) = sandbox.files(&format!("sweep data.csv {flags}"));
+        let (results, predictions) = sandbox.files(&format!("sweep data {reading} {flags}"));
         assert_agree(&results, &fs::read(expected(&format!("{table}.csv"))).unwrap());
         if table == "k-all" {
             assert_agree(
@@ -61,31 +90,44 @@ fn check_expected(name: &str, ratings: impl AsRef<[u8]>) {
 #[test]
 #[ignore = "needs RAISWEEP_REFERENCE"]
 fn real_data_gives_the_expected_results() {
-    for (name, file) in [
-        ("videogames", "ratings.tsv"),
-        ("ml-latest-small", "ratings.csv"),
-        ("movietweetings", "ratings.dat"),
-    ] {
-        check_expected(name, fs::read(reference(&format!("data/{name}/{file}"))).unwrap());
+    for name in ["videogames", "ml-latest-small", "movietweetings"] {
+        check_expected(name, &reference(&format!("data/{name}")), "");
     }
 }
 
 #[test]
 #[ignore = "needs RAISWEEP_REFERENCE"]
-fn ciaodvd_gives_the_expected_results() {
-    let convert = |line: &str| {
-        let fields: Vec<_> = line.split(',').collect();
-        let time: jiff::Timestamp = format!("{}T00:00Z", fields[5]).parse().unwrap();
-        format!("{},{},{},{}\n", fields[0], fields[1], fields[4], time.as_second())
-    };
-    let text = fs::read_to_string(reference("data/ciaodvd/movie-ratings.txt")).unwrap();
-    check_expected("ciaodvd", text.lines().map(convert).collect::<String>());
+fn ciaodvd_gives_the_expected_results_once_its_columns_are_named() {
+    let (sandbox, folder) = (Sandbox::new(), reference("data/ciaodvd"));
+    let columns = "--columns user=1,item=2,rating=5,time=6";
+    symlink(&folder, sandbox.path("data")).unwrap();
+    sandbox.fails("sweep data", 1, &[columns]);
+    check_expected("ciaodvd", &folder, columns);
+}
+
+#[test]
+#[ignore = "needs RAISWEEP_REFERENCE"]
+fn amazons_layouts_need_no_flags() {
+    for (file, reading) in [
+        ("amazon-2014-resaved.csv", "(user=1, item=2, rating=3, time=4), times in Unix seconds"),
+        ("amazon-2018.csv", "(user=2, item=1, rating=3, time=4), times in Unix seconds"),
+        (
+            "amazon-2023.csv.gz",
+            "item=parent_asin, rating=rating, time=timestamp), times in Unix milliseconds",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        symlink(reference(&format!("data/layouts/{file}")), sandbox.path("data")).unwrap();
+        let said = sandbox.run("inspect data").stderr;
+        assert!(said.contains(reading), "{said}");
+        check_pruning(&sandbox, "");
+    }
 }
 
 #[test]
 #[ignore = "needs RAISWEEP_REFERENCE and RAISWEEP_ML_100K"]
 fn movielens_100k_gives_the_expected_results() {
-    check_expected("ml-100k", fs::read(path_in("RAISWEEP_ML_100K")).unwrap());
+    check_expected("ml-100k", &path_in("RAISWEEP_ML_100K"), "");
 }
 
 fn check_script(rows: &[Row]) {

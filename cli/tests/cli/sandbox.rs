@@ -5,6 +5,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use arrow_array::RecordBatch;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -46,6 +48,12 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
+    }
+
+    /// A Parquet file that isn't empty.
+    pub fn parquet(&self, name: &str) -> RecordBatch {
+        let file = fs::File::open(self.path(name)).unwrap();
+        ParquetRecordBatchReader::try_new(file, 1 << 20).unwrap().next().unwrap().unwrap()
     }
 
     /// Removes a file or folder, if it is there.

@@ -55,7 +55,7 @@ fn a_failed_import_leaves_the_old_store() {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
     sandbox.run("import data.csv --out data.store");
     let old = sandbox.read("data.store");
-    sandbox.write("data.csv", "u,a,oops,1\n");
+    sandbox.write("data.csv", "u,a,oops,1600000000\n");
     sandbox.fails("import data.csv --out data.store", 1, &["oops"]);
     assert!(sandbox.read("data.store") == old);
     assert_eq!(sandbox.list(""), ["data.csv", "data.store"]);

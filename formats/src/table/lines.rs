@@ -83,10 +83,10 @@ impl<'a> Lines<'a> {
             start if start.iter().take(256).any(|&byte| byte < b'\t') => {
                 Err("this is not text, Parquet or a store; save it as CSV".into())
             }
-            [b'{', ..] => JsonLines::detect(&text, columns),
             [b'[', rest @ ..] if rest.trim_ascii().starts_with(b"{") => {
                 Err("this is one JSON array; turn it into JSON Lines, as `jq -c '.[]'` does".into())
             }
+            _ if JsonLines::is_at_start(&text) => JsonLines::detect(&text, columns),
             _ if netflix::is_at_start(&text) => Ok(netflix::layout()),
             _ => Delimited::detect(&text, columns),
         };

@@ -1,0 +1,157 @@
+//! `prune` keeps what Listing 1 keeps, as it was given.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use crate::generate::{self, DAY, HALF_STARS, Row, Shape};
+use crate::layouts::{PLAIN_TYPES, filled, netflix, parquet, rows};
+use crate::sandbox::{Sandbox, records};
+
+/// The rows that survive, and the others, each in the order given.
+fn naive(rows: &[Row], days: i64, min_ratings: usize) -> (Vec<Row>, Vec<Row>) {
+    let mut newest: HashMap<&str, HashMap<&str, (i64, i64, usize)>> = HashMap::new();
+    for (at, row) in rows.iter().enumerate() {
+        let kept = newest.entry(&row.user).or_default().entry(&row.item).or_default();
+        *kept = (*kept).max((row.time, row.rating, at));
+    }
+    let mut survives = vec![false; rows.len()];
+    for history in newest.into_values() {
+        let mut history = Vec::from_iter(history.into_values());
+        history.sort_by(|a, b| b.cmp(a));
+        let pause = history.windows(2).position(|pair| pair[0].0 - pair[1].0 > days * DAY);
+        let length =
+            pause.filter(|_| history.len() >= min_ratings).map_or(history.len(), |at| at + 1);
+        history[..length].iter().for_each(|&(.., at)| survives[at] = true);
+    }
+    let mut survives = survives.into_iter();
+    rows.iter().cloned().partition(|_| survives.next().unwrap())
+}
+
+#[test]
+fn it_agrees_with_the_naive_way_and_a_second_pruning_changes_nothing() {
+    // Several chunks long, with repeated pairs.
+    let mut rows = Shape { users: 6_000, items: 200, longest: 60, scale: HALF_STARS }.rows(2);
+    fastrand::Rng::with_seed(2).shuffle(&mut rows);
+    let sandbox = Sandbox::with_data(generate::csv(&rows));
+    for (days, min_ratings) in [(9, 1), (64, 1), (0, 1), (9, 12)] {
+        let flags = format!("--rai {days}d --min-ratings {min_ratings}");
+        let report =
+            sandbox.json(&format!("prune data.csv {flags} --out kept.csv --dropped old.csv"));
+        let (kept, dropped) = naive(&rows, days, min_ratings);
+        assert!(sandbox.read("kept.csv") == generate::csv(&kept).as_bytes());
+        assert!(sandbox.read("old.csv") == generate::csv(&dropped).as_bytes());
+
+        let mut lengths = HashMap::new();
+        kept.iter().for_each(|row| *lengths.entry(&row.user).or_insert(0) += 1);
+        for (key, expected) in [
+            ("ratings_after", kept.len()),
+            ("bytes_before", sandbox.read("data.csv").len()),
+            ("bytes_after", sandbox.read("kept.csv").len()),
+            ("users_with_one_rating", lengths.values().filter(|&&length| length == 1).count()),
+        ] {
+            assert_eq!(report[key], expected, "{key}");
+        }
+        sandbox.run(&format!("prune kept.csv {flags} --out again.csv"));
+        assert!(sandbox.read("again.csv") == sandbox.read("kept.csv"));
+    }
+}
+
+#[test]
+fn an_older_row_of_a_repeated_pair_bridges_no_pause_and_never_comes_back() {
+    let text = "u,a,1,2019-12-25\nu,a,2,2020-01-01\nu,b,3,2020-02-15\nu,b,4,2020-04-01\n";
+    let sandbox = Sandbox::with_data(text);
+    sandbox.run("prune data.csv --rai 60d --out kept.csv");
+    assert_eq!(sandbox.read("kept.csv"), b"u,b,4,2020-04-01\n");
+}
+
+#[test]
+fn rows_stay_as_they_were_given() {
+    let (sandbox, kept) = (Sandbox::new(), naive(&rows(), 9, 1).0);
+    let layouts: [(_, fn(&[Row]) -> String); 4] = [
+        ("dat", |rows| filled("", "<user>::00<item>::<rating>::<seconds>\r\n", rows)),
+        ("csv", |rows| {
+            filled(
+                "Export\nDate;Note;Item;User;Rating\n",
+                "%d.%m.%Y;\"=a\nb\";<item>;<user>;<rating>\n",
+                rows,
+            )
+        }),
+        ("jsonl", |rows| {
+            filled(
+                "",
+                r#"{"user":"<user>", "x":[1], "item":<item>, "stars":<rating>, "date":"%F"}%n"#,
+                rows,
+            )
+        }),
+        ("txt", netflix),
+    ];
+    for (extension, layout) in layouts {
+        sandbox.write(&format!("all.{extension}"), layout(&rows()));
+        sandbox.run(&format!("prune all.{extension} --rai 9d --out kept.{extension}.gz"));
+        let (packed, mut text) = (sandbox.read(&format!("kept.{extension}.gz")), String::new());
+        flate2::read::MultiGzDecoder::new(&packed[..]).read_to_string(&mut text).unwrap();
+        assert!(text == layout(&kept), "{extension}");
+    }
+    sandbox.write("all.parquet", parquet(&rows(), PLAIN_TYPES));
+    sandbox.write("expected.parquet", parquet(&kept, PLAIN_TYPES));
+    sandbox.run("prune all.parquet --rai 9d --out kept.parquet");
+    assert_eq!(sandbox.parquet("kept.parquet"), sandbox.parquet("expected.parquet"));
+}
+
+#[test]
+fn another_extension_converts_and_a_store_gives_four_columns() {
+    let sandbox = Sandbox::with_data(generate::csv(&naive(&rows(), 9, 1).0));
+    sandbox.run("import data.csv --out expected.store");
+    sandbox.write("all.parquet", parquet(&rows(), PLAIN_TYPES));
+    sandbox.write("all.txt", netflix(&rows()));
+    sandbox.run("import all.txt --out all.store");
+    for input in ["all.parquet", "all.txt", "all.store"] {
+        for out in ["kept.csv", "kept.parquet", "kept.tsv.zst", "kept.csv.xz", "kept.csv.bz2"] {
+            sandbox.run(&format!("prune {input} --rai 9d --out {out}"));
+            sandbox.run(&format!("import {out} --out kept.store"));
+            assert!(sandbox.read("kept.store") == sandbox.read("expected.store"), "{input} {out}");
+        }
+        let note = records(&sandbox.read("kept.csv"))[0].get("note").cloned();
+        assert_eq!(note.as_deref(), (input == "all.parquet").then_some("fine, \"really\""));
+    }
+    assert!(sandbox.read("kept.csv").starts_with(b"user,item,rating,timestamp\n"));
+}
+
+#[test]
+fn a_formula_stays_text_in_a_converted_file() {
+    let sandbox = Sandbox::with_data("=1+1\t-abc\t-4\t1600000000.25\n");
+    sandbox.write("data.tsv", sandbox.read("data.csv"));
+    assert!(sandbox.run("prune data.tsv --rai 1 --out a.csv").stderr.contains("apostrophe"));
+    assert_eq!(
+        sandbox.read("a.csv"),
+        b"user,item,rating,timestamp\n'=1+1,'-abc,-4,1600000000.25\n"
+    );
+}
+
+#[test]
+fn a_dry_run_reports_the_same_and_writes_nothing() {
+    let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
+    let line = "prune data.csv --rai 9d --out kept.parquet --dropped old.csv";
+    let mut dry = sandbox.json(&format!("{line} --dry-run"));
+    assert_eq!(sandbox.list(""), ["data.csv"]);
+    dry["dry_run"] = false.into();
+    assert_eq!(dry, sandbox.json(line));
+}
+
+#[test]
+fn it_replaces_no_input_and_leaves_no_half_file() {
+    let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
+    std::os::unix::fs::symlink("data.csv", sandbox.path("link.csv")).unwrap();
+    for (flags, cause) in [
+        ("--out ./data.csv", "also an input"),
+        ("--out link.csv", "also an input"),
+        ("--out a.csv --dropped data.csv", "also an input"),
+        ("--out a.csv --dropped ./a.csv", "the same file"),
+        ("--out a.csv --dropped b.xlsx", "can't be written"),
+    ] {
+        sandbox.fails(&format!("prune data.csv --rai 9d {flags}"), 2, &[cause]);
+    }
+    sandbox.write("data.csv", Shape::SMALL.csv(1) + "u,a,oops,1600000000\n");
+    sandbox.fails("prune data.csv --rai 9d --out a.csv", 1, &["oops"]);
+    assert_eq!(sandbox.list(""), ["data.csv", "link.csv"]);
+}

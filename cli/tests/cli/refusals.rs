@@ -94,7 +94,10 @@ fn a_file_that_is_unclear_or_beyond_a_limit_is_refused() {
         ("u,a,4,03/04/2020\nu,b,4,12/11/2020\n", "--time-format"),
         ("u,a,4,1\nu,b,4,2\n", "too small to be Unix seconds"),
         ("[{\"user\": 1}]", "JSON Lines"),
-        ("// Export\n{\"user\":1,\"item\":1,\"rating\":1,\"time\":T}", "line 1: \"// Export\" is not a JSON"),
+        (
+            "// Export\n{\"user\":1,\"item\":1,\"rating\":1,\"time\":T}",
+            "line 1: \"// Export\" is not a JSON",
+        ),
         ("\0\x01\x02", "not text"),
         ("u,a,0,T\nu,b,0.000001,T\nu,c,17,T\n", "17000001 steps"),
         (&endless, "line 2: the row is over 16 MiB"),

@@ -27,8 +27,12 @@ impl JsonLines {
     /// Whether one of the first lines opens an object. A GUID in braces doesn't, and nor does JSON
     /// in a CSV field, whose quotes are doubled.
     pub fn is_at_start(text: &[u8]) -> bool {
-        let opened = filled_lines(text).take(10).filter_map(|(_, line)| line.trim_ascii().strip_prefix(b"{"));
-        opened.map(<[u8]>::trim_ascii).any(|rest| matches!(rest, [] | [b'"' | b'\'', b'#'.., ..]))
+        let opened = filled_lines(text)
+            .take(10)
+            .filter_map(|(_, line)| line.trim_ascii().strip_prefix(b"{"));
+        opened
+            .map(<[u8]>::trim_ascii)
+            .any(|rest| matches!(rest, [] | [b'"' | b'\'', b'#'..=255, ..]))
     }
 
     pub fn detect(text: &[u8], choice: &ColumnChoice) -> Result<Layout, String> {

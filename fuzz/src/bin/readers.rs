@@ -1,0 +1,60 @@
+//! Any bytes as a ratings file. The first byte chooses options; `tail -c +2` leaves the file.
+//!
+//! libfuzzer-sys aborts from its panic hook. The product keeps from that hook only the Parquet
+//! library's panics that it turns into errors, so any panic that a user would see is a crash here.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use raisweep_common::Result;
+use raisweep_formats::{Export, Input, Options, TimeFormat, filter, read};
+use raisweep_fuzz::{file_of, seeds, silent_monitor, start};
+
+fuzz_target!(init: start(seeds::ratings_files), |bytes: &[u8]| {
+    if let [choice, file @ ..] = bytes {
+        let _ = read_and_filter(usize::from(*choice), file).map_err(|error| error.to_string());
+    }
+});
+
+// Parquet's sizes are varints, and a longer one moves all that follows, so libFuzzer's own changes
+// seldom make a huge one. This does, and takes the room from a little further on.
+fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
+    const HUGE: [u8; 5] = [0xfe, 0xff, 0xff, 0xff, 0x07];
+    let [odds, gap, high, low] = seed.to_le_bytes().map(usize::from);
+    let (at, length) = ((high << 8 | low) % size.max(1), HUGE.len() + gap % 64);
+    if odds >= 16 || at + length > size.min(most) {
+        return fuzzer_mutate(bytes, size, most);
+    }
+    bytes[at..at + length].rotate_right(HUGE.len() - 1);
+    bytes[at..at + HUGE.len()].copy_from_slice(&HUGE);
+    size.min(most)
+});
+
+fn options(choice: usize) -> Options {
+    let time = match choice >> 1 & 7 {
+        0 => None,
+        1 => Some(TimeFormat::Text("%d/%m/%Y %H:%M".into())),
+        2 => Some(TimeFormat::Text("%Y-%m-%dT%H:%M:%S%.f%:z".into())),
+        unit => Some(TimeFormat::Unit(["d", "s", "ms", "us", "ns"][unit - 3].parse().unwrap())),
+    };
+    let columns = match choice >> 4 & 3 {
+        0 => Default::default(),
+        choice => ["user=2,item=1", "user=1,item=5,rating=3,time=4", "user=note"][choice - 1]
+            .parse()
+            .unwrap(),
+    };
+    Options { columns, time, skip_bad_rows: choice & 1 == 1 }
+}
+
+fn read_and_filter(choice: usize, bytes: &[u8]) -> Result<()> {
+    let (file, options, monitor) = (file_of(bytes), options(choice), silent_monitor());
+    let input = Input::open(&[file.path()], true)?;
+    let _ = read(&input, &options, &monitor)?.1.to_string();
+
+    let exports = [None, Some("a.csv"), Some("a.parquet")]
+        .map(|name| Export { path: name.map(Into::into), file: None });
+    // Rows go to each export in turn, and every fourth to none.
+    let mut turns = (0..4).cycle().skip(choice >> 6);
+    filter(&input, &options, exports.into(), &monitor, |_| turns.next().filter(|&at| at < 3))?;
+    Ok(())
+}

@@ -3,5 +3,5 @@
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let files = ["cluster.proto", "results.proto"];
     files.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
-    Ok(tonic_prost_build::configure().compile_fds(protox::compile(files, ["."])?)?)
+    Ok(tonic_prost_build::configure().btree_map(".").compile_fds(protox::compile(files, ["."])?)?)
 }

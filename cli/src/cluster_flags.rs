@@ -15,11 +15,11 @@ pub struct ClusterFlags {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = count)]
     threads: Option<NonZeroU32>,
-    /// Split the candidate neighbours into parts, so that a worker holds only one at a time
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = Resources::default().shards)]
-    shards: NonZeroU32,
+    /// Split the candidate neighbours into parts, so that a worker holds only one at a time [default: 1]
+    #[arg(long, value_name = "N", value_parser = count)]
+    shards: Option<NonZeroU32>,
     /// Compute only this share into --out. The same command without --part merges the shares
-    #[arg(long, value_name = "I/N", requires = "out", conflicts_with = "listen")]
+    #[arg(long, value_name = "I/N", conflicts_with = "listen")]
     pub part: Option<Part>,
     /// Hand the tasks to workers, who connect here. Port 0 is any free one; `:0` is that on every network
     #[arg(long, value_name = "HOST:PORT", requires = "join_file")]
@@ -42,12 +42,13 @@ pub struct ClusterFlags {
 }
 
 impl ClusterFlags {
-    pub fn into_resources(self) -> Resources {
+    /// `planned` gives what no flag does.
+    pub fn into_resources(self, planned: Resources) -> Resources {
         let Self { threads, shards, advertise, local_threads, lease, wait, .. } = self;
         let listen = |(address, join_file)| Listen { address, join_file, advertise, lease, wait };
         Resources {
-            threads,
-            shards,
+            threads: threads.or(planned.threads),
+            shards: shards.unwrap_or(planned.shards),
             local_threads,
             listen: self.listen.zip(self.join_file).map(listen),
         }

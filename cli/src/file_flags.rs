@@ -1,24 +1,23 @@
 //! The flags that say how to read a file, and the commands that only read and write files.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use raisweep_engine::{
-    ColumnChoice, Data, Grid, Import, Inspect, Interval, Prune, ReadOptions, TimeFormat, TimeUnit,
-};
+use raisweep_engine::{Data, Grid, Import, Inspect, Kind, Plan, Prune, ReadOptions, Result};
 
 use crate::flags::count;
+use crate::plan_flags::{CutFlags, Given, apply, switch};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading (most files need none of these)")]
 pub struct ReadFlags {
     /// The columns, by name or by position from 1. Any that are left out are found as usual
     #[arg(long, value_name = "user=A,item=B,rating=C,time=D")]
-    columns: Option<ColumnChoice>,
+    columns: Option<String>,
     /// The unit of times that count from 1970
     #[arg(long, value_name = "s|ms|us|ns|d", conflicts_with = "time_format")]
-    time_unit: Option<TimeUnit>,
+    time_unit: Option<String>,
     /// The strftime format of the times, such as '%d/%m/%Y %H:%M'
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<String>,
@@ -28,12 +27,18 @@ pub struct ReadFlags {
 }
 
 impl ReadFlags {
-    pub fn into_options(self) -> ReadOptions {
-        ReadOptions {
-            columns: self.columns.unwrap_or_default(),
-            time: self.time_unit.map(TimeFormat::Unit).or(self.time_format.map(TimeFormat::Text)),
-            skip_bad_rows: self.skip_bad_rows,
-        }
+    pub fn given(self) -> Given {
+        let values = [self.columns, self.time_unit, self.time_format, switch(self.skip_bad_rows)];
+        ReadOptions::KEYS.into_iter().zip(values).collect()
+    }
+
+    fn into_options(self) -> Result<ReadOptions> {
+        let mut options = ReadOptions::default();
+        apply(self.given(), |key, text| options.set(key, text)).map(|()| options)
+    }
+
+    fn into_data(self, argument: &Path) -> Result<Data> {
+        Ok(Data { options: self.into_options()?, ..Data::from_argument(argument) })
     }
 }
 
@@ -56,9 +61,9 @@ pub struct ImportFlags {
 }
 
 impl ImportFlags {
-    pub fn into_import(self) -> Import {
+    pub fn into_import(self) -> Result<Import> {
         let Self { files, out, overwrite, threads, reading } = self;
-        Import { files, options: reading.into_options(), out, overwrite, threads }
+        Ok(Import { files, options: reading.into_options()?, out, overwrite, threads })
     }
 }
 
@@ -67,7 +72,7 @@ pub struct InspectFlags {
     /// A ratings file, folder or store, or - for standard input
     data: PathBuf,
     /// The intervals to show, written as for `sweep`
-    #[arg(long, value_name = "GRID", default_value = "paper", allow_hyphen_values = true)]
+    #[arg(long, value_name = "GRID", default_value = "paper", value_parser = |text: &str| Grid::parse(Kind::Rai, text), allow_hyphen_values = true)]
     rai: Grid,
     /// Print JSON
     #[arg(long)]
@@ -80,14 +85,9 @@ pub struct InspectFlags {
 }
 
 impl InspectFlags {
-    pub fn into_inspect(self) -> Inspect {
+    pub fn into_inspect(self) -> Result<Inspect> {
         let Self { data, rai, threads, reading, .. } = self;
-        Inspect {
-            data: Data::from_argument(&data),
-            options: reading.into_options(),
-            grid: rai,
-            threads,
-        }
+        Ok(Inspect { data: reading.into_data(&data)?, grid: rai, threads })
     }
 }
 
@@ -95,9 +95,7 @@ impl InspectFlags {
 pub struct PruneFlags {
     /// A ratings file, folder or store, or - for standard input
     data: PathBuf,
-    /// The longest pause that drops nothing, such as 60d, 12h or 1y
-    #[arg(long, value_name = "INTERVAL", allow_hyphen_values = true)]
-    rai: Interval,
+
     /// Write the surviving rows here: as they were given, or converted if this is another of .csv, .tsv and .parquet
     #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
@@ -117,13 +115,17 @@ pub struct PruneFlags {
     #[arg(long, value_name = "N", value_parser = count)]
     threads: Option<NonZeroU32>,
     #[command(flatten)]
+    cuts: CutFlags,
+    #[command(flatten)]
     reading: ReadFlags,
 }
 
 impl PruneFlags {
-    pub fn into_prune(self) -> Prune {
-        let Self { data, rai, out, dropped, min_ratings, dry_run, threads, reading, .. } = self;
-        let (data, options) = (Data::from_argument(&data), reading.into_options());
-        Prune { data, options, interval: rai, min_ratings, out, dropped, dry_run, threads }
+    pub fn into_prune(self) -> Result<Prune> {
+        let Self { data, cuts, out, dropped, min_ratings, dry_run, threads, reading, .. } = self;
+        let (data, mut plan) = (reading.into_data(&data)?, Plan::default());
+        apply(cuts.given(), |key, text| plan.set(key, text))?;
+        let Plan { cuts, keep_at_least, .. } = plan;
+        Ok(Prune { data, cuts, keep_at_least, min_ratings, out, dropped, dry_run, threads })
     }
 }

@@ -4,10 +4,11 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use raisweep_engine::{Bounds, Data, Demo, Grid, K, Output, Plan, Scope, Sweep, Tolerance};
+use raisweep_engine::{Data, Demo, Output, Plan, Result, Sweep};
 
 use crate::cluster_flags::{ClusterFlags, WorkerFlags};
 use crate::file_flags::{ImportFlags, InspectFlags, PruneFlags, ReadFlags};
+use crate::plan_flags::{CutFlags, MethodFlags, apply};
 
 const HELP: &str = "\
 Examples:
@@ -21,7 +22,7 @@ Exit codes:
   2 the command line is wrong     130 interrupted";
 
 const SWEEP_HELP: &str = "\
-Grids:
+Grids (without any cut, it is --rai paper):
   paper             365, 182.5, 90, 60, 30, 15, 10, 7, 5 and 3 days
   60d,12h,1y        a list; the units are s, min, h, d, w, mo and y, and a bare number is days
   1d..365d:1d       a range with a step
@@ -30,6 +31,8 @@ Grids:
 Examples:
   raisweep sweep ratings.csv
   raisweep sweep ratings.csv --rai log:1h..2y:50 --k all,20 --out results
+  raisweep sweep ratings.csv --rai paper --keep-last 10,20,50 --max-age 1y,2y --controls
+  raisweep sweep ratings.csv --rai 1d..1000d:1d --validate --holdout last:3
   raisweep sweep films=ml/ratings.csv games=games.store --json
   raisweep sweep ratings.csv --rai 60d --predictions predictions.csv
 
@@ -51,9 +54,12 @@ Examples:
   raisweep inspect ratings.csv --columns user=1,item=2,rating=3,time=4 --time-unit s";
 
 const PRUNE_HELP: &str = "\
+Give one cut, with one value.
+
 Examples:
   raisweep prune ratings.csv --rai 60d --out recent.csv
   raisweep prune ratings.csv --rai 1y --out recent.parquet --dropped old.csv.gz
+  raisweep prune ratings.csv --max-age 2y --keep-at-least 20 --out recent.csv
   raisweep prune ratings.csv --rai 60d --min-ratings 10 --dry-run --json";
 
 const WORKER_HELP: &str = "\
@@ -116,36 +122,29 @@ pub struct DemoFlags {
 
 impl DemoFlags {
     pub fn into_demo(self) -> Demo {
-        Demo { drift: !self.no_drift, seed: self.seed, output: self.output.into_output() }
+        Demo {
+            drift: !self.no_drift,
+            seed: self.seed,
+            output: self.output.into_output(Output::default()),
+        }
     }
 }
 
 #[derive(Debug, Args)]
 pub struct SweepFlags {
     /// A ratings file, folder or store, or - for standard input. NAME=PATH names the dataset
-    #[arg(required = true)]
+    #[arg(required_unless_present = "plan")]
     data: Vec<PathBuf>,
-    /// The intervals to try; see "Grids" below
-    #[arg(long, value_name = "GRID", default_value = "paper", allow_hyphen_values = true)]
-    rai: Grid,
-    /// How many neighbours make a prediction; a list sweeps each
-    #[arg(long, value_name = "all|N,...", value_delimiter = ',', default_values_t = Plan::default().ks, allow_negative_numbers = true)]
-    k: Vec<K>,
-    /// Choose the best k among the item's raters, or among all users
-    #[arg(long, alias = "neighbors", value_name = "raters|global", default_value_t = Plan::default().scope)]
-    neighbours: Scope,
-    /// Leave out users with fewer ratings
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = Plan::default().min_ratings)]
-    min_ratings: NonZeroU32,
-    /// A neighbour shares at least this many items
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = Plan::default().min_overlap)]
-    min_overlap: NonZeroU32,
-    /// Clip predictions to this range [default: the lowest and highest rating]
-    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
-    scale: Option<Bounds>,
-    /// The largest rise in MAE that is harmless, in rating points or as a share of the full history's
-    #[arg(long, value_name = "X|X%", default_value_t = Plan::default().tolerance)]
-    tolerance: Tolerance,
+    /// Take the datasets and options from this TOML file, whose keys are these flags. Flags and DATA override it
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// Show the settings, the tasks and an estimate of the time, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    cuts: CutFlags,
+    #[command(flatten)]
+    method: MethodFlags,
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]
@@ -155,22 +154,27 @@ pub struct SweepFlags {
 }
 
 impl SweepFlags {
-    pub fn into_sweep(self) -> Sweep {
-        let Self { min_ratings, min_overlap, scale, tolerance, .. } = self;
-        let (grid, ks, scope) = (self.rai, self.k, self.neighbours);
-        Sweep {
-            data: self.data.iter().map(|argument| Data::from_argument(argument)).collect(),
-            options: self.reading.into_options(),
-            plan: Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance },
-            resources: self.cluster.into_resources(),
-            output: self.output.into_output(),
+    pub fn into_sweep(self) -> Result<Sweep> {
+        let mut sweep = match &self.plan {
+            Some(path) => Sweep::from_plan_file(path)?,
+            None => Sweep::new(Vec::new(), Plan::default()),
+        };
+        if !self.data.is_empty() {
+            sweep.data = self.data.iter().map(|argument| Data::from_argument(argument)).collect();
         }
+        let given = [self.cuts.given(), self.method.given(), self.reading.given()].concat();
+        apply(given, |key, text| sweep.set(key, text))?;
+        Ok(Sweep {
+            resources: self.cluster.into_resources(sweep.resources),
+            output: self.output.into_output(sweep.output),
+            ..sweep
+        })
     }
 }
 
 #[derive(Debug, Args)]
 pub struct OutputFlags {
-    /// Write results.csv, run.json and a checkpoint to this folder
+    /// Write results.csv, report.html, the plan and a checkpoint to this folder
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
     /// Write every prediction to this .csv or .parquet file
@@ -185,8 +189,13 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
-    fn into_output(self) -> Output {
-        Output { folder: self.out, predictions: self.predictions, overwrite: self.overwrite }
+    /// `planned` gives what no flag does.
+    fn into_output(self, planned: Output) -> Output {
+        Output {
+            folder: self.out.or(planned.folder),
+            predictions: self.predictions.or(planned.predictions),
+            overwrite: self.overwrite,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod cluster_flags;
 mod file_flags;
 mod flags;
+mod plan_flags;
 mod progress;
 
 use std::io::{self, ErrorKind, Write};
@@ -13,7 +14,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use clap::Parser;
-use raisweep_engine::{Error, Inspection, Monitor, Pruning, Report, Result};
+use raisweep_engine::{Error, Forecast, Inspection, Monitor, Pruning, Report, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::flags::{Command, Flags};
@@ -39,20 +40,23 @@ fn main() -> ExitCode {
 
 fn run(command: Command, monitor: &Monitor) -> Result<()> {
     let text = match command {
-        Command::Import(flags) => return flags.into_import().run(monitor),
+        Command::Import(flags) => return flags.into_import()?.run(monitor),
         Command::Worker(flags) => return flags.into_worker().run(monitor),
         Command::Demo(flags) => {
             shown(flags.output.json, flags.into_demo().run(monitor)?, Report::to_json)
         }
         Command::Inspect(flags) => {
-            shown(flags.json, flags.into_inspect().run(monitor)?, Inspection::to_json)
+            shown(flags.json, flags.into_inspect()?.run(monitor)?, Inspection::to_json)
         }
         Command::Prune(flags) => {
-            shown(flags.json, flags.into_prune().run(monitor)?, Pruning::to_json)
+            shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
         }
         Command::Sweep(flags) => match flags.cluster.part {
-            Some(part) => return flags.into_sweep().run_part(part, monitor),
-            None => shown(flags.output.json, flags.into_sweep().run(monitor)?, Report::to_json),
+            _ if flags.dry_run => {
+                shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)
+            }
+            Some(part) => return flags.into_sweep()?.run_part(part, monitor),
+            None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
         },
     };
     match io::stdout().write_all(text.as_bytes()) {

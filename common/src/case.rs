@@ -1,34 +1,19 @@
-//! The holdout: which ratings are hidden, and which are left to learn from.
+//! The users of a block, and their hidden ratings as cases to predict.
 
-use crate::store::{History, ItemId, Store, UserId};
-use crate::{Cut, Interval, Level, Plan, Result, cuts};
+use crate::store::{History, ItemId, UserId};
+use crate::{Cut, Result, Split, Trial};
 
-/// A user's history, split by the holdout.
-#[derive(Debug, Clone, Copy)]
-pub struct Training<'a> {
-    /// The ratings to learn from.
-    pub history: History<'a>,
-    hidden: History<'a>,
-}
-
-impl<'a> Training<'a> {
-    /// Hides the user's newest rating. `None` for a user with too few ratings.
-    pub fn of(store: &'a Store, plan: &Plan, user: UserId) -> Result<Option<Self>> {
-        if store.length(user)? < plan.min_ratings.get() as usize {
-            return Ok(None);
-        }
-        let (hidden, history) = store.history(user)?.split_at(1);
-        Ok(Some(Self { history, hidden }))
-    }
-
-    /// The item of the hidden rating.
-    pub fn hidden_item(&self) -> ItemId {
-        self.hidden.items[0]
-    }
-}
-
-/// A hidden rating to predict, with what is known of its user, the *target*.
+/// A user of a block. With a split at a date, they may have no hidden rating.
 #[derive(Debug, Clone)]
+pub struct Target<'a> {
+    pub(crate) user: UserId,
+    pub(crate) split: Split<'a>,
+    /// For each grid, the cuts of the training ratings, shortest first.
+    pub(crate) cuts: Vec<Vec<Cut>>,
+}
+
+/// A hidden rating to predict over one grid. It has no trace of the rating's value or time.
+#[derive(Debug, Clone, Copy)]
 pub struct Case<'a> {
     /// The target.
     pub user: UserId,
@@ -37,30 +22,23 @@ pub struct Case<'a> {
     /// The target's training ratings.
     pub history: History<'a>,
     /// The cuts of `history`, shortest first.
-    pub cuts: Vec<Cut>,
-    /// The hidden rating. Only scoring may see it.
-    pub(crate) level: Level,
-    /// The time since the newest training rating.
-    pub(crate) pause: Option<Interval>,
+    pub cuts: &'a [Cut],
 }
 
-impl<'a> Case<'a> {
-    /// The test cases of these users, in their order.
-    pub fn of_users(store: &'a Store, plan: &Plan, users: &[UserId]) -> Result<Vec<Self>> {
-        let mut cases = Vec::with_capacity(users.len());
-        for &user in users {
-            if let Some(training @ Training { history, hidden }) = Training::of(store, plan, user)?
-            {
-                cases.push(Self {
-                    user,
-                    item: training.hidden_item(),
-                    history,
-                    cuts: cuts(history, &plan.grid).collect(),
-                    level: hidden.levels[0],
-                    pause: history.times.first().map(|time| time.gap(hidden.times[0])),
-                });
-            }
-        }
-        Ok(cases)
+impl<'a> Target<'a> {
+    /// These users, in their order.
+    pub fn all(trial: &'a Trial, users: &[UserId]) -> Result<Vec<Self>> {
+        let one = |&user: &UserId| {
+            let split = trial.split(user)?.unwrap_or_default();
+            let cuts = trial.grids.iter().map(|grid| Ok(trial.cuts(user, split, grid)?.collect()));
+            Ok(Self { user, split, cuts: cuts.collect::<Result<_>>()? })
+        };
+        users.iter().map(one).collect()
+    }
+
+    /// The user's cases, newest first, for the grid at this place in the trial.
+    pub fn cases(&self, grid: usize) -> impl Iterator<Item = Case<'_>> {
+        let (user, history, cuts) = (self.user, self.split.training, &self.cuts[grid]);
+        self.split.hidden.items.iter().map(move |&item| Case { user, item, history, cuts })
     }
 }

@@ -8,7 +8,20 @@ use bytemuck::{Pod, Zeroable};
 use crate::decimal;
 
 /// Milliseconds since 1970, in UTC.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pod,
+    Zeroable,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[repr(transparent)]
 pub struct Timestamp(pub i64);
 
@@ -16,6 +29,15 @@ impl Timestamp {
     /// The time between this and another, in either order.
     pub fn gap(self, other: Self) -> Interval {
         Interval(self.0.abs_diff(other.0))
+    }
+}
+
+/// ISO 8601, without the time of day at midnight.
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            jiff::Timestamp::from_millisecond(self.0).map_or("?".into(), |time| time.to_string());
+        f.write_str(text.trim_end_matches("T00:00:00Z"))
     }
 }
 
@@ -29,12 +51,33 @@ const HOUR: u64 = 60 * MINUTE;
 const DAY: u64 = 24 * HOUR;
 const YEAR: u64 = 365 * DAY;
 
+/// The bins of a histogram of gaps: the longest gap of each, and its label.
+pub const GAP_BINS: [(Interval, &str); 9] = [
+    (Interval(0), "none"),
+    (Interval(MINUTE), "up to a minute"),
+    (Interval(HOUR), "up to an hour"),
+    (Interval(DAY), "up to a day"),
+    (Interval(7 * DAY), "up to a week"),
+    (Interval(30 * DAY), "up to 30 days"),
+    (Interval(90 * DAY), "up to 90 days"),
+    (Interval(YEAR), "up to a year"),
+    (Interval(u64::MAX), "over a year"),
+];
+
 impl Interval {
     /// One second.
     pub const SECOND: Self = Self(SECOND);
     /// One hour.
     pub const HOUR: Self = Self(HOUR);
+    /// One day.
+    pub const DAY: Self = Self(DAY);
     const LONGEST: Self = Self(1_000 * YEAR);
+
+    /// Its place among the [`GAP_BINS`].
+    #[inline]
+    pub fn bin(self) -> usize {
+        GAP_BINS.iter().filter(|(longest, _)| self > *longest).count()
+    }
 
     /// The length in days.
     pub fn days(self) -> f64 {

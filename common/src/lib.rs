@@ -2,31 +2,42 @@
 //! task's result becomes predictions and scores.
 
 mod case;
+mod choices;
 pub mod decimal;
 mod error;
 mod evidence;
 mod grid;
+mod holdout;
 mod interval;
+mod moments;
 mod monitor;
 mod outcome;
 mod plan;
 mod pruning;
 mod rating;
+mod scorer;
 mod scores;
+mod setting;
 pub mod store;
 mod task;
+mod trial;
 mod whole_file;
 
-pub use case::{Case, Training};
+pub use case::{Case, Target};
+pub use choices::{K, Scope, Tolerance};
 pub use error::{Error, Result, StoreFault};
 pub use evidence::{Evidence, Neighbour, Rank, Tally, Weight};
-pub use grid::{Grid, Setting, Span};
-pub use interval::{Interval, Timestamp};
+pub use grid::{Grid, Span};
+pub use holdout::{Holdout, Split};
+pub use interval::{GAP_BINS, Interval, Timestamp};
+pub use moments::Moments;
 pub use monitor::{Monitor, Progress, Stage};
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
-pub use plan::{K, Plan, Scope, Tolerance};
-pub use pruning::{Cut, cuts, kept};
+pub use plan::Plan;
+pub use pruning::{Cut, Pruner};
 pub use rating::{Bounds, Level, Rating, Scale};
-pub use scores::{Moments, Scores, SettingScores};
+pub use scores::{Census, Paired, Scores, ScoresAtK, SettingScores};
+pub use setting::{Kind, Setting};
 pub use task::{FinishedBlock, Task, TaskResult};
+pub use trial::Trial;
 pub use whole_file::WholeFile;

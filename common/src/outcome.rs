@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use crate::store::{ItemId, UserId};
-use crate::{Case, Cut, Evidence, K, Neighbour, Plan, Rating, Scale, Span, Tally};
+use crate::{Cut, Evidence, K, Neighbour, Rating, Span, Tally, Target, Trial};
 
 /// Why there is no prediction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,18 +60,23 @@ pub struct CaseOutcomes {
     pub item: ItemId,
     /// The hidden rating.
     pub rating: Rating,
-    /// For each of the plan's `k`, runs that cover the grid in order.
-    pub runs: Vec<Vec<Run>>,
+    /// For each of the plan's `k` and each grid, runs that cover the grid in order.
+    pub runs: Vec<Vec<Vec<Run>>>,
 }
 
 /// The tally from each listed setting up to the next; it is empty before the first.
 type Steps = Vec<(u16, Tally)>;
 
 impl CaseOutcomes {
-    pub(crate) fn new(case: &Case, evidence: Evidence, plan: &Plan, scale: &Scale) -> Self {
-        let ranking = Ranking::new(evidence.best);
-        let bounds = plan.bounds(scale);
-        let clip = (bounds.low.value(), bounds.high.value());
+    /// Of the target's case at this place, from the evidence for each grid.
+    pub(crate) fn new(
+        trial: &Trial,
+        target: &Target,
+        case: usize,
+        evidence: impl Iterator<Item = Evidence>,
+    ) -> Self {
+        let (scale, hidden) = (&trial.store.summary().scale, target.split.hidden);
+        let clip = (trial.bounds.low.value(), trial.bounds.high.value());
         let outcome = |cut: &Cut, tally: &Tally, seen: bool| match tally.neighbours {
             _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
             _ if !seen => Outcome::Missing(Reason::UnseenItem),
@@ -81,15 +86,19 @@ impl CaseOutcomes {
                 neighbours: neighbours as u32,
             },
         };
-        let runs = plan.ks.iter().map(|k| {
-            let steps = match k {
-                K::All => running_totals(&evidence.changes),
-                K::Best(k) => ranking.best(k.get() as usize),
-            };
-            runs(&case.cuts, &steps, evidence.item_depth, outcome)
-        });
-        let rating = scale.rating(case.level);
-        Self { user: case.user, item: case.item, rating, runs: runs.collect() }
+        let mut by_k = vec![Vec::new(); trial.plan.ks.len()];
+        for (Evidence { item_depth, changes, best }, cuts) in evidence.zip(&target.cuts) {
+            let ranking = Ranking::new(best);
+            for (k, grids) in trial.plan.ks.iter().zip(&mut by_k) {
+                let steps = match k {
+                    K::All => running_totals(&changes),
+                    K::Best(k) => ranking.best(k.get() as usize),
+                };
+                grids.push(runs(cuts, &steps, item_depth, outcome));
+            }
+        }
+        let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
+        Self { user: target.user, item, rating, runs: by_k }
     }
 }
 

@@ -1,17 +1,29 @@
 //! Everything that decides a sweep's numbers. Threads, shards and back ends are not here, because
 //! they decide none.
 
-use std::fmt;
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::str::FromStr;
 
-use crate::{Bounds, Error, Grid, Result, Scale};
+use serde::{Deserialize, Serialize};
+
+use crate::{Bounds, Error, Grid, Holdout, K, Kind, Result, Scale, Scope, Tolerance, grid};
 
 /// What to compute.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "BTreeMap<String, String>", try_from = "BTreeMap<String, String>")]
 pub struct Plan {
-    /// The ways to prune.
-    pub grid: Grid,
+    /// The ways to prune, at most one grid of each kind. None means the paper's intervals.
+    pub cuts: Vec<Grid>,
+    /// No cut leaves a history shorter than this.
+    pub keep_at_least: u32,
+    /// Whether each interval gets a twin that gives users each other's cuts.
+    pub controls: bool,
+    /// Decides whose cuts those are.
+    pub seed: u64,
+    /// Which ratings are hidden.
+    pub holdout: Holdout,
+    /// Whether one setting is chosen on an inner holdout, and only that one is judged.
+    pub validate: bool,
     /// The neighbourhood sizes, each swept over the whole grid.
     pub ks: Vec<K>,
     /// Among whom the best `k` are chosen.
@@ -29,7 +41,12 @@ pub struct Plan {
 impl Default for Plan {
     fn default() -> Self {
         Self {
-            grid: Grid::default(),
+            cuts: Vec::new(),
+            keep_at_least: 0,
+            controls: false,
+            seed: 1,
+            holdout: Holdout::Last(NonZeroU32::MIN),
+            validate: false,
             ks: vec![K::All],
             scope: Scope::Raters,
             min_ratings: NonZeroU32::new(10).expect("10 is not zero"),
@@ -44,8 +61,81 @@ impl Plan {
     /// The most neighbourhood sizes in one sweep.
     pub const MOST_KS: usize = 100;
 
+    /// The keys that [`Self::set`] takes. They are the command line's flags.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        Kind::CUTS.map(Kind::key).into_iter().chain(Self::default().options().map(|(key, _)| key))
+    }
+
+    /// Sets one option, spelled as on the command line.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        let whole = |from| format!("write a whole number from {from}");
+        let switch = || text.parse().map_err(|_| "write true or false");
+        match key {
+            "keep-at-least" => self.keep_at_least = text.parse().map_err(|_| whole(0))?,
+            "controls" => self.controls = switch()?,
+            "seed" => self.seed = text.parse().map_err(|_| whole(0))?,
+            "holdout" => self.holdout = text.parse()?,
+            "validate" => self.validate = switch()?,
+            "k" => self.ks = text.split(',').map(str::parse).collect::<Result<_, _>>()?,
+            "neighbours" => self.scope = text.parse()?,
+            "min-ratings" => self.min_ratings = text.parse().map_err(|_| whole(1))?,
+            "min-overlap" => self.min_overlap = text.parse().map_err(|_| whole(1))?,
+            "scale" => self.scale = Some(text.parse()?),
+            "tolerance" => self.tolerance = text.parse()?,
+            _ => {
+                let kind = Kind::CUTS
+                    .into_iter()
+                    .find(|kind| kind.key() == key)
+                    .ok_or("there is no such option")?;
+                let grid = Grid::parse(kind, text)?;
+                self.cuts.retain(|other| other.kind != kind);
+                self.cuts.push(grid);
+            }
+        }
+        Ok(())
+    }
+
+    /// The options that, [set](Self::set) on the default plan, compute what this one does.
+    pub fn entries(&self) -> Vec<(&'static str, String)> {
+        let grids = self.grids().into_iter().filter(|grid| grid.kind != Kind::Control);
+        let options = self.options().into_iter().filter_map(|(key, text)| Some((key, text?)));
+        grids.map(|grid| (grid.kind.key(), grid.to_string())).chain(options).collect()
+    }
+
+    fn options(&self) -> [(&'static str, Option<String>); 11] {
+        let text = |value: &dyn ToString| Some(value.to_string());
+        [
+            ("keep-at-least", text(&self.keep_at_least)),
+            ("controls", text(&self.controls)),
+            ("seed", text(&self.seed)),
+            ("holdout", text(&self.holdout)),
+            ("validate", text(&self.validate)),
+            ("k", text(&Vec::from_iter(self.ks.iter().map(K::to_string)).join(","))),
+            ("neighbours", text(&self.scope)),
+            ("min-ratings", text(&self.min_ratings)),
+            ("min-overlap", text(&self.min_overlap)),
+            ("scale", self.scale.and_then(|bounds| text(&bounds))),
+            ("tolerance", text(&self.tolerance)),
+        ]
+    }
+
+    /// The grids in the order of their kinds: the intervals first, and their controls last.
+    pub fn grids(&self) -> Vec<Grid> {
+        let mut grids = if self.cuts.is_empty() { vec![Grid::paper()] } else { self.cuts.clone() };
+        grids.sort_by_key(|grid| grid.kind);
+        grids.extend(self.controls.then(|| grids[0].with_kind(Kind::Control)));
+        grids
+    }
+
     /// Refuses a plan that is wrong for any data.
     pub fn check(&self) -> Result<()> {
+        let values = self.cuts.iter().map(|grid| grid.values().len() as u64);
+        grid::check_size(values.sum()).map_err(Error::Request)?;
+        if self.controls && self.grids()[0].kind != Kind::Rai {
+            return Err(Error::Request(
+                "--controls gives each interval a twin, so it needs --rai".into(),
+            ));
+        }
         if !(1..=Self::MOST_KS).contains(&self.ks.len()) {
             return Err(Error::Request(format!("--k takes 1 to {} values", Self::MOST_KS)));
         }
@@ -65,7 +155,7 @@ impl Plan {
             )));
         }
         let most = u32::MAX >> scale.level_bits();
-        if u32::from(self.grid.size()) > most {
+        if self.grids().iter().any(|grid| u32::from(grid.size()) > most) {
             return Err(Error::Request(format!(
                 "a scale of {} steps allows {most} settings; round the ratings, or use a smaller grid",
                 scale.levels
@@ -85,108 +175,24 @@ impl Plan {
         self.ks.iter().filter_map(finite).max()
     }
 
-    /// Where predictions are clipped, for data on this scale.
+    /// The range of all ratings and predictions, for data on this scale.
     pub fn bounds(&self, scale: &Scale) -> Bounds {
         self.scale.unwrap_or_else(|| scale.bounds())
     }
 }
 
-/// How many neighbours make a prediction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum K {
-    /// Every neighbour who rated the item.
-    All,
-    /// The best so many, within the [`Scope`].
-    Best(NonZeroU32),
-}
-
-impl FromStr for K {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim() {
-            all if all.eq_ignore_ascii_case("all") => Ok(Self::All),
-            n => n.parse().map(Self::Best).map_err(|_| "write `all` or a number from 1".into()),
-        }
+impl From<Plan> for BTreeMap<String, String> {
+    fn from(plan: Plan) -> Self {
+        plan.entries().into_iter().map(|(key, text)| (key.into(), text)).collect()
     }
 }
 
-impl fmt::Display for K {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::All => f.write_str("all"),
-            Self::Best(n) => n.fmt(f),
-        }
-    }
-}
+impl TryFrom<BTreeMap<String, String>> for Plan {
+    type Error = String;
 
-/// Among whom the best `k` neighbours are chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    /// Those who rated the item.
-    Raters,
-    /// Everybody; of the chosen, those who rated the item make the prediction.
-    Global,
-}
-
-impl FromStr for Scope {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "raters" => Ok(Self::Raters),
-            "global" => Ok(Self::Global),
-            _ => Err("write `raters` or `global`".into()),
-        }
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Raters => "raters",
-            Self::Global => "global",
-        })
-    }
-}
-
-/// The largest rise in MAE that counts as harmless.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Tolerance {
-    /// In rating points, written `0.005`.
-    Points(f64),
-    /// As a percentage of the full history's MAE, written `1%`.
-    Percent(f64),
-}
-
-impl Tolerance {
-    /// The tolerance in rating points.
-    pub fn points(self, baseline_mae: f64) -> f64 {
-        match self {
-            Self::Points(points) => points,
-            Self::Percent(percent) => percent / 100.0 * baseline_mae,
-        }
-    }
-}
-
-impl FromStr for Tolerance {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let amount = |text: &str| text.trim().parse().ok().filter(|n| (0.0..f64::MAX).contains(n));
-        match text.strip_suffix('%') {
-            Some(percent) => amount(percent).map(Self::Percent),
-            None => amount(text).map(Self::Points),
-        }
-        .ok_or_else(|| "write rating points, as in 0.005, or a share of MAE, as in 1%".into())
-    }
-}
-
-impl fmt::Display for Tolerance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Points(points) => points.fmt(f),
-            Self::Percent(percent) => write!(f, "{percent}%"),
-        }
+    fn try_from(entries: BTreeMap<String, String>) -> Result<Self, String> {
+        let mut plan = Self::default();
+        entries.iter().try_for_each(|(key, text)| plan.set(key, text))?;
+        plan.check().map(|()| plan).map_err(|error| error.to_string())
     }
 }

@@ -1,7 +1,7 @@
-//! The paper's Listing 1, for a whole grid at once.
+//! The paper's Listing 1 and the other cuts, for a whole grid at once.
 
-use crate::store::History;
-use crate::{Grid, Interval, Level, Span, Timestamp};
+use crate::setting::MILLION;
+use crate::{Grid, Interval, Kind, Level, Span, Timestamp};
 
 /// What some settings keep of a history: its newest `length` ratings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,19 @@ impl Cut {
     /// A deviation counts levels in units of `2^-DEVIATION_BITS`.
     pub const DEVIATION_BITS: u32 = 32;
 
+    /// The cuts of a history with these levels, from what is [kept](Pruner::kept) of it.
+    pub(crate) fn all(
+        kept: impl Iterator<Item = (Span, usize)>,
+        levels: &[Level],
+    ) -> impl Iterator<Item = Self> {
+        let (mut summed, mut sum) = (0, 0);
+        kept.map(move |(span, length)| {
+            let more = &levels[std::mem::replace(&mut summed, length)..length];
+            sum += more.iter().map(|&level| u64::from(level)).sum::<u64>();
+            Self { span, length: length as u32, sum }
+        })
+    }
+
     /// `round(2^32 (level - mean))`, for a cut that isn't empty.
     #[inline]
     pub fn deviation(&self, level: Level) -> i64 {
@@ -29,40 +42,69 @@ impl Cut {
     }
 }
 
-/// How many of the ratings at these times the settings keep: each distinct number, smallest first,
-/// with its settings. The spans cover the grid, from its end back.
-///
-/// A setting goes back from the newest rating, which always stays, and stops at the first gap
-/// strictly longer than its interval.
-pub fn kept(times: &[Timestamp], grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
-    let mut open = grid.intervals();
-    let (mut end, mut length) = (grid.size(), 0);
-    std::iter::from_fn(move || {
-        if end == 0 {
-            return None;
-        }
-        let shortest = open.last().copied().unwrap_or(Interval(u64::MAX));
-        let mut gaps = times[length..].windows(2).map(|pair| pair[0].gap(pair[1])).enumerate();
-        let start;
-        (length, start) = match gaps.find(|&(_, gap)| gap > shortest) {
-            Some((at, gap)) => {
-                open = &open[..open.partition_point(|&interval| interval >= gap)];
-                (length + at + 1, open.len() as u16 + 1)
-            }
-            None => (times.len(), 0),
-        };
-        Some((Span { start, end: std::mem::replace(&mut end, start) }, length))
-    })
+/// What every cut of one dataset shares.
+#[derive(Debug, Clone, Copy)]
+pub struct Pruner {
+    /// No cut leaves a history shorter than this.
+    pub floor: u32,
+    /// The time of anybody's newest rating, from which ages count.
+    pub newest: Timestamp,
 }
 
-/// The distinct cuts of a history, in the order of [`kept`].
-pub fn cuts(history: History<'_>, grid: &Grid) -> impl Iterator<Item = Cut> {
-    let (mut summed, mut sum) = (0, 0);
-    kept(history.times, grid).map(move |(span, length)| {
-        let more = &history.levels[std::mem::replace(&mut summed, length)..length];
-        sum += more.iter().map(|&level| u64::from(level)).sum::<u64>();
-        Cut { span, length: length as u32, sum }
-    })
+impl Pruner {
+    /// How many of the ratings at these times the settings keep: each distinct number, smallest
+    /// first, with its settings. The spans cover the grid, from its end back.
+    ///
+    /// A setting goes back from the newest rating, and stops at the first that needs a larger value.
+    pub fn kept(self, times: &[Timestamp], grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
+        let needed = self.needed(grid.kind, times);
+        let (mut open, mut end, mut from) = (grid.values(), grid.size(), self.floor as usize);
+        std::iter::from_fn(move || {
+            if end == 0 {
+                return None;
+            }
+            let stop = |&harshest: &u64| (from..times.len()).find(|&at| needed(at) > harshest);
+            let (length, start) = match open.last().and_then(stop) {
+                Some(at) => {
+                    let least = needed(at);
+                    open = &open[..open.partition_point(|&value| value >= least)];
+                    (at, open.len() as u16 + 1)
+                }
+                None => (times.len(), 0),
+            };
+            from = length + 1;
+            Some((Span { start, end: std::mem::replace(&mut end, start) }, length))
+        })
+    }
+
+    /// For each place in a history, the least value that keeps its rating, if all newer ones stay.
+    fn needed(self, kind: Kind, times: &[Timestamp]) -> impl Fn(usize) -> u64 {
+        let gap = |at: usize| times[at].gap(times[at.saturating_sub(1)]).0;
+        let twice_median = (kind == Kind::Factor).then(|| twice_median_gap(times)).flatten();
+        // A pause among the ratings that the floor keeps has already ended the cut.
+        let floor = self.floor as usize;
+        let pause =
+            move |at| if at == floor { (0..=at).map(gap).fold(0, u64::max) } else { gap(at) };
+        move |at| match kind {
+            Kind::Rai | Kind::Control => pause(at),
+            Kind::Last => at as u64 + 1,
+            Kind::Share => at as u64 * MILLION / times.len() as u64 + 1,
+            Kind::Window => times[at].gap(times[0]).0,
+            Kind::Age => times[at].gap(self.newest).0,
+            Kind::Factor => twice_median.map_or(0, |twice| {
+                (u128::from(pause(at)) * u128::from(2 * MILLION)).div_ceil(twice) as u64
+            }),
+        }
+    }
+}
+
+/// Twice the median of the gaps of a day or more, which is a whole number.
+fn twice_median_gap(times: &[Timestamp]) -> Option<u128> {
+    let gaps = times.windows(2).map(|pair| pair[0].gap(pair[1]));
+    let mut gaps: Vec<_> = gaps.filter(|&gap| gap >= Interval::DAY).collect();
+    gaps.sort_unstable();
+    let last = gaps.len().checked_sub(1)?;
+    Some(u128::from(gaps[last / 2].0) + u128::from(gaps[last.div_ceil(2)].0))
 }
 
 #[cfg(test)]
@@ -71,9 +113,10 @@ mod tests {
 
     fn cut_days(days: &[i64], grid: &str) -> Vec<(u16, u16, u32, u64)> {
         let times: Vec<_> = days.iter().map(|day| Timestamp(day * 86_400_000)).collect();
-        let history = History { items: &[], levels: &vec![2; days.len()], times: &times };
+        let (grid, pruner) =
+            (Grid::parse(Kind::Rai, grid).unwrap(), Pruner { floor: 0, newest: Timestamp(0) });
         let parts = |cut: Cut| (cut.span.start, cut.span.end, cut.length, cut.sum);
-        cuts(history, &grid.parse().unwrap()).map(parts).collect()
+        Cut::all(pruner.kept(&times, &grid), &vec![2; days.len()]).map(parts).collect()
     }
 
     #[test]

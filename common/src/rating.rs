@@ -8,7 +8,20 @@ use bytemuck::{Pod, Zeroable};
 use crate::decimal;
 
 /// A rating, in millionths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pod,
+    Zeroable,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[repr(transparent)]
 pub struct Rating(pub i64);
 
@@ -42,7 +55,9 @@ impl fmt::Display for Rating {
 pub type Level = u32;
 
 /// The evenly spaced values on which all of a dataset's ratings lie.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, serde::Serialize, serde::Deserialize,
+)]
 #[repr(C)]
 pub struct Scale {
     /// The rating at level 1.

@@ -1,17 +1,17 @@
-//! The unit of work: a block of targets against a shard of candidates, for the whole grid.
+//! The unit of work: a block of targets against a shard of candidates, for all settings.
 
 use std::ops::Range;
 
-use crate::scores::Scorer;
+use crate::scorer::Scorer;
 use crate::store::UserId;
-use crate::{Case, CaseOutcomes, Evidence, Plan, Scale, Scores};
+use crate::{CaseOutcomes, Evidence, Scores, Target, Trial};
 
 /// One unit of work. Its result depends on nothing but this, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Task {
-    /// The dataset's place in the sweep.
-    pub dataset: usize,
-    /// The block's users, by hidden item.
+    /// The trial's place in the sweep.
+    pub trial: usize,
+    /// The block's users, by their newest hidden item.
     pub targets: Vec<UserId>,
     /// The shard's users.
     pub candidates: Range<u32>,
@@ -24,7 +24,7 @@ pub struct Task {
 pub enum TaskResult {
     /// The shard held every user, so the worker could finish the block.
     Finished(FinishedBlock),
-    /// The shard's evidence on each of the block's cases, to be merged with the other shards'.
+    /// The shard's evidence, to be merged with the other shards': by target, case and grid.
     Partial(Vec<Evidence>),
 }
 
@@ -40,18 +40,20 @@ pub struct FinishedBlock {
 impl FinishedBlock {
     /// Predicts and scores the cases from the evidence of all shards.
     pub fn new(
-        cases: &[Case],
+        trial: &Trial,
+        targets: &[Target],
         evidence: Vec<Evidence>,
-        plan: &Plan,
-        scale: &Scale,
         keep_outcomes: bool,
     ) -> Self {
-        let mut scorer = Scorer::new(plan);
-        let mut kept = Vec::new();
-        for (case, evidence) in cases.iter().zip(evidence) {
-            let outcomes = CaseOutcomes::new(case, evidence, plan, scale);
-            scorer.add(case, &outcomes);
-            kept.extend(keep_outcomes.then_some(outcomes));
+        let (mut scorer, mut evidence, mut kept) =
+            (Scorer::new(trial), evidence.into_iter(), Vec::new());
+        for target in targets {
+            let outcomes = |case| {
+                CaseOutcomes::new(trial, target, case, evidence.by_ref().take(trial.grids.len()))
+            };
+            let cases: Vec<_> = (0..target.split.hidden.items.len()).map(outcomes).collect();
+            scorer.add(target, &cases);
+            kept.extend(cases.into_iter().filter(|_| keep_outcomes));
         }
         Self { scores: scorer.finish(), outcomes: kept }
     }

@@ -9,8 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use prost::Message;
-use raisweep_common::store::{ContentHash, UserId};
-use raisweep_common::{Error, FinishedBlock, Plan, Result, WholeFile};
+use raisweep_common::store::UserId;
+use raisweep_common::{Error, FinishedBlock, Result, Trial, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -28,16 +28,17 @@ pub struct Checkpoint {
 pub(crate) struct BlockKey(u128);
 
 impl BlockKey {
-    /// The function that gives the keys of a dataset's blocks.
-    pub fn maker(data: ContentHash, plan: &Plan) -> impl Fn(&[UserId]) -> Self + use<> {
+    /// The function that gives the keys of a trial's blocks.
+    pub fn maker(trial: &Trial) -> Result<impl Fn(&[UserId]) -> Self + use<>> {
         let mut sweep = Xxh3::new();
-        sweep.update(data.to_string().as_bytes());
-        sweep.update(&wire::Plan::from(plan).encode_length_delimited_to_vec());
-        move |targets| {
+        sweep.update(trial.store.content_hash()?.to_string().as_bytes());
+        sweep.update(&wire::Plan::from(&trial.plan).encode_length_delimited_to_vec());
+        trial.inner.iter().for_each(|inner| sweep.update(format!("{inner}\n").as_bytes()));
+        Ok(move |targets: &[UserId]| {
             let mut block = sweep.clone();
             targets.iter().for_each(|user| block.update(&user.0.to_le_bytes()));
             Self(block.digest128())
-        }
+        })
     }
 
     fn checksum(self, message: &[u8]) -> [u8; 16] {

@@ -7,6 +7,8 @@ use std::time::Instant;
 use raisweep_common::{
     CaseOutcomes, Error, Monitor, Progress, Result, Scores, Stage, Task, TaskResult,
 };
+use raisweep_proto::Invalid;
+use raisweep_proto::wire::delivery;
 use raisweep_worker::Means;
 use rayon::prelude::*;
 
@@ -14,9 +16,9 @@ use crate::board::{Board, Place, Record};
 use crate::merge::{Block, Merge};
 use crate::{Listener, Part, Work, local};
 
-/// One sweep of all its datasets.
+/// One sweep of all its trials.
 pub struct Coordinator {
-    pub(crate) merge: Merge,
+    merge: Merge,
     /// The block and shard of each task that is left to do.
     tasks: Vec<(Block, usize)>,
     board: Mutex<Board>,
@@ -41,7 +43,7 @@ impl Coordinator {
         for (order, &block) in missing.iter().enumerate() {
             for shard in 0..merge.shards(block) {
                 tasks.push((block, shard));
-                places.push(Place { block: order, shard: (block.dataset, shard) });
+                places.push(Place { block: order, shard: (block.trial, shard) });
             }
         }
         Ok(Arc::new(Self {
@@ -81,14 +83,14 @@ impl Coordinator {
         &self.merge.work
     }
 
-    /// A dataset's scores, over the blocks that are finished.
-    pub fn scores(&self, dataset: usize) -> Scores {
-        self.merge.scores(dataset)
+    /// Each trial's scores, over the blocks that are finished.
+    pub fn scores(&self) -> impl Iterator<Item = Scores> {
+        self.merge.scores()
     }
 
     /// A finished block's outcomes, from the checkpoint.
-    pub fn outcomes(&self, dataset: usize, block: usize) -> Result<Vec<CaseOutcomes>> {
-        self.merge.outcomes(Block { dataset, number: block })
+    pub fn outcomes(&self, trial: usize, block: usize) -> Result<Vec<CaseOutcomes>> {
+        self.merge.outcomes(Block { trial, number: block })
     }
 
     /// What each worker did.
@@ -121,6 +123,15 @@ impl Coordinator {
     pub(crate) fn task(&self, id: usize) -> Task {
         let (block, shard) = self.tasks[id];
         self.merge.task(block, shard)
+    }
+
+    /// A worker's result, if it could be the task's.
+    pub(crate) fn checked(
+        &self,
+        id: usize,
+        result: delivery::Result,
+    ) -> Result<TaskResult, Invalid> {
+        self.merge.expected(self.tasks[id].0, &self.task(id)).result(result)
     }
 
     /// Takes a task's result, which counts only if it is the first.

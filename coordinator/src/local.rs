@@ -18,9 +18,9 @@ pub fn join(coordinator: &Coordinator, means: Means) -> usize {
 /// With other workers, the threads stay to the end, since tasks may come back from those.
 pub fn work(coordinator: &Coordinator, worker: usize, means: Means, has_others: bool) {
     let (work, start) = (coordinator.work(), cpu_seconds());
-    let stores: Vec<_> = work.datasets.iter().map(|dataset| &dataset.store).collect();
+    let trials: Vec<_> = work.trials.iter().map(|scheduled| &scheduled.trial).collect();
     let source = Local { coordinator, worker, has_others };
-    let worked = Crew::new(&work.plan, &stores, means).run(&source, &coordinator.monitor);
+    let worked = Crew::new(&trials, means).run(&source, &coordinator.monitor);
     worked.unwrap_or_else(|error| coordinator.abort(error));
     let mut board = coordinator.board();
     board.members[worker].record.cpu_seconds = cpu_seconds() - start;

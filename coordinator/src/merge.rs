@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use raisweep_common::store::Store;
 use raisweep_common::{
-    Case, CaseOutcomes, Error, Evidence, FinishedBlock, Plan, Result, Scores, Task, TaskResult,
+    CaseOutcomes, Error, Evidence, FinishedBlock, Plan, Result, Scores, Target, Task, TaskResult,
+    Trial,
 };
 use raisweep_proto::Expected;
 
 use crate::checkpoint::BlockKey;
 use crate::{Checkpoint, Schedule};
 
-/// One dataset of a sweep.
-pub struct Dataset {
-    /// Its ratings.
-    pub store: Store,
+/// A trial, with its tasks.
+pub struct Scheduled {
+    /// One holdout of one trial.
+    pub trial: Trial,
     /// The store's file, if it has one. Workers that can see it need no copy.
     pub file: Option<PathBuf>,
     /// Its tasks.
@@ -27,18 +27,18 @@ pub struct Dataset {
 pub struct Work {
     /// The plan.
     pub plan: Plan,
-    /// The data.
-    pub datasets: Vec<Dataset>,
+    /// Each trial's test, and any validation.
+    pub trials: Vec<Scheduled>,
     /// Where finished blocks are kept, and looked for.
     pub checkpoint: Option<Checkpoint>,
-    /// Whether the checkpoint also gets each case's outcomes.
+    /// Whether the checkpoint also gets each test case's outcomes.
     pub keep_outcomes: bool,
 }
 
-/// A block of one dataset.
+/// A block of one trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Block {
-    pub dataset: usize,
+    pub trial: usize,
     pub number: usize,
 }
 
@@ -47,7 +47,7 @@ type Open = (Vec<Evidence>, usize);
 
 pub(crate) struct Merge {
     pub work: Work,
-    /// By dataset and block. Empty without a checkpoint, which spares hashing the data.
+    /// By trial and block. Empty without a checkpoint, which spares hashing the data.
     keys: Vec<Vec<BlockKey>>,
     open: Mutex<HashMap<Block, Open>>,
     scores: Vec<Mutex<Scores>>,
@@ -55,50 +55,47 @@ pub(crate) struct Merge {
 
 impl Merge {
     pub fn new(work: Work) -> Result<Self> {
-        let keys = |Dataset { store, schedule, .. }: &Dataset| {
-            let key = BlockKey::maker(store.content_hash()?, &work.plan);
+        let keys = |Scheduled { trial, schedule, .. }: &Scheduled| {
+            let key = BlockKey::maker(trial)?;
             Ok((0..schedule.blocks()).map(|block| key(schedule.targets(block))).collect())
         };
         Ok(Self {
             keys: work
                 .checkpoint
                 .iter()
-                .flat_map(|_| &work.datasets)
+                .flat_map(|_| &work.trials)
                 .map(keys)
                 .collect::<Result<_>>()?,
             open: Mutex::default(),
-            scores: work.datasets.iter().map(|_| Scores::empty(&work.plan).into()).collect(),
+            scores: work.trials.iter().map(|of| Scores::empty(&of.trial).into()).collect(),
             work,
         })
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
-        let of_one = |(dataset, of): (usize, &Dataset)| {
-            (0..of.schedule.blocks()).map(move |number| Block { dataset, number })
+        let of_one = |(trial, of): (usize, &Scheduled)| {
+            (0..of.schedule.blocks()).map(move |number| Block { trial, number })
         };
-        self.work.datasets.iter().enumerate().flat_map(of_one)
+        self.work.trials.iter().enumerate().flat_map(of_one)
     }
 
     pub fn shards(&self, block: Block) -> usize {
-        self.work.datasets[block.dataset].schedule.shards().len()
+        self.work.trials[block.trial].schedule.shards().len()
     }
 
     pub fn task(&self, block: Block, shard: usize) -> Task {
-        let schedule = &self.work.datasets[block.dataset].schedule;
+        let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
         Task {
-            dataset: block.dataset,
+            trial: block.trial,
             targets: schedule.targets(block.number).to_vec(),
             candidates: schedule.shards()[shard].clone(),
-            keep_outcomes: self.work.keep_outcomes,
+            keep_outcomes: self.work.keep_outcomes && trial.inner.is_none(),
         }
     }
 
-    pub fn expected<'a>(&'a self, task: &'a Task) -> Expected<'a> {
-        Expected {
-            plan: &self.work.plan,
-            summary: self.work.datasets[task.dataset].store.summary(),
-            task,
-        }
+    pub fn expected<'a>(&'a self, block: Block, task: &'a Task) -> Expected<'a> {
+        let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
+        Expected { trial, task, cases: schedule.cases(block.number) }
     }
 
     /// Takes a block from the checkpoint, if it is there.
@@ -108,7 +105,8 @@ impl Merge {
 
     fn load(&self, block: Block) -> Option<FinishedBlock> {
         let checkpoint = self.work.checkpoint.as_ref()?;
-        checkpoint.load(self.keys[block.dataset][block.number], self.expected(&self.task(block, 0)))
+        checkpoint
+            .load(self.keys[block.trial][block.number], self.expected(block, &self.task(block, 0)))
     }
 
     /// Takes a task's result. Each task's comes once.
@@ -122,13 +120,13 @@ impl Merge {
         };
         self.add_scores(block, &finished);
         let save = |checkpoint: &Checkpoint| {
-            checkpoint.save(self.keys[block.dataset][block.number], &finished)
+            checkpoint.save(self.keys[block.trial][block.number], &finished)
         };
         self.work.checkpoint.as_ref().map_or(Ok(()), save)
     }
 
     fn add_scores(&self, block: Block, finished: &FinishedBlock) {
-        self.scores[block.dataset].lock().expect("no merge panics").merge(&finished.scores);
+        self.scores[block.trial].lock().expect("no merge panics").merge(&finished.scores);
     }
 
     /// Returns the block's merged evidence if this was its last part.
@@ -149,14 +147,17 @@ impl Merge {
     }
 
     fn finish(&self, block: Block, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
-        let Work { plan, datasets, keep_outcomes, .. } = &self.work;
-        let Dataset { store, schedule, .. } = &datasets[block.dataset];
-        let cases = Case::of_users(store, plan, schedule.targets(block.number))?;
-        Ok(FinishedBlock::new(&cases, evidence, plan, &store.summary().scale, *keep_outcomes))
+        let (trial, task) = (&self.work.trials[block.trial].trial, self.task(block, 0));
+        Ok(FinishedBlock::new(
+            trial,
+            &Target::all(trial, &task.targets)?,
+            evidence,
+            task.keep_outcomes,
+        ))
     }
 
-    pub fn scores(&self, dataset: usize) -> Scores {
-        self.scores[dataset].lock().expect("no merge panics").clone()
+    pub fn scores(&self) -> impl Iterator<Item = Scores> {
+        self.scores.iter().map(|scores| scores.lock().expect("no merge panics").clone())
     }
 
     pub fn outcomes(&self, block: Block) -> Result<Vec<CaseOutcomes>> {

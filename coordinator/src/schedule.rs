@@ -5,8 +5,8 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_common::{Error, Plan, Result, Training};
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{Error, Holdout, Result, Split, Trial};
 use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
@@ -18,11 +18,12 @@ const MOST_CASES: usize = 4096;
 const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
 
-/// A dataset's tasks: every block of targets against every shard of candidates.
+/// A trial's tasks: every block of targets against every shard of candidates.
 pub struct Schedule {
-    /// By hidden item, then by id, so that cases that need the same raters are together.
+    /// By newest hidden item, then by id, so that cases that need the same raters are together.
     targets: Vec<UserId>,
-    blocks: Vec<Range<usize>>,
+    /// Each block's targets, and its number of cases.
+    blocks: Vec<(Range<usize>, usize)>,
     shards: Vec<Range<u32>>,
 }
 
@@ -30,29 +31,34 @@ impl Schedule {
     /// The most shards. Each has an index with an entry for every item.
     pub const MOST_SHARDS: u32 = 256;
 
-    /// Splits the plan's work. Data with very few users may get fewer shards than asked for.
-    pub fn new(store: &Store, plan: &Plan, shards: NonZeroU32) -> Result<Self> {
-        let users = store.summary().users as u32;
-        let case = |user| {
-            let training = Training::of(store, plan, UserId(user)).transpose()?;
-            let user = UserId(user);
-            Some(training.map(|t| Target {
-                hidden: t.hidden_item(),
-                user,
-                training: t.history.items.len() as u32,
-            }))
-        };
-        let mut cases = (0..users).into_par_iter().filter_map(case).collect::<Result<Vec<_>>>()?;
-        if cases.is_empty() {
-            return Err(Error::Request(format!(
-                "no user has {} ratings or more; lower --min-ratings",
-                plan.min_ratings
-            )));
+    /// Splits the trial's work. Data with very few users may get fewer shards than asked for.
+    pub fn new(trial: &Trial, shards: NonZeroU32) -> Result<Self> {
+        let mut targets = trial.each(|user, Split { training, hidden }| {
+            let (cases, training) = (hidden.items.len() as u32, training.items.len() as u32);
+            Ok(Target { hidden: hidden.items.first().copied(), user, cases, training })
+        })?;
+        let cases = count_cases(&targets);
+        if cases == 0 {
+            return Err(Error::Request(why_no_case(trial, targets.is_empty())));
         }
-        let shards = split_users(&cases, users, shards.get().into());
-        cases.par_sort_unstable();
-        let blocks = split_cases(&cases, block_size(plan, cases.len()));
-        Ok(Self { targets: cases.into_iter().map(|case| case.user).collect(), blocks, shards })
+        let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
+        targets.par_sort_unstable();
+        let blocks = split_cases(&targets, block_size(trial, cases));
+        Ok(Self {
+            targets: targets.into_iter().map(|target| target.user).collect(),
+            blocks,
+            shards,
+        })
+    }
+
+    /// The number of cases.
+    pub fn tests(&self) -> usize {
+        self.blocks.iter().map(|(_, cases)| cases).sum()
+    }
+
+    /// The number of tasks.
+    pub fn tasks(&self) -> usize {
+        self.blocks.len() * self.shards.len()
     }
 
     /// The number of blocks.
@@ -66,53 +72,90 @@ impl Schedule {
     }
 
     pub(crate) fn targets(&self, block: usize) -> &[UserId] {
-        &self.targets[self.blocks[block].clone()]
+        &self.targets[self.blocks[block].0.clone()]
+    }
+
+    pub(crate) fn cases(&self, block: usize) -> usize {
+        self.blocks[block].1
     }
 }
 
-/// What the split needs to know of a test case.
+/// What the split needs to know of a user.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
-    hidden: ItemId,
+    hidden: Option<ItemId>,
     user: UserId,
+    cases: u32,
     training: u32,
 }
 
-fn block_size(plan: &Plan, cases: usize) -> usize {
-    let settings = usize::from(plan.grid.size());
-    // Settings share most of their best neighbours.
-    let ranked = plan.ranking_length().map_or(0, |k| cases.min(k as usize) * settings.min(4));
-    let affordable = BLOCK_ENTRIES / (settings * plan.ks.len() + ranked);
+fn count_cases(targets: &[Target]) -> usize {
+    targets.iter().map(|target| target.cases as usize).sum()
+}
+
+fn why_no_case(trial: &Trial, has_no_user: bool) -> String {
+    let (least, summary) = (trial.plan.min_ratings, trial.store.summary());
+    let span = format!("the ratings run from {} to {}", summary.oldest, summary.newest);
+    match trial.plan.holdout {
+        _ if trial.inner.is_some() => {
+            "the training ratings are too few to hide some for --validate".into()
+        }
+        Holdout::After(date) if has_no_user => {
+            format!(
+                "no user had {least} ratings or more by {date}, and {span}; choose a later date, or lower --min-ratings"
+            )
+        }
+        Holdout::After(date) => {
+            format!(
+                "no user with {least} ratings or more by {date} rated a new item later, and {span}; choose an earlier date"
+            )
+        }
+        Holdout::Last(_) => format!("no user has {least} ratings or more; lower --min-ratings"),
+    }
+}
+
+fn block_size(trial: &Trial, cases: usize) -> usize {
+    let entries = |settings: usize| {
+        // Settings share most of their best neighbours.
+        let ranked =
+            trial.plan.ranking_length().map_or(0, |k| cases.min(k as usize) * settings.min(4));
+        settings * trial.plan.ks.len() + ranked
+    };
+    let affordable =
+        BLOCK_ENTRIES / trial.grids.iter().map(|grid| entries(grid.size().into())).sum::<usize>();
     (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
 }
 
-/// Blocks of at most `size` cases. An item's cases are split only if they don't fit one block.
-fn split_cases(cases: &[Target], size: usize) -> Vec<Range<usize>> {
-    let mut blocks: Vec<Range<usize>> = Vec::new();
-    for group in cases.chunk_by(|a, b| a.hidden == b.hidden) {
-        for piece in group.chunks(group.len().div_ceil(group.len().div_ceil(size))) {
-            match blocks.last_mut() {
-                Some(block) if block.len() + piece.len() <= size => block.end += piece.len(),
-                last => {
-                    let start = last.map_or(0, |block| block.end);
-                    blocks.push(start..start + piece.len());
-                }
+/// Blocks of at most `size` cases, unless one user has more. An item's users are split only if they
+/// don't fit one block, and then evenly.
+fn split_cases(targets: &[Target], size: usize) -> Vec<(Range<usize>, usize)> {
+    let mut blocks = vec![(0..0, 0)];
+    for group in targets.chunk_by(|a, b| a.hidden == b.hidden) {
+        let all = count_cases(group);
+        let room = if all > size { all.div_ceil(all.div_ceil(size)) } else { size };
+        for (at, target) in group.iter().enumerate() {
+            let (Range { end, .. }, cases) = blocks[blocks.len() - 1];
+            if cases > 0 && cases + if at == 0 { all } else { target.cases as usize } > room {
+                blocks.push((end..end, 0));
             }
+            let (block, cases) = blocks.last_mut().expect("there is a block");
+            block.end += 1;
+            *cases += target.cases as usize;
         }
     }
     blocks
 }
 
 /// Ranges that cover all users, with about as many training ratings in each.
-fn split_users(cases_by_user: &[Target], users: u32, shards: u64) -> Vec<Range<u32>> {
-    let size = |case: &Target| u64::from(case.training) + 1;
-    let total: u64 = cases_by_user.iter().map(size).sum();
+fn split_users(targets_by_id: &[Target], users: u32, shards: u64) -> Vec<Range<u32>> {
+    let size = |target: &Target| u64::from(target.training) + 1;
+    let total: u64 = targets_by_id.iter().map(size).sum();
     let (mut starts, mut before) = (vec![0], 0);
-    for case in cases_by_user {
+    for target in targets_by_id {
         if before * shards >= total * starts.len() as u64 {
-            starts.push(case.user.0);
+            starts.push(target.user.0);
         }
-        before += size(case);
+        before += size(target);
     }
     starts.push(users);
     starts.windows(2).map(|ends| ends[0]..ends[1]).collect()

@@ -4,7 +4,7 @@ use raisweep_common::Moments;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A two-sided test of whether some changes average zero.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct TTest {
     /// The low end of the mean's 95% interval.
     pub ci_low: f64,

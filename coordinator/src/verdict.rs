@@ -1,8 +1,13 @@
 //! What a table comes down to.
 
+use std::cmp::Reverse;
+
+use raisweep_common::Kind;
+
 use crate::{Effect, Row, Table};
 
-/// The answer for one dataset and `k`. Ties go to the mildest setting.
+/// The answer for one dataset and `k`. Ties go to the mildest setting. With validation, only the
+/// chosen setting can be named.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Verdict<'a> {
     /// The `better` setting that lowers the error most.
@@ -15,48 +20,83 @@ impl Table {
     /// The table's verdict.
     pub fn verdict(&self) -> Verdict<'_> {
         let with = |effect| {
-            self.rows.iter().filter(move |row| row.comparison.is_some_and(|c| c.effect == effect))
+            let named =
+                self.cuts().filter(|row| !self.is_validated || self.chosen == Some(row.setting));
+            named.filter(move |row| row.comparison.is_some_and(|c| c.effect == effect))
         };
-        let change = |row: &Row| row.comparison.and_then(|c| c.delta_mae).unwrap_or(0.0);
         let removes_some = |row: &&Row| row.ratings_kept < self.full().ratings_kept;
         Verdict {
-            recommended: with(Effect::Better).min_by(|a, b| change(a).total_cmp(&change(b))),
+            recommended: lowest(with(Effect::Better)),
             harmless: with(Effect::Harmless)
                 .filter(removes_some)
                 .min_by_key(|row| row.ratings_kept),
         }
     }
+
+    /// The rows of the settings that one could use: neither the baseline nor a control.
+    pub fn cuts(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.setting.kind().is_some_and(|kind| kind != Kind::Control))
+    }
+
+    /// The row of the setting that validation chose.
+    pub fn chosen_row(&self) -> Option<&Row> {
+        self.rows.iter().find(|row| Some(row.setting) == self.chosen)
+    }
+
+    /// Of the cuts that keep coverage, of one kind or of any, the one with the lowest change in MAE.
+    pub fn lowest(&self, kind: Option<Kind>) -> Option<&Row> {
+        let of_kind = self.cuts().filter(|row| kind.is_none() || row.setting.kind() == kind);
+        lowest(of_kind.filter(|row| row.keeps_coverage(self.full())))
+    }
+}
+
+fn lowest<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
+    let keyed = rows.filter_map(|row| Some((row.delta_mae()?, Reverse(row.ratings_kept), row)));
+    keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., row)| row)
 }
 
 #[cfg(test)]
 mod tests {
-    use raisweep_common::{Moments, Plan, Scores, SettingScores};
+    use raisweep_common::{Census, Moments, Paired, Plan, Scores, ScoresAtK, SettingScores};
 
     use super::*;
 
     /// Of 1,000 cases, which `full` predicts with an error of 1: a setting's ratings kept, its cases
     /// predicted, and the mean and spread of their changes.
-    fn table(settings: &[(u64, usize, f64, f64)]) -> Table {
-        let plan =
-            Plan { grid: format!("1..{}:1", settings.len()).parse().unwrap(), ..Plan::default() };
-        let mut scores = Scores {
-            tests: 1_000,
-            ratings_kept: vec![],
-            by_k: vec![vec![]],
-            ..Scores::empty(&plan)
-        };
-        for &(kept, predicted, mean, spread) in [(100, 1_000, 0.0, 0.0)].iter().chain(settings) {
-            let mut own = SettingScores::default();
+    fn scores(settings: &[(i64, usize, f64, f64)]) -> (Plan, Scores) {
+        let mut plan = Plan::default();
+        plan.set("rai", &format!("1..{}:1", settings.len())).unwrap();
+        let setting = |&(ratings_kept, predicted, mean, spread): &(i64, usize, f64, f64)| {
+            let mut own = SettingScores { ratings_kept, ..SettingScores::default() };
             for change in [mean - spread, mean + spread].into_iter().cycle().take(predicted) {
-                own += SettingScores {
-                    errors: Moments::of(1.0 + change),
-                    changes: Moments::of(change),
-                };
+                own.errors += Moments::of(1.0 + change);
+                own.cut += Paired { cases: 1, users: Moments::of(change) };
             }
-            scores.ratings_kept.push(kept);
-            scores.by_k[0].push(own);
+            own
+        };
+        let grids = vec![[(100, 1_000, 0.0, 0.0)].iter().chain(settings).map(setting).collect()];
+        let by_k = vec![ScoresAtK { by_pause: Default::default(), grids }];
+        (plan, Scores { census: Census { tests: 1_000, ..Census::default() }, by_k })
+    }
+
+    fn table(settings: &[(i64, usize, f64, f64)]) -> Table {
+        let (plan, scores) = scores(settings);
+        Table::all(&plan, &scores, None).remove(0)
+    }
+
+    #[test]
+    fn validation_chooses_without_a_test_and_its_choice_is_tested_alone() {
+        // The second's p is .035, which Holm's correction doubles.
+        let (plan, test) =
+            scores(&[(90, 1_000, -0.5, 0.1), (80, 1_000, -0.02, 0.3), (70, 1_000, 0.0, 0.1)]);
+        for (third, recommended) in [((70, 948, -0.9, 0.1), Some(2)), ((70, 950, -0.9, 0.1), None)]
+        {
+            let (_, inner) = scores(&[(90, 1_000, 0.1, 0.1), (80, 1_000, -0.001, 0.9), third]);
+            let table = Table::all(&plan, &test, Some(&inner)).remove(0);
+            assert_eq!(table.chosen, Some(table.rows[recommended.unwrap_or(3)].setting));
+            assert_eq!(table.verdict().recommended, recommended.map(|at| &table.rows[at]));
+            assert_eq!(table.rows[2].comparison.unwrap().change.shown(), None);
         }
-        Table::all(&plan, &scores).remove(0)
     }
 
     #[test]

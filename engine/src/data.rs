@@ -15,13 +15,15 @@ pub struct Data {
     pub name: String,
     /// Its file.
     pub path: PathBuf,
+    /// How to read it.
+    pub options: Options,
 }
 
 impl Data {
     /// Named after the file, or after its folder where the file is just `ratings` or `u`.
     pub fn at(path: &Path) -> Self {
         if path == "-" {
-            return Self { name: "stdin".into(), path: path.into() };
+            return Self::named("stdin", path);
         }
         let plain = match Compression::of_name(path) {
             _ if path.is_dir() => {
@@ -38,14 +40,18 @@ impl Data {
             folder.file_name().map(OsStr::to_owned)
         };
         let name = is_generic.then(folder).flatten().unwrap_or_else(|| stem.into());
-        Self { name: name.to_string_lossy().into(), path: path.into() }
+        Self::named(&name.to_string_lossy(), path)
+    }
+
+    fn named(name: &str, path: &Path) -> Self {
+        Self { name: name.into(), path: path.into(), options: Options::default() }
     }
 
     /// From `PATH` or `NAME=PATH`. An existing path wins.
     pub fn from_argument(argument: &Path) -> Self {
         match argument.to_str().and_then(|text| text.split_once('=')) {
             Some((name, path)) if !argument.exists() && !name.is_empty() && !path.is_empty() => {
-                Self { name: name.into(), path: path.into() }
+                Self::named(name, path.as_ref())
             }
             _ => Self::at(argument),
         }

@@ -5,7 +5,7 @@
 //! only 60 days drops all the stale ratings and no others.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::fs;
 
 use fastrand::Rng;
 use raisweep_common::{Monitor, Plan, Result};
@@ -40,26 +40,23 @@ impl Demo {
             "These ratings are synthetic. No drift is planted, so the sweep should recommend nothing."
 });
         let ratings = self.ratings();
-        let write = |path: &Path, may_replace| {
-            let mut file = start_file(path, &[], may_replace)?;
-            file.append(ratings.as_bytes()).map(|()| file)
-        };
         let scratch = data::scratch_folder()?;
-        let path = scratch.path().join("synthetic.csv");
-        write(&path, true)?.commit()?;
-        let copy =
-            self.output.folder.as_ref().map(|folder| folder.join("synthetic.csv")).map(|copy| {
-                write(&copy, self.output.overwrite || starts_with(&copy, ratings.as_bytes()))
-            });
-        let copy = copy.transpose()?;
+        let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
+        let was_there = path.exists();
+        let mut file = start_file(
+            &path,
+            &[],
+            self.output.overwrite || starts_with(&path, ratings.as_bytes()),
+        )?;
+        file.append(ratings.as_bytes())?;
+        file.commit()?;
 
         let sweep = Sweep {
             output: self.output.clone(),
             ..Sweep::new(vec![Data::at(&path)], Plan::default())
         };
-        let report = sweep.run(monitor)?;
-        copy.map(|copy| copy.commit()).transpose()?;
-        Ok(report)
+        // A folder that was refused stays as it was.
+        sweep.run(monitor).inspect_err(|_| drop((!was_there).then(|| fs::remove_file(&path))))
     }
 
     /// The ratings as CSV. Drift changes their values, and nothing else.

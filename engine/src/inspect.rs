@@ -3,21 +3,17 @@
 use std::num::NonZeroU32;
 
 use raisweep_common::store::{Store, UserId};
-use raisweep_common::{Grid, Monitor, Result, Timestamp, kept};
-use raisweep_formats::{Input, Options};
-use raisweep_report::{Counts, GAP_BINS, Inspection, Removal};
+use raisweep_common::{Grid, Interval, Monitor, Pruner, Result, Timestamp};
+use raisweep_formats::Input;
+use raisweep_report::{Counts, Inspection, Removal};
 
 use crate::{Data, data, resources};
-
-const DAY: u64 = 86_400_000;
 
 /// Describes a dataset and its pauses.
 #[derive(Debug, Clone)]
 pub struct Inspect {
     /// The ratings.
     pub data: Data,
-    /// How to read them.
-    pub options: Options,
     /// The intervals whose effect is shown.
     pub grid: Grid,
     /// `None` uses every core.
@@ -29,7 +25,7 @@ impl Inspect {
     pub fn run(&self, monitor: &Monitor) -> Result<Inspection> {
         let input = Input::open(&[&self.data.path], false)?;
         let (store, reading) = resources::pool(self.threads)?
-            .install(|| data::load(&input, &self.options, monitor))?;
+            .install(|| data::load(&input, &self.data.options, monitor))?;
         let (counts, removals) = self.count(&store, monitor)?;
         Ok(Inspection {
             name: self.data.name.clone(),
@@ -45,12 +41,13 @@ impl Inspect {
             (Counts { has_dates_only: true, ..Counts::default() }, Vec::new());
         // What each setting removes beyond the one before it.
         let mut further = vec![[0; 3]; self.grid.size().into()];
+        let pruner = Pruner { floor: 0, newest: store.summary().newest };
         for user in 0..store.summary().users as u32 {
             monitor.check()?;
             let times = store.times(UserId(user))?;
             lengths.push(times.len() as u32);
             count_gaps(times, &mut counts);
-            let mut cuts = kept(times, &self.grid).peekable();
+            let mut cuts = pruner.kept(times, &self.grid).peekable();
             while let (Some((span, length)), Some(&(_, milder))) = (cuts.next(), cuts.peek()) {
                 let [ratings, users_cut, users_cut_to_one] = &mut further[usize::from(span.start)];
                 *ratings += (milder - length) as u64;
@@ -67,18 +64,23 @@ impl Inspect {
         let mut total = [0; 3];
         let removal = |(&interval, further): (_, &[u64; 3])| {
             total = std::array::from_fn(|at| total[at] + further[at]);
-            Removal { interval, ratings: total[0], users_cut: total[1], users_cut_to_one: total[2] }
+            Removal {
+                interval: Interval(interval),
+                ratings: total[0],
+                users_cut: total[1],
+                users_cut_to_one: total[2],
+            }
         };
-        Ok((counts, self.grid.intervals().iter().zip(&further[1..]).map(removal).collect()))
+        Ok((counts, self.grid.values().iter().zip(&further[1..]).map(removal).collect()))
     }
 }
 
 fn count_gaps(times: &[Timestamp], counts: &mut Counts) {
     for gap in times.windows(2).map(|pair| pair[0].gap(pair[1])) {
-        counts.gaps[GAP_BINS.iter().filter(|(longest, _)| gap > *longest).count()] += 1;
+        counts.gaps[gap.bin()] += 1;
         // Local midnights are an hour off where summer time begins or ends.
-        counts.has_dates_only &=
-            matches!(gap.0 % DAY, 0 | 3_600_000 | 82_800_000) && !(1..82_800_000).contains(&gap.0);
+        counts.has_dates_only &= matches!(gap.0 % Interval::DAY.0, 0 | 3_600_000 | 82_800_000)
+            && !(1..82_800_000).contains(&gap.0);
     }
     let tied = || {
         times.chunk_by(|a, b| a == b).map(|same| if same.len() > 1 { same.len() as u64 } else { 0 })

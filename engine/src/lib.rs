@@ -4,7 +4,8 @@
 //! ```no_run
 //! use raisweep_engine::{Data, Monitor, Plan, Sweep};
 //!
-//! let plan = Plan { grid: "90d,30d".parse()?, ..Plan::default() };
+//! let mut plan = Plan::default();
+//! plan.set("rai", "90d,30d")?;
 //! let sweep = Sweep::new(vec![Data::at("ratings.csv".as_ref())], plan);
 //! println!("{}", sweep.run(&Monitor::default())?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -15,11 +16,13 @@ mod demo;
 mod import;
 mod inspect;
 mod output;
+mod plan_file;
 mod predictions;
 mod prune;
 mod resources;
 mod run_folder;
 mod sweep;
+mod trials;
 mod worker;
 
 pub use data::Data;
@@ -29,11 +32,12 @@ pub use inspect::Inspect;
 pub use output::Output;
 pub use prune::Prune;
 pub use raisweep_common::{
-    Bounds, Error, Grid, Interval, K, Monitor, Plan, Progress, Result, Scope, Stage, Tolerance,
+    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Progress, Result, Scope, Stage,
+    Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
-pub use raisweep_formats::{ColumnChoice, Options as ReadOptions, TimeFormat, TimeUnit};
-pub use raisweep_report::{Inspection, Pruning, Report};
+pub use raisweep_formats::Options as ReadOptions;
+pub use raisweep_report::{Forecast, Inspection, Pruning, Report};
 pub use resources::Resources;
 pub use sweep::Sweep;
 pub use worker::Worker;

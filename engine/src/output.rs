@@ -29,7 +29,7 @@ impl Output {
         let in_folder: Vec<_> =
             self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
         let mut files: Vec<_> =
-            in_folder.iter().map(|path| ("--out", path.as_path(), true)).collect();
+            in_folder.iter().map(|(path, is_ours)| ("--out", path.as_path(), *is_ours)).collect();
         files.extend(predictions.map(|path| ("--predictions", path, predictions::is_at(path))));
         files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
 

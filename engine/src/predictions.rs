@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use raisweep_common::{CaseOutcomes, Error, Monitor, Progress, Result, Stage, WholeFile};
-use raisweep_coordinator::Coordinator;
+use raisweep_coordinator::{Coordinator, Scheduled};
 use raisweep_formats::{Compression, ParquetFile, extension};
 use raisweep_report::{PREDICTIONS_HEADER, PredictionRows};
 use rayon::prelude::*;
@@ -36,8 +36,7 @@ pub(crate) fn write(
     coordinator: &Coordinator,
     monitor: &Monitor,
 ) -> Result<()> {
-    let blocks: usize =
-        coordinator.work().datasets.iter().map(|dataset| dataset.schedule.blocks()).sum();
+    let blocks: usize = tests(coordinator).map(|(_, test)| test.schedule.blocks()).sum();
     monitor.tell(Progress::Begin(Stage::Writing(path), Some(blocks as u64)));
     WholeFile::tidy_beside(path);
     let mut file = WholeFile::create(path)?;
@@ -55,6 +54,11 @@ pub(crate) fn write(
     Ok(())
 }
 
+/// Each dataset's test, with its place among the trials.
+fn tests(coordinator: &Coordinator) -> impl Iterator<Item = (usize, &Scheduled)> {
+    coordinator.work().trials.iter().enumerate().filter(|(_, of)| of.trial.inner.is_none())
+}
+
 struct Blocks<'a> {
     data: &'a [Data],
     coordinator: &'a Coordinator,
@@ -69,10 +73,9 @@ impl Blocks<'_> {
         mut take: impl FnMut(&T) -> Result<()>,
     ) -> Result<()> {
         let Self { data, coordinator, monitor } = self;
-        for (place, dataset) in coordinator.work().datasets.iter().enumerate() {
-            let rows =
-                PredictionRows::new(&data[place].name, &dataset.store, &coordinator.work().plan);
-            let blocks = Vec::from_iter(0..dataset.schedule.blocks());
+        for ((place, test), data) in tests(coordinator).zip(*data) {
+            let rows = PredictionRows::new(&data.name, &test.trial);
+            let blocks = Vec::from_iter(0..test.schedule.blocks());
             for blocks in blocks.chunks(rayon::current_num_threads().min(MOST_BLOCKS)) {
                 monitor.check()?;
                 let rendered = blocks

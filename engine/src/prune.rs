@@ -1,4 +1,4 @@
-//! `raisweep prune`: Listing 1 as a step before any other recommender.
+//! `raisweep prune`: Listing 1, or another cut, as a step before any other recommender.
 //!
 //! A first reading finds where each history is cut. A second one passes the rows on.
 
@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use raisweep_common::store::{Store, UserId};
-use raisweep_common::{Error, Grid, Interval, Monitor, Rating, Result, Timestamp, WholeFile, kept};
-use raisweep_formats::{Export, Input, Options, Row, export_store, filter};
+use raisweep_common::{
+    Error, Grid, Monitor, Pruner, Rating, Result, Setting, Timestamp, WholeFile,
+};
+use raisweep_formats::{Export, Input, Row, export_store, filter};
 use raisweep_report::Pruning;
 
 use crate::output::start_file;
@@ -18,15 +20,15 @@ use crate::{Data, data, resources};
 const KEPT: usize = 0;
 const DROPPED: usize = 1;
 
-/// Drops what came before each user's last long pause. Nothing is held out.
+/// Cuts each user's history. Nothing is held out.
 #[derive(Debug, Clone)]
 pub struct Prune {
     /// The ratings.
     pub data: Data,
-    /// How to read them.
-    pub options: Options,
-    /// The longest pause that drops nothing.
-    pub interval: Interval,
+    /// The cut: one grid, of one value.
+    pub cuts: Vec<Grid>,
+    /// No history is cut below this.
+    pub keep_at_least: u32,
     /// Users with fewer ratings keep them all.
     pub min_ratings: NonZeroU32,
     /// The file for the surviving rows. An earlier file there is replaced.
@@ -42,19 +44,19 @@ pub struct Prune {
 impl Prune {
     /// Writes the files, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Pruning> {
-        let path = self.data.path.as_path();
+        let (path, (grid, setting)) = (self.data.path.as_path(), self.cut()?);
         let input = Input::open(&[path], true)?;
         let inputs = data::files(&[path], [&input]);
         // Whatever can be refused is refused before the reading.
         drop(self.exports(&inputs)?);
         let (store, reading) = resources::pool(self.threads)?
-            .install(|| data::load(&input, &self.options, monitor))?;
+            .install(|| data::load(&input, &self.data.options, monitor))?;
 
-        let (mut judge, mut report) = self.judge(&store)?;
+        let (mut judge, mut report) = self.judge(&store, grid, setting)?;
         let (exports, choose) = (self.exports(&inputs)?, |row: Row| Some(judge.place(row)));
         let written = match input.store()? {
             Some(_) => export_store(&store, exports, monitor, choose),
-            None => filter(&input, &self.options, exports, monitor, choose),
+            None => filter(&input, &self.data.options, exports, monitor, choose),
         }?;
         if judge.rows
             != [
@@ -84,6 +86,15 @@ impl Prune {
         Ok(report)
     }
 
+    fn cut(&self) -> Result<(&Grid, Setting)> {
+        match &self.cuts[..] {
+            [grid] if let [value] = *grid.values() => Ok((grid, Setting::Cut(grid.kind, value))),
+            _ => Err(Error::Request(
+                "give one cut with one value, as in --rai 60d or --keep-last 50".into(),
+            )),
+        }
+    }
+
     fn exports(&self, inputs: &[&Path]) -> Result<Vec<Export>> {
         let export = |path: &Option<PathBuf>| {
             let file =
@@ -104,13 +115,20 @@ impl Prune {
     }
 
     /// Finds the cuts, and what they come to.
-    fn judge<'s>(&self, store: &'s Store) -> Result<(Judge<'s>, Pruning)> {
-        let (summary, grid) = (store.summary(), Grid::from(self.interval));
+    fn judge<'s>(
+        &self,
+        store: &'s Store,
+        grid: &Grid,
+        setting: Setting,
+    ) -> Result<(Judge<'s>, Pruning)> {
+        let summary = store.summary();
+        let pruner = Pruner { floor: self.keep_at_least, newest: summary.newest };
         let mut judge = Judge::default();
-        let mut report = Pruning::new(self.interval, summary, self.dry_run);
+        let mut report = Pruning::new(setting, summary, self.dry_run);
         for user in (0..summary.users as u32).map(UserId) {
             let times = store.times(user)?;
-            let cut = kept(times, &grid)
+            let cut = pruner
+                .kept(times, grid)
                 .next()
                 .filter(|_| times.len() >= self.min_ratings.get() as usize);
             let length = cut.map_or(times.len(), |(_, length)| length);
@@ -119,15 +137,16 @@ impl Prune {
             if length < times.len() {
                 report.users_cut += 1;
                 report.users_cut_to_one += u64::from(length == 1);
-                judge.users.entry(store.user_name(user)?).or_default().newest_dropped =
-                    Some(times[length]);
+                report.users_with_none += u64::from(length == 0);
+                judge.users.insert(store.user_name(user)?, Losses::beyond(length, store, user)?);
             }
         }
         for row in store.superseded()? {
-            let repeats = &mut judge.users.entry(store.user_name(row.user)?).or_default().repeats;
-            *repeats
-                .entry((store.item_name(row.item)?.into(), row.rating, row.time))
-                .or_default() += 1;
+            judge.users.entry(store.user_name(row.user)?).or_default().list(
+                store.item_name(row.item)?,
+                row.rating,
+                row.time,
+            );
         }
         Ok((judge, report))
     }
@@ -144,10 +163,11 @@ struct Judge<'s> {
 
 #[derive(Default)]
 struct Losses {
-    /// A cut lies in a gap, so all rows up to this time go, and no later rating does.
+    /// All rows up to this time go.
     newest_dropped: Option<Timestamp>,
-    /// The older rows of repeated pairs, with how many of each are still to come.
-    repeats: HashMap<(Vec<u8>, Rating, Timestamp), u64>,
+    /// So do these, with how many of each are still to come: the older rows of repeated pairs, and
+    /// the ratings that have the same time as one that stays.
+    listed: HashMap<(Vec<u8>, Rating, Timestamp), u64>,
 }
 
 impl Judge<'_> {
@@ -161,13 +181,34 @@ impl Judge<'_> {
 }
 
 impl Losses {
+    /// All but the user's newest `length` ratings.
+    fn beyond(length: usize, store: &Store, user: UserId) -> Result<Self> {
+        let times = store.times(user)?;
+        let tied = length
+            ..times.partition_point(|time| Some(time) >= times[..length].last() && length > 0);
+        let mut losses = Self { newest_dropped: times.get(tied.end).copied(), ..Self::default() };
+        for at in tied {
+            let history = store.history(user)?;
+            losses.list(
+                store.item_name(history.items[at])?,
+                store.summary().scale.rating(history.levels[at]),
+                times[at],
+            );
+        }
+        Ok(losses)
+    }
+
+    fn list(&mut self, item: &[u8], rating: Rating, time: Timestamp) {
+        *self.listed.entry((item.into(), rating, time)).or_default() += 1;
+    }
+
     #[inline]
     fn take(&mut self, row: Row) -> bool {
         if Some(row.time) <= self.newest_dropped {
             return true;
         }
-        let left = (!self.repeats.is_empty())
-            .then(|| self.repeats.get_mut(&(row.item.into(), row.rating, row.time)));
+        let left = (!self.listed.is_empty())
+            .then(|| self.listed.get_mut(&(row.item.into(), row.rating, row.time)));
         left.flatten().filter(|left| **left > 0).map(|left| *left -= 1).is_some()
     }
 }

@@ -5,14 +5,17 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use raisweep_common::store::ContentHash;
-use raisweep_common::{Error, Plan, Result, WholeFile};
+use raisweep_common::{Error, Result, WholeFile};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
-use raisweep_proto::wire;
 use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};
 
+use crate::output::starts_with;
+use crate::sweep::Loaded;
+use crate::{Sweep, plan_file};
+
+const PLAN: &str = "plan.toml";
 const RESULTS: &str = "results.csv";
 const RUN: &str = "run.json";
 
@@ -21,29 +24,31 @@ pub(crate) struct RunFolder {
     folder: PathBuf,
     /// The part of `run.json` that is known at the start.
     claim: Value,
+    plan_file: String,
 }
 
 impl RunFolder {
-    /// The files that a sweep writes in this folder.
-    pub fn files(folder: &Path) -> [PathBuf; 2] {
-        [RESULTS, RUN].map(|name| folder.join(name))
+    /// The files that a sweep writes in this folder, and whether it may replace each.
+    pub fn files(folder: &Path) -> Vec<(PathBuf, bool)> {
+        let plan =
+            (folder.join(PLAN), starts_with(&folder.join(PLAN), plan_file::HEADING.as_bytes()));
+        vec![(folder.join(RESULTS), true), (folder.join(RUN), true), plan]
     }
 
-    /// Takes the folder for this plan on datasets of these names and contents. Several processes
-    /// may do so at once, for the same sweep.
-    pub fn claim(
-        folder: &Path,
-        plan: &Plan,
-        datasets: &[(&str, ContentHash)],
-        overwrite: bool,
-    ) -> Result<Self> {
-        let ours = Self { folder: folder.into(), claim: describe(plan, datasets) };
-        let [results, run] = Self::files(folder);
+    /// Takes the folder for this sweep of datasets with these contents. Several processes may do so at
+    /// once, for the same sweep.
+    pub fn claim(folder: &Path, sweep: &Sweep, datasets: &[Loaded]) -> Result<Self> {
+        let ours = Self {
+            folder: folder.into(),
+            claim: describe(sweep, datasets),
+            plan_file: sweep.to_plan_file(),
+        };
+        let [results, run] = [RESULTS, RUN].map(|name| folder.join(name));
         fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
         if !results.exists() && !run.exists() {
             ours.start_run_file(&ours.claim)?.commit_unless_present()?;
         }
-        if overwrite && ours.earlier().is_err() {
+        if sweep.output.overwrite && ours.earlier().is_err() {
             match fs::remove_file(&results) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     return Err(Error::io("replace", &results)(error));
@@ -80,9 +85,11 @@ impl RunFolder {
         started: Instant,
     ) -> Result<()> {
         let earlier = self.earlier()?;
-        let mut results = WholeFile::create(&self.folder.join(RESULTS))?;
-        results.append(&report.to_csv())?;
-        results.commit()?;
+        for (name, bytes) in [(PLAN, self.plan_file.as_bytes()), (RESULTS, &report.to_csv())] {
+            let mut file = WholeFile::create(&self.folder.join(name))?;
+            file.append(bytes)?;
+            file.commit()?;
+        }
         if coordinator.task_count() > 0 || earlier["workers"].is_null() {
             let mut run = self.claim.clone();
             run["tasks"] = coordinator.task_count().into();
@@ -103,22 +110,12 @@ impl RunFolder {
     }
 }
 
-fn describe(plan: &Plan, datasets: &[(&str, ContentHash)]) -> Value {
-    let wire::Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance } = plan.into();
-    let dataset =
-        |(name, hash): &(&str, ContentHash)| json!({ "name": name, "hash": hash.to_string() });
+fn describe(sweep: &Sweep, datasets: &[Loaded]) -> Value {
+    let datasets = sweep.data.iter().zip(datasets);
     json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "plan": {
-            "rai": grid,
-            "k": ks,
-            "neighbours": scope,
-            "min_ratings": min_ratings,
-            "min_overlap": min_overlap,
-            "scale": scale,
-            "tolerance": tolerance,
-        },
-        "datasets": datasets.iter().map(dataset).collect::<Value>(),
+        "plan": sweep.plan,
+        "datasets": datasets.map(|(data, of)| json!({ "name": data.name, "hash": of.hash })).collect::<Value>(),
     })
 }
 

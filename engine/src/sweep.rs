@@ -1,19 +1,19 @@
 //! `raisweep sweep`: from ratings to a verdict.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use raisweep_common::store::Summary;
 use raisweep_common::{Error, Monitor, Plan, Result};
-use raisweep_coordinator::{
-    Checkpoint, Coordinator, Dataset, Listener, Part, Schedule, Table, Work,
-};
-use raisweep_formats::{Input, Options};
-use raisweep_report::{DatasetReport, Report};
+use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Scheduled, Table, Work};
+use raisweep_formats::Input;
+use raisweep_report::{DatasetReport, Forecast, Report, TrialForecast};
 use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Means};
 use rayon::ThreadPool;
 
 use crate::run_folder::RunFolder;
+use crate::trials::Trials;
 use crate::{Data, Output, Resources, data, predictions, resources};
 
 /// Evaluates every setting of a plan on some datasets.
@@ -21,14 +21,27 @@ use crate::{Data, Output, Resources, data, predictions, resources};
 pub struct Sweep {
     /// The datasets.
     pub data: Vec<Data>,
-    /// How to read them.
-    pub options: Options,
     /// What to compute.
     pub plan: Plan,
+    /// The file that the plan came from, which is an input like any other.
+    pub plan_file: Option<PathBuf>,
     /// How to spread the work.
     pub resources: Resources,
     /// Which files to write.
     pub output: Output,
+}
+
+/// A dataset as it was read. Its trials may work on a changed copy.
+pub(crate) struct Loaded {
+    summary: Summary,
+    pub hash: String,
+}
+
+/// A sweep whose tasks have run.
+struct Computed {
+    datasets: Vec<Loaded>,
+    coordinator: Arc<Coordinator>,
+    folder: Option<RunFolder>,
 }
 
 impl Sweep {
@@ -36,8 +49,8 @@ impl Sweep {
     pub fn new(data: Vec<Data>, plan: Plan) -> Self {
         Self {
             data,
-            options: Options::default(),
             plan,
+            plan_file: None,
             resources: Resources::default(),
             output: Output::default(),
         }
@@ -51,9 +64,10 @@ impl Sweep {
         let needs_spool = self.output.predictions.is_some() && self.output.folder.is_none();
         let spool = needs_spool.then(data::scratch_folder).transpose()?;
         let spool = spool.as_ref().map(AsRef::as_ref);
-        let (coordinator, folder) = self.compute(Part::WHOLE, spool, &pool, monitor)?;
+        let Computed { datasets, coordinator, folder } =
+            self.compute(Part::WHOLE, spool, &pool, monitor)?;
 
-        let report = self.report(&coordinator);
+        let report = self.report(datasets, &coordinator);
         if let Some(path) = &self.output.predictions {
             pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
         }
@@ -75,41 +89,75 @@ impl Sweep {
         Ok(())
     }
 
+    /// Reads the data and times a few tasks. It writes nothing.
+    pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
+        let pool = &resources::pool(self.resources.threads)?;
+        let means = Means {
+            threads: pool.current_num_threads() as u32,
+            pool,
+            backend: Backend::from_env()?,
+        };
+        let mut forecast =
+            Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: means.threads };
+        for (data, input) in self.data.iter().zip(self.open()?) {
+            for scheduled in pool.install(|| self.load(data, &input, monitor))?.1 {
+                forecast.trials.push(TrialForecast {
+                    dataset: data.name.clone(),
+                    is_validation: scheduled.trial.inner.is_some(),
+                    tests: scheduled.schedule.tests() as u64,
+                    tasks: scheduled.schedule.tasks() as u64,
+                    cpu_seconds: scheduled.estimate(means, monitor)?.as_secs_f64(),
+                });
+            }
+        }
+        Ok(forecast)
+    }
+
     fn compute(
         &self,
         part: Part,
         spool: Option<&Path>,
         pool: &ThreadPool,
         monitor: &Monitor,
-    ) -> Result<(Arc<Coordinator>, Option<RunFolder>)> {
+    ) -> Result<Computed> {
         let Resources { listen, local_threads, .. } = &self.resources;
         let threads =
             if listen.is_some() { *local_threads } else { pool.current_num_threads() as u32 };
         let means = Means { threads, pool, backend: Backend::from_env()? };
-        let inputs = self.check()?;
+        let inputs = self.open()?;
+        self.check_output(&inputs)?;
         let listener = listen.clone().map(Listener::bind).transpose()?;
 
-        let (coordinator, folder) = pool.install(|| {
-            let datasets =
+        let computed = pool.install(|| {
+            let loaded =
                 self.data.iter().zip(inputs).map(|(data, input)| self.load(data, &input, monitor));
-            let datasets = datasets.collect::<Result<Vec<_>>>()?;
-            let folder = self.claim_folder(&datasets)?;
+            let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
+            let claim = |folder| RunFolder::claim(folder, self, &datasets);
+            let folder = self.output.folder.as_deref().map(claim).transpose()?;
             let checkpoint =
                 folder.as_ref().map(RunFolder::checkpoint).or(spool.map(Checkpoint::open));
-            let (plan, keep_outcomes) = (self.plan.clone(), self.output.predictions.is_some());
-            let work = Work { plan, datasets, checkpoint: checkpoint.transpose()?, keep_outcomes };
-            Ok::<_, Error>((Coordinator::new(work, part, monitor)?, folder))
+            let work = Work {
+                plan: self.plan.clone(),
+                trials: trials.into_iter().flatten().collect(),
+                checkpoint: checkpoint.transpose()?,
+                keep_outcomes: self.output.predictions.is_some(),
+            };
+            Ok::<_, Error>(Computed {
+                datasets,
+                coordinator: Coordinator::new(work, part, monitor)?,
+                folder,
+            })
         })?;
-        coordinator.run(means, listener)?;
-        Ok((coordinator, folder))
+        computed.coordinator.run(means, listener)?;
+        Ok(computed)
     }
 
-    /// Returns each dataset's files.
-    fn check(&self) -> Result<Vec<Input>> {
+    /// Checks the request, and returns each dataset's files.
+    fn open(&self) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
-            return Err(Error::Request("there is no dataset to sweep".into()));
+            return Err(Error::Request("there is no dataset to sweep; name a ratings file".into()));
         }
         for (at, Data { name, .. }) in self.data.iter().enumerate() {
             if self.data[..at].iter().any(|earlier| earlier.name == *name) {
@@ -118,49 +166,60 @@ impl Sweep {
                 )));
             }
         }
-        let paths: Vec<_> = self.data.iter().map(|data| data.path.as_path()).collect();
-        let inputs =
-            paths.iter().map(|path| Input::open(&[path], false)).collect::<Result<Vec<_>>>()?;
-        let join_file = self.resources.listen.as_ref().map(|listen| &*listen.join_file);
-        self.output.check(&data::files(&paths, &inputs), join_file)?;
-        Ok(inputs)
+        self.data.iter().map(|data| Input::open(&[&data.path], false)).collect()
     }
 
-    fn load(&self, Data { path, .. }: &Data, input: &Input, monitor: &Monitor) -> Result<Dataset> {
-        let (store, _) = data::load(input, &self.options, monitor)?;
-        let schedule = (self.plan.check_scale(&store.summary().scale))
-            .and_then(|()| Schedule::new(&store, &self.plan, self.resources.shards))
-            .map_err(|error| match error {
-                Error::Request(problem) => Error::Data { path: path.clone(), problem },
-                other => other,
-            })?;
-        if let levels = store.summary().scale.levels
+    fn check_output(&self, inputs: &[Input]) -> Result<()> {
+        let paths: Vec<_> = self.data.iter().map(|data| data.path.as_path()).collect();
+        let mut files = data::files(&paths, inputs);
+        // A folder's own plan may run into that folder again, since that doesn't change it.
+        let is_changed =
+            |path: &&Path| std::fs::read_to_string(path).ok() != Some(self.to_plan_file());
+        files.extend(self.plan_file.as_deref().filter(is_changed));
+        self.output.check(&files, self.resources.listen.as_ref().map(|listen| &*listen.join_file))
+    }
+
+    fn load(
+        &self,
+        data: &Data,
+        input: &Input,
+        monitor: &Monitor,
+    ) -> Result<(Loaded, Vec<Scheduled>)> {
+        let (store, _) = data::load(input, &data.options, monitor)?;
+        let loaded = Loaded { summary: *store.summary(), hash: store.content_hash()?.to_string() };
+        let trials =
+            Trials { path: &data.path, plan: &self.plan, shards: self.resources.shards, monitor };
+        let trials = trials.of(store, input.store()?)?;
+        if let levels = loaded.summary.scale.levels
             && levels > MOST_DENSE_LEVELS.into()
         {
             monitor.note(format!("The scale has {levels} steps, too many for the fastest kernel. If this is slow, round the ratings"));
         }
-        Ok(Dataset { store, schedule, file: input.store()?.map(Path::to_owned) })
+        Ok((loaded, trials))
     }
 
-    fn claim_folder(&self, datasets: &[Dataset]) -> Result<Option<RunFolder>> {
-        let Some(folder) = &self.output.folder else { return Ok(None) };
-        let names = self.data.iter().map(|data| data.name.as_str());
-        let hashes = names.zip(datasets).map(|(name, data)| Ok((name, data.store.content_hash()?)));
-        let hashes = hashes.collect::<Result<Vec<_>>>()?;
-        RunFolder::claim(folder, &self.plan, &hashes, self.output.overwrite).map(Some)
-    }
-
-    fn report(&self, coordinator: &Coordinator) -> Report {
-        let dataset = |(place, dataset): (usize, &Dataset)| {
-            let scores = coordinator.scores(place);
+    fn report(&self, datasets: Vec<Loaded>, coordinator: &Coordinator) -> Report {
+        let mut scores = coordinator.scores();
+        let dataset = |(data, Loaded { summary, hash }): (&Data, Loaded)| {
+            let test = scores.next().expect("each dataset has its test");
+            let validation = self.plan.validate.then(|| scores.next()).flatten();
             DatasetReport {
-                name: self.data[place].name.clone(),
-                summary: *dataset.store.summary(),
-                within_hour: scores.within_hour,
-                tables: Table::all(&self.plan, &scores),
+                name: data.name.clone(),
+                file: data.path.to_string_lossy().into(),
+                reading: data
+                    .options
+                    .entries()
+                    .into_iter()
+                    .map(|(key, text)| (key.into(), text))
+                    .collect(),
+                hash,
+                version: env!("CARGO_PKG_VERSION").into(),
+                plan: self.plan.clone(),
+                summary,
+                census: test.census,
+                tables: Table::all(&self.plan, &test, validation.as_ref()),
             }
         };
-        let datasets = coordinator.work().datasets.iter().enumerate().map(dataset).collect();
-        Report { plan: self.plan.clone(), datasets }
+        Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }
     }
 }

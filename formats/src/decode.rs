@@ -6,21 +6,10 @@ use crate::assemble::LONGEST_ID;
 use crate::input::Member;
 use crate::roles::Role;
 use crate::table::{Chunk, Layout, Malformed, Record, Table};
-use crate::{ColumnChoice, TimeFormat, TimeUnit, quoted};
+use crate::{Options, TimeFormat, TimeUnit, quoted};
 
 /// The times' format is guessed from so many.
 const SAMPLE: usize = 200;
-
-/// What the user says about how to read files.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// Columns that don't have their usual name or place.
-    pub columns: ColumnChoice,
-    /// The times' unit or format, if it isn't to be guessed.
-    pub time: Option<TimeFormat>,
-    /// Whether to go on past a bad row.
-    pub skip_bad_rows: bool,
-}
 
 /// One rating, as a file has it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

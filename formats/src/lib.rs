@@ -8,18 +8,23 @@ mod compression;
 mod decode;
 mod export;
 mod input;
+mod options;
 mod read;
+mod rewind;
 mod roles;
 mod table;
 mod time;
 
 pub use compression::{Compression, extension};
-pub use decode::{Options, Row};
+pub use decode::Row;
 pub use export::{Export, Exported, ParquetFile, export_store, filter, push_text};
 pub use input::Input;
+pub use options::Options;
 pub use read::{Reading, read};
-pub use roles::ColumnChoice;
-pub use time::{TimeFormat, TimeUnit};
+pub use rewind::rewind;
+
+use roles::ColumnChoice;
+use time::{TimeFormat, TimeUnit};
 
 /// A value for a message: short, in quotes, and without control characters.
 fn quoted(value: &[u8]) -> String {

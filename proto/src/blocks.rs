@@ -1,31 +1,22 @@
 //! Finished blocks, to messages and back.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{
-    CaseOutcomes, FinishedBlock, Moments, Outcome, Rating, Reason, Run, Scores, SettingScores,
-};
+use raisweep_common::{CaseOutcomes, FinishedBlock, Grid, Outcome, Rating, Reason, Run};
 
-use crate::work::{ensure, narrow, wide};
+use crate::work::{ensure, span};
 use crate::{Expected, Invalid, wire};
 
 impl From<&FinishedBlock> for wire::FinishedBlock {
     fn from(FinishedBlock { scores, outcomes }: &FinishedBlock) -> Self {
-        let moments = |of: Moments| {
-            Some(wire::Moments { count: of.count, sum: wide(of.sum), squares: wide(of.squares) })
-        };
-        let setting = |of: &SettingScores| wire::SettingScores {
-            errors: moments(of.errors),
-            changes: moments(of.changes),
-        };
         let case = |case: &CaseOutcomes| wire::CaseOutcomes {
+            user: case.user.0,
             item: case.item.0,
             rating: case.rating.0,
-            runs: case.runs.iter().flatten().map(Into::into).collect(),
+            runs: case.runs.iter().flatten().flatten().map(Into::into).collect(),
         };
         Self {
-            within_hour: scores.within_hour,
-            ratings_kept: scores.ratings_kept.clone(),
-            scores: scores.by_k.iter().flatten().map(setting).collect(),
+            census: Some((&scores.census).into()),
+            by_k: scores.by_k.iter().map(Into::into).collect(),
             outcomes: outcomes.iter().map(case).collect(),
         }
     }
@@ -48,55 +39,42 @@ impl From<&Run> for wire::Run {
 impl Expected<'_> {
     /// The task's block, finished. Outcomes that the task doesn't want are dropped.
     pub fn block(&self, block: wire::FinishedBlock) -> Result<FinishedBlock, Invalid> {
-        let wire::FinishedBlock { within_hour, ratings_kept, scores, outcomes } = block;
-        let (settings, targets) = (usize::from(self.plan.grid.size()), &self.task.targets);
-        let tests = targets.len() as u64;
-        ensure(within_hour <= tests, "number of cases")?;
-        ensure(
-            ratings_kept.len() == settings && scores.len() == settings * self.plan.ks.len(),
-            "settings",
-        )?;
-        ensure(
-            ratings_kept[0] <= self.summary.ratings && ratings_kept.is_sorted_by(|a, b| a >= b),
-            "ratings kept",
-        )?;
-
-        let setting = |of: &wire::SettingScores| {
-            let errors = self.moments(of.errors, tests as i64)?;
-            ensure(errors.sum >= 0, "scores")?;
-            Ok(SettingScores { errors, changes: self.moments(of.changes, errors.count)? })
-        };
-        let by_k = scores.chunks(settings).map(|of_k| of_k.iter().map(setting).collect());
-        let scores =
-            Scores { tests, within_hour, ratings_kept, by_k: by_k.collect::<Result<_, _>>()? };
+        let wire::FinishedBlock { census, by_k, outcomes } = block;
+        let scores = self.scores(census.unwrap_or_default(), &by_k)?;
         if !self.task.keep_outcomes {
             return Ok(FinishedBlock { scores, outcomes: Vec::new() });
         }
-        ensure(outcomes.len() == targets.len(), "number of cases")?;
-        let outcomes = targets.iter().zip(outcomes).map(|(&user, case)| self.case(user, case));
+        ensure(outcomes.len() == self.cases, "number of cases")?;
+        let mut targets = self.task.targets.iter();
+        let mut by_user = outcomes.chunk_by(|a, b| a.user == b.user);
+        ensure(by_user.all(|cases| targets.any(|user| user.0 == cases[0].user)), "user")?;
+        let outcomes = outcomes.iter().map(|case| self.case(case));
         Ok(FinishedBlock { scores, outcomes: outcomes.collect::<Result<_, _>>()? })
     }
 
-    /// The moments of at most `most` errors or changes.
-    fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
-        let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
-        let (sum, squares) = (narrow(sum), narrow(squares));
-        let bounds = self.plan.bounds(&self.summary.scale);
-        let largest = Moments::of(bounds.high.value() - bounds.low.value() + 1e-6);
-        ensure((0..=most).contains(&count), "scores")?;
-        ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;
-        ensure((0..=i128::from(count) * largest.squares).contains(&squares), "scores")?;
-        Ok(Moments { count, sum, squares })
+    fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
+        let (plan, rating) = (&self.trial.plan, Rating(case.rating));
+        let bounds = plan.bounds(&self.summary().scale);
+        ensure(u64::from(case.item) < self.summary().items, "item")?;
+        ensure((bounds.low..=bounds.high).contains(&rating), "rating")?;
+        let mut rest = case.runs.iter();
+        let at_k = |_| self.trial.grids.iter().map(|grid| self.runs(&mut rest, grid)).collect();
+        let runs = plan.ks.iter().map(at_k).collect::<Result<_, _>>()?;
+        ensure(rest.len() == 0, "settings")?;
+        Ok(CaseOutcomes { user: UserId(case.user), item: ItemId(case.item), rating, runs })
     }
 
-    fn case(&self, user: UserId, case: wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
-        let (bounds, rating) = (self.plan.bounds(&self.summary.scale), Rating(case.rating));
-        ensure(u64::from(case.item) < self.summary.items, "item")?;
-        ensure((bounds.low..=bounds.high).contains(&rating), "rating")?;
-        let (size, mut start) = (u32::from(self.plan.grid.size()), 0);
-        let mut run = |run: &wire::Run| {
-            let wire::Run { end, value, neighbours, .. } = *run;
-            let outcome = match run.reason.try_into().map_err(|_| Invalid("reason"))? {
+    /// Takes the runs that cover a grid.
+    fn runs(
+        &self,
+        rest: &mut std::slice::Iter<wire::Run>,
+        grid: &Grid,
+    ) -> Result<Vec<Run>, Invalid> {
+        let (bounds, mut runs, mut start) = (self.trial.bounds, Vec::new(), 0);
+        while start < grid.size().into() {
+            let &wire::Run { end, reason, value, neighbours } =
+                rest.next().ok_or(Invalid("settings"))?;
+            let outcome = match reason.try_into().map_err(|_| Invalid("reason"))? {
                 wire::Reason::Predicted => {
                     let is_on_scale = (bounds.low.value()..=bounds.high.value()).contains(&value);
                     ensure(is_on_scale && neighbours > 0, "prediction")?;
@@ -106,12 +84,8 @@ impl Expected<'_> {
                 wire::Reason::UnseenItem => Outcome::Missing(Reason::UnseenItem),
                 wire::Reason::NoNeighbour => Outcome::Missing(Reason::NoNeighbour),
             };
-            Ok(Run { span: self.span(std::mem::replace(&mut start, end % size), end)?, outcome })
-        };
-        let by_k = case.runs.split_inclusive(|run| run.end == size);
-        let runs: Vec<Vec<_>> =
-            by_k.map(|runs| runs.iter().map(&mut run).collect()).collect::<Result<_, _>>()?;
-        ensure(runs.len() == self.plan.ks.len() && start == 0, "settings")?;
-        Ok(CaseOutcomes { user, item: ItemId(case.item), rating, runs })
+            runs.push(Run { span: span(std::mem::replace(&mut start, end), end, grid)?, outcome });
+        }
+        Ok(runs)
     }
 }

@@ -1,9 +1,9 @@
 //! A shard's evidence, to messages and back.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Cut, Evidence, Neighbour, Rank, Tally, Weight};
+use raisweep_common::{Cut, Evidence, Grid, Neighbour, Rank, Tally, Weight};
 
-use crate::work::{ensure, narrow, wide};
+use crate::work::{ensure, narrow, span, wide};
 use crate::{Expected, Invalid, wire};
 
 impl From<&Evidence> for wire::Evidence {
@@ -28,30 +28,39 @@ impl From<&Evidence> for wire::Evidence {
 }
 
 impl Expected<'_> {
-    pub(crate) fn evidence(&self, evidence: wire::Evidence) -> Result<Evidence, Invalid> {
+    pub(crate) fn evidence(
+        &self,
+        evidence: wire::Evidence,
+        grid: &Grid,
+    ) -> Result<Evidence, Invalid> {
         let wire::Evidence { item_depth, changes, best } = evidence;
-        ensure(item_depth <= self.plan.grid.size().into(), "settings")?;
+        ensure(item_depth <= grid.size().into(), "settings")?;
         ensure(changes.is_sorted_by(|a, b| a.setting < b.setting), "settings")?;
         let mut total = Tally::default();
         Ok(Evidence {
             item_depth: item_depth as u16,
             changes: changes
                 .iter()
-                .map(|change| self.change(change, &mut total))
+                .map(|change| self.change(change, &mut total, grid))
                 .collect::<Result<_, _>>()?,
             best: best
                 .iter()
-                .map(|neighbour| self.neighbour(neighbour))
+                .map(|neighbour| self.neighbour(neighbour, grid))
                 .collect::<Result<_, _>>()?,
         })
     }
 
     fn largest_deviation(&self) -> u64 {
-        self.summary.scale.levels << Cut::DEVIATION_BITS
+        self.summary().scale.levels << Cut::DEVIATION_BITS
     }
 
     /// Adds the change to `total`, which must stay the tally of some of the shard's candidates.
-    fn change(&self, change: &wire::Change, total: &mut Tally) -> Result<(u16, Tally), Invalid> {
+    fn change(
+        &self,
+        change: &wire::Change,
+        total: &mut Tally,
+        grid: &Grid,
+    ) -> Result<(u16, Tally), Invalid> {
         let wire::Change { setting, weighted, weight, neighbours } = *change;
         let change = Tally { weighted: narrow(weighted), weight, neighbours };
         *total = Tally {
@@ -66,19 +75,19 @@ impl Expected<'_> {
             weighted.unsigned_abs() <= weight as u128 * u128::from(self.largest_deviation()),
             "tally",
         )?;
-        Ok((self.span(setting, setting.saturating_add(1))?.start, change))
+        Ok((span(setting, setting.saturating_add(1), grid)?.start, change))
     }
 
-    fn neighbour(&self, neighbour: &wire::Neighbour) -> Result<Neighbour, Invalid> {
+    fn neighbour(&self, neighbour: &wire::Neighbour, grid: &Grid) -> Result<Neighbour, Invalid> {
         let wire::Neighbour { user, weight, overlap, start, end, deviation } = *neighbour;
         let (rated, deviation) = (deviation.is_some(), deviation.unwrap_or(0));
         ensure(self.task.candidates.contains(&user), "neighbour")?;
         ensure(
-            (1..=Weight::ONE.0).contains(&weight) && overlap >= self.plan.min_overlap.get(),
+            (1..=Weight::ONE.0).contains(&weight) && overlap >= self.trial.plan.min_overlap.get(),
             "weight",
         )?;
         ensure(deviation.unsigned_abs() <= self.largest_deviation(), "deviation")?;
         let rank = Rank::new(Weight(weight), overlap, UserId(user));
-        Ok(Neighbour { rank, span: self.span(start, end)?, rated, deviation })
+        Ok(Neighbour { rank, span: span(start, end, grid)?, rated, deviation })
     }
 }

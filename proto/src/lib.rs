@@ -4,6 +4,7 @@
 mod blocks;
 mod evidence;
 mod join_file;
+mod scores;
 mod work;
 
 /// The generated messages, client and server. The `.proto` files describe them.

@@ -1,7 +1,7 @@
 //! Plans, tasks and results, to messages and back.
 
-use raisweep_common::store::{Store, Summary, UserId};
-use raisweep_common::{Plan, Span, Task, TaskResult};
+use raisweep_common::store::{Summary, UserId};
+use raisweep_common::{Grid, Plan, Span, Task, TaskResult, Trial};
 
 use crate::wire::{self, delivery};
 
@@ -15,34 +15,14 @@ pub(crate) fn ensure(holds: bool, part: &'static str) -> Result<(), Invalid> {
 
 impl From<&Plan> for wire::Plan {
     fn from(plan: &Plan) -> Self {
-        let Plan { grid, ks, scope, min_ratings, min_overlap, scale, tolerance } = plan;
-        Self {
-            grid: grid.to_string(),
-            ks: ks.iter().map(ToString::to_string).collect(),
-            scope: scope.to_string(),
-            min_ratings: min_ratings.get(),
-            min_overlap: min_overlap.get(),
-            scale: scale.map(|bounds| bounds.to_string()),
-            tolerance: tolerance.to_string(),
-        }
+        Self { options: plan.clone().into() }
     }
 }
 
 impl wire::Plan {
     /// The plan, if it is a valid one.
     pub fn checked(&self) -> Result<Plan, Invalid> {
-        let parse = || {
-            Some(Plan {
-                grid: self.grid.parse().ok()?,
-                ks: self.ks.iter().map(|k| k.parse().ok()).collect::<Option<_>>()?,
-                scope: self.scope.parse().ok()?,
-                min_ratings: self.min_ratings.try_into().ok()?,
-                min_overlap: self.min_overlap.try_into().ok()?,
-                scale: self.scale.as_deref().map(str::parse).transpose().ok()?,
-                tolerance: self.tolerance.parse().ok()?,
-            })
-        };
-        parse().filter(|plan| plan.check().is_ok()).ok_or(Invalid("plan"))
+        self.options.clone().try_into().map_err(|_| Invalid("plan"))
     }
 }
 
@@ -51,7 +31,7 @@ impl wire::Task {
     pub fn new(id: usize, task: &Task) -> Self {
         Self {
             id: id as u64,
-            dataset: task.dataset as u32,
+            trial: task.trial as u32,
             targets: task.targets.iter().map(|user| user.0).collect(),
             first_candidate: task.candidates.start,
             end_of_candidates: task.candidates.end,
@@ -59,16 +39,16 @@ impl wire::Task {
         }
     }
 
-    /// The task, if its dataset and users exist.
-    pub fn checked(self, stores: &[Store]) -> Result<Task, Invalid> {
+    /// The task, if its trial and users exist.
+    pub fn checked(self, trials: &[Trial]) -> Result<Task, Invalid> {
         let users =
-            stores.get(self.dataset as usize).ok_or(Invalid("dataset"))?.summary().users as u32;
+            trials.get(self.trial as usize).ok_or(Invalid("trial"))?.store.summary().users as u32;
         let candidates = self.first_candidate..self.end_of_candidates;
         ensure(!candidates.is_empty() && candidates.end <= users, "shard")?;
         ensure(self.targets.iter().all(|&user| user < users), "targets")?;
         let targets = self.targets.into_iter().map(UserId).collect();
         Ok(Task {
-            dataset: self.dataset as usize,
+            trial: self.trial as usize,
             targets,
             candidates,
             keep_outcomes: self.keep_outcomes,
@@ -89,37 +69,45 @@ impl From<&TaskResult> for delivery::Result {
 
 /// What a task's result must fit. One that passes can be merged without overflow or panic; whether
 /// its numbers are the right ones, only running the task again could tell.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Expected<'a> {
-    /// The sweep's plan.
-    pub plan: &'a Plan,
-    /// The task's dataset.
-    pub summary: &'a Summary,
+    /// The task's trial.
+    pub trial: &'a Trial,
     /// The task.
     pub task: &'a Task,
+    /// The number of its targets' cases.
+    pub cases: usize,
 }
 
 impl Expected<'_> {
     /// The result, if it is of the right kind and shape, and its numbers are in range.
     pub fn result(&self, result: delivery::Result) -> Result<TaskResult, Invalid> {
-        let is_whole = self.task.candidates.len() as u64 == self.summary.users;
+        let is_whole = self.task.candidates.len() as u64 == self.summary().users;
         match result {
             delivery::Result::Finished(block) if is_whole => {
                 self.block(block).map(TaskResult::Finished)
             }
             delivery::Result::Partial(wire::PartialBlock { evidence }) if !is_whole => {
-                ensure(evidence.len() == self.task.targets.len(), "number of cases")?;
-                let checked = evidence.into_iter().map(|evidence| self.evidence(evidence));
+                let grids = &self.trial.grids;
+                ensure(evidence.len() == self.cases * grids.len(), "number of cases")?;
+                let checked = evidence
+                    .into_iter()
+                    .zip(grids.iter().cycle())
+                    .map(|(evidence, grid)| self.evidence(evidence, grid));
                 checked.collect::<Result<_, _>>().map(TaskResult::Partial)
             }
             _ => Err(Invalid("kind")),
         }
     }
 
-    pub(crate) fn span(&self, start: u32, end: u32) -> Result<Span, Invalid> {
-        ensure(start < end && end <= self.plan.grid.size().into(), "settings")?;
-        Ok(Span { start: start as u16, end: end as u16 })
+    pub(crate) fn summary(&self) -> &Summary {
+        self.trial.store.summary()
     }
+}
+
+pub(crate) fn span(start: u32, end: u32, grid: &Grid) -> Result<Span, Invalid> {
+    ensure(start < end && end <= grid.size().into(), "settings")?;
+    Ok(Span { start: start as u16, end: end as u16 })
 }
 
 pub(crate) fn wide(value: i128) -> Option<wire::Wide> {

@@ -2,29 +2,14 @@
 
 use std::fmt;
 
-use raisweep_common::Interval;
 use raisweep_common::store::Summary;
+use raisweep_common::{GAP_BINS, Interval};
 use raisweep_formats::Reading;
 use serde_json::{Value, json};
 
 use crate::number::{counted, for_file, grouped, nine_digits, percent};
 use crate::reading::date;
 use crate::terminal::{draw, paragraph};
-
-const DAY: u64 = 86_400_000;
-
-/// The histogram's bins: the longest gap of each, and its label.
-pub const GAP_BINS: [(Interval, &str); 9] = [
-    (Interval(0), "none"),
-    (Interval(60_000), "up to a minute"),
-    (Interval::HOUR, "up to an hour"),
-    (Interval(DAY), "up to a day"),
-    (Interval(7 * DAY), "up to a week"),
-    (Interval(30 * DAY), "up to 30 days"),
-    (Interval(90 * DAY), "up to 90 days"),
-    (Interval(365 * DAY), "up to a year"),
-    (Interval(u64::MAX), "over a year"),
-];
 
 /// What the histories are like.
 #[derive(Debug, Clone, Default, PartialEq)]

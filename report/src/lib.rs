@@ -1,5 +1,6 @@
 //! Results for people and for programs: terminal text, CSV and JSON.
 
+mod forecast;
 mod inspection;
 mod number;
 mod predictions;
@@ -9,33 +10,43 @@ mod records;
 mod terminal;
 mod verdict;
 
-use raisweep_common::Plan;
 use raisweep_common::store::Summary;
+use raisweep_common::{Census, Plan};
 use raisweep_coordinator::Table;
+use serde::{Deserialize, Serialize};
 
-pub use inspection::{Counts, GAP_BINS, Inspection, Removal};
+pub use forecast::{Forecast, TrialForecast};
+pub use inspection::{Counts, Inspection, Removal};
 pub use predictions::{PREDICTIONS_HEADER, PredictionRows};
 pub use pruning::Pruning;
 pub use reading::describe;
 
-/// The results of a sweep.
-#[derive(Debug, Clone)]
+/// The results of one or more sweeps.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Report {
-    /// What was computed.
-    pub plan: Plan,
     /// The results of each dataset.
     pub datasets: Vec<DatasetReport>,
 }
 
 /// The results of one dataset.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DatasetReport {
     /// The dataset's name.
     pub name: String,
+    /// Its path, as it was given.
+    pub file: String,
+    /// The options that it was read with, by flag.
+    pub reading: Vec<(String, String)>,
+    /// The hash of its ratings.
+    pub hash: String,
+    /// The release of raisweep that swept it.
+    pub version: String,
+    /// What was computed.
+    pub plan: Plan,
     /// What it holds.
     pub summary: Summary,
-    /// The test cases that came within an hour of their user's previous rating.
-    pub within_hour: u64,
+    /// Who was tested.
+    pub census: Census,
     /// The results at each `k`.
     pub tables: Vec<Table>,
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use arrow_array::RecordBatch;
 use arrow_array::builder::{ArrayBuilder, Float64Builder, StringBuilder, UInt32Builder};
 use raisweep_common::store::Store;
-use raisweep_common::{CaseOutcomes, Outcome, Plan, Result};
+use raisweep_common::{CaseOutcomes, Outcome, Result, Run, Trial};
 use raisweep_formats::{ParquetFile, push_text};
 
 use crate::number::for_file;
@@ -18,43 +18,60 @@ pub const PREDICTIONS_HEADER: &str =
 pub struct PredictionRows<'a> {
     name: &'a str,
     store: &'a Store,
-    plan: &'a Plan,
-    /// The first three cells, for each `k` and setting.
-    starts: Vec<Vec<Vec<u8>>>,
+    /// For each `k` and grid, the labels of each setting.
+    labels: Vec<Vec<Labels>>,
+}
+
+/// A row's first three cells.
+struct Labels {
+    setting: String,
+    k: String,
+    /// All three, as CSV.
+    text: Vec<u8>,
 }
 
 impl<'a> PredictionRows<'a> {
     /// For the dataset of this name.
-    pub fn new(name: &'a str, store: &'a Store, plan: &'a Plan) -> Self {
-        let start = |k, setting| {
+    pub fn new(name: &'a str, trial: &'a Trial) -> Self {
+        let one = |k: String, setting: String| {
             let mut text = Vec::new();
             push_text(&mut text, name.as_bytes());
             text.extend(format!(",{setting},{k},").bytes());
-            text
+            Labels { setting, k, text }
         };
-        let of_k = |k| plan.grid.settings().map(|setting| start(k, setting)).collect();
-        Self { name, store, plan, starts: plan.ks.iter().map(of_k).collect() }
+        let tracks =
+            trial.plan.ks.iter().flat_map(|k| trial.grids.iter().map(move |grid| (k, grid)));
+        let labels = tracks.map(|(k, grid)| {
+            grid.settings().map(|setting| one(k.to_string(), setting.to_string())).collect()
+        });
+        Self { name, store: &trial.store, labels: labels.collect() }
+    }
+
+    /// A case's outcomes, each with the rows that have it. Every grid starts with `full`, which is
+    /// listed once.
+    fn runs(&self, case: &CaseOutcomes) -> impl Iterator<Item = (Outcome, &[Labels])> {
+        let tracks = case.runs.iter().flat_map(|grids| grids.iter().enumerate()).zip(&self.labels);
+        tracks.flat_map(|((grid, runs), labels)| {
+            runs.iter().map(move |&Run { span, outcome }| {
+                (outcome, &labels[span.range()][usize::from(grid > 0 && span.start == 0)..])
+            })
+        })
     }
 
     /// The rows of some cases, for Parquet: ids as they are, and predictions with all their digits.
     pub fn batch(&self, cases: &[CaseOutcomes]) -> Result<RecordBatch> {
-        let settings: Vec<_> =
-            self.plan.grid.settings().map(|setting| setting.to_string()).collect();
-        let ks: Vec<_> = self.plan.ks.iter().map(ToString::to_string).collect();
         let mut texts: [StringBuilder; 6] = Default::default();
         let (mut ratings, mut values, mut counts) =
             (Float64Builder::new(), Float64Builder::new(), UInt32Builder::new());
         for case in cases {
             let user = ParquetFile::text(self.store.user_name(case.user)?)?;
             let item = ParquetFile::text(self.store.item_name(case.item)?)?;
-            for (run, k) in
-                case.runs.iter().zip(&ks).flat_map(|(runs, k)| runs.iter().map(move |run| (run, k)))
-            {
-                let (value, neighbours, reason) = match run.outcome {
+            for (outcome, rows) in self.runs(case) {
+                let (value, neighbours, reason) = match outcome {
                     Outcome::Predicted { value, neighbours } => (Some(value), neighbours, None),
                     Outcome::Missing(reason) => (None, 0, Some(reason.to_string())),
                 };
-                for setting in &settings[run.span.range()] {
+                for Labels { setting, k, .. } in rows {
                     let cells = [self.name, setting, k, user, item]
                         .map(Some)
                         .into_iter()
@@ -82,7 +99,7 @@ impl<'a> PredictionRows<'a> {
 
     /// The rows of some cases, as CSV.
     pub fn text(&self, cases: &[CaseOutcomes]) -> Result<Vec<u8>> {
-        let Self { store, starts, .. } = self;
+        let store = self.store;
         let (mut text, mut rest) = (Vec::new(), Vec::new());
         for case in cases {
             rest.clear();
@@ -91,20 +108,18 @@ impl<'a> PredictionRows<'a> {
             push_text(&mut rest, store.item_name(case.item)?);
             write!(rest, ",{},", case.rating).expect("memory takes any write");
             let case_cells = rest.len();
-            for (runs, starts) in case.runs.iter().zip(starts) {
-                for run in runs {
-                    rest.truncate(case_cells);
-                    match run.outcome {
-                        Outcome::Predicted { value, neighbours } => {
-                            writeln!(rest, "{},{neighbours},", for_file(value))
-                        }
-                        Outcome::Missing(reason) => writeln!(rest, ",0,{reason}"),
+            for (outcome, rows) in self.runs(case) {
+                rest.truncate(case_cells);
+                match outcome {
+                    Outcome::Predicted { value, neighbours } => {
+                        writeln!(rest, "{},{neighbours},", for_file(value))
                     }
-                    .expect("memory takes any write");
-                    for start in &starts[run.span.range()] {
-                        text.extend_from_slice(start);
-                        text.extend_from_slice(&rest);
-                    }
+                    Outcome::Missing(reason) => writeln!(rest, ",0,{reason}"),
+                }
+                .expect("memory takes any write");
+                for labels in rows {
+                    text.extend_from_slice(&labels.text);
+                    text.extend_from_slice(&rest);
                 }
             }
         }

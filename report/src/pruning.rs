@@ -2,21 +2,21 @@
 
 use std::fmt;
 
-use raisweep_common::Interval;
+use raisweep_common::Setting;
 use raisweep_common::store::Summary;
 use serde_json::json;
 
 use crate::number::{counted, grouped, percent};
 use crate::terminal::{draw, paragraph};
 
-/// What pruning at one interval did, or would do.
+/// What pruning with one setting did, or would do.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pruning {
-    /// The longest pause that drops nothing.
-    pub interval: Interval,
+    /// The cut.
+    pub setting: Setting,
     /// Whether nothing was written.
     pub is_dry_run: bool,
-    /// The number of users. Each keeps at least one rating.
+    /// The number of users.
     pub users: u64,
     /// Those who lost ratings.
     pub users_cut: u64,
@@ -24,6 +24,8 @@ pub struct Pruning {
     pub users_with_one: u64,
     /// Those of them who had more.
     pub users_cut_to_one: u64,
+    /// Those who have none left, which only a limit on age can cause.
+    pub users_with_none: u64,
     /// The ratings of the input, a repeated pair counting once.
     pub ratings_before: u64,
     /// The ratings, and so the rows, that survive.
@@ -40,14 +42,15 @@ pub struct Pruning {
 
 impl Pruning {
     /// With all that isn't in the summary at zero.
-    pub fn new(interval: Interval, summary: &Summary, is_dry_run: bool) -> Self {
+    pub fn new(setting: Setting, summary: &Summary, is_dry_run: bool) -> Self {
         Self {
-            interval,
+            setting,
             is_dry_run,
             users: summary.users,
             users_cut: 0,
             users_with_one: 0,
             users_cut_to_one: 0,
+            users_with_none: 0,
             ratings_before: summary.ratings,
             ratings_after: 0,
             superseded: summary.superseded,
@@ -60,7 +63,7 @@ impl Pruning {
     /// One object.
     pub fn to_json(&self) -> String {
         let object = json!({
-            "setting": format!("rai={}", self.interval),
+            "setting": self.setting.to_string(),
             "dry_run": self.is_dry_run,
             "ratings_before": self.ratings_before,
             "ratings_after": self.ratings_after,
@@ -70,7 +73,8 @@ impl Pruning {
             "users_cut": self.users_cut,
             "users_with_one_rating": self.users_with_one,
             "users_cut_to_one_rating": self.users_cut_to_one,
-            "repeated_rows": self.superseded,
+            "users_with_no_rating": self.users_with_none,
+        "repeated_rows": self.superseded,
             "bad_rows": self.skipped,
         });
         format!("{object:#}\n")
@@ -89,18 +93,22 @@ impl fmt::Display for Pruning {
         ];
         writeln!(
             f,
-            "Pruning at {}{note}\n\n{}\n",
-            self.interval,
+            "Pruning with {}{note}\n\n{}\n",
+            self.setting,
             draw(["", "before", "after", "kept"], 3, rows.into_iter().map(row))
         )?;
         let repeats = match self.superseded {
             0 => String::new(),
             rows => format!(" Also dropped: {} of repeated pairs.", counted(rows, "older row")),
         };
+        let emptied = match self.users_with_none {
+            0 => String::new(),
+            users => format!(" Left with none: {}.", grouped(users)),
+        };
         let (users, cut) = (counted(self.users, "user"), grouped(self.users_cut));
         let (one, cut_to_one) = (grouped(self.users_with_one), grouped(self.users_cut_to_one));
         let text = format!(
-            "Of {users}, {cut} lost ratings. Left with one rating: {one}, of whom {cut_to_one} had more.{repeats}"
+            "Of {users}, {cut} lost ratings. Left with one rating: {one}, of whom {cut_to_one} had more.{emptied}{repeats}"
         );
         writeln!(f, "{}", paragraph(&text))
     }

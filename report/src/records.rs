@@ -1,6 +1,5 @@
 //! The results for programs: `results.csv`, and the JSON document with the same rows.
 
-use raisweep_common::Setting;
 use raisweep_coordinator::{Row, Table};
 use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
@@ -41,63 +40,77 @@ impl Report {
             |record: Record| record.into_iter().map(|(key, value)| (key.into(), value)).collect();
         let results: Vec<Map<_, _>> = self.records().map(object).collect();
         let verdicts: Vec<_> =
-            self.tables().map(|(dataset, table)| self.verdict(dataset, table)).collect();
+            self.tables().map(|(dataset, table)| verdict(dataset, table)).collect();
         format!("{:#}\n", json!({ "results": results, "verdicts": verdicts }))
     }
 
     fn records(&self) -> impl Iterator<Item = Record> {
         self.tables().flat_map(move |(dataset, table)| {
-            table.rows.iter().map(move |row| self.record(dataset, table, row))
-        })
-    }
-
-    fn record(&self, dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
-        let (kind, value) = match row.setting {
-            Setting::Full => ("full", None),
-            Setting::Rai(interval) => ("rai", Some(interval.days())),
-        };
-        let (comparison, test) = (row.comparison, row.comparison.and_then(|c| c.test));
-        [
-            ("dataset", dataset.name.as_str().into()),
-            ("setting", row.setting.to_string().into()),
-            ("kind", kind.into()),
-            ("value", number(value)),
-            ("k", table.k.to_string().into()),
-            ("ratings_kept", row.ratings_kept.into()),
-            ("tests", row.tests.into()),
-            ("predicted", row.predicted.into()),
-            ("coverage", number(Some(row.coverage()))),
-            ("mae", number(row.mae)),
-            ("rmse", number(row.rmse)),
-            ("paired", comparison.map(|c| c.paired).into()),
-            ("delta_mae", number(comparison.and_then(|c| c.delta_mae))),
-            ("ci_low", number(test.map(|test| test.ci_low))),
-            ("ci_high", number(test.map(|test| test.ci_high))),
-            ("p", number(test.map(|test| test.p))),
-            ("p_holm", number(test.map(|test| test.p_holm))),
-            ("effect", comparison.map(|c| c.effect.to_string()).into()),
-            ("applicable", comparison.map(|c| c.applicable).into()),
-            ("scope", self.plan.scope.to_string().into()),
-        ]
-    }
-
-    fn verdict(&self, dataset: &DatasetReport, table: &Table) -> Value {
-        let (verdict, basis) = (table.verdict(), Basis::of(dataset));
-        let label = |row: Option<&Row>| row.map(|row| row.setting.to_string());
-        json!({
-            "dataset": dataset.name,
-            "k": table.k.to_string(),
-            "recommended": label(verdict.recommended),
-            "harmless": label(verdict.harmless),
-            "users_share": nine_digits(basis.users),
-            "ratings_share": nine_digits(basis.ratings),
-            "within_hour_share": nine_digits(basis.within_hour),
-            "text": format!("{} {}", in_words(table), basis.in_words(&self.plan)),
+            table.rows.iter().map(move |row| record(dataset, table, row))
         })
     }
 }
 
-type Record = [(&'static str, Value); 20];
+fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
+    let kind = row.setting.kind().map_or("full".into(), |kind| kind.to_string());
+    let (comparison, control) = (row.comparison, row.against_control);
+    let (change, on_cut) = (comparison.map(|c| c.change), comparison.map(|c| c.on_cut_users));
+    let [test, cut_test, control_test] = [change, on_cut, control].map(|change| change?.test);
+    [
+        ("dataset", dataset.name.as_str().into()),
+        ("setting", row.setting.to_string().into()),
+        ("kind", kind.into()),
+        ("value", number(row.setting.number())),
+        ("k", table.k.to_string().into()),
+        ("ratings_kept", row.ratings_kept.into()),
+        ("tests", row.tests.into()),
+        ("predicted", row.predicted.into()),
+        ("coverage", number(Some(row.coverage()))),
+        ("mae", number(row.mae)),
+        ("rmse", number(row.rmse)),
+        ("paired", change.map(|c| c.paired).into()),
+        ("delta_mae", number(row.delta_mae())),
+        ("ci_low", number(test.map(|test| test.ci_low))),
+        ("ci_high", number(test.map(|test| test.ci_high))),
+        ("p", number(test.map(|test| test.p))),
+        ("p_holm", number(test.map(|test| test.p_holm))),
+        ("effect", comparison.map(|c| c.effect.to_string()).into()),
+        ("applicable", comparison.map(|c| c.applicable).into()),
+        ("scope", dataset.plan.scope.to_string().into()),
+        ("paired_users", change.map(|c| c.users).into()),
+        ("no_history", row.no_history.into()),
+        ("unseen_item", row.unseen_item.into()),
+        ("no_neighbour", row.no_neighbour().into()),
+        ("cut_paired", on_cut.map(|c| c.paired).into()),
+        ("cut_delta_mae", number(on_cut.and_then(|c| c.delta_mae))),
+        ("cut_ci_low", number(cut_test.map(|test| test.ci_low))),
+        ("cut_ci_high", number(cut_test.map(|test| test.ci_high))),
+        ("control_paired", control.map(|c| c.paired).into()),
+        ("control_delta_mae", number(control.and_then(|c| c.delta_mae))),
+        ("control_ci_low", number(control_test.map(|test| test.ci_low))),
+        ("control_ci_high", number(control_test.map(|test| test.ci_high))),
+        ("control_p", number(control_test.map(|test| test.p))),
+        ("control_p_holm", number(control_test.map(|test| test.p_holm))),
+        ("validation_delta_mae", number(row.validation_delta_mae)),
+    ]
+}
+
+fn verdict(dataset: &DatasetReport, table: &Table) -> Value {
+    let (verdict, basis) = (table.verdict(), Basis::of(dataset));
+    let label = |row: Option<&Row>| row.map(|row| row.setting.to_string());
+    json!({
+            "dataset": dataset.name,
+            "k": table.k.to_string(),
+            "recommended": label(verdict.recommended),
+            "harmless": label(verdict.harmless),
+            "chosen": label(table.chosen_row()),
+"users_share": nine_digits(basis.users),
+            "ratings_share": nine_digits(basis.ratings),
+            "within_hour_share": nine_digits(basis.within_hour),
+            "text": format!("{} {}", in_words(table), basis.in_words())})
+}
+
+type Record = [(&'static str, Value); 35];
 
 fn number(value: Option<f64>) -> Value {
     value.map(nine_digits).into()

@@ -21,7 +21,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (at, dataset) in self.datasets.iter().enumerate() {
             for (place, table) in dataset.tables.iter().enumerate() {
-                let who = match (table.k, self.plan.scope) {
+                let who = match (table.k, dataset.plan.scope) {
                     (K::All, _) => "every neighbour who rated the item",
                     (K::Best(_), Scope::Raters) => "the best neighbours among the item's raters",
                     (K::Best(_), Scope::Global) => "the best neighbours among all users",
@@ -40,7 +40,7 @@ impl fmt::Display for Report {
                 }
                 writeln!(f, "{}\n", paragraph(&format!("Verdict: {}", in_words(table))))?;
             }
-            writeln!(f, "{}", paragraph(&Basis::of(dataset).in_words(&self.plan)))?;
+            writeln!(f, "{}", paragraph(&Basis::of(dataset).in_words()))?;
         }
         Ok(())
     }
@@ -69,14 +69,14 @@ pub(crate) fn paragraph(text: &str) -> String {
 }
 
 fn cells(row: &Row, full: &Row) -> [String; COLUMNS.len()] {
-    let test = row.comparison.and_then(|c| c.test);
+    let test = row.comparison.and_then(|c| c.change.test);
     [
         Some(row.setting.to_string()),
         (full.ratings_kept > 0)
             .then(|| percent(row.ratings_kept as f64 / full.ratings_kept as f64)),
         Some(percent(row.coverage())),
         row.mae.map(|mae| format!("{mae:.4}")),
-        row.comparison.and_then(|c| c.delta_mae).map(|change| format!("{change:+.4}")),
+        row.delta_mae().map(|change| format!("{change:+.4}")),
         test.map(|test| format!("{:+.4}..{:+.4}", test.ci_low, test.ci_high)),
         test.map(|test| p_value(test.p_holm)),
         row.comparison.map(|c| c.effect.to_string()),

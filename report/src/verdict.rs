@@ -1,43 +1,60 @@
 //! The verdict in plain words, with what it rests on.
 
-use raisweep_common::{Plan, Setting};
+use raisweep_common::{Census, Holdout, Interval, Kind, Setting};
 use raisweep_coordinator::{Effect, Row, Table};
 
 use crate::DatasetReport;
-use crate::number::{counted, percent};
+use crate::number::{counted, p_value, percent};
 
 /// How much of a dataset its verdicts rest on.
-pub struct Basis {
-    tests: u64,
+pub struct Basis<'a> {
+    dataset: &'a DatasetReport,
     /// The share of users who were tested.
     pub users: f64,
     /// Their share of the ratings.
     pub ratings: f64,
-    /// The share of tests that came within an hour of the previous rating.
+    /// The share of tests that came within an hour of the user's newest training rating.
     pub within_hour: f64,
 }
 
-impl Basis {
-    pub fn of(dataset: &DatasetReport) -> Self {
-        let Row { tests, ratings_kept, .. } = *dataset.tables[0].full();
+impl<'a> Basis<'a> {
+    pub fn of(dataset: &'a DatasetReport) -> Self {
+        let Census { users, ratings, tests, pauses, .. } = dataset.census;
         Self {
-            tests,
-            users: tests as f64 / dataset.summary.users as f64,
-            ratings: (ratings_kept + tests) as f64 / dataset.summary.ratings as f64,
-            within_hour: dataset.within_hour as f64 / tests as f64,
+            dataset,
+            users: users as f64 / dataset.summary.users as f64,
+            ratings: ratings as f64 / dataset.summary.ratings as f64,
+            within_hour: pauses[..=Interval::HOUR.bin()].iter().sum::<u64>() as f64 / tests as f64,
         }
     }
 
-    pub fn in_words(&self, plan: &Plan) -> String {
+    pub fn in_words(&self) -> String {
+        let DatasetReport { plan, census, .. } = self.dataset;
+        let (users, least) =
+            (counted(census.users, "user"), counted(plan.min_ratings.get().into(), "rating"));
+        let (tests, before) = match plan.holdout {
+            Holdout::Last(count) if count.get() == 1 => {
+                (format!("the last rating of {users} with {least} or more"), "previous")
+            }
+            Holdout::Last(count) => (
+                format!("the last {count} ratings of {users} with {least} or more"),
+                "newest training",
+            ),
+            Holdout::After(date) => {
+                let tests = counted(census.tests, "rating");
+                (
+                    format!("{tests} after {date}, of {users} with {least} or more by then"),
+                    "newest training",
+                )
+            }
+        };
         let caveat = match self.within_hour {
             0.5.. => ", so this mostly measures prediction within one sitting",
             _ => "",
         };
         format!(
-            "This rests on the last rating of {} with {} or more: {} of the users, who gave {} of \
-             the ratings. {} of these tests came within an hour of the user's previous rating{caveat}.",
-            counted(self.tests, "user"),
-            counted(plan.min_ratings.get().into(), "rating"),
+            "This rests on {tests}: {} of the users, who gave {} of the ratings. {} of these tests \
+             came within an hour of the user's {before} rating{caveat}.",
             percent(self.users),
             percent(self.ratings),
             percent(self.within_hour),
@@ -45,47 +62,119 @@ impl Basis {
     }
 }
 
-/// What a table shows.
-pub fn in_words(table: &Table) -> String {
-    let (full, settings, verdict) = (table.full(), &table.rows[1..], table.verdict());
+/// What a table shows. The first sentence is the answer.
+pub fn sentences(table: &Table) -> Vec<String> {
+    let (full, verdict) = (table.full(), table.verdict());
     let removed = |row: &Row| percent(1.0 - row.ratings_kept as f64 / full.ratings_kept as f64);
-    let mut sentences = Vec::new();
-    if let Some(row) = verdict.recommended
-        && let Setting::Rai(interval) = row.setting
-    {
-        let change = row.comparison.and_then(|c| c.delta_mae).unwrap_or_default();
-        sentences.push(format!(
-            "Pruning helps: use {}. Dropping what came before a pause longer than {interval} \
-             lowers MAE by {:.4} and removes {} of the training ratings; coverage goes from {} to {}.",
-            row.setting,
-            -change,
-            removed(row),
-            percent(full.coverage()),
-            percent(row.coverage()),
-        ));
-    } else if full.predicted == 0 {
-        sentences.push(
-            "The full history predicts none of the cases, so there is nothing to compare.".into(),
-        );
-    } else if settings.iter().all(|row| row.ratings_kept == full.ratings_kept) {
-        sentences.push("No setting removes any rating, so there is nothing to compare.".into());
-    } else {
-        sentences.push("No setting was shown to beat the full history.".into());
-        let is_harmful = |row: &&Row| row.comparison.is_some_and(|c| c.effect == Effect::Harmful);
-        match (settings.iter().filter(is_harmful).count(), settings.len()) {
-            (0, _) => {}
-            (1, 1) => sentences.push("The one tried does harm.".into()),
-            (1, all) => sentences.push(format!("One of the {all} tried does harm.")),
-            (harmful, all) if harmful == all => sentences.push(format!("All {all} tried do harm.")),
-            (harmful, all) => sentences.push(format!("Of the {all} tried, {harmful} do harm.")),
+    let mut sentences = match verdict.recommended {
+        Some(row) => vec![
+            format!("Pruning helps: use {}.", row.setting),
+            format!(
+                "{} lowers MAE by {:.4} and removes {} of the training ratings; coverage goes from {} to {}.",
+                doing(row.setting),
+                -row.delta_mae().unwrap_or_default(),
+                removed(row),
+                percent(full.coverage()),
+                percent(row.coverage()),
+            ),
+        ],
+        None if full.predicted == 0 => {
+            return vec![
+                "The full history predicts none of the cases, so there is nothing to compare."
+                    .into(),
+            ];
         }
-    }
-    sentences.extend(verdict.harmless.map(|row| {
+        None if table.cuts().all(|row| row.ratings_kept == full.ratings_kept) => {
+            return vec!["No setting removes any rating, so there is nothing to compare.".into()];
+        }
+        None => vec!["No setting was shown to beat the full history.".into()],
+    };
+    sentences.extend(match verdict.recommended {
+        _ if table.is_validated => Some(validation(table)),
+        None => harm(table),
+        Some(_) => None,
+    });
+    sentences.extend(controls(table, verdict.recommended));
+    let harmless = |row: &Row| {
         format!(
             "{} is harmless, and removes {} of the training ratings.",
             row.setting,
             removed(row)
         )
-    }));
-    sentences.join(" ")
+    };
+    sentences.extend(verdict.harmless.map(harmless));
+    sentences
+}
+
+/// The [`sentences`] as a paragraph.
+pub fn in_words(table: &Table) -> String {
+    sentences(table).join(" ")
+}
+
+fn doing(setting: Setting) -> String {
+    let Setting::Cut(kind, value) = setting else { return "Keeping everything".into() };
+    let (text, keeping) = (kind.spell(value), "Keeping only each user's");
+    match kind {
+        Kind::Rai | Kind::Control => {
+            format!("Dropping what came before a pause longer than {text}")
+        }
+        Kind::Last => format!("{keeping} last {}", counted(value, "rating")),
+        Kind::Share => format!("{keeping} newest {} of ratings", percent(kind.number(value))),
+        Kind::Window => format!("{keeping} last {text} of ratings"),
+        Kind::Age => format!("Dropping ratings older than {text}"),
+        Kind::Factor => {
+            format!("Dropping what came before a pause over {text} times the user's usual one")
+        }
+    }
+}
+
+fn harm(table: &Table) -> Option<String> {
+    let is_harmful = |row: &&Row| row.comparison.is_some_and(|c| c.effect == Effect::Harmful);
+    Some(match (table.cuts().filter(is_harmful).count(), table.cuts().count()) {
+        (0, _) => return None,
+        (1, 1) => "The one tried does harm.".into(),
+        (1, all) => format!("One of the {all} tried does harm."),
+        (harmful, all) if harmful == all => format!("All {all} tried do harm."),
+        (harmful, all) => format!("Of the {all} tried, {harmful} do harm."),
+    })
+}
+
+fn validation(table: &Table) -> String {
+    let Some(row) = table.chosen_row() else {
+        return "On the validation cases, no setting kept coverage.".into();
+    };
+    let test = row.comparison.and_then(|c| c.change.test);
+    let outcome = match row.delta_mae().zip(test) {
+        _ if !row.keeps_coverage(table.full()) => "it loses too much coverage".into(),
+        Some((change, test)) => {
+            format!("it changes MAE by {change:+.4} (p {}, uncorrected)", p_value(test.p))
+        }
+        None => "it changes too few predictions for a test".into(),
+    };
+    format!(
+        "Validation chose {} out of {}; on the untouched cases {outcome}.",
+        row.setting,
+        table.cuts().count()
+    )
+}
+
+/// Is it the pause, or just less history?
+fn controls(table: &Table, recommended: Option<&Row>) -> Option<String> {
+    if let Some(change) = recommended.and_then(|row| row.against_control) {
+        return Some(match change.shown() {
+            Some(change @ ..0.0) => format!("It also beats its control by {:.4}, so the pause matters, not just having less history.", -change),
+            _ => "It was not shown to beat its control, so the gain may come from just having less history.".into(),
+        });
+    }
+    let changes: Vec<_> =
+        table.rows.iter().filter_map(|row| Some(row.against_control?.shown())).collect();
+    let wins = changes.iter().flatten().filter(|&&change| change < 0.0).count();
+    Some(match (wins, changes.iter().flatten().count() - wins) {
+        _ if changes.is_empty() => return None,
+        (0, 0) => "No interval was shown to differ from its control, which cuts as much, but not at pauses.".into(),
+        (wins, losses) => format!(
+            "Against controls that cut as much, but not at pauses, {wins} of {} did better and {losses} worse.",
+            counted(changes.len() as u64, "interval")
+        ),
+    })
 }

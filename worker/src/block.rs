@@ -1,6 +1,8 @@
 //! One task from start to end: which regime weighs which candidates against which targets.
 
-use raisweep_common::{Case, FinishedBlock, Monitor, Result, Scope, Task, TaskResult};
+use raisweep_common::{
+    Case, Evidence, FinishedBlock, Monitor, Result, Scope, Target, Task, TaskResult, Trial,
+};
 
 use crate::cost::{self, Extent};
 use crate::dense::{Dense, LANES, Lane};
@@ -30,30 +32,50 @@ impl Kernels {
         Self { dense: Dense::new(backend), sparse: Sparse::default() }
     }
 
-    /// Runs a task on the shard that holds its candidates.
-    pub fn run(&mut self, shard: &Shard, task: &Task, monitor: &Monitor) -> Result<TaskResult> {
-        assert_eq!(task.candidates, shard.users, "a task runs on its own shard");
-        let Shard { store, plan, .. } = *shard;
-        let cases = Case::of_users(store, plan, &task.targets)?;
-        let mut targets: Vec<_> = cases.iter().map(|case| Neighbourhood::new(case, plan)).collect();
+    /// Runs a task on its candidates, as they are prepared for each of the trial's grids.
+    pub fn run(
+        &mut self,
+        trial: &Trial,
+        shards: &[Shard],
+        task: &Task,
+        monitor: &Monitor,
+    ) -> Result<TaskResult> {
+        let (targets, mut evidence) = (Target::all(trial, &task.targets)?, Vec::new());
+        for (grid, shard) in shards.iter().enumerate() {
+            let cases = targets.iter().flat_map(|target| target.cases(grid));
+            let mut cases: Vec<_> = cases.zip((grid..).step_by(shards.len())).collect();
+            cases.sort_by_key(|(case, _)| case.item);
+            evidence.resize(cases.len() * shards.len(), Evidence::default());
+            let (cases, places): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+            for (found, place) in self.weigh(shard, cases, monitor)?.zip(places) {
+                evidence[place] = found;
+            }
+        }
+        Ok(match shards[0].is_whole() {
+            true => TaskResult::Finished(FinishedBlock::new(
+                trial,
+                &targets,
+                evidence,
+                task.keep_outcomes,
+            )),
+            false => TaskResult::Partial(evidence),
+        })
+    }
 
+    /// What the shard says about each case. They are in order of hidden item.
+    fn weigh<'a>(
+        &mut self,
+        shard: &Shard,
+        cases: Vec<Case<'a>>,
+        monitor: &Monitor,
+    ) -> Result<impl Iterator<Item = Evidence> + use<'a>> {
+        let mut targets: Vec<_> =
+            cases.into_iter().map(|case| Neighbourhood::new(case, shard)).collect();
         self.weigh_raters(shard, &mut targets, monitor)?;
-        if plan.scope == Scope::Global {
+        if shard.plan.scope == Scope::Global {
             self.weigh_others(shard, &mut targets, monitor)?;
         }
-
-        let evidence = targets.into_iter().map(Neighbourhood::into_evidence).collect();
-        if !shard.is_whole() {
-            return Ok(TaskResult::Partial(evidence));
-        }
-        let scale = &store.summary().scale;
-        Ok(TaskResult::Finished(FinishedBlock::new(
-            &cases,
-            evidence,
-            plan,
-            scale,
-            task.keep_outcomes,
-        )))
+        Ok(targets.into_iter().map(Neighbourhood::into_evidence))
     }
 
     /// Weighs each target against the raters of its hidden item, in the cheaper regime.

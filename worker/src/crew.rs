@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Plan, Result, Task, TaskResult};
+use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial};
 use rayon::ThreadPool;
 
 use crate::block::Kernels;
@@ -31,21 +30,23 @@ pub struct Means<'a> {
     pub backend: Backend,
 }
 
-/// A dataset's place in the sweep, and a range of its users.
+/// A trial's place in the sweep, and a range of its users.
 type ShardKey = (usize, Range<u32>);
+
+/// A shard, for each of its trial's grids.
+type Prepared<'a> = Arc<[Shard<'a>]>;
 
 /// Runs a source's tasks. It keeps one shard at a time, and older ones only while tasks use them.
 pub struct Crew<'a> {
-    plan: &'a Plan,
-    stores: &'a [&'a Store],
+    trials: &'a [&'a Trial],
     means: Means<'a>,
-    latest: Mutex<Option<(ShardKey, Arc<Shard<'a>>)>>,
+    latest: Mutex<Option<(ShardKey, Prepared<'a>)>>,
 }
 
 impl<'a> Crew<'a> {
-    /// A crew for a sweep of these datasets.
-    pub fn new(plan: &'a Plan, stores: &'a [&'a Store], means: Means<'a>) -> Self {
-        Self { plan, stores, means, latest: Mutex::default() }
+    /// A crew for a sweep of these trials.
+    pub fn new(trials: &'a [&'a Trial], means: Means<'a>) -> Self {
+        Self { trials, means, latest: Mutex::default() }
     }
 
     /// Returns when every thread is done, with the error that stopped them, if one did.
@@ -70,7 +71,7 @@ impl<'a> Crew<'a> {
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
         let mut kernels = Kernels::new(self.means.backend);
         while let Some((id, task)) = source.next(thread)? {
-            let run = || kernels.run(&*self.shard(&task)?, &task, monitor);
+            let run = || kernels.run(self.trials[task.trial], &self.shard(&task)?, &task, monitor);
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
             let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
                 kernels = Kernels::new(self.means.backend);
@@ -82,14 +83,14 @@ impl<'a> Crew<'a> {
         Ok(())
     }
 
-    fn shard(&self, task: &Task) -> Result<Arc<Shard<'a>>> {
-        let key = (task.dataset, task.candidates.clone());
+    fn shard(&self, task: &Task) -> Result<Prepared<'a>> {
+        let key = (task.trial, task.candidates.clone());
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let shard = match latest.take().filter(|(held, _)| *held == key) {
             Some((_, shard)) => shard,
             None => {
-                let prepare = || Shard::prepare(self.stores[key.0], self.plan, key.1.clone());
-                Arc::new(self.means.pool.install(prepare)?)
+                let prepare = || Shard::prepare(self.trials[key.0], key.1.clone());
+                self.means.pool.install(prepare)?.into()
             }
         };
         *latest = Some((key, Arc::clone(&shard)));

@@ -1,8 +1,8 @@
 //! A case, and the neighbours found for it so far.
 
-use raisweep_common::{Case, Evidence, Neighbour, Plan, Span, Tally};
+use raisweep_common::{Case, Evidence, Neighbour, Span, Tally};
 
-use crate::shard::Ratings;
+use crate::shard::{Ratings, Shard};
 use crate::shortlist::Shortlist;
 
 /// Which candidates a pass weighs.
@@ -15,7 +15,7 @@ pub enum Pass {
 }
 
 pub struct Neighbourhood<'a> {
-    pub case: &'a Case<'a>,
+    pub case: Case<'a>,
     /// For `k = all`.
     pub totals: Option<Totals>,
     /// For other `k`.
@@ -24,8 +24,8 @@ pub struct Neighbourhood<'a> {
 }
 
 impl<'a> Neighbourhood<'a> {
-    pub fn new(case: &'a Case<'a>, plan: &Plan) -> Self {
-        let settings = plan.grid.size();
+    pub fn new(case: Case<'a>, shard: &Shard) -> Self {
+        let (plan, settings) = (shard.plan, shard.grid.size());
         Self {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),

@@ -1,10 +1,10 @@
-//! A range of users as candidate neighbours, pruned for the whole grid.
+//! A range of users as candidate neighbours, pruned for one grid.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_common::{Cut, Level, Plan, Result, Training, cuts};
+use raisweep_common::{Cut, Grid, Level, Plan, Result, Trial};
 use rayon::prelude::*;
 
 use crate::dense::{Lane, Packed};
@@ -43,14 +43,15 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    fn prune(store: &'a Store, plan: &Plan, users: Range<u32>) -> Result<Self> {
+    fn prune(trial: &'a Trial, grid: &Grid, users: Range<u32>) -> Result<Self> {
         let prune_some = |users: Vec<u32>| {
             let mut some = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: Vec::new() };
             for user in users {
-                let history = Training::of(store, plan, UserId(user))?.map(|split| split.history);
-                let history = history.unwrap_or_default();
-                some.ratings.push(Ratings { items: history.items, levels: history.levels });
-                some.cuts.extend(cuts(history, &plan.grid).filter(|cut| cut.length > 0));
+                let split = trial.split(UserId(user))?.unwrap_or_default();
+                some.ratings
+                    .push(Ratings { items: split.training.items, levels: split.training.levels });
+                some.cuts
+                    .extend(trial.cuts(UserId(user), split, grid)?.filter(|cut| cut.length > 0));
                 some.cut_starts.push(some.cuts.len() as u32);
             }
             Ok(some)
@@ -92,29 +93,26 @@ impl<'a> Candidates<'a> {
 pub struct Shard<'a> {
     pub store: &'a Store,
     pub plan: &'a Plan,
+    pub grid: &'a Grid,
     pub users: Range<u32>,
     pub candidates: Candidates<'a>,
     pub raters: Raters,
     /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
-    pub packed: OnceLock<Packed>,
+    pub packed: Arc<OnceLock<Packed>>,
     pub lanes: OnceLock<Vec<Lane>>,
 }
 
 impl<'a> Shard<'a> {
-    /// Prunes these users' histories, and indexes them by item.
-    pub fn prepare(store: &'a Store, plan: &'a Plan, users: Range<u32>) -> Result<Self> {
-        plan.check_scale(&store.summary().scale)?;
-        let candidates = Candidates::prune(store, plan, users.clone())?;
-        let raters = Raters::index(&candidates, store.summary());
-        Ok(Self {
-            store,
-            plan,
-            users,
-            candidates,
-            raters,
-            packed: OnceLock::new(),
-            lanes: OnceLock::new(),
-        })
+    /// Prunes these users' histories, and indexes them by item, for each of the trial's grids.
+    pub fn prepare(trial: &'a Trial, users: Range<u32>) -> Result<Vec<Self>> {
+        let (store, plan, packed) = (&*trial.store, &trial.plan, Arc::default());
+        let prepare = |grid| {
+            let candidates = Candidates::prune(trial, grid, users.clone())?;
+            let raters = Raters::index(&candidates, store.summary());
+            let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
+            Ok(Self { store, plan, grid, users, candidates, raters, packed, lanes })
+        };
+        trial.grids.iter().map(prepare).collect()
     }
 
     /// Whether every user is a candidate.

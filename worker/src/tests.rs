@@ -6,7 +6,9 @@ use std::num::NonZeroU32;
 
 use fastrand::Rng;
 use raisweep_common::store::{Columns, ItemId, Names, Store, Summary, UserId};
-use raisweep_common::{Case, Cut, K, Level, Monitor, Plan, Rating, Scale, Tally, Timestamp};
+use raisweep_common::{
+    Case, Cut, Grid, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target, Timestamp, Trial,
+};
 
 use crate::dense::{Dense, Lane};
 use crate::neighbourhood::{Neighbourhood, Pass};
@@ -76,7 +78,7 @@ fn cut_in<'c>(case: &'c Case, setting: u16) -> &'c Cut {
 /// Each case's neighbours, from deviations scaled to whole numbers.
 fn naive(cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
     let mut found = vec![BTreeSet::new(); cases.len()];
-    for setting in 0..plan.grid.size() {
+    for setting in 0..plan.cuts[0].size() {
         let centred = |case: &Case| -> HashMap<u32, i128> {
             let levels = &case.history.levels[..cut_in(case, setting).length as usize];
             let (count, sum) =
@@ -115,18 +117,20 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
     for (shape, min_overlap) in SHAPES.iter().zip([1, 1, 3].into_iter().cycle()) {
         let store = generate(shape, &mut rng);
         let plan = Plan {
-            grid: "40d,20d,5d".parse().unwrap(),
+            cuts: vec![Grid::parse(Kind::Rai, "40d,20d,5d").unwrap()],
             ks: vec![K::All, K::Best(NonZeroU32::MAX)],
             min_ratings: NonZeroU32::MIN,
             min_overlap: NonZeroU32::new(min_overlap).unwrap(),
             ..Plan::default()
         };
-        let shard = Shard::prepare(&store, &plan, 0..shape.users).unwrap();
+        let trial = Trial::new(store.into(), &plan, None).unwrap();
+        let shard = Shard::prepare(&trial, 0..shape.users).unwrap().remove(0);
         let users: Vec<_> = (0..shape.users).map(UserId).collect();
-        let mut cases = Case::of_users(&store, &plan, &users).unwrap();
+        let users = Target::all(&trial, &users).unwrap();
+        let mut cases: Vec<_> = users.iter().flat_map(|user| user.cases(0)).collect();
         cases.sort_by_key(|case| case.item);
         let mut targets: Vec<_> =
-            cases.iter().map(|case| Neighbourhood::new(case, &plan)).collect();
+            cases.iter().map(|&case| Neighbourhood::new(case, &shard)).collect();
         weigh(&shard, &mut targets, Pass::Raters);
         targets.iter_mut().for_each(Neighbourhood::close_totals);
         weigh(&shard, &mut targets, Pass::Others);
@@ -136,7 +140,7 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         for (target, expected) in targets.into_iter().zip(expected) {
             let evidence = target.into_evidence();
             let mut found = Vec::new();
-            let mut totals = vec![Tally::default(); plan.grid.size().into()];
+            let mut totals = vec![Tally::default(); shard.grid.size().into()];
             for n in &evidence.best {
                 for setting in n.span.start..n.span.end {
                     let deviation = n.rated.then_some(n.deviation);

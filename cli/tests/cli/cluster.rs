@@ -42,9 +42,17 @@ fn several_datasets_and_every_option_reach_the_workers() {
     sandbox.write("other.csv", Shape::SMALL.csv(2));
     let sweep = "sweep data.csv other.csv --rai log:1h..1y:40 --min-ratings 4 --min-overlap 2 \
                  --scale -1..5.5 --tolerance 0.02 --k 7 --shards 2";
-    let local = sandbox.files(sweep);
-    on_cluster(&sandbox, sweep, 2);
-    assert!(sandbox.written() == local);
+    let cuts = "sweep data.csv other.csv --rai 60 --keep-last 5 --keep-share 0.5 --window 90 --max-age 300 \
+                --rai-factor 2 --keep-at-least 2 --controls --seed 9 --validate --min-ratings 3";
+    for sweep in [
+        sweep,
+        &format!("{cuts} --holdout last:2 --shards 3"),
+        &format!("{cuts} --holdout after:2017-11-01"),
+    ] {
+        let local = sandbox.files(sweep);
+        on_cluster(&sandbox, sweep, 2);
+        assert!(sandbox.written() == local, "{sweep}");
+    }
 }
 
 #[test]
@@ -65,7 +73,7 @@ fn the_run_is_recorded() {
     on_cluster(&sandbox, "sweep data.csv --k 20", 1);
     let run = sandbox.read_json("out/run.json");
     assert_eq!(
-        (&run["version"], &run["plan"]["k"][0]),
+        (&run["version"], &run["plan"]["k"]),
         (&env!("CARGO_PKG_VERSION").into(), &"20".into())
     );
     assert_eq!(run["datasets"][0]["hash"].as_str().unwrap().len(), 32);

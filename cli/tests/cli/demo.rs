@@ -11,6 +11,22 @@ fn the_planted_pause_is_found() {
 }
 
 #[test]
+fn validation_finds_it_in_a_large_grid_and_it_beats_its_control() {
+    let sandbox = Sandbox::new();
+    sandbox.run("demo --out demo");
+    let report = sandbox.json("sweep demo/synthetic.csv --rai 1..200:1 --validate --controls");
+    let verdict = &report["verdicts"][0];
+    let row = report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["setting"] == verdict["recommended"])
+        .unwrap();
+    assert!((48.0..=66.0).contains(&row["value"].as_f64().unwrap()), "{verdict}");
+    assert!(verdict["text"].as_str().unwrap().contains("the pause matters"), "{verdict}");
+}
+
+#[test]
 fn without_drift_nothing_is_recommended() {
     for seed in 1..=5 {
         let report = Sandbox::new().json(&format!("demo --no-drift --seed {seed}"));

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 pub const DAY: i64 = 86_400;
+/// When every history starts.
+pub const START: i64 = 1_500_000_000;
 
 #[derive(Debug, Clone)]
 pub struct Row {
@@ -43,7 +45,7 @@ impl Shape {
         for user in 0..self.users {
             let count = 1 + (rng.f64().powi(2) * self.longest as f64) as usize;
             let constant = (rng.usize(..10) == 0).then(|| rng.i64(0..values));
-            let (mut time, mut rated) = (1_500_000_000, BTreeSet::new());
+            let (mut time, mut rated) = (START, BTreeSet::new());
             for _ in 0..count {
                 let item = (rng.f64().powi(2) * self.items as f64) as usize;
                 time += match rng.usize(..count) {

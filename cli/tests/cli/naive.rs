@@ -1,17 +1,15 @@
-//! The method of `docs/method.md`, one setting and one pair at a time. It shares no code with the
+//! The predictor of `docs/method.md`, one setting and one pair at a time. It shares no code with the
 //! product.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use crate::generate::Row;
+use crate::naive_split::Histories;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
     pub is_global: bool,
-    pub min_ratings: usize,
     pub min_overlap: usize,
 }
 
@@ -19,45 +17,30 @@ pub struct Options {
 pub type Outcome = Result<(f64, usize), &'static str>;
 
 pub struct Model<'a> {
-    /// Each user's hidden rating, and their surviving ratings by item.
-    pub users: BTreeMap<&'a str, (&'a Row, BTreeMap<&'a str, i64>)>,
+    /// Each user's surviving ratings, by item.
+    users: BTreeMap<&'a str, BTreeMap<&'a str, i64>>,
     bounds: (f64, f64),
     options: Options,
 }
 
 impl<'a> Model<'a> {
-    /// `interval` is in seconds.
-    pub fn new(rows: &'a [Row], interval: i64, options: Options) -> Self {
-        let mut newest: BTreeMap<(&str, &str), &Row> = BTreeMap::new();
-        for row in rows {
-            let kept = newest.entry((&row.user, &row.item)).or_insert(row);
-            *kept = std::cmp::max_by_key(*kept, row, |row| (row.time, row.rating));
+    pub fn new(kept: &Histories<'a>, bounds: (f64, f64), options: Options) -> Self {
+        let by_item = |history: &[&'a Row]| {
+            history.iter().map(|row| (row.item.as_str(), row.rating)).collect()
+        };
+        Self {
+            users: kept.iter().map(|(&user, history)| (user, by_item(history))).collect(),
+            bounds,
+            options,
         }
-        let values = || newest.values().map(|row| row.rating as f64 / 1e6);
-        let bounds = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-
-        let mut users = BTreeMap::new();
-        for history in Vec::from_iter(newest.into_values()).chunk_by_mut(|a, b| a.user == b.user) {
-            history.sort_by_key(|r| {
-                Reverse((r.time, xxh3_64(format!("{}\t{}", r.user, r.item).as_bytes())))
-            });
-            let (hidden, training) = (history[0], &history[1..]);
-            let pause = training.windows(2).position(|pair| pair[0].time - pair[1].time > interval);
-            let kept = &training[..pause.map_or(training.len(), |at| at + 1)];
-            if history.len() >= options.min_ratings {
-                let ratings = kept.iter().map(|row| (row.item.as_str(), row.rating)).collect();
-                users.insert(hidden.user.as_str(), (hidden, ratings));
-            }
-        }
-        Self { users, bounds, options }
     }
 
-    /// The outcome of a user's case for each `k`.
-    pub fn predict(&self, user: &str, ks: &[usize]) -> Vec<Outcome> {
-        let (hidden, ours) = &self.users[user];
-        let item = hidden.item.as_str();
+    /// The outcome of a case for each `k`.
+    pub fn predict(&self, hidden: &Row, ks: &[usize]) -> Vec<Outcome> {
+        let (user, item) = (hidden.user.as_str(), hidden.item.as_str());
+        let ours = &self.users[user];
         let mut neighbours = Vec::new();
-        for (&other, (_, theirs)) in &self.users {
+        for (&other, theirs) in &self.users {
             if other != user && (self.options.is_global || theirs.contains_key(item)) {
                 let (weight, overlap) = similarity(ours, theirs);
                 if weight > 0 && overlap >= self.options.min_overlap {
@@ -78,7 +61,7 @@ impl<'a> Model<'a> {
                 / used.iter().map(|(w, _)| w).sum::<f64>();
             match used.len() {
                 _ if ours.is_empty() => Err("no-history"),
-                _ if !self.users.values().any(|(_, theirs)| theirs.contains_key(item)) => {
+                _ if !self.users.values().any(|theirs| theirs.contains_key(item)) => {
                     Err("unseen-item")
                 }
                 0 => Err("no-neighbour"),

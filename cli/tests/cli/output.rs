@@ -17,7 +17,7 @@ fn the_files_have_their_columns_and_labels() {
     let (results, predictions) = sandbox().files("sweep data.csv --rai 12h,182.5 --k all,20");
     assert!(results.starts_with(
         b"dataset,setting,kind,value,k,ratings_kept,tests,predicted,coverage,mae,rmse,paired,\
-          delta_mae,ci_low,ci_high,p,p_holm,effect,applicable,scope\n"
+          delta_mae,ci_low,ci_high,p,p_holm,effect,applicable,scope,"
     ));
     assert!(
         predictions
@@ -85,7 +85,7 @@ fn another_runs_results_are_kept_unless_overwriting_is_asked_for() {
     assert!(sandbox.read("out/results.csv") == first);
     sandbox.run("sweep data.csv --k 5 --out out --overwrite");
     assert!(sandbox.read("out/results.csv") != first);
-    assert_eq!(sandbox.list("out"), ["checkpoint", "results.csv", "run.json"]);
+    assert_eq!(sandbox.list("out"), ["checkpoint", "plan.toml", "results.csv", "run.json"]);
 }
 
 #[test]

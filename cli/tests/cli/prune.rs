@@ -1,30 +1,22 @@
-//! `prune` keeps what Listing 1 keeps, as it was given.
+//! `prune` keeps what the cut keeps, as it was given.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
-use crate::generate::{self, DAY, HALF_STARS, Row, Shape};
+use crate::generate::{self, HALF_STARS, Row, Shape};
 use crate::layouts::{PLAIN_TYPES, filled, netflix, parquet, rows};
+use crate::naive_split::{Cut, histories};
 use crate::sandbox::{Sandbox, records};
 
 /// The rows that survive, and the others, each in the order given.
-fn naive(rows: &[Row], days: i64, min_ratings: usize) -> (Vec<Row>, Vec<Row>) {
-    let mut newest: HashMap<&str, HashMap<&str, (i64, i64, usize)>> = HashMap::new();
-    for (at, row) in rows.iter().enumerate() {
-        let kept = newest.entry(&row.user).or_default().entry(&row.item).or_default();
-        *kept = (*kept).max((row.time, row.rating, at));
-    }
-    let mut survives = vec![false; rows.len()];
-    for history in newest.into_values() {
-        let mut history = Vec::from_iter(history.into_values());
-        history.sort_by(|a, b| b.cmp(a));
-        let pause = history.windows(2).position(|pair| pair[0].0 - pair[1].0 > days * DAY);
-        let length =
-            pause.filter(|_| history.len() >= min_ratings).map_or(history.len(), |at| at + 1);
-        history[..length].iter().for_each(|&(.., at)| survives[at] = true);
-    }
-    let mut survives = survives.into_iter();
-    rows.iter().cloned().partition(|_| survives.next().unwrap())
+fn naive(rows: &[Row], cut: Cut, floor: usize, min_ratings: usize) -> (Vec<Row>, Vec<Row>) {
+    let whole = histories(rows);
+    let mut kept = cut.apply(&whole, floor);
+    kept.extend(whole.into_iter().filter(|(_, history)| history.len() < min_ratings));
+    let kept: HashSet<_> = kept.into_values().flatten().map(std::ptr::from_ref).collect();
+    let (kept, dropped): (Vec<_>, Vec<_>) =
+        rows.iter().partition(|&row| kept.contains(&std::ptr::from_ref(row)));
+    (kept.into_iter().cloned().collect(), dropped.into_iter().cloned().collect())
 }
 
 #[test]
@@ -33,11 +25,22 @@ fn it_agrees_with_the_naive_way_and_a_second_pruning_changes_nothing() {
     let mut rows = Shape { users: 6_000, items: 200, longest: 60, scale: HALF_STARS }.rows(2);
     fastrand::Rng::with_seed(2).shuffle(&mut rows);
     let sandbox = Sandbox::with_data(generate::csv(&rows));
-    for (days, min_ratings) in [(9, 1), (64, 1), (0, 1), (9, 12)] {
-        let flags = format!("--rai {days}d --min-ratings {min_ratings}");
+    for (cut, floor, min_ratings) in [
+        (Cut::Rai(9), 0, 1),
+        (Cut::Rai(64), 5, 1),
+        (Cut::Rai(0), 0, 12),
+        (Cut::Last(7), 0, 1),
+        (Cut::Share(3), 2, 1),
+        (Cut::Window(50), 0, 1),
+        (Cut::Age(700), 0, 1),
+        (Cut::Age(700), 3, 1),
+        (Cut::Factor(15), 0, 1),
+    ] {
+        let flags =
+            format!("{} --keep-at-least {floor} --min-ratings {min_ratings}", Cut::flags(&[cut]));
         let report =
             sandbox.json(&format!("prune data.csv {flags} --out kept.csv --dropped old.csv"));
-        let (kept, dropped) = naive(&rows, days, min_ratings);
+        let (kept, dropped) = naive(&rows, cut, floor, min_ratings);
         assert!(sandbox.read("kept.csv") == generate::csv(&kept).as_bytes());
         assert!(sandbox.read("old.csv") == generate::csv(&dropped).as_bytes());
 
@@ -51,8 +54,11 @@ fn it_agrees_with_the_naive_way_and_a_second_pruning_changes_nothing() {
         ] {
             assert_eq!(report[key], expected, "{key}");
         }
-        sandbox.run(&format!("prune kept.csv {flags} --out again.csv"));
-        assert!(sandbox.read("again.csv") == sandbox.read("kept.csv"));
+        // A share, or a median, of what is left is another cut.
+        if !matches!(cut, Cut::Share(_) | Cut::Factor(_)) {
+            sandbox.run(&format!("prune kept.csv {flags} --out again.csv"));
+            assert!(sandbox.read("again.csv") == sandbox.read("kept.csv"));
+        }
     }
 }
 
@@ -66,8 +72,9 @@ fn an_older_row_of_a_repeated_pair_bridges_no_pause_and_never_comes_back() {
 
 #[test]
 fn rows_stay_as_they_were_given() {
-    let (sandbox, kept) = (Sandbox::new(), naive(&rows(), 9, 1).0);
-    let layouts: [(_, fn(&[Row]) -> String); 4] = [
+    let (sandbox, kept) = (Sandbox::new(), naive(&rows(), Cut::Rai(9), 0, 1).0);
+    type Layout = fn(&[Row]) -> String;
+    let layouts: [(_, Layout); 4] = [
         ("dat", |rows| filled("", "<user>::00<item>::<rating>::<seconds>\r\n", rows)),
         ("csv", |rows| {
             filled(
@@ -100,7 +107,7 @@ fn rows_stay_as_they_were_given() {
 
 #[test]
 fn another_extension_converts_and_a_store_gives_four_columns() {
-    let sandbox = Sandbox::with_data(generate::csv(&naive(&rows(), 9, 1).0));
+    let sandbox = Sandbox::with_data(generate::csv(&naive(&rows(), Cut::Rai(9), 0, 1).0));
     sandbox.run("import data.csv --out expected.store");
     sandbox.write("all.parquet", parquet(&rows(), PLAIN_TYPES));
     sandbox.write("all.txt", netflix(&rows()));
@@ -147,6 +154,7 @@ fn it_replaces_no_input_and_leaves_no_half_file() {
         ("--out link.csv", "also an input"),
         ("--out a.csv --dropped data.csv", "also an input"),
         ("--out a.csv --dropped ./a.csv", "the same file"),
+        ("--out a.csv --keep-last 5", "one cut with one value"),
         ("--out a.csv --dropped b.xlsx", "can't be written"),
     ] {
         sandbox.fails(&format!("prune data.csv --rai 9d {flags}"), 2, &[cause]);

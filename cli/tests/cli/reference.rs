@@ -2,7 +2,7 @@
 //!
 //! These tests are ignored by default, because the real data may not be redistributed. To run them,
 //! set `RAISWEEP_REFERENCE` to a folder with `data/`, `expected/` and `tools/reference.py`, and
-//! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, SciPy and
+//! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, PyArrow, SciPy and
 //! xxhash.
 
 use std::collections::{BTreeSet, HashMap};
@@ -128,6 +128,41 @@ fn amazons_layouts_need_no_flags() {
 #[ignore = "needs RAISWEEP_REFERENCE and RAISWEEP_ML_100K"]
 fn movielens_100k_gives_the_expected_results() {
     check_expected("ml-100k", &path_in("RAISWEEP_ML_100K"), "");
+}
+
+/// For each setting, from the predictions: the users' mean changes, and SciPy's test of them.
+const STATISTICS: &str = "import sys, numpy, pandas; from scipy import stats
+cases = pandas.read_parquet('p.parquet')
+errors = cases.assign(error=(cases.prediction - cases.rating).abs()).pivot(index=['user', 'item'], columns='setting', values='error')
+def test(ours, theirs, prefix):
+    changes = (errors[ours] - errors[theirs]).dropna().round(9).groupby('user').mean()
+    result = stats.ttest_1samp(changes, 0)
+    values = [changes.mean(), *result.confidence_interval(), result.pvalue]
+    return {prefix + key: value for key, value in zip(['delta_mae', 'ci_low', 'ci_high', 'p'], values)}
+def holm(p):
+    ranked = p.dropna().sort_values()
+    return (ranked * numpy.arange(len(ranked), 0, -1)).cummax().clip(upper=1)
+def row(setting):
+    twin = test(setting, setting.replace('rai', 'control'), 'control_') if 'rai' in setting else {}
+    return {'setting': setting, **(test(setting, 'full', '') if setting != 'full' else {}), **twin}
+rows = pandas.DataFrame(map(row, errors))
+rows.assign(p_holm=holm(rows.p), control_p_holm=holm(rows.control_p)).to_csv(sys.stdout, index=False)";
+
+#[test]
+#[ignore = "needs RAISWEEP_REFERENCE"]
+fn scipy_agrees_on_every_cut_and_holdout() {
+    let sandbox = Sandbox::new();
+    symlink(reference("data/ml-latest-small"), sandbox.path("data")).unwrap();
+    for holdout in ["last", "last:5", "after:2016-01-01"] {
+        sandbox.run(&format!(
+            "sweep data --rai 90,3 --keep-last 50 --keep-share 0.5 --window 30 --max-age 9y --rai-factor 2 \
+             --controls --holdout {holdout} --out out --overwrite --predictions p.parquet"
+        ));
+        let theirs = stdout_of(
+            Command::new("python3").args(["-c", STATISTICS]).current_dir(sandbox.path("")),
+        );
+        assert_agree(&sandbox.read("out/results.csv"), &theirs);
+    }
 }
 
 fn check_script(rows: &[Row]) {

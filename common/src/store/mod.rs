@@ -68,7 +68,9 @@ pub struct Superseded {
 }
 
 /// What a store holds, known without reading its columns.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, serde::Serialize, serde::Deserialize,
+)]
 #[repr(C)]
 pub struct Summary {
     /// The number of users.

@@ -14,7 +14,7 @@ use raisweep_proto::{Invalid, MOST_RESULT_BYTES};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::{Coordinator, Dataset, Record};
+use crate::{Coordinator, Record, Scheduled};
 
 /// A call that waits for news is answered after this long at most.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
@@ -49,13 +49,14 @@ fn tame(text: &str) -> String {
 impl Service {
     pub fn new(coordinator: &Arc<Coordinator>, lease: Duration) -> Result<Self> {
         let work = coordinator.work();
-        let dataset = |Dataset { store, file, .. }: &Dataset| {
+        let trial = |Scheduled { trial, file, .. }: &Scheduled| {
             let path = file.as_ref().and_then(|file| file.canonicalize().ok());
             let path = path.map(|path| path.as_os_str().as_bytes().into());
-            Ok(wire::Dataset { hash: store.content_hash()?.to_string(), path })
+            let inner = trial.inner.map(|inner| inner.to_string());
+            Ok(wire::Trial { hash: trial.store.content_hash()?.to_string(), path, inner })
         };
-        let datasets = work.datasets.iter().map(dataset).collect::<Result<_>>()?;
-        let job = Arc::new(Job { worker: 0, plan: Some((&work.plan).into()), datasets });
+        let trials = work.trials.iter().map(trial).collect::<Result<_>>()?;
+        let job = Arc::new(Job { worker: 0, plan: Some((&work.plan).into()), trials });
         Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
     }
 
@@ -109,7 +110,7 @@ impl Service {
         let checked = match delivery.result {
             Some(delivery::Result::Failure(failure)) => Err(failure),
             result => (result.ok_or(Invalid("kind")))
-                .and_then(|result| coordinator.merge.expected(&coordinator.task(id)).result(result))
+                .and_then(|result| coordinator.checked(id, result))
                 .map_err(|Invalid(part)| Failure {
                     cause: format!("its result is invalid ({part})"),
                     retryable: true,
@@ -161,15 +162,15 @@ impl coordinator_server::Coordinator for Service {
     }
 
     async fn fetch(&self, request: Request<Want>) -> Answer<Self::FetchStream> {
-        let Want { worker, dataset } = request.into_inner();
+        let Want { worker, trial } = request.into_inner();
         let (worker, _) = self.hear(worker, |_| {})?;
-        if dataset as usize >= self.job.datasets.len() {
-            return Err(Status::not_found("no such dataset"));
+        if trial as usize >= self.job.trials.len() {
+            return Err(Status::not_found("no such trial"));
         }
         let (pieces, stream) = tokio::sync::mpsc::channel(2);
         let coordinator = Arc::clone(&self.coordinator);
         tokio::task::spawn_blocking(move || {
-            let sent = coordinator.work().datasets[dataset as usize].store.serialise(|bytes| {
+            let sent = coordinator.work().trials[trial as usize].trial.store.serialise(|bytes| {
                 coordinator.board().members[worker].record.bytes_in += bytes.len() as u64;
                 pieces
                     .blocking_send(Ok(Piece { bytes: bytes.into() }))

@@ -39,7 +39,7 @@ impl Routes {
         for target in targets {
             self.starts.push(self.stops.len() - 1);
             self.assign(target.case.item);
-            for (_, ratings) in target.ratings().by_depth(&target.case.cuts) {
+            for (_, ratings) in target.ratings().by_depth(target.case.cuts) {
                 added.clear();
                 added.extend(ratings.iter().map(|(item, level)| (self.assign(item), level)));
                 cells.route(&added, &mut self.rows, &mut self.steps);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result, WholeFile};
-use raisweep_proto::wire::Dataset;
+use raisweep_proto::wire::Trial;
 
 /// Another worker's download is waited for until it has made no progress for this long.
 const STALLED: Duration = Duration::from_secs(15);
@@ -41,15 +41,15 @@ impl Cache {
         self.suspects.len() <= MOST_SUSPECTS
     }
 
-    /// Opens the dataset, and calls `fetch` if no good copy is at hand. That gets a way to start
+    /// Opens the trial's store, and calls `fetch` if no good copy is at hand. That gets a way to start
     /// a file, and returns one that holds the store.
     pub fn open(
         &self,
-        dataset: &Dataset,
+        trial: &Trial,
         monitor: &Monitor,
         fetch: impl FnOnce(&dyn Fn() -> Result<WholeFile>) -> Result<WholeFile>,
     ) -> Result<Store> {
-        let Dataset { hash, path: shared } = dataset;
+        let Trial { hash, path: shared, .. } = trial;
         let usable = |path: &Path| {
             let store = Store::is_at(path).then(|| Store::open(path).ok())??;
             // Another worker may have replaced it by now.

@@ -3,11 +3,11 @@
 //! Only the heartbeat decides whether the coordinator is still there. All other calls are repeated
 //! until they succeed, or the heartbeat stops them.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result, Task, TaskResult, WholeFile};
+use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial, WholeFile};
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
 };
@@ -111,18 +111,21 @@ impl<'a> Session<'a> {
 
     fn work(&self, job: Job, cache: &mut Cache, means: Means) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
-        let open =
-            |(dataset, place)| cache.open(dataset, &self.monitor, |start| self.fetch(place, start));
-        let stores = job.datasets.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
-        Crew::new(&plan, &Vec::from_iter(&stores), means)
-            .run(&Tasks { session: self, stores: &stores }, &self.monitor)
+        let open = |(trial, place): (&wire::Trial, u32)| {
+            let store = cache.open(trial, &self.monitor, |start| self.fetch(place, start))?;
+            let inner = trial.inner.as_deref().map(str::parse).transpose();
+            let inner = inner.map_err(|_| from_coordinator(Invalid("holdout")))?;
+            means.pool.install(|| Trial::new(Arc::new(store), &plan, inner))
+        };
+        let trials = job.trials.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
+        Crew::new(&Vec::from_iter(&trials), means)
+            .run(&Tasks { session: self, trials: &trials }, &self.monitor)
     }
 
-    /// Streams a dataset's store into a file, anew from `start` for each try.
-    fn fetch(&self, dataset: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
+    /// Streams a trial's store into a file, anew from `start` for each try.
+    fn fetch(&self, trial: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
         self.link.insist(&self.monitor, async |mut client| {
-            let mut pieces =
-                client.fetch(Want { worker: self.worker, dataset }).await?.into_inner();
+            let mut pieces = client.fetch(Want { worker: self.worker, trial }).await?.into_inner();
             let mut file = start();
             while let Ok(open) = &mut file
                 && let Some(piece) = pieces.message().await?
@@ -140,7 +143,7 @@ fn from_coordinator(Invalid(part): Invalid) -> Error {
 
 struct Tasks<'a> {
     session: &'a Session<'a>,
-    stores: &'a [Store],
+    trials: &'a [Trial],
 }
 
 impl TaskSource for Tasks<'_> {
@@ -153,7 +156,7 @@ impl TaskSource for Tasks<'_> {
             if let Some(task @ wire::Task { id, .. }) = link.insist(monitor, ask)?.task {
                 return Ok(Some((
                     id as usize,
-                    task.checked(self.stores).map_err(from_coordinator)?,
+                    task.checked(self.trials).map_err(from_coordinator)?,
                 )));
             }
         }

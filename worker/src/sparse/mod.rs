@@ -60,7 +60,7 @@ impl Sparse {
     /// Lists the target's columns, deepest first, with a window on all of each.
     fn list_columns(&mut self, shard: &Shard, target: &Neighbourhood) {
         self.columns.clear();
-        for (depth, ratings) in target.ratings().by_depth(&target.case.cuts) {
+        for (depth, ratings) in target.ratings().by_depth(target.case.cuts) {
             self.columns.extend(ratings.iter().map(|(item, level)| {
                 let window = shard.raters.column(item);
                 Column { level, depth, end: window.end, window }

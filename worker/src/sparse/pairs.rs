@@ -82,7 +82,7 @@ fn weigh_one(
     level: Option<Level>,
 ) {
     let candidate = hits[0].candidate();
-    let (mut ours, mut theirs) = (&target.case.cuts[..], shard.candidates.cuts_of(candidate));
+    let (mut ours, mut theirs) = (target.case.cuts, shard.candidates.cuts_of(candidate));
     let mut sums = Sums::default();
     let mut end = settings.end.min(hits[0].depth());
     while end > settings.start {

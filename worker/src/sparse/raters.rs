@@ -26,7 +26,7 @@ impl Sparse {
         let items = shard.store.summary().items as usize;
         at_least(item_bits, items.div_ceil(64));
         at_least(by_item, items);
-        for (depth, ratings) in target.ratings().by_depth(&target.case.cuts) {
+        for (depth, ratings) in target.ratings().by_depth(target.case.cuts) {
             for (item, level) in ratings.iter() {
                 item_bits[item.index() / 64] |= 1 << (item.0 % 64);
                 by_item[item.index()] = (level, depth);

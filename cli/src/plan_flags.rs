@@ -1,0 +1,114 @@
+//! The flags that fill a plan. They stay text, since the plan reads its own options.
+
+use clap::Args;
+
+/// Options by key, for those that were given.
+pub type Given = Vec<(&'static str, Option<String>)>;
+
+pub fn switch(is_on: bool) -> Option<String> {
+    is_on.then(|| "true".into())
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Cuts")]
+pub struct CutFlags {
+    /// Drop what came before the last pause that is longer than this
+    #[arg(long, value_name = "GRID", allow_hyphen_values = true)]
+    rai: Option<String>,
+    /// Keep each user's newest N ratings
+    #[arg(long, value_name = "N,...", allow_negative_numbers = true)]
+    keep_last: Option<String>,
+    /// Keep this share of each user's ratings, the newest, rounded up
+    #[arg(long, value_name = "F,...", allow_negative_numbers = true)]
+    keep_share: Option<String>,
+    /// Keep ratings at most this long before the user's newest
+    #[arg(long, value_name = "GRID")]
+    window: Option<String>,
+    /// Keep ratings at most this long before anybody's newest
+    #[arg(long, value_name = "GRID")]
+    max_age: Option<String>,
+    /// As --rai, at X times the median of each user's gaps of a day or more
+    #[arg(long, value_name = "X,...", allow_negative_numbers = true)]
+    rai_factor: Option<String>,
+    /// Never cut a history below N ratings
+    #[arg(long, value_name = "N")]
+    keep_at_least: Option<String>,
+}
+
+impl CutFlags {
+    pub fn given(self) -> Given {
+        vec![
+            ("rai", self.rai),
+            ("keep-last", self.keep_last),
+            ("keep-share", self.keep_share),
+            ("window", self.window),
+            ("max-age", self.max_age),
+            ("rai-factor", self.rai_factor),
+            ("keep-at-least", self.keep_at_least),
+        ]
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "The test")]
+pub struct MethodFlags {
+    /// Hide each user's last rating, their last N, or everybody's after a date [default: last]
+    #[arg(long, value_name = "last|last:N|after:DATE")]
+    holdout: Option<String>,
+    /// Choose one setting on an inner holdout, and test only that. Use this for large grids
+    #[arg(long)]
+    validate: bool,
+    /// Is it the pause, or just less history? Pair each interval with a twin that shuffles users' cuts
+    #[arg(long)]
+    controls: bool,
+    /// Seeds that shuffle [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+    /// How many neighbours make a prediction; a list sweeps each [default: all]
+    #[arg(long, value_name = "all|N,...", allow_negative_numbers = true)]
+    k: Option<String>,
+    /// Choose the best k among the item's raters, or among all users [default: raters]
+    #[arg(long, alias = "neighbors", value_name = "raters|global")]
+    neighbours: Option<String>,
+    /// Leave out users with fewer ratings [default: 10]
+    #[arg(long, value_name = "N")]
+    min_ratings: Option<String>,
+    /// A neighbour shares at least this many items [default: 1]
+    #[arg(long, value_name = "N")]
+    min_overlap: Option<String>,
+    /// Clip predictions to this range [default: the lowest and highest rating]
+    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
+    scale: Option<String>,
+    /// The largest rise in MAE that is harmless, in rating points or as a share of the full history's [default: 1%]
+    #[arg(long, value_name = "X|X%")]
+    tolerance: Option<String>,
+}
+
+impl MethodFlags {
+    pub fn given(self) -> Given {
+        vec![
+            ("holdout", self.holdout),
+            ("validate", switch(self.validate)),
+            ("controls", switch(self.controls)),
+            ("seed", self.seed),
+            ("k", self.k),
+            ("neighbours", self.neighbours),
+            ("min-ratings", self.min_ratings),
+            ("min-overlap", self.min_overlap),
+            ("scale", self.scale),
+            ("tolerance", self.tolerance),
+        ]
+    }
+}
+
+/// Hands each given option to `set`, and names the flag that it refuses.
+pub fn apply(
+    given: Given,
+    mut set: impl FnMut(&str, &str) -> Result<(), String>,
+) -> raisweep_engine::Result<()> {
+    for (key, text) in given.into_iter().filter_map(|(key, text)| Some((key, text?))) {
+        set(key, &text)
+            .map_err(|problem| raisweep_engine::Error::Request(format!("--{key}: {problem}")))?;
+    }
+    Ok(())
+}

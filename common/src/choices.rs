@@ -1,0 +1,106 @@
+//! The plan's small choices, as they are typed and shown.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+/// How many neighbours make a prediction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum K {
+    /// Every neighbour who rated the item.
+    All,
+    /// The best so many, within the [`Scope`].
+    Best(NonZeroU32),
+}
+
+impl FromStr for K {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim() {
+            all if all.eq_ignore_ascii_case("all") => Ok(Self::All),
+            n => n.parse().map(Self::Best).map_err(|_| "write `all` or a number from 1".into()),
+        }
+    }
+}
+
+impl fmt::Display for K {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => f.write_str("all"),
+            Self::Best(n) => n.fmt(f),
+        }
+    }
+}
+
+/// Among whom the best `k` neighbours are chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Those who rated the item.
+    Raters,
+    /// Everybody; of the chosen, those who rated the item make the prediction.
+    Global,
+}
+
+impl FromStr for Scope {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "raters" => Ok(Self::Raters),
+            "global" => Ok(Self::Global),
+            _ => Err("write `raters` or `global`".into()),
+        }
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Raters => "raters",
+            Self::Global => "global",
+        })
+    }
+}
+
+/// The largest rise in MAE that counts as harmless.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tolerance {
+    /// In rating points, written `0.005`.
+    Points(f64),
+    /// As a percentage of the full history's MAE, written `1%`.
+    Percent(f64),
+}
+
+impl Tolerance {
+    /// The tolerance in rating points.
+    pub fn points(self, baseline_mae: f64) -> f64 {
+        match self {
+            Self::Points(points) => points,
+            Self::Percent(percent) => percent / 100.0 * baseline_mae,
+        }
+    }
+}
+
+impl FromStr for Tolerance {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let amount = |text: &str| text.trim().parse().ok().filter(|n| (0.0..f64::MAX).contains(n));
+        match text.strip_suffix('%') {
+            Some(percent) => amount(percent).map(Self::Percent),
+            None => amount(text).map(Self::Points),
+        }
+        .ok_or_else(|| "write rating points, as in 0.005, or a share of MAE, as in 1%".into())
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Points(points) => points.fmt(f),
+            Self::Percent(percent) => write!(f, "{percent}%"),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Which ratings are hidden, and which are left to learn from.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+use crate::Timestamp;
+use crate::store::History;
+
+/// Which of each user's newest ratings are hidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holdout {
+    /// The last so many, written `last` or `last:5`.
+    Last(NonZeroU32),
+    /// Those later than this, written `after:2015-01-01`.
+    After(Timestamp),
+}
+
+/// A user's history, split by a holdout.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Split<'a> {
+    /// The ratings to learn from.
+    pub training: History<'a>,
+    /// The ratings to predict. Only scoring may see their levels.
+    pub hidden: History<'a>,
+}
+
+impl Holdout {
+    /// `None` if the user had fewer ratings than `least`: in all, or by the date.
+    pub(crate) fn split(self, history: History<'_>, least: usize) -> Option<Split<'_>> {
+        let length = history.times.len();
+        let (hidden, counted) = match self {
+            Self::Last(count) => (length.min(count.get() as usize), length),
+            Self::After(date) => {
+                let later = history.times.partition_point(|&time| time > date);
+                (later, length - later)
+            }
+        };
+        let (hidden, training) = history.split_at(hidden);
+        (counted >= least).then_some(Split { training, hidden })
+    }
+}
+
+impl FromStr for Holdout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, value) = text.split_once(':').unwrap_or((text, "1"));
+        match kind.trim().to_lowercase().as_str() {
+            "last" => value.trim().parse().ok().map(Self::Last),
+            "after" => {
+                instant(value.trim()).map(|time| Self::After(Timestamp(time.as_millisecond())))
+            }
+            _ => None,
+        }
+        .ok_or_else(|| "write last, last:N, or after: and a date, as in after:2015-01-31".into())
+    }
+}
+
+/// A date or a time, in UTC unless it has an offset; or Unix seconds, if they can't be a year.
+fn instant(text: &str) -> Option<jiff::Timestamp> {
+    let civil = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let unix = || jiff::Timestamp::from_second(text.parse().ok().filter(|_| text.len() > 8)?).ok();
+    text.parse().ok().or_else(unix).or_else(civil)
+}
+
+impl fmt::Display for Holdout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Last(NonZeroU32::MIN) => f.write_str("last"),
+            Self::Last(count) => write!(f, "last:{count}"),
+            Self::After(date) => write!(f, "after:{date}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_reads_back() {
+        for (text, spelling) in [
+            ("LAST:1", "last"),
+            ("last:5", "last:5"),
+            ("after:2020-01-31", "after:2020-01-31"),
+            ("after:20200131", "after:2020-01-31"),
+            ("after:2020-01-31T01:00+01:00", "after:2020-01-31"),
+            ("after:2020-01-31 18:05:00.25", "after:2020-01-31T18:05:00.25Z"),
+            ("after:1580493900", "after:2020-01-31T18:05:00Z"),
+        ] {
+            let holdout: Holdout = text.parse().unwrap();
+            assert_eq!((holdout.to_string().as_str(), spelling.parse()), (spelling, Ok(holdout)));
+        }
+        for text in ["last:0", "after", "after:2020", "after:31/01/2020", "first"] {
+            assert!(text.parse::<Holdout>().is_err(), "{text}");
+        }
+    }
+}

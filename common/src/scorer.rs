@@ -1,0 +1,166 @@
+//! Scores users one by one. It holds each setting's difference from the one before, so a run of
+//! settings costs the same whatever its length.
+
+use std::ops::{AddAssign, SubAssign};
+
+use crate::{
+    CaseOutcomes, Moments, Outcome, Paired, Reason, Run, Scores, SettingScores, Span, Target, Trial,
+};
+
+pub(crate) struct Scorer {
+    differences: Scores,
+    /// Whether the last grid holds the controls of the first.
+    has_controls: bool,
+}
+
+impl Scorer {
+    pub fn new(trial: &Trial) -> Self {
+        Self { differences: Scores::empty(trial), has_controls: trial.plan.controls }
+    }
+
+    /// Takes a user, with the outcomes of all their cases.
+    pub fn add(&mut self, target: &Target, cases: &[CaseOutcomes]) {
+        let pauses = self.count(target);
+        for (k, scores) in self.differences.by_k.iter_mut().enumerate() {
+            let mut by_pause = scores.by_pause.map(|_| Moments::default());
+            for (case, &bin) in cases.iter().zip(&pauses) {
+                by_pause[bin] +=
+                    error(case, &case.runs[k][0][0]).map(Moments::of).unwrap_or_default();
+            }
+            for (all, own) in scores.by_pause.iter_mut().zip(by_pause) {
+                *all += own.averaged();
+            }
+
+            for (grid, (settings, cuts)) in scores.grids.iter_mut().zip(&target.cuts).enumerate() {
+                for cut in cuts {
+                    add_over(settings, cut.span, |s| &mut s.ratings_kept, cut.length.into());
+                }
+                cases.iter().for_each(|case| add_outcomes(settings, case, &case.runs[k][grid]));
+                let uncut = cuts[cuts.len() - 1].span.end;
+                let changes = cases.iter().flat_map(|case| from_full(case, &case.runs[k][grid]));
+                average(changes, cases.len(), |span, paired| match span.start < uncut {
+                    true => add_over(settings, span, |s| &mut s.uncut, paired),
+                    false => add_over(settings, span, |s| &mut s.cut, paired),
+                });
+            }
+            if self.has_controls {
+                let (settings, controls) = (&mut scores.grids[0], target.cuts.len() - 1);
+                let changes = cases
+                    .iter()
+                    .flat_map(|case| between(case, &case.runs[k][0], &case.runs[k][controls]));
+                average(changes, cases.len(), |span, paired| {
+                    add_over(settings, span, |s| &mut s.control, paired)
+                });
+            }
+        }
+    }
+
+    /// Adds the user to the census, and returns the bin of each case's pause.
+    fn count(&mut self, Target { split, .. }: &Target) -> Vec<usize> {
+        let (census, times, hidden) =
+            (&mut self.differences.census, split.training.times, split.hidden.times);
+        if !hidden.is_empty() {
+            census.users += 1;
+            census.ratings += (times.len() + hidden.len()) as u64;
+            census.tests += hidden.len() as u64;
+        }
+        times.windows(2).for_each(|pair| census.gaps[pair[0].gap(pair[1]).bin()] += 1);
+        let pauses = hidden.iter().filter_map(|time| Some(time.gap(*times.first()?).bin()));
+        pauses.inspect(|&bin| census.pauses[bin] += 1).collect()
+    }
+
+    pub fn finish(mut self) -> Scores {
+        for settings in self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.grids) {
+            for at in 1..settings.len() {
+                let before = settings[at - 1];
+                settings[at] += before;
+            }
+        }
+        self.differences
+    }
+}
+
+fn error(case: &CaseOutcomes, run: &Run) -> Option<f64> {
+    match run.outcome {
+        Outcome::Predicted { value, .. } => Some((value - case.rating.value()).abs()),
+        Outcome::Missing(_) => None,
+    }
+}
+
+fn add_outcomes(settings: &mut [SettingScores], case: &CaseOutcomes, runs: &[Run]) {
+    for run in runs {
+        match (error(case, run), run.outcome) {
+            (Some(error), _) => add_over(settings, run.span, |s| &mut s.errors, Moments::of(error)),
+            (_, Outcome::Missing(Reason::NoHistory)) => {
+                add_over(settings, run.span, |s| &mut s.no_history, 1)
+            }
+            (_, Outcome::Missing(Reason::UnseenItem)) => {
+                add_over(settings, run.span, |s| &mut s.unseen_item, 1)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A case's changes in absolute error from that of the full history.
+fn from_full(case: &CaseOutcomes, runs: &[Run]) -> impl Iterator<Item = (Span, i64)> {
+    let full = error(case, &runs[0]);
+    runs.iter().filter_map(move |run| Some((run.span, Moments::units(error(case, run)? - full?))))
+}
+
+/// Likewise from the same setting of another grid.
+fn between<'a>(
+    case: &'a CaseOutcomes,
+    mut ours: &'a [Run],
+    mut theirs: &'a [Run],
+) -> impl Iterator<Item = (Span, i64)> {
+    let pairs = std::iter::from_fn(move || {
+        let (one, other) = (ours.first()?, theirs.first()?);
+        ours = &ours[usize::from(one.span.end <= other.span.end)..];
+        theirs = &theirs[usize::from(other.span.end <= one.span.end)..];
+        Some((one, other))
+    });
+    pairs.filter_map(move |(one, other)| {
+        Some((
+            one.span.overlap(other.span)?,
+            Moments::units(error(case, one)? - error(case, other)?),
+        ))
+    })
+}
+
+/// Hands on the mean of the changes of one user's cases, over each span in which none starts or ends.
+fn average(
+    changes: impl Iterator<Item = (Span, i64)>,
+    cases: usize,
+    mut take: impl FnMut(Span, Paired),
+) {
+    if cases == 1 {
+        return changes.for_each(|(span, change)| {
+            take(span, Paired { cases: 1, users: Moments::of_units(change) })
+        });
+    }
+    let ends = |(span, change): (Span, i64)| [(span.start, 1, change), (span.end, -1, -change)];
+    let mut events: Vec<_> = changes.flat_map(ends).collect();
+    events.sort_unstable_by_key(|&(setting, ..)| setting);
+    let (mut start, mut open) = (0, Moments::default());
+    for (end, count, change) in events {
+        if start < end && open.count > 0 {
+            take(Span { start, end }, Paired { cases: open.count, users: open.averaged() });
+        }
+        open += Moments { count, sum: change.into(), squares: 0 };
+        start = end;
+    }
+}
+
+#[inline]
+fn add_over<T: Copy + AddAssign + SubAssign>(
+    differences: &mut [SettingScores],
+    span: Span,
+    field: impl Fn(&mut SettingScores) -> &mut T,
+    value: T,
+) {
+    *field(&mut differences[usize::from(span.start)]) += value;
+    if let Some(after) = differences.get_mut(usize::from(span.end)) {
+        *field(after) -= value;
+    }
+}

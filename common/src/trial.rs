@@ -1,0 +1,123 @@
+//! A plan applied to one dataset. The coordinator and each worker work it out alike.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::store::{Store, UserId};
+use crate::{Bounds, Cut, Grid, Holdout, Kind, Level, Plan, Pruner, Result, Split, Timestamp};
+
+/// One holdout of one dataset, with all that its users' cuts depend on.
+pub struct Trial {
+    /// The ratings.
+    pub store: Arc<Store>,
+    /// What to compute.
+    pub plan: Plan,
+    /// For validation: the plan's hidden ratings are set aside, and this hides some of the others.
+    pub inner: Option<Holdout>,
+    /// The plan's [grids](Plan::grids).
+    pub grids: Vec<Grid>,
+    /// Where predictions are clipped.
+    pub bounds: Bounds,
+    pruner: Pruner,
+    /// For the controls: whose cuts each user gets.
+    donors: Vec<UserId>,
+}
+
+impl Trial {
+    /// It reads every history only if the plan has ages, controls or a split at a date.
+    pub fn new(store: Arc<Store>, plan: &Plan, inner: Option<Holdout>) -> Result<Self> {
+        let summary = *store.summary();
+        plan.check_scale(&summary.scale)?;
+        let mut trial = Self {
+            store,
+            plan: plan.clone(),
+            inner,
+            grids: plan.grids(),
+            bounds: plan.bounds(&summary.scale),
+            pruner: Pruner { floor: plan.keep_at_least, newest: summary.newest },
+            donors: Vec::new(),
+        };
+        if trial.grids.iter().any(|grid| grid.kind == Kind::Age) {
+            let newest = trial.each(|_, split| Ok(split.training.times.first().copied()))?;
+            trial.pruner.newest = newest.into_iter().flatten().max().unwrap_or(summary.newest);
+        }
+        if plan.controls {
+            trial.donors = trial.shuffle()?;
+        }
+        if let (Holdout::After(date), None) = (inner.unwrap_or(plan.holdout), plan.scale) {
+            trial.bounds = trial.bounds_on(date)?.unwrap_or(trial.bounds);
+        }
+        Ok(trial)
+    }
+
+    /// A user's training and hidden ratings. `None` for one who is left out.
+    pub fn split(&self, user: UserId) -> Result<Option<Split<'_>>> {
+        let least = self.plan.min_ratings.get() as usize;
+        if self.store.length(user)? < least {
+            return Ok(None);
+        }
+        let split = self.plan.holdout.split(self.store.history(user)?, least);
+        Ok(match (split, self.inner) {
+            (Some(outer), Some(inner @ Holdout::Last(_))) => inner.split(outer.training, 1),
+            (Some(outer), Some(inner)) => inner.split(outer.training, least),
+            _ => split,
+        })
+    }
+
+    /// Something of each user who isn't left out, in id order.
+    pub fn each<'a, T: Send>(
+        &'a self,
+        of: impl Fn(UserId, Split<'a>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let one = |user| Some(self.split(user).transpose()?.and_then(|split| of(user, split)));
+        (0..self.store.summary().users as u32).into_par_iter().map(UserId).filter_map(one).collect()
+    }
+
+    /// The distinct cuts of a user's training ratings, shortest first.
+    pub fn cuts<'a>(
+        &'a self,
+        user: UserId,
+        split: Split<'a>,
+        grid: &'a Grid,
+    ) -> Result<impl Iterator<Item = Cut>> {
+        let donor = match grid.kind {
+            Kind::Control => self.split(self.donors[user.0 as usize])?,
+            _ => None,
+        };
+        let times = donor.map_or(split.training.times, |donor| donor.training.times);
+        Ok(Cut::all(self.pruner.kept(times, grid), split.training.levels))
+    }
+
+    /// Users with equally long histories stand in a ring, in the order of a seeded hash of their
+    /// ids, and each gets the cuts of the next. One who is alone keeps their own.
+    fn shuffle(&self) -> Result<Vec<UserId>> {
+        let mut users = self.each(|user, split| {
+            let hash = xxh3_64_with_seed(self.store.user_name(user)?, self.plan.seed);
+            Ok((split.training.times.len(), hash, user))
+        })?;
+        users.par_sort_unstable();
+        let mut donors: Vec<_> = (0..self.store.summary().users as u32).map(UserId).collect();
+        for ring in users.chunk_by(|a, b| a.0 == b.0) {
+            for ((.., user), &(.., next)) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                donors[user.0 as usize] = next;
+            }
+        }
+        Ok(donors)
+    }
+
+    /// The lowest and highest rating by a date, so that no later one informs a prediction.
+    fn bounds_on(&self, date: Timestamp) -> Result<Option<Bounds>> {
+        let (mut low, mut high) = (Level::MAX, 0);
+        for user in (0..self.store.summary().users as u32).map(UserId) {
+            let split =
+                Holdout::After(date).split(self.store.history(user)?, 0).unwrap_or_default();
+            for &level in split.training.levels {
+                (low, high) = (low.min(level), high.max(level));
+            }
+        }
+        let scale = &self.store.summary().scale;
+        Ok((low <= high).then(|| Bounds { low: scale.rating(low), high: scale.rating(high) }))
+    }
+}

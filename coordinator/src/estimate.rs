@@ -1,0 +1,53 @@
+//! How long a trial would take, from running a few of its tasks.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use raisweep_common::{Monitor, Result, Task, TaskResult};
+use raisweep_worker::{Crew, Means, TaskSource, cpu_seconds};
+
+use crate::Scheduled;
+
+/// Sampling stops after this many CPU seconds.
+const BUDGET: f64 = 3.0;
+/// Its multiples spread evenly over the blocks, however many are taken.
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+
+impl Scheduled {
+    /// The CPU time of all tasks, on a machine like this one.
+    pub fn estimate(&self, means: Means, monitor: &Monitor) -> Result<Duration> {
+        let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
+        Crew::new(&[&self.trial], Means { threads: 1, ..means }).run(&sampler, monitor)?;
+        let ends = sampler.ends.into_inner().expect("no sampler panics");
+        let (sampled, blocks) = (ends.len() - 1, self.schedule.blocks() as f64);
+        let per_shard = ends[0] - start + (ends[sampled] - ends[0]) / sampled as f64 * blocks;
+        Ok(Duration::from_secs_f64(per_shard * self.schedule.shards().len() as f64))
+    }
+}
+
+/// Hands out tasks of the first shard. The first has no targets, and so only prepares it.
+struct Sampler<'a> {
+    of: &'a Scheduled,
+    /// The process's CPU time at the end of each task.
+    ends: Mutex<Vec<f64>>,
+}
+
+impl TaskSource for Sampler<'_> {
+    fn next(&self, _thread: u32) -> Result<Option<(usize, Task)>> {
+        let (ends, schedule) = (self.ends.lock().expect("no sampler panics"), &self.of.schedule);
+        let block = (ends.len() as f64 * GOLDEN_RATIO).fract() * schedule.blocks() as f64;
+        let targets = match ends[..] {
+            [] => Vec::new(),
+            [first, .., last] if last - first > BUDGET || ends.len() > schedule.blocks() / 8 => {
+                return Ok(None);
+            }
+            _ => schedule.targets(block as usize).into(),
+        };
+        let candidates = schedule.shards()[0].clone();
+        Ok(Some((0, Task { trial: 0, targets, candidates, keep_outcomes: false })))
+    }
+
+    fn deliver(&self, _id: usize, result: Result<TaskResult>) -> Result<()> {
+        result.map(|_| self.ends.lock().expect("no sampler panics").push(cpu_seconds()))
+    }
+}

@@ -1,0 +1,151 @@
+//! A sweep as a TOML file. Its keys are the command line's flags.
+
+use std::fs;
+use std::path::Path;
+
+use raisweep_common::{Error, Plan, Result};
+use raisweep_formats::Options;
+use toml::{Table, Value};
+
+use crate::{Data, Sweep};
+
+/// The start of a plan that a sweep wrote.
+pub(crate) const HEADING: &str = "# To repeat this sweep: raisweep sweep --plan plan.toml\n";
+/// The keys that are neither the plan's nor the readers'.
+const OTHER_KEYS: [&str; 5] = ["data", "out", "predictions", "threads", "shards"];
+
+impl Sweep {
+    /// Reads a plan file. The paths in it count from its folder.
+    pub fn from_plan_file(path: &Path) -> Result<Self> {
+        let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+        let mut sweep =
+            Self { plan_file: Some(path.into()), ..Self::new(Vec::new(), Plan::default()) };
+        sweep.read(&text, path.parent().unwrap_or(Path::new(""))).map_err(Error::data(path))?;
+        Ok(sweep)
+    }
+
+    /// Sets an option of the plan, or of reading every dataset, spelled as on the command line.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        match Options::KEYS.contains(&key) {
+            true => self.data.iter_mut().try_for_each(|data| data.options.set(key, text)),
+            false => self.plan.set(key, text),
+        }
+    }
+
+    fn read(&mut self, text: &str, folder: &Path) -> Result<(), String> {
+        let mut table: Table =
+            text.parse().map_err(|error| format!("{error}").trim_end().to_owned())?;
+        let data = table.remove("data");
+        let mut reading = Options::default();
+        let keys = Vec::from_iter(Plan::keys().chain(Options::KEYS).chain(OTHER_KEYS));
+        each_option(&table, &keys, |key, text| {
+            let count = || text.parse().map_err(|_| "write a whole number from 1");
+            match key {
+                "out" => self.output.folder = Some(folder.join(text)),
+                "predictions" => self.output.predictions = Some(folder.join(text)),
+                "threads" => self.resources.threads = Some(count()?),
+                "shards" => self.resources.shards = count()?,
+                _ if Options::KEYS.contains(&key) => reading.set(key, text)?,
+                _ => self.plan.set(key, text)?,
+            }
+            Ok(())
+        })?;
+        let listed = |data| if let Value::Array(list) = data { list } else { vec![data] };
+        self.data = data
+            .into_iter()
+            .flat_map(listed)
+            .map(|data| dataset(&data, folder, &reading))
+            .collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// The plan file that repeats this sweep from any folder. It says nothing of threads and outputs.
+    pub(crate) fn to_plan_file(&self) -> String {
+        let value = |text: String| {
+            let plain =
+                text.parse().map(Value::Boolean).or_else(|_| text.parse().map(Value::Integer));
+            plain.ok().filter(|plain| plain.to_string() == text).unwrap_or(Value::String(text))
+        };
+        let options = |entries: Vec<(&str, String)>| {
+            entries.into_iter().map(|(key, text)| (key.to_owned(), value(text))).collect::<Table>()
+        };
+        let dataset = |data: &Data| {
+            let path = std::path::absolute(&data.path).ok().filter(|_| data.path != Path::new("-"));
+            let path = path.as_ref().unwrap_or(&data.path).to_string_lossy();
+            let mut table = Table::from_iter([
+                ("name".into(), data.name.as_str().into()),
+                ("path".into(), (*path).into()),
+            ]);
+            table.extend(options(data.options.entries()));
+            Value::Table(table)
+        };
+        let mut table = options(self.plan.entries());
+        table.insert("data".into(), Value::Array(self.data.iter().map(dataset).collect()));
+        format!("{HEADING}{table}")
+    }
+}
+
+/// From a path, or a table with a path, a name and options for reading.
+fn dataset(value: &Value, folder: &Path, reading: &Options) -> Result<Data, String> {
+    let table = match value {
+        Value::Table(table) => table.clone(),
+        path => Table::from_iter([("path".into(), path.clone())]),
+    };
+    let (mut name, mut path, mut options) = (None, None, reading.clone());
+    each_option(
+        &table,
+        &Vec::from_iter(["name", "path"].into_iter().chain(Options::KEYS)),
+        |key, text| {
+            match key {
+                "name" => name = Some(text.to_owned()),
+                "path" => path = Some(if text == "-" { text.into() } else { folder.join(text) }),
+                _ => options.set(key, text)?,
+            }
+            Ok(())
+        },
+    )?;
+    let data = Data::at(&path.ok_or("each dataset needs a path")?);
+    Ok(Data { name: name.unwrap_or(data.name), path: data.path, options })
+}
+
+/// Hands on each key, in its flag's spelling, and its value as text.
+fn each_option(
+    table: &Table,
+    keys: &[&str],
+    mut set: impl FnMut(&str, &str) -> Result<(), String>,
+) -> Result<(), String> {
+    for (given, value) in table {
+        let key = given.replace('_', "-").replace("neighbors", "neighbours");
+        if !keys.contains(&key.as_str()) {
+            return Err(unknown(given, &key, keys));
+        }
+        as_text(value)
+            .and_then(|text| set(&key, &text))
+            .map_err(|problem| format!("{given}: {problem}"))?;
+    }
+    Ok(())
+}
+
+fn unknown(given: &str, key: &str, keys: &[&str]) -> String {
+    let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
+    let hint = match keys.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        // In TOML, a key below a table's header belongs to that table.
+        _ if Plan::keys().chain(OTHER_KEYS).any(|known| known == key) => {
+            "move it above the first [[data]]".into()
+        }
+        Some(nearest) if likeness(nearest) > 0.7 => format!("did you mean {nearest:?}?"),
+        _ => format!("the keys are {}", keys.join(", ")),
+    };
+    format!("there is no key {given:?} here; {hint}")
+}
+
+fn as_text(value: &Value) -> Result<String, String> {
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Array(list) => {
+            Ok(list.iter().map(as_text).collect::<Result<Vec<_>, _>>()?.join(","))
+        }
+        Value::Table(_) => Err("write text, a number or a list".into()),
+        other => Ok(other.to_string()),
+    }
+}

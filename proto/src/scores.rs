@@ -1,0 +1,100 @@
+//! Scores, to messages and back. What is zero is left out.
+
+use raisweep_common::{Census, Grid, Moments, Paired, Scores, ScoresAtK, SettingScores};
+
+use crate::work::{ensure, narrow, wide};
+use crate::{Expected, Invalid, wire};
+
+impl From<&Census> for wire::Census {
+    fn from(&Census { users, ratings, tests, pauses, gaps }: &Census) -> Self {
+        Self { users, ratings, tests, pauses: pauses.into(), gaps: gaps.into() }
+    }
+}
+
+impl From<&ScoresAtK> for wire::ScoresAtK {
+    fn from(scores: &ScoresAtK) -> Self {
+        let moments = |of: Moments| wire::Moments {
+            count: of.count,
+            sum: wide(of.sum),
+            squares: wide(of.squares),
+        };
+        let paired = |Paired { cases, users }| {
+            (cases > 0).then(|| wire::Paired { cases, users: Some(moments(users)) })
+        };
+        let setting = |of: &SettingScores| wire::SettingScores {
+            ratings_kept: of.ratings_kept,
+            no_history: of.no_history,
+            unseen_item: of.unseen_item,
+            errors: Some(moments(of.errors)),
+            cut: paired(of.cut),
+            uncut: paired(of.uncut),
+            control: paired(of.control),
+        };
+        Self {
+            by_pause: scores.by_pause.map(moments).into(),
+            settings: scores.grids.iter().flatten().map(setting).collect(),
+        }
+    }
+}
+
+impl Expected<'_> {
+    pub(crate) fn scores(
+        &self,
+        census: wire::Census,
+        by_k: &[wire::ScoresAtK],
+    ) -> Result<Scores, Invalid> {
+        let wire::Census { users, ratings, tests, pauses, gaps } = census;
+        let is_possible = |&count: &u64| count <= self.summary().ratings;
+        ensure(tests == self.cases as u64 && users <= tests, "number of cases")?;
+        ensure(pauses.iter().chain(&gaps).chain([&ratings]).all(is_possible), "census")?;
+        let [pauses, gaps] =
+            [pauses, gaps].map(|bins| bins.try_into().map_err(|_| Invalid("census")));
+        ensure(by_k.len() == self.trial.plan.ks.len(), "settings")?;
+        Ok(Scores {
+            census: Census { users, ratings, tests, pauses: pauses?, gaps: gaps? },
+            by_k: by_k.iter().map(|scores| self.at_k(scores)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn at_k(&self, scores: &wire::ScoresAtK) -> Result<ScoresAtK, Invalid> {
+        let mut rest = &scores.settings[..];
+        let of_grid = |grid: &Grid| {
+            let settings = rest.split_off(..grid.size().into()).ok_or(Invalid("settings"))?;
+            ensure(settings.is_sorted_by(|a, b| a.ratings_kept >= b.ratings_kept), "ratings kept")?;
+            settings.iter().map(|setting| self.setting(setting)).collect()
+        };
+        let grids = self.trial.grids.iter().map(of_grid).collect::<Result<_, _>>()?;
+        ensure(rest.is_empty(), "settings")?;
+        let by_pause = scores.by_pause.iter().map(|&of| self.moments(Some(of), self.cases as i64));
+        let by_pause = by_pause.collect::<Result<Vec<_>, _>>()?;
+        Ok(ScoresAtK { by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?, grids })
+    }
+
+    fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {
+        let wire::SettingScores { ratings_kept, no_history, unseen_item, .. } = *of;
+        ensure((0..=self.summary().ratings as i64).contains(&ratings_kept), "ratings kept")?;
+        let errors = self.moments(of.errors, self.cases as i64)?;
+        let missing = self.cases as i64 - errors.count;
+        ensure(errors.sum >= 0 && (0..=missing).contains(&no_history), "scores")?;
+        ensure((0..=missing - no_history).contains(&unseen_item), "scores")?;
+        let paired = |of: Option<wire::Paired>| {
+            let wire::Paired { cases, users } = of.unwrap_or_default();
+            ensure((0..=errors.count).contains(&cases), "scores")?;
+            Ok(Paired { cases, users: self.moments(users, cases)? })
+        };
+        let (cut, uncut, control) = (paired(of.cut)?, paired(of.uncut)?, paired(of.control)?);
+        Ok(SettingScores { ratings_kept, no_history, unseen_item, errors, cut, uncut, control })
+    }
+
+    /// The moments of at most `most` errors or changes.
+    fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
+        let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
+        let (sum, squares) = (narrow(sum), narrow(squares));
+        let bounds = self.trial.plan.bounds(&self.summary().scale);
+        let largest = Moments::of(bounds.high.value() - bounds.low.value() + 1e-6);
+        ensure((0..=most).contains(&count), "scores")?;
+        ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;
+        ensure((0..=i128::from(count) * largest.squares).contains(&squares), "scores")?;
+        Ok(Moments { count, sum, squares })
+    }
+}

@@ -1,0 +1,122 @@
+//! What a sweep would do, for `--dry-run`.
+
+use std::fmt;
+
+use raisweep_common::{Grid, Plan};
+use serde_json::{Value, json};
+
+use crate::number::{counted, grouped};
+use crate::terminal::{draw, paragraph};
+
+/// So many of a grid's settings are listed.
+const LISTED: usize = 12;
+
+/// One holdout of one dataset.
+#[derive(Debug, Clone)]
+pub struct TrialForecast {
+    /// The dataset's name.
+    pub dataset: String,
+    /// Whether this is the inner holdout.
+    pub is_validation: bool,
+    /// The number of test cases.
+    pub tests: u64,
+    /// The number of tasks.
+    pub tasks: u64,
+    /// Their estimated CPU time.
+    pub cpu_seconds: f64,
+}
+
+/// What a sweep would do.
+#[derive(Debug, Clone)]
+pub struct Forecast {
+    /// What it would compute.
+    pub plan: Plan,
+    /// On what.
+    pub trials: Vec<TrialForecast>,
+    /// On so many threads.
+    pub threads: u32,
+}
+
+impl Forecast {
+    fn cpu_seconds(&self) -> f64 {
+        self.trials.iter().map(|trial| trial.cpu_seconds).sum()
+    }
+
+    /// One object.
+    pub fn to_json(&self) -> String {
+        let trial = |trial: &TrialForecast| {
+            json!({
+                "dataset": trial.dataset,
+                "validation": trial.is_validation,
+                "tests": trial.tests,
+                "tasks": trial.tasks,
+                "estimated_cpu_seconds": trial.cpu_seconds,
+            })
+        };
+        let grids = self.plan.grids();
+        let settings = ["full".into()].into_iter().chain(grids.iter().flat_map(labels));
+        let object = json!({
+            "plan": self.plan,
+            "settings": settings.collect::<Value>(),
+            "trials": self.trials.iter().map(trial).collect::<Value>(),
+            "estimated_cpu_seconds": self.cpu_seconds(),
+        });
+        format!("{object:#}\n")
+    }
+}
+
+fn labels(grid: &Grid) -> impl Iterator<Item = String> {
+    grid.settings().skip(1).map(|setting| setting.to_string())
+}
+
+fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("{seconds:.1} s"),
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7_200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3_600.0),
+    }
+}
+
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (grids, ks) =
+            (self.plan.grids(), Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)));
+        let count = 1 + grids.iter().map(|grid| grid.values().len() as u64).sum::<u64>();
+        writeln!(
+            f,
+            "A dry run: {} at k={}, holdout {}\n\nfull",
+            counted(count, "setting"),
+            ks.join(","),
+            self.plan.holdout
+        )?;
+        for mut labels in grids
+            .iter()
+            .map(|grid| Vec::from_iter(labels(grid)))
+            .filter(|labels| !labels.is_empty())
+        {
+            if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {
+                labels.splice(
+                    LISTED / 2..LISTED / 2 + hidden,
+                    [format!("({} more)", grouped(hidden as u64))],
+                );
+            }
+            writeln!(f, "{}", paragraph(&labels.join(", ")))?;
+        }
+        let row = |trial: &TrialForecast| {
+            let note = if trial.is_validation { " (validation)" } else { "" };
+            let name = format!("{}{note}", trial.dataset.replace(char::is_control, "?"));
+            [name, grouped(trial.tests), grouped(trial.tasks), roughly(trial.cpu_seconds)]
+        };
+        writeln!(
+            f,
+            "\n{}\n",
+            draw(["dataset", "tests", "tasks", "CPU time"], 3, self.trials.iter().map(row))
+        )?;
+        let (wall, threads) = (
+            roughly(self.cpu_seconds() / f64::from(self.threads)),
+            counted(self.threads.into(), "thread"),
+        );
+        writeln!(f, "Expect about {wall} on {threads} after the reading, to judge by a few tasks.")
+    }
+}

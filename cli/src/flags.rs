@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use raisweep_engine::{Data, Demo, Output, Plan, Result, Sweep};
+use raisweep_engine::{Data, Demo, Output, Plan, Rebuild, Result, Sweep};
 
 use crate::cluster_flags::{ClusterFlags, WorkerFlags};
 use crate::file_flags::{ImportFlags, InspectFlags, PruneFlags, ReadFlags};
@@ -40,6 +40,12 @@ With --out, the same command resumes an interrupted sweep. For clusters, see `ra
 
 Environment:
   RAISWEEP_SIMD=portable|avx2|avx512 forces a kernel. All give the same results.";
+
+const REPORT_HELP: &str = "\
+Examples:
+  raisweep sweep ratings.csv --out paper && raisweep report paper
+  raisweep sweep ratings.csv --holdout last:3 --out three && raisweep report paper three
+  raisweep report paper three --out both";
 
 const IMPORT_HELP: &str = "\
 Examples:
@@ -94,6 +100,9 @@ pub enum Command {
     /// Hide each user's last rating, and predict it after pruning at each interval of a grid
     #[command(after_help = SWEEP_HELP)]
     Sweep(Box<SweepFlags>),
+    /// Make a finished sweep's report again, or one report of several sweeps
+    #[command(after_help = REPORT_HELP)]
+    Report(ReportFlags),
     /// Show how a file is read, what is in it, and how much each interval would remove
     #[command(after_help = INSPECT_HELP)]
     Inspect(InspectFlags),
@@ -169,6 +178,28 @@ impl SweepFlags {
             output: self.output.into_output(sweep.output),
             ..sweep
         })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct ReportFlags {
+    /// The --out folder of a sweep
+    #[arg(required = true, value_name = "DIR")]
+    runs: Vec<PathBuf>,
+    /// Write the report to this folder. For one sweep, the default is its own
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the results and verdicts as JSON, in place of the tables
+    #[arg(long)]
+    pub json: bool,
+    /// Replace a report.html, report.json or results.csv that raisweep didn't write
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl ReportFlags {
+    pub fn into_rebuild(self) -> Rebuild {
+        Rebuild { runs: self.runs, out: self.out, overwrite: self.overwrite }
     }
 }
 

@@ -51,6 +51,9 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Prune(flags) => {
             shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
         }
+        Command::Report(flags) => {
+            shown(flags.json, flags.into_rebuild().run(monitor)?, Report::to_json)
+        }
         Command::Sweep(flags) => match flags.cluster.part {
             _ if flags.dry_run => {
                 shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)

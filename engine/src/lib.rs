@@ -19,6 +19,8 @@ mod output;
 mod plan_file;
 mod predictions;
 mod prune;
+mod rebuild;
+mod report_folder;
 mod resources;
 mod run_folder;
 mod sweep;
@@ -38,6 +40,7 @@ pub use raisweep_common::{
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_formats::Options as ReadOptions;
 pub use raisweep_report::{Forecast, Inspection, Pruning, Report};
+pub use rebuild::Rebuild;
 pub use resources::Resources;
 pub use sweep::Sweep;
 pub use worker::Worker;

@@ -8,12 +8,13 @@ use raisweep_common::{Error, Result, WholeFile};
 use raisweep_proto::JoinFile;
 
 use crate::predictions;
+use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 
 /// Where a sweep's files go.
 #[derive(Debug, Clone, Default)]
 pub struct Output {
-    /// The folder for `results.csv`, `run.json` and the checkpoint.
+    /// The folder for the results, the report and the checkpoint.
     pub folder: Option<PathBuf>,
     /// The file for every prediction.
     pub predictions: Option<PathBuf>,
@@ -26,6 +27,7 @@ impl Output {
     pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
         let predictions = self.predictions.as_deref();
         predictions.map(predictions::check_name).transpose()?;
+        self.folder.iter().try_for_each(|folder| ReportFolder(folder).check())?;
         let in_folder: Vec<_> =
             self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
         let mut files: Vec<_> =
@@ -57,7 +59,7 @@ pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Re
         if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
             return refuse("is also an input; write to another file");
         }
-        if !may_replace && real.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) {
+        if !may_replace && real.is_file() && holds_something(&real) {
             return refuse("already holds something else; choose another name, or add --overwrite");
         }
     }
@@ -65,6 +67,18 @@ pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Re
         fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
     }
     WholeFile::create(path)
+}
+
+/// A file with these contents, ready to commit.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<WholeFile> {
+    let mut file = WholeFile::create(path)?;
+    file.append(bytes)?;
+    Ok(file)
+}
+
+/// Whether there is anything at `path` but an empty file.
+pub(crate) fn holds_something(path: &Path) -> bool {
+    path.metadata().is_ok_and(|about| !about.is_file() || about.len() > 0)
 }
 
 /// Whether `path` is a file that starts with these bytes.

@@ -1,22 +1,22 @@
-//! A sweep's `--out`: its results, its checkpoint, and `run.json`, which says whose they are.
+//! A sweep's `--out`: its report, its checkpoint, and `run.json`, which says whose they are.
 
 use std::fs;
-use std::io::ErrorKind;
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Result, WholeFile};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
 use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};
 
-use crate::output::starts_with;
+use crate::output::{starts_with, write};
+use crate::report_folder::ReportFolder;
 use crate::sweep::Loaded;
 use crate::{Sweep, plan_file};
 
 const PLAN: &str = "plan.toml";
-const RESULTS: &str = "results.csv";
 const RUN: &str = "run.json";
 
 /// A folder that belongs to one plan on one set of data.
@@ -32,7 +32,14 @@ impl RunFolder {
     pub fn files(folder: &Path) -> Vec<(PathBuf, bool)> {
         let plan =
             (folder.join(PLAN), starts_with(&folder.join(PLAN), plan_file::HEADING.as_bytes()));
-        vec![(folder.join(RESULTS), true), (folder.join(RUN), true), plan]
+        let report = ReportFolder(folder);
+        let stored = (report.stored(), report.has_stored());
+        vec![(report.results(), true), (folder.join(RUN), true), plan, stored, report.page()]
+    }
+
+    /// Whether a sweep has taken this folder.
+    pub fn is_at(folder: &Path) -> bool {
+        folder.join(RUN).exists()
     }
 
     /// Takes the folder for this sweep of datasets with these contents. Several processes may do so at
@@ -43,18 +50,14 @@ impl RunFolder {
             claim: describe(sweep, datasets),
             plan_file: sweep.to_plan_file(),
         };
-        let [results, run] = [RESULTS, RUN].map(|name| folder.join(name));
+        let report = ReportFolder(folder);
         fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
-        if !results.exists() && !run.exists() {
+        if !report.results().exists() && !report.stored().exists() && !Self::is_at(folder) {
             ours.start_run_file(&ours.claim)?.commit_unless_present()?;
         }
         if sweep.output.overwrite && ours.earlier().is_err() {
-            match fs::remove_file(&results) {
-                Err(error) if error.kind() != ErrorKind::NotFound => {
-                    return Err(Error::io("replace", &results)(error));
-                }
-                _ => ours.start_run_file(&ours.claim)?.commit()?,
-            }
+            report.clear()?;
+            ours.start_run_file(&ours.claim)?.commit()?;
         }
         ours.earlier()?;
         Ok(ours)
@@ -83,13 +86,11 @@ impl RunFolder {
         report: &Report,
         coordinator: &Coordinator,
         started: Instant,
+        monitor: &Monitor,
     ) -> Result<()> {
         let earlier = self.earlier()?;
-        for (name, bytes) in [(PLAN, self.plan_file.as_bytes()), (RESULTS, &report.to_csv())] {
-            let mut file = WholeFile::create(&self.folder.join(name))?;
-            file.append(bytes)?;
-            file.commit()?;
-        }
+        write(&self.folder.join(PLAN), self.plan_file.as_bytes())?.commit()?;
+        ReportFolder(&self.folder).write_results(report)?;
         if coordinator.task_count() > 0 || earlier["workers"].is_null() {
             let mut run = self.claim.clone();
             run["tasks"] = coordinator.task_count().into();
@@ -100,13 +101,11 @@ impl RunFolder {
         }
         coordinator.tidy();
         WholeFile::tidy_beside(&self.folder.join(RUN));
-        Ok(())
+        ReportFolder(&self.folder).write_views(report, monitor)
     }
 
     fn start_run_file(&self, run: &Value) -> Result<WholeFile> {
-        let mut file = WholeFile::create(&self.folder.join(RUN))?;
-        file.append(format!("{run:#}\n").as_bytes())?;
-        Ok(file)
+        write(&self.folder.join(RUN), format!("{run:#}\n").as_bytes())
     }
 }
 

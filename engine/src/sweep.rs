@@ -71,7 +71,7 @@ impl Sweep {
         if let Some(path) = &self.output.predictions {
             pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
         }
-        folder.map(|folder| folder.finish(&report, &coordinator, started)).transpose()?;
+        folder.map(|folder| folder.finish(&report, &coordinator, started, monitor)).transpose()?;
         for path in [&self.output.predictions, &self.output.folder].into_iter().flatten() {
             monitor.note(format!("Wrote {}", path.display()));
         }
@@ -205,7 +205,7 @@ impl Sweep {
             let validation = self.plan.validate.then(|| scores.next()).flatten();
             DatasetReport {
                 name: data.name.clone(),
-                file: data.path.to_string_lossy().into(),
+                file: data.path.file_name().unwrap_or(".".as_ref()).to_string_lossy().into(),
                 reading: data
                     .options
                     .entries()

@@ -6,7 +6,8 @@ use raisweep_common::{Grid, Plan};
 use serde_json::{Value, json};
 
 use crate::number::{counted, grouped};
-use crate::terminal::{draw, paragraph};
+use crate::sheet::draw;
+use crate::text::{paragraph, printable};
 
 /// So many of a grid's settings are listed.
 const LISTED: usize = 12;
@@ -105,7 +106,7 @@ impl fmt::Display for Forecast {
         }
         let row = |trial: &TrialForecast| {
             let note = if trial.is_validation { " (validation)" } else { "" };
-            let name = format!("{}{note}", trial.dataset.replace(char::is_control, "?"));
+            let name = format!("{}{note}", printable(&trial.dataset));
             [name, grouped(trial.tests), grouped(trial.tasks), roughly(trial.cpu_seconds)]
         };
         writeln!(

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::number::{counted, for_file, grouped, nine_digits, percent};
 use crate::reading::date;
-use crate::terminal::{draw, paragraph};
+use crate::sheet::draw;
+use crate::text::{paragraph, printable};
 
 /// What the histories are like.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -175,11 +176,7 @@ impl Inspection {
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, reading, summary, counts, removals } = self;
-        writeln!(
-            f,
-            "{}\n",
-            paragraph(&format!("{}: {reading}", name.replace(char::is_control, "?")))
-        )?;
+        writeln!(f, "{}\n", paragraph(&format!("{}: {reading}", printable(name))))?;
         self.facts().iter().try_for_each(|(label, fact)| writeln!(f, "{label:18}{fact}"))?;
 
         let bin = |(&(_, label), count): (&(_, &str), u64)| {

@@ -1,13 +1,25 @@
-//! Results for people and for programs: terminal text, CSV and JSON.
+//! Results for people and for programs: terminal text, a page with its figures and tables, CSV and
+//! JSON.
+//!
+//! `content` says what each table and figure holds, as a `sheet` or a `chart`. Those know their
+//! formats, and `terminal` and `page` put them in order.
 
+mod chart;
+mod combine;
+mod content;
 mod forecast;
 mod inspection;
 mod number;
+mod page;
 mod predictions;
 mod pruning;
 mod reading;
 mod records;
+mod sample;
+mod sheet;
+mod stored;
 mod terminal;
+mod text;
 mod verdict;
 
 use raisweep_common::store::Summary;
@@ -17,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
+pub use page::ReportFile;
 pub use predictions::{PREDICTIONS_HEADER, PredictionRows};
 pub use pruning::Pruning;
 pub use reading::describe;
@@ -33,7 +46,7 @@ pub struct Report {
 pub struct DatasetReport {
     /// The dataset's name.
     pub name: String,
-    /// Its path, as it was given.
+    /// Its file's name. A report gets shared, so the folder is left out.
     pub file: String,
     /// The options that it was read with, by flag.
     pub reading: Vec<(String, String)>,
@@ -49,12 +62,4 @@ pub struct DatasetReport {
     pub census: Census,
     /// The results at each `k`.
     pub tables: Vec<Table>,
-}
-
-impl Report {
-    fn tables(&self) -> impl Iterator<Item = (&DatasetReport, &Table)> {
-        self.datasets
-            .iter()
-            .flat_map(|dataset| dataset.tables.iter().map(move |table| (dataset, table)))
-    }
 }

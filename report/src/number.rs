@@ -36,6 +36,21 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// `+1.25%`
+pub fn signed_percent(share: f64) -> String {
+    format!("{:+.2}%", 100.0 * share + 0.0)
+}
+
+/// An error in rating points: `0.8527`
+pub fn error(points: f64) -> String {
+    format!("{points:.4}")
+}
+
+/// A change in it: `-0.0195`
+pub fn signed(points: f64) -> String {
+    format!("{points:+.4}")
+}
+
 /// `.037`, or `<.001`
 pub fn p_value(p: f64) -> String {
     if p < 0.001 { "<.001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }

@@ -7,7 +7,8 @@ use raisweep_common::store::Summary;
 use serde_json::json;
 
 use crate::number::{counted, grouped, percent};
-use crate::terminal::{draw, paragraph};
+use crate::sheet::draw;
+use crate::text::paragraph;
 
 /// What pruning with one setting did, or would do.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use raisweep_coordinator::{Row, Table};
 use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 
+use crate::content::View;
 use crate::number::{for_file, nine_digits};
 use crate::verdict::{Basis, in_words};
 use crate::{DatasetReport, Report};
@@ -40,12 +41,12 @@ impl Report {
             |record: Record| record.into_iter().map(|(key, value)| (key.into(), value)).collect();
         let results: Vec<Map<_, _>> = self.records().map(object).collect();
         let verdicts: Vec<_> =
-            self.tables().map(|(dataset, table)| verdict(dataset, table)).collect();
+            self.views().map(|View { dataset, table }| verdict(dataset, table)).collect();
         format!("{:#}\n", json!({ "results": results, "verdicts": verdicts }))
     }
 
     fn records(&self) -> impl Iterator<Item = Record> {
-        self.tables().flat_map(move |(dataset, table)| {
+        self.views().flat_map(|View { dataset, table }| {
             table.rows.iter().map(move |row| record(dataset, table, row))
         })
     }

@@ -1,85 +1,62 @@
-//! The results for people: a table and a verdict for each dataset and `k`.
+//! The results for a terminal: a table and a verdict for each dataset and `k`, then all side by side.
 
+use std::collections::HashSet;
 use std::fmt;
 
-use comfy_table::{CellAlignment, LineStyle, TableStyle};
-use raisweep_common::{K, Scope};
-use raisweep_coordinator::Row;
+use crate::content::{Across, View, overview};
+use crate::sheet::Sheet;
+use crate::text::paragraph;
+use crate::verdict::{Basis, headline, in_words};
+use crate::{Report, sample};
 
-use crate::Report;
-use crate::number::{p_value, percent};
-use crate::verdict::{Basis, in_words};
+/// Blocks of text, with an empty line between them.
+#[derive(Default)]
+struct Screen {
+    blocks: Vec<String>,
+    /// The notes so far, which aren't repeated.
+    said: HashSet<String>,
+}
 
-const WIDTH: usize = 80;
-const COLUMNS: [&str; 8] =
-    ["setting", "kept", "covered", "MAE", "change", "95% interval", "p", "effect"];
-const LEGEND: &str = "kept: share of the training ratings. covered: share of the cases predicted. \
-                      change: in MAE against full, on the cases that both predict; negative is \
-                      better. p: with Holm's correction.";
+impl Screen {
+    fn say(&mut self, text: &str) {
+        self.blocks.push(paragraph(text));
+    }
+
+    fn sheet(&mut self, sheet: Sheet) {
+        self.say(&sheet.title);
+        self.blocks.push(sheet.to_text());
+        let new = sheet.notes.into_iter().filter(|note| self.said.insert(note.clone()));
+        let new = Vec::from_iter(new);
+        if !new.is_empty() {
+            self.say(&new.join(" "));
+        }
+    }
+
+    fn view(&mut self, view: View) {
+        self.sheet(view.results());
+        let large =
+            view.kinds().into_iter().filter(|&kind| sample::is_large(view.rows(kind).count()));
+        for panel in large.map(|kind| view.change(kind)).filter(|panel| !panel.is_empty()) {
+            self.say("The change in MAE (*) and its 95% interval (:), over the whole grid");
+            self.blocks.push(panel.to_text());
+        }
+        view.controls().into_iter().for_each(|sheet| self.sheet(sheet));
+        self.say(&format!("Verdict: {}", in_words(view.table)));
+    }
+}
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (at, dataset) in self.datasets.iter().enumerate() {
-            for (place, table) in dataset.tables.iter().enumerate() {
-                let who = match (table.k, dataset.plan.scope) {
-                    (K::All, _) => "every neighbour who rated the item",
-                    (K::Best(_), Scope::Raters) => "the best neighbours among the item's raters",
-                    (K::Best(_), Scope::Global) => "the best neighbours among all users",
-                };
-                let name = dataset.name.replace(char::is_control, "?");
-                writeln!(
-                    f,
-                    "{}{name}, k={} ({who})\n",
-                    if at > 0 && place == 0 { "\n" } else { "" },
-                    table.k
-                )?;
-                let rows = table.rows.iter().map(|row| cells(row, table.full()));
-                writeln!(f, "{}\n", draw(COLUMNS, 6, rows))?;
-                if (at, place) == (0, 0) {
-                    writeln!(f, "{}\n", paragraph(LEGEND))?;
-                }
-                writeln!(f, "{}\n", paragraph(&format!("Verdict: {}", in_words(table))))?;
-            }
-            writeln!(f, "{}", paragraph(&Basis::of(dataset).in_words()))?;
+        let mut screen = Screen::default();
+        for dataset in &self.datasets {
+            dataset.detailed().for_each(|view| screen.view(view));
+            screen.say(&Basis::of(dataset).in_words());
         }
-        Ok(())
-    }
-}
-
-/// A table whose first column is a label, and whose others are numbers, up to `numbers` of them.
-pub(crate) fn draw<const N: usize>(
-    header: [&str; N],
-    numbers: usize,
-    rows: impl Iterator<Item = [String; N]>,
-) -> String {
-    let mut drawing = comfy_table::Table::new();
-    drawing.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
-    drawing.set_header(header).add_rows(rows);
-    for (at, column) in drawing.column_iter_mut().enumerate() {
-        column.set_padding((0, if at == N - 1 { 0 } else { 2 }));
-        if (1..=numbers).contains(&at) {
-            column.set_cell_alignment(CellAlignment::Right);
+        Across::all(self).iter().flat_map(Across::sheets).for_each(|sheet| screen.sheet(sheet));
+        if let Some(sheet) = overview(self) {
+            screen.sheet(sheet);
+            screen.say(&format!("Overall: {}", headline(self)));
         }
+        writeln!(f, "{}", screen.blocks.join("\n\n"))
     }
-    drawing.trim_fmt()
-}
-
-pub(crate) fn paragraph(text: &str) -> String {
-    textwrap::fill(text, WIDTH)
-}
-
-fn cells(row: &Row, full: &Row) -> [String; COLUMNS.len()] {
-    let test = row.comparison.and_then(|c| c.change.test);
-    [
-        Some(row.setting.to_string()),
-        (full.ratings_kept > 0)
-            .then(|| percent(row.ratings_kept as f64 / full.ratings_kept as f64)),
-        Some(percent(row.coverage())),
-        row.mae.map(|mae| format!("{mae:.4}")),
-        row.delta_mae().map(|change| format!("{change:+.4}")),
-        test.map(|test| format!("{:+.4}..{:+.4}", test.ci_low, test.ci_high)),
-        test.map(|test| p_value(test.p_holm)),
-        row.comparison.map(|c| c.effect.to_string()),
-    ]
-    .map(Option::unwrap_or_default)
 }

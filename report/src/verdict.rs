@@ -3,8 +3,8 @@
 use raisweep_common::{Census, Holdout, Interval, Kind, Setting};
 use raisweep_coordinator::{Effect, Row, Table};
 
-use crate::DatasetReport;
 use crate::number::{counted, p_value, percent};
+use crate::{DatasetReport, Report};
 
 /// How much of a dataset its verdicts rest on.
 pub struct Basis<'a> {
@@ -104,6 +104,32 @@ pub fn sentences(table: &Table) -> Vec<String> {
     };
     sentences.extend(verdict.harmless.map(harmless));
     sentences
+}
+
+/// The whole report in one sentence.
+pub fn headline(report: &Report) -> String {
+    let helps = |table: &&Table| table.verdict().recommended.is_some();
+    let (helped, all, preposition, nouns) = match &report.datasets[..] {
+        [DatasetReport { tables, .. }] => match &tables[..] {
+            [table] => return sentences(table).swap_remove(0),
+            _ => (tables.iter().filter(helps).count(), tables.len(), "at", "values of k"),
+        },
+        datasets => {
+            let helped = datasets.iter().filter(|of| of.tables.iter().any(|table| helps(&table)));
+            (helped.count(), datasets.len(), "on", "datasets")
+        }
+    };
+    match (helped, all) {
+        (0, 2) => format!(
+            "No setting was shown to beat the full history {preposition} either of the two {nouns}."
+        ),
+        (0, _) => format!(
+            "No setting was shown to beat the full history {preposition} any of the {all} {nouns}."
+        ),
+        (2, 2) => format!("Pruning helps {preposition} both {nouns}."),
+        _ if helped == all => format!("Pruning helps {preposition} all {all} {nouns}."),
+        _ => format!("Pruning helps {preposition} {helped} of the {all} {nouns}."),
+    }
 }
 
 /// The [`sentences`] as a paragraph.

@@ -1,0 +1,70 @@
+//! `raisweep report`: the report of finished runs, without their data.
+
+use std::path::{Path, PathBuf};
+
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_report::Report;
+
+use crate::output::start_file;
+use crate::report_folder::ReportFolder;
+use crate::run_folder::RunFolder;
+
+/// Makes a run's report again, or one report of several runs.
+#[derive(Debug, Clone)]
+pub struct Rebuild {
+    /// The folders that hold the runs' `report.json`.
+    pub runs: Vec<PathBuf>,
+    /// Where the report goes. Without it, one run's goes to its own folder, and that of several to
+    /// no file.
+    pub out: Option<PathBuf>,
+    /// Whether files of another kind may be replaced.
+    pub overwrite: bool,
+}
+
+impl Rebuild {
+    /// Reads the runs, and writes their report. It never changes a run's results.
+    pub fn run(&self, monitor: &Monitor) -> Result<Report> {
+        let real = |path: &Path| path.canonicalize().ok();
+        let read = |run: &PathBuf| {
+            let name = real(run).and_then(|run| Some(run.file_name()?.to_string_lossy().into()));
+            Ok((name.unwrap_or_default(), ReportFolder(run).read()?))
+        };
+        let report = Report::combine(self.runs.iter().map(read).collect::<Result<_>>()?);
+        let (out, is_in_place) = match (&self.runs[..], &self.out) {
+            ([], _) => return Err(Error::Request("name the folder of a sweep".into())),
+            ([run], None) => (run, true),
+            ([run], Some(out)) => (out, real(run) == real(out)),
+            (_, Some(out)) => (out, false),
+            (_, None) => {
+                monitor.note("Add --out DIR to write the combined report");
+                return Ok(report);
+            }
+        };
+
+        let folder = ReportFolder(out);
+        let mut files = vec![folder.page()];
+        if !is_in_place {
+            if RunFolder::is_at(out) {
+                let out = out.display();
+                return Err(Error::Request(format!(
+                    "{out} belongs to a sweep; choose another --out"
+                )));
+            }
+            files.extend(
+                [folder.stored(), folder.results()].map(|path| (path, folder.has_stored())),
+            );
+        }
+        let inputs = Vec::from_iter(self.runs.iter().map(|run| ReportFolder(run).stored()));
+        let inputs = Vec::from_iter(inputs.iter().map(PathBuf::as_path));
+        folder.check()?;
+        for (path, is_ours) in files {
+            start_file(&path, &inputs, is_ours || self.overwrite)?;
+        }
+        if !is_in_place {
+            folder.write_results(&report)?;
+        }
+        folder.write_views(&report, monitor)?;
+        monitor.note(format!("Wrote {}", folder.page().0.display()));
+        Ok(report)
+    }
+}

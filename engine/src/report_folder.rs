@@ -1,0 +1,121 @@
+//! A report's files in a folder that may hold the user's own too.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_report::{Report, ReportFile};
+
+use crate::output::{holds_something, starts_with, write};
+
+const STORED: &str = "report.json";
+const RESULTS: &str = "results.csv";
+
+/// Where a report is, or goes.
+#[derive(Clone, Copy)]
+pub(crate) struct ReportFolder<'a>(pub &'a Path);
+
+impl ReportFolder<'_> {
+    pub fn stored(self) -> PathBuf {
+        self.0.join(STORED)
+    }
+
+    pub fn results(self) -> PathBuf {
+        self.0.join(RESULTS)
+    }
+
+    /// The page, and whether it may be replaced.
+    pub fn page(self) -> (PathBuf, bool) {
+        (self.0.join(ReportFile::PAGE), self.is_ours(ReportFile::PAGE))
+    }
+
+    /// Whether the folder has a `report.json` of ours.
+    pub fn has_stored(self) -> bool {
+        starts_with(&self.stored(), Report::STORED_START.as_bytes())
+    }
+
+    /// Refuses a file that is where a folder must be.
+    pub fn check(self) -> Result<()> {
+        let mut folders = ReportFile::FOLDERS.iter().map(|name| self.0.join(name));
+        match folders.find(|path| path.symlink_metadata().is_ok() && !path.is_dir()) {
+            Some(path) => Err(Error::Request(format!(
+                "{} is in the way of the report's folder; move it, or choose another --out",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn read(self) -> Result<Report> {
+        let path = self.stored();
+        if self.0.exists() && !path.is_file() {
+            return Err(Error::data(self.0)(format!(
+                "there is no {STORED} in it; name the --out folder of a sweep that has finished"
+            )));
+        }
+        let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
+        Report::from_stored(&bytes).map_err(Error::data(&path))
+    }
+
+    /// Writes the results for programs.
+    pub fn write_results(self, report: &Report) -> Result<()> {
+        write(&self.stored(), report.to_stored().as_bytes())?.commit()?;
+        write(&self.results(), &report.to_csv())?.commit()
+    }
+
+    /// Writes the page, the figures and the tables, and removes those of an earlier report. Whether
+    /// the [page](Self::page) may be replaced is for the caller to check.
+    pub fn write_views(self, report: &Report, monitor: &Monitor) -> Result<()> {
+        let files = report.files();
+        self.remove_views(&files)?;
+        for folder in ReportFile::FOLDERS.map(|name| self.0.join(name)) {
+            fs::create_dir_all(&folder).map_err(Error::io("make the folder", &folder))?;
+            WholeFile::tidy_beside(&folder.join("any"));
+        }
+        for ReportFile { path: name, text } in &files {
+            let path = self.0.join(name);
+            if name != ReportFile::PAGE && holds_something(&path) && !self.is_ours(name) {
+                monitor.warn(format!(
+                    "Left {} as it is, since raisweep didn't write it",
+                    path.display()
+                ));
+            } else {
+                // There may be hundreds, and they can be made again.
+                write(&path, text.as_bytes())?.commit_unsynced()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes all that is ours, so that none of it is taken for the next run's.
+    pub fn clear(self) -> Result<()> {
+        self.remove_views(&[])?;
+        remove(&self.results())?;
+        if self.has_stored() { remove(&self.stored()) } else { Ok(()) }
+    }
+
+    fn remove_views(self, except: &[ReportFile]) -> Result<()> {
+        let listed = |folder: &'static str| {
+            let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
+            entries
+                .filter_map(move |entry| Some(format!("{folder}/{}", entry.file_name().to_str()?)))
+        };
+        let names =
+            ReportFile::FOLDERS.into_iter().flat_map(listed).chain([ReportFile::PAGE.into()]);
+        names
+            .filter(|name| except.iter().all(|file| file.path != *name) && self.is_ours(name))
+            .try_for_each(|name| remove(&self.0.join(name)))
+    }
+
+    fn is_ours(self, name: &str) -> bool {
+        starts_with(&self.0.join(name), ReportFile::signature(name).as_bytes())
+    }
+}
+
+/// It need not be there: another process of the same sweep may have come first.
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        result => result.map_err(Error::io("replace", path)),
+    }
+}

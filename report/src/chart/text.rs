@@ -1,0 +1,43 @@
+//! A panel for a terminal.
+
+use super::{Panel, Point, Shape};
+
+const COLUMNS: usize = 66;
+/// The lines from one tick to the next.
+const LINES_PER_TICK: usize = 2;
+
+impl Panel {
+    /// Its first series as `*`, with the interval as `:`, and its level as `-`.
+    pub fn to_text(&self) -> String {
+        let bottom = LINES_PER_TICK * self.y.ticks.len().saturating_sub(1);
+        let column = |x| (self.x.place(x) * (COLUMNS - 1) as f64).round() as usize;
+        let line = |y| ((1.0 - self.y.place(y)) * bottom as f64).round() as usize;
+        let mut plot = vec![[' '; COLUMNS]; bottom + 1];
+        let levels = self.series.iter().filter(|series| series.shape == Shape::Level);
+        levels.flat_map(|level| &level.points).for_each(|point| plot[line(point.y)].fill('-'));
+        let points = self.series.first().map_or(&[][..], |series| &series.points);
+        for point @ Point { x, .. } in points {
+            let (low, high) = point.extent();
+            (line(high)..=line(low)).for_each(|line| plot[line][column(*x)] = ':');
+        }
+        points.iter().for_each(|point| plot[line(point.y)][column(point.x)] = '*');
+
+        let mut lines = Vec::new();
+        for (at, marks) in plot.into_iter().enumerate() {
+            let tick = self.y.ticks.iter().find(|(y, _)| line(*y) == at);
+            let label = tick.map_or("", |(_, label)| label);
+            lines.push(format!("{label:>9} |{}", String::from_iter(marks)));
+        }
+        let (mut rule, mut labels) = (['-'; COLUMNS], [' '; COLUMNS + 3]);
+        for (x, label) in &self.x.ticks {
+            rule[column(*x)] = '+';
+            let start = column(*x).saturating_sub(label.len() / 2);
+            let start = start.min(labels.len().saturating_sub(label.len()));
+            labels[start..].iter_mut().zip(label.chars()).for_each(|(cell, c)| *cell = c);
+        }
+        lines.push(format!("{:9} +{}", "", String::from_iter(rule)));
+        lines.push(format!("{:11}{}", "", String::from_iter(labels)));
+        lines.push(format!("{:11}{:^COLUMNS$}", "", self.x.label));
+        Vec::from_iter(lines.iter().map(|line| line.trim_end())).join("\n")
+    }
+}

@@ -1,0 +1,235 @@
+//! Datasets and kinds of cut side by side: the paper's Table 8, Figure 5 and Table 9.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use raisweep_common::{K, Kind, Setting};
+use raisweep_coordinator::{Effect, Row};
+
+use super::{View, kinds};
+use crate::Report;
+use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
+use crate::number::{percent, signed_percent};
+use crate::sample::{self, sample};
+use crate::sheet::{Column, Line, Sheet};
+
+const REDUCTIONS: &str = "Reductions are shares of the full history's MAE; positive is better. The \
+                          unpaired one is the paper's. It compares MAEs over different cases, so \
+                          merely losing hard cases raises it. The paired one uses the cases that \
+                          both predict.";
+const MATRIX: &str = "+: applicable by the paper's rule, which is a lower MAE and coverage down by \
+                      at most 5 points. That MAE is unpaired and untested, so + is no evidence of a \
+                      gain. ++: also shown to be better by the paired test. -: not applicable.";
+const BEST: &str = "The best has the lowest paired change of those that keep coverage. It is picked \
+                    on the test cases, which flatters it.";
+const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
+const SCORES_LEGEND: &str = "unpaired and paired: MAE reduction. coverage: its change, in points.";
+
+/// A value for each of the [`SCORES`].
+type Scores = [Option<f64>; 4];
+
+/// The datasets that were swept at one `k`.
+pub struct Across<'a> {
+    k: K,
+    views: Vec<View<'a>>,
+    /// Each setting, in the order of a table, with each dataset's row of it.
+    settings: Vec<(Setting, Vec<Option<&'a Row>>)>,
+}
+
+impl<'a> Across<'a> {
+    /// For each `k` at which there are several datasets or several kinds of cut.
+    pub fn all(report: &'a Report) -> Vec<Self> {
+        let mut groups: Vec<Vec<View>> = Vec::new();
+        for view in report.datasets.iter().flat_map(|dataset| dataset.detailed()) {
+            match groups.iter_mut().find(|views| views[0].table.k == view.table.k) {
+                Some(views) => views.push(view),
+                None => groups.push(vec![view]),
+            }
+        }
+        groups.retain(|views| views.len() > 1 || views[0].kinds().len() > 1);
+        groups.into_iter().map(Self::new).collect()
+    }
+
+    fn new(views: Vec<View<'a>>) -> Self {
+        let mut settings = BTreeMap::new();
+        for (at, view) in views.iter().enumerate() {
+            for row in view.table.cuts() {
+                let place = (row.setting.kind(), Reverse(row.setting));
+                settings.entry(place).or_insert_with(|| vec![None; views.len()])[at] = Some(row);
+            }
+        }
+        let settings = settings.into_iter().map(|((_, Reverse(setting)), rows)| (setting, rows));
+        Self { k: views[0].table.k, settings: settings.collect(), views }
+    }
+
+    pub fn sheets(&self) -> Vec<Sheet> {
+        let mut sheets = match self.views.len() {
+            1 => vec![self.best()],
+            _ => vec![self.matrix(), self.means(), self.best()],
+        };
+        sheets.retain(|sheet| !sheet.lines.is_empty());
+        sheets
+    }
+
+    /// One for each kind of cut, if there are several datasets.
+    pub fn figures(&self) -> Vec<Figure> {
+        let kinds = self.kinds().into_iter().filter(|_| self.views.len() > 1);
+        kinds.map(|kind| self.figure(kind)).collect()
+    }
+
+    fn kinds(&self) -> Vec<Kind> {
+        kinds(self.views.iter().flat_map(|view| view.table.cuts()))
+    }
+
+    /// The mean scores of a row from each dataset. Each is missing if any dataset lacks it.
+    fn mean(&self, rows: &[Option<&Row>]) -> Scores {
+        let all =
+            Vec::from_iter(self.views.iter().zip(rows).map(|(&view, &row)| scores(view, row)));
+        let total = |at: usize| all.iter().map(|scores| scores[at]).sum::<Option<f64>>();
+        std::array::from_fn(|at| Some(total(at)? / all.len() as f64))
+    }
+
+    /// A line for each of a sample of the settings whose rows `qualify`.
+    fn by_setting(
+        &self,
+        qualify: fn(&[Option<&Row>]) -> bool,
+        cells: impl Fn(&[Option<&Row>]) -> Vec<Option<String>>,
+    ) -> (Vec<Line>, Option<String>) {
+        let all = self.settings.iter().filter(|(_, rows)| qualify(rows));
+        let settings = Vec::from_iter(all.clone().map(|(setting, _)| *setting));
+        let listed =
+            sample(&settings, &Vec::from_iter(self.views.iter().flat_map(|view| view.notable())));
+        let line = |(setting, rows): &(Setting, Vec<_>)| {
+            Line::new([Some(setting.to_string())].into_iter().chain(cells(rows)), false)
+        };
+        let lines = Vec::from_iter(all.filter(|(setting, _)| listed.contains(setting)).map(line));
+        let note = sample::note(lines.len(), settings.len());
+        (lines, note)
+    }
+
+    fn sheet(
+        &self,
+        (name, title): (&str, &str),
+        notes: &[&str],
+        columns: Vec<Column>,
+        (lines, note): (Vec<Line>, Option<String>),
+    ) -> Sheet {
+        Sheet {
+            name: format!("{name}-k-{}", self.k),
+            title: format!("{title}, k={}", self.k),
+            notes: notes.iter().map(|&note| note.into()).chain(note).collect(),
+            columns,
+            lines,
+        }
+    }
+
+    fn matrix(&self) -> Sheet {
+        let sign = |row: &Option<&Row>| {
+            let comparison = (*row)?.comparison?;
+            Some(String::from(match (comparison.applicable, comparison.effect) {
+                (true, Effect::Better) => "++",
+                (true, _) => "+",
+                (false, _) => "-",
+            }))
+        };
+        let mut columns = vec![Column::text("setting")];
+        columns.extend(self.views.iter().map(|view| Column::number(&view.dataset.label())));
+        let lines = self.by_setting(|_| true, |rows| rows.iter().map(sign).collect());
+        self.sheet(("applicability", "Where each setting is applicable"), &[MATRIX], columns, lines)
+    }
+
+    fn means(&self) -> Sheet {
+        let columns = [&[Column::text("setting")][..], &SCORES.map(Column::number)].concat();
+        let in_all = |rows: &[Option<&Row>]| rows.iter().all(Option::is_some);
+        let lines = self.by_setting(in_all, |rows| cells(self.mean(rows)).into());
+        let title = format!("Each setting's mean over {} datasets", self.views.len());
+        self.sheet(("mean-reduction", &title), &[SCORES_LEGEND, REDUCTIONS], columns, lines)
+    }
+
+    fn best(&self) -> Sheet {
+        let kinds = self.kinds();
+        let line = |name: String, setting: String, scores, effect: Option<Effect>| {
+            let effect_cell = [effect.map(|effect| effect.to_string())];
+            let all = [&[Some(name), Some(setting)][..], &cells(scores), &effect_cell].concat();
+            Line::new(all, effect == Some(Effect::Better))
+        };
+        let mut lines = Vec::new();
+        for &view in &self.views {
+            for kind in view.kinds() {
+                let row = view.table.lowest(Some(kind));
+                let setting = row.map_or(format!("{kind}: none"), |row| row.setting.to_string());
+                let effect = row.and_then(|row| Some(row.comparison?.effect));
+                lines.push(line(view.dataset.label(), setting, scores(view, row), effect));
+            }
+        }
+        for kind in kinds.into_iter().filter(|_| self.views.len() > 1) {
+            let rows = Vec::from_iter(self.views.iter().map(|view| view.table.lowest(Some(kind))));
+            if rows.iter().all(Option::is_some) {
+                lines.push(line("mean".into(), kind.to_string(), self.mean(&rows), None));
+            }
+        }
+        let labels = ["dataset", "setting"].map(Column::text);
+        let columns =
+            [&labels[..], &SCORES.map(Column::number), &[Column::text("effect")]].concat();
+        let notes = [BEST, SCORES_LEGEND, REDUCTIONS];
+        self.sheet(("best", "The best of each kind of cut"), &notes, columns, (lines, None))
+    }
+
+    fn figure(&self, kind: Kind) -> Figure {
+        let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
+        let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| *setting));
+        let panel = |(score, title): (usize, &str)| {
+            let points = |of: &dyn Fn(&[Option<&Row>]) -> Scores| {
+                let point = |(setting, rows): &(Setting, Vec<_>)| {
+                    Some(Point::at(setting.number()?, of(rows)[score]?))
+                };
+                Vec::from_iter(settings.clone().filter_map(point))
+            };
+            let mut series =
+                vec![Series::new("mean", BLACK, Shape::Dashes, points(&|rows| self.mean(rows)))];
+            for (at, &view) in self.views.iter().enumerate() {
+                let (name, colour) = match self.views.len() <= COLOURS.len() {
+                    true => (view.dataset.label(), COLOURS[at]),
+                    false => ("each dataset".into(), GREY),
+                };
+                series.push(Series::new(
+                    &name,
+                    colour,
+                    Shape::Line,
+                    points(&|rows| scores(view, rows[at])),
+                ));
+            }
+            series.push(Series::baseline(Some(0.0)));
+            Panel::new(title, &axis, Unit::Percent, series)
+        };
+        let titles = ["MAE reduction, unpaired", "MAE reduction, paired", "Change in coverage"];
+        Figure {
+            name: format!("mean-reduction-k-{}-{kind}", self.k),
+            subject: format!("--{}, k={}", kind.key(), self.k),
+            title: format!("MAE reduction by --{} on each dataset, k={}", kind.key(), self.k),
+            note: REDUCTIONS.into(),
+            panels: titles.into_iter().enumerate().map(panel).collect(),
+        }
+    }
+}
+
+fn scores(view: View, row: Option<&Row>) -> Scores {
+    let Some(row) = row else { return Scores::default() };
+    let full = view.table.full();
+    let reduction = |change: Option<f64>| Some(-change? / full.mae.filter(|&mae| mae > 0.0)?);
+    [
+        reduction(row.mae.zip(full.mae).map(|(ours, full)| ours - full)),
+        reduction(row.delta_mae()),
+        Some(row.coverage() - full.coverage()),
+        view.removed(row),
+    ]
+}
+
+fn cells([unpaired, paired, coverage, removed]: Scores) -> [Option<String>; 4] {
+    [
+        unpaired.map(signed_percent),
+        paired.map(signed_percent),
+        coverage.map(|change| format!("{:+.1}", 100.0 * change)),
+        removed.map(percent),
+    ]
+}

@@ -1,0 +1,109 @@
+//! The tables and figures of a report, whatever they are shown on.
+
+mod across;
+mod cuts;
+mod overview;
+mod pauses;
+mod results;
+
+use raisweep_common::{K, Kind, Scope};
+use raisweep_coordinator::{Row, Table};
+
+pub use across::Across;
+pub use overview::overview;
+
+use crate::chart::{Figure, Panel};
+use crate::text::{printable, slug};
+use crate::{DatasetReport, Report};
+
+/// So many values of `k` get tables and figures. The overview has the rest.
+const MOST_DETAILED: usize = 6;
+/// So much of a dataset's name goes into a file's.
+const LONGEST_SLUG: usize = 60;
+
+/// The results of one dataset at one `k`.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub dataset: &'a DatasetReport,
+    pub table: &'a Table,
+}
+
+impl Report {
+    pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.datasets.iter().flat_map(DatasetReport::views)
+    }
+}
+
+impl DatasetReport {
+    /// Its name, fit to show.
+    pub(crate) fn label(&self) -> String {
+        printable(&self.name)
+    }
+
+    pub(crate) fn slug(&self) -> String {
+        match slug(&self.name) {
+            slug if slug.is_empty() => "dataset".into(),
+            slug => slug.chars().take(LONGEST_SLUG).collect(),
+        }
+    }
+
+    fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.tables.iter().map(|table| View { dataset: self, table })
+    }
+
+    /// The views that get tables and figures.
+    pub(crate) fn detailed(&self) -> impl Iterator<Item = View<'_>> {
+        self.views().take(MOST_DETAILED)
+    }
+}
+
+impl<'a> View<'a> {
+    fn subject(self) -> String {
+        format!("{}, k={}", self.dataset.label(), self.table.k)
+    }
+
+    /// What its `k` means.
+    pub fn neighbours(self) -> &'static str {
+        match (self.table.k, self.dataset.plan.scope) {
+            (K::All, _) => "every neighbour who rated the item",
+            (K::Best(_), Scope::Raters) => "the best neighbours among the item's raters",
+            (K::Best(_), Scope::Global) => "the best neighbours among all users",
+        }
+    }
+
+    /// The kinds of cut that were tried, without the controls.
+    pub fn kinds(self) -> Vec<Kind> {
+        kinds(self.table.cuts())
+    }
+
+    pub fn rows(self, kind: Kind) -> impl Iterator<Item = &'a Row> {
+        self.table.rows.iter().filter(move |row| row.setting.kind() == Some(kind))
+    }
+
+    fn file_name(self, topic: &str) -> String {
+        format!("{}-k-{}-{topic}", self.dataset.slug(), self.table.k)
+    }
+
+    fn figure(self, topic: &str, title: &str, note: &str, panels: Vec<Panel>) -> Figure {
+        let (name, subject) = (self.file_name(topic), self.subject());
+        Figure { name, subject, title: title.into(), note: note.into(), panels }
+    }
+
+    /// The share of the training ratings that a setting keeps.
+    fn kept(self, row: &Row) -> Option<f64> {
+        share(row.ratings_kept, self.table.full().ratings_kept)
+    }
+
+    fn removed(self, row: &Row) -> Option<f64> {
+        self.kept(row).map(|kept| 1.0 - kept)
+    }
+}
+
+fn kinds<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Kind> {
+    let kinds = std::collections::BTreeSet::from_iter(rows.filter_map(|row| row.setting.kind()));
+    Vec::from_iter(kinds)
+}
+
+fn share(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}

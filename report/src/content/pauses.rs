@@ -1,0 +1,56 @@
+//! The figures of a dataset's pauses, which no pruning enters.
+
+use raisweep_coordinator::PauseError;
+
+use super::{View, share};
+use crate::DatasetReport;
+use crate::chart::{Axis, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
+use crate::number::counted;
+
+impl View<'_> {
+    /// The full history's error against the pause before the test rating.
+    pub fn drift(self) -> Figure {
+        let axis = Axis::of_gaps("pause before the test rating, up to");
+        let point = |(bin, error): (u8, &PauseError)| {
+            Some(Point { x: bin.into(), y: error.mae?, interval: error.interval })
+        };
+        let points = (0..u8::MAX).zip(&self.table.by_pause).filter_map(point);
+        let overall = Series::baseline(self.table.full().mae);
+        let series = vec![
+            Series::new("", COLOURS[0], Shape::Dots, points),
+            Series { name: "all cases".into(), ..overall },
+        ];
+        let panels = vec![
+            Panel::new("MAE of the full history", &axis, Unit::Plain, series),
+            histogram("Share of the test cases", &axis, &self.dataset.census.pauses),
+        ];
+        let note = "If tastes drift during pauses, the error rises to the right. It may also rise \
+                    because other people, or other items, come after long pauses. Whiskers are 95% \
+                    intervals.";
+        self.figure("pauses", "Error after a pause", note, panels)
+    }
+}
+
+impl DatasetReport {
+    /// The histogram of the gaps that an interval can cut at.
+    pub(crate) fn gaps(&self) -> Figure {
+        let gaps = &self.census.gaps;
+        Figure {
+            name: format!("{}-gaps", self.slug()),
+            subject: self.label(),
+            title: "Gaps between ratings".into(),
+            note: format!(
+                "The {} between a tested user's consecutive training ratings.",
+                counted(gaps.iter().sum(), "gap")
+            ),
+            panels: vec![histogram("Share of the gaps", &Axis::of_gaps("gap, up to"), gaps)],
+        }
+    }
+}
+
+fn histogram(title: &str, axis: &Axis, counts: &[u64]) -> Panel {
+    let bar =
+        |(bin, &count): (u8, _)| Some(Point::at(bin.into(), share(count, counts.iter().sum())?));
+    let bars = Series::new("", COLOURS[0], Shape::Bars, (0..).zip(counts).filter_map(bar));
+    Panel::new(title, axis, Unit::Percent, vec![bars])
+}

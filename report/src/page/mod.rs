@@ -1,0 +1,183 @@
+//! `report.html`: one page that needs no script and no other file.
+
+mod files;
+mod reproduce;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use raisweep_common::Kind;
+
+pub use files::ReportFile;
+
+use self::files::{FIGURES, Files, TABLES};
+use crate::chart::Figure;
+use crate::content::{Across, View, overview};
+use crate::sheet::Sheet;
+use crate::verdict::{Basis, headline, in_words, sentences};
+use crate::{DatasetReport, Report, describe};
+
+/// Should some text ever escape its escaping, the browser still runs and fetches nothing.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const QUESTION: &str = "Does pruning old ratings improve user-kNN?";
+
+impl Report {
+    /// The figures, the tables, and last the page.
+    pub fn files(&self) -> Vec<ReportFile> {
+        let mut page = Page::default();
+        let text = page.whole(self).into_string() + "\n";
+        page.files.all.push(ReportFile::new(ReportFile::PAGE.into(), &text));
+        page.files.all
+    }
+}
+
+/// Numbers the figures and tables as they are placed, and keeps a file of each.
+#[derive(Default)]
+struct Page {
+    files: Files,
+    figures: u32,
+    tables: u32,
+}
+
+impl Page {
+    fn whole(&mut self, report: &Report) -> Markup {
+        let across = Across::all(report);
+        let only = report.views().next().filter(|_| report.views().nth(1).is_none());
+        let is_one_dataset = report.datasets.len() == 1;
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    title { "raisweep: " (Vec::from_iter(report.datasets.iter().map(DatasetReport::label)).join(", ")) }
+                    // Or a browser asks the server for an icon.
+                    link rel="icon" href="data:,";
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body { main {
+                    header {
+                        p.question { "raisweep · " (QUESTION) }
+                        h1 { (headline(report)) }
+                        @if let Some(view) = only { p.lead { (sentences(view.table)[1..].join(" ")) } }
+                        @if !is_one_dataset { (contents(report, !across.is_empty())) }
+                    }
+                    @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }
+                    @if !is_one_dataset { (self.across(&across)) }
+                    @for (at, dataset) in report.datasets.iter().enumerate() {
+                        (self.dataset(at, dataset, only.is_none()))
+                    }
+                    @if is_one_dataset { (self.across(&across)) }
+                    (reproduce::reproduce(report))
+                    footer {
+                        "The rating abstention interval is from D. Margaris and C. Vassilakis, "
+                        "“Exploiting Rating Abstention Intervals for Addressing Concept Drift in "
+                        "Social Network Recommender Systems” (2018), here “the paper”. MAE is the "
+                        "mean absolute error, in rating points."
+                    }
+                } }
+            }
+        }
+    }
+
+    fn across(&mut self, all: &[Across]) -> Markup {
+        html! {
+            @if !all.is_empty() { h2 #across { "Side by side" } }
+            @for across in all {
+                .figures { @for figure in across.figures() { (self.figure(figure)) } }
+                @for sheet in across.sheets() { (self.sheet(sheet)) }
+            }
+        }
+    }
+
+    fn dataset(&mut self, at: usize, dataset: &DatasetReport, needs_verdict: bool) -> Markup {
+        html! {
+            h2 id={ "dataset-" (at + 1) } { (dataset.label()) }
+            p { (describe(&dataset.summary)) ". " (Basis::of(dataset).in_words()) }
+            @for (place, view) in dataset.detailed().enumerate() {
+                @let content = html! {
+                    @if needs_verdict { p.verdict { (in_words(view.table)) } }
+                    (self.view(view, place == 0))
+                };
+                @if dataset.tables.len() == 1 { (content) } @else {
+                    details open[place == 0] {
+                        summary { "k=" (view.table.k) " (" (view.neighbours()) ")" }
+                        (content)
+                    }
+                }
+            }
+        }
+    }
+
+    fn view(&mut self, view: View, with_gaps: bool) -> Markup {
+        html! {
+            @for kind in view.kinds() {
+                h3 { (heading(kind)) }
+                .figures { @for figure in view.figures(kind) { (self.figure(figure)) } }
+            }
+            h3 { "Signs of drift" }
+            .figures {
+                (self.figure(view.drift()))
+                @if with_gaps { (self.figure(view.dataset.gaps())) }
+            }
+            h3 { "The numbers" }
+            (self.sheet(view.results()))
+            @if let Some(sheet) = view.controls() { (self.sheet(sheet)) }
+        }
+    }
+
+    fn figure(&mut self, figure: Figure) -> Markup {
+        self.figures += 1;
+        let stem = self.files.add(FIGURES, &figure.name, &[("svg", figure.to_svg())]);
+        html! {
+            figure class={ "of-" (figure.panels.len()) } {
+                (figure.to_html())
+                (caption(&format!("Figure {}", self.figures), &figure.title, &figure.note, &format!("{stem}.svg")))
+            }
+        }
+    }
+
+    fn sheet(&mut self, sheet: Sheet) -> Markup {
+        self.tables += 1;
+        let formats = [("md", sheet.to_markdown()), ("tex", sheet.to_latex())];
+        let stem = self.files.add(TABLES, &sheet.name, &formats);
+        html! {
+            figure.sheet {
+                (caption(&format!("Table {}", self.tables), &sheet.title, &sheet.notes.join(" "), &format!("{stem}.md, .tex")))
+                .scroll tabindex="0" { (sheet.to_html()) }
+            }
+        }
+    }
+}
+
+/// It names its file without a link, since the page may travel alone.
+fn caption(number: &str, title: &str, note: &str, file: &str) -> Markup {
+    html! {
+        figcaption {
+            b { (number) ". " (title) @if !title.ends_with('?') { "." } } " " (note) " "
+            span.file { (file) }
+        }
+    }
+}
+
+fn contents(report: &Report, has_across: bool) -> Markup {
+    html! {
+        nav {
+            @if has_across { a href="#across" { "Side by side" } }
+            @for (at, dataset) in report.datasets.iter().enumerate() {
+                a href={ "#dataset-" (at + 1) } { (dataset.label()) }
+            }
+            a href="#reproduce" { "How to reproduce it" }
+        }
+    }
+}
+
+fn heading(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Rai | Kind::Control => "Dropping what came before a long pause",
+        Kind::Last => "Keeping each user's last ratings",
+        Kind::Share => "Keeping the newest share of each user's ratings",
+        Kind::Window => "Keeping a window before each user's newest rating",
+        Kind::Age => "Dropping ratings above an age",
+        Kind::Factor => "Dropping what came before an unusually long pause",
+    }
+}

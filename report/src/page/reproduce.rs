@@ -1,0 +1,70 @@
+//! How to get the same results again.
+
+use maud::{Markup, html};
+use raisweep_common::Plan;
+
+use crate::text::printable;
+use crate::{DatasetReport, Report};
+
+/// A longer grid is no use on a page.
+const LONGEST_VALUE: usize = 2_000;
+
+pub fn reproduce(report: &Report) -> Markup {
+    let is_same_run = |a: &DatasetReport, b: &DatasetReport| {
+        (&a.plan, &a.reading, &a.version) == (&b.plan, &b.reading, &b.version)
+    };
+    html! {
+        h2 #reproduce { "How to reproduce it" }
+        p {
+            "Each sweep leaves its plan in its output folder, and "
+            code { "raisweep sweep --plan plan.toml" } " repeats it. Without that file, run the "
+            "following beside the data. The numbers don't depend on the machine, the threads or "
+            "the order of the rows."
+        }
+        @for run in report.datasets.chunk_by(is_same_run) {
+            pre { (printable(&command(run))) }
+            ul.sources {
+                @for dataset in run {
+                    li {
+                        (dataset.label()) ": swept by raisweep " (printable(&dataset.version))
+                        ", on ratings with the content hash " code { (printable(&dataset.hash)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The command line for datasets that share their options. Of the defaults, it names only the grid.
+fn command(run: &[DatasetReport]) -> String {
+    let mut words = vec!["raisweep sweep".to_owned()];
+    for DatasetReport { name, file, .. } in run {
+        let can_be_typed = !name.is_empty() && !name.contains('=') && !name.starts_with('-');
+        words.push(quoted(&if can_be_typed {
+            format!("{name}={file}")
+        } else {
+            format!("./{file}")
+        }));
+    }
+    let defaults = Plan::default().entries().split_off(1);
+    let options = run[0].plan.entries().into_iter().filter(|entry| !defaults.contains(entry));
+    let options = options.map(|(key, text)| (key.to_owned(), text));
+    for (key, text) in options.chain(run[0].reading.iter().cloned()) {
+        let flag = quoted(&format!("--{key}"));
+        words.push(match text.as_str() {
+            "false" => continue,
+            "true" => flag,
+            _ if text.len() > LONGEST_VALUE => format!("{flag} AS_IN_PLAN_TOML"),
+            _ => format!("{flag} {}", quoted(&text)),
+        });
+    }
+    words.join(" ")
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: &str) -> String {
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "%+,-./:=_".contains(c)) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,42 @@
+//! A sheet as a LaTeX float.
+
+use super::Sheet;
+
+impl Sheet {
+    pub fn to_latex(&self) -> String {
+        let (headings, lines) = self.marked_up(escape, |text| format!("\\textbf{{{text}}}"));
+        let line = |cells: &Vec<String>| format!("    {} \\\\\n", cells.join(" & "));
+        let alignment = self.columns.iter().map(|column| if column.is_number { 'r' } else { 'l' });
+        format!(
+            "% It needs \\usepackage{{booktabs}}.\n\
+             \\begin{{table}}\n  \\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n  \
+             \\caption{{{}}}\n  \\begin{{tabular}}{{{}}}\n    \\toprule\n{}    \\midrule\n{}    \
+             \\bottomrule\n  \\end{{tabular}}\n\\end{{table}}\n",
+            escape(&self.caption()),
+            String::from_iter(alignment),
+            line(&headings),
+            String::from_iter(lines.iter().map(line)),
+        )
+    }
+}
+
+/// Text that prints as it reads, in any font encoding.
+fn escape(text: &str) -> String {
+    let character = |c| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        // At the start of a line, these would be an option of the `\\` before them.
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '`' => "\\textasciigrave{}".into(),
+        '<' => "\\textless{}".into(),
+        '>' => "\\textgreater{}".into(),
+        '|' => "\\textbar{}".into(),
+        '"' => "\\texttt{\\char34}".into(),
+        '−' => "$-$".into(),
+        _ => c.into(),
+    };
+    // The first pass leaves a ligature in an odd run of hyphens.
+    String::from_iter(text.chars().map(character)).replace("--", "-{}-").replace("--", "-{}-")
+}

@@ -1,0 +1,107 @@
+//! A table of plain text. Each format escapes it in its own way, so no caller has to.
+
+mod latex;
+mod markdown;
+mod text;
+
+use maud::{Markup, html};
+
+pub use text::draw;
+
+/// A table with its caption.
+pub struct Sheet {
+    /// What its files are named after.
+    pub name: String,
+    pub title: String,
+    /// What a reader needs to know of its columns and rows.
+    pub notes: Vec<String>,
+    pub columns: Vec<Column>,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    heading: String,
+    is_number: bool,
+    /// Whether a terminal does without it.
+    is_detail: bool,
+}
+
+pub struct Line {
+    pub cells: Vec<String>,
+    /// Whether it is set in bold, where there is bold.
+    pub stands_out: bool,
+}
+
+impl Column {
+    pub fn text(heading: &str) -> Self {
+        Self { heading: heading.into(), is_number: false, is_detail: false }
+    }
+
+    pub fn number(heading: &str) -> Self {
+        Self { is_number: true, ..Self::text(heading) }
+    }
+
+    pub fn detail(heading: &str) -> Self {
+        Self { is_detail: true, ..Self::number(heading) }
+    }
+
+    /// A cell for print, where numbers have a true minus sign and ranges a word.
+    fn typeset(&self, cell: &str) -> String {
+        if self.is_number { cell.replace('-', "−").replace("..", " to ") } else { cell.into() }
+    }
+}
+
+impl Line {
+    /// A missing value is an empty cell.
+    pub fn new(cells: impl IntoIterator<Item = Option<String>>, stands_out: bool) -> Self {
+        Self { cells: cells.into_iter().map(Option::unwrap_or_default).collect(), stands_out }
+    }
+}
+
+impl Sheet {
+    /// The title and the notes, as one paragraph.
+    fn caption(&self) -> String {
+        format!("{}. {}", self.title, self.notes.join(" "))
+    }
+
+    /// The headings and the lines for a markup language, given how it escapes and emboldens text.
+    fn marked_up(
+        &self,
+        escape: fn(&str) -> String,
+        bold: fn(String) -> String,
+    ) -> (Vec<String>, Vec<Vec<String>>) {
+        let line = |line: &Line| {
+            let cell = |(column, cell): (&Column, &String)| match escape(&column.typeset(cell)) {
+                text if line.stands_out && !text.is_empty() => bold(text),
+                text => text,
+            };
+            self.columns.iter().zip(&line.cells).map(cell).collect()
+        };
+        let headings = self.columns.iter().map(|column| escape(&column.heading));
+        (headings.collect(), self.lines.iter().map(line).collect())
+    }
+
+    /// The table alone, since a page numbers its captions.
+    pub fn to_html(&self) -> Markup {
+        let class = |column: &Column| column.is_number.then_some("number");
+        html! {
+            table {
+                thead { tr {
+                    @for column in &self.columns {
+                        th scope="col" class=[class(column)] { (column.heading) }
+                    }
+                } }
+                tbody {
+                    @for line in &self.lines {
+                        tr class=[line.stands_out.then_some("named")] {
+                            @for (column, cell) in self.columns.iter().zip(&line.cells) {
+                                td class=[class(column)] { (column.typeset(cell)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use raisweep_common::{Kind, Setting};
 
+use crate::number::grouped;
+
 /// A grid of up to so many values is listed in full.
 const MOST_LISTED: usize = 30;
 /// A larger one is shown by about so many.
@@ -43,7 +45,7 @@ pub fn sample(settings: &[Setting], notable: &[Setting]) -> BTreeSet<Setting> {
 
 /// Says so, if some settings are left out.
 pub fn note(listed: usize, all: usize) -> Option<String> {
-    let all_in_words = crate::number::grouped(all as u64);
+    let all_in_words = grouped(all as u64);
     (listed < all).then(|| {
         format!("This lists {listed} of the {all_in_words} settings; results.csv, in the output folder, has all.")
     })

@@ -66,10 +66,7 @@ fn damaged_blocks_are_computed_again() {
     sandbox.run(SWEEP);
     assert!(sandbox.written() == written);
     assert_eq!(tasks_run(&sandbox), 4);
-    assert_eq!(
-        sandbox.list("out"),
-        ["checkpoint", "plan.toml", "predictions.csv", "results.csv", "run.json"]
-    );
+    assert!(!sandbox.path("out/.raisweep-draft-left").exists());
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn the_examples_in_the_help_run() {
         sandbox.write(file, Shape::SMALL.csv(1));
     }
     sandbox.run("import ratings.csv --out games.store");
-    for command in ["", "demo", "sweep", "import", "inspect", "prune"] {
+    for command in ["", "demo", "sweep", "report", "import", "inspect", "prune"] {
         let help = sandbox.run(&format!("{command} --help")).stdout;
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  raisweep ")).collect();

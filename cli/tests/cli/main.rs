@@ -24,5 +24,7 @@ mod prune;
 mod reading;
 mod reference;
 mod refusals;
+mod report;
+mod report_files;
 mod sandbox;
 mod store;

@@ -85,7 +85,19 @@ fn another_runs_results_are_kept_unless_overwriting_is_asked_for() {
     assert!(sandbox.read("out/results.csv") == first);
     sandbox.run("sweep data.csv --k 5 --out out --overwrite");
     assert!(sandbox.read("out/results.csv") != first);
-    assert_eq!(sandbox.list("out"), ["checkpoint", "plan.toml", "results.csv", "run.json"]);
+    assert_eq!(
+        sandbox.list("out"),
+        [
+            "checkpoint",
+            "figures",
+            "plan.toml",
+            "report.html",
+            "report.json",
+            "results.csv",
+            "run.json",
+            "tables"
+        ]
+    );
 }
 
 #[test]

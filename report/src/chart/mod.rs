@@ -4,6 +4,8 @@ mod axis;
 mod svg;
 mod text;
 
+use std::collections::BTreeSet;
+
 pub use axis::{Axis, Unit};
 
 /// Colours that the colour-blind can tell apart (Okabe and Ito).
@@ -30,6 +32,7 @@ pub struct Panel {
     title: String,
     x: Axis,
     y: Axis,
+    unit: Unit,
     series: Vec<Series>,
 }
 
@@ -94,7 +97,7 @@ impl Series {
             let by_height = |&a: &usize, &b: &usize| points[a].y.total_cmp(&points[b].y);
             let all = 0..points.len();
             let ends = [all.clone().min_by(by_height), all.max_by(by_height)];
-            let places = std::collections::BTreeSet::from_iter(ends.into_iter().flatten());
+            let places = BTreeSet::from_iter(ends.into_iter().flatten());
             Vec::from_iter(places.into_iter().map(|at| points[at]))
         };
         let strips = self.points.chunk_by(|a, b| strip(a) == strip(b));
@@ -114,7 +117,14 @@ impl Panel {
         // The interval of a handful of cases is cut off, or it would flatten all else.
         let reach = if high > low { 1.5 * (high - low) } else { f64::INFINITY };
         let y = Axis::linear(lowest.max(low - reach), highest.min(high + reach), unit);
-        Self { title: title.into(), x: x.clone(), y, series }
+        Self { title: title.into(), x: x.clone(), y, unit, series }
+    }
+
+    /// Gives two panels one vertical axis, so that the eye can compare them.
+    pub fn share_scale(&mut self, other: &mut Self) {
+        let (low, high) = axis::range(self.y.ticks.iter().chain(&other.y.ticks).map(|(y, _)| *y));
+        self.y = Axis::linear(low, high, self.unit);
+        other.y = self.y.clone();
     }
 
     /// Whether it has nothing to show but reference lines.

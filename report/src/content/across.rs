@@ -20,8 +20,8 @@ const REDUCTIONS: &str = "Reductions are shares of the full history's MAE; posit
 const MATRIX: &str = "+: applicable by the paper's rule, which is a lower MAE and coverage down by \
                       at most 5 points. That MAE is unpaired and untested, so + is no evidence of a \
                       gain. ++: also shown to be better by the paired test. -: not applicable.";
-const BEST: &str = "The best has the lowest paired change of those that keep coverage. It is picked \
-                    on the test cases, which flatters it.";
+const BEST: &str = "The best has the lowest paired change of those that keep coverage, if any does. \
+                    It is picked on the test cases, which flatters it.";
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
 const SCORES_LEGEND: &str = "unpaired and paired: MAE reduction. coverage: its change, in points.";
 
@@ -72,9 +72,9 @@ impl<'a> Across<'a> {
     }
 
     /// One for each kind of cut, if there are several datasets.
-    pub fn figures(&self) -> Vec<Figure> {
+    pub fn figures(&self) -> Vec<(Kind, Figure)> {
         let kinds = self.kinds().into_iter().filter(|_| self.views.len() > 1);
-        kinds.map(|kind| self.figure(kind)).collect()
+        kinds.map(|kind| (kind, self.figure(kind))).collect()
     }
 
     fn kinds(&self) -> Vec<Kind> {
@@ -178,7 +178,7 @@ impl<'a> Across<'a> {
     fn figure(&self, kind: Kind) -> Figure {
         let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
         let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| *setting));
-        let panel = |(score, title): (usize, &str)| {
+        let panel = |score: usize, title: &str| {
             let points = |of: &dyn Fn(&[Option<&Row>]) -> Scores| {
                 let point = |(setting, rows): &(Setting, Vec<_>)| {
                     Some(Point::at(setting.number()?, of(rows)[score]?))
@@ -202,13 +202,16 @@ impl<'a> Across<'a> {
             series.push(Series::baseline(Some(0.0)));
             Panel::new(title, &axis, Unit::Percent, series)
         };
-        let titles = ["MAE reduction, unpaired", "MAE reduction, paired", "Change in coverage"];
+        let titles =
+            ["MAE reduction, unpaired", "MAE reduction, paired", "Change in coverage, in points"];
+        let [mut unpaired, mut paired, coverage] = std::array::from_fn(|at| panel(at, titles[at]));
+        unpaired.share_scale(&mut paired);
         Figure {
             name: format!("mean-reduction-k-{}-{kind}", self.k),
-            subject: format!("--{}, k={}", kind.key(), self.k),
-            title: format!("MAE reduction by --{} on each dataset, k={}", kind.key(), self.k),
+            subject: format!("{} datasets, k={}", self.views.len(), self.k),
+            title: format!("MAE reduction on each dataset, k={}", self.k),
             note: REDUCTIONS.into(),
-            panels: titles.into_iter().enumerate().map(panel).collect(),
+            panels: vec![unpaired, paired, coverage],
         }
     }
 }

@@ -93,7 +93,7 @@ impl View<'_> {
         let points = self.points(kind, |row| with_interval(row.against_control));
         let zero = Series { name: String::new(), ..Series::baseline(Some(0.0)) };
         let series = vec![Series::new("", COLOURS[0], Shape::Line, points), zero];
-        let panel = self.panel(kind, "MAE less that of the control", Unit::Signed, series);
+        let panel = self.panel(kind, "Change in MAE against the control", Unit::Signed, series);
         let note = "A control gives each user the cut of another with an equally long history. \
                     Below zero, cutting at pauses does better than cutting as much elsewhere.";
         let title = "Is it the pause, or just less history?";
@@ -117,9 +117,8 @@ impl View<'_> {
 
     /// A measure of a kind of cut, and of its controls.
     fn curves(self, kind: Kind, measure: impl Fn(&Row) -> Measure) -> Vec<Series> {
-        let name = format!("pruned by --{}", kind.key());
         let mut curves =
-            vec![Series::new(&name, COLOURS[0], Shape::Line, self.points(kind, &measure))];
+            vec![Series::new("pruned", COLOURS[0], Shape::Line, self.points(kind, &measure))];
         if kind == Kind::Rai {
             let points = self.points(Kind::Control, &measure);
             curves.push(Series::new("control", COLOURS[1], Shape::Dashes, points));

@@ -6,6 +6,8 @@ mod overview;
 mod pauses;
 mod results;
 
+use std::collections::BTreeSet;
+
 use raisweep_common::{K, Kind, Scope};
 use raisweep_coordinator::{Row, Table};
 
@@ -100,7 +102,7 @@ impl<'a> View<'a> {
 }
 
 fn kinds<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Kind> {
-    let kinds = std::collections::BTreeSet::from_iter(rows.filter_map(|row| row.setting.kind()));
+    let kinds = BTreeSet::from_iter(rows.filter_map(|row| row.setting.kind()));
     Vec::from_iter(kinds)
 }
 

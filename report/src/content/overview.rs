@@ -6,8 +6,8 @@ use crate::number::{error, percent, signed};
 use crate::sheet::{Column, Line, Sheet};
 
 const LEGEND: &str = "covered and MAE: of the full history. change: in MAE, with the recommended \
-                      setting. harmless: the setting that removes the most at no cost. Each line's \
-                      tests are corrected for its settings, but not for the other lines.";
+                      setting. harmless: the setting that removes the most within the tolerance. \
+                      No test is corrected for the other lines.";
 
 /// `None` if there is only one verdict.
 pub fn overview(report: &Report) -> Option<Sheet> {

@@ -12,6 +12,8 @@ const LEGEND: &str = "removed: share of the training ratings. covered: share of 
                       predicted. MAE: on those cases, so rows don't compare. change: in MAE \
                       against full, on the cases that both predict; negative is better. p: with \
                       Holm's correction.";
+const VALIDATED: &str =
+    "The effect of the setting that validation chose rests on its uncorrected p.";
 const CONTROLS_LEGEND: &str = "A control cuts as much as its interval, but not at pauses. cut and \
                                control: their change in MAE against full. difference: the \
                                interval's MAE less its control's, on the cases that both predict; \
@@ -41,7 +43,12 @@ impl<'a> View<'a> {
         Sheet {
             name: self.file_name("results"),
             title: format!("{} ({})", self.subject(), self.neighbours()),
-            notes: [LEGEND.into()].into_iter().chain(note).collect(),
+            notes: [LEGEND]
+                .into_iter()
+                .chain(self.table.chosen.map(|_| VALIDATED))
+                .map(String::from)
+                .chain(note)
+                .collect(),
             columns,
             lines,
         }

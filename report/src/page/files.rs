@@ -3,6 +3,11 @@
 
 use std::collections::HashSet;
 
+use crate::text::slug;
+
+pub(super) const FIGURES: &str = "figures";
+pub(super) const TABLES: &str = "tables";
+
 /// A file that is made from the results, and can be made again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ReportFile {
@@ -29,9 +34,6 @@ impl ReportFile {
     }
 }
 
-pub(super) const FIGURES: &str = "figures";
-pub(super) const TABLES: &str = "tables";
-
 /// The files so far.
 #[derive(Default)]
 pub(super) struct Files {
@@ -43,7 +45,7 @@ impl Files {
     /// Adds a file for each extension, and returns the name that they share. It gets a number if it
     /// is taken, as it is when two datasets' names differ only in their punctuation.
     pub fn add(&mut self, folder: &str, name: &str, formats: &[(&str, String)]) -> String {
-        let name = crate::text::slug(name);
+        let name = slug(name);
         let numbered = (2..).map(|number| format!("{folder}/{name}-{number}"));
         let mut stems = [format!("{folder}/{name}")].into_iter().chain(numbered);
         let stem = stems.find(|stem| self.stems.insert(stem.clone())).unwrap_or_default();

@@ -83,7 +83,10 @@ impl Page {
         html! {
             @if !all.is_empty() { h2 #across { "Side by side" } }
             @for across in all {
-                .figures { @for figure in across.figures() { (self.figure(figure)) } }
+                @for (kind, figure) in across.figures() {
+                    h3 { (heading(kind)) }
+                    .figures { (self.figure(figure)) }
+                }
                 @for sheet in across.sheets() { (self.sheet(sheet)) }
             }
         }

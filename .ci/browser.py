@@ -35,7 +35,8 @@ FAULTY = {
 LAYOUT_FAULTS = """() => {
     const root = document.documentElement, faults = [];
     if (document.querySelector('parsererror')) faults.push('is not well-formed');
-    if (document.body && root.scrollWidth > root.clientWidth) faults.push('is wider than the window');
+    if (document.body && root.scrollWidth > root.clientWidth)
+        faults.push('is wider than the window');
     for (const text of document.querySelectorAll('svg text')) {
         const [inner, outer] = [text, text.ownerSVGElement].map(it => it.getBoundingClientRect());
         if (inner.left < outer.left - 1 || inner.right > outer.right + 1)

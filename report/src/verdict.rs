@@ -3,7 +3,7 @@
 use raisweep_common::{Census, Holdout, Interval, Kind, Setting};
 use raisweep_coordinator::{Effect, Row, Table};
 
-use crate::number::{counted, p_value, percent};
+use crate::number::{counted, grouped, p_value, percent};
 use crate::{DatasetReport, Report};
 
 /// How much of a dataset its verdicts rest on.
@@ -156,12 +156,14 @@ fn doing(setting: Setting) -> String {
 
 fn harm(table: &Table) -> Option<String> {
     let is_harmful = |row: &&Row| row.comparison.is_some_and(|c| c.effect == Effect::Harmful);
-    Some(match (table.cuts().filter(is_harmful).count(), table.cuts().count()) {
+    let [harmful, all] =
+        [table.cuts().filter(is_harmful).count(), table.cuts().count()].map(|n| n as u64);
+    Some(match (harmful, all) {
         (0, _) => return None,
         (1, 1) => "The one tried does harm.".into(),
-        (1, all) => format!("One of the {all} tried does harm."),
-        (harmful, all) if harmful == all => format!("All {all} tried do harm."),
-        (harmful, all) => format!("Of the {all} tried, {harmful} do harm."),
+        (1, _) => format!("One of the {} tried does harm.", grouped(all)),
+        _ if harmful == all => format!("All {} tried do harm.", grouped(all)),
+        _ => format!("Of the {} tried, {} do harm.", grouped(all), grouped(harmful)),
     })
 }
 
@@ -180,7 +182,7 @@ fn validation(table: &Table) -> String {
     format!(
         "Validation chose {} out of {}; on the untouched cases {outcome}.",
         row.setting,
-        table.cuts().count()
+        grouped(table.cuts().count() as u64)
     )
 }
 

@@ -132,7 +132,7 @@ fn a_huge_grid_is_summed_up() {
     let printed =
         sandbox.run("sweep data.csv --rai log:1h..1000d:20000 --controls --validate --out out");
     assert_fits_a_terminal(&printed.stdout);
-    assert!(printed.stdout.lines().count() < 90, "{}", printed.stdout);
+    assert!(printed.stdout.lines().count() < 80, "{}", printed.stdout);
     let chart = printed.stdout.lines().filter(|line| line.contains(" |") && line.contains('*'));
     assert!(chart.count() > 1 && printed.stdout.contains("of the 20,001 settings"));
     let stored = sandbox.json("report out");

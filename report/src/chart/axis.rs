@@ -87,12 +87,17 @@ impl Axis {
         let smallest = range(numbers.clone().filter(|&number| number > 0.0)).0;
         let (low, high) = range(numbers);
         // Zero sits a little apart from the rest.
-        let apart = (high / smallest).powf(0.15).max(2.0);
+        let apart = (high / smallest).powf(0.2).max(2.0);
         let floor = if low > 0.0 { low } else { (smallest / apart).max(1e-9) };
-        let (low, high) = (floor.ln(), high.max(floor).ln());
-        let margin = if high > low { MARGIN * (high - low) } else { 1.0 };
-        let (low, high, floor) = (low - margin, high + margin, Some(floor));
-        let mut axis = Self { label, ticks: Vec::new(), low, high, floor };
+        let (start, end) = (floor.ln(), high.max(floor).ln());
+        let margin = if end > start { MARGIN * (end - start) } else { 1.0 };
+        let mut axis = Self {
+            label,
+            ticks: Vec::new(),
+            low: start - margin,
+            high: end + margin,
+            floor: Some(floor),
+        };
 
         let own = |setting: &Setting| match *setting {
             Setting::Cut(kind, value) => Some((kind.number(value), kind.spell(value))),
@@ -100,7 +105,9 @@ impl Axis {
         };
         let ends = [settings.first(), settings.last()].into_iter().flatten().filter_map(own);
         axis.add_ticks(ends.clone().filter(|&(value, _)| value == 0.0));
-        axis.add_ticks(round_values(kind).into_iter().filter(|&(value, _)| value >= smallest));
+        axis.add_ticks(
+            round_values(kind).into_iter().filter(|&(value, _)| (smallest..=high).contains(&value)),
+        );
         if axis.ticks.len() < 2 {
             axis.add_ticks(ends);
         }
@@ -115,12 +122,12 @@ impl Axis {
         Self { label, ticks, low: -0.5, high: names.len() as f64 - 0.5, floor: None }
     }
 
-    /// Adds those that lie on the axis and have room.
+    /// Adds those that have room.
     fn add_ticks(&mut self, candidates: impl Iterator<Item = (f64, String)>) {
         for (value, label) in candidates {
             let place = self.place(value);
             let is_clear = |(other, _): &(f64, _)| (self.place(*other) - place).abs() >= TICK_ROOM;
-            if place < 1.0 && self.ticks.iter().all(is_clear) {
+            if self.ticks.iter().all(is_clear) {
                 self.ticks.push((value, label));
             }
         }
@@ -173,7 +180,7 @@ mod tests {
     fn a_log_axis_has_ticks_for_any_grid() {
         for (kind, grid, ticks) in [
             (Kind::Rai, "paper", "3d 7d 14d 30d 90d 180d 1y"),
-            (Kind::Rai, "0,1h,1y", "0s 1h 1d 7d 1y"),
+            (Kind::Rai, "0,1h,1y", "0s 1h 1d 5d 30d 1y"),
             (Kind::Rai, "61..67:1", "61d 67d"),
             (Kind::Last, "5,100", "5 10 20 50 100"),
         ] {

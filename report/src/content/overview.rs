@@ -5,8 +5,8 @@ use crate::Report;
 use crate::number::{error, percent, signed};
 use crate::sheet::{Column, Line, Sheet};
 
-const LEGEND: &str = "covered and MAE: of the full history. change: in MAE, with the recommended \
-                      setting. harmless: the setting that removes the most within the tolerance. \
+const LEGEND: &str = "change: in MAE, with the recommended setting. harmless: the setting that \
+                      removes the most within the tolerance. covered and MAE: of the full history. \
                       No test is corrected for the other lines.";
 
 /// `None` if there is only one verdict.
@@ -19,11 +19,11 @@ pub fn overview(report: &Report) -> Option<Sheet> {
         let cells = [
             Some(dataset.label()),
             Some(table.k.to_string()),
-            Some(percent(full.coverage())),
-            full.mae.map(error),
             recommended,
             verdict.recommended.and_then(|row| row.delta_mae()).map(signed),
             harmless,
+            Some(percent(full.coverage())),
+            full.mae.map(error),
         ];
         Line::new(cells, verdict.recommended.is_some())
     };
@@ -40,11 +40,11 @@ pub fn overview(report: &Report) -> Option<Sheet> {
         columns: vec![
             Column::text("dataset"),
             Column::number("k"),
-            Column::number("covered"),
-            Column::number("MAE"),
             Column::text("recommended"),
             Column::number("change"),
             Column::text("harmless"),
+            Column::number("covered"),
+            Column::number("MAE"),
         ],
         lines: report.views().map(line).collect(),
     })

@@ -6,7 +6,7 @@ use raisweep_coordinator::{Change, Row};
 use super::View;
 use crate::number::{error, grouped, p_value, percent, signed};
 use crate::sample::{self, sample};
-use crate::sheet::{Column, Line, Sheet};
+use crate::sheet::{Column, Line, Sheet, Shown};
 
 const LEGEND: &str = "removed: share of the training ratings. covered: share of the cases \
                       predicted. MAE: on those cases, so rows don't compare. change: in MAE \
@@ -24,8 +24,9 @@ impl<'a> View<'a> {
     pub fn results(self) -> Sheet {
         let mut columns = vec![Column::text("setting")];
         columns.extend(["removed", "covered", "MAE"].map(Column::number));
-        columns.push(Column::detail("pairs"));
-        columns.extend(["change", "95% interval", "p"].map(Column::number));
+        columns.push(Column::number("pairs").on_terminal(Shown::Never));
+        columns.extend(["change", "95% interval"].map(Column::number));
+        columns.push(Column::number("p").on_terminal(Shown::IfRoom));
         columns.push(Column::text("effect"));
         let cells = |row: &Row| {
             let change = row.comparison.map(|c| c.change);

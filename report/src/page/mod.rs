@@ -17,7 +17,7 @@ use crate::{DatasetReport, Report, describe};
 
 /// Should some text ever escape its escaping, the browser still runs and fetches nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-const QUESTION: &str = "Does pruning old ratings improve user-kNN?";
+const QUESTION: &str = "Does pruning old ratings help?";
 
 impl Report {
     /// The figures, the tables, and last the page.

@@ -9,8 +9,8 @@ impl Sheet {
         let alignment = self.columns.iter().map(|column| if column.is_number { 'r' } else { 'l' });
         format!(
             "% It needs \\usepackage{{booktabs}}.\n\
-             \\begin{{table}}\n  \\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n  \
-             \\caption{{{}}}\n  \\begin{{tabular}}{{{}}}\n    \\toprule\n{}    \\midrule\n{}    \
+             \\begin{{table}}\n  \\centering\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n  \
+             \\caption{{{}}}\n  \\begin{{tabular}}{{@{{}}{}@{{}}}}\n    \\toprule\n{}    \\midrule\n{}    \
              \\bottomrule\n  \\end{{tabular}}\n\\end{{table}}\n",
             escape(&self.caption()),
             String::from_iter(alignment),

@@ -23,8 +23,15 @@ pub struct Sheet {
 pub struct Column {
     heading: String,
     is_number: bool,
-    /// Whether a terminal does without it.
-    is_detail: bool,
+    on_terminal: Shown,
+}
+
+/// Whether a terminal shows a column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Always,
+    IfRoom,
+    Never,
 }
 
 pub struct Line {
@@ -35,15 +42,15 @@ pub struct Line {
 
 impl Column {
     pub fn text(heading: &str) -> Self {
-        Self { heading: heading.into(), is_number: false, is_detail: false }
+        Self { heading: heading.into(), is_number: false, on_terminal: Shown::Always }
     }
 
     pub fn number(heading: &str) -> Self {
         Self { is_number: true, ..Self::text(heading) }
     }
 
-    pub fn detail(heading: &str) -> Self {
-        Self { is_detail: true, ..Self::number(heading) }
+    pub fn on_terminal(self, on_terminal: Shown) -> Self {
+        Self { on_terminal, ..self }
     }
 
     /// A cell for print, where numbers have a true minus sign and ranges a word.

@@ -2,14 +2,14 @@
 
 use comfy_table::{CellAlignment, LineStyle, TableStyle};
 
-use super::{Column, Line, Sheet};
+use super::{Column, Line, Sheet, Shown};
 use crate::text::{WIDTH, shortened};
 
 /// A longer name loses its middle.
 const LONGEST_CELL: usize = 24;
 
 impl Sheet {
-    /// The table alone, without its details.
+    /// The table alone.
     pub fn to_text(&self) -> String {
         fitted(&self.columns, &self.lines)
     }
@@ -31,8 +31,13 @@ pub fn draw<const N: usize>(
 
 /// Columns that don't fit go on in a further block, which repeats the first.
 fn fitted(columns: &[Column], lines: &[Line]) -> String {
+    let mut shown = Vec::from_iter(0..columns.len());
+    shown.retain(|&at| columns[at].on_terminal != Shown::Never);
+    if least_width(&block(columns, lines, &shown)) > WIDTH {
+        shown.retain(|&at| columns[at].on_terminal == Shown::Always);
+    }
     let mut blocks = vec![vec![0]];
-    for at in (1..columns.len()).filter(|&at| !columns[at].is_detail) {
+    for &at in &shown[1..] {
         let last = blocks.len() - 1;
         let wider = [&blocks[last][..], &[at]].concat();
         match least_width(&block(columns, lines, &wider)) {

@@ -7,7 +7,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use raisweep_common::Result;
-use raisweep_formats::{Export, Input, Options, TimeFormat, filter, read};
+use raisweep_formats::{Export, Input, Options, filter, read};
 use raisweep_fuzz::{file_of, seeds, silent_monitor, start};
 
 fuzz_target!(init: start(seeds::ratings_files), |bytes: &[u8]| {
@@ -33,17 +33,19 @@ fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
 fn options(choice: usize) -> Options {
     let time = match choice >> 1 & 7 {
         0 => None,
-        1 => Some(TimeFormat::Text("%d/%m/%Y %H:%M".into())),
-        2 => Some(TimeFormat::Text("%Y-%m-%dT%H:%M:%S%.f%:z".into())),
-        unit => Some(TimeFormat::Unit(["d", "s", "ms", "us", "ns"][unit - 3].parse().unwrap())),
+        1 => Some(("time-format", "%d/%m/%Y %H:%M")),
+        2 => Some(("time-format", "%Y-%m-%dT%H:%M:%S%.f%:z")),
+        unit => Some(("time-unit", ["d", "s", "ms", "us", "ns"][unit - 3])),
     };
-    let columns = match choice >> 4 & 3 {
-        0 => Default::default(),
-        choice => ["user=2,item=1", "user=1,item=5,rating=3,time=4", "user=note"][choice - 1]
-            .parse()
-            .unwrap(),
-    };
-    Options { columns, time, skip_bad_rows: choice & 1 == 1 }
+    let columns = ["user=2,item=1", "user=1,item=5,rating=3,time=4", "user=note"]
+        .get((choice >> 4 & 3).wrapping_sub(1))
+        .map(|&columns| ("columns", columns));
+    let skip = (choice & 1 == 1).then_some(("skip-bad-rows", "true"));
+    let mut options = Options::default();
+    for (key, text) in [time, columns, skip].into_iter().flatten() {
+        options.set(key, text).unwrap();
+    }
+    options
 }
 
 fn read_and_filter(choice: usize, bytes: &[u8]) -> Result<()> {

@@ -104,7 +104,7 @@ fn cluster_flags_that_cannot_work_are_named() {
         ("--listen 127.0.0.1:0 --join-file join --advertise a/b", ["can't dial", "--advertise"]),
         ("--listen 127.0.0.1:0 --join-file join --lease 0", ["--lease", "1s or more"]),
         ("--listen 127.0.0.1:0 --join-file join --wait soon", ["--wait", "such as 30s"]),
-        ("--part 1/2", ["required", "--out"]),
+        ("--part 1/2", ["--part needs", "--out"]),
         ("--part 0/2 --out out", ["--part", "from 1 to N"]),
         ("--part 3/2 --out out", ["--part", "from 1 to N"]),
     ] {

@@ -5,6 +5,7 @@ mod json;
 mod lines;
 mod netflix;
 mod parquet;
+mod parquet_sizes;
 mod records;
 
 use arrow_array::RecordBatch;

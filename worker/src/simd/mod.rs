@@ -97,7 +97,7 @@ enum Token {
 }
 
 impl Backend {
-    /// The names of all back ends.
+    /// The names of all back ends, from the narrowest to the widest.
     pub const NAMES: [&str; 3] = ["portable", "avx2", "avx512"];
     const PORTABLE: Self = Self(Token::Portable(portable::Portable));
     const VARIABLE: &str = "RAISWEEP_SIMD";
@@ -114,14 +114,16 @@ impl Backend {
         }
     }
 
-    /// The back end that `RAISWEEP_SIMD` names, or else the default for this CPU.
-    ///
-    /// AVX-512 is never the default, because it has not been timed on real hardware.
+    /// The back end that `RAISWEEP_SIMD` names, or else the widest that this CPU has.
     pub fn from_env() -> Result<Self> {
         let name = std::env::var_os(Self::VARIABLE).unwrap_or_default();
         let name = name.to_string_lossy().to_lowercase();
         if name.is_empty() {
-            return Ok(Self::named("avx2").unwrap_or(Self::PORTABLE));
+            return Ok(Self::NAMES
+                .into_iter()
+                .rev()
+                .find_map(Self::named)
+                .unwrap_or(Self::PORTABLE));
         }
         Self::named(&name).ok_or_else(|| {
             let usable: Vec<_> =

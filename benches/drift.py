@@ -1,0 +1,93 @@
+"""Ratings whose tastes change at known places, as those of `raisweep demo` do.
+
+Every user takes breaks of up to 50 days, and most take one pause of over 61 days. The times and the
+ratings come from separate random streams, and are linked only where the scenario says so.
+"""
+
+from enum import Enum
+
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+DAY = 86_400
+ITEMS = 400
+TRAITS = 3
+FEWEST_RATINGS, MOST_RATINGS = 50, 90
+LONGEST_BREAK_DAYS = 50
+SHORTEST_PAUSE_DAYS, LONGEST_PAUSE_DAYS = 61, 120
+NEVER = MOST_RATINGS  # a place that no history reaches
+
+Integers = NDArray[np.int64]
+
+
+class Change(Enum):
+    """Where a user's taste changes."""
+
+    NOWHERE = "no drift"
+    ELSEWHERE = "at a random rating"
+    BY_THE_CLOCK = "at a random moment"
+    AT_THE_PAUSE = "at the pause"
+
+
+def places(rng: Generator, counts: Integers) -> Integers:
+    """For 70% of the users, the place of the 15th to 30th rating from the end."""
+    place = counts - rng.integers(15, 30, len(counts), endpoint=True)
+    return np.where(rng.random(len(counts)) < 0.7, place, NEVER)
+
+
+def timeline(rng: Generator, pauses: Integers) -> Integers:
+    """Unix seconds, by user and place."""
+    users = len(pauses)
+    shape = (users, MOST_RATINGS)
+    breaks = rng.integers(DAY, LONGEST_BREAK_DAYS * DAY, shape)
+    gaps = np.where(rng.random(shape) < 0.25, breaks, rng.integers(60, DAY, shape))
+    lengths = rng.integers(SHORTEST_PAUSE_DAYS * DAY + 1, LONGEST_PAUSE_DAYS * DAY, (users, 1))
+    gaps = np.where(np.arange(MOST_RATINGS) == pauses[:, None], lengths, gaps)
+    starts = 1_500_000_000 + rng.integers(0, 365 * DAY, (users, 1))
+    return np.asarray(starts + gaps.cumsum(axis=1))
+
+
+def changes(
+    rng: Generator, change: Change, counts: Integers, pauses: Integers, times: Integers
+) -> Integers:
+    """The place of each user's first rating with the new taste."""
+    match change:
+        case Change.NOWHERE:
+            return np.full_like(counts, NEVER)
+        case Change.ELSEWHERE:
+            return places(rng, counts)
+        case Change.BY_THE_CLOCK:
+            last = times[np.arange(len(counts)), counts - 1]
+            moments = rng.integers(times[:, 0], last)
+            return np.asarray((times <= moments[:, None]).sum(axis=1))
+        case Change.AT_THE_PAUSE:
+            return pauses
+
+
+def ratings(seed: int, users: int, change: Change, size: float) -> pl.DataFrame:
+    """A user's old and new tastes have the correlation `1 - size`, and the same variance."""
+    clock, mind, chance = np.random.default_rng([seed, users]).spawn(3)
+    counts = clock.integers(FEWEST_RATINGS, MOST_RATINGS, users, endpoint=True)
+    pauses = places(clock, counts)
+    times = timeline(clock, pauses)
+
+    traits = mind.standard_normal((TRAITS, ITEMS))
+    items = mind.permuted(np.tile(np.arange(ITEMS), (users, 1)), axis=1)[:, :MOST_RATINGS]
+    old, fresh = mind.standard_normal((2, users, TRAITS))
+    new = (1 - size) * old + np.sqrt(1 - (1 - size) ** 2) * fresh
+    before, after = (np.einsum("ut,tup->up", taste, traits[:, items]) for taste in (old, new))
+    place = np.arange(MOST_RATINGS)
+    is_new = place >= changes(chance, change, counts, pauses, times)[:, None]
+    values = 3 + 0.6 * np.where(is_new, after, before) + 0.5 * mind.standard_normal(times.shape)
+
+    rated = place < counts[:, None]
+    return pl.DataFrame(
+        {
+            "user": np.repeat(np.arange(users), counts),
+            "item": items[rated],
+            "rating": values[rated].round().clip(1, 5).astype(np.int64),
+            "timestamp": times[rated],
+        }
+    )

@@ -47,6 +47,8 @@ pub fn sample(settings: &[Setting], notable: &[Setting]) -> BTreeSet<Setting> {
 pub fn note(listed: usize, all: usize) -> Option<String> {
     let all_in_words = grouped(all as u64);
     (listed < all).then(|| {
-        format!("This lists {listed} of the {all_in_words} settings; results.csv, in the output folder, has all.")
+        format!(
+            "This lists {listed} of the {all_in_words} settings; results.csv and --json have all."
+        )
     })
 }

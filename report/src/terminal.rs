@@ -1,4 +1,4 @@
-//! The results for a terminal: a table and a verdict for each dataset and `k`, then all side by side.
+//! The results for a terminal: a table and a verdict for each dataset and `k`, then the overview.
 
 use std::collections::HashSet;
 use std::fmt;

@@ -49,7 +49,9 @@ impl Figure {
             text x="6" y=(LEGEND_LINE) font-size="13" font-weight="bold" { (subject) }
             @for entry in legend { (entry) }
             @for (at, panel) in self.panels.iter().enumerate() {
-                g transform={ "translate(" (WIDTH * at as f64) " " (y + 8.0) ")" } { (panel.drawing()) }
+                g transform={ "translate(" (WIDTH * at as f64) " " (y + 8.0) ")" } {
+                    (panel.drawing())
+                }
             }
         };
         let title = format!("{}: {}", self.subject, self.title);
@@ -60,11 +62,16 @@ impl Figure {
     pub fn to_html(&self) -> Markup {
         html! {
             .panels {
-                @for panel in &self.panels { (canvas(WIDTH, HEIGHT, &panel.title, panel.drawing())) }
+                @for panel in &self.panels {
+                    (canvas(WIDTH, HEIGHT, &panel.title, panel.drawing()))
+                }
             }
             .legend {
                 @for series in self.legend() {
-                    span { svg width=(SWATCH) height="12" aria-hidden="true" { (series.swatch()) } (series.name) }
+                    span {
+                        svg width=(SWATCH) height="12" aria-hidden="true" { (series.swatch()) }
+                        (series.name)
+                    }
                 }
             }
         }
@@ -102,20 +109,27 @@ impl Panel {
         html! {
             text x="6" y="16" font-size="12" font-weight="bold" { (self.title) }
             @if self.is_empty() {
-                text x=(middle) y=(f64::midpoint(TOP, BOTTOM)) text-anchor="middle" fill=(GREY) { "no cases" }
+                text x=(middle) y=(f64::midpoint(TOP, BOTTOM)) text-anchor="middle" fill=(GREY) {
+                    "no cases"
+                }
             } @else {
                 path d=(String::from_iter(grid)) stroke="#e6e6e6" fill="none" {}
                 g text-anchor="end" font-size="10.5" {
                     @for (y, label) in &self.y.ticks {
-                        text x=(LEFT - 5.0) y=(tenths(self.down(*y) + 3.5)) { (label.replace('-', "−")) }
+                        text x=(LEFT - 5.0) y=(tenths(self.down(*y) + 3.5)) {
+                            (label.replace('-', "−"))
+                        }
                     }
                 }
                 // The first series is the one that matters most, so it goes on top.
                 @for series in self.series.iter().rev() { (self.plotted(series)) }
             }
-            path d={ "M" (LEFT) " " (BOTTOM) "H" (RIGHT) (String::from_iter(ticks)) } stroke=(BLACK) stroke-width="0.8" fill="none" {}
+            path d={ "M" (LEFT) " " (BOTTOM) "H" (RIGHT) (String::from_iter(ticks)) }
+                stroke=(BLACK) stroke-width="0.8" fill="none" {}
             g text-anchor="middle" font-size="10.5" {
-                @for (x, label) in &self.x.ticks { text x=(self.across(*x)) y=(BOTTOM + 16.0) { (label) } }
+                @for (x, label) in &self.x.ticks {
+                    text x=(self.across(*x)) y=(BOTTOM + 16.0) { (label) }
+                }
             }
             text x=(middle) y=(BOTTOM + 33.0) text-anchor="middle" { (self.x.label) }
         }
@@ -139,10 +153,11 @@ impl Panel {
                 series.stroke(&each(&|p| format!("M{}V{}", pair(p.x, 0.0), self.down(p.y))))
             }
             Shape::Line | Shape::Dashes if points.len() > 1 => {
+                let lows = each(&|p| pair(p.x, p.extent().0));
                 let highs = points.iter().rev().map(|p| pair(p.x, p.extent().1));
                 html! {
                     @if points.iter().any(|point| point.interval.is_some()) {
-                        path d={ "M" (each(&|p| pair(p.x, p.extent().0))) (String::from_iter(highs)) "Z" }
+                        path d={ "M" (lows) (String::from_iter(highs)) "Z" }
                             fill=(series.colour) fill-opacity="0.16" {}
                     }
                     (series.stroke(&format!("M{}", each(&|p| pair(p.x, p.y)))))

@@ -10,6 +10,9 @@ use crate::number::percent;
 /// A measure of a row, and its 95% interval.
 type Measure = Option<(f64, Option<(f64, f64)>)>;
 
+/// How many of a row's cases are of some sort.
+type Count = fn(&Row) -> u64;
+
 fn with_interval(change: Option<Change>) -> Measure {
     Some((change?.delta_mae?, change?.test.map(|test| (test.ci_low, test.ci_high))))
 }
@@ -69,12 +72,12 @@ impl View<'_> {
     }
 
     fn missing(self, kind: Kind) -> Figure {
-        let reasons: [(_, _, fn(&Row) -> u64); 3] = [
+        let reasons: [(_, _, Count); 3] = [
             ("no neighbour", COLOURS[3], Row::no_neighbour),
             ("unseen item", COLOURS[4], |row| row.unseen_item),
             ("no history", COLOURS[5], |row| row.no_history),
         ];
-        let occurs = |count: fn(&Row) -> u64| self.rows(kind).any(|row| count(row) > 0);
+        let occurs = |count: Count| self.rows(kind).any(|row| count(row) > 0);
         let mut series = Vec::new();
         for (at, (name, colour, count)) in reasons.into_iter().enumerate() {
             if at == 0 || occurs(count) {

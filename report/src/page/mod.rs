@@ -41,6 +41,7 @@ impl Page {
     fn whole(&mut self, report: &Report) -> Markup {
         let across = Across::all(report);
         let only = report.views().next().filter(|_| report.views().nth(1).is_none());
+        let names = Vec::from_iter(report.datasets.iter().map(DatasetReport::label));
         let is_one_dataset = report.datasets.len() == 1;
         html! {
             (DOCTYPE)
@@ -49,7 +50,7 @@ impl Page {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    title { "raisweep: " (Vec::from_iter(report.datasets.iter().map(DatasetReport::label)).join(", ")) }
+                    title { "raisweep: " (names.join(", ")) }
                     // Or a browser asks the server for an icon.
                     link rel="icon" href="data:,";
                     style { (PreEscaped(include_str!("style.css"))) }
@@ -58,7 +59,9 @@ impl Page {
                     header {
                         p.question { "raisweep · " (QUESTION) }
                         h1 { (headline(report)) }
-                        @if let Some(view) = only { p.lead { (sentences(view.table)[1..].join(" ")) } }
+                        @if let Some(view) = only {
+                            p.lead { (sentences(view.table)[1..].join(" ")) }
+                        }
                         @if !is_one_dataset { (contents(report, !across.is_empty())) }
                     }
                     @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }
@@ -131,10 +134,11 @@ impl Page {
     fn figure(&mut self, figure: Figure) -> Markup {
         self.figures += 1;
         let stem = self.files.add(FIGURES, &figure.name, &[("svg", figure.to_svg())]);
+        let (number, file) = (format!("Figure {}", self.figures), format!("{stem}.svg"));
         html! {
             figure class={ "of-" (figure.panels.len()) } {
                 (figure.to_html())
-                (caption(&format!("Figure {}", self.figures), &figure.title, &figure.note, &format!("{stem}.svg")))
+                (caption(&number, &figure.title, &figure.note, &file))
             }
         }
     }
@@ -143,9 +147,10 @@ impl Page {
         self.tables += 1;
         let formats = [("md", sheet.to_markdown()), ("tex", sheet.to_latex())];
         let stem = self.files.add(TABLES, &sheet.name, &formats);
+        let (number, file) = (format!("Table {}", self.tables), format!("{stem}.md, .tex"));
         html! {
             figure.sheet {
-                (caption(&format!("Table {}", self.tables), &sheet.title, &sheet.notes.join(" "), &format!("{stem}.md, .tex")))
+                (caption(&number, &sheet.title, &sheet.notes.join(" "), &file))
                 .scroll tabindex="0" { (sheet.to_html()) }
             }
         }

@@ -7,15 +7,20 @@ impl Sheet {
         let (headings, lines) = self.marked_up(escape, |text| format!("\\textbf{{{text}}}"));
         let line = |cells: &Vec<String>| format!("    {} \\\\\n", cells.join(" & "));
         let alignment = self.columns.iter().map(|column| if column.is_number { 'r' } else { 'l' });
+        let (caption, alignment) = (escape(&self.caption()), String::from_iter(alignment));
+        let (head, body) = (line(&headings), String::from_iter(lines.iter().map(line)));
         format!(
-            "% It needs \\usepackage{{booktabs}}.\n\
-             \\begin{{table}}\n  \\centering\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n  \
-             \\caption{{{}}}\n  \\begin{{tabular}}{{@{{}}{}@{{}}}}\n    \\toprule\n{}    \\midrule\n{}    \
-             \\bottomrule\n  \\end{{tabular}}\n\\end{{table}}\n",
-            escape(&self.caption()),
-            String::from_iter(alignment),
-            line(&headings),
-            String::from_iter(lines.iter().map(line)),
+            r"% It needs \usepackage{{booktabs}}.
+\begin{{table}}
+  \centering\footnotesize\setlength{{\tabcolsep}}{{3pt}}
+  \caption{{{caption}}}
+  \begin{{tabular}}{{@{{}}{alignment}@{{}}}}
+    \toprule
+{head}    \midrule
+{body}    \bottomrule
+  \end{{tabular}}
+\end{{table}}
+"
         )
     }
 }

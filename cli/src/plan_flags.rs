@@ -22,16 +22,16 @@ pub struct CutFlags {
     #[arg(long, value_name = "F,...", allow_negative_numbers = true)]
     keep_share: Option<String>,
     /// Keep ratings at most this long before the user's newest
-    #[arg(long, value_name = "GRID")]
+    #[arg(long, value_name = "GRID", allow_hyphen_values = true)]
     window: Option<String>,
     /// Keep ratings at most this long before anybody's newest
-    #[arg(long, value_name = "GRID")]
+    #[arg(long, value_name = "GRID", allow_hyphen_values = true)]
     max_age: Option<String>,
     /// As --rai, at X times the median of each user's gaps of a day or more
     #[arg(long, value_name = "X,...", allow_negative_numbers = true)]
     rai_factor: Option<String>,
     /// Never cut a history below N ratings
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     keep_at_least: Option<String>,
 }
 
@@ -62,7 +62,7 @@ pub struct MethodFlags {
     #[arg(long)]
     controls: bool,
     /// Seeds that shuffle [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
     /// How many neighbours make a prediction; a list sweeps each [default: all]
     #[arg(long, value_name = "all|N,...", allow_negative_numbers = true)]
@@ -71,10 +71,10 @@ pub struct MethodFlags {
     #[arg(long, alias = "neighbors", value_name = "raters|global")]
     neighbours: Option<String>,
     /// Leave out users with fewer ratings [default: 10]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_ratings: Option<String>,
     /// A neighbour shares at least this many items [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_overlap: Option<String>,
     /// Clip predictions to this range [default: the lowest and highest rating]
     #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]

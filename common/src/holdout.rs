@@ -49,14 +49,15 @@ impl FromStr for Holdout {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (kind, value) = text.split_once(':').unwrap_or((text, "1"));
-        match kind.trim().to_lowercase().as_str() {
-            "last" => value.trim().parse().ok().map(Self::Last),
-            "after" => {
-                instant(value.trim()).map(|time| Self::After(Timestamp(time.as_millisecond())))
+        let (kind, value) = (kind.trim().to_lowercase(), value.trim());
+        match (kind.as_str(), value.parse(), instant(value)) {
+            ("last", Ok(count), _) => Ok(Self::Last(count)),
+            ("after", _, Some(time)) => Ok(Self::After(Timestamp(time.as_millisecond()))),
+            ("after", ..) if text.contains(':') => {
+                Err(format!("{value:?} is not a date; write it as in after:2015-01-31"))
             }
-            _ => None,
+            _ => Err("write last, last:N, or after: and a date, as in after:2015-01-31".into()),
         }
-        .ok_or_else(|| "write last, last:N, or after: and a date, as in after:2015-01-31".into())
     }
 }
 

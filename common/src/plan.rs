@@ -136,6 +136,11 @@ impl Plan {
                 "--controls gives each interval a twin, so it needs --rai".into(),
             ));
         }
+        if !self.controls && self.seed != Self::default().seed {
+            return Err(Error::Request(
+                "--seed shuffles the controls, so it needs --controls".into(),
+            ));
+        }
         if !(1..=Self::MOST_KS).contains(&self.ks.len()) {
             return Err(Error::Request(format!("--k takes 1 to {} values", Self::MOST_KS)));
         }

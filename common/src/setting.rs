@@ -52,10 +52,10 @@ impl Kind {
         let (value, wanted) = match self {
             Self::Last => {
                 let count = text.trim().parse::<u32>().ok().filter(|&count| count > 0);
-                (count.map(u64::from), "a whole number from 1")
+                (count.map(u64::from), "a whole number from 1 to 4294967295")
             }
-            Self::Share => (up_to(MILLION), "a share above 0 and up to 1, such as 0.5"),
-            Self::Factor => (up_to(MILLION * MILLION), "a factor above 0 and up to 1000000"),
+            Self::Share => (up_to(MILLION), "a share from 0.000001 to 1, such as 0.5"),
+            Self::Factor => (up_to(MILLION * MILLION), "a factor from 0.000001 to 1000000"),
             _ => return text.parse().map(|Interval(length)| length),
         };
         value.ok_or_else(|| format!("{text:?} is not {wanted}"))

@@ -41,6 +41,12 @@ impl Schedule {
         if cases == 0 {
             return Err(Error::Request(why_no_case(trial, targets.is_empty())));
         }
+        if targets.iter().all(|target| target.training == 0) && trial.inner.is_none() {
+            let holdout = trial.plan.holdout;
+            return Err(Error::Request(format!(
+                "--holdout {holdout} hides every rating, and leaves none to learn from"
+            )));
+        }
         let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
         targets.par_sort_unstable();
         let blocks = split_cases(&targets, block_size(trial, cases));

@@ -1,7 +1,7 @@
 //! The paired t-test, and Holm's correction.
 
 use raisweep_common::Moments;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
 /// A two-sided test of whether some changes average zero.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -26,15 +26,17 @@ impl TTest {
     }
 }
 
-/// The 97.5th percentile, by bisection. statrs's own `inverse_cdf` is several times too large at
-/// millions of degrees of freedom.
+/// The 97.5th percentile, by Newton's method from below. statrs's own `inverse_cdf` is several
+/// times too large at millions of degrees of freedom.
 fn critical_value(t: &StudentsT) -> f64 {
-    let (mut low, mut high) = (1.9, 12.8);
-    for _ in 0..44 {
-        let middle = f64::midpoint(low, high);
-        *if t.sf(middle) > 0.025 { &mut low } else { &mut high } = middle;
+    let mut value = 1.959;
+    // The tail is convex, so no step overshoots.
+    while let step = (t.sf(value) - 0.025) / t.pdf(value)
+        && step > 1e-10
+    {
+        value += step;
     }
-    low
+    value
 }
 
 /// Sets each `p_holm`. Each inner list holds copies of one test, which count once.

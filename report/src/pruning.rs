@@ -107,10 +107,15 @@ impl fmt::Display for Pruning {
             users => format!(" Left with none: {}.", grouped(users)),
         };
         let (users, cut) = (counted(self.users, "user"), grouped(self.users_cut));
-        let (one, cut_to_one) = (grouped(self.users_with_one), grouped(self.users_cut_to_one));
-        let text = format!(
-            "Of {users}, {cut} lost ratings. Left with one rating: {one}, of whom {cut_to_one} had more.{emptied}{repeats}"
-        );
+        let left_with_one = match (self.users_with_one, self.users_cut_to_one) {
+            (0, _) => "Nobody is left with one rating.".into(),
+            (all, cut) => format!(
+                "Left with one rating: {}, of whom {} had more.",
+                grouped(all),
+                grouped(cut)
+            ),
+        };
+        let text = format!("Of {users}, {cut} lost ratings. {left_with_one}{emptied}{repeats}");
         writeln!(f, "{}", paragraph(&text))
     }
 }

@@ -37,7 +37,10 @@ impl<'a> Basis<'a> {
                 (format!("the last rating of {users} with {least} or more"), "previous")
             }
             Holdout::Last(count) => (
-                format!("the last {count} ratings of {users} with {least} or more"),
+                format!(
+                    "{}, up to the last {count} of each of {users} with {least} or more",
+                    counted(census.tests, "rating")
+                ),
                 "newest training",
             ),
             Holdout::After(date) => {
@@ -162,6 +165,7 @@ fn harm(table: &Table) -> Option<String> {
         (0, _) => return None,
         (1, 1) => "The one tried does harm.".into(),
         (1, _) => format!("One of the {} tried does harm.", grouped(all)),
+        (2, 2) => "Both do harm.".into(),
         _ if harmful == all => format!("All {} tried do harm.", grouped(all)),
         _ => format!("Of the {} tried, {} do harm.", grouped(all), grouped(harmful)),
     })
@@ -171,6 +175,12 @@ fn validation(table: &Table) -> String {
     let Some(row) = table.chosen_row() else {
         return "On the validation cases, no setting kept coverage.".into();
     };
+    if row.ratings_kept == table.full().ratings_kept {
+        return format!(
+            "Validation preferred the full history: it chose {}, which removes nothing.",
+            row.setting
+        );
+    }
     let test = row.comparison.and_then(|c| c.change.test);
     let outcome = match row.delta_mae().zip(test) {
         _ if !row.keeps_coverage(table.full()) => "it loses too much coverage".into(),

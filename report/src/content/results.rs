@@ -12,8 +12,7 @@ const LEGEND: &str = "removed: share of the training ratings. covered: share of 
                       predicted. MAE: on those cases, so rows don't compare. change: in MAE \
                       against full, on the cases that both predict; negative is better. p: with \
                       Holm's correction.";
-const VALIDATED: &str =
-    "The effect of the setting that validation chose rests on its uncorrected p.";
+const AVERAGED: &str = "Each user's changes are averaged first.";
 const CONTROLS_LEGEND: &str = "A control cuts as much as its interval, but not at pauses. cut and \
                                control: their change in MAE against full. difference: the \
                                interval's MAE less its control's, on the cases that both predict; \
@@ -41,15 +40,22 @@ impl<'a> View<'a> {
         };
         let rows = Vec::from_iter([self.table.full()].into_iter().chain(self.table.cuts()));
         let (lines, note) = self.lines(&rows, cells);
+        let is_averaged = self.dataset.census.tests > self.dataset.census.users;
+        let validated = |chosen| {
+            format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
+        };
         Sheet {
             name: self.file_name("results"),
             title: format!("{} ({})", self.subject(), self.neighbours()),
-            notes: [LEGEND]
-                .into_iter()
-                .chain(self.table.chosen.map(|_| VALIDATED))
-                .map(String::from)
-                .chain(note)
-                .collect(),
+            notes: [
+                Some(LEGEND.into()),
+                is_averaged.then(|| AVERAGED.into()),
+                self.table.chosen.map(validated),
+                note,
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             columns,
             lines,
         }

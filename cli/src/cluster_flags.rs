@@ -15,12 +15,6 @@ pub struct ClusterFlags {
     /// Threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = count)]
     threads: Option<NonZeroU32>,
-    /// Split the candidate neighbours into parts, so that a worker holds only one at a time [default: 1]
-    #[arg(long, value_name = "N", value_parser = count)]
-    shards: Option<NonZeroU32>,
-    /// Compute only this share into --out. The same command without --part merges the shares
-    #[arg(long, value_name = "I/N", conflicts_with = "listen")]
-    pub part: Option<Part>,
     /// Hand the tasks to workers, who connect here. Port 0 is any free one; `:0` is that on every network
     #[arg(long, value_name = "HOST:PORT", requires = "join_file")]
     listen: Option<String>,
@@ -41,14 +35,25 @@ pub struct ClusterFlags {
     wait: Duration,
 }
 
+/// The ways to split a sweep, which follow the [`ClusterFlags`].
+#[derive(Debug, Args)]
+pub struct SplitFlags {
+    /// Split the candidate neighbours into parts, so that a worker holds only one at a time [default: 1]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub shards: Option<NonZeroU32>,
+    /// Compute only this share into --out. The same command without --part merges the shares
+    #[arg(long, value_name = "I/N", conflicts_with = "listen")]
+    pub part: Option<Part>,
+}
+
 impl ClusterFlags {
     /// `planned` gives what no flag does.
     pub fn into_resources(self, planned: Resources) -> Resources {
-        let Self { threads, shards, advertise, local_threads, lease, wait, .. } = self;
+        let Self { threads, advertise, local_threads, lease, wait, .. } = self;
         let listen = |(address, join_file)| Listen { address, join_file, advertise, lease, wait };
         Resources {
             threads: threads.or(planned.threads),
-            shards: shards.unwrap_or(planned.shards),
+            shards: planned.shards,
             local_threads,
             listen: self.listen.zip(self.join_file).map(listen),
         }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use raisweep_engine::{Data, Demo, Output, Plan, Rebuild, Result, Sweep};
 
-use crate::cluster_flags::{ClusterFlags, WorkerFlags};
+use crate::cluster_flags::{ClusterFlags, SplitFlags, WorkerFlags};
 use crate::file_flags::{ImportFlags, InspectFlags, PruneFlags, ReadFlags};
-use crate::plan_flags::{CutFlags, MethodFlags, apply};
+use crate::list_flags::{ExplainFlags, RecommendFlags};
+use crate::plan_flags::{CutFlags, MethodFlags, NeighbourFlags, SocialFlags, apply};
 
 const HELP: &str = "\
 Examples:
@@ -35,6 +36,7 @@ Examples:
   raisweep sweep ratings.csv --rai 1d..1000d:1d --validate --holdout last:3
   raisweep sweep films=ml/ratings.csv games=games.store --json
   raisweep sweep ratings.csv --rai 60d --predictions predictions.csv
+  raisweep sweep ratings.csv --social messages.csv --categories movies.csv
 
 With --out, the same command resumes an interrupted sweep. For clusters, see `raisweep help worker`.
 
@@ -46,6 +48,22 @@ Examples:
   raisweep sweep ratings.csv --out paper && raisweep report paper
   raisweep sweep ratings.csv --holdout last:3 --out three && raisweep report paper three
   raisweep report paper three --out both";
+
+const RECOMMEND_HELP: &str = "\
+Give at most one cut, with one value. Without any, the full history is used.
+
+Examples:
+  raisweep recommend ratings.csv --user u42 --items movies.csv
+  raisweep recommend ratings.csv --all --rai 60d --k 20 --out lists.csv
+  raisweep recommend ratings.csv --user u42 u7 --social messages.csv --categories movies.csv --per-category";
+
+const EXPLAIN_HELP: &str = "\
+With the flags of `raisweep recommend`, it gives the same prediction.
+
+Examples:
+  raisweep explain ratings.csv --user u42 --rai 60d
+  raisweep explain ratings.csv --user u42 --item 31 --rai 60d --k 20
+  raisweep explain ratings.csv --user u42 --item 31 --social messages.csv --json";
 
 const IMPORT_HELP: &str = "\
 Examples:
@@ -103,6 +121,12 @@ pub enum Command {
     /// Make a finished sweep's report again, or one report of several sweeps
     #[command(after_help = REPORT_HELP)]
     Report(ReportFlags),
+    /// List each user's highest predictions, from neighbours or from influencers
+    #[command(after_help = RECOMMEND_HELP)]
+    Recommend(Box<RecommendFlags>),
+    /// Show a user's history with its cut, and how a prediction adds up
+    #[command(after_help = EXPLAIN_HELP)]
+    Explain(Box<ExplainFlags>),
     /// Show how a file is read, what is in it, and how much each interval would remove
     #[command(after_help = INSPECT_HELP)]
     Inspect(InspectFlags),
@@ -112,7 +136,7 @@ pub enum Command {
     /// Convert ratings files once, to a column store that opens at once
     #[command(after_help = IMPORT_HELP)]
     Import(ImportFlags),
-    /// Run tasks for a sweep that was started with --listen
+    /// Run tasks for a sweep or recommend that was started with --listen
     #[command(after_help = WORKER_HELP)]
     Worker(WorkerFlags),
 }
@@ -155,11 +179,17 @@ pub struct SweepFlags {
     #[command(flatten)]
     method: MethodFlags,
     #[command(flatten)]
+    neighbours: NeighbourFlags,
+    #[command(flatten)]
+    social: SocialFlags,
+    #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]
     reading: ReadFlags,
     #[command(flatten)]
-    pub cluster: ClusterFlags,
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    pub split: SplitFlags,
 }
 
 impl SweepFlags {
@@ -171,8 +201,16 @@ impl SweepFlags {
         if !self.data.is_empty() {
             sweep.data = self.data.iter().map(|argument| Data::from_argument(argument)).collect();
         }
-        let given = [self.cuts.given(), self.method.given(), self.reading.given()].concat();
+        let given = [
+            self.cuts.given(),
+            self.method.given(),
+            self.neighbours.given(),
+            self.social.given(),
+            self.reading.given(),
+        ]
+        .concat();
         apply(given, |key, text| sweep.set(key, text))?;
+        sweep.resources.shards = self.split.shards.unwrap_or(sweep.resources.shards);
         Ok(Sweep {
             resources: self.cluster.into_resources(sweep.resources),
             output: self.output.into_output(sweep.output),

@@ -3,6 +3,7 @@
 mod cluster_flags;
 mod file_flags;
 mod flags;
+mod list_flags;
 mod plan_flags;
 mod progress;
 
@@ -14,7 +15,9 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use clap::Parser;
-use raisweep_engine::{Error, Forecast, Inspection, Monitor, Pruning, Report, Result};
+use raisweep_engine::{
+    Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations, Report, Result,
+};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::flags::{Command, Flags};
@@ -51,10 +54,21 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Prune(flags) => {
             shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
         }
+        Command::Recommend(flags) if flags.lists.all && flags.out.is_none() && !flags.json => {
+            let lists = flags.into_recommend()?.run(monitor)?;
+            monitor.note(lists.summary());
+            [lists.rows.header().into_bytes(), lists.rows.to_csv()].concat()
+        }
+        Command::Recommend(flags) => {
+            shown(flags.json, flags.into_recommend()?.run(monitor)?, Recommendations::to_json)
+        }
+        Command::Explain(flags) => {
+            shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)
+        }
         Command::Report(flags) => {
             shown(flags.json, flags.into_rebuild().run(monitor)?, Report::to_json)
         }
-        Command::Sweep(flags) => match flags.cluster.part {
+        Command::Sweep(flags) => match flags.split.part {
             _ if flags.dry_run => {
                 shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)
             }
@@ -62,14 +76,14 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
             None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
         },
     };
-    match io::stdout().write_all(text.as_bytes()) {
+    match io::stdout().write_all(&text) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.map_err(Error::io("write to", "standard output".as_ref())),
     }
 }
 
-fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> String {
-    if as_json { json(&result) } else { result.to_string() }
+fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> Vec<u8> {
+    if as_json { json(&result) } else { result.to_string() }.into_bytes()
 }
 
 /// The first Ctrl-C or SIGTERM sets the flag, so that work stops and tidies up. A second one ends

@@ -64,21 +64,9 @@ pub struct MethodFlags {
     /// Seeds that shuffle [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
-    /// How many neighbours make a prediction; a list sweeps each [default: all]
-    #[arg(long, value_name = "all|N,...", allow_negative_numbers = true)]
-    k: Option<String>,
-    /// Choose the best k among the item's raters, or among all users [default: raters]
-    #[arg(long, alias = "neighbors", value_name = "raters|global")]
-    neighbours: Option<String>,
     /// Leave out users with fewer ratings [default: 10]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_ratings: Option<String>,
-    /// A neighbour shares at least this many items [default: 1]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    min_overlap: Option<String>,
-    /// Clip predictions to this range [default: the lowest and highest rating]
-    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
-    scale: Option<String>,
     /// The largest rise in MAE that is harmless, in rating points or as a share of the full history's [default: 1%]
     #[arg(long, value_name = "X|X%")]
     tolerance: Option<String>,
@@ -91,12 +79,80 @@ impl MethodFlags {
             ("validate", switch(self.validate)),
             ("controls", switch(self.controls)),
             ("seed", self.seed),
+            ("min-ratings", self.min_ratings),
+            ("tolerance", self.tolerance),
+        ]
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Prediction")]
+pub struct NeighbourFlags {
+    /// How many neighbours make a prediction; a sweep takes a list [default: all]
+    #[arg(long, value_name = "all|N,...", allow_negative_numbers = true)]
+    k: Option<String>,
+    /// Choose the best k among the item's raters, or among all users [default: raters]
+    #[arg(long, alias = "neighbors", value_name = "raters|global")]
+    neighbours: Option<String>,
+    /// A neighbour shares at least this many items [default: 1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    min_overlap: Option<String>,
+    /// Clip predictions to this range [default: the lowest and highest rating]
+    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
+    scale: Option<String>,
+}
+
+impl NeighbourFlags {
+    pub fn given(self) -> Given {
+        vec![
             ("k", self.k),
             ("neighbours", self.neighbours),
-            ("min-ratings", self.min_ratings),
             ("min-overlap", self.min_overlap),
             ("scale", self.scale),
-            ("tolerance", self.tolerance),
+        ]
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Social network")]
+pub struct SocialFlags {
+    /// Predict from influencers. It has sender and receiver, and perhaps timestamp, message and count
+    #[arg(long, value_name = "FILE")]
+    social: Option<String>,
+    /// Its columns, by name or by position from 1, if they aren't found as usual
+    #[arg(long, value_name = "sender=A,receiver=B,...")]
+    social_columns: Option<String>,
+    /// Count communications at most this long before the newest [default: 90d]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    social_window: Option<String>,
+    /// The most influencers that a user has [default: 30]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    influencers: Option<String>,
+    /// An influencer gets more than this share of the user's communications [default: 0.18]
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    min_influence: Option<String>,
+    /// Rows of item and category, or MovieLens's movies file. Influencers are then chosen by category
+    #[arg(long, value_name = "FILE")]
+    categories: Option<String>,
+    /// Rows of user and category [default: the categories of each user's surviving ratings]
+    #[arg(long, value_name = "FILE")]
+    interests: Option<String>,
+    /// With --categories, the most influencers that a user has in each [default: 8]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    influencers_per_category: Option<String>,
+}
+
+impl SocialFlags {
+    pub fn given(self) -> Given {
+        vec![
+            ("social", self.social),
+            ("social-columns", self.social_columns),
+            ("social-window", self.social_window),
+            ("influencers", self.influencers),
+            ("min-influence", self.min_influence),
+            ("categories", self.categories),
+            ("interests", self.interests),
+            ("influencers-per-category", self.influencers_per_category),
         ]
     }
 }

@@ -65,6 +65,7 @@ impl Running {
             Stage::Writing(path) => (file("Writing", path), false),
             Stage::Pruning => ("Pruning".into(), false),
             Stage::Sweeping => ("Sweeping".into(), true),
+            Stage::Recommending => ("Recommending".into(), true),
         };
         let template = match steps {
             Some(_) if counts_tasks => {

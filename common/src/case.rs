@@ -36,6 +36,11 @@ impl<'a> Target<'a> {
         users.iter().map(one).collect()
     }
 
+    /// The user as a case of the first grid, for work that is about no item in particular.
+    pub fn any_case(&self) -> Case<'_> {
+        Case { user: self.user, item: ItemId(0), history: self.split.training, cuts: &self.cuts[0] }
+    }
+
     /// The user's cases, newest first, for the grid at this place in the trial.
     pub fn cases(&self, grid: usize) -> impl Iterator<Item = Case<'_>> {
         let (user, history, cuts) = (self.user, self.split.training, &self.cuts[grid]);

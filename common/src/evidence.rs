@@ -6,8 +6,8 @@ use std::ops::{AddAssign, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Span;
 use crate::store::UserId;
+use crate::{Cut, Span};
 
 /// A similarity in units of `2^-30`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
@@ -71,24 +71,42 @@ impl Neighbour {
     /// What the neighbour adds to a prediction.
     #[inline]
     pub fn tally(&self) -> Tally {
-        let weight = if self.rated { i64::from(self.rank.weight().0) } else { 0 };
-        Tally {
-            weighted: i128::from(weight) * i128::from(self.deviation),
-            weight,
-            neighbours: self.rated.into(),
+        if self.rated {
+            Tally::of(self.rank.weight().0.into(), self.deviation)
+        } else {
+            Tally::default()
         }
     }
 }
 
-/// The sums of Eq. 4 over some neighbours, or a change in those sums.
+/// The sums of Eq. 4, 6 or 8 over some neighbours, or a change in those sums.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Tally {
     /// The sum of weight times deviation.
     pub weighted: i128,
-    /// The sum of the weights.
+    /// The sum of the weights' sizes.
     pub weight: i64,
     /// How many they are.
     pub neighbours: i64,
+}
+
+impl Tally {
+    /// What one neighbour adds to a prediction. An influencer's weight is multiplied by their tie's
+    /// count, and may be negative.
+    #[inline]
+    pub fn of(weight: i64, deviation: i64) -> Self {
+        Self {
+            weighted: i128::from(weight) * i128::from(deviation),
+            weight: weight.abs(),
+            neighbours: 1,
+        }
+    }
+
+    /// The weighted mean of the deviations, in levels.
+    #[inline]
+    pub fn deviation(&self) -> f64 {
+        self.weighted as f64 / (self.weight as f64 * (1u64 << Cut::DEVIATION_BITS) as f64)
+    }
 }
 
 impl AddAssign for Tally {
@@ -114,6 +132,8 @@ impl SubAssign for Tally {
 pub struct Evidence {
     /// Somebody's rating of the item survives in the settings below this.
     pub item_depth: u16,
+    /// In a social network: the target has an influencer in the settings below this.
+    pub influencer_depth: u16,
     /// For `k = all`: the settings at which the tally of all neighbours changes, in order, and by how
     /// much.
     pub changes: Vec<(u16, Tally)>,
@@ -125,6 +145,7 @@ impl Evidence {
     /// Adds what other candidates say.
     pub fn merge(&mut self, other: Self) {
         self.item_depth = self.item_depth.max(other.item_depth);
+        self.influencer_depth = self.influencer_depth.max(other.influencer_depth);
         self.changes.extend(other.changes);
         self.changes.sort_by_key(|&(setting, _)| setting);
         self.changes.dedup_by(|later, first| {

@@ -27,6 +27,11 @@ impl Grid {
         Self::parse(Kind::Rai, PAPER).expect("the paper's grid is valid")
     }
 
+    /// The one setting `full`.
+    pub fn full() -> Self {
+        Self { kind: Kind::Rai, values: Vec::new() }
+    }
+
     /// From a list of values, ranges with a step, and ranges on a log scale.
     pub fn parse(kind: Kind, text: &str) -> Result<Self, String> {
         let mut values = Vec::new();
@@ -195,7 +200,7 @@ mod tests {
             (Kind::Rai, "1s..100y:1s", "the limit is 20000"),
             (Kind::Last, "0", "whole number from 1"),
             (Kind::Last, "paper", "whole number from 1"),
-            (Kind::Share, "50", "up to 1"),
+            (Kind::Share, "50", "to 1"),
             (Kind::Factor, "-2", "above 0"),
         ] {
             let message = Grid::parse(kind, text).unwrap_err();

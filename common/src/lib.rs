@@ -1,13 +1,16 @@
 //! What raisweep's coordinator and workers must agree on: the column store, the plan, and how a
 //! task's result becomes predictions and scores.
 
+mod background;
 mod case;
 mod choices;
 pub mod decimal;
 mod error;
 mod evidence;
+mod goal;
 mod grid;
 mod holdout;
+mod influence;
 mod interval;
 mod moments;
 mod monitor;
@@ -23,12 +26,15 @@ mod task;
 mod trial;
 mod whole_file;
 
+pub use background::{Background, Category, Lists, Network, Tie};
 pub use case::{Case, Target};
 pub use choices::{K, Scope, Tolerance};
 pub use error::{Error, Result, StoreFault};
 pub use evidence::{Evidence, Neighbour, Rank, Tally, Weight};
+pub use goal::{Goal, Listing, Recommendation};
 pub use grid::{Grid, Span};
 pub use holdout::{Holdout, Split};
+pub use influence::{Influence, Influencer};
 pub use interval::{GAP_BINS, Interval, Timestamp};
 pub use moments::Moments;
 pub use monitor::{Monitor, Progress, Stage};

@@ -16,7 +16,9 @@ pub enum Stage<'a> {
     Pruning,
     /// Sweeping; the steps are tasks.
     Sweeping,
-    /// Writing the predictions; the steps are blocks.
+    /// Making lists of items; the steps are tasks.
+    Recommending,
+    /// Writing predictions or lists; the steps are blocks.
     Writing(&'a Path),
 }
 

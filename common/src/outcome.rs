@@ -14,6 +14,8 @@ pub enum Reason {
     NoHistory,
     /// Nobody else has a surviving rating of the item.
     UnseenItem,
+    /// In a social network: the user has no influencer for the item.
+    NoInfluencer,
     /// No usable neighbour rated the item.
     NoNeighbour,
 }
@@ -23,6 +25,7 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::NoHistory => "no-history",
             Self::UnseenItem => "unseen-item",
+            Self::NoInfluencer => "no-influencer",
             Self::NoNeighbour => "no-neighbour",
         })
     }
@@ -76,25 +79,29 @@ impl CaseOutcomes {
         evidence: impl Iterator<Item = Evidence>,
     ) -> Self {
         let (scale, hidden) = (&trial.store.summary().scale, target.split.hidden);
-        let clip = (trial.bounds.low.value(), trial.bounds.high.value());
-        let outcome = |cut: &Cut, tally: &Tally, seen: bool| match tally.neighbours {
-            _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
-            _ if !seen => Outcome::Missing(Reason::UnseenItem),
-            0 => Outcome::Missing(Reason::NoNeighbour),
-            neighbours => Outcome::Predicted {
-                value: scale.value(predicted_level(cut, tally)).clamp(clip.0, clip.1),
-                neighbours: neighbours as u32,
-            },
-        };
+        let is_social = trial.background.network.is_some();
         let mut by_k = vec![Vec::new(); trial.plan.ks.len()];
-        for (Evidence { item_depth, changes, best }, cuts) in evidence.zip(&target.cuts) {
+        for (evidence, cuts) in evidence.zip(&target.cuts) {
+            let Evidence { item_depth, influencer_depth, changes, best } = evidence;
+            let outcome = |cut: &Cut, tally: &Tally, setting: u16| match tally.neighbours {
+                _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
+                _ if setting >= item_depth => Outcome::Missing(Reason::UnseenItem),
+                _ if is_social && setting >= influencer_depth => {
+                    Outcome::Missing(Reason::NoInfluencer)
+                }
+                0 => Outcome::Missing(Reason::NoNeighbour),
+                neighbours => Outcome::Predicted {
+                    value: trial.bounds.clip(trial.predict(cut, tally)),
+                    neighbours: neighbours as u32,
+                },
+            };
             let ranking = Ranking::new(best);
             for (k, grids) in trial.plan.ks.iter().zip(&mut by_k) {
                 let steps = match k {
                     K::All => running_totals(&changes),
                     K::Best(k) => ranking.best(k.get() as usize),
                 };
-                grids.push(runs(cuts, &steps, item_depth, outcome));
+                grids.push(runs(cuts, &steps, [item_depth, influencer_depth], outcome));
             }
         }
         let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
@@ -102,18 +109,20 @@ impl CaseOutcomes {
     }
 }
 
-/// Eq. 4: the target's mean, plus the weighted mean of the neighbours' deviations.
-fn predicted_level(cut: &Cut, tally: &Tally) -> f64 {
-    let unit = (1u64 << Cut::DEVIATION_BITS) as f64;
-    cut.sum as f64 / f64::from(cut.length) + tally.weighted as f64 / (tally.weight as f64 * unit)
+impl Trial {
+    /// Eq. 4, 6 and 8, before clipping: the target's mean, plus the weighted mean of the neighbours'
+    /// deviations.
+    pub fn predict(&self, cut: &Cut, tally: &Tally) -> f64 {
+        self.store.summary().scale.value(cut.mean() + tally.deviation())
+    }
 }
 
-/// Splits the grid wherever the target's cut, the tally or the item's survival changes.
+/// Splits the grid wherever the target's cut or the tally changes, and at the depths.
 fn runs(
     cuts: &[Cut],
     steps: &Steps,
-    item_depth: u16,
-    outcome: impl Fn(&Cut, &Tally, bool) -> Outcome,
+    depths: [u16; 2],
+    outcome: impl Fn(&Cut, &Tally, u16) -> Outcome,
 ) -> Vec<Run> {
     let mut runs = Vec::with_capacity(cuts.len() + steps.len() + 1);
     let (mut steps, mut tally) = (steps.iter().peekable(), Tally::default());
@@ -123,11 +132,9 @@ fn runs(
             while let Some(step) = steps.next_if(|step| step.0 <= start) {
                 tally = step.1;
             }
-            let seen = start < item_depth;
-            let end = (cut.span.end)
-                .min(steps.peek().map_or(u16::MAX, |step| step.0))
-                .min(if seen { item_depth } else { u16::MAX });
-            runs.push(Run { span: Span { start, end }, outcome: outcome(cut, &tally, seen) });
+            let ends = depths.into_iter().chain(steps.peek().map(|step| step.0));
+            let end = ends.filter(|&end| end > start).fold(cut.span.end, u16::min);
+            runs.push(Run { span: Span { start, end }, outcome: outcome(cut, &tally, start) });
             start = end;
         }
     }

@@ -6,7 +6,11 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bounds, Error, Grid, Holdout, K, Kind, Result, Scale, Scope, Tolerance, grid};
+use crate::setting::MILLION;
+use crate::{
+    Bounds, Error, Grid, Holdout, Influence, K, Kind, Result, Scale, Scope, Tolerance, decimal,
+    grid,
+};
 
 /// What to compute.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +40,8 @@ pub struct Plan {
     pub scale: Option<Bounds>,
     /// The largest rise in MAE that counts as harmless.
     pub tolerance: Tolerance,
+    /// For data with a social network: how influencers are chosen.
+    pub influence: Influence,
 }
 
 impl Default for Plan {
@@ -53,6 +59,7 @@ impl Default for Plan {
             min_overlap: NonZeroU32::MIN,
             scale: None,
             tolerance: Tolerance::Percent(1.0),
+            influence: Influence::default(),
         }
     }
 }
@@ -63,7 +70,10 @@ impl Plan {
 
     /// The keys that [`Self::set`] takes. They are the command line's flags.
     pub fn keys() -> impl Iterator<Item = &'static str> {
-        Kind::CUTS.map(Kind::key).into_iter().chain(Self::default().options().map(|(key, _)| key))
+        let plan = Self::default();
+        let others =
+            plan.options().map(|(key, _)| key).into_iter().chain(plan.extras().map(|(key, _)| key));
+        Kind::CUTS.map(Kind::key).into_iter().chain(others)
     }
 
     /// Sets one option, spelled as on the command line.
@@ -82,6 +92,18 @@ impl Plan {
             "min-overlap" => self.min_overlap = text.parse().map_err(|_| whole(1))?,
             "scale" => self.scale = Some(text.parse()?),
             "tolerance" => self.tolerance = text.parse()?,
+            "social-window" => self.influence.window = text.parse()?,
+            "influencers" => self.influence.influencers = text.parse().map_err(|_| whole(1))?,
+            "influencers-per-category" => {
+                self.influence.per_category = text.parse().map_err(|_| whole(1))?
+            }
+            "min-influence" => {
+                let share =
+                    decimal::times(text.trim().as_bytes(), MILLION).map(|share| share as u64);
+                self.influence.threshold = share
+                    .filter(|&share| share < MILLION)
+                    .ok_or("write a share from 0 and below 1, such as 0.18")?;
+            }
             _ => {
                 let kind = Kind::CUTS
                     .into_iter()
@@ -99,7 +121,26 @@ impl Plan {
     pub fn entries(&self) -> Vec<(&'static str, String)> {
         let grids = self.grids().into_iter().filter(|grid| grid.kind != Kind::Control);
         let options = self.options().into_iter().filter_map(|(key, text)| Some((key, text?)));
-        grids.map(|grid| (grid.kind.key(), grid.to_string())).chain(options).collect()
+        let grids = grids.map(|grid| (grid.kind.key(), grid.to_string()));
+        grids.chain(options).chain(self.unusual_extras()).collect()
+    }
+
+    /// Those of the [extras](Self::extras) that don't have their default.
+    fn unusual_extras(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let both = self.extras().into_iter().zip(Self::default().extras());
+        both.filter(|(own, usual)| own != usual).map(|(own, _)| own)
+    }
+
+    /// Options that a plan lists only where they are used. Checkpoints are named by the list, so a
+    /// new option belongs here.
+    fn extras(&self) -> [(&'static str, String); 4] {
+        let Influence { window, influencers, threshold, per_category } = self.influence;
+        [
+            ("social-window", window.to_string()),
+            ("influencers", influencers.to_string()),
+            ("min-influence", Kind::Share.spell(threshold)),
+            ("influencers-per-category", per_category.to_string()),
+        ]
     }
 
     fn options(&self) -> [(&'static str, Option<String>); 11] {
@@ -148,6 +189,27 @@ impl Plan {
             Some(at) => Err(Error::Request(format!("--k names {} twice", self.ks[at]))),
             None => Ok(()),
         }
+    }
+
+    /// Refuses options that would do nothing, for data with or without a network and categories.
+    pub fn check_social(&self, has_network: bool, has_categories: bool) -> Result<()> {
+        let usual = Self::default();
+        let (own, paper) = (self.influence, usual.influence);
+        let problem = if !has_network {
+            (own != paper).then_some("the options for influencers need --social")
+        } else if (&self.ks, self.scope, self.min_overlap)
+            != (&usual.ks, usual.scope, usual.min_overlap)
+        {
+            Some("--k, --neighbours and --min-overlap don't apply with --social; see --influencers")
+        } else if !has_categories {
+            (own.per_category != paper.per_category)
+                .then_some("--influencers-per-category needs --categories")
+        } else {
+            ((own.influencers, own.threshold) != (paper.influencers, paper.threshold)).then_some(
+                "--influencers and --min-influence don't apply with --categories; see --influencers-per-category",
+            )
+        };
+        problem.map_or(Ok(()), |problem| Err(Error::Request(problem.into())))
     }
 
     /// Refuses a plan that doesn't suit data on this scale.

@@ -31,6 +31,11 @@ impl Cut {
         })
     }
 
+    /// The mean level, for a cut that isn't empty.
+    pub fn mean(&self) -> f64 {
+        self.sum as f64 / f64::from(self.length)
+    }
+
     /// `round(2^32 (level - mean))`, for a cut that isn't empty.
     #[inline]
     pub fn deviation(&self, level: Level) -> i64 {

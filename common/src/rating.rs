@@ -116,6 +116,13 @@ pub struct Bounds {
     pub high: Rating,
 }
 
+impl Bounds {
+    /// The nearest value within them.
+    pub fn clip(&self, value: f64) -> f64 {
+        value.clamp(self.low.value(), self.high.value())
+    }
+}
+
 impl FromStr for Bounds {
     type Err = String;
 

@@ -97,6 +97,9 @@ fn add_outcomes(settings: &mut [SettingScores], case: &CaseOutcomes, runs: &[Run
             (_, Outcome::Missing(Reason::UnseenItem)) => {
                 add_over(settings, run.span, |s| &mut s.unseen_item, 1)
             }
+            (_, Outcome::Missing(Reason::NoInfluencer)) => {
+                add_over(settings, run.span, |s| &mut s.no_influencer, 1)
+            }
             _ => {}
         }
     }

@@ -22,6 +22,8 @@ pub struct SettingScores {
     pub no_history: i64,
     /// The other cases whose item has none left.
     pub unseen_item: i64,
+    /// The other cases whose user has no influencer.
+    pub no_influencer: i64,
     /// The absolute errors of the predicted cases.
     pub errors: Moments,
     /// Against `full`, for the users who lost ratings.

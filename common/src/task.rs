@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::scorer::Scorer;
 use crate::store::UserId;
-use crate::{CaseOutcomes, Evidence, Scores, Target, Trial};
+use crate::{CaseOutcomes, Evidence, Recommendation, Scores, Target, Trial};
 
 /// One unit of work. Its result depends on nothing but this, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +21,7 @@ pub struct Task {
 
 /// What a task gives.
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "there is one for a whole task")]
 pub enum TaskResult {
     /// The shard held every user, so the worker could finish the block.
     Finished(FinishedBlock),
@@ -28,13 +29,15 @@ pub enum TaskResult {
     Partial(Vec<Evidence>),
 }
 
-/// A block of cases, predicted and scored.
+/// A block of cases, predicted and scored, or of users, with their lists.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FinishedBlock {
     /// The block's scores.
     pub scores: Scores,
     /// Each case's outcomes, if they were wanted.
     pub outcomes: Vec<CaseOutcomes>,
+    /// The lists, by user, category and rank.
+    pub recommendations: Vec<Recommendation>,
 }
 
 impl FinishedBlock {
@@ -55,6 +58,11 @@ impl FinishedBlock {
             scorer.add(target, &cases);
             kept.extend(cases.into_iter().filter(|_| keep_outcomes));
         }
-        Self { scores: scorer.finish(), outcomes: kept }
+        Self { scores: scorer.finish(), outcomes: kept, recommendations: Vec::new() }
+    }
+
+    /// A block with lists, and no case.
+    pub fn of_lists(trial: &Trial, recommendations: Vec<Recommendation>) -> Self {
+        Self { scores: Scores::empty(trial), outcomes: Vec::new(), recommendations }
     }
 }

@@ -6,17 +6,22 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{Store, UserId};
-use crate::{Bounds, Cut, Grid, Holdout, Kind, Level, Plan, Pruner, Result, Split, Timestamp};
+use crate::{
+    Background, Bounds, Cut, Goal, Grid, Holdout, Kind, Level, Plan, Pruner, Result, Split,
+    Timestamp,
+};
 
 /// One holdout of one dataset, with all that its users' cuts depend on.
 pub struct Trial {
     /// The ratings.
     pub store: Arc<Store>,
+    /// What other files say of their users and items.
+    pub background: Arc<Background>,
     /// What to compute.
     pub plan: Plan,
-    /// For validation: the plan's hidden ratings are set aside, and this hides some of the others.
-    pub inner: Option<Holdout>,
-    /// The plan's [grids](Plan::grids).
+    /// What for.
+    pub goal: Goal,
+    /// The plan's [grids](Plan::grids). For lists, whose histories are pruned beforehand, just `full`.
     pub grids: Vec<Grid>,
     /// Where predictions are clipped.
     pub bounds: Bounds,
@@ -27,14 +32,20 @@ pub struct Trial {
 
 impl Trial {
     /// It reads every history only if the plan has ages, controls or a split at a date.
-    pub fn new(store: Arc<Store>, plan: &Plan, inner: Option<Holdout>) -> Result<Self> {
+    pub fn new(
+        store: Arc<Store>,
+        background: Arc<Background>,
+        plan: &Plan,
+        goal: Goal,
+    ) -> Result<Self> {
         let summary = *store.summary();
         plan.check_scale(&summary.scale)?;
         let mut trial = Self {
             store,
+            background,
             plan: plan.clone(),
-            inner,
-            grids: plan.grids(),
+            goal,
+            grids: if let Goal::Recommend(_) = goal { vec![Grid::full()] } else { plan.grids() },
             bounds: plan.bounds(&summary.scale),
             pruner: Pruner { floor: plan.keep_at_least, newest: summary.newest },
             donors: Vec::new(),
@@ -46,7 +57,7 @@ impl Trial {
         if plan.controls {
             trial.donors = trial.shuffle()?;
         }
-        if let (Holdout::After(date), None) = (inner.unwrap_or(plan.holdout), plan.scale) {
+        if let (Some(Holdout::After(date)), None) = (goal.holdout(plan), plan.scale) {
             trial.bounds = trial.bounds_on(date)?.unwrap_or(trial.bounds);
         }
         Ok(trial)
@@ -54,16 +65,35 @@ impl Trial {
 
     /// A user's training and hidden ratings. `None` for one who is left out.
     pub fn split(&self, user: UserId) -> Result<Option<Split<'_>>> {
+        if let Goal::Recommend(_) = self.goal {
+            let history = self.store.history(user)?;
+            let cut = self
+                .plan
+                .cuts
+                .first()
+                .and_then(|grid| self.pruner.kept(history.times, grid).next());
+            let (training, _) =
+                history.split_at(cut.map_or(history.times.len(), |(_, length)| length));
+            return Ok(Some(Split { training, ..Split::default() }));
+        }
         let least = self.plan.min_ratings.get() as usize;
         if self.store.length(user)? < least {
             return Ok(None);
         }
         let split = self.plan.holdout.split(self.store.history(user)?, least);
-        Ok(match (split, self.inner) {
-            (Some(outer), Some(inner @ Holdout::Last(_))) => inner.split(outer.training, 1),
-            (Some(outer), Some(inner)) => inner.split(outer.training, least),
+        Ok(match (split, self.goal) {
+            (Some(outer), Goal::Validate(inner @ Holdout::Last(_))) => {
+                inner.split(outer.training, 1)
+            }
+            (Some(outer), Goal::Validate(inner)) => inner.split(outer.training, least),
             _ => split,
         })
+    }
+
+    /// Before any pruning.
+    pub(crate) fn has_training_ratings(&self, user: UserId) -> Result<bool> {
+        Ok(matches!(self.goal, Goal::Recommend(_))
+            || self.split(user)?.is_some_and(|split| !split.training.items.is_empty()))
     }
 
     /// Something of each user who isn't left out, in id order.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 use raisweep_common::store::UserId;
-use raisweep_common::{Error, FinishedBlock, Result, Trial, WholeFile};
+use raisweep_common::{Error, FinishedBlock, Goal, Result, Trial, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -33,7 +33,12 @@ impl BlockKey {
         let mut sweep = Xxh3::new();
         sweep.update(trial.store.content_hash()?.to_string().as_bytes());
         sweep.update(&wire::Plan::from(&trial.plan).encode_length_delimited_to_vec());
-        trial.inner.iter().for_each(|inner| sweep.update(format!("{inner}\n").as_bytes()));
+        match trial.goal {
+            Goal::Test => {}
+            Goal::Validate(inner) => sweep.update(format!("{inner}\n").as_bytes()),
+            lists => sweep.update(&wire::Goal::from(lists).encode_length_delimited_to_vec()),
+        }
+        sweep.update(trial.background.hash().unwrap_or_default().as_bytes());
         Ok(move |targets: &[UserId]| {
             let mut block = sweep.clone();
             targets.iter().for_each(|user| block.update(&user.0.to_le_bytes()));

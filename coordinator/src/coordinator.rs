@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use raisweep_common::{
-    CaseOutcomes, Error, Monitor, Progress, Result, Scores, Stage, Task, TaskResult,
+    Error, FinishedBlock, Goal, Monitor, Progress, Result, Scores, Stage, Task, TaskResult,
 };
 use raisweep_proto::Invalid;
 use raisweep_proto::wire::delivery;
@@ -61,7 +61,11 @@ impl Coordinator {
         if self.is_done() {
             return listener.map_or(Ok(()), |listener| listener.close());
         }
-        self.monitor.tell(Progress::Begin(Stage::Sweeping, Some(self.tasks.len() as u64)));
+        let stage = match self.work().trials[0].trial.goal {
+            Goal::Recommend(_) => Stage::Recommending,
+            _ => Stage::Sweeping,
+        };
+        self.monitor.tell(Progress::Begin(stage, Some(self.tasks.len() as u64)));
         let has_others = listener.is_some();
         std::thread::scope(|scope| {
             if means.threads > 0 {
@@ -88,9 +92,9 @@ impl Coordinator {
         self.merge.scores()
     }
 
-    /// A finished block's outcomes, from the checkpoint.
-    pub fn outcomes(&self, trial: usize, block: usize) -> Result<Vec<CaseOutcomes>> {
-        self.merge.outcomes(Block { trial, number: block })
+    /// A finished block, from the checkpoint.
+    pub fn finished(&self, trial: usize, block: usize) -> Result<FinishedBlock> {
+        self.merge.finished(Block { trial, number: block })
     }
 
     /// What each worker did.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use raisweep_common::{
-    CaseOutcomes, Error, Evidence, FinishedBlock, Plan, Result, Scores, Target, Task, TaskResult,
-    Trial,
+    Error, Evidence, FinishedBlock, Goal, Plan, Result, Scores, Target, Task, TaskResult, Trial,
 };
 use raisweep_proto::Expected;
 
@@ -15,7 +14,7 @@ use crate::{Checkpoint, Schedule};
 
 /// A trial, with its tasks.
 pub struct Scheduled {
-    /// One holdout of one trial.
+    /// The plan, applied to one dataset.
     pub trial: Trial,
     /// The store's file, if it has one. Workers that can see it need no copy.
     pub file: Option<PathBuf>,
@@ -27,7 +26,7 @@ pub struct Scheduled {
 pub struct Work {
     /// The plan.
     pub plan: Plan,
-    /// Each trial's test, and any validation.
+    /// Each dataset's test, and any validation.
     pub trials: Vec<Scheduled>,
     /// Where finished blocks are kept, and looked for.
     pub checkpoint: Option<Checkpoint>,
@@ -89,7 +88,7 @@ impl Merge {
             trial: block.trial,
             targets: schedule.targets(block.number).to_vec(),
             candidates: schedule.shards()[shard].clone(),
-            keep_outcomes: self.work.keep_outcomes && trial.inner.is_none(),
+            keep_outcomes: self.work.keep_outcomes && trial.goal == Goal::Test,
         }
     }
 
@@ -160,13 +159,13 @@ impl Merge {
         self.scores.iter().map(|scores| scores.lock().expect("no merge panics").clone())
     }
 
-    pub fn outcomes(&self, block: Block) -> Result<Vec<CaseOutcomes>> {
+    pub fn finished(&self, block: Block) -> Result<FinishedBlock> {
         let lost = || {
             Error::Cluster(
                 "the checkpoint changed during the sweep; run the same command again".into(),
             )
         };
-        self.load(block).map(|finished| finished.outcomes).ok_or_else(lost)
+        self.load(block).ok_or_else(lost)
     }
 
     pub fn tidy(&self) {

@@ -92,6 +92,9 @@ pub struct Row {
     pub no_history: u64,
     /// How many weren't, since nobody has a rating of the item.
     pub unseen_item: u64,
+    /// How many weren't, since the user has no influencer.
+    #[serde(default)]
+    pub no_influencer: u64,
     /// The mean absolute error of the predictions.
     pub mae: Option<f64>,
     /// Their root mean squared error.
@@ -120,6 +123,7 @@ impl Row {
             predicted: scores.errors.count as u64,
             no_history: scores.no_history as u64,
             unseen_item: scores.unseen_item as u64,
+            no_influencer: scores.no_influencer as u64,
             mae: scores.errors.mean(),
             rmse: scores.errors.root_mean_square(),
             comparison: setting.kind().map(comparison),
@@ -135,7 +139,9 @@ impl Row {
 
     /// The cases that had a history and a rater of the item, but no neighbour.
     pub fn no_neighbour(&self) -> u64 {
-        self.tests.saturating_sub(self.predicted + self.no_history + self.unseen_item)
+        self.tests.saturating_sub(
+            self.predicted + self.no_history + self.unseen_item + self.no_influencer,
+        )
     }
 
     /// The change in MAE against the full history.

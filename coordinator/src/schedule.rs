@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Holdout, Result, Split, Trial};
+use raisweep_common::{Error, Goal, Holdout, Listing, Result, Split, Trial};
 use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
@@ -17,6 +17,9 @@ const MOST_CASES: usize = 4096;
 /// A block's cases hold about this many tallies and neighbours at most, unless they are very few.
 const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
+/// A block of lists has so many users, or fewer if lists in so many categories would not fit.
+const LIST_USERS: usize = 256;
+const CATEGORIES: usize = 16;
 
 /// A trial's tasks: every block of targets against every shard of candidates.
 pub struct Schedule {
@@ -41,12 +44,6 @@ impl Schedule {
         if cases == 0 {
             return Err(Error::Request(why_no_case(trial, targets.is_empty())));
         }
-        if targets.iter().all(|target| target.training == 0) && trial.inner.is_none() {
-            let holdout = trial.plan.holdout;
-            return Err(Error::Request(format!(
-                "--holdout {holdout} hides every rating, and leaves none to learn from"
-            )));
-        }
         let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
         targets.par_sort_unstable();
         let blocks = split_cases(&targets, block_size(trial, cases));
@@ -55,6 +52,21 @@ impl Schedule {
             blocks,
             shards,
         })
+    }
+
+    /// The tasks that make these users' lists, in their order. They have no case, and one shard.
+    pub fn of_lists(trial: &Trial, listing: Listing, targets: Vec<UserId>) -> Self {
+        let size = match listing.is_for_many {
+            true => (BLOCK_ENTRIES / CATEGORIES / listing.top.get() as usize).clamp(1, LIST_USERS),
+            false => 1,
+        };
+        let block = |start: usize| (start..targets.len().min(start + size), 0);
+        let everybody = 0..trial.store.summary().users as u32;
+        Self {
+            blocks: (0..targets.len()).step_by(size).map(block).collect(),
+            targets,
+            shards: vec![everybody],
+        }
     }
 
     /// The number of cases.
@@ -103,7 +115,7 @@ fn why_no_case(trial: &Trial, has_no_user: bool) -> String {
     let (least, summary) = (trial.plan.min_ratings, trial.store.summary());
     let span = format!("the ratings run from {} to {}", summary.oldest, summary.newest);
     match trial.plan.holdout {
-        _ if trial.inner.is_some() => {
+        _ if trial.goal != Goal::Test => {
             "the training ratings are too few to hide some for --validate".into()
         }
         Holdout::After(date) if has_no_user => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result};
-use raisweep_formats::{Compression, Input, Options, Reading};
+use raisweep_formats::{Compression, Input, Options, Reading, SideFiles};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, or a store.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub struct Data {
     pub path: PathBuf,
     /// How to read it.
     pub options: Options,
+    /// The files that say more of its users and items.
+    pub side: SideFiles,
 }
 
 impl Data {
@@ -44,7 +46,35 @@ impl Data {
     }
 
     fn named(name: &str, path: &Path) -> Self {
-        Self { name: name.into(), path: path.into(), options: Options::default() }
+        Self {
+            name: name.into(),
+            path: path.into(),
+            options: Options::default(),
+            side: SideFiles::default(),
+        }
+    }
+
+    /// The keys that [`Self::set`] takes. They are the command line's flags.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        Options::KEYS.into_iter().chain(SideFiles::KEYS)
+    }
+
+    /// Sets an option for reading, or a side file, whose path counts from `folder`.
+    pub fn set(&mut self, key: &str, text: &str, folder: &Path) -> Result<(), String> {
+        match Options::KEYS.contains(&key) {
+            true => self.options.set(key, text),
+            false => self.side.set(key, text, folder),
+        }
+    }
+
+    /// The options that, [set](Self::set) on the default, give these, with each path as `spell` has it.
+    pub(crate) fn entries(&self, spell: impl Fn(&Path) -> String) -> Vec<(&'static str, String)> {
+        [self.options.entries(), self.side.entries(spell)].concat()
+    }
+
+    /// Every file on disk that it may read, once it is opened as this input.
+    pub(crate) fn files<'a>(&'a self, input: &'a Input) -> Vec<&'a Path> {
+        files(&Vec::from_iter(self.side.paths().chain([&*self.path])), [input])
     }
 
     /// From `PATH` or `NAME=PATH`. An existing path wins.
@@ -91,6 +121,14 @@ pub(crate) fn files<'a>(
         .map(Input::real_path)
         .chain(inputs.into_iter().flat_map(Input::files))
         .collect()
+}
+
+/// For `map_err`: a request that doesn't suit one dataset is a fault of that dataset.
+pub(crate) fn blame(path: &Path) -> impl FnOnce(Error) -> Error {
+    move |error| match error {
+        Error::Request(problem) => Error::data(path)(problem),
+        other => other,
+    }
 }
 
 /// A private folder that is removed when it is dropped.

@@ -13,6 +13,7 @@
 
 mod data;
 mod demo;
+mod explain;
 mod import;
 mod inspect;
 mod output;
@@ -20,15 +21,19 @@ mod plan_file;
 mod predictions;
 mod prune;
 mod rebuild;
+mod recommend;
+mod recommender;
 mod report_folder;
 mod resources;
 mod run_folder;
 mod sweep;
+mod table_file;
 mod trials;
 mod worker;
 
 pub use data::Data;
 pub use demo::Demo;
+pub use explain::Explain;
 pub use import::Import;
 pub use inspect::Inspect;
 pub use output::Output;
@@ -38,9 +43,11 @@ pub use raisweep_common::{
     Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
-pub use raisweep_formats::Options as ReadOptions;
-pub use raisweep_report::{Forecast, Inspection, Pruning, Report};
+pub use raisweep_formats::{Options as ReadOptions, SideFiles};
+pub use raisweep_report::{Explanation, Forecast, Inspection, Pruning, Recommendations, Report};
 pub use rebuild::Rebuild;
+pub use recommend::Recommend;
+pub use recommender::ListOptions;
 pub use resources::Resources;
 pub use sweep::Sweep;
 pub use worker::Worker;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Result, WholeFile};
 use raisweep_proto::JoinFile;
+use raisweep_report::PredictionRows;
 
-use crate::predictions;
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
+use crate::table_file::TableFile;
 
 /// Where a sweep's files go.
 #[derive(Debug, Clone, Default)]
@@ -26,29 +27,41 @@ impl Output {
     /// Refuses, before any work, the files that a sweep must not or cannot write.
     pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
         let predictions = self.predictions.as_deref();
-        predictions.map(predictions::check_name).transpose()?;
+        predictions.map(|path| TableFile::check_name("--predictions", path)).transpose()?;
         self.folder.iter().try_for_each(|folder| ReportFolder(folder).check())?;
         let in_folder: Vec<_> =
             self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
         let mut files: Vec<_> =
             in_folder.iter().map(|(path, is_ours)| ("--out", path.as_path(), *is_ours)).collect();
-        files.extend(predictions.map(|path| ("--predictions", path, predictions::is_at(path))));
+        files.extend(
+            predictions.map(|path| {
+                ("--predictions", path, TableFile::is_at(path, &PredictionRows::COLUMNS))
+            }),
+        );
         files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
 
-        // With the folders made, each file has one real path, however it was spelled.
-        let mut taken: Vec<(&str, PathBuf)> = Vec::new();
-        for (flag, path, is_ours) in files {
-            let real = start_file(path, inputs, is_ours || self.overwrite)?.path().to_owned();
-            if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
-                let path = path.display();
-                return Err(Error::Request(format!(
-                    "{first} writes {path}; give {flag} another name"
-                )));
-            }
-            taken.push((flag, real));
-        }
-        Ok(())
+        check_files(files, inputs, self.overwrite)
     }
+}
+
+/// Refuses files that can't be written, or are one and the same. Each comes with the flag that
+/// names it, and whether what is there may be replaced without `overwrite`.
+pub(crate) fn check_files(
+    files: Vec<(&str, &Path, bool)>,
+    inputs: &[&Path],
+    overwrite: bool,
+) -> Result<()> {
+    // With the folders made, each file has one real path, however it was spelled.
+    let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+    for (flag, path, is_ours) in files {
+        let real = start_file(path, inputs, is_ours || overwrite)?.path().to_owned();
+        if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
+            let path = path.display();
+            return Err(Error::Request(format!("{first} writes {path}; give {flag} another name")));
+        }
+        taken.push((flag, real));
+    }
+    Ok(())
 }
 
 /// Starts a file, and makes its folder. It never replaces an input, and replaces any other file

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use raisweep_common::{Error, Plan, Result};
-use raisweep_formats::Options;
+
 use toml::{Table, Value};
 
 use crate::{Data, Sweep};
@@ -24,10 +24,10 @@ impl Sweep {
         Ok(sweep)
     }
 
-    /// Sets an option of the plan, or of reading every dataset, spelled as on the command line.
+    /// Sets an option of the plan, or of every dataset, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
-        match Options::KEYS.contains(&key) {
-            true => self.data.iter_mut().try_for_each(|data| data.options.set(key, text)),
+        match Data::keys().any(|own| own == key) {
+            true => self.data.iter_mut().try_for_each(|data| data.set(key, text, Path::new(""))),
             false => self.plan.set(key, text),
         }
     }
@@ -36,8 +36,8 @@ impl Sweep {
         let mut table: Table =
             text.parse().map_err(|error| format!("{error}").trim_end().to_owned())?;
         let data = table.remove("data");
-        let mut reading = Options::default();
-        let keys = Vec::from_iter(Plan::keys().chain(Options::KEYS).chain(OTHER_KEYS));
+        let mut reading = Data::at(Path::new("-"));
+        let keys = Vec::from_iter(Plan::keys().chain(Data::keys()).chain(OTHER_KEYS));
         each_option(&table, &keys, |key, text| {
             let count = || text.parse().map_err(|_| "write a whole number from 1");
             match key {
@@ -45,7 +45,7 @@ impl Sweep {
                 "predictions" => self.output.predictions = Some(folder.join(text)),
                 "threads" => self.resources.threads = Some(count()?),
                 "shards" => self.resources.shards = count()?,
-                _ if Options::KEYS.contains(&key) => reading.set(key, text)?,
+                _ if Data::keys().any(|own| own == key) => reading.set(key, text, folder)?,
                 _ => self.plan.set(key, text)?,
             }
             Ok(())
@@ -69,14 +69,16 @@ impl Sweep {
         let options = |entries: Vec<(&str, String)>| {
             entries.into_iter().map(|(key, text)| (key.to_owned(), value(text))).collect::<Table>()
         };
+        let absolute = |given: &Path| {
+            let path = std::path::absolute(given).ok().filter(|_| given != "-");
+            path.as_deref().unwrap_or(given).to_string_lossy().into_owned()
+        };
         let dataset = |data: &Data| {
-            let path = std::path::absolute(&data.path).ok().filter(|_| data.path != Path::new("-"));
-            let path = path.as_ref().unwrap_or(&data.path).to_string_lossy();
             let mut table = Table::from_iter([
                 ("name".into(), data.name.as_str().into()),
-                ("path".into(), (*path).into()),
+                ("path".into(), absolute(&data.path).into()),
             ]);
-            table.extend(options(data.options.entries()));
+            table.extend(options(data.entries(absolute)));
             Value::Table(table)
         };
         let mut table = options(self.plan.entries());
@@ -86,26 +88,26 @@ impl Sweep {
 }
 
 /// From a path, or a table with a path, a name and options for reading.
-fn dataset(value: &Value, folder: &Path, reading: &Options) -> Result<Data, String> {
+fn dataset(value: &Value, folder: &Path, reading: &Data) -> Result<Data, String> {
     let table = match value {
         Value::Table(table) => table.clone(),
         path => Table::from_iter([("path".into(), path.clone())]),
     };
-    let (mut name, mut path, mut options) = (None, None, reading.clone());
+    let (mut name, mut path, mut reading) = (None, None, reading.clone());
     each_option(
         &table,
-        &Vec::from_iter(["name", "path"].into_iter().chain(Options::KEYS)),
+        &Vec::from_iter(["name", "path"].into_iter().chain(Data::keys())),
         |key, text| {
             match key {
                 "name" => name = Some(text.to_owned()),
                 "path" => path = Some(if text == "-" { text.into() } else { folder.join(text) }),
-                _ => options.set(key, text)?,
+                _ => reading.set(key, text, folder)?,
             }
             Ok(())
         },
     )?;
     let data = Data::at(&path.ok_or("each dataset needs a path")?);
-    Ok(Data { name: name.unwrap_or(data.name), path: data.path, options })
+    Ok(Data { name: name.unwrap_or(data.name), path: data.path, ..reading })
 }
 
 /// Hands on each key, in its flag's spelling, and its value as text.

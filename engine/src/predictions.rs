@@ -2,33 +2,17 @@
 
 use std::path::Path;
 
-use raisweep_common::{CaseOutcomes, Error, Monitor, Progress, Result, Stage, WholeFile};
+use raisweep_common::{CaseOutcomes, Goal, Monitor, Progress, Result, Stage};
 use raisweep_coordinator::{Coordinator, Scheduled};
-use raisweep_formats::{Compression, ParquetFile, extension};
-use raisweep_report::{PREDICTIONS_HEADER, PredictionRows};
+
+use raisweep_report::PredictionRows;
 use rayon::prelude::*;
 
 use crate::Data;
-use crate::output::starts_with;
+use crate::table_file::TableFile;
 
 /// So many blocks are in memory as rows at once, at most.
 const MOST_BLOCKS: usize = 16;
-
-pub(crate) fn check_name(path: &Path) -> Result<()> {
-    match Compression::of_name(path) {
-        Some(_) => Err(Error::Request(
-            "--predictions writes plain .csv, or .parquet, which is compressed".into(),
-        )),
-        None => Ok(()),
-    }
-}
-
-/// Whether `path` is an earlier predictions file.
-pub(crate) fn is_at(path: &Path) -> bool {
-    let names = || PREDICTIONS_HEADER.trim_end().split(',');
-    starts_with(path, PREDICTIONS_HEADER.as_bytes())
-        || ParquetFile::columns_at(path).is_some_and(|found| found.iter().eq(names()))
-}
 
 pub(crate) fn write(
     path: &Path,
@@ -38,25 +22,24 @@ pub(crate) fn write(
 ) -> Result<()> {
     let blocks: usize = tests(coordinator).map(|(_, test)| test.schedule.blocks()).sum();
     monitor.tell(Progress::Begin(Stage::Writing(path), Some(blocks as u64)));
-    WholeFile::tidy_beside(path);
-    let mut file = WholeFile::create(path)?;
+    let mut file = TableFile::create(path, &PredictionRows::COLUMNS)?;
     let blocks = Blocks { data, coordinator, monitor };
-    if extension(path) == "parquet" {
-        let mut file = ParquetFile::new(Some(file));
-        blocks.each(|rows, cases| rows.batch(cases), |batch| file.write(batch))?;
-        file.finish()?.0.map(WholeFile::commit).transpose()?;
-    } else {
-        file.append(PREDICTIONS_HEADER.as_bytes())?;
-        blocks.each(|rows, cases| rows.text(cases), |text| file.append(text))?;
-        file.commit()?;
-    }
+    match &mut file {
+        TableFile::Csv(file) => {
+            blocks.each(|rows, cases| rows.text(cases), |text| file.append(text))
+        }
+        TableFile::Parquet(file) => {
+            blocks.each(|rows, cases| rows.batch(cases), |batch| file.write(batch))
+        }
+    }?;
+    file.commit()?;
     monitor.tell(Progress::End);
     Ok(())
 }
 
 /// Each dataset's test, with its place among the trials.
 fn tests(coordinator: &Coordinator) -> impl Iterator<Item = (usize, &Scheduled)> {
-    coordinator.work().trials.iter().enumerate().filter(|(_, of)| of.trial.inner.is_none())
+    coordinator.work().trials.iter().enumerate().filter(|(_, of)| of.trial.goal == Goal::Test)
 }
 
 struct Blocks<'a> {
@@ -80,7 +63,7 @@ impl Blocks<'_> {
                 monitor.check()?;
                 let rendered = blocks
                     .par_iter()
-                    .map(|&block| render(&rows, &coordinator.outcomes(place, block)?));
+                    .map(|&block| render(&rows, &coordinator.finished(place, block)?.outcomes));
                 rendered.collect::<Result<Vec<_>>>()?.iter().try_for_each(&mut take)?;
                 monitor.tell(Progress::Advance(blocks.len() as u64));
             }

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use raisweep_common::{Error, Result};
 use raisweep_coordinator::{Listen, Schedule};
+use raisweep_worker::{Backend, Means};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_THREADS: u32 = 1024;
@@ -28,6 +29,16 @@ impl Default for Resources {
 }
 
 impl Resources {
+    /// What this process runs tasks with.
+    pub(crate) fn means<'p>(&self, pool: &'p ThreadPool) -> Result<Means<'p>> {
+        let threads = if self.listen.is_some() {
+            self.local_threads
+        } else {
+            pool.current_num_threads() as u32
+        };
+        Ok(Means { threads, pool, backend: Backend::from_env()? })
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         at_most("--shards", self.shards.get(), Schedule::MOST_SHARDS)?;
         at_most("--local-threads", self.local_threads, MOST_THREADS)

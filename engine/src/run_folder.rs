@@ -1,7 +1,6 @@
 //! A sweep's `--out`: its report, its checkpoint, and `run.json`, which says whose they are.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -14,7 +13,7 @@ use serde_json::{Value, json};
 use crate::output::{starts_with, write};
 use crate::report_folder::ReportFolder;
 use crate::sweep::Loaded;
-use crate::{Sweep, plan_file};
+use crate::{Data, Sweep, plan_file};
 
 const PLAN: &str = "plan.toml";
 const RUN: &str = "run.json";
@@ -110,11 +109,15 @@ impl RunFolder {
 }
 
 fn describe(sweep: &Sweep, datasets: &[Loaded]) -> Value {
-    let datasets = sweep.data.iter().zip(datasets);
+    let dataset = |(data, of): (&Data, &Loaded)| {
+        let mut dataset = json!({ "name": data.name, "hash": of.hash });
+        of.social.iter().for_each(|social| dataset["social_hash"] = json!(social.hash));
+        dataset
+    };
     json!({
         "version": env!("CARGO_PKG_VERSION"),
         "plan": sweep.plan,
-        "datasets": datasets.map(|(data, of)| json!({ "name": data.name, "hash": of.hash })).collect::<Value>(),
+        "datasets": sweep.data.iter().zip(datasets).map(dataset).collect::<Value>(),
     })
 }
 

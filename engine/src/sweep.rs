@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_common::{Error, Goal, Monitor, Plan, Result, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Scheduled, Table, Work};
 use raisweep_formats::Input;
-use raisweep_report::{DatasetReport, Forecast, Report, TrialForecast};
-use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Means};
+use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
+use raisweep_worker::MOST_DENSE_LEVELS;
 use rayon::ThreadPool;
 
 use crate::run_folder::RunFolder;
@@ -35,6 +35,7 @@ pub struct Sweep {
 pub(crate) struct Loaded {
     summary: Summary,
     pub hash: String,
+    pub social: Option<Social>,
 }
 
 /// A sweep whose tasks have run.
@@ -92,18 +93,14 @@ impl Sweep {
     /// Reads the data and times a few tasks. It writes nothing.
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
-        let means = Means {
-            threads: pool.current_num_threads() as u32,
-            pool,
-            backend: Backend::from_env()?,
-        };
+        let means = Resources::default().means(pool)?;
         let mut forecast =
             Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: means.threads };
         for (data, input) in self.data.iter().zip(self.open()?) {
             for scheduled in pool.install(|| self.load(data, &input, monitor))?.1 {
                 forecast.trials.push(TrialForecast {
                     dataset: data.name.clone(),
-                    is_validation: scheduled.trial.inner.is_some(),
+                    is_validation: scheduled.trial.goal != Goal::Test,
                     tests: scheduled.schedule.tests() as u64,
                     tasks: scheduled.schedule.tasks() as u64,
                     cpu_seconds: scheduled.estimate(means, monitor)?.as_secs_f64(),
@@ -120,13 +117,10 @@ impl Sweep {
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<Computed> {
-        let Resources { listen, local_threads, .. } = &self.resources;
-        let threads =
-            if listen.is_some() { *local_threads } else { pool.current_num_threads() as u32 };
-        let means = Means { threads, pool, backend: Backend::from_env()? };
+        let means = self.resources.means(pool)?;
         let inputs = self.open()?;
         self.check_output(&inputs)?;
-        let listener = listen.clone().map(Listener::bind).transpose()?;
+        let listener = self.resources.listen.clone().map(Listener::bind).transpose()?;
 
         let computed = pool.install(|| {
             let loaded =
@@ -159,7 +153,12 @@ impl Sweep {
         if self.data.is_empty() {
             return Err(Error::Request("there is no dataset to sweep; name a ratings file".into()));
         }
-        for (at, Data { name, .. }) in self.data.iter().enumerate() {
+        for (at, Data { name, side, .. }) in self.data.iter().enumerate() {
+            side.check()?;
+            if side.categories.is_some() && side.social.is_none() {
+                return Err(Error::Request("in a sweep, --categories needs --social".into()));
+            }
+            self.plan.check_social(side.social.is_some(), side.categories.is_some())?;
             if self.data[..at].iter().any(|earlier| earlier.name == *name) {
                 return Err(Error::Request(format!(
                     "two datasets are called {name:?}; name them with NAME=PATH"
@@ -170,8 +169,9 @@ impl Sweep {
     }
 
     fn check_output(&self, inputs: &[Input]) -> Result<()> {
-        let paths: Vec<_> = self.data.iter().map(|data| data.path.as_path()).collect();
-        let mut files = data::files(&paths, inputs);
+        let mut files = Vec::from_iter(
+            self.data.iter().zip(inputs).flat_map(|(data, input)| data.files(input)),
+        );
         // A folder's own plan may run into that folder again, since that doesn't change it.
         let is_changed =
             |path: &&Path| std::fs::read_to_string(path).ok() != Some(self.to_plan_file());
@@ -186,29 +186,31 @@ impl Sweep {
         monitor: &Monitor,
     ) -> Result<(Loaded, Vec<Scheduled>)> {
         let (store, _) = data::load(input, &data.options, monitor)?;
-        let loaded = Loaded { summary: *store.summary(), hash: store.content_hash()?.to_string() };
-        let trials =
-            Trials { path: &data.path, plan: &self.plan, shards: self.resources.shards, monitor };
+        let (summary, hash) = (*store.summary(), store.content_hash()?.to_string());
+        let (background, _) =
+            data.side.read(&store, &data.options, self.plan.influence.window, monitor)?;
+        let (path, plan, shards) = (&*data.path, &self.plan, self.resources.shards);
+        let trials = Trials { path, plan, background: background.into(), shards, monitor };
         let trials = trials.of(store, input.store()?)?;
-        if let levels = loaded.summary.scale.levels
+        let social = social(&trials[0].trial)?;
+        if let levels = summary.scale.levels
             && levels > MOST_DENSE_LEVELS.into()
         {
             monitor.note(format!("The scale has {levels} steps, too many for the fastest kernel. If this is slow, round the ratings"));
         }
-        Ok((loaded, trials))
+        Ok((Loaded { summary, hash, social }, trials))
     }
 
     fn report(&self, datasets: Vec<Loaded>, coordinator: &Coordinator) -> Report {
         let mut scores = coordinator.scores();
-        let dataset = |(data, Loaded { summary, hash }): (&Data, Loaded)| {
+        let dataset = |(data, Loaded { summary, hash, social }): (&Data, Loaded)| {
             let test = scores.next().expect("each dataset has its test");
             let validation = self.plan.validate.then(|| scores.next()).flatten();
             DatasetReport {
                 name: data.name.clone(),
-                file: data.path.file_name().unwrap_or(".".as_ref()).to_string_lossy().into(),
+                file: file_name(&data.path),
                 reading: data
-                    .options
-                    .entries()
+                    .entries(file_name)
                     .into_iter()
                     .map(|(key, text)| (key.into(), text))
                     .collect(),
@@ -218,8 +220,21 @@ impl Sweep {
                 summary,
                 census: test.census,
                 tables: Table::all(&self.plan, &test, validation.as_ref()),
+                social,
             }
         };
         Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }
     }
+}
+
+/// A report gets shared, so it names no folder.
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(".".as_ref()).to_string_lossy().into()
+}
+
+fn social(test: &Trial) -> Result<Option<Social>> {
+    let Some(hash) = test.background.hash() else { return Ok(None) };
+    let tested = test.each(|user, split| Ok(split.hidden.items.first().map(|_| user)))?;
+    let reach = Reach::of(test, &Vec::from_iter(tested.into_iter().flatten()))?;
+    Ok(Some(Social { hash, reach }))
 }

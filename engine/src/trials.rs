@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Holdout, Monitor, Plan, Result, Timestamp, Trial};
+use raisweep_common::{Background, Goal, Holdout, Monitor, Plan, Result, Timestamp, Trial};
 use raisweep_coordinator::{Schedule, Scheduled};
 use raisweep_formats::rewind;
+
+use crate::data::blame;
 
 /// With a split at a date, validation hides the newest one in so many training ratings.
 const INNER_SHARE: usize = 5;
@@ -17,6 +19,7 @@ pub(crate) struct Trials<'a> {
     /// The dataset's path, for messages.
     pub path: &'a Path,
     pub plan: &'a Plan,
+    pub background: Arc<Background>,
     pub shards: NonZeroU32,
     pub monitor: &'a Monitor,
 }
@@ -24,7 +27,7 @@ pub(crate) struct Trials<'a> {
 impl Trials<'_> {
     /// The test, then any validation. `file` is the store's, if it has one.
     pub fn of(&self, store: Store, file: Option<&Path>) -> Result<Vec<Scheduled>> {
-        let test = self.one(Arc::new(store), file, None)?;
+        let test = self.one(Arc::new(store), file, Goal::Test)?;
         if !self.plan.validate {
             return Ok(vec![test]);
         }
@@ -33,29 +36,20 @@ impl Trials<'_> {
             last => last,
         };
         let validation =
-            self.one(Arc::clone(&test.trial.store), test.file.as_deref(), Some(inner))?;
+            self.one(Arc::clone(&test.trial.store), test.file.as_deref(), Goal::Validate(inner))?;
         Ok(vec![test, validation])
     }
 
-    fn one(
-        &self,
-        store: Arc<Store>,
-        file: Option<&Path>,
-        inner: Option<Holdout>,
-    ) -> Result<Scheduled> {
-        let rewound = match inner.unwrap_or(self.plan.holdout) {
-            Holdout::After(date) => rewind(&store, date, self.path, self.monitor)?,
-            Holdout::Last(_) => None,
+    fn one(&self, store: Arc<Store>, file: Option<&Path>, goal: Goal) -> Result<Scheduled> {
+        let rewound = match goal.holdout(self.plan) {
+            Some(Holdout::After(date)) => rewind(&store, date, self.path, self.monitor)?,
+            _ => None,
         };
         let file = file.filter(|_| rewound.is_none()).map(Path::to_owned);
-        let scheduled =
-            Trial::new(rewound.map_or(store, Arc::new), self.plan, inner).and_then(|trial| {
-                Ok(Scheduled { schedule: Schedule::new(&trial, self.shards)?, trial, file })
-            });
-        scheduled.map_err(|error| match error {
-            Error::Request(problem) => Error::data(self.path)(problem),
-            other => other,
-        })
+        let (store, background) = (rewound.map_or(store, Arc::new), Arc::clone(&self.background));
+        let trial = Trial::new(store, background, self.plan, goal).map_err(blame(self.path))?;
+        let schedule = Schedule::new(&trial, self.shards).map_err(blame(self.path))?;
+        Ok(Scheduled { trial, file, schedule })
     }
 }
 

@@ -1,10 +1,10 @@
 //! From a record's text to a rating, or to a message that says which value is wrong.
 
-use raisweep_common::{Error, Monitor, Rating, Result, Timestamp};
+use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
 
 use crate::assemble::LONGEST_ID;
 use crate::input::Member;
-use crate::roles::Role;
+use crate::schema::{Role, Schema};
 use crate::table::{Chunk, Layout, Malformed, Record, Table};
 use crate::{Options, TimeFormat, TimeUnit, quoted};
 
@@ -42,7 +42,7 @@ impl Decoder<'_> {
     ) -> Result<Option<T>> {
         // The sample decides the times' format. If it leaves day and month open, the whole file does.
         let mut take = Some(take);
-        let mut with_format = |known: Option<TimeFormat>| {
+        let mut with_format = |known: Option<TimeFormat>, is_settled: bool| {
             member.read(monitor, |contents| {
                 let Some((mut table, layout)) =
                     Table::open(member, contents, &options.columns, wants_others)?
@@ -51,10 +51,13 @@ impl Decoder<'_> {
                 };
                 let formats = match known {
                     _ if layout.has_typed_times => vec![TimeFormat::Unit(TimeUnit::Milliseconds)],
-                    Some(format) => vec![format],
-                    None => {
-                        guess(table.peek()?, &layout).map_err(|problem| member.fault(problem))?
-                    }
+                    Some(format) if layout.schema == Schema::Ratings || is_settled => vec![format],
+                    // What the user said of the ratings' times serves other files only at need.
+                    given => match (guess(table.peek()?, &layout), given) {
+                        (Ok(formats), Some(given)) if formats.len() > 1 => vec![given],
+                        (Err(_), Some(given)) => vec![given],
+                        (formats, _) => formats.map_err(|problem| member.fault(problem))?,
+                    },
                 };
                 match <[_; 1]>::try_from(formats) {
                     Ok([time]) => take
@@ -66,18 +69,23 @@ impl Decoder<'_> {
                 }
             })
         };
-        let mut known = options.time.clone();
+        let (mut known, mut is_settled) = (options.time.clone(), false);
         loop {
-            match with_format(known)? {
+            match with_format(known, is_settled)? {
                 Ok(taken) => return Ok(taken),
-                Err(settled) => known = Some(settled),
+                Err(settled) => (known, is_settled) = (Some(settled), true),
             }
         }
     }
 
     #[inline]
+    pub fn has_times(&self) -> bool {
+        self.layout.schema.slot(Role::Time).is_some_and(|slot| self.layout.labels[slot].is_some())
+    }
+
+    #[inline]
     pub fn row<'r>(&self, record: &Record<'r>) -> Option<Row<'r>> {
-        let [user, item, rating, time] = *record.cells.as_ref().ok()?;
+        let [user, item, rating, time, _] = *record.cells.as_ref().ok()?;
         Some(Row {
             user: id(user)?,
             item: id(item)?,
@@ -86,17 +94,21 @@ impl Decoder<'_> {
         })
     }
 
-    /// What is wrong with a record that isn't a [row](Self::row).
+    /// What is wrong with a record that can't be taken.
     #[cold]
     pub fn fault(&self, chunk: &Chunk, record: &Record) -> Error {
         let (column, problem) = match &record.cells {
             Err(Malformed { column, problem }) => (column.clone(), problem.clone()),
             Ok(cells) => {
-                let complaint = |role| Some((role, self.complaint(role, cells[role as usize])?));
-                let (role, complaint) =
-                    Role::ALL.into_iter().find_map(complaint).expect("a cell is wrong");
-                let column = format!("{} ({role})", self.layout.labels[role as usize]);
-                (Some(column), format!("{} {complaint}", quoted(cells[role as usize])))
+                let roles = self.layout.schema.roles().iter().zip(&self.layout.labels).zip(cells);
+                let mut complaints = roles.filter_map(|((&role, label), cell)| {
+                    let (label, complaint) = (label.as_ref()?, self.complaint(role, cell)?);
+                    Some((
+                        Some(format!("{label} ({role})")),
+                        format!("{} {complaint}", quoted(cell)),
+                    ))
+                });
+                complaints.next().expect("a cell is wrong")
             }
         };
         let ((unit, number), column) =
@@ -106,8 +118,13 @@ impl Decoder<'_> {
 
     fn complaint(&self, role: Role, cell: &[u8]) -> Option<String> {
         match role {
+            Role::Message | Role::Category | Role::Title | Role::Score => None,
+            Role::Receiver | Role::Count if cell.is_empty() => None,
             _ if cell.is_empty() => Some("is empty".into()),
-            Role::User | Role::Item => {
+            Role::Count => count(cell)
+                .is_none()
+                .then(|| format!("is not a whole number from 0 to {}", u32::MAX)),
+            Role::User | Role::Item | Role::Sender | Role::Receiver => {
                 id(cell).is_none().then(|| format!("is not an id of 1 to {LONGEST_ID} bytes"))
             }
             Role::Rating => rating(cell)
@@ -120,13 +137,23 @@ impl Decoder<'_> {
 
 /// Where files were joined end to end, a byte-order mark may start a row.
 #[inline]
-fn id(cell: &[u8]) -> Option<&[u8]> {
+pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
     Some(cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell))
         .filter(|id| (1..=LONGEST_ID).contains(&id.len()))
 }
 
+/// A number of communications. It is 1 unless it is given.
 #[inline]
-fn rating(cell: &[u8]) -> Option<Rating> {
+pub(crate) fn count(cell: &[u8]) -> Option<u32> {
+    if matches!(cell, b"" | b"1") {
+        return Some(1);
+    }
+    let thousandths = decimal::fixed::<3>(cell).filter(|count| count % 1_000 == 0)?;
+    (thousandths / 1_000).try_into().ok()
+}
+
+#[inline]
+pub(crate) fn rating(cell: &[u8]) -> Option<Rating> {
     Rating::parse(cell).or_else(|| with_decimal_comma(cell))
 }
 
@@ -143,9 +170,9 @@ fn find_in_times<T>(
     layout: &Layout,
     mut visit: impl FnMut(&[u8]) -> Option<T>,
 ) -> Option<T> {
-    let time = |record: Record| {
-        record.cells.ok().and_then(|cells| visit(cells[Role::Time as usize])).map_or(Ok(()), Err)
-    };
+    let slot = layout.schema.slot(Role::Time)?;
+    let time =
+        |record: Record| record.cells.ok().and_then(|cells| visit(cells[slot])).map_or(Ok(()), Err);
     chunk.records(layout, time).err()
 }
 

@@ -2,6 +2,7 @@
 //!
 //! An [`Input`] is some files, each of which becomes a stream of records, whatever its format.
 //! [`read`] turns those into a store; [`filter`] passes them on to other files.
+//! [`SideFiles`] say more of its users and items.
 
 mod assemble;
 mod compression;
@@ -12,6 +13,8 @@ mod options;
 mod read;
 mod rewind;
 mod roles;
+mod schema;
+mod side;
 mod table;
 mod time;
 
@@ -22,6 +25,7 @@ pub use input::Input;
 pub use options::Options;
 pub use read::{Reading, read};
 pub use rewind::rewind;
+pub use side::{Answer, Labels, SideFiles, read_answers};
 
 use roles::ColumnChoice;
 use time::{TimeFormat, TimeUnit};

@@ -1,5 +1,6 @@
 //! What the user says about how to read files.
 
+use crate::schema::Schema;
 use crate::{ColumnChoice, TimeFormat};
 
 /// How to read files. The default suits most.
@@ -23,7 +24,7 @@ impl Options {
         let key =
             Self::KEYS.into_iter().find(|known| *known == key).ok_or("there is no such option")?;
         match key {
-            "columns" => self.columns = text.parse()?,
+            "columns" => self.columns = ColumnChoice::parse(Schema::Ratings, text)?,
             "time-unit" => self.time = Some(TimeFormat::Unit(text.parse()?)),
             "time-format" => self.time = Some(TimeFormat::Text(text.into())),
             _ => self.skip_bad_rows = text.parse().map_err(|_| "write true or false")?,

@@ -113,7 +113,7 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
     }
 }
 
-fn with_remedy(error: Error) -> Error {
+pub(crate) fn with_remedy(error: Error) -> Error {
     match error {
         Error::Data { path, problem } => {
             Error::Data { path, problem: problem + ". Mend the row, or add --skip-bad-rows" }

@@ -1,13 +1,22 @@
 //! Finished blocks, to messages and back.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{CaseOutcomes, FinishedBlock, Grid, Outcome, Rating, Reason, Run};
+use raisweep_common::{
+    CaseOutcomes, Category, FinishedBlock, Goal, Grid, Outcome, Rating, Reason, Recommendation, Run,
+};
 
 use crate::work::{ensure, span};
 use crate::{Expected, Invalid, wire};
 
 impl From<&FinishedBlock> for wire::FinishedBlock {
-    fn from(FinishedBlock { scores, outcomes }: &FinishedBlock) -> Self {
+    fn from(FinishedBlock { scores, outcomes, recommendations }: &FinishedBlock) -> Self {
+        let recommendation = |of: &Recommendation| wire::Recommendation {
+            user: of.user.0,
+            category: of.category.map(|category| category.0),
+            item: of.item.0,
+            value: of.value,
+            neighbours: of.neighbours,
+        };
         let case = |case: &CaseOutcomes| wire::CaseOutcomes {
             user: case.user.0,
             item: case.item.0,
@@ -18,6 +27,7 @@ impl From<&FinishedBlock> for wire::FinishedBlock {
             census: Some((&scores.census).into()),
             by_k: scores.by_k.iter().map(Into::into).collect(),
             outcomes: outcomes.iter().map(case).collect(),
+            recommendations: recommendations.iter().map(recommendation).collect(),
         }
     }
 }
@@ -30,6 +40,7 @@ impl From<&Run> for wire::Run {
             }
             Outcome::Missing(Reason::NoHistory) => (wire::Reason::NoHistory, 0.0, 0),
             Outcome::Missing(Reason::UnseenItem) => (wire::Reason::UnseenItem, 0.0, 0),
+            Outcome::Missing(Reason::NoInfluencer) => (wire::Reason::NoInfluencer, 0.0, 0),
             Outcome::Missing(Reason::NoNeighbour) => (wire::Reason::NoNeighbour, 0.0, 0),
         };
         Self { end: run.span.end.into(), reason: reason.into(), value, neighbours }
@@ -39,17 +50,39 @@ impl From<&Run> for wire::Run {
 impl Expected<'_> {
     /// The task's block, finished. Outcomes that the task doesn't want are dropped.
     pub fn block(&self, block: wire::FinishedBlock) -> Result<FinishedBlock, Invalid> {
-        let wire::FinishedBlock { census, by_k, outcomes } = block;
-        let scores = self.scores(census.unwrap_or_default(), &by_k)?;
-        if !self.task.keep_outcomes {
-            return Ok(FinishedBlock { scores, outcomes: Vec::new() });
+        let wire::FinishedBlock { census, by_k, outcomes, recommendations } = block;
+        if let Goal::Recommend(_) = self.trial.goal {
+            self.check_order(recommendations.iter().map(|one| one.user))?;
+            let checked: Result<_, _> =
+                recommendations.iter().map(|one| self.recommendation(one)).collect();
+            return Ok(FinishedBlock::of_lists(self.trial, checked?));
         }
-        ensure(outcomes.len() == self.cases, "number of cases")?;
-        let mut targets = self.task.targets.iter();
-        let mut by_user = outcomes.chunk_by(|a, b| a.user == b.user);
-        ensure(by_user.all(|cases| targets.any(|user| user.0 == cases[0].user)), "user")?;
-        let outcomes = outcomes.iter().map(|case| self.case(case));
-        Ok(FinishedBlock { scores, outcomes: outcomes.collect::<Result<_, _>>()? })
+        let scores = self.scores(census.unwrap_or_default(), &by_k)?;
+        let outcomes = if self.task.keep_outcomes { &outcomes[..] } else { &[] };
+        ensure(outcomes.len() == self.cases || !self.task.keep_outcomes, "number of cases")?;
+        self.check_order(outcomes.iter().map(|case| case.user))?;
+        let outcomes = outcomes.iter().map(|case| self.case(case)).collect::<Result<_, _>>()?;
+        Ok(FinishedBlock { scores, outcomes, recommendations: Vec::new() })
+    }
+
+    /// These must be some of the targets, in their order, each any number of times.
+    fn check_order(&self, mut users: impl Iterator<Item = u32>) -> Result<(), Invalid> {
+        let mut targets = self.task.targets.iter().peekable();
+        let reach = |user| {
+            while targets.next_if(|target| target.0 != user).is_some() {}
+            targets.peek().is_some()
+        };
+        ensure(users.all(reach), "user")
+    }
+
+    fn recommendation(&self, of: &wire::Recommendation) -> Result<Recommendation, Invalid> {
+        let wire::Recommendation { user, category, item, value, neighbours } = *of;
+        ensure(u64::from(item) < self.summary().items, "item")?;
+        let (item, category) = (ItemId(item), category.map(Category));
+        let categories = self.trial.background.categories_of(item);
+        ensure(category.is_none_or(|category| categories.contains(&category)), "category")?;
+        ensure(self.trial.bounds.clip(value) == value, "prediction")?;
+        Ok(Recommendation { user: UserId(user), category, item, value, neighbours })
     }
 
     fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
@@ -76,12 +109,12 @@ impl Expected<'_> {
                 rest.next().ok_or(Invalid("settings"))?;
             let outcome = match reason.try_into().map_err(|_| Invalid("reason"))? {
                 wire::Reason::Predicted => {
-                    let is_on_scale = (bounds.low.value()..=bounds.high.value()).contains(&value);
-                    ensure(is_on_scale && neighbours > 0, "prediction")?;
+                    ensure(bounds.clip(value) == value && neighbours > 0, "prediction")?;
                     Outcome::Predicted { value, neighbours }
                 }
                 wire::Reason::NoHistory => Outcome::Missing(Reason::NoHistory),
                 wire::Reason::UnseenItem => Outcome::Missing(Reason::UnseenItem),
+                wire::Reason::NoInfluencer => Outcome::Missing(Reason::NoInfluencer),
                 wire::Reason::NoNeighbour => Outcome::Missing(Reason::NoNeighbour),
             };
             runs.push(Run { span: span(std::mem::replace(&mut start, end), end, grid)?, outcome });

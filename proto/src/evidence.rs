@@ -21,6 +21,7 @@ impl From<&Evidence> for wire::Evidence {
         };
         Self {
             item_depth: evidence.item_depth.into(),
+            influencer_depth: evidence.influencer_depth.into(),
             changes: evidence.changes.iter().map(change).collect(),
             best: evidence.best.iter().map(neighbour).collect(),
         }
@@ -28,26 +29,42 @@ impl From<&Evidence> for wire::Evidence {
 }
 
 impl Expected<'_> {
+    /// Of a case of this user.
     pub(crate) fn evidence(
         &self,
+        user: UserId,
         evidence: wire::Evidence,
         grid: &Grid,
     ) -> Result<Evidence, Invalid> {
-        let wire::Evidence { item_depth, changes, best } = evidence;
-        ensure(item_depth <= grid.size().into(), "settings")?;
+        let wire::Evidence { item_depth, influencer_depth, changes, best } = evidence;
+        ensure(item_depth.max(influencer_depth) <= grid.size().into(), "settings")?;
         ensure(changes.is_sorted_by(|a, b| a.setting < b.setting), "settings")?;
-        let mut total = Tally::default();
+        let (mut total, heaviest) = (Tally::default(), self.heaviest(user));
         Ok(Evidence {
             item_depth: item_depth as u16,
+            influencer_depth: influencer_depth as u16,
             changes: changes
                 .iter()
-                .map(|change| self.change(change, &mut total, grid))
+                .map(|change| self.change(change, &mut total, heaviest, grid))
                 .collect::<Result<_, _>>()?,
             best: best
                 .iter()
                 .map(|neighbour| self.neighbour(neighbour, grid))
                 .collect::<Result<_, _>>()?,
         })
+    }
+
+    /// The most that the shard's candidates can weigh together, for this user.
+    fn heaviest(&self, user: UserId) -> i64 {
+        let candidates = &self.task.candidates;
+        let units = match &self.trial.background.network {
+            Some(network) => (network.ties.get(user.0).iter())
+                .filter(|tie| candidates.contains(&tie.user.0))
+                .map(|tie| i64::from(tie.count))
+                .sum(),
+            None => candidates.len() as i64,
+        };
+        units * i64::from(Weight::ONE.0)
     }
 
     fn largest_deviation(&self) -> u64 {
@@ -59,6 +76,7 @@ impl Expected<'_> {
         &self,
         change: &wire::Change,
         total: &mut Tally,
+        heaviest: i64,
         grid: &Grid,
     ) -> Result<(u16, Tally), Invalid> {
         let wire::Change { setting, weighted, weight, neighbours } = *change;
@@ -70,7 +88,7 @@ impl Expected<'_> {
         };
         let Tally { weighted, weight, neighbours } = *total;
         ensure((0..=self.task.candidates.len() as i64).contains(&neighbours), "tally")?;
-        ensure((neighbours..=neighbours * i64::from(Weight::ONE.0)).contains(&weight), "tally")?;
+        ensure((neighbours..=heaviest).contains(&weight), "tally")?;
         ensure(
             weighted.unsigned_abs() <= weight as u128 * u128::from(self.largest_deviation()),
             "tally",

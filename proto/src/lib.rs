@@ -1,6 +1,7 @@
 //! The messages between raisweep's coordinator and its workers, and the join file that introduces
 //! them. Nothing decoded here is trusted before it is checked.
 
+mod background;
 mod blocks;
 mod evidence;
 mod join_file;

@@ -25,6 +25,7 @@ impl From<&ScoresAtK> for wire::ScoresAtK {
             ratings_kept: of.ratings_kept,
             no_history: of.no_history,
             unseen_item: of.unseen_item,
+            no_influencer: of.no_influencer,
             errors: Some(moments(of.errors)),
             cut: paired(of.cut),
             uncut: paired(of.uncut),
@@ -71,19 +72,31 @@ impl Expected<'_> {
     }
 
     fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {
-        let wire::SettingScores { ratings_kept, no_history, unseen_item, .. } = *of;
+        let wire::SettingScores { ratings_kept, no_history, unseen_item, no_influencer, .. } = *of;
         ensure((0..=self.summary().ratings as i64).contains(&ratings_kept), "ratings kept")?;
         let errors = self.moments(of.errors, self.cases as i64)?;
-        let missing = self.cases as i64 - errors.count;
-        ensure(errors.sum >= 0 && (0..=missing).contains(&no_history), "scores")?;
-        ensure((0..=missing - no_history).contains(&unseen_item), "scores")?;
+        let missing = [no_history, unseen_item, no_influencer];
+        ensure(
+            errors.sum >= 0 && missing.iter().all(|count| (0..=self.cases as i64).contains(count)),
+            "scores",
+        )?;
+        ensure(errors.count + missing.iter().sum::<i64>() <= self.cases as i64, "scores")?;
         let paired = |of: Option<wire::Paired>| {
             let wire::Paired { cases, users } = of.unwrap_or_default();
             ensure((0..=errors.count).contains(&cases), "scores")?;
             Ok(Paired { cases, users: self.moments(users, cases)? })
         };
         let (cut, uncut, control) = (paired(of.cut)?, paired(of.uncut)?, paired(of.control)?);
-        Ok(SettingScores { ratings_kept, no_history, unseen_item, errors, cut, uncut, control })
+        Ok(SettingScores {
+            ratings_kept,
+            no_history,
+            unseen_item,
+            no_influencer,
+            errors,
+            cut,
+            uncut,
+            control,
+        })
     }
 
     /// The moments of at most `most` errors or changes.

@@ -90,10 +90,14 @@ impl Expected<'_> {
             delivery::Result::Partial(wire::PartialBlock { evidence }) if !is_whole => {
                 let grids = &self.trial.grids;
                 ensure(evidence.len() == self.cases * grids.len(), "number of cases")?;
-                let checked = evidence
-                    .into_iter()
-                    .zip(grids.iter().cycle())
-                    .map(|(evidence, grid)| self.evidence(evidence, grid));
+                let cases_of = |&user: &UserId| {
+                    let cases =
+                        self.trial.split(user).ok().flatten().unwrap_or_default().hidden.items;
+                    cases.iter().flat_map(move |_| grids.iter().map(move |grid| (user, grid)))
+                };
+                let checked =
+                    (evidence.into_iter().zip(self.task.targets.iter().flat_map(cases_of)))
+                        .map(|(evidence, (user, grid))| self.evidence(user, evidence, grid));
                 checked.collect::<Result<_, _>>().map(TaskResult::Partial)
             }
             _ => Err(Invalid("kind")),

@@ -7,12 +7,15 @@
 mod chart;
 mod combine;
 mod content;
+mod explanation;
 mod forecast;
 mod inspection;
+mod lists;
 mod number;
 mod page;
 mod predictions;
 mod pruning;
+mod reach;
 mod reading;
 mod records;
 mod sample;
@@ -27,11 +30,14 @@ use raisweep_common::{Census, Plan};
 use raisweep_coordinator::Table;
 use serde::{Deserialize, Serialize};
 
+pub use explanation::{Explanation, Person, Prediction, Share, Timeline};
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
+pub use lists::{ListRows, Recommendations, Rows};
 pub use page::ReportFile;
-pub use predictions::{PREDICTIONS_HEADER, PredictionRows};
+pub use predictions::PredictionRows;
 pub use pruning::Pruning;
+pub use reach::Reach;
 pub use reading::describe;
 
 /// The results of one or more sweeps.
@@ -62,4 +68,16 @@ pub struct DatasetReport {
     pub census: Census,
     /// The results at each `k`.
     pub tables: Vec<Table>,
+    /// For a sweep in a social network.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub social: Option<Social>,
+}
+
+/// The network of a sweep in which influencers take the place of neighbours.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Social {
+    /// The hash of its ties, categories and interests.
+    pub hash: String,
+    /// The tested users who have no influencer. `None` with categories.
+    pub reach: Option<Reach>,
 }

@@ -10,10 +10,6 @@ use raisweep_formats::{ParquetFile, push_text};
 
 use crate::number::for_file;
 
-/// The file's first line.
-pub const PREDICTIONS_HEADER: &str =
-    "dataset,setting,k,user,item,rating,prediction,neighbours,reason\n";
-
 /// Writes one dataset's rows.
 pub struct PredictionRows<'a> {
     name: &'a str,
@@ -31,6 +27,10 @@ struct Labels {
 }
 
 impl<'a> PredictionRows<'a> {
+    /// The file's header.
+    pub const COLUMNS: [&'static str; 9] =
+        ["dataset", "setting", "k", "user", "item", "rating", "prediction", "neighbours", "reason"];
+
     /// For the dataset of this name.
     pub fn new(name: &'a str, trial: &'a Trial) -> Self {
         let one = |k: String, setting: String| {
@@ -89,9 +89,8 @@ impl<'a> PredictionRows<'a> {
         let [dataset, setting, k, user, item, reason] = &mut texts;
         let columns: [&mut dyn ArrayBuilder; 9] =
             [dataset, setting, k, user, item, &mut ratings, &mut values, &mut counts, reason];
-        let columns = PREDICTIONS_HEADER
-            .trim_end()
-            .split(',')
+        let columns = Self::COLUMNS
+            .into_iter()
             .zip(columns)
             .map(|(name, column)| (name, column.finish(), true));
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("every row fills every column"))

@@ -77,7 +77,14 @@ fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
         ("p_holm", number(test.map(|test| test.p_holm))),
         ("effect", comparison.map(|c| c.effect.to_string()).into()),
         ("applicable", comparison.map(|c| c.applicable).into()),
-        ("scope", dataset.plan.scope.to_string().into()),
+        (
+            "scope",
+            dataset
+                .social
+                .as_ref()
+                .map_or(dataset.plan.scope.to_string(), |_| "influencers".into())
+                .into(),
+        ),
         ("paired_users", change.map(|c| c.users).into()),
         ("no_history", row.no_history.into()),
         ("unseen_item", row.unseen_item.into()),
@@ -93,6 +100,7 @@ fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
         ("control_p", number(control_test.map(|test| test.p))),
         ("control_p_holm", number(control_test.map(|test| test.p_holm))),
         ("validation_delta_mae", number(row.validation_delta_mae)),
+        ("no_influencer", row.no_influencer.into()),
     ]
 }
 
@@ -111,7 +119,7 @@ fn verdict(dataset: &DatasetReport, table: &Table) -> Value {
             "text": format!("{} {}", in_words(table), basis.in_words())})
 }
 
-type Record = [(&'static str, Value); 35];
+type Record = [(&'static str, Value); 36];
 
 fn number(value: Option<f64>) -> Value {
     value.map(nine_digits).into()

@@ -66,7 +66,7 @@ fn is_possible(dataset: &DatasetReport) -> bool {
     let is_table = |table: &Table| {
         table.rows.first().is_some_and(|row| row.setting == Setting::Full)
             && table.rows.iter().all(|row| {
-                let parts = [row.predicted, row.no_history, row.unseen_item];
+                let parts = [row.predicted, row.no_history, row.unseen_item, row.no_influencer];
                 row.tests == census.tests && parts.iter().all(|&part| part <= row.tests)
             })
     };

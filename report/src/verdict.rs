@@ -55,9 +55,11 @@ impl<'a> Basis<'a> {
             0.5.. => ", so this mostly measures prediction within one sitting",
             _ => "",
         };
+        let reach = self.dataset.social.as_ref().and_then(|social| social.reach?.warning(plan));
+        let reach = reach.map_or(String::new(), |words| format!(" {words}"));
         format!(
             "This rests on {tests}: {} of the users, who gave {} of the ratings. {} of these tests \
-             came within an hour of the user's {before} rating{caveat}.",
+             came within an hour of the user's {before} rating{caveat}.{reach}",
             percent(self.users),
             percent(self.ratings),
             percent(self.within_hour),

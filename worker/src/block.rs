@@ -1,11 +1,12 @@
 //! One task from start to end: which regime weighs which candidates against which targets.
 
 use raisweep_common::{
-    Case, Evidence, FinishedBlock, Monitor, Result, Scope, Target, Task, TaskResult, Trial,
+    Case, Evidence, FinishedBlock, Goal, Monitor, Result, Scope, Target, Task, TaskResult, Trial,
 };
 
 use crate::cost::{self, Extent};
 use crate::dense::{Dense, LANES, Lane};
+use crate::lists;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::Backend;
@@ -41,6 +42,11 @@ impl Kernels {
         monitor: &Monitor,
     ) -> Result<TaskResult> {
         let (targets, mut evidence) = (Target::all(trial, &task.targets)?, Vec::new());
+        if let Goal::Recommend(listing) = trial.goal {
+            let kernels = (&mut self.dense, &mut self.sparse);
+            let lists = lists::recommend(kernels, &shards[0], listing, &targets, monitor)?;
+            return Ok(TaskResult::Finished(FinishedBlock::of_lists(trial, lists)));
+        }
         for (grid, shard) in shards.iter().enumerate() {
             let cases = targets.iter().flat_map(|target| target.cases(grid));
             let mut cases: Vec<_> = cases.zip((grid..).step_by(shards.len())).collect();
@@ -71,7 +77,14 @@ impl Kernels {
     ) -> Result<impl Iterator<Item = Evidence> + use<'a>> {
         let mut targets: Vec<_> =
             cases.into_iter().map(|case| Neighbourhood::new(case, shard)).collect();
-        self.weigh_raters(shard, &mut targets, monitor)?;
+        if shard.trial.background.network.is_some() {
+            for target in &mut targets {
+                monitor.check()?;
+                self.sparse.influencers(shard, target)?;
+            }
+        } else {
+            self.weigh_raters(shard, &mut targets, monitor)?;
+        }
         if shard.plan.scope == Scope::Global {
             self.weigh_others(shard, &mut targets, monitor)?;
         }
@@ -89,7 +102,7 @@ impl Kernels {
         for targets in targets.chunk_by_mut(|a, b| a.case.item == b.case.item) {
             monitor.check()?;
             let item = targets[0].case.item;
-            let Some(depth) = shard.raters.of(item).map(|rater| rater.depth).max() else {
+            let depth @ 1.. = shard.raters.depth(item) else {
                 continue;
             };
             targets.iter_mut().for_each(|target| target.evidence.item_depth = depth);

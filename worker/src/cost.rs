@@ -72,7 +72,12 @@ pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
     target.ratings().items.len() as f64 * row + FINISH
 }
 
-/// Weighing a target with these columns against everybody, sparsely.
+/// Weighing a target with these columns against all who are in them.
+pub fn sparse_everybody(columns: Extent) -> f64 {
+    columns.walk() + columns.ratings as f64 * HIT
+}
+
+/// Likewise, where only the best few are wanted.
 pub fn sparse_others(columns: Extent, everybody: Extent) -> f64 {
     // Those who share a single item are mostly counted, not weighed.
     let overlap = columns.ratings as f64 / everybody.lists as f64;

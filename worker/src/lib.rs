@@ -5,6 +5,7 @@ mod block;
 mod cost;
 mod crew;
 mod dense;
+mod lists;
 mod neighbourhood;
 mod process;
 mod raters;
@@ -19,6 +20,7 @@ mod tests;
 
 pub use crew::{Crew, Means, TaskSource};
 pub use dense::WORD_LEVELS as MOST_DENSE_LEVELS;
+pub use lists::{Circle, Voice, Vote};
 pub use process::{cpu_seconds, host_name, process_name};
 pub use remote::work_remotely;
 pub use simd::Backend;

@@ -2,6 +2,7 @@
 
 use raisweep_common::{Case, Evidence, Neighbour, Span, Tally};
 
+use crate::lists::Voice;
 use crate::shard::{Ratings, Shard};
 use crate::shortlist::Shortlist;
 
@@ -12,6 +13,8 @@ pub enum Pass {
     Raters,
     /// All others. They matter only to `--neighbours global`, where they push raters out.
     Others,
+    /// All, for lists, where no item is hidden.
+    Everybody,
 }
 
 pub struct Neighbourhood<'a> {
@@ -20,6 +23,8 @@ pub struct Neighbourhood<'a> {
     pub totals: Option<Totals>,
     /// For other `k`.
     pub shortlist: Option<Shortlist>,
+    /// For lists: all neighbours.
+    pub voices: Vec<Voice>,
     pub evidence: Evidence,
 }
 
@@ -30,13 +35,24 @@ impl<'a> Neighbourhood<'a> {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),
             shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
+            voices: Vec::new(),
+            evidence: Evidence::default(),
+        }
+    }
+
+    pub fn for_lists(case: Case<'a>) -> Self {
+        Self {
+            case,
+            totals: None,
+            shortlist: None,
+            voices: Vec::new(),
             evidence: Evidence::default(),
         }
     }
 
     /// The target's training ratings.
     pub fn ratings(&self) -> Ratings<'a> {
-        Ratings { items: self.case.history.items, levels: self.case.history.levels }
+        Ratings::of(self.case.history)
     }
 
     #[inline]

@@ -17,6 +17,7 @@ const MOST_BUILDERS: usize = 8;
 const QUEUE: usize = 32;
 
 /// For each item, a column of the candidates who rated it, in id order.
+#[derive(Default)]
 pub struct Raters {
     starts: Vec<u32>,
     candidates: Vec<u32>,
@@ -108,6 +109,18 @@ impl Raters {
             level: mark & !(u32::MAX << self.level_bits),
             depth: (mark >> self.level_bits) as u16,
         }
+    }
+
+    /// A candidate's rating of an item.
+    pub fn find(&self, item: ItemId, candidate: u32) -> Option<Rater> {
+        let column = self.column(item);
+        let at = self.candidates(column.clone()).binary_search(&candidate).ok()?;
+        Some(self.get(column.start + at))
+    }
+
+    /// Somebody's rating of the item survives in the settings below this.
+    pub fn depth(&self, item: ItemId) -> u16 {
+        self.of(item).fold(0, |depth, rater| depth.max(rater.depth))
     }
 
     /// An item's ratings.

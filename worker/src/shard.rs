@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_common::{Cut, Grid, Level, Plan, Result, Trial};
+use raisweep_common::store::{History, ItemId, Store, UserId};
+use raisweep_common::{Cut, Goal, Grid, Level, Plan, Result, Trial};
 use rayon::prelude::*;
 
 use crate::dense::{Lane, Packed};
@@ -18,6 +18,11 @@ pub struct Ratings<'a> {
 }
 
 impl<'a> Ratings<'a> {
+    #[inline]
+    pub fn of(History { items, levels, .. }: History<'a>) -> Self {
+        Self { items, levels }
+    }
+
     /// The ratings by depth, deepest first: what each cut adds to the one before.
     #[inline]
     pub fn by_depth(self, cuts: &[Cut]) -> impl Iterator<Item = (u16, Self)> {
@@ -48,8 +53,7 @@ impl<'a> Candidates<'a> {
             let mut some = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: Vec::new() };
             for user in users {
                 let split = trial.split(UserId(user))?.unwrap_or_default();
-                some.ratings
-                    .push(Ratings { items: split.training.items, levels: split.training.levels });
+                some.ratings.push(Ratings::of(split.training));
                 some.cuts
                     .extend(trial.cuts(UserId(user), split, grid)?.filter(|cut| cut.length > 0));
                 some.cut_starts.push(some.cuts.len() as u32);
@@ -91,15 +95,18 @@ impl<'a> Candidates<'a> {
 
 /// What all tasks on one shard share. It reads only the shard's part of the store.
 pub struct Shard<'a> {
+    pub trial: &'a Trial,
     pub store: &'a Store,
     pub plan: &'a Plan,
     pub grid: &'a Grid,
     pub users: Range<u32>,
     pub candidates: Candidates<'a>,
+    /// Empty for lists that have no use for it.
     pub raters: Raters,
     /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
     pub packed: Arc<OnceLock<Packed>>,
     pub lanes: OnceLock<Vec<Lane>>,
+    origins: OnceLock<Vec<i64>>,
 }
 
 impl<'a> Shard<'a> {
@@ -108,9 +115,27 @@ impl<'a> Shard<'a> {
         let (store, plan, packed) = (&*trial.store, &trial.plan, Arc::default());
         let prepare = |grid| {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
-            let raters = Raters::index(&candidates, store.summary());
+            let raters = match trial.goal {
+                Goal::Recommend(listing)
+                    if !listing.is_for_many || trial.background.network.is_some() =>
+                {
+                    Raters::default()
+                }
+                _ => Raters::index(&candidates, store.summary()),
+            };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
-            Ok(Self { store, plan, grid, users, candidates, raters, packed, lanes })
+            Ok(Self {
+                trial,
+                store,
+                plan,
+                grid,
+                users,
+                candidates,
+                raters,
+                packed,
+                lanes,
+                origins: OnceLock::new(),
+            })
         };
         trial.grids.iter().map(prepare).collect()
     }
@@ -118,6 +143,21 @@ impl<'a> Shard<'a> {
     /// Whether every user is a candidate.
     pub fn is_whole(&self) -> bool {
         self.users.len() as u64 == self.store.summary().users
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.raters.total() > 0
+    }
+
+    /// For lists, where a candidate has one cut at most: each one's deviation of level 0.
+    pub fn origins(&self) -> &[i64] {
+        let origin = |one| self.candidates.cuts_of(one).first().map_or(0, |cut| cut.deviation(0));
+        self.origins.get_or_init(|| (0..self.candidates.count()).map(origin).collect())
+    }
+
+    /// `None` for a user of another shard.
+    pub fn candidate(&self, user: UserId) -> Option<u32> {
+        self.users.contains(&user.0).then(|| user.0 - self.users.start)
     }
 
     pub fn user(&self, candidate: u32) -> UserId {

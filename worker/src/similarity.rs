@@ -98,16 +98,16 @@ impl Sums<u64> {
         (top, left * right)
     }
 
-    /// The pair's weight, or 0 where it is undefined or negative.
+    /// The pair's weight, or 0 where it is undefined.
     #[inline]
     pub fn weight(&self, u: &Cut, v: &Cut, levels: Level) -> Weight {
         if self.n == 1 {
             // One item gives a similarity of 1 or -1: is it on the same side of both means?
             let side = |level: u64, cut: &Cut| (level * u64::from(cut.length)).cmp(&cut.sum) as i32;
-            return Weight(Weight::ONE.0 * (side(self.x, u) * side(self.y, v)).max(0));
+            return Weight(Weight::ONE.0 * side(self.x, u) * side(self.y, v));
         }
         let (top, bottom_squared) = self.fraction(u, v, levels);
-        weight(top, bottom_squared)
+        Weight(weight(top.abs(), bottom_squared).0 * if top < 0.0 { -1 } else { 1 })
     }
 }
 
@@ -142,10 +142,10 @@ mod tests {
     }
 
     #[test]
-    fn one_shared_item_weighs_one_or_nothing() {
+    fn one_shared_item_weighs_one_either_way_or_nothing() {
         assert_eq!(weigh(&[(5, 4)], (2, 6), (3, 6)), 1 << 30);
         assert_eq!(weigh(&[(1, 1)], (2, 6), (3, 6)), 1 << 30);
-        assert_eq!(weigh(&[(5, 1)], (2, 6), (3, 6)), 0);
+        assert_eq!(weigh(&[(5, 1)], (2, 6), (3, 6)), -(1 << 30));
         assert_eq!(weigh(&[(5, 2)], (2, 6), (3, 6)), 0);
     }
 

@@ -7,7 +7,8 @@ use std::num::NonZeroU32;
 use fastrand::Rng;
 use raisweep_common::store::{Columns, ItemId, Names, Store, Summary, UserId};
 use raisweep_common::{
-    Case, Cut, Grid, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target, Timestamp, Trial,
+    Case, Cut, Goal, Grid, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target, Timestamp,
+    Trial,
 };
 
 use crate::dense::{Dense, Lane};
@@ -123,7 +124,7 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
             min_overlap: NonZeroU32::new(min_overlap).unwrap(),
             ..Plan::default()
         };
-        let trial = Trial::new(store.into(), &plan, None).unwrap();
+        let trial = Trial::new(store.into(), Default::default(), &plan, Goal::Test).unwrap();
         let shard = Shard::prepare(&trial, 0..shape.users).unwrap().remove(0);
         let users: Vec<_> = (0..shape.users).map(UserId).collect();
         let users = Target::all(&trial, &users).unwrap();

@@ -11,7 +11,7 @@ const FILES: &str = "--out out --predictions out/predictions.csv";
 const MEDIUM: Shape = Shape { users: 2_500, items: 500, longest: 80, scale: HALF_STARS };
 
 /// Sweeps afresh on workers that start first, and returns what they said.
-fn on_cluster(sandbox: &Sandbox, sweep: &str, workers: usize) -> String {
+pub fn on_cluster(sandbox: &Sandbox, sweep: &str, workers: usize) -> String {
     sandbox.remove("out");
     sandbox.remove("join");
     let workers: Vec<Process> = (0..workers).map(|_| sandbox.start(WORKER)).collect();

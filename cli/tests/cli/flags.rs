@@ -1,6 +1,7 @@
 //! A wrong command line gets one message and a non-zero exit.
 
 use crate::generate::Shape;
+use crate::generate_social::write_side_files;
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -10,7 +11,7 @@ fn a_bad_flag_is_named() {
         ("--rai 60x", ["--rai", "\"60x\" is not an interval"]),
         ("--rai -5d", ["--rai", "between 0 and"]),
         ("--rai 1s..1y:1s", ["--rai", "the limit is 20000"]),
-        ("--keep-share 50", ["--keep-share", "up to 1"]),
+        ("--keep-share 50", ["--keep-share", "to 1"]),
         ("--keep-last 5 --controls", ["--controls", "needs --rai"]),
         ("--holdout after:yesterday", ["--holdout", "after:2015-01-31"]),
         ("--k 0", ["--k", "a number from 1"]),
@@ -69,7 +70,11 @@ fn the_examples_in_the_help_run() {
         sandbox.write(file, Shape::SMALL.csv(1));
     }
     sandbox.run("import ratings.csv --out games.store");
-    for command in ["", "demo", "sweep", "report", "import", "inspect", "prune"] {
+    write_side_files(&sandbox, Shape::SMALL, 1);
+    sandbox.write("movies.csv", sandbox.read("kinds.csv"));
+    for command in
+        ["", "demo", "sweep", "report", "import", "inspect", "prune", "recommend", "explain"]
+    {
         let help = sandbox.run(&format!("{command} --help")).stdout;
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  raisweep ")).collect();

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::generate::{self, BINARY, DAY, HALF_STARS, HUNDREDTHS, Row, STARS, Shape};
+use crate::generate_social::write_side_files;
 use crate::sandbox::{Record, Sandbox, agree, records};
 
 fn path_in(variable: &str) -> PathBuf {
@@ -203,4 +204,62 @@ fn the_script_agrees_on_histories_of_70_000_ratings() {
         }
         check_script(&rows);
     }
+}
+
+/// The predictions for `whole.csv` and `messages.csv`, with the keywords given.
+const SOCIAL: &str = "import sys, pandas; from reference import load; from social_reference import sweep
+read = lambda name: pandas.read_csv(name, dtype={key: str for key in ['sender', 'receiver', 'message', 'user', 'item']})
+cases = sweep(load('whole.csv'), read('messages.csv'), [100, 36, 4], **eval(f'dict({sys.argv[1]})'))
+cases.drop(columns='ratings_kept').to_csv(sys.stdout, index=False)";
+
+fn check_social(sandbox: &Sandbox, flags: &str, keywords: &str) -> Vec<Record> {
+    let (results, predictions) = sandbox.files(&format!("sweep whole.csv --rai 100,36,4 {flags}"));
+    let mut script = Command::new("python3");
+    script.args(["-B", "-c", SOCIAL, keywords]).env("PYTHONPATH", reference("tools"));
+    assert_agree(&predictions, &stdout_of(script.current_dir(sandbox.path(""))));
+    records(&results)
+}
+
+#[test]
+#[ignore = "needs RAISWEEP_REFERENCE"]
+fn the_social_script_agrees_on_times_messages_counts_and_categories() {
+    let (sandbox, shape) =
+        (Sandbox::new(), Shape { users: 250, items: 40, longest: 70, scale: HALF_STARS });
+    sandbox.write("whole.csv", shape.csv(7));
+    write_side_files(&sandbox, shape, 7);
+    for (flags, keywords) in [
+        ("", ""),
+        (
+            "--min-influence 0.05 --influencers 3 --social-window 40",
+            "threshold=0.05, influencers=3, window_days=40",
+        ),
+        (
+            "--categories kinds.csv --influencers-per-category 2",
+            "categories=read('kinds.csv'), per_category=2",
+        ),
+        (
+            "--categories kinds.csv --interests likes.csv",
+            "categories=read('kinds.csv'), interests=read('likes.csv')",
+        ),
+    ] {
+        let flags = format!("--social messages.csv --min-ratings 3 {flags}");
+        let results = check_social(&sandbox, &flags, &format!("min_ratings=3, {keywords}"));
+        assert!(results[0]["predicted"].parse::<u32>().unwrap() > 20);
+    }
+}
+
+#[test]
+#[ignore = "needs RAISWEEP_REFERENCE"]
+fn ciaodvds_trust_list_predicts_30_cases() {
+    let (sandbox, folder) = (Sandbox::new(), reference("data/ciaodvd"));
+    symlink(&folder, sandbox.path("data")).unwrap();
+    sandbox.run("import data --columns user=1,item=2,rating=5,time=6 --out data.store");
+    sandbox.run("prune data.store --rai 1000y --out whole.csv");
+    sandbox.write(
+        "messages.csv",
+        [b"sender,receiver,count\n", &sandbox.read("data/trusts.txt")[..]].concat(),
+    );
+    let full =
+        &check_social(&sandbox, "--social data/trusts.txt --min-influence 0", "threshold=0")[0];
+    assert_eq!([&full["predicted"], &full["tests"], &full["mae"][..5]], ["30", "1132", "0.825"]);
 }

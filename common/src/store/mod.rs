@@ -5,6 +5,7 @@
 mod column;
 mod file;
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
@@ -229,6 +230,16 @@ impl Store {
         })
     }
 
+    /// The user with this id.
+    pub fn find_user(&self, id: &[u8]) -> Result<Option<UserId>> {
+        Ok(find(id, self.summary.users, |place| self.user_name(UserId(place)))?.map(UserId))
+    }
+
+    /// The item with this id.
+    pub fn find_item(&self, id: &[u8]) -> Result<Option<ItemId>> {
+        Ok(find(id, self.summary.items, |place| self.item_name(ItemId(place)))?.map(ItemId))
+    }
+
     /// A user's id, as it was spelled.
     pub fn user_name(&self, user: UserId) -> Result<&[u8]> {
         self.user_names.get(self.user_name_starts.range(user.0, usize::MAX)?)
@@ -238,4 +249,18 @@ impl Store {
     pub fn item_name(&self, item: ItemId) -> Result<&[u8]> {
         self.item_names.get(self.item_name_starts.range(item.0, usize::MAX)?)
     }
+}
+
+/// A binary search among so many names.
+fn find<'s>(id: &[u8], count: u64, name: impl Fn(u32) -> Result<&'s [u8]>) -> Result<Option<u32>> {
+    let mut open = 0..count as u32;
+    while !open.is_empty() {
+        let middle = open.start.midpoint(open.end);
+        match name(middle)?.cmp(id) {
+            Ordering::Less => open.start = middle + 1,
+            Ordering::Greater => open.end = middle,
+            Ordering::Equal => return Ok(Some(middle)),
+        }
+    }
+    Ok(None)
 }

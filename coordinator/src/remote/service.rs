@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Background, Error, Monitor, Result};
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Hello, Job, Offer, Piece, Pulse, Receipt,
     Want, coordinator_server, delivery,
 };
-use raisweep_proto::{Invalid, MOST_RESULT_BYTES};
+use raisweep_proto::{Invalid, MOST_RESULT_BYTES, PIECE_BYTES};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
@@ -52,8 +52,12 @@ impl Service {
         let trial = |Scheduled { trial, file, .. }: &Scheduled| {
             let path = file.as_ref().and_then(|file| file.canonicalize().ok());
             let path = path.map(|path| path.as_os_str().as_bytes().into());
-            let inner = trial.inner.map(|inner| inner.to_string());
-            Ok(wire::Trial { hash: trial.store.content_hash()?.to_string(), path, inner })
+            Ok(wire::Trial {
+                hash: trial.store.content_hash()?.to_string(),
+                path,
+                goal: Some(trial.goal.into()),
+                has_background: *trial.background != Background::default(),
+            })
         };
         let trials = work.trials.iter().map(trial).collect::<Result<_>>()?;
         let job = Arc::new(Job { worker: 0, plan: Some((&work.plan).into()), trials });
@@ -162,7 +166,7 @@ impl coordinator_server::Coordinator for Service {
     }
 
     async fn fetch(&self, request: Request<Want>) -> Answer<Self::FetchStream> {
-        let Want { worker, trial } = request.into_inner();
+        let Want { worker, trial, background } = request.into_inner();
         let (worker, _) = self.hear(worker, |_| {})?;
         if trial as usize >= self.job.trials.len() {
             return Err(Status::not_found("no such trial"));
@@ -170,12 +174,20 @@ impl coordinator_server::Coordinator for Service {
         let (pieces, stream) = tokio::sync::mpsc::channel(2);
         let coordinator = Arc::clone(&self.coordinator);
         tokio::task::spawn_blocking(move || {
-            let sent = coordinator.work().trials[trial as usize].trial.store.serialise(|bytes| {
+            let send = |bytes: &[u8]| {
                 coordinator.board().members[worker].record.bytes_in += bytes.len() as u64;
                 pieces
                     .blocking_send(Ok(Piece { bytes: bytes.into() }))
                     .map_err(|_| Error::Interrupted)
-            });
+            };
+            let trial = &coordinator.work().trials[trial as usize].trial;
+            let sent = match background {
+                true => wire::Background::from(&*trial.background)
+                    .encode_to_vec()
+                    .chunks(PIECE_BYTES)
+                    .try_for_each(send),
+                false => trial.store.serialise(send),
+            };
             if let Err(error @ Error::Store { .. }) = sent {
                 coordinator.abort(error);
                 let _ = pieces.blocking_send(Err(Status::data_loss("the store is damaged")));

@@ -1,4 +1,4 @@
-//! JSON Lines: an object on each line, of which only four values are looked at.
+//! JSON Lines: an object on each line, of which only a few values are looked at.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::lines::filled_lines;
 use super::{Layout, Malformed, Record, Syntax, describe_columns};
+use crate::schema::{SLOTS, Schema};
 use crate::{ColumnChoice, quoted};
 
 /// The keys are gathered from so many lines, and there may be so many.
@@ -20,7 +21,9 @@ const DEEPEST: usize = 128;
 #[derive(Debug, Clone, PartialEq)]
 pub struct JsonLines {
     /// The key of each role.
-    keys: [Vec<u8>; 4],
+    keys: [Option<Vec<u8>>; SLOTS],
+    /// Whether a value that is missing or null counts as empty.
+    is_lenient: bool,
 }
 
 impl JsonLines {
@@ -53,11 +56,12 @@ impl JsonLines {
                 "this is not JSON Lines, with a whole object on each line: {problem}"
             ));
         }
-        let keys = choice.among(&keys)?.map(|at| keys[at].clone());
-        let labels = keys.each_ref().map(|key| format!("key {}", quoted(key)));
-        let description =
-            format!("JSON Lines ({})", describe_columns(keys.each_ref().map(Vec::as_slice)));
-        Ok(Layout::new(Syntax::JsonLines(Self { keys }), labels, description))
+        let (schema, columns) = (choice.schema, choice.among(&keys)?);
+        let description = format!("JSON Lines ({})", describe_columns(schema, columns, &keys));
+        let labels = columns.map(|at| Some(format!("key {}", quoted(&keys[at?]))));
+        let keys = columns.map(|at| Some(keys[at?].clone()));
+        let syntax = Self { keys, is_lenient: schema != Schema::Ratings };
+        Ok(Layout::new(schema, Syntax::JsonLines(syntax), labels, description))
     }
 
     pub fn records<E>(
@@ -80,11 +84,19 @@ impl JsonLines {
         Ok(())
     }
 
-    fn cells<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, str>; 4], Malformed> {
-        let role = |key: &[u8]| self.keys.iter().position(|known| known.eq_ignore_ascii_case(key));
+    fn cells<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, str>; SLOTS], Malformed> {
+        let role = |key: &[u8]| {
+            self.keys.iter().position(|known| {
+                known.as_ref().is_some_and(|known| known.eq_ignore_ascii_case(key))
+            })
+        };
         let values = values(line, role).map_err(|problem| Malformed { column: None, problem })?;
-        let mut cells = [const { Cow::Borrowed("") }; 4];
+        let mut cells = [const { Cow::Borrowed("") }; SLOTS];
         for ((cell, value), key) in cells.iter_mut().zip(values).zip(&self.keys) {
+            let is_absent = value.is_none_or(|value| value.get() == "null");
+            let Some(key) = key.as_ref().filter(|_| !(is_absent && self.is_lenient)) else {
+                continue;
+            };
             let wrong =
                 |problem| Malformed { column: Some(format!("key {}", quoted(key))), problem };
             let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
@@ -109,7 +121,7 @@ impl JsonLines {
 fn values(
     line: &[u8],
     role: impl FnMut(&[u8]) -> Option<usize>,
-) -> Result<[Option<&RawValue>; 4], String> {
+) -> Result<[Option<&RawValue>; SLOTS], String> {
     // Skipping a value has no limit on its depth, so a line that may be too deep is parsed in full.
     if memchr2_iter(b'[', b'{', line).count() > DEEPEST
         && serde_json::from_slice::<serde_json::Value>(line)
@@ -134,14 +146,14 @@ fn values(
 struct Object<F>(F);
 
 impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<F> {
-    type Value = [Option<&'de RawValue>; 4];
+    type Value = [Option<&'de RawValue>; SLOTS];
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self::Value, A::Error> {
-        let mut values = [None; 4];
+        let mut values = [None; SLOTS];
         while let Some(place) = object.next_key_seed(Key(&mut self.0))? {
             match place {
                 Some(place) => values[place] = Some(object.next_value()?),

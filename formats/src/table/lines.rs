@@ -4,10 +4,10 @@ use std::io::Read;
 
 use memchr::{memchr_iter, memrchr};
 
-use super::delimited::Delimited;
 use super::json::JsonLines;
-use super::{Layout, Syntax, Trouble, netflix};
+use super::{Layout, Syntax, Trouble, header, netflix};
 use crate::ColumnChoice;
+use crate::schema::Schema;
 
 /// So much is read at a time.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -87,8 +87,10 @@ impl<'a> Lines<'a> {
                 Err("this is one JSON array; turn it into JSON Lines, as `jq -c '.[]'` does".into())
             }
             _ if JsonLines::is_at_start(&text) => JsonLines::detect(&text, columns),
-            _ if netflix::is_at_start(&text) => Ok(netflix::layout()),
-            _ => Delimited::detect(&text, columns),
+            _ if columns.schema == Schema::Ratings && netflix::is_at_start(&text) => {
+                Ok(netflix::layout())
+            }
+            _ => header::detect(&text, columns),
         };
         let layout = layout.map_err(Trouble::Data)?;
         text.drain(..layout.header.len());

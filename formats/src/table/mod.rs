@@ -1,6 +1,7 @@
 //! A file of any format as chunks of records. Chunks come in order, and can be parsed on any thread.
 
 mod delimited;
+mod header;
 mod json;
 mod lines;
 mod netflix;
@@ -19,6 +20,7 @@ use self::parquet::{Batches, ParquetChunk};
 use self::records::Field;
 use crate::ColumnChoice;
 use crate::input::{Contents, Member};
+use crate::schema::{Columns, SLOTS, Schema};
 
 /// How a file's records are written.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,9 +34,10 @@ pub enum Syntax {
 /// What is known of a file from its start.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
+    pub schema: Schema,
     pub syntax: Syntax,
-    /// How messages point at the user, item, rating and time.
-    pub labels: [String; 4],
+    /// How messages point at each role's column, if the file has it.
+    pub labels: [Option<String>; SLOTS],
     /// The format and the columns, in words.
     pub description: String,
     /// The names of the other columns, where all records have the same.
@@ -46,8 +49,14 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn new(syntax: Syntax, labels: [String; 4], description: String) -> Self {
+    fn new(
+        schema: Schema,
+        syntax: Syntax,
+        labels: [Option<String>; SLOTS],
+        description: String,
+    ) -> Self {
         Self {
+            schema,
             syntax,
             labels,
             description,
@@ -59,17 +68,17 @@ impl Layout {
 }
 
 /// `user=A, item=B, rating=C, time=D`
-fn describe_columns(names: [&[u8]; 4]) -> String {
-    let one = |(role, name): (_, &[u8])| {
-        format!("{role}={}", String::from_utf8_lossy(name).escape_debug())
+fn describe_columns(schema: Schema, columns: Columns, names: &[impl AsRef<[u8]>]) -> String {
+    let one = |(role, column): (_, Option<usize>)| {
+        Some(format!("{role}={}", String::from_utf8_lossy(names[column?].as_ref()).escape_debug()))
     };
-    crate::roles::Role::ALL.into_iter().zip(names).map(one).collect::<Vec<_>>().join(", ")
+    Vec::from_iter(schema.roles().iter().zip(columns).filter_map(one)).join(", ")
 }
 
 /// One record of a file.
 pub struct Record<'a> {
-    /// The user, item, rating and time as text; or else what is wrong, and in which column.
-    pub cells: Result<[&'a [u8]; 4], Malformed>,
+    /// Each role's text, empty where the file lacks it; or else what is wrong, and in which column.
+    pub cells: Result<[&'a [u8]; SLOTS], Malformed>,
     /// Its text as it stands, with its line end. Empty in Parquet.
     pub raw: &'a [u8],
     /// Its place in the chunk: a byte, or a row.
@@ -78,7 +87,7 @@ pub struct Record<'a> {
     fields: &'a [Field<'a>],
 }
 
-/// A record that has no four cells.
+/// A record whose cells can't be told.
 pub struct Malformed {
     pub column: Option<String>,
     pub problem: String,

@@ -3,6 +3,7 @@
 use super::lines::filled_lines;
 use super::{Layout, Malformed, Record, Syntax};
 use crate::quoted;
+use crate::schema::Schema;
 
 fn movie_of(line: &[u8]) -> Option<&[u8]> {
     line.trim_ascii()
@@ -19,8 +20,10 @@ pub fn last_movie(text: &[u8]) -> Option<&[u8]> {
 }
 
 pub fn layout() -> Layout {
-    let labels = ["column 1", "the movie above", "column 2", "column 3"].map(String::from);
-    Layout::new(Syntax::Netflix, labels, "the Netflix Prize's layout".into())
+    let labels =
+        [Some("column 1"), Some("the movie above"), Some("column 2"), Some("column 3"), None];
+    let labels = labels.map(|label| label.map(String::from));
+    Layout::new(Schema::Ratings, Syntax::Netflix, labels, "the Netflix Prize's layout".into())
 }
 
 /// `movie` is the one that the first rows are about.
@@ -36,7 +39,7 @@ pub fn records<'a, E>(
         }
         let mut fields = raw.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
         let cells = match [(); 4].map(|()| fields.next()) {
-            [Some(user), Some(rating), Some(time), None] => Ok([user, movie, rating, time]),
+            [Some(user), Some(rating), Some(time), None] => Ok([user, movie, rating, time, b""]),
             _ => Err(Malformed {
                 column: None,
                 problem: format!("{} is not user,rating,date", quoted(raw.trim_ascii())),

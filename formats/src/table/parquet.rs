@@ -17,13 +17,14 @@ use raisweep_common::store::Names;
 
 use super::parquet_sizes::{batch_rows, check_pages};
 use super::{Layout, Malformed, Record, Syntax, Trouble, describe_columns};
-use crate::roles::Role;
+use crate::schema::{Columns, Role, Schema};
 use crate::{ColumnChoice, quoted};
 
 pub struct Batches {
     reader: ParquetRecordBatchReader,
+    schema: Schema,
     /// Each role's column in a batch.
-    columns: [usize; 4],
+    columns: Columns,
     row: u64,
 }
 
@@ -77,25 +78,28 @@ impl Batches {
         let builder = guarded(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
         let fields = builder.schema().fields().clone();
         let names: Vec<_> = fields.iter().map(|field| field.name().as_bytes()).collect();
-        let columns = choice.among(&names).map_err(Trouble::Data)?;
-        if let Some(&nested) = columns.iter().find(|&&at| fields[at].data_type().is_nested()) {
+        let (schema, columns) = (choice.schema, choice.among(&names).map_err(Trouble::Data)?);
+        if let Some(&nested) =
+            columns.iter().flatten().find(|&&at| fields[at].data_type().is_nested())
+        {
             return Err(Trouble::Data(format!(
                 "the column {} holds lists or records, not single values",
                 quoted(names[nested])
             )));
         }
-        let labels = columns.map(|at| format!("column {}", quoted(names[at])));
-        let description = format!("Parquet ({})", describe_columns(columns.map(|at| names[at])));
-        let others = (0..names.len()).filter(|at| wants_others && !columns.contains(at));
+        let labels = columns.map(|at| Some(format!("column {}", quoted(names[at?]))));
+        let description = format!("Parquet ({})", describe_columns(schema, columns, &names));
+        let others = (0..names.len()).filter(|&at| wants_others && !columns.contains(&Some(at)));
+        let time = schema.slot(Role::Time).and_then(|slot| columns[slot]);
         let layout = Layout {
             others: others.map(|at| fields[at].name().clone()).collect(),
-            has_typed_times: is_time(fields[columns[Role::Time as usize]].data_type()),
-            ..Layout::new(Syntax::Parquet, labels, description)
+            has_typed_times: time.is_some_and(|at| is_time(fields[at].data_type())),
+            ..Layout::new(schema, Syntax::Parquet, labels, description)
         };
 
         let read: Vec<_> =
-            (0..names.len()).filter(|at| wants_others || columns.contains(at)).collect();
-        let columns = columns.map(|column| read.partition_point(|&at| at < column));
+            (0..names.len()).filter(|&at| wants_others || columns.contains(&Some(at))).collect();
+        let columns = columns.map(|column| read.iter().position(|&at| Some(at) == column));
         let reader = guarded(|| {
             let mask = ProjectionMask::roots(builder.parquet_schema(), read);
             let rows = batch_rows(builder.metadata(), &mask)?;
@@ -107,37 +111,50 @@ impl Batches {
             }
             builder.with_projection(mask).with_batch_size(rows).build()
         })?;
-        Ok((Self { reader, columns, row: 1 }, layout))
+        Ok((Self { reader, schema, columns, row: 1 }, layout))
     }
 
     pub(super) fn next(&mut self) -> Result<Option<ParquetChunk>, Trouble> {
         let Some(batch) = guarded(|| self.reader.next().transpose())? else { return Ok(None) };
         let first_row = self.row;
         self.row += batch.num_rows() as u64;
-        Ok(Some(ParquetChunk { batch, first_row, columns: self.columns, others: OnceCell::new() }))
+        Ok(Some(ParquetChunk {
+            batch,
+            first_row,
+            schema: self.schema,
+            columns: self.columns,
+            others: OnceCell::new(),
+        }))
     }
 }
 
 pub struct ParquetChunk {
     pub batch: RecordBatch,
     pub first_row: u64,
-    columns: [usize; 4],
+    schema: Schema,
+    columns: Columns,
     others: OnceCell<Vec<Names>>,
 }
 
 impl ParquetChunk {
     pub fn records<E>(&self, mut visit: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
-        let column = |role: Role| {
-            let values = self.batch.column(self.columns[role as usize]);
-            match role == Role::Time && is_time(values.data_type()) {
-                true => as_text(&milliseconds(values)?),
-                false => as_text(values),
-            }
+        let column = |(&role, column): (&Role, Option<usize>)| {
+            column
+                .map(|at| self.batch.column(at))
+                .map(|values| match role == Role::Time && is_time(values.data_type()) {
+                    true => as_text(&milliseconds(values)?),
+                    false => as_text(values),
+                })
+                .transpose()
         };
-        let columns = Role::ALL.into_iter().map(column).collect::<Result<Vec<_>, _>>();
+        let columns: Result<Vec<_>, _> =
+            self.schema.roles().iter().zip(self.columns).map(column).collect();
         for at in 0..self.batch.num_rows() {
             let cells = match &columns {
-                Ok(columns) => Ok(std::array::from_fn(|role| columns[role].get(at as u32))),
+                Ok(columns) => Ok(std::array::from_fn(|slot| match columns.get(slot) {
+                    Some(Some(cells)) => cells.get(at as u32),
+                    _ => &[],
+                })),
                 Err(error) => Err(Malformed { column: None, problem: error.to_string() }),
             };
             visit(Record { cells, raw: &[], at, fields: &[] })?;
@@ -153,7 +170,8 @@ impl ParquetChunk {
                 (0..self.batch.num_rows()).for_each(|_| cells.push(error.to_string().as_bytes()));
                 cells
             };
-            let others = (0..self.batch.num_columns()).filter(|at| !self.columns.contains(at));
+            let others =
+                (0..self.batch.num_columns()).filter(|&at| !self.columns.contains(&Some(at)));
             others.map(|at| as_text(self.batch.column(at)).unwrap_or_else(or_error)).collect()
         })
     }

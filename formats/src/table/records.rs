@@ -24,6 +24,9 @@ impl Separator {
         Self { name: "tab", text: b"\t" },
     ];
 
+    /// As in published edge lists.
+    pub const SPACE: Self = Self { name: "space", text: b" " };
+
     /// The length of the whole records at the start of `text`.
     pub fn whole_records(self, text: &[u8]) -> usize {
         let (mut at, mut whole) = (0, 0);

@@ -72,10 +72,11 @@ impl View<'_> {
     }
 
     fn missing(self, kind: Kind) -> Figure {
-        let reasons: [(_, _, Count); 3] = [
+        let reasons: [(_, _, Count); 4] = [
             ("no neighbour", COLOURS[3], Row::no_neighbour),
             ("unseen item", COLOURS[4], |row| row.unseen_item),
             ("no history", COLOURS[5], |row| row.no_history),
+            ("no influencer", COLOURS[2], |row| row.no_influencer),
         ];
         let occurs = |count: Count| self.rows(kind).any(|row| count(row) > 0);
         let mut series = Vec::new();

@@ -67,6 +67,10 @@ impl<'a> View<'a> {
     /// What its `k` means.
     pub fn neighbours(self) -> &'static str {
         match (self.table.k, self.dataset.plan.scope) {
+            _ if let Some(social) = &self.dataset.social => match social.reach {
+                Some(_) => "the influencers who rated the item",
+                None => "the influencers in the item's categories who rated it",
+            },
             (K::All, _) => "every neighbour who rated the item",
             (K::Best(_), Scope::Raters) => "the best neighbours among the item's raters",
             (K::Best(_), Scope::Global) => "the best neighbours among all users",

@@ -28,6 +28,9 @@ pub fn reproduce(report: &Report) -> Markup {
                     li {
                         (dataset.label()) ": swept by raisweep " (printable(&dataset.version))
                         ", on ratings with the content hash " code { (printable(&dataset.hash)) }
+                        @if let Some(social) = &dataset.social {
+                            ", and a network with the hash " code { (printable(&social.hash)) }
+                        }
                     }
                 }
             }

@@ -6,7 +6,7 @@ mod text;
 
 use maud::{Markup, html};
 
-pub use text::draw;
+pub use text::{draw, unbroken};
 
 /// A table with its caption.
 pub struct Sheet {

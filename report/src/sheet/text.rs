@@ -29,6 +29,11 @@ pub fn draw<const N: usize>(
     fitted(&Vec::from_iter(header.into_iter().enumerate().map(column)), &Vec::from_iter(lines))
 }
 
+/// A table whose rows must each stay on one line, however long.
+pub fn unbroken(columns: &[Column], lines: &[Line]) -> String {
+    spaced(block(columns, lines, &Vec::from_iter(0..columns.len())), usize::MAX)
+}
+
 /// Columns that don't fit go on in a further block, which repeats the first.
 fn fitted(columns: &[Column], lines: &[Line]) -> String {
     let mut shown = Vec::from_iter(0..columns.len());
@@ -45,7 +50,7 @@ fn fitted(columns: &[Column], lines: &[Line]) -> String {
             _ => blocks.push(vec![0, at]),
         }
     }
-    let drawn = blocks.iter().map(|places| spaced(block(columns, lines, places)));
+    let drawn = blocks.iter().map(|places| spaced(block(columns, lines, places), WIDTH));
     Vec::from_iter(drawn).join("\n\n")
 }
 
@@ -75,8 +80,8 @@ fn least_width(table: &comfy_table::Table) -> usize {
 }
 
 /// Puts two spaces between columns, from the right, for as long as there is room.
-fn spaced(mut table: comfy_table::Table) -> String {
-    let (room, count) = (WIDTH.saturating_sub(least_width(&table)), table.column_count());
+fn spaced(mut table: comfy_table::Table, width: usize) -> String {
+    let (room, count) = (width.saturating_sub(least_width(&table)), table.column_count());
     for (at, column) in table.column_iter_mut().enumerate() {
         let gap = match count - 1 - at {
             0 => 0,

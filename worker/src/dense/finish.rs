@@ -8,6 +8,7 @@ use raisweep_common::{Cut, Neighbour, Rank, Span, Tally, Weight};
 use super::LANES;
 use super::cell::Cells;
 use super::panel::Panel;
+use crate::lists::Voice;
 use crate::neighbourhood::{Neighbourhood, Pass, Totals};
 use crate::shortlist::Shortlist;
 use crate::simd::bits;
@@ -42,7 +43,7 @@ impl Voters {
         let levels: [u32; LANES] = std::array::from_fn(|lane| row[C::column(lane)].into());
         let min_overlap = f64::from(panel.shard.plan.min_overlap.get());
         for (lane, level) in levels.into_iter().enumerate() {
-            let votes = (level != 0) == (pass == Pass::Raters);
+            let votes = pass == Pass::Everybody || (level != 0) == (pass == Pass::Raters);
             let deviation = panel.origins[lane] + (i64::from(level) << Cut::DEVIATION_BITS);
             voters.mask |= u64::from(votes) << lane;
             voters.least_overlap[lane] = if votes { min_overlap } else { f64::INFINITY };
@@ -59,7 +60,7 @@ impl Voters {
     #[inline(always)]
     pub fn settings_for(&self, target: &Neighbourhood) -> Option<Span> {
         match self.pass {
-            Pass::Raters => self.span,
+            Pass::Raters | Pass::Everybody => self.span,
             Pass::Others => self.span?.overlap(target.shortlist.as_ref()?.open_span()?),
         }
     }
@@ -102,9 +103,12 @@ impl<C: Cells> Pairs<'_, C> {
         let stretches =
             self.panel.stretches.iter().filter(|s| s.span.overlap(self.cut.span).is_some());
         let wanted = self.voters.mask & stretches.fold(0, |mask, stretch| mask | stretch.mask);
-        if let Some(totals) = &mut target.totals {
+        if target.totals.is_some() || self.voters.pass == Pass::Everybody {
             self.compare::<true>(wanted, found);
-            self.add_all(wanted, found, totals);
+            match &mut target.totals {
+                Some(totals) => self.add_all(wanted, found, totals),
+                None => self.list_all(wanted, found, &mut target.voices),
+            }
         } else {
             self.compare::<false>(wanted, found);
         }
@@ -174,6 +178,22 @@ impl<C: Cells> Pairs<'_, C> {
             if let Some(span) = stretch.span.overlap(self.cut.span) {
                 totals.add(span, Tally { weighted, weight: sum, neighbours });
             }
+        }
+    }
+
+    #[inline(always)]
+    fn list_all(&self, wanted: u64, found: &Similarities, voices: &mut Vec<Voice>) {
+        let weights = found.weights.iter().enumerate();
+        let positive =
+            wanted & weights.fold(0, |mask, (lane, &weight)| mask | u64::from(weight > 0) << lane);
+        voices.reserve(LANES);
+        for lane in bits(positive) {
+            let user = self.panel.shard.user(self.panel.lanes[lane].candidate);
+            voices.push(Voice::neighbour(
+                user,
+                Weight(found.weights[lane] as i32),
+                self.sums.n[lane].into() as u32,
+            ));
         }
     }
 

@@ -77,6 +77,8 @@ impl Cache {
         if let Some(store) = usable(&path) {
             return Ok(store);
         }
+        // A check that was stopped says nothing of the copy.
+        monitor.check()?;
         monitor.note(format!("Fetching the data into {}", path.display()));
         WholeFile::tidy_beside(&path);
         fetch(&|| WholeFile::create_private(&path))?.commit_unsynced()?;

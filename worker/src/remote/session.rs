@@ -3,11 +3,10 @@
 //! Only the heartbeat decides whether the coordinator is still there. All other calls are repeated
 //! until they succeed, or the heartbeat stops them.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial, WholeFile};
+use raisweep_common::{Background, Error, Monitor, Result, Task, TaskResult, Trial, WholeFile};
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
 };
@@ -113,9 +112,16 @@ impl<'a> Session<'a> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
         let open = |(trial, place): (&wire::Trial, u32)| {
             let store = cache.open(trial, &self.monitor, |start| self.fetch(place, start))?;
-            let inner = trial.inner.as_deref().map(str::parse).transpose();
-            let inner = inner.map_err(|_| from_coordinator(Invalid("holdout")))?;
-            means.pool.install(|| Trial::new(Arc::new(store), &plan, inner))
+            let goal =
+                trial.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
+            let background = match trial.has_background {
+                true => self
+                    .fetch_background(place)?
+                    .checked(store.summary())
+                    .map_err(from_coordinator)?,
+                false => Background::default(),
+            };
+            means.pool.install(|| Trial::new(store.into(), background.into(), &plan, goal))
         };
         let trials = job.trials.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
         Crew::new(&Vec::from_iter(&trials), means)
@@ -125,7 +131,8 @@ impl<'a> Session<'a> {
     /// Streams a trial's store into a file, anew from `start` for each try.
     fn fetch(&self, trial: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
         self.link.insist(&self.monitor, async |mut client| {
-            let mut pieces = client.fetch(Want { worker: self.worker, trial }).await?.into_inner();
+            let want = Want { worker: self.worker, trial, background: false };
+            let mut pieces = client.fetch(want).await?.into_inner();
             let mut file = start();
             while let Ok(open) = &mut file
                 && let Some(piece) = pieces.message().await?
@@ -134,6 +141,18 @@ impl<'a> Session<'a> {
             }
             Ok(file)
         })?
+    }
+
+    fn fetch_background(&self, trial: u32) -> Result<wire::Background> {
+        let bytes = self.link.insist(&self.monitor, async |mut client| {
+            let want = Want { worker: self.worker, trial, background: true };
+            let (mut pieces, mut bytes) = (client.fetch(want).await?.into_inner(), Vec::new());
+            while let Some(piece) = pieces.message().await? {
+                bytes.extend(piece.bytes);
+            }
+            Ok(bytes)
+        })?;
+        wire::Background::decode(&bytes[..]).map_err(|_| from_coordinator(Invalid("background")))
     }
 }
 

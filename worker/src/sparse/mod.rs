@@ -1,6 +1,7 @@
 //! The sparse regime: list a target's co-rated items, the *hits*, and weigh each candidate who has
 //! any. It wins where most pairs of users share nothing.
 
+mod chosen;
 mod others;
 mod pairs;
 mod raters;

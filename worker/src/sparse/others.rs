@@ -43,6 +43,14 @@ impl Sparse {
         }
     }
 
+    /// Weighs the target against all who share an item with it.
+    pub fn everybody(&mut self, shard: &Shard, target: &mut Neighbourhood) {
+        at_least(&mut self.by_candidate, shard.users.len());
+        self.list_columns(shard, target);
+        self.find_hits(shard, 0);
+        pairs::weigh(shard, target, &mut self.hits, Pass::Everybody, 0);
+    }
+
     /// Moves the windows on, up to the candidate `end`, and counts each candidate's hits in them.
     fn count_below(&mut self, shard: &Shard, end: u32) {
         let Self { columns, by_candidate: counts, .. } = self;

@@ -1,7 +1,8 @@
 //! From a target's hits to its neighbours, one pair of cuts at a time.
 
-use raisweep_common::{Level, Neighbour, Rank, Span};
+use raisweep_common::{Cut, Level, Neighbour, Rank, Span, Weight};
 
+use crate::lists::Voice;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::prefetch_one;
@@ -21,6 +22,12 @@ impl Hit {
     #[inline]
     pub fn new(candidate: u32, (x, x_depth): (Level, u16), (y, y_depth): (Level, u16)) -> Self {
         Self { key: u64::from(candidate) << 32 | u64::from(!x_depth.min(y_depth)), x, y }
+    }
+
+    /// By candidate, then deepest first.
+    #[inline]
+    pub fn sort(hits: &mut [Self]) {
+        hits.sort_unstable_by_key(|hit| hit.key);
     }
 
     fn candidate(&self) -> u32 {
@@ -43,7 +50,7 @@ pub fn weigh(
 ) {
     hits.retain(|hit| hit.depth() > start);
     hits.iter().for_each(|hit| prefetch_one(&shard.candidates.cuts_of(hit.candidate())[0]));
-    hits.sort_unstable_by_key(|hit| hit.key);
+    Hit::sort(hits);
     let mut column = shard.raters.column(target.case.item);
     for hits in hits.chunk_by(|a, b| a.candidate() == b.candidate()) {
         let candidate = hits[0].candidate();
@@ -56,33 +63,51 @@ pub fn weigh(
             }
             Err(_) => (0, 0),
         };
-        match pass {
-            Pass::Raters => weigh_one(shard, target, hits, Span { start, end: depth }, Some(level)),
-            Pass::Others if shard.user(candidate) == target.case.user => {}
-            Pass::Others => weigh_one(
-                shard,
-                target,
-                hits,
-                Span { start: start.max(depth), end: u16::MAX },
-                None,
-            ),
-        }
+        let (settings, level) = match pass {
+            Pass::Raters => (Span { start, end: depth }, Some(level)),
+            _ if shard.user(candidate) == target.case.user => continue,
+            Pass::Others => (Span { start: start.max(depth), end: u16::MAX }, None),
+            Pass::Everybody => (Span { start, end: u16::MAX }, None),
+        };
+        each(shard, target.case.cuts, hits, settings, |Pair { span, weight, overlap, theirs }| {
+            if weight.0 <= 0 || overlap < shard.plan.min_overlap.get() {
+                return;
+            }
+            if pass == Pass::Everybody {
+                target.voices.push(Voice::neighbour(shard.user(candidate), weight, overlap));
+            } else {
+                target.add(Neighbour {
+                    rank: Rank::new(weight, overlap, shard.user(candidate)),
+                    span,
+                    rated: level.is_some(),
+                    deviation: level.map_or(0, |level| theirs.deviation(level)),
+                });
+            }
+        });
     }
     hits.clear();
 }
 
-/// Goes from the harshest setting of `settings` that has a hit to the mildest, adding the hits as
-/// they come in. `level` is the candidate's rating of the hidden item.
+/// A cut of the target against one of a candidate.
+pub struct Pair<'a> {
+    /// The settings in which both hold.
+    pub span: Span,
+    pub weight: Weight,
+    pub overlap: u32,
+    pub theirs: &'a Cut,
+}
+
+/// Goes from the harshest setting of `settings` that has a hit to the mildest, adding one
+/// candidate's hits as they come in.
 #[inline]
-fn weigh_one(
-    shard: &Shard,
-    target: &mut Neighbourhood,
+pub fn each<'a>(
+    shard: &'a Shard,
+    mut ours: &'a [Cut],
     mut hits: &[Hit],
     settings: Span,
-    level: Option<Level>,
+    mut visit: impl FnMut(Pair),
 ) {
-    let candidate = hits[0].candidate();
-    let (mut ours, mut theirs) = (target.case.cuts, shard.candidates.cuts_of(candidate));
+    let mut theirs = shard.candidates.cuts_of(hits[0].candidate());
     let mut sums = Sums::default();
     let mut end = settings.end.min(hits[0].depth());
     while end > settings.start {
@@ -101,14 +126,11 @@ fn weigh_one(
         let span = Span { start: u.span.start.max(v.span.start).max(settings.start), end };
         end = span.start;
 
-        let (weight, overlap) = (sums.weight(u, v, shard.levels()), sums.n as u32);
-        if weight.0 > 0 && overlap >= shard.plan.min_overlap.get() {
-            target.add(Neighbour {
-                rank: Rank::new(weight, overlap, shard.user(candidate)),
-                span,
-                rated: level.is_some(),
-                deviation: level.map_or(0, |level| v.deviation(level)),
-            });
-        }
+        visit(Pair {
+            span,
+            weight: sums.weight(u, v, shard.levels()),
+            overlap: sums.n as u32,
+            theirs: v,
+        });
     }
 }

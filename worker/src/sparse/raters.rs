@@ -1,9 +1,7 @@
 //! Two ways to find a target's hits with the raters of its hidden item.
 
-use raisweep_common::store::ItemId;
-
-use super::pairs::{self, Hit};
-use super::{AHEAD, Sparse, at_least, select};
+use super::pairs;
+use super::{AHEAD, Sparse, at_least};
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::prefetch;
@@ -22,17 +20,7 @@ impl Sparse {
 
     /// Looks for the target's items in the history of each rater.
     pub fn raters_by_histories(&mut self, shard: &Shard, target: &mut Neighbourhood) {
-        let Self { hits, item_bits, by_item, .. } = self;
-        let items = shard.store.summary().items as usize;
-        at_least(item_bits, items.div_ceil(64));
-        at_least(by_item, items);
-        for (depth, ratings) in target.ratings().by_depth(target.case.cuts) {
-            for (item, level) in ratings.iter() {
-                item_bits[item.index() / 64] |= 1 << (item.0 % 64);
-                by_item[item.index()] = (level, depth);
-            }
-        }
-
+        let mut marked = self.mark(shard, target.case);
         let raters = shard.raters.candidates(shard.raters.column(target.case.item));
         let fetch = |&rater: &u32| {
             prefetch(shard.candidates.ratings[rater as usize].items);
@@ -41,17 +29,9 @@ impl Sparse {
         raters.iter().take(AHEAD).for_each(fetch);
         for (at, &rater) in raters.iter().enumerate() {
             raters.get(at + AHEAD).into_iter().for_each(fetch);
-            for (depth, ratings) in shard.candidates.by_depth(rater) {
-                let is_shared =
-                    |item: &ItemId| item_bits[item.index() / 64] >> (item.0 % 64) & 1 != 0;
-                select(ratings.items, is_shared, |at| {
-                    let ours = by_item[ratings.items[at].index()];
-                    hits.push(Hit::new(rater, ours, (ratings.levels[at], depth)));
-                });
-            }
+            marked.find_hits(rater);
         }
-
-        target.ratings().items.iter().for_each(|item| item_bits[item.index() / 64] = 0);
-        pairs::weigh(shard, target, hits, Pass::Raters, 0);
+        drop(marked);
+        pairs::weigh(shard, target, &mut self.hits, Pass::Raters, 0);
     }
 }

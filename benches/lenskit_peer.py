@@ -1,0 +1,37 @@
+"""Recommend for a sample of users with LensKit's user-kNN, and print what it cost as JSON."""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from lenskit import batch
+from lenskit.data import from_interactions_df
+from lenskit.knn import UserKNNScorer
+from lenskit.pipeline import topn_pipeline
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ratings", type=Path)
+    parser.add_argument("--k", type=int, required=True)
+    parser.add_argument("--sample", type=int, required=True)
+    args = parser.parse_args()
+
+    table = pd.read_csv(args.ratings, engine="pyarrow", usecols=["user", "item", "rating"])
+    table = table.rename(columns={"user": "user_id", "item": "item_id"})
+    pipeline = topn_pipeline(UserKNNScorer(max_nbrs=args.k), n=10)
+    pipeline.train(from_interactions_df(table))
+
+    users = table.user_id.unique()
+    sample = np.random.default_rng(1).choice(users, min(args.sample, len(users)), replace=False)
+    started = time.process_time()
+    batch.recommend(pipeline, sample.tolist(), n_jobs=1)
+    per_user = (time.process_time() - started) / len(sample)
+    print(json.dumps({"skipped_cpu_seconds": per_user * (len(users) - len(sample))}))
+
+
+if __name__ == "__main__":
+    main()

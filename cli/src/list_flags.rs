@@ -1,0 +1,131 @@
+//! The commands that make and explain lists of items.
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use raisweep_engine::{Data, Explain, ListOptions, Plan, Recommend, Resources, Result};
+
+use crate::cluster_flags::ClusterFlags;
+use crate::file_flags::ReadFlags;
+use crate::flags::count;
+use crate::plan_flags::{CutFlags, NeighbourFlags, SocialFlags, apply};
+
+/// The data, and how to predict from it.
+#[derive(Debug, Args)]
+pub struct ModelFlags {
+    /// A ratings file, folder or store, or - for standard input
+    data: PathBuf,
+    /// The items that may be recommended, and perhaps their titles [default: all that have ratings]
+    #[arg(long, value_name = "FILE")]
+    items: Option<PathBuf>,
+    #[command(flatten)]
+    cuts: CutFlags,
+    #[command(flatten)]
+    neighbours: NeighbourFlags,
+    #[command(flatten)]
+    social: SocialFlags,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl ModelFlags {
+    pub fn into_model(self) -> Result<(Data, Plan)> {
+        let (mut data, mut plan) = (Data::from_argument(&self.data), Plan::default());
+        data.side.items = self.items;
+        let given =
+            [self.cuts.given(), self.neighbours.given(), self.social.given(), self.reading.given()];
+        apply(given.concat(), |key, text| match Data::keys().any(|own| own == key) {
+            true => data.set(key, text, Path::new("")),
+            false => plan.set(key, text),
+        })?;
+        Ok((data, plan))
+    }
+}
+
+/// Who gets a list, and what goes into it.
+#[derive(Debug, Args)]
+pub struct ListFlags {
+    /// The users' ids
+    #[arg(long, value_name = "ID", num_args = 1.., allow_negative_numbers = true, required_unless_present = "all")]
+    user: Vec<String>,
+    /// Every user
+    #[arg(long, conflicts_with = "user")]
+    pub all: bool,
+    /// The most items in a list
+    #[arg(long, value_name = "N", value_parser = count, default_value_t = ListOptions::default().top)]
+    top: NonZeroU32,
+    /// A list for each of the user's interests. It needs --categories
+    #[arg(long)]
+    per_category: bool,
+    /// An item needs this many neighbours behind its prediction [default: 20, or half of a --k below 40; with --social, 1]
+    #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count)]
+    min_neighbours: Option<NonZeroU32>,
+}
+
+impl ListFlags {
+    pub fn into_lists(self) -> (Option<Vec<String>>, ListOptions) {
+        let Self { user, all, top, per_category, min_neighbours } = self;
+        ((!all).then_some(user), ListOptions { top, per_category, min_neighbours })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct RecommendFlags {
+    #[command(flatten)]
+    pub lists: ListFlags,
+    /// Write the lists to this .csv or .parquet file. Without it, --all prints CSV
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Print the lists as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Replace a file that doesn't hold lists
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+}
+
+impl RecommendFlags {
+    pub fn into_recommend(self) -> Result<Recommend> {
+        let ((data, plan), (users, lists)) = (self.model.into_model()?, self.lists.into_lists());
+        Ok(Recommend {
+            data,
+            plan,
+            users,
+            lists,
+            keep_rows: self.json || self.out.is_none(),
+            out: self.out,
+            overwrite: self.overwrite,
+            resources: self.cluster.into_resources(Resources::default()),
+        })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct ExplainFlags {
+    /// The user's id
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    user: String,
+    /// Show how the prediction for this item adds up
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    item: Option<String>,
+    /// Print JSON, with all neighbours
+    #[arg(long)]
+    pub json: bool,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count)]
+    threads: Option<NonZeroU32>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl ExplainFlags {
+    pub fn into_explain(self) -> Result<Explain> {
+        let (data, plan) = self.model.into_model()?;
+        Ok(Explain { data, plan, user: self.user, item: self.item, threads: self.threads })
+    }
+}

@@ -1,0 +1,118 @@
+//! `raisweep explain`: what pruning does to one user, and how one of their predictions adds up.
+
+use std::num::NonZeroU32;
+
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
+use raisweep_formats::Input;
+use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
+use raisweep_worker::{Circle, Voice, Vote};
+
+use crate::recommender::{self, ListOptions, Recommender};
+use crate::{Data, Resources};
+
+/// Explains a user's place in `recommend`. Nothing is hidden.
+#[derive(Debug, Clone)]
+pub struct Explain {
+    /// The ratings.
+    pub data: Data,
+    /// How to predict: at most one cut, with one value, and one `k`.
+    pub plan: Plan,
+    /// The user's id.
+    pub user: String,
+    /// The id of the item whose prediction is wanted.
+    pub item: Option<String>,
+    /// `None` uses every core.
+    pub threads: Option<NonZeroU32>,
+}
+
+impl Explain {
+    /// Finds the user's neighbours or influencers, as `recommend` does.
+    pub fn run(&self, monitor: &Monitor) -> Result<Explanation> {
+        let Self { data, plan, .. } = self;
+        let (setting, listing) =
+            (recommender::setting(plan)?, ListOptions::default().check(data, plan)?);
+        let input = Input::open(&[&data.path], false)?;
+        let resources = Resources { threads: self.threads, ..Resources::default() };
+        let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
+        let user = recommender.user(&self.user)?;
+        let item = self.item.as_deref().map(|id| recommender.item(id)).transpose()?;
+
+        let trial = &recommender.trial(plan, listing)?;
+        let mut circle = recommender.pool.install(|| Circle::of(trial, user))?;
+        circle.voices.sort_unstable_by_key(Voice::standing);
+        let (store, scale) = (&trial.store, &trial.store.summary().scale);
+        let people = circle.voices.iter().map(|voice| person(trial, user, voice));
+        let prediction = |item| prediction(&recommender, trial, &circle, item);
+        Ok(Explanation {
+            user: self.user.clone(),
+            setting,
+            is_social: trial.background.network.is_some(),
+            timeline: Timeline::new(store.history(user)?, circle.cut.length as usize, scale),
+            people: people.collect::<Result<_>>()?,
+            prediction: item.map(prediction).transpose()?,
+        })
+    }
+}
+
+fn text(id: &[u8]) -> String {
+    String::from_utf8_lossy(id).into()
+}
+
+fn person(trial: &Trial, target: UserId, voice: &Voice) -> Result<Person> {
+    Ok(Person {
+        user: text(trial.store.user_name(voice.user)?),
+        similarity: f64::from(voice.similarity.0) / f64::from(Weight::ONE.0),
+        overlap: voice.overlap,
+        influence: trial.background.network.as_ref().map(|of| of.strength(target, voice.count)),
+    })
+}
+
+fn prediction(
+    recommender: &Recommender,
+    trial: &Trial,
+    circle: &Circle,
+    item: ItemId,
+) -> Result<Prediction> {
+    let (store, scale) = (&trial.store, &trial.store.summary().scale);
+    let (votes, mut total) = (circle.raters(trial, item)?, Tally::default());
+    votes.iter().for_each(|vote| total += vote.tally());
+    let share = |vote: &Vote| {
+        Ok(Share {
+            person: person(trial, circle.user, &vote.voice)?,
+            rating: scale.rating(vote.level).value(),
+            mean: scale.value(vote.cut.mean()),
+            weight: vote.voice.weight() as f64 / total.weight as f64,
+        })
+    };
+    let outcome = match votes.is_empty() {
+        true => Err(why_none(trial, circle, item)?),
+        false => Ok(trial.predict(&circle.cut, &total)),
+    };
+    let history = store.history(circle.user)?;
+    let own = history.items.iter().position(|&rated| rated == item);
+    Ok(Prediction {
+        item: text(store.item_name(item)?),
+        title: recommender.labels.title(item).map(text),
+        own_rating: own.map(|at| scale.rating(history.levels[at]).value()),
+        unclipped: outcome,
+        bounds: trial.bounds,
+        shares: votes.iter().map(share).collect::<Result<_>>()?,
+    })
+}
+
+fn why_none(trial: &Trial, circle: &Circle, item: ItemId) -> Result<Reason> {
+    let is_rater =
+        |user, split: Split| Ok(user != circle.user && split.training.items.contains(&item));
+    Ok(if circle.cut.length == 0 {
+        Reason::NoHistory
+    } else if !trial.each(is_rater)?.contains(&true) {
+        Reason::UnseenItem
+    } else if trial.background.network.is_some()
+        && trial.influencers_for(circle.user, item, &trial.grids[0])?.is_empty()
+    {
+        Reason::NoInfluencer
+    } else {
+        Reason::NoNeighbour
+    })
+}

@@ -1,0 +1,52 @@
+//! A table that we compose, as CSV or Parquet by its file's extension.
+
+use std::path::Path;
+
+use raisweep_common::{Error, Result, WholeFile};
+use raisweep_formats::{Compression, ParquetFile, extension};
+
+use crate::output::starts_with;
+
+pub(crate) enum TableFile {
+    /// It has its header.
+    Csv(WholeFile),
+    Parquet(Box<ParquetFile>),
+}
+
+impl TableFile {
+    /// `flag` is the one that named the file.
+    pub fn check_name(flag: &str, path: &Path) -> Result<()> {
+        match Compression::of_name(path).is_some()
+            || ["json", "jsonl", "tsv", "xlsx"].contains(&&*extension(path))
+        {
+            true => Err(Error::Request(format!(
+                "{flag} writes plain .csv, or .parquet, which is compressed"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether `path` is a table that starts with these columns.
+    pub fn is_at(path: &Path, columns: &[&str]) -> bool {
+        starts_with(path, columns.join(",").as_bytes())
+            || ParquetFile::columns_at(path)
+                .is_some_and(|found| found.iter().take(columns.len()).eq(columns))
+    }
+
+    pub fn create(path: &Path, columns: &[&str]) -> Result<Self> {
+        WholeFile::tidy_beside(path);
+        let mut file = WholeFile::create(path)?;
+        if extension(path) == "parquet" {
+            return Ok(Self::Parquet(ParquetFile::new(Some(file)).into()));
+        }
+        file.append((columns.join(",") + "\n").as_bytes())?;
+        Ok(Self::Csv(file))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        match self {
+            Self::Csv(file) => file.commit(),
+            Self::Parquet(file) => file.finish()?.0.map_or(Ok(()), WholeFile::commit),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The kinds of table that raisweep reads, and what their columns are usually called.
+
+use std::fmt;
+
+/// The most columns that are read of any table.
+pub(crate) const SLOTS: usize = 5;
+
+/// For each of a schema's roles, in their order, its column, if the file has it.
+pub(crate) type Columns = [Option<usize>; SLOTS];
+
+/// A kind of table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Schema {
+    #[default]
+    Ratings,
+    Communications,
+    /// Items with their categories.
+    Categories,
+    /// Items, perhaps with their categories.
+    Items,
+    Interests,
+    /// A survey's scores.
+    Answers,
+}
+
+impl Schema {
+    /// A record's cells come in this order.
+    pub fn roles(self) -> &'static [Role] {
+        use Role::*;
+        match self {
+            Self::Ratings => &[User, Item, Rating, Time],
+            Self::Communications => &[Sender, Receiver, Count, Time, Message],
+            Self::Categories | Self::Items => &[Item, Category, Title],
+            Self::Interests => &[User, Category],
+            Self::Answers => &[User, Item, Score],
+        }
+    }
+
+    /// So many of the first roles must have a column.
+    pub fn required(self) -> usize {
+        match self {
+            Self::Ratings => 4,
+            Self::Answers => 3,
+            Self::Communications | Self::Categories | Self::Interests => 2,
+            Self::Items => 1,
+        }
+    }
+
+    pub fn slot(self, role: Role) -> Option<usize> {
+        self.roles().iter().position(|&own| own == role)
+    }
+
+    /// The columns of a file of this width that has no header, where that is plain.
+    pub fn usual_order(self, width: usize) -> Option<&'static [Role]> {
+        use Role::*;
+        match (self, width) {
+            (Self::Items, 2) => Some(&[Item, Title]),
+            // MovieLens's movies.dat.
+            (Self::Categories | Self::Items, 3) => Some(&[Item, Title, Category]),
+            _ => self.roles().get(..width).filter(|_| width == self.required()),
+        }
+    }
+
+    /// The flag that names its columns.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Self::Ratings => Some("--columns"),
+            Self::Communications => Some("--social-columns"),
+            _ => None,
+        }
+    }
+
+    /// `user, item, rating and time`
+    pub fn needs(self) -> String {
+        let names: Vec<_> = self.roles()[..self.required()].iter().map(Role::to_string).collect();
+        match &names[..] {
+            [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+            _ => names.concat(),
+        }
+    }
+}
+
+/// What a column holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    User,
+    Item,
+    Rating,
+    Time,
+    Sender,
+    Receiver,
+    Count,
+    Message,
+    Category,
+    Title,
+    Score,
+}
+
+impl Role {
+    /// The usual names, in lower case and without punctuation, in tiers. Of two columns, the one
+    /// from the earlier tier wins; within a tier, the file is ambiguous.
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::User => &[
+                "user",
+                "userid",
+                "uid useridx reviewerid customerid custid memberid",
+                "reviewer customer username participant",
+            ],
+            Self::Item => &[
+                "item",
+                "itemid",
+                "parentasin",
+                "iid itemidx movieid productid asin bookid businessid gameid",
+                "movie product book isbn",
+            ],
+            Self::Rating => &["rating", "ratings stars overall", "score"],
+            Self::Time => &[
+                "timestamp",
+                "unixreviewtime unixtime unixtimestamp ts epoch",
+                "datetime ratedat createdat sentat",
+                "time date reviewtime reviewdate",
+            ],
+            Self::Sender => &[
+                "sender",
+                "senderid fromid fromuser fromuserid fromnodeid sourceid trusterid trustorid followerid",
+                "from source src truster trustor follower",
+                "user userid user1 userid1 author",
+            ],
+            Self::Receiver => &[
+                "receiver",
+                "receiverid recipientid toid touser touserid tonodeid targetid trusteeid followeeid",
+                "recipient to target dst destination trustee followee",
+                "friend friendid user2 userid2",
+            ],
+            Self::Count => &["count", "counts n", "weight"],
+            Self::Message => &["messageid msgid postid", "message msg"],
+            Self::Category => &["category", "categories genre genres interest interests"],
+            Self::Title => &["title", "movietitle producttitle booktitle itemname", "name"],
+            Self::Score => &["score", "satisfaction answer rating"],
+        }
+    }
+
+    /// RecBole's `:token` suffixes don't count.
+    pub fn tier(self, name: &[u8]) -> Option<usize> {
+        let letters = name
+            .split(|&byte| byte == b':')
+            .next()?
+            .iter()
+            .filter(|byte| byte.is_ascii_alphanumeric());
+        let name: Vec<_> = letters.map(u8::to_ascii_lowercase).collect();
+        self.names().iter().position(|tier| tier.split(' ').any(|known| known.as_bytes() == name))
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}

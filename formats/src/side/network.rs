@@ -1,0 +1,121 @@
+//! From communications to tie strengths (Eq. 1).
+
+use std::cmp::Reverse;
+
+use raisweep_common::store::UserId;
+use raisweep_common::{Interval, Network, Result, Tie, Timestamp};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::rows::{Ids, Rows};
+use crate::decode::{count, id};
+
+/// Stands for no receiver, and for one who has no ratings.
+const NOBODY: u32 = u32::MAX;
+/// Rows are dealt into parts of neighbouring senders, so that each is sorted in the cache.
+const PARTS: usize = 512;
+
+/// A row whose sender has ratings.
+#[derive(Clone, Copy)]
+struct Communication {
+    sender: u32,
+    receiver: u32,
+    count: u32,
+    /// The hash of the message's id, or 0.
+    message: u64,
+    time: Timestamp,
+}
+
+pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network> {
+    let per_part = users.is_met.len().div_ceil(PARTS).next_power_of_two();
+    let mut parts = vec![Vec::new(); PARTS];
+    let (mut newest, mut has_receiver, mut all) = (None, false, 0u64);
+    rows.each(|decoder, [sender, receiver, times, time, message]| {
+        let (sender, count) = (id(sender)?, count(times)?);
+        let receiver = if receiver.is_empty() { None } else { Some(id(receiver)?) };
+        let time = if decoder.has_times() { Some(decoder.time.parse(time)?) } else { None };
+        let receiver = receiver.and_then(|receiver| users.find(receiver));
+        (newest, all) = (newest.max(time), all + 1);
+        has_receiver |= receiver.is_some();
+        if let Some(sender) = users.find(sender) {
+            parts[sender as usize >> per_part.ilog2()].push(Communication {
+                sender,
+                receiver: receiver.filter(|&receiver| receiver != sender).unwrap_or(NOBODY),
+                count,
+                message: if message.is_empty() { 0 } else { xxh3_64(message).max(1) },
+                time: time.unwrap_or(Timestamp(i64::MAX)),
+            });
+        }
+        Some(())
+    })?;
+    let matches = users.matches(&rows)?;
+    match (parts.iter().all(Vec::is_empty), has_receiver) {
+        (true, _) => return Err(users.mismatch(&rows, "sender")),
+        (_, false) => return Err(users.mismatch(&rows, "receiver")),
+        _ => {}
+    }
+
+    let oldest = Timestamp(newest.map_or(i64::MIN, |Timestamp(time)| time - window.0 as i64));
+    let mut counter = Counter { reached: vec![0; users.is_met.len()], ..Counter::default() };
+    let mut by_sender = vec![Vec::new(); per_part];
+    for part in parts {
+        for row in part.into_iter().filter(|row| row.time >= oldest) {
+            by_sender[row.sender as usize % per_part].push(row);
+        }
+        let left = users.is_met.len() - counter.network.sent.len();
+        for own in by_sender.iter_mut().take(left) {
+            counter.add_sender(own).map_err(|problem| rows.fault(problem))?;
+            own.clear();
+        }
+    }
+    let within = newest.map_or(String::new(), |newest| format!(" in the {window} up to {newest}"));
+    let ties: usize = counter.network.ties.iter().map(<[Tie]>::len).sum();
+    rows.note(&format!("{all} rows; {matches}, with {ties} ties between them{within}"));
+    Ok(counter.network)
+}
+
+#[derive(Default)]
+struct Counter {
+    network: Network,
+    /// For each user, the communications that reach them. All zero between senders.
+    reached: Vec<u64>,
+    receivers: Vec<u32>,
+}
+
+impl Counter {
+    /// Takes the next user's rows. Those with one message id are one message: it reaches each
+    /// receiver once, and its count is their largest.
+    fn add_sender(&mut self, rows: &mut [Communication]) -> Result<(), String> {
+        if rows.iter().any(|row| row.message != 0) {
+            rows.sort_unstable_by_key(|row| (row.message, row.receiver));
+        }
+        let (mut sent, mut total) = (0, 0);
+        for message in rows.chunk_by(|a, b| a.message != 0 && a.message == b.message) {
+            let count = message.iter().map(|row| u64::from(row.count)).fold(0, u64::max);
+            sent += count;
+            let receivers =
+                message.chunk_by(|a, b| a.receiver == b.receiver).map(|same| same[0].receiver);
+            for receiver in receivers.filter(|&receiver| receiver != NOBODY && count > 0) {
+                let reached = &mut self.reached[receiver as usize];
+                self.receivers.extend((*reached == 0).then_some(receiver));
+                *reached += count;
+                total += count;
+            }
+        }
+        if total > Network::MOST_REACHED {
+            return Err(format!(
+                "one sender's communications reach others {total} times; the limit is {}",
+                Network::MOST_REACHED
+            ));
+        }
+        let Self { network, reached, receivers } = self;
+        let tie = |user: u32| Tie {
+            user: UserId(user),
+            count: std::mem::take(&mut reached[user as usize]) as u32,
+        };
+        let mut ties: Vec<_> = receivers.drain(..).map(tie).collect();
+        ties.sort_unstable_by_key(|tie| (Reverse(tie.count), tie.user));
+        network.ties.push(ties);
+        network.sent.push(sent);
+        Ok(())
+    }
+}

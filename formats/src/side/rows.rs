@@ -1,0 +1,157 @@
+//! A side file's rows, and its ids among those of the ratings.
+
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+use raisweep_common::store::{ItemId, Store, UserId};
+use raisweep_common::{Error, Monitor, Progress, Result, Stage};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::decode::Decoder;
+use crate::read::with_remedy;
+use crate::schema::SLOTS;
+use crate::{ColumnChoice, Input, Options, quoted};
+
+/// A file to read, on one thread and in order.
+pub struct Rows<'a> {
+    pub path: &'a Path,
+    options: Options,
+    monitor: &'a Monitor,
+    /// The file's layout, in words, once it is read.
+    layout: String,
+}
+
+impl<'a> Rows<'a> {
+    /// Of the options for the ratings, it takes `--skip-bad-rows`, and at need the times' format.
+    pub fn new(
+        path: &'a Path,
+        columns: ColumnChoice,
+        ratings: &Options,
+        monitor: &'a Monitor,
+    ) -> Self {
+        let mut options = ratings.clone();
+        options.columns = columns;
+        Self { path, options, monitor, layout: String::new() }
+    }
+
+    /// Hands each row's cells to `take`, which gives `None` for a bad one.
+    pub fn each(
+        &mut self,
+        mut take: impl FnMut(&Decoder, [&[u8]; SLOTS]) -> Option<()>,
+    ) -> Result<()> {
+        let Self { path, options, monitor, layout } = self;
+        let input = Input::open(&[*path], false)?;
+        if input.store()?.is_some() {
+            return Err(self.fault("this is a store of ratings".into()));
+        }
+        let (mut rows, mut skipped, mut first_skipped) = (0u64, 0u64, None);
+        monitor.tell(Progress::Begin(Stage::Reading(path), input.bytes()));
+        for member in &input.members {
+            Decoder::open(member, options, false, monitor, |mut table, decoder| {
+                layout.clone_from(&decoder.layout.description);
+                let mut done = None;
+                while let Some(chunk) = table.next(done)? {
+                    monitor.check()?;
+                    chunk.records(&decoder.layout, |record| {
+                        match record.cells.as_ref().ok().and_then(|&cells| take(decoder, cells)) {
+                            Some(()) => rows += 1,
+                            None if options.skip_bad_rows => {
+                                skipped += 1;
+                                first_skipped.get_or_insert_with(|| decoder.fault(&chunk, &record));
+                            }
+                            None => return Err(with_remedy(decoder.fault(&chunk, &record))),
+                        }
+                        Ok(())
+                    })?;
+                    done = Some(chunk);
+                }
+                Ok(())
+            })?;
+        }
+        monitor.tell(Progress::End);
+        if let Some(first) = first_skipped {
+            monitor.warn(format!("Skipped {skipped} of the rows as bad, starting with {first}"));
+        }
+        if rows == 0 { Err(self.fault("the file has no rows".into())) } else { Ok(()) }
+    }
+
+    pub fn fault(&self, problem: String) -> Error {
+        Error::data(self.path)(problem)
+    }
+
+    /// Tells the user how the file was read, and what was found in it.
+    pub fn note(&self, found: &str) {
+        self.monitor.note(format!("Read {}, {}: {found}", self.path.display(), self.layout));
+    }
+}
+
+/// The users or items of the ratings, by their ids, and a count of the ids that were looked up.
+pub struct Ids<'s> {
+    noun: &'static str,
+    places: HashMap<&'s [u8], u32>,
+    /// For each of ours, whether it was looked up.
+    pub is_met: Vec<bool>,
+    /// The hashes of the other ids.
+    strangers: HashSet<u64>,
+    /// One of ours and one of those, for a message.
+    examples: (&'s [u8], Vec<u8>),
+}
+
+impl<'s> Ids<'s> {
+    pub fn of_users(store: &'s Store) -> Result<Self> {
+        Self::new("user", store.summary().users, |place| store.user_name(UserId(place)))
+    }
+
+    pub fn of_items(store: &'s Store) -> Result<Self> {
+        Self::new("item", store.summary().items, |place| store.item_name(ItemId(place)))
+    }
+
+    fn new(noun: &'static str, count: u64, name: impl Fn(u32) -> Result<&'s [u8]>) -> Result<Self> {
+        Ok(Self {
+            noun,
+            places: (0..count as u32)
+                .map(|place| Ok((name(place)?, place)))
+                .collect::<Result<_>>()?,
+            is_met: vec![false; count as usize],
+            strangers: HashSet::default(),
+            examples: (name(0)?, Vec::new()),
+        })
+    }
+
+    #[inline]
+    pub fn find(&mut self, id: &[u8]) -> Option<u32> {
+        let place = self.places.get(id).copied();
+        match place {
+            Some(place) => self.is_met[place as usize] = true,
+            None if self.strangers.insert(xxh3_64(id)) => id.clone_into(&mut self.examples.1),
+            None => {}
+        }
+        place
+    }
+
+    /// How many of a file's ids are in the ratings, in words. None is an error.
+    pub fn matches(&self, rows: &Rows) -> Result<String> {
+        match self.is_met.iter().filter(|&&is_met| is_met).count() {
+            0 => Err(self.mismatch(rows, self.noun)),
+            met => Ok(format!(
+                "{met} of its {} {}s are among the {} in the ratings",
+                met + self.strangers.len(),
+                self.noun,
+                self.is_met.len()
+            )),
+        }
+    }
+
+    /// For a file none of whose ids in some role is in the ratings.
+    pub fn mismatch(&self, rows: &Rows, role: &str) -> Error {
+        let examples = match &self.examples {
+            (_, theirs) if theirs.is_empty() => String::new(),
+            (ours, theirs) => format!(
+                ". Ids are compared as text; it has such as {}, and the ratings such as {}",
+                quoted(theirs),
+                quoted(ours)
+            ),
+        };
+        rows.fault(format!("none of its {role}s is in the ratings{examples}"))
+    }
+}

@@ -1,0 +1,99 @@
+//! A trial's goal and background, to messages and back.
+
+use raisweep_common::store::{Summary, UserId};
+use raisweep_common::{Background, Category, Goal, Listing, Lists, Network, Tie};
+
+use crate::work::ensure;
+use crate::{Invalid, wire};
+
+impl From<Goal> for wire::Goal {
+    fn from(goal: Goal) -> Self {
+        match goal {
+            Goal::Test => Self::default(),
+            Goal::Validate(inner) => Self { inner: Some(inner.to_string()), listing: None },
+            Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many }) => {
+                let (top, min_neighbours) = (top.get(), min_neighbours.get());
+                let listing = wire::Listing { top, per_category, min_neighbours, is_for_many };
+                Self { inner: None, listing: Some(listing) }
+            }
+        }
+    }
+}
+
+impl wire::Goal {
+    /// The goal, if it is a valid one.
+    pub fn checked(&self) -> Result<Goal, Invalid> {
+        let count = |count: u32| count.try_into().map_err(|_| Invalid("listing"));
+        Ok(match (&self.inner, self.listing) {
+            (Some(inner), _) => Goal::Validate(inner.parse().map_err(|_| Invalid("holdout"))?),
+            (_, Some(wire::Listing { top, per_category, min_neighbours, is_for_many })) => {
+                let (top, min_neighbours) = (count(top)?, count(min_neighbours)?);
+                Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many })
+            }
+            _ => Goal::Test,
+        })
+    }
+}
+
+impl From<&Background> for wire::Background {
+    fn from(background: &Background) -> Self {
+        let Background { network, categories, interests, on_offer } = background;
+        let categories_of = |of: &Lists<Category>| lists(of, |category| [category.0]);
+        Self {
+            ties: network.as_ref().map(|of| lists(&of.ties, |tie| [tie.user.0, tie.count])),
+            sent: network.as_ref().map(|network| network.sent.clone()).unwrap_or_default(),
+            categories: categories.as_ref().map(categories_of),
+            interests: interests.as_ref().map(categories_of),
+            on_offer: on_offer.clone().unwrap_or_default(),
+        }
+    }
+}
+
+fn lists<T, const N: usize>(lists: &Lists<T>, numbers: impl Fn(&T) -> [u32; N]) -> wire::Lists {
+    wire::Lists {
+        lengths: lists.iter().map(|list| list.len() as u32).collect(),
+        numbers: lists.iter().flatten().flat_map(numbers).collect(),
+    }
+}
+
+impl wire::Background {
+    /// The background, if it suits a dataset with these counts.
+    pub fn checked(self, summary: &Summary) -> Result<Background, Invalid> {
+        let Self { ties, sent, categories, interests, on_offer } = self;
+        let Summary { users, items, .. } = *summary;
+        let network = |ties: wire::Lists| {
+            let ties = ties.checked(users, |&[user, count]| Tie { user: UserId(user), count })?;
+            let is_possible = |ties: &[Tie]| {
+                ties.iter().all(|tie| u64::from(tie.user.0) < users)
+                    && ties.iter().map(|tie| u64::from(tie.count)).sum::<u64>()
+                        <= Network::MOST_REACHED
+            };
+            ensure(sent.len() as u64 == users && ties.iter().all(is_possible), "network")?;
+            Ok(Network { ties, sent })
+        };
+        let category = |&[category]: &[u32; 1]| Category(category);
+        ensure([0, items].contains(&(on_offer.len() as u64)), "list of items")?;
+        Ok(Background {
+            network: ties.map(network).transpose()?,
+            categories: categories.map(|lists| lists.checked(items, category)).transpose()?,
+            interests: interests.map(|lists| lists.checked(users, category)).transpose()?,
+            on_offer: Some(on_offer).filter(|items| !items.is_empty()),
+        })
+    }
+}
+
+impl wire::Lists {
+    fn checked<T, const N: usize>(
+        &self,
+        owners: u64,
+        value: impl Fn(&[u32; N]) -> T,
+    ) -> Result<Lists<T>, Invalid> {
+        ensure(self.lengths.len() as u64 == owners, "list")?;
+        let (mut rest, mut lists) = (self.numbers.as_chunks().0, Lists::default());
+        for &length in &self.lengths {
+            lists
+                .push(rest.split_off(..length as usize).ok_or(Invalid("list"))?.iter().map(&value));
+        }
+        Ok(lists)
+    }
+}

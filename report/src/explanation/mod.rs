@@ -1,0 +1,250 @@
+//! What `explain` found, for people and for programs.
+
+mod timeline;
+
+use std::fmt;
+
+use raisweep_common::{Bounds, Reason, Setting};
+use serde_json::{Value, json};
+
+pub use self::timeline::Timeline;
+use crate::number::{counted, grouped, nine_digits, signed};
+use crate::sheet::{Column, Line, unbroken};
+use crate::text::{paragraph, printable};
+
+/// A terminal lists so many people.
+const MOST_PEOPLE: usize = 20;
+
+/// One user's history and neighbours, and perhaps one of their predictions.
+#[derive(Debug, Clone)]
+pub struct Explanation {
+    /// The user's id.
+    pub user: String,
+    /// The cut.
+    pub setting: Setting,
+    /// Whether influencers take the place of neighbours.
+    pub is_social: bool,
+    /// The user's history.
+    pub timeline: Timeline,
+    /// All their neighbours or influencers, from the weightiest down.
+    pub people: Vec<Person>,
+    /// The prediction that was asked about.
+    pub prediction: Option<Prediction>,
+}
+
+/// A neighbour or an influencer.
+#[derive(Debug, Clone)]
+pub struct Person {
+    /// Their id.
+    pub user: String,
+    /// Eq. 3.
+    pub similarity: f64,
+    /// The number of co-rated items.
+    pub overlap: u32,
+    /// For an influencer, Eq. 1.
+    pub influence: Option<f64>,
+}
+
+/// How a prediction adds up.
+#[derive(Debug, Clone)]
+pub struct Prediction {
+    /// The item's id.
+    pub item: String,
+    /// Its title.
+    pub title: Option<String>,
+    /// The user's own rating of it.
+    pub own_rating: Option<f64>,
+    /// The prediction before clipping, or why there is none.
+    pub unclipped: Result<f64, Reason>,
+    /// Where it is clipped.
+    pub bounds: Bounds,
+    /// Those behind it, from the weightiest down.
+    pub shares: Vec<Share>,
+}
+
+/// One person's part in a prediction.
+#[derive(Debug, Clone)]
+pub struct Share {
+    /// Who.
+    pub person: Person,
+    /// Their rating of the item.
+    pub rating: f64,
+    /// Their mean rating.
+    pub mean: f64,
+    /// Their weight, over the sum of all weights' sizes.
+    pub weight: f64,
+}
+
+impl Share {
+    fn contribution(&self) -> f64 {
+        self.weight * (self.rating - self.mean)
+    }
+
+    fn to_json(&self) -> Value {
+        let mut object = self.person.to_json();
+        for (key, value) in [
+            ("rating", self.rating),
+            ("mean", self.mean),
+            ("deviation", self.rating - self.mean),
+            ("weight", self.weight),
+            ("contribution", self.contribution()),
+        ] {
+            object[key] = nine_digits(value).into();
+        }
+        object
+    }
+}
+
+impl Person {
+    fn to_json(&self) -> Value {
+        json!({
+            "user": self.user,
+            "similarity": nine_digits(self.similarity),
+            "overlap": self.overlap,
+            "influence": self.influence.map(nine_digits),
+        })
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let mut cells = vec![
+            printable(&self.user),
+            format!("{:.3}", self.similarity),
+            self.overlap.to_string(),
+        ];
+        cells.extend(self.influence.map(|influence| format!("{influence:.3}")));
+        cells
+    }
+}
+
+impl Explanation {
+    /// One document. With an item, `neighbours` are those behind its prediction.
+    pub fn to_json(&self) -> String {
+        let mut document = json!({
+            "user": self.user,
+            "setting": self.setting.to_string(),
+            "ratings": self.timeline.ratings,
+            "ratings_kept": self.timeline.kept,
+            "mean": self.timeline.mean.map(nine_digits),
+            "timeline": self.timeline.to_json(),
+        });
+        document["neighbours"] = match &self.prediction {
+            None => self.people.iter().map(Person::to_json).collect(),
+            Some(Prediction { item, title, own_rating, unclipped, bounds, shares }) => {
+                document["item"] = json!(item);
+                document["title"] = json!(title);
+                document["own_rating"] = json!(own_rating);
+                document["unclipped"] = json!(unclipped.ok().map(nine_digits));
+                document["prediction"] =
+                    json!(unclipped.ok().map(|value| nine_digits(bounds.clip(value))));
+                document["reason"] = json!(unclipped.err().map(|reason| reason.to_string()));
+                shares.iter().map(Share::to_json).collect()
+            }
+        };
+        format!("{document:#}\n")
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.is_social { "influencer" } else { "neighbour" }
+    }
+
+    fn table(&self, more: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+        let numbers =
+            ["similarity", "overlap"].into_iter().chain(self.is_social.then_some("influence"));
+        let mut columns = vec![Column::text(self.noun())];
+        columns.extend(numbers.chain(more.iter().copied()).map(Column::number));
+        unbroken(
+            &columns,
+            &Vec::from_iter(rows.map(|row| Line::new(row.into_iter().map(Some), false))),
+        )
+    }
+
+    fn write_people(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let people = counted(self.people.len() as u64, self.noun());
+        if self.people.is_empty() {
+            return writeln!(f, "They have no {}.", self.noun());
+        }
+        let which = if self.people.len() > MOST_PEOPLE { ", of whom these weigh most" } else { "" };
+        let table = self.table(&[], self.people.iter().take(MOST_PEOPLE).map(Person::cells));
+        writeln!(
+            f,
+            "They have {people}{which}:\n\n{table}\n\nAdd --item ID to see a prediction add up."
+        )
+    }
+
+    fn write_prediction(&self, f: &mut fmt::Formatter<'_>, of: &Prediction) -> fmt::Result {
+        let title = of.title.as_ref().map_or(String::new(), |title| format!(" ({title})"));
+        let own = of.own_rating.map_or(String::new(), |rating| {
+            format!(" The user rated it {rating}, so it is never recommended to them.")
+        });
+        let item = printable(&format!("Item {}{title}", of.item));
+        let (value, mean) = match (of.unclipped, self.timeline.mean) {
+            (Ok(value), Some(mean)) => (value, mean),
+            (reason, _) => {
+                let reason = self.in_words(reason.err().unwrap_or(Reason::NoHistory));
+                return writeln!(
+                    f,
+                    "{}",
+                    paragraph(&format!("{item} has no prediction: {reason}.{own}"))
+                );
+            }
+        };
+        let (listed, rest) = of.shares.split_at(of.shares.len().min(MOST_PEOPLE));
+        let row = |share: &Share| {
+            let numbers = [share.weight, share.rating - share.mean, share.contribution()];
+            [share.person.cells(), vec![share.rating.to_string()], numbers.map(signed).into()]
+                .concat()
+        };
+        let others = (!rest.is_empty()).then(|| {
+            let mut cells = vec![String::new(); 7 + usize::from(self.is_social)];
+            cells[0] = format!("{} more", grouped(rest.len() as u64));
+            cells[6 + usize::from(self.is_social)] =
+                signed(rest.iter().map(Share::contribution).sum());
+            cells
+        });
+        let table = self.table(
+            &["rating", "weight", "deviation", "adds"],
+            listed.iter().map(row).chain(others),
+        );
+        let people = counted(of.shares.len() as u64, self.noun());
+        let clipped = match of.bounds.clip(value) {
+            clipped if clipped != value => format!(", which is clipped to {clipped}"),
+            _ => String::new(),
+        };
+        let sum = format!(
+            "Prediction: the user's mean {mean:.4} and {} make {value:.4}{clipped}.{own}",
+            signed(value - mean)
+        );
+        let lead = format!(
+            "{item} is predicted by {people}. Each adds their weight times their rating's deviation from their own mean."
+        );
+        writeln!(f, "{}\n\n{table}\n\n{}", paragraph(&lead), paragraph(&sum))
+    }
+
+    fn in_words(&self, reason: Reason) -> String {
+        let cause = match reason {
+            Reason::NoHistory => "the user has no rating left".into(),
+            Reason::UnseenItem => "nobody else has a rating of it left".into(),
+            Reason::NoInfluencer => "the user has no influencer for it".into(),
+            Reason::NoNeighbour => format!("no {} with a weight has rated it", self.noun()),
+        };
+        format!("{cause} ({reason})")
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { user, setting, timeline, .. } = self;
+        let (ratings, kept) = (counted(timeline.ratings, "rating"), grouped(timeline.kept));
+        let mean =
+            timeline.mean.map_or(String::new(), |mean| format!(", with a mean of {mean:.4}"));
+        let lead = format!(
+            "User {} has {ratings}. The setting {setting} keeps {kept}{mean}.",
+            printable(user)
+        );
+        writeln!(f, "{}\n\n{timeline}", paragraph(&lead))?;
+        match &self.prediction {
+            Some(prediction) => self.write_prediction(f, prediction),
+            None => self.write_people(f),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! One user's history, with its longest pauses and its cut.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use raisweep_common::store::History;
+use raisweep_common::{Interval, Scale, Timestamp};
+use serde_json::{Value, json};
+
+use crate::number::{counted, nine_digits};
+use crate::reading::date;
+
+/// So many of the pauses of over a day are shown.
+const MOST_PAUSES: usize = 8;
+
+/// A history in stretches, oldest first.
+#[derive(Debug, Clone)]
+pub struct Timeline {
+    stretches: Vec<Stretch>,
+    pub(super) ratings: u64,
+    pub(super) kept: u64,
+    /// Of the ratings that are kept.
+    pub(super) mean: Option<f64>,
+}
+
+#[derive(Debug, Clone)]
+struct Stretch {
+    pause_before: Option<Interval>,
+    first: Timestamp,
+    last: Timestamp,
+    ratings: u64,
+    mean: f64,
+    is_kept: bool,
+}
+
+impl Timeline {
+    /// Of a history whose newest `kept` ratings stay.
+    pub fn new(History { levels, times, .. }: History, kept: usize, scale: &Scale) -> Self {
+        let gap = |at: usize| times[at - 1].gap(times[at]);
+        let mean = |levels: &[u32]| {
+            scale.value(
+                levels.iter().map(|&level| u64::from(level)).sum::<u64>() as f64
+                    / levels.len() as f64,
+            )
+        };
+        let mut breaks = Vec::from_iter((1..times.len()).filter(|&at| gap(at) > Interval::DAY));
+        breaks.sort_by_key(|&at| Reverse(gap(at)));
+        breaks.truncate(MOST_PAUSES);
+        breaks.extend([0, kept, times.len()]);
+        breaks.sort_unstable();
+        breaks.dedup();
+        let stretch = |ends: &[usize]| Stretch {
+            pause_before: (ends[1] < times.len()).then(|| gap(ends[1])),
+            first: times[ends[1] - 1],
+            last: times[ends[0]],
+            ratings: (ends[1] - ends[0]) as u64,
+            mean: mean(&levels[ends[0]..ends[1]]),
+            is_kept: ends[0] < kept,
+        };
+        Self {
+            stretches: breaks.windows(2).rev().map(stretch).collect(),
+            ratings: times.len() as u64,
+            kept: kept as u64,
+            mean: (kept > 0).then(|| mean(&levels[..kept])),
+        }
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let object = |of: &Stretch| {
+            json!({
+                "pause_before_days": of.pause_before.map(|pause| nine_digits(pause.days())),
+                "first": of.first.to_string(),
+                "last": of.last.to_string(),
+                "ratings": of.ratings,
+                "mean": nine_digits(of.mean),
+                "kept": of.is_kept,
+            })
+        };
+        self.stretches.iter().map(object).collect()
+    }
+}
+
+impl fmt::Display for Timeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut was_kept = true;
+        for Stretch { pause_before, first, last, ratings, mean, is_kept } in &self.stretches {
+            let pause = match pause_before.map(Interval::days) {
+                Some(days @ 1.0..) => format!("a pause of {days:.1} days"),
+                _ => "no pause".into(),
+            };
+            let is_cut = !std::mem::replace(&mut was_kept, *is_kept) && *is_kept;
+            match (pause_before, is_cut) {
+                (None, _) => {}
+                (_, true) => writeln!(f, "  ======== the cut, at {pause} ========")?,
+                (_, false) => writeln!(f, "      |    {pause}")?,
+            }
+            let (ratings, fate) =
+                (counted(*ratings, "rating"), if *is_kept { "kept" } else { "dropped" });
+            writeln!(
+                f,
+                "  {} to {}  {ratings:>14}, mean {mean:.2}  {fate}",
+                date(*first),
+                date(*last)
+            )?;
+        }
+        Ok(())
+    }
+}

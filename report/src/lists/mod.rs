@@ -1,0 +1,83 @@
+//! What `recommend` found, for people and for programs.
+
+mod rows;
+
+use std::fmt;
+
+use raisweep_common::{Listing, Recommendation, Setting};
+use serde_json::json;
+
+pub use self::rows::{ListRows, Rows};
+use crate::number::{counted, grouped};
+use crate::text::paragraph;
+
+/// Some users' lists.
+#[derive(Debug, Clone)]
+pub struct Recommendations {
+    setting: Setting,
+    listing: Listing,
+    users: u64,
+    /// Those who got at least one item.
+    users_with_list: u64,
+    recommendations: u64,
+    /// Empty unless they were kept.
+    pub rows: Rows,
+}
+
+impl Recommendations {
+    /// For so many users, none of whom has a list yet.
+    pub fn new(setting: Setting, listing: Listing, columns: &[&'static str], users: usize) -> Self {
+        let (users, rows) = (users as u64, Rows::empty(columns));
+        Self { setting, listing, users, users_with_list: 0, recommendations: 0, rows }
+    }
+
+    /// Counts more users' lists, and keeps their rows if they are given.
+    pub fn add(&mut self, lists: &[Recommendation], rows: Option<Rows>) {
+        self.users_with_list += lists.chunk_by(|a, b| a.user == b.user).count() as u64;
+        self.recommendations += lists.len() as u64;
+        rows.into_iter().for_each(|rows| self.rows.extend(rows));
+    }
+
+    /// The counts, in words, and what to try for those who got nothing.
+    pub fn summary(&self) -> String {
+        let (least, without) = (self.listing.min_neighbours, self.users - self.users_with_list);
+        let remedy = match least.get() {
+            1 => "no neighbour of theirs rated anything new to them".into(),
+            _ => format!(
+                "no new item has {least} of their neighbours behind it; lower --min-neighbours"
+            ),
+        };
+        let missing = match (without, self.users) {
+            (0, _) => String::new(),
+            (_, 1) => format!(" That is because {remedy}."),
+            _ => format!(" For {} of them, {remedy}.", grouped(without)),
+        };
+        let found = counted(self.recommendations, "recommendation");
+        format!(
+            "{found} for {}, with the setting {}.{missing}",
+            counted(self.users, "user"),
+            self.setting
+        )
+    }
+
+    /// One document, with the counts and the rows.
+    pub fn to_json(&self) -> String {
+        let document = json!({
+            "setting": self.setting.to_string(),
+            "min_neighbours": self.listing.min_neighbours,
+            "users": self.users,
+            "users_with_list": self.users_with_list,
+            "recommendations": self.rows.to_json(),
+        });
+        format!("{document:#}\n")
+    }
+}
+
+impl fmt::Display for Recommendations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(table) = self.rows.to_text() {
+            writeln!(f, "{table}\n")?;
+        }
+        writeln!(f, "{}", paragraph(&self.summary()))
+    }
+}

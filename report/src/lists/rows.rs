@@ -1,0 +1,178 @@
+//! Lists as a table, in each format.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray, UInt32Array};
+use raisweep_common::store::Store;
+use raisweep_common::{Background, Recommendation, Result};
+use raisweep_formats::{Labels, ParquetFile, push_text};
+use serde_json::Value;
+
+use crate::number::{for_file, nine_digits};
+use crate::sheet::{Column, Line, unbroken};
+use crate::text::{printable, shortened};
+
+/// On a terminal, longer titles and lists of categories lose their middle.
+const LONGEST_LABEL: usize = 36;
+
+/// Names the users, items and categories of one dataset's lists.
+pub struct ListRows<'a> {
+    store: &'a Store,
+    background: &'a Background,
+    labels: &'a Labels,
+    columns: Vec<&'static str>,
+}
+
+impl<'a> ListRows<'a> {
+    /// The columns that every table has.
+    pub const COLUMNS: [&'static str; 5] = ["user", "rank", "item", "prediction", "neighbours"];
+
+    /// It adds the columns `category` and `title` where they are known.
+    pub fn new(store: &'a Store, background: &'a Background, labels: &'a Labels) -> Self {
+        let mut columns = Self::COLUMNS.to_vec();
+        columns.extend(background.categories.as_ref().map(|_| "category"));
+        columns.extend(labels.has_titles().then_some("title"));
+        Self { store, background, labels, columns }
+    }
+
+    /// The table's header.
+    pub fn columns(&self) -> &[&'static str] {
+        &self.columns
+    }
+
+    /// The rows of some whole lists.
+    pub fn rows(&self, lists: &[Recommendation]) -> Result<Rows> {
+        let (mut rows, Self { store, background, labels, .. }) = (Rows::empty(&self.columns), self);
+        let lists = lists.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category));
+        for (one, rank) in lists.flat_map(|list| list.iter().zip(1..)) {
+            let categories = one
+                .category
+                .as_ref()
+                .map_or(background.categories_of(one.item), std::slice::from_ref);
+            let names: Vec<_> =
+                categories.iter().map(|&category| labels.category(category)).collect();
+            let cell = |column: &&str| {
+                Ok(match *column {
+                    "user" => Cell::Text(store.user_name(one.user)?.into()),
+                    "rank" => Cell::Count(rank),
+                    "item" => Cell::Text(store.item_name(one.item)?.into()),
+                    "prediction" => Cell::Number(one.value),
+                    "neighbours" => Cell::Count(one.neighbours),
+                    "category" => Cell::Text(names.join(&b'|').into()),
+                    _ => Cell::Text(labels.title(one.item).unwrap_or_default().into()),
+                })
+            };
+            rows.rows.push(self.columns.iter().map(cell).collect::<Result<_>>()?);
+        }
+        Ok(rows)
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Cell {
+    /// Empty where it isn't known.
+    Text(Box<[u8]>),
+    Count(u32),
+    Number(f64),
+}
+
+/// A table of recommendations.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    columns: Vec<&'static str>,
+    rows: Vec<Vec<Cell>>,
+}
+
+impl Rows {
+    pub(super) fn empty(columns: &[&'static str]) -> Self {
+        Self { columns: columns.into(), rows: Vec::new() }
+    }
+
+    pub(super) fn extend(&mut self, more: Self) {
+        self.rows.extend(more.rows);
+    }
+
+    /// The first line of the CSV.
+    pub fn header(&self) -> String {
+        self.columns.join(",") + "\n"
+    }
+
+    /// Without the header.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        for row in &self.rows {
+            for (cell, at) in row.iter().zip(1..) {
+                match cell {
+                    Cell::Text(cell) => drop(push_text(&mut text, cell)),
+                    Cell::Count(count) => text.extend(count.to_string().bytes()),
+                    Cell::Number(number) => text.extend(for_file(*number).bytes()),
+                }
+                text.push(if at == row.len() { b'\n' } else { b',' });
+            }
+        }
+        text
+    }
+
+    /// For Parquet: ids as they are, and predictions with all their digits.
+    pub fn to_batch(&self) -> Result<RecordBatch> {
+        let column = |(at, &name): (usize, &&'static str)| {
+            let (mut texts, mut counts, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+            for row in &self.rows {
+                match &row[at] {
+                    Cell::Text(text) if text.is_empty() => texts.push(None),
+                    Cell::Text(id) if at < ListRows::COLUMNS.len() => {
+                        texts.push(Some(ParquetFile::text(id)?.into()))
+                    }
+                    Cell::Text(label) => texts.push(Some(String::from_utf8_lossy(label))),
+                    Cell::Count(count) => counts.push(*count),
+                    Cell::Number(number) => numbers.push(*number),
+                }
+            }
+            let values: ArrayRef = match name {
+                "rank" | "neighbours" => Arc::new(UInt32Array::from(counts)),
+                "prediction" => Arc::new(Float64Array::from(numbers)),
+                _ => Arc::new(StringArray::from_iter(texts)),
+            };
+            Ok((name, values, true))
+        };
+        let columns = self.columns.iter().enumerate().map(column).collect::<Result<Vec<_>>>()?;
+        Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("every row fills every column"))
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let value = |cell: &Cell| match cell {
+            Cell::Text(text) if text.is_empty() => Value::Null,
+            Cell::Text(text) => String::from_utf8_lossy(text).into(),
+            Cell::Count(count) => (*count).into(),
+            Cell::Number(number) => nine_digits(*number).into(),
+        };
+        let object = |row: &Vec<Cell>| {
+            Value::from_iter(self.columns.iter().copied().zip(row.iter().map(value)))
+        };
+        self.rows.iter().map(object).collect()
+    }
+
+    /// `None` without rows.
+    pub(super) fn to_text(&self) -> Option<String> {
+        let column = |(name, cell): (&&str, &Cell)| match cell {
+            Cell::Text(_) => Column::text(name),
+            _ => Column::number(name),
+        };
+        let text = |(at, cell): (usize, &Cell)| match cell {
+            Cell::Text(id) if at < ListRows::COLUMNS.len() => {
+                printable(&String::from_utf8_lossy(id))
+            }
+            Cell::Text(label) => {
+                shortened(&printable(&String::from_utf8_lossy(label)), LONGEST_LABEL)
+            }
+            Cell::Count(count) => count.to_string(),
+            Cell::Number(number) => format!("{number:.3}"),
+        };
+        let columns = Vec::from_iter(self.columns.iter().zip(self.rows.first()?).map(column));
+        let lines = self
+            .rows
+            .iter()
+            .map(|row| Line::new(row.iter().enumerate().map(text).map(Some), false));
+        Some(unbroken(&columns, &Vec::from_iter(lines)))
+    }
+}

@@ -1,0 +1,207 @@
+//! Whose ratings count toward a user's predictions, and how much.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{
+    Case, Category, Cut, Level, Monitor, Rank, Result, Scope, Span, Tally, Target, Trial, Weight,
+};
+
+use crate::cost::{self, Extent};
+use crate::dense::{Dense, Lane};
+use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::shard::Shard;
+use crate::sparse::Sparse;
+
+/// The one setting of a trial for lists.
+const SETTING: Span = Span { start: 0, end: 1 };
+
+/// A neighbour or an influencer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Voice {
+    /// Who it is.
+    pub user: UserId,
+    /// Eq. 3. Only an influencer's may be negative or zero.
+    pub similarity: Weight,
+    /// The number of co-rated items.
+    pub overlap: u32,
+    /// The count of an influencer's tie, or 1.
+    pub count: u32,
+}
+
+impl Voice {
+    #[inline]
+    pub(crate) fn neighbour(user: UserId, similarity: Weight, overlap: u32) -> Self {
+        Self { user, similarity, overlap, count: 1 }
+    }
+
+    /// What their deviations are multiplied by.
+    #[inline]
+    pub fn weight(&self) -> i64 {
+        i64::from(self.similarity.0) * i64::from(self.count)
+    }
+
+    /// Orders neighbours or influencers from the weightiest down.
+    pub fn standing(&self) -> impl Ord + use<> {
+        (Reverse((self.weight().abs(), self.overlap)), self.user)
+    }
+
+    /// The same order for neighbours, but quicker.
+    #[inline]
+    pub(crate) fn place(&self) -> Reverse<Rank> {
+        Reverse(Rank::new(self.similarity, self.overlap, self.user))
+    }
+}
+
+/// A voice's rating of an item.
+#[derive(Debug, Clone, Copy)]
+pub struct Vote {
+    /// Who gave it.
+    pub voice: Voice,
+    /// The rating.
+    pub level: Level,
+    /// What pruning left of their history.
+    pub cut: Cut,
+}
+
+impl Vote {
+    /// What it adds to the prediction.
+    pub fn tally(&self) -> Tally {
+        Tally::of(self.voice.weight(), self.cut.deviation(self.level))
+    }
+}
+
+/// Whether a voice with this [scope](Circle::scope_of) counts for an item.
+#[inline(always)]
+pub(super) fn speaks_for(scope: Option<&[Category]>, trial: &Trial, item: ItemId) -> bool {
+    scope.is_none_or(|scope| {
+        trial.background.categories_of(item).iter().any(|one| scope.contains(one))
+    })
+}
+
+/// A user, with all their neighbours or influencers.
+#[derive(Debug, Clone)]
+pub struct Circle {
+    /// The target.
+    pub user: UserId,
+    /// What pruning left of their history.
+    pub cut: Cut,
+    /// In no order.
+    pub voices: Vec<Voice>,
+    /// Where influencers are chosen by category: those in which each was chosen.
+    pub categories: Option<BTreeMap<UserId, Vec<Category>>>,
+}
+
+impl Circle {
+    /// One user's circle, in a trial whose goal is to recommend.
+    pub fn of(trial: &Trial, user: UserId) -> Result<Self> {
+        let shards = Shard::prepare(trial, 0..trial.store.summary().users as u32)?;
+        let target = &Target::all(trial, &[user])?[0];
+        Self::by_histories(&mut Sparse::default(), &shards[0], target.any_case())
+    }
+
+    /// Those who predict an item, from the weightiest down.
+    pub fn raters(&self, trial: &Trial, item: ItemId) -> Result<Vec<Vote>> {
+        let mut votes = Vec::new();
+        for &voice in self.voices.iter().filter(|voice| voice.weight() != 0) {
+            let history = trial.split(voice.user)?.unwrap_or_default().training;
+            if let Some(at) = history.items.iter().position(|&rated| rated == item)
+                && speaks_for(self.scope_of(&voice), trial, item)
+            {
+                let cut = Target::all(trial, &[voice.user])?[0].any_case().cuts[0];
+                votes.push(Vote { voice, level: history.levels[at], cut });
+            }
+        }
+        votes.sort_unstable_by_key(|vote| vote.voice.standing());
+        votes.truncate(trial.plan.ranking_length().map_or(usize::MAX, |k| k as usize));
+        Ok(votes)
+    }
+
+    /// The categories for which a voice counts, unless it counts for all items.
+    #[inline]
+    pub(crate) fn scope_of(&self, voice: &Voice) -> Option<&[Category]> {
+        Some(&self.categories.as_ref()?[&voice.user])
+    }
+
+    pub(crate) fn all(
+        (dense, sparse): (&mut Dense, &mut Sparse),
+        shard: &Shard,
+        targets: &[Target],
+        monitor: &Monitor,
+    ) -> Result<Vec<Self>> {
+        let cases = targets.iter().map(Target::any_case);
+        if !shard.is_indexed() {
+            let one = |case| monitor.check().and_then(|()| Self::by_histories(sparse, shard, case));
+            return cases.map(one).collect();
+        }
+        let mut targets: Vec<_> = cases.map(Neighbourhood::for_lists).collect();
+        let everybody =
+            Extent { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() };
+        let saving = |target: &Neighbourhood| {
+            cost::sparse_everybody(Extent::of_columns(shard, target))
+                - everybody.panels() * cost::stream(shard, target)
+        };
+        let saved: f64 = targets.iter().map(|target| saving(target).max(0.0)).sum();
+        let (mut streamed, others): (Vec<_>, Vec<_>) = targets
+            .iter_mut()
+            .partition(|target| saved > everybody.fill(shard) && saving(target) > 0.0);
+        for target in others {
+            monitor.check()?;
+            sparse.everybody(shard, target);
+        }
+        if !streamed.is_empty() {
+            let lanes = shard.lanes.get_or_init(|| Lane::of_everybody(shard));
+            dense.weigh(shard, lanes, &mut streamed, Pass::Everybody, monitor)?;
+        }
+        let circle = |target: Neighbourhood| Self::of_neighbours(shard, target.case, target.voices);
+        Ok(targets.into_iter().map(circle).collect())
+    }
+
+    /// It needs no index.
+    fn by_histories(sparse: &mut Sparse, shard: &Shard, case: Case) -> Result<Self> {
+        let mut marked = sparse.mark(shard, case);
+        let mut voice = |user: UserId| {
+            let mut voice = Voice::neighbour(user, Weight(0), 0);
+            marked.compare(user.0, SETTING, |pair| {
+                voice = Voice::neighbour(user, pair.weight, pair.overlap)
+            });
+            voice
+        };
+        let (trial, user) = (shard.trial, case.user);
+        if trial.background.network.is_none() {
+            let is_neighbour =
+                |one: &Voice| one.similarity.0 > 0 && one.overlap >= shard.plan.min_overlap.get();
+            let voices = shard.users.clone().map(UserId).map(voice).filter(is_neighbour);
+            return Ok(Self::of_neighbours(shard, case, voices.collect()));
+        }
+        let by_category = trial.background.categories.is_some();
+        let topics = if by_category {
+            trial.interests(user)?.into_iter().map(Some).collect()
+        } else {
+            vec![None]
+        };
+        let (mut voices, mut categories) = (Vec::new(), BTreeMap::new());
+        for topic in topics {
+            for tie in trial.influencers(user, topic, shard.grid)?.into_iter().map(|one| one.tie) {
+                let chosen_in = categories.entry(tie.user).or_insert_with(|| {
+                    voices.push(Voice { count: tie.count, ..voice(tie.user) });
+                    Vec::new()
+                });
+                chosen_in.extend(topic);
+            }
+        }
+        Ok(Self { user, cut: case.cuts[0], voices, categories: by_category.then_some(categories) })
+    }
+
+    fn of_neighbours(shard: &Shard, case: Case, mut voices: Vec<Voice>) -> Self {
+        voices.iter().position(|voice| voice.user == case.user).map(|own| voices.swap_remove(own));
+        if let (Scope::Global, Some(k)) = (shard.plan.scope, shard.plan.ranking_length())
+            && voices.len() > k as usize
+        {
+            voices.select_nth_unstable_by_key(k as usize, Voice::place);
+            voices.truncate(k as usize);
+        }
+        Self { user: case.user, cut: case.cuts[0], voices, categories: None }
+    }
+}

@@ -1,0 +1,91 @@
+//! Weighs a target against chosen candidates, by looking for its items in their histories.
+
+use raisweep_common::store::ItemId;
+use raisweep_common::{Case, Influencer, Result, Span, Tally};
+
+use super::pairs::{self, Hit, Pair};
+use super::{Sparse, at_least, select};
+use crate::neighbourhood::Neighbourhood;
+use crate::shard::{Ratings, Shard};
+
+/// A target's ratings, marked by item until this is dropped.
+pub struct Marked<'s> {
+    sparse: &'s mut Sparse,
+    shard: &'s Shard<'s>,
+    case: Case<'s>,
+}
+
+impl Sparse {
+    pub fn mark<'s>(&'s mut self, shard: &'s Shard, case: Case<'s>) -> Marked<'s> {
+        let items = shard.store.summary().items as usize;
+        at_least(&mut self.item_bits, items.div_ceil(64));
+        at_least(&mut self.by_item, items);
+        for (depth, ratings) in Ratings::of(case.history).by_depth(case.cuts) {
+            for (item, level) in ratings.iter() {
+                self.item_bits[item.index() / 64] |= 1 << (item.0 % 64);
+                self.by_item[item.index()] = (level, depth);
+            }
+        }
+        Marked { sparse: self, shard, case }
+    }
+
+    /// Eq. 5 to 8: weighs a target against those of its influencers who rated the hidden item.
+    pub fn influencers(&mut self, shard: &Shard, target: &mut Neighbourhood) -> Result<()> {
+        let Case { user, item, .. } = target.case;
+        let influencers = shard.trial.influencers_for(user, item, shard.grid)?;
+        target.evidence.item_depth = shard.raters.depth(item);
+        target.evidence.influencer_depth =
+            influencers.iter().fold(0, |end, one| end.max(one.span.end));
+        let mut marked = self.mark(shard, target.case);
+        for Influencer { tie, mut span } in influencers {
+            let rater = shard.candidate(tie.user).and_then(|one| shard.raters.find(item, one));
+            let (Some(rater), Some(totals)) = (rater, &mut target.totals) else { continue };
+            span.end = span.end.min(rater.depth);
+            marked.compare(rater.candidate, span, |pair| {
+                if pair.weight.0 != 0 {
+                    let weight = i64::from(pair.weight.0) * i64::from(tie.count);
+                    totals.add(pair.span, Tally::of(weight, pair.theirs.deviation(rater.level)));
+                }
+            });
+        }
+        target.close_totals();
+        Ok(())
+    }
+}
+
+impl Marked<'_> {
+    /// Adds the items that a candidate shares with the target to the hits.
+    #[inline]
+    pub fn find_hits(&mut self, candidate: u32) {
+        let Sparse { hits, item_bits, by_item, .. } = self.sparse;
+        let is_shared = |item: &ItemId| item_bits[item.index() / 64] >> (item.0 % 64) & 1 != 0;
+        for (depth, ratings) in self.shard.candidates.by_depth(candidate) {
+            select(ratings.items, is_shared, |at| {
+                let ours = by_item[ratings.items[at].index()];
+                hits.push(Hit::new(candidate, ours, (ratings.levels[at], depth)));
+            });
+        }
+    }
+
+    /// Visits each pair of their cuts that shares an item, within some settings.
+    #[inline]
+    pub fn compare(&mut self, candidate: u32, settings: Span, visit: impl FnMut(Pair)) {
+        self.find_hits(candidate);
+        let hits = &mut self.sparse.hits;
+        if !hits.is_empty() {
+            Hit::sort(hits);
+            pairs::each(self.shard, self.case.cuts, hits, settings, visit);
+            hits.clear();
+        }
+    }
+}
+
+impl Drop for Marked<'_> {
+    fn drop(&mut self) {
+        self.case
+            .history
+            .items
+            .iter()
+            .for_each(|item| self.sparse.item_bits[item.index() / 64] = 0);
+    }
+}

@@ -201,7 +201,7 @@ mod tests {
             (Kind::Last, "0", "whole number from 1"),
             (Kind::Last, "paper", "whole number from 1"),
             (Kind::Share, "50", "to 1"),
-            (Kind::Factor, "-2", "above 0"),
+            (Kind::Factor, "-2", "from 0.000001"),
         ] {
             let message = Grid::parse(kind, text).unwrap_err();
             assert!(message.contains(cause), "{text}: {message}");

@@ -61,12 +61,12 @@ fn check_against_naive(rows: &[Row], users: &[&str], k: Option<usize>, options: 
 fn lists_agree_with_the_naive_method() {
     for (seed, scale) in [(1, STARS), (2, HUNDREDTHS)] {
         // Dense enough for panels, and too sparse for them.
-        for (users, items, longest) in [(200, 40, 60), (300, 300, 24)] {
+        for (users, items, longest) in [(200, 40, 60), (300, 200, 30)] {
             let rows = Shape { users, items, longest, scale }.rows(seed);
             for (k, is_global, min_overlap) in
                 [(None, false, 1), (Some(3), false, 2), (Some(9), true, 1)]
             {
-                let users = ["u0", "u1", "u2", "u17", "u99"];
+                let users = ["u0", "u1", "u2", "u3", "u4", "u5", "u6", "u7", "u17", "u99"];
                 check_against_naive(&rows, &users, k, Options { is_global, min_overlap });
             }
         }

@@ -100,6 +100,15 @@ pub struct NeighbourFlags {
     /// Clip predictions to this range [default: the lowest and highest rating]
     #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
     scale: Option<String>,
+    /// Eq. 3; Surprise's Pearson, with the co-rated items' means; or LensKit's cosine [default: paper]
+    #[arg(long, value_name = "paper|corated|centred-cosine")]
+    similarity: Option<String>,
+    /// Multiply a similarity over n co-rated items by n / (n + N) [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    shrink: Option<String>,
+    /// Use a predictor that fades old ratings. A sweep adds it as two rows
+    #[arg(long)]
+    drift: bool,
 }
 
 impl NeighbourFlags {
@@ -109,6 +118,9 @@ impl NeighbourFlags {
             ("neighbours", self.neighbours),
             ("min-overlap", self.min_overlap),
             ("scale", self.scale),
+            ("similarity", self.similarity),
+            ("shrink", self.shrink),
+            ("drift", switch(self.drift)),
         ]
     }
 }

@@ -1,7 +1,7 @@
 //! The users of a block, and their hidden ratings as cases to predict.
 
 use crate::store::{History, ItemId, UserId};
-use crate::{Cut, Result, Split, Trial};
+use crate::{Cut, Evidence, Example, Result, Split, Trial};
 
 /// A user of a block. With a split at a date, they may have no hidden rating.
 #[derive(Debug, Clone)]
@@ -39,6 +39,22 @@ impl<'a> Target<'a> {
     /// The user as a case of the first grid, for work that is about no item in particular.
     pub fn any_case(&self) -> Case<'_> {
         Case { user: self.user, item: ItemId(0), history: self.split.training, cuts: &self.cuts[0] }
+    }
+
+    /// In the trial that fits the drift predictor: the user's one case, with the evidence on it.
+    pub fn example(&self, trial: &Trial, evidence: &Evidence) -> Option<Example> {
+        let (drift, Split { training, hidden }) = (trial.drift.as_ref()?, self.split);
+        let (item, level) = (*hidden.items.first()?, hidden.levels[0]);
+        let rating = trial.store.summary().scale.rating(level);
+        Some(Example {
+            features: drift.features(
+                drift.profile(self.user, training),
+                item,
+                &evidence.first_tally(),
+            ),
+            target: f64::from(level) - drift.mean,
+            is_at_end: [rating <= trial.bounds.low, rating >= trial.bounds.high],
+        })
     }
 
     /// The user's cases, newest first, for the grid at this place in the trial.

@@ -142,6 +142,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// The tally of all neighbours, in a grid whose settings all have the same.
+    pub(crate) fn first_tally(&self) -> Tally {
+        self.changes.first().map(|&(_, tally)| tally).unwrap_or_default()
+    }
+
     /// Adds what other candidates say.
     pub fn merge(&mut self, other: Self) {
         self.item_depth = self.item_depth.max(other.item_depth);

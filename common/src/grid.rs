@@ -32,6 +32,11 @@ impl Grid {
         Self { kind: Kind::Rai, values: Vec::new() }
     }
 
+    /// `full`, `drift` and `drift-untimed`.
+    pub(crate) fn drift() -> Self {
+        Self { kind: Kind::Drift, values: vec![1, 0] }
+    }
+
     /// From a list of values, ranges with a step, and ranges on a log scale.
     pub fn parse(kind: Kind, text: &str) -> Result<Self, String> {
         let mut values = Vec::new();
@@ -62,7 +67,11 @@ impl Grid {
 
     /// The settings, in the order of their numbers.
     pub fn settings(&self) -> impl Iterator<Item = Setting> {
-        let cuts = self.values.iter().map(|&value| Setting::Cut(self.kind, value));
+        let cuts = self.values.iter().map(|&value| match (self.kind, value) {
+            (Kind::Drift, 0) => Setting::UntimedDrift,
+            (Kind::Drift, _) => Setting::Drift,
+            (kind, value) => Setting::Cut(kind, value),
+        });
         [Setting::Full].into_iter().chain(cuts)
     }
 

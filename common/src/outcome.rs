@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use crate::store::{ItemId, UserId};
-use crate::{Cut, Evidence, K, Neighbour, Rating, Span, Tally, Target, Trial};
+use crate::{Cut, Evidence, K, Neighbour, Predictor, Rating, Span, Tally, Target, Trial};
 
 /// Why there is no prediction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,9 +79,31 @@ impl CaseOutcomes {
         evidence: impl Iterator<Item = Evidence>,
     ) -> Self {
         let (scale, hidden) = (&trial.store.summary().scale, target.split.hidden);
+        let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
         let is_social = trial.background.network.is_some();
-        let mut by_k = vec![Vec::new(); trial.plan.ks.len()];
-        for (evidence, cuts) in evidence.zip(&target.cuts) {
+        let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];
+        for ((evidence, cuts), grid) in evidence.zip(&target.cuts).zip(&trial.grids) {
+            if let Some(drift) = trial.drift_in(grid) {
+                let (profile, tally) =
+                    (drift.profile(target.user, target.split.training), evidence.first_tally());
+                let features = drift.features(profile, item, &tally);
+                let [timed, untimed] = [true, false].map(|is_timed| Outcome::Predicted {
+                    value: trial.rating(drift.predict(&features, is_timed)),
+                    neighbours: tally.neighbours as u32,
+                });
+                for grids in &mut by_k {
+                    let run =
+                        |(outcome, start)| Run { span: Span { start, end: start + 1 }, outcome };
+                    grids.push(
+                        [grids[0][0].outcome, timed, untimed]
+                            .into_iter()
+                            .zip(0..)
+                            .map(run)
+                            .collect(),
+                    );
+                }
+                continue;
+            }
             let Evidence { item_depth, influencer_depth, changes, best } = evidence;
             let outcome = |cut: &Cut, tally: &Tally, setting: u16| match tally.neighbours {
                 _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
@@ -91,7 +113,7 @@ impl CaseOutcomes {
                 }
                 0 => Outcome::Missing(Reason::NoNeighbour),
                 neighbours => Outcome::Predicted {
-                    value: trial.bounds.clip(trial.predict(cut, tally)),
+                    value: trial.rating(Predictor::Mean(cut.mean()).level(item, tally)),
                     neighbours: neighbours as u32,
                 },
             };
@@ -104,16 +126,8 @@ impl CaseOutcomes {
                 grids.push(runs(cuts, &steps, [item_depth, influencer_depth], outcome));
             }
         }
-        let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
-        Self { user: target.user, item, rating, runs: by_k }
-    }
-}
 
-impl Trial {
-    /// Eq. 4, 6 and 8, before clipping: the target's mean, plus the weighted mean of the neighbours'
-    /// deviations.
-    pub fn predict(&self, cut: &Cut, tally: &Tally) -> f64 {
-        self.store.summary().scale.value(cut.mean() + tally.deviation())
+        Self { user: target.user, item, rating, runs: by_k }
     }
 }
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::setting::MILLION;
 use crate::{
-    Bounds, Error, Grid, Holdout, Influence, K, Kind, Result, Scale, Scope, Tolerance, decimal,
-    grid,
+    Bounds, Error, Grid, Holdout, Influence, K, Kind, Measure, Result, Scale, Scope, Tolerance,
+    decimal, grid,
 };
 
 /// What to compute.
@@ -40,6 +40,10 @@ pub struct Plan {
     pub scale: Option<Bounds>,
     /// The largest rise in MAE that counts as harmless.
     pub tolerance: Tolerance,
+    /// How two users' ratings become a weight.
+    pub measure: Measure,
+    /// Whether the drift predictor is tried too, or for lists, used.
+    pub drift: bool,
     /// For data with a social network: how influencers are chosen.
     pub influence: Influence,
 }
@@ -59,6 +63,8 @@ impl Default for Plan {
             min_overlap: NonZeroU32::MIN,
             scale: None,
             tolerance: Tolerance::Percent(1.0),
+            measure: Measure::default(),
+            drift: false,
             influence: Influence::default(),
         }
     }
@@ -92,6 +98,9 @@ impl Plan {
             "min-overlap" => self.min_overlap = text.parse().map_err(|_| whole(1))?,
             "scale" => self.scale = Some(text.parse()?),
             "tolerance" => self.tolerance = text.parse()?,
+            "similarity" => self.measure.similarity = text.parse()?,
+            "shrink" => self.measure.shrink = text.parse().map_err(|_| whole(0))?,
+            "drift" => self.drift = switch()?,
             "social-window" => self.influence.window = text.parse()?,
             "influencers" => self.influence.influencers = text.parse().map_err(|_| whole(1))?,
             "influencers-per-category" => {
@@ -119,7 +128,7 @@ impl Plan {
 
     /// The options that, [set](Self::set) on the default plan, compute what this one does.
     pub fn entries(&self) -> Vec<(&'static str, String)> {
-        let grids = self.grids().into_iter().filter(|grid| grid.kind != Kind::Control);
+        let grids = self.grids().into_iter().filter(|grid| Kind::CUTS.contains(&grid.kind));
         let options = self.options().into_iter().filter_map(|(key, text)| Some((key, text?)));
         let grids = grids.map(|grid| (grid.kind.key(), grid.to_string()));
         grids.chain(options).chain(self.unusual_extras()).collect()
@@ -133,9 +142,12 @@ impl Plan {
 
     /// Options that a plan lists only where they are used. Checkpoints are named by the list, so a
     /// new option belongs here.
-    fn extras(&self) -> [(&'static str, String); 4] {
+    fn extras(&self) -> [(&'static str, String); 7] {
         let Influence { window, influencers, threshold, per_category } = self.influence;
         [
+            ("similarity", self.measure.similarity.to_string()),
+            ("shrink", self.measure.shrink.to_string()),
+            ("drift", self.drift.to_string()),
             ("social-window", window.to_string()),
             ("influencers", influencers.to_string()),
             ("min-influence", Kind::Share.spell(threshold)),
@@ -160,11 +172,13 @@ impl Plan {
         ]
     }
 
-    /// The grids in the order of their kinds: the intervals first, and their controls last.
+    /// The grids in the order of their kinds: the intervals first, and last their controls and
+    /// the drift predictor.
     pub fn grids(&self) -> Vec<Grid> {
         let mut grids = if self.cuts.is_empty() { vec![Grid::paper()] } else { self.cuts.clone() };
         grids.sort_by_key(|grid| grid.kind);
         grids.extend(self.controls.then(|| grids[0].with_kind(Kind::Control)));
+        grids.extend(self.drift.then(Grid::drift));
         grids
     }
 
@@ -197,6 +211,8 @@ impl Plan {
         let (own, paper) = (self.influence, usual.influence);
         let problem = if !has_network {
             (own != paper).then_some("the options for influencers need --social")
+        } else if self.drift {
+            Some("--drift has neighbours of its own, so it doesn't go with --social")
         } else if (&self.ks, self.scope, self.min_overlap)
             != (&usual.ks, usual.scope, usual.min_overlap)
         {

@@ -4,7 +4,7 @@ use crate::setting::MILLION;
 use crate::{Grid, Interval, Kind, Level, Span, Timestamp};
 
 /// What some settings keep of a history: its newest `length` ratings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cut {
     /// The settings that keep exactly this much.
     pub span: Span,
@@ -12,6 +12,8 @@ pub struct Cut {
     pub length: u32,
     /// The sum of their levels.
     pub sum: u64,
+    /// The sum of their squared deviations from their mean, times the square of their number.
+    pub norm: f64,
 }
 
 impl Cut {
@@ -23,11 +25,14 @@ impl Cut {
         kept: impl Iterator<Item = (Span, usize)>,
         levels: &[Level],
     ) -> impl Iterator<Item = Self> {
-        let (mut summed, mut sum) = (0, 0);
+        let (mut summed, mut sum, mut squares) = (0, 0, 0);
         kept.map(move |(span, length)| {
             let more = &levels[std::mem::replace(&mut summed, length)..length];
             sum += more.iter().map(|&level| u64::from(level)).sum::<u64>();
-            Self { span, length: length as u32, sum }
+            squares += more.iter().map(|&level| u64::from(level).pow(2)).sum::<u64>();
+            let norm =
+                length as u128 * (length as u128 * u128::from(squares) - u128::from(sum).pow(2));
+            Self { span, length: length as u32, sum, norm: norm as f64 }
         })
     }
 
@@ -92,6 +97,7 @@ impl Pruner {
             move |at| if at == floor { (0..=at).map(gap).fold(0, u64::max) } else { gap(at) };
         move |at| match kind {
             Kind::Rai | Kind::Control => pause(at),
+            Kind::Drift => 0,
             Kind::Last => at as u64 + 1,
             Kind::Share => at as u64 * MILLION / times.len() as u64 + 1,
             Kind::Window => times[at].gap(times[0]).0,
@@ -142,7 +148,7 @@ mod tests {
 
     #[test]
     fn deviations_round_to_nearest() {
-        let cut = Cut { span: Span { start: 0, end: 1 }, length: 3, sum: 11 };
+        let cut = Cut { span: Span { start: 0, end: 1 }, length: 3, sum: 11, norm: 0.0 };
         assert_eq!(cut.deviation(5), 5_726_623_061);
         assert_eq!(cut.deviation(3), -2_863_311_531);
     }

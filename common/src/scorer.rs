@@ -4,18 +4,22 @@
 use std::ops::{AddAssign, SubAssign};
 
 use crate::{
-    CaseOutcomes, Moments, Outcome, Paired, Reason, Run, Scores, SettingScores, Span, Target, Trial,
+    CaseOutcomes, Kind, Moments, Outcome, Paired, Reason, Run, Scores, SettingScores, Span, Target,
+    Trial,
 };
 
 pub(crate) struct Scorer {
     differences: Scores,
-    /// Whether the last grid holds the controls of the first.
-    has_controls: bool,
+    /// The place of the grid that holds the controls of the first.
+    controls: Option<usize>,
 }
 
 impl Scorer {
     pub fn new(trial: &Trial) -> Self {
-        Self { differences: Scores::empty(trial), has_controls: trial.plan.controls }
+        Self {
+            differences: Scores::empty(trial),
+            controls: trial.grids.iter().position(|grid| grid.kind == Kind::Control),
+        }
     }
 
     /// Takes a user, with the outcomes of all their cases.
@@ -43,8 +47,8 @@ impl Scorer {
                     false => add_over(settings, span, |s| &mut s.cut, paired),
                 });
             }
-            if self.has_controls {
-                let (settings, controls) = (&mut scores.grids[0], target.cuts.len() - 1);
+            if let Some(controls) = self.controls {
+                let settings = &mut scores.grids[0];
                 let changes = cases
                     .iter()
                     .flat_map(|case| between(case, &case.runs[k][0], &case.runs[k][controls]));

@@ -27,6 +27,8 @@ pub enum Kind {
     Factor,
     /// As many as `Rai` leaves of another user's equally long history.
     Control,
+    /// No cut: the drift predictor, on the whole history.
+    Drift,
 }
 
 impl Kind {
@@ -36,13 +38,13 @@ impl Kind {
 
     /// Its flag, and its key in a plan.
     pub fn key(self) -> &'static str {
-        ["rai", "keep-last", "keep-share", "window", "max-age", "rai-factor", "controls"]
+        ["rai", "keep-last", "keep-share", "window", "max-age", "rai-factor", "controls", "drift"]
             [self as usize]
     }
 
     /// Whether its values are lengths of time.
     pub fn is_timed(self) -> bool {
-        !matches!(self, Self::Last | Self::Share | Self::Factor)
+        !matches!(self, Self::Last | Self::Share | Self::Factor | Self::Drift)
     }
 
     /// A value in milliseconds, ratings or millionths.
@@ -78,7 +80,9 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["rai", "last", "share", "window", "age", "factor", "control"][*self as usize])
+        f.write_str(
+            ["rai", "last", "share", "window", "age", "factor", "control", "drift"][*self as usize],
+        )
     }
 }
 
@@ -90,12 +94,20 @@ pub enum Setting {
     Full,
     /// A kind of cut, and its value in milliseconds, ratings or millionths.
     Cut(Kind, u64),
+    /// Keep everything, and predict with the drift predictor.
+    Drift,
+    /// Likewise, without regard to the order of the ratings.
+    UntimedDrift,
 }
 
 impl Setting {
     /// `None` for the baseline.
     pub fn kind(self) -> Option<Kind> {
-        if let Self::Cut(kind, _) = self { Some(kind) } else { None }
+        match self {
+            Self::Full => None,
+            Self::Cut(kind, _) => Some(kind),
+            Self::Drift | Self::UntimedDrift => Some(Kind::Drift),
+        }
     }
 
     /// The value as a [number](Kind::number).
@@ -108,6 +120,8 @@ impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Full => f.write_str("full"),
+            Self::Drift => f.write_str("drift"),
+            Self::UntimedDrift => f.write_str("drift-untimed"),
             Self::Cut(kind, value) => write!(f, "{kind}={}", kind.spell(value)),
         }
     }

@@ -1,5 +1,6 @@
 //! A plan applied to one dataset. The coordinator and each worker work it out alike.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -7,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{Store, UserId};
 use crate::{
-    Background, Bounds, Cut, Goal, Grid, Holdout, Kind, Level, Plan, Pruner, Result, Split,
-    Timestamp,
+    Background, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan, Pruner,
+    Result, Split, Timestamp,
 };
 
 /// One holdout of one dataset, with all that its users' cuts depend on.
@@ -21,17 +22,22 @@ pub struct Trial {
     pub plan: Plan,
     /// What for.
     pub goal: Goal,
-    /// The plan's [grids](Plan::grids). For lists, whose histories are pruned beforehand, just `full`.
+    /// The plan's [grids](Plan::grids). For lists, whose histories are pruned beforehand, one that
+    /// keeps everything.
     pub grids: Vec<Grid>,
     /// Where predictions are clipped.
     pub bounds: Bounds,
+    /// The drift predictor, if the plan has it. Validation has no use for it.
+    pub drift: Option<Drift>,
+    /// For fitting that: the last of the training ratings are the hidden ones.
+    is_for_fit: bool,
     pruner: Pruner,
     /// For the controls: whose cuts each user gets.
     donors: Vec<UserId>,
 }
 
 impl Trial {
-    /// It reads every history only if the plan has ages, controls or a split at a date.
+    /// It reads every history only if the plan has ages, controls, drift or a split at a date.
     pub fn new(
         store: Arc<Store>,
         background: Arc<Background>,
@@ -45,11 +51,20 @@ impl Trial {
             background,
             plan: plan.clone(),
             goal,
-            grids: if let Goal::Recommend(_) = goal { vec![Grid::full()] } else { plan.grids() },
+            grids: plan.grids(),
+            drift: None,
+            is_for_fit: false,
             bounds: plan.bounds(&summary.scale),
             pruner: Pruner { floor: plan.keep_at_least, newest: summary.newest },
             donors: Vec::new(),
         };
+        match goal {
+            Goal::Test => {}
+            Goal::Validate(_) => trial.grids.retain(|grid| grid.kind != Kind::Drift),
+            Goal::Recommend(_) => {
+                trial.grids = vec![if plan.drift { Grid::drift() } else { Grid::full() }]
+            }
+        }
         if trial.grids.iter().any(|grid| grid.kind == Kind::Age) {
             let newest = trial.each(|_, split| Ok(split.training.times.first().copied()))?;
             trial.pruner.newest = newest.into_iter().flatten().max().unwrap_or(summary.newest);
@@ -60,11 +75,63 @@ impl Trial {
         if let (Some(Holdout::After(date)), None) = (goal.holdout(plan), plan.scale) {
             trial.bounds = trial.bounds_on(date)?.unwrap_or(trial.bounds);
         }
-        Ok(trial)
+        trial.with_drift()
+    }
+
+    /// The inner trial whose cases fit the drift predictor, if there is one to fit.
+    pub fn for_fit(&self) -> Result<Option<Self>> {
+        let inner = |_| Self {
+            store: Arc::clone(&self.store),
+            background: Arc::clone(&self.background),
+            plan: self.plan.clone(),
+            grids: vec![Grid::drift()],
+            drift: None,
+            is_for_fit: true,
+            donors: Vec::new(),
+            ..*self
+        };
+        self.drift.as_ref().map(inner).map(Self::with_drift).transpose()
+    }
+
+    fn with_drift(mut self) -> Result<Self> {
+        if self.grids.iter().any(|grid| grid.kind == Kind::Drift) {
+            let (summary, training) = (self.store.summary(), |user| {
+                Ok(self.split(UserId(user))?.unwrap_or_default().training)
+            });
+            let histories: Result<Vec<_>> =
+                (0..summary.users as u32).into_par_iter().map(training).collect();
+            self.drift = Some(Drift::new(&histories?, summary.items as usize));
+        }
+        Ok(self)
+    }
+
+    /// The drift predictor, if this grid is its.
+    pub fn drift_in(&self, grid: &Grid) -> Option<&Drift> {
+        self.drift.as_ref().filter(|_| grid.kind == Kind::Drift)
+    }
+
+    /// How neighbours are found for a grid.
+    pub fn plan_for(&self, grid: &Grid) -> &Plan {
+        self.drift_in(grid).map_or(&self.plan, |drift| &drift.plan)
+    }
+
+    /// Whether its tasks have no use for an index of the ratings by item.
+    pub fn does_without_index(&self) -> bool {
+        let is_few = |listing: Listing| !listing.is_for_many || self.background.network.is_some();
+        matches!(self.goal, Goal::Recommend(listing) if is_few(listing) && !self.is_for_fit)
     }
 
     /// A user's training and hidden ratings. `None` for one who is left out.
     pub fn split(&self, user: UserId) -> Result<Option<Split<'_>>> {
+        Ok(match self.split_for_goal(user)? {
+            Some(split) if self.is_for_fit => {
+                Holdout::Last(NonZeroU32::MIN).split(split.training, 1)
+            }
+            split => split,
+        })
+    }
+
+    fn split_for_goal(&self, user: UserId) -> Result<Option<Split<'_>>> {
         if let Goal::Recommend(_) = self.goal {
             let history = self.store.history(user)?;
             let cut = self

@@ -263,7 +263,7 @@ impl Table {
 /// Holm's correction of one family of tests. Settings of one kind are nested, so those that keep as
 /// many ratings keep the same ones, and count once.
 fn correct_rows(rows: &mut [Row], test: fn(&mut Row) -> Option<&mut TTest>) {
-    let key = |row: &Row| (row.setting.kind(), row.ratings_kept);
+    let key = |row: &Row| (row.setting.kind(), row.ratings_kept, row.setting == Setting::Drift);
     let copies = rows.chunk_by_mut(|a, b| key(a) == key(b));
     correct(copies.filter_map(|same| same.iter_mut().map(test).collect()).collect());
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use raisweep_common::Kind;
+use raisweep_common::{Kind, Setting};
 
 use crate::{Effect, Row, Table};
 
@@ -33,9 +33,18 @@ impl Table {
         }
     }
 
-    /// The rows of the settings that one could use: neither the baseline nor a control.
+    /// The rows of the settings that one could use: neither the baseline, nor a control, nor another
+    /// predictor.
     pub fn cuts(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| row.setting.kind().is_some_and(|kind| kind != Kind::Control))
+        self.rows
+            .iter()
+            .filter(|row| row.setting.kind().is_some_and(|kind| Kind::CUTS.contains(&kind)))
+    }
+
+    /// The rows of `drift` and `drift-untimed`, if they were tried.
+    pub fn drift(&self) -> Option<[&Row; 2]> {
+        let row = |setting| self.rows.iter().find(|row| row.setting == setting);
+        Some([row(Setting::Drift)?, row(Setting::UntimedDrift)?])
     }
 
     /// The row of the setting that validation chose.

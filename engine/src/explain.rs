@@ -76,18 +76,28 @@ fn prediction(
 ) -> Result<Prediction> {
     let (store, scale) = (&trial.store, &trial.store.summary().scale);
     let (votes, mut total) = (circle.raters(trial, item)?, Tally::default());
-    votes.iter().for_each(|vote| total += vote.tally());
+    votes.iter().for_each(|vote| total += vote.tally);
+    let drift = trial.drift.as_ref();
     let share = |vote: &Vote| {
         Ok(Share {
             person: person(trial, circle.user, &vote.voice)?,
             rating: scale.rating(vote.level).value(),
-            mean: scale.value(vote.cut.mean()),
-            weight: vote.voice.weight() as f64 / total.weight as f64,
+            mean: scale
+                .value(drift.map_or(vote.cut.mean(), |of| of.baseline(vote.voice.user, item))),
+            weight: vote.voice.weight() as f64 / total.weight as f64
+                * drift.map_or(1.0, |of| of.neighbours_share(&total)),
         })
     };
-    let outcome = match votes.is_empty() {
-        true => Err(why_none(trial, circle, item)?),
-        false => Ok(trial.predict(&circle.cut, &total)),
+    let predictor = trial.predictor(
+        circle.user,
+        trial.split(circle.user)?.unwrap_or_default().training,
+        &circle.cut,
+    );
+    let (outcome, terms) = match votes.is_empty() && drift.is_none() {
+        true => (Err(why_none(trial, circle, item)?), Vec::new()),
+        false => {
+            (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
+        }
     };
     let history = store.history(circle.user)?;
     let own = history.items.iter().position(|&rated| rated == item);
@@ -96,6 +106,7 @@ fn prediction(
         title: recommender.labels.title(item).map(text),
         own_rating: own.map(|at| scale.rating(history.levels[at]).value()),
         unclipped: outcome,
+        terms,
         bounds: trial.bounds,
         shares: votes.iter().map(share).collect::<Result<_>>()?,
     })

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{
-    Background, Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Setting, Trial,
+    Background, Error, Goal, Grid, Listing, Measure, Monitor, Plan, Recommendation, Result,
+    Setting, Trial,
 };
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_formats::{Input, Labels};
 use raisweep_report::Reach;
+use raisweep_worker::{Backend, fit_drift};
 use rayon::ThreadPool;
 
 use crate::{Data, Resources, data, resources};
@@ -56,6 +58,9 @@ impl ListOptions {
         let min_neighbours = min_neighbours.or(usual).unwrap_or(NonZeroU32::MIN);
         Err(Error::Request(match () {
             _ if plan.ks.len() > 1 => "give --k one value".into(),
+            _ if plan.drift && (most, plan.min_overlap.get(), plan.measure) != (u32::MAX, 1, Measure::default()) => {
+                "--drift has neighbours of its own, so --k, --min-overlap, --similarity and --shrink don't apply".into()
+            }
             _ if top.get() > MOST_TOP => format!("--top may be at most {MOST_TOP}"),
             _ if per_category && !has_categories => "--per-category needs --categories".into(),
             _ if min_neighbours.get() > most => {
@@ -132,8 +137,12 @@ impl<'a> Recommender<'a> {
     pub fn trial(&self, plan: &Plan, listing: Listing) -> Result<Trial> {
         let cuts = if plan.cuts.is_empty() { vec![Grid::full()] } else { plan.cuts.clone() };
         let (plan, goal) = (Plan { cuts, ..plan.clone() }, Goal::Recommend(listing));
-        Trial::new(Arc::clone(&self.store), Arc::clone(&self.background), &plan, goal)
-            .map_err(data::blame(&self.data.path))
+        self.pool.install(|| {
+            let trial =
+                Trial::new(Arc::clone(&self.store), Arc::clone(&self.background), &plan, goal);
+            let mut trial = trial.map_err(data::blame(&self.data.path))?;
+            fit_drift(&mut trial, Backend::from_env()?, self.monitor).map(|()| trial)
+        })
     }
 
     /// Hands the users' lists to `take`, a few users at a time and in their order.

@@ -8,6 +8,7 @@ use raisweep_common::store::Store;
 use raisweep_common::{Background, Goal, Holdout, Monitor, Plan, Result, Timestamp, Trial};
 use raisweep_coordinator::{Schedule, Scheduled};
 use raisweep_formats::rewind;
+use raisweep_worker::{Backend, fit_drift};
 
 use crate::data::blame;
 
@@ -47,8 +48,9 @@ impl Trials<'_> {
         };
         let file = file.filter(|_| rewound.is_none()).map(Path::to_owned);
         let (store, background) = (rewound.map_or(store, Arc::new), Arc::clone(&self.background));
-        let trial = Trial::new(store, background, self.plan, goal).map_err(blame(self.path))?;
+        let mut trial = Trial::new(store, background, self.plan, goal).map_err(blame(self.path))?;
         let schedule = Schedule::new(&trial, self.shards).map_err(blame(self.path))?;
+        fit_drift(&mut trial, Backend::from_env()?, self.monitor)?;
         Ok(Scheduled { trial, file, schedule })
     }
 }

@@ -2,7 +2,8 @@
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
-    CaseOutcomes, Category, FinishedBlock, Goal, Grid, Outcome, Rating, Reason, Recommendation, Run,
+    CaseOutcomes, Category, FinishedBlock, Goal, Grid, Kind, Outcome, Rating, Reason,
+    Recommendation, Run,
 };
 
 use crate::work::{ensure, span};
@@ -109,7 +110,8 @@ impl Expected<'_> {
                 rest.next().ok_or(Invalid("settings"))?;
             let outcome = match reason.try_into().map_err(|_| Invalid("reason"))? {
                 wire::Reason::Predicted => {
-                    ensure(bounds.clip(value) == value && neighbours > 0, "prediction")?;
+                    let has_basis = neighbours > 0 || grid.kind == Kind::Drift;
+                    ensure(bounds.clip(value) == value && has_basis, "prediction")?;
                     Outcome::Predicted { value, neighbours }
                 }
                 wire::Reason::NoHistory => Outcome::Missing(Reason::NoHistory),

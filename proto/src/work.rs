@@ -1,7 +1,7 @@
 //! Plans, tasks and results, to messages and back.
 
 use raisweep_common::store::{Summary, UserId};
-use raisweep_common::{Grid, Plan, Span, Task, TaskResult, Trial};
+use raisweep_common::{Coefficients, Grid, Plan, Span, Task, TaskResult, Trial};
 
 use crate::wire::{self, delivery};
 
@@ -23,6 +23,16 @@ impl wire::Plan {
     /// The plan, if it is a valid one.
     pub fn checked(&self) -> Result<Plan, Invalid> {
         self.options.clone().try_into().map_err(|_| Invalid("plan"))
+    }
+}
+
+impl wire::Trial {
+    /// The drift predictor's coefficients, if there are as many as it needs.
+    pub fn checked_coefficients(&self) -> Result<Coefficients, Invalid> {
+        match self.coefficients.as_chunks() {
+            (&[timed, untimed], []) => Ok(Coefficients { timed, untimed }),
+            _ => Err(Invalid("coefficients")),
+        }
     }
 }
 

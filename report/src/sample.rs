@@ -27,7 +27,7 @@ pub fn sample(settings: &[Setting], notable: &[Setting]) -> BTreeSet<Setting> {
         let place = |setting: Setting| match setting {
             Setting::Cut(Kind::Share, value) => value as f64,
             Setting::Cut(_, value) => (value as f64).ln(),
-            Setting::Full => 0.0,
+            _ => 0.0,
         };
         let placed = Vec::from_iter(grid.iter().map(|&setting| (place(setting), setting)));
         let last = placed.iter().rfind(|(place, _)| place.is_finite()).unwrap_or(&placed[0]);

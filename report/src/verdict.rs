@@ -69,6 +69,35 @@ impl<'a> Basis<'a> {
 
 /// What a table shows. The first sentence is the answer.
 pub fn sentences(table: &Table) -> Vec<String> {
+    [on_cuts(table), on_drift(table).unwrap_or_default()].concat()
+}
+
+/// The drift predictor is another model, so it is spoken of apart from the cuts.
+fn on_drift(table: &Table) -> Option<Vec<String>> {
+    let [drift, untimed] = table.drift()?;
+    let lead = "Apart from pruning, the drift predictor, which fades old ratings,";
+    let (Some(change), Some(mae)) = (drift.comparison?.change.shown(), table.full().mae) else {
+        return Some(vec![format!("{lead} predicts every case, but was not shown to change MAE.")]);
+    };
+    let (verb, size) = (if change < 0.0 { "lowers" } else { "raises" }, change.abs());
+    let mut sentences = vec![format!(
+        "{lead} {verb} MAE by {size:.4} ({}), and predicts every case.",
+        percent(size / mae)
+    )];
+    sentences.extend(match untimed.delta_mae()? - change {
+        _ if change > 0.0 => None,
+        owed @ 0.000_05.. if owed >= size => {
+            Some("All of that is owed to time: without it, the same model gains nothing.".into())
+        }
+        owed @ 0.000_05.. => {
+            Some(format!("Of that, {owed:.4} is owed to time, and the rest to the model."))
+        }
+        _ => Some("None of that is owed to time: without it, the same model does as well.".into()),
+    });
+    Some(sentences)
+}
+
+fn on_cuts(table: &Table) -> Vec<String> {
     let (full, verdict) = (table.full(), table.verdict());
     let removed = |row: &Row| percent(1.0 - row.ratings_kept as f64 / full.ratings_kept as f64);
     let mut sentences = match verdict.recommended {
@@ -149,6 +178,7 @@ fn doing(setting: Setting) -> String {
         Kind::Rai | Kind::Control => {
             format!("Dropping what came before a pause longer than {text}")
         }
+        Kind::Drift => "Fading old ratings".into(),
         Kind::Last => format!("{keeping} last {}", counted(value, "rating")),
         Kind::Share => format!("{keeping} newest {} of ratings", percent(kind.number(value))),
         Kind::Window => format!("{keeping} last {text} of ratings"),

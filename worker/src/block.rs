@@ -69,7 +69,7 @@ impl Kernels {
     }
 
     /// What the shard says about each case. They are in order of hidden item.
-    fn weigh<'a>(
+    pub(crate) fn weigh<'a>(
         &mut self,
         shard: &Shard,
         cases: Vec<Case<'a>>,

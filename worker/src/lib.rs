@@ -5,6 +5,7 @@ mod block;
 mod cost;
 mod crew;
 mod dense;
+mod fit;
 mod lists;
 mod neighbourhood;
 mod process;
@@ -20,6 +21,7 @@ mod tests;
 
 pub use crew::{Crew, Means, TaskSource};
 pub use dense::WORD_LEVELS as MOST_DENSE_LEVELS;
+pub use fit::fit_drift;
 pub use lists::{Circle, Voice, Vote};
 pub use process::{cpu_seconds, host_name, process_name};
 pub use remote::work_remotely;

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::{History, ItemId, Store, UserId};
-use raisweep_common::{Cut, Goal, Grid, Level, Plan, Result, Trial};
+use raisweep_common::{Cut, Drift, Grid, Level, Plan, Result, Trial};
 use rayon::prelude::*;
 
 use crate::dense::{Lane, Packed};
+use crate::lists::ByRarity;
 use crate::raters::Raters;
 
 /// A user's training ratings, newest first. One who is left out of the sweep has none.
@@ -93,12 +94,19 @@ impl<'a> Candidates<'a> {
     }
 }
 
+/// How far a neighbour's rating is from what is usual for them.
+#[inline]
+pub fn deviation(drift: Option<&Drift>, user: UserId, cut: &Cut, level: Level) -> i64 {
+    drift.map_or_else(|| cut.deviation(level), |drift| drift.deviation(user, level))
+}
+
 /// What all tasks on one shard share. It reads only the shard's part of the store.
 pub struct Shard<'a> {
     pub trial: &'a Trial,
     pub store: &'a Store,
     pub plan: &'a Plan,
     pub grid: &'a Grid,
+    drift: Option<&'a Drift>,
     pub users: Range<u32>,
     pub candidates: Candidates<'a>,
     /// Empty for lists that have no use for it.
@@ -106,34 +114,34 @@ pub struct Shard<'a> {
     /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
     pub packed: Arc<OnceLock<Packed>>,
     pub lanes: OnceLock<Vec<Lane>>,
+    /// What lists need, once a task does.
+    pub by_rarity: OnceLock<ByRarity>,
     origins: OnceLock<Vec<i64>>,
 }
 
 impl<'a> Shard<'a> {
     /// Prunes these users' histories, and indexes them by item, for each of the trial's grids.
     pub fn prepare(trial: &'a Trial, users: Range<u32>) -> Result<Vec<Self>> {
-        let (store, plan, packed) = (&*trial.store, &trial.plan, Arc::default());
+        let (store, packed) = (&*trial.store, Arc::default());
         let prepare = |grid| {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
-            let raters = match trial.goal {
-                Goal::Recommend(listing)
-                    if !listing.is_for_many || trial.background.network.is_some() =>
-                {
-                    Raters::default()
-                }
-                _ => Raters::index(&candidates, store.summary()),
+            let raters = match trial.does_without_index() {
+                true => Raters::default(),
+                false => Raters::index(&candidates, store.summary()),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
             Ok(Self {
                 trial,
                 store,
-                plan,
+                plan: trial.plan_for(grid),
+                drift: trial.drift_in(grid),
                 grid,
                 users,
                 candidates,
                 raters,
                 packed,
                 lanes,
+                by_rarity: OnceLock::new(),
                 origins: OnceLock::new(),
             })
         };
@@ -145,13 +153,19 @@ impl<'a> Shard<'a> {
         self.users.len() as u64 == self.store.summary().users
     }
 
+    #[inline]
+    pub fn deviation(&self, candidate: u32, cut: &Cut, level: Level) -> i64 {
+        deviation(self.drift, self.user(candidate), cut, level)
+    }
+
     pub fn is_indexed(&self) -> bool {
         self.raters.total() > 0
     }
 
     /// For lists, where a candidate has one cut at most: each one's deviation of level 0.
     pub fn origins(&self) -> &[i64] {
-        let origin = |one| self.candidates.cuts_of(one).first().map_or(0, |cut| cut.deviation(0));
+        let origin =
+            |one| self.candidates.cuts_of(one).first().map_or(0, |cut| self.deviation(one, cut, 0));
         self.origins.get_or_init(|| (0..self.candidates.count()).map(origin).collect())
     }
 

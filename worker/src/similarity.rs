@@ -10,11 +10,16 @@
 //! weight = round_ties_even(2^30 * (top / sqrt(left * right)))
 //! ```
 //!
-//! The three integers are exact, and each is rounded to `f64` once.
+//! The three integers are exact, and each is rounded to `f64` once. The other similarities differ in
+//! them: `centred-cosine` has each cut's whole norm for `left` and `right`, and `corated` has
+//!
+//! ```text
+//! top = n Sxy - Sx Sy,  left = n Sxx - Sx^2,  right = n Syy - Sy^2
+//! ```
 
 use std::ops::{Add, Mul, Sub};
 
-use raisweep_common::{Cut, Level, Weight};
+use raisweep_common::{Cut, Level, Measure, Similarity, Weight};
 
 /// The six sums, of one pair or of many side by side.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -53,6 +58,18 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Sums<T> {
             nv * (nv * yy - sv * y) - sv * centred_y,
         ]
     }
+
+    /// Likewise with the means of the co-rated items.
+    #[inline(always)]
+    pub fn corated_terms(&self) -> [T; 3] {
+        let Self { n, x, y, xx, yy, xy } = *self;
+        [n * xy - x * y, n * xx - x * x, n * yy - y * y]
+    }
+
+    #[inline(always)]
+    fn terms_of(&self, similarity: Similarity, u: (T, T), v: (T, T)) -> [T; 3] {
+        if similarity == Similarity::Corated { self.corated_terms() } else { self.terms(u, v) }
+    }
 }
 
 /// Whether no step of [`Sums::terms`] can reach `2^bits`, for cuts of these lengths.
@@ -87,28 +104,44 @@ impl Sums<u64> {
 
     /// `top` and `left * right`, for cuts of any length on a scale of so many levels.
     #[inline]
-    pub fn fraction(&self, u: &Cut, v: &Cut, levels: Level) -> (f64, f64) {
+    pub fn fraction(&self, u: &Cut, v: &Cut, levels: Level, measure: Measure) -> (f64, f64) {
         let [top, left, right] = if terms_fit(63, [u.length, v.length], levels) {
             let size = |cut: &Cut| (i64::from(cut.length), cut.sum as i64);
-            self.map(|&sum| sum as i64).terms(size(u), size(v)).map(|term| term as f64)
+            self.map(|&sum| sum as i64)
+                .terms_of(measure.similarity, size(u), size(v))
+                .map(|term| term as f64)
         } else {
             let size = |cut: &Cut| (i128::from(cut.length), i128::from(cut.sum));
-            self.map(|&sum| i128::from(sum)).terms(size(u), size(v)).map(|term| term as f64)
+            self.map(|&sum| i128::from(sum))
+                .terms_of(measure.similarity, size(u), size(v))
+                .map(|term| term as f64)
         };
-        (top, left * right)
+        let bottom_squared = if measure.similarity == Similarity::CentredCosine {
+            u.norm * v.norm
+        } else {
+            left * right
+        };
+        shrunk((top, bottom_squared), self.n as i64 as f64, measure.shrink)
     }
 
     /// The pair's weight, or 0 where it is undefined.
     #[inline]
-    pub fn weight(&self, u: &Cut, v: &Cut, levels: Level) -> Weight {
-        if self.n == 1 {
+    pub fn weight(&self, u: &Cut, v: &Cut, levels: Level, measure: Measure) -> Weight {
+        if self.n == 1 && measure == Measure::default() {
             // One item gives a similarity of 1 or -1: is it on the same side of both means?
             let side = |level: u64, cut: &Cut| (level * u64::from(cut.length)).cmp(&cut.sum) as i32;
             return Weight(Weight::ONE.0 * side(self.x, u) * side(self.y, v));
         }
-        let (top, bottom_squared) = self.fraction(u, v, levels);
+        let (top, bottom_squared) = self.fraction(u, v, levels, measure);
         Weight(weight(top.abs(), bottom_squared).0 * if top < 0.0 { -1 } else { 1 })
     }
+}
+
+/// `top` and `left * right` for a similarity times `n / (n + shrink)`.
+#[inline(always)]
+pub fn shrunk((top, bottom_squared): (f64, f64), n: f64, shrink: u32) -> (f64, f64) {
+    let more = n + f64::from(shrink);
+    if shrink == 0 { (top, bottom_squared) } else { (top * n, bottom_squared * (more * more)) }
 }
 
 /// The weight for `top` and `left * right`, or 0 where it is undefined or negative.
@@ -129,10 +162,10 @@ mod tests {
     use super::*;
 
     fn weigh(shared: &[(Level, Level)], u: (u32, u64), v: (u32, u64)) -> i32 {
-        let cut = |(length, sum)| Cut { span: Span { start: 0, end: 1 }, length, sum };
+        let cut = |(length, sum)| Cut { span: Span { start: 0, end: 1 }, length, sum, norm: 0.0 };
         let mut sums = Sums::default();
         shared.iter().for_each(|&(x, y)| sums.add(x, y));
-        sums.weight(&cut(u), &cut(v), 5).0
+        sums.weight(&cut(u), &cut(v), 5, Measure::default()).0
     }
 
     #[test]

@@ -92,7 +92,7 @@ fn k_name(k: &usize) -> String {
 impl Sweep {
     fn of_intervals(days: impl IntoIterator<Item = i64>, ks: &[usize], is_global: bool) -> Self {
         let (cuts, options) =
-            (days.into_iter().map(Cut::Rai).collect(), Options { is_global, min_overlap: 1 });
+            (days.into_iter().map(Cut::Rai).collect(), Options { is_global, ..Options::USUAL });
         Self {
             cuts,
             floor: 0,
@@ -107,12 +107,11 @@ impl Sweep {
     fn flags(&self) -> String {
         let Self { cuts, floor, holdout, min_ratings, ks, options, shards } = self;
         format!(
-            "{} --keep-at-least {floor} {} --min-ratings {min_ratings} --k {} --neighbours {} --min-overlap {} --shards {shards}",
+            "{} --keep-at-least {floor} {} --min-ratings {min_ratings} --k {} {} --shards {shards}",
             Cut::flags(cuts),
             holdout.flag(),
             ks.iter().map(k_name).collect::<Vec<_>>().join(","),
-            if options.is_global { "global" } else { "raters" },
-            options.min_overlap,
+            options.flags(),
         )
     }
 
@@ -216,9 +215,11 @@ proptest! {
         holdout in prop_oneof![(1..4usize).prop_map(Holdout::Last), (60..130i64).prop_map(|days| Holdout::After(START + days * DAY))],
         ks in prop::sample::subsequence(&[1, ALL, 3, 20][..], 1..=4),
         (is_global, min_ratings, min_overlap) in (any::<bool>(), 1..4usize, 1..4usize),
-        shards in prop_oneof![Just(1), 2..6u32],
+        similarity in prop::sample::select(&["paper", "paper", "corated", "centred-cosine"][..]),
+        (shards, shrink) in (prop_oneof![Just(1), 2..6u32], prop_oneof![2 => Just(0), 1 => 1..30u32]),
     ) {
-        let sweep = Sweep { cuts, floor, holdout, min_ratings, ks, options: Options { is_global, min_overlap }, shards };
+        let options = Options { is_global, min_overlap, similarity, shrink };
+        let sweep = Sweep { cuts, floor, holdout, min_ratings, ks, options, shards };
         sweep.check(&Shape { users, items, longest, scale }.rows(seed));
     }
 }

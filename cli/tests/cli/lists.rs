@@ -24,10 +24,9 @@ fn check_against_naive(rows: &[Row], users: &[&str], k: Option<usize>, options: 
     let (sandbox, whole) = (Sandbox::with_data(generate::csv(rows)), histories(rows));
     let model = Model::new(&Cut::Rai(30).apply(&whole, 2), (-1e3, 1e3), options);
     let flags = format!(
-        "--rai 30 --keep-at-least 2 --scale -1000..1000 --k {} --min-overlap {} --neighbours {} {EVERYTHING}",
+        "--rai 30 --keep-at-least 2 --scale -1000..1000 --k {} {} {EVERYTHING}",
         k.map_or("all".into(), |k| k.to_string()),
-        options.min_overlap,
-        if options.is_global { "global" } else { "raters" },
+        options.flags(),
     );
     let (all, items) =
         (lists(&sandbox, &flags), BTreeSet::from_iter(rows.iter().map(|row| &row.item)));
@@ -63,11 +62,18 @@ fn lists_agree_with_the_naive_method() {
         // Dense enough for panels, and too sparse for them.
         for (users, items, longest) in [(200, 40, 60), (300, 200, 30)] {
             let rows = Shape { users, items, longest, scale }.rows(seed);
-            for (k, is_global, min_overlap) in
-                [(None, false, 1), (Some(3), false, 2), (Some(9), true, 1)]
-            {
+            for (k, is_global, min_overlap, similarity, shrink) in [
+                (None, false, 1, "centred-cosine", 0),
+                (Some(3), false, 2, "paper", 0),
+                (Some(9), true, 1, "paper", 5),
+            ] {
                 let users = ["u0", "u1", "u2", "u3", "u4", "u5", "u6", "u7", "u17", "u99"];
-                check_against_naive(&rows, &users, k, Options { is_global, min_overlap });
+                check_against_naive(
+                    &rows,
+                    &users,
+                    k,
+                    Options { is_global, min_overlap, similarity, shrink },
+                );
             }
         }
     }
@@ -80,12 +86,7 @@ fn rare_items_get_their_best_raters_among_very_many_neighbours() {
         row.item = format!("rare{}", at % 1_600);
     }
     for k in [Some(1), Some(2)] {
-        check_against_naive(
-            &rows,
-            &["u3", "u4", "u5", "u6"],
-            k,
-            Options { is_global: false, min_overlap: 1 },
-        );
+        check_against_naive(&rows, &["u3", "u4", "u5", "u6"], k, Options::USUAL);
     }
 }
 
@@ -128,6 +129,7 @@ fn lists_and_explanations_give_the_sweeps_predictions() {
     write_side_files(&sandbox, shape, 4);
     for flags in [
         "--rai 20 --k 5",
+        "--rai full --drift",
         "--max-age 100 --k 30 --neighbours global",
         "--keep-last 9 --social messages.csv --min-influence 0.05",
         "--rai 20 --social messages.csv --categories kinds.csv --influencers-per-category 2",
@@ -138,16 +140,16 @@ fn lists_and_explanations_give_the_sweeps_predictions() {
         let listed = lists(&sandbox, &format!("{flags} {EVERYTHING}"));
         let listed: HashMap<_, _> =
             listed.iter().map(|row| (key(row), row["prediction"].as_str())).collect();
-        let cases =
-            Vec::from_iter(records(&swept).into_iter().filter(|row| row["setting"] != "full"));
+        let cases = Vec::from_iter(
+            records(&swept)
+                .into_iter()
+                .filter(|row| !["full", "drift-untimed"].contains(&&*row["setting"])),
+        );
         assert!(cases.iter().any(|case| case["reason"].is_empty()), "{flags}");
         for (at, case) in cases.iter().enumerate() {
-            assert_eq!(
-                listed.get(&key(case)).copied().unwrap_or_default(),
-                case["prediction"],
-                "{flags}"
-            );
-            if at % 12 == 0 && case["reason"] != "no-history" {
+            let expected = if case["neighbours"] == "0" { "" } else { &case["prediction"] };
+            assert_eq!(listed.get(&key(case)).copied().unwrap_or_default(), expected, "{flags}");
+            if at % 12 == 0 && rows.iter().filter(|row| row.user == case["user"]).count() > 1 {
                 check_explanation(&sandbox, flags, case);
             }
         }
@@ -164,7 +166,12 @@ fn check_explanation(sandbox: &Sandbox, flags: &str, case: &Record) {
         let product = |share: &serde_json::Value| {
             share["weight"].as_f64().unwrap() * share["deviation"].as_f64().unwrap()
         };
-        let sum = found["mean"].as_f64().unwrap() + shares.iter().map(product).sum::<f64>();
+        let others =
+            found["terms"].as_object().unwrap().iter().filter(|term| term.0 != "neighbours");
+        let sum = others
+            .map(|term| term.1.as_f64().unwrap())
+            .chain(shares.iter().map(product))
+            .sum::<f64>();
         assert!(
             agree(&sum.clamp(0.5, 5.0).to_string(), &case["prediction"])
                 && prediction == number(case, "prediction")
@@ -190,7 +197,7 @@ fn an_explanation_shows_the_pauses_and_the_cut() {
             "2020-04-20 to 2020-04-20 1 rating, mean 3.00 kept",
         ]
     );
-    assert!(said.contains("the user's mean 4.0000 and +1.0000 make 5.0000."), "{said}");
+    assert!(said.contains("mean +4.0000, neighbours +1.0000 = 5.0000."), "{said}");
 }
 
 #[test]
@@ -225,6 +232,7 @@ fn workers_give_the_local_bytes() {
     sandbox.write("items.csv", "item,title\n1,=1+1\n2,Two\n3,Three\n40,Forty\n");
     for flags in [
         "--rai 30 --k 4 --items items.csv",
+        "--drift",
         "--social messages.csv --categories kinds.csv --per-category",
     ] {
         let command = format!("recommend data.csv --all {flags} --out");

@@ -4,6 +4,7 @@ mod checkpoint;
 mod cluster;
 mod damaged;
 mod demo;
+mod drift;
 mod exact;
 mod failures;
 mod flags;

@@ -11,6 +11,22 @@ use crate::naive_split::Histories;
 pub struct Options {
     pub is_global: bool,
     pub min_overlap: usize,
+    /// As `--similarity` spells it.
+    pub similarity: &'static str,
+    pub shrink: u32,
+}
+
+impl Options {
+    pub const USUAL: Self =
+        Self { is_global: false, min_overlap: 1, similarity: "paper", shrink: 0 };
+
+    pub fn flags(self) -> String {
+        let Self { is_global, min_overlap, similarity, shrink } = self;
+        let scope = if is_global { "global" } else { "raters" };
+        format!(
+            "--neighbours {scope} --min-overlap {min_overlap} --similarity {similarity} --shrink {shrink}"
+        )
+    }
 }
 
 /// A prediction and its number of neighbours, or the reason for none.
@@ -42,7 +58,7 @@ impl<'a> Model<'a> {
         let mut neighbours = Vec::new();
         for (&other, theirs) in &self.users {
             if other != user && (self.options.is_global || theirs.contains_key(item)) {
-                let (weight, overlap) = similarity(ours, theirs);
+                let (weight, overlap) = similarity(ours, theirs, self.options);
                 if weight > 0 && overlap >= self.options.min_overlap {
                     let deviation =
                         theirs.get(item).map(|&rating| rating as f64 / 1e6 - mean(theirs));
@@ -76,15 +92,25 @@ fn mean(ratings: &BTreeMap<&str, i64>) -> f64 {
     ratings.values().sum::<i64>() as f64 / 1e6 / ratings.len() as f64
 }
 
-/// Eq. 3 as a weight, and the overlap. Deviations are scaled by the count, to stay whole.
-fn similarity(u: &BTreeMap<&str, i64>, v: &BTreeMap<&str, i64>) -> (i64, usize) {
-    let [(nu, su), (nv, sv)] =
-        [u, v].map(|ratings| (ratings.len() as i64, ratings.values().sum::<i64>()));
-    let (mut top, mut left, mut right, mut overlap) = (0, 0, 0, 0);
-    for (x, y) in u.iter().filter_map(|(item, x)| Some((x, v.get(item)?))) {
-        let (x, y) = (i128::from(nu * x - su), i128::from(nv * y - sv));
-        (top, left, right, overlap) = (top + x * y, left + x * x, right + y * y, overlap + 1);
-    }
-    let similarity = top as f64 / (left as f64 * right as f64).sqrt();
-    ((2f64.powi(30) * similarity).round_ties_even() as i64, overlap)
+/// The weight, and the overlap. Deviations are scaled by the count, to stay whole.
+fn similarity(u: &BTreeMap<&str, i64>, v: &BTreeMap<&str, i64>, options: Options) -> (i64, usize) {
+    let (ours, theirs): (Vec<i64>, Vec<i64>) =
+        u.iter().filter_map(|(item, &x)| Some((x, *v.get(item)?))).unzip();
+    // The co-rated items' deviations, and the sum of squares for the norm.
+    let centred = |shared: &[i64], all: &BTreeMap<&str, i64>| {
+        let all = Vec::from_iter(all.values().copied());
+        let basis = if options.similarity == "corated" { shared } else { &all };
+        let (count, sum) = (basis.len() as i64, basis.iter().sum::<i64>());
+        let deviation = |&rating: &i64| i128::from(count * rating - sum);
+        let in_norm = if options.similarity == "centred-cosine" { &all } else { shared };
+        (
+            Vec::from_iter(shared.iter().map(deviation)),
+            in_norm.iter().map(|x| deviation(x).pow(2)).sum::<i128>(),
+        )
+    };
+    let ((x, left), (y, right)) = (centred(&ours, u), centred(&theirs, v));
+    let (top, overlap) = (x.iter().zip(y).map(|(x, y)| x * y).sum::<i128>(), x.len() as f64);
+    let similarity = top as f64 / (left as f64 * right as f64).sqrt()
+        * (overlap / (overlap + f64::from(options.shrink)));
+    ((2f64.powi(30) * similarity).round_ties_even() as i64, x.len())
 }

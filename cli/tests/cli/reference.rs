@@ -263,3 +263,17 @@ fn ciaodvds_trust_list_predicts_30_cases() {
         &check_social(&sandbox, "--social data/trusts.txt --min-influence 0", "threshold=0")[0];
     assert_eq!([&full["predicted"], &full["tests"], &full["mae"][..5]], ["30", "1132", "0.825"]);
 }
+
+#[test]
+#[ignore = "needs RAISWEEP_REFERENCE"]
+fn the_drift_predictor_agrees_with_dense_matrices() {
+    for (scale, items) in [(STARS, 60), (HALF_STARS, 900), (BINARY, 60)] {
+        let sandbox = Sandbox::with_data(Shape { users: 400, items, longest: 70, scale }.csv(8));
+        let (_, predictions) = sandbox.files("sweep data.csv --rai full --min-ratings 3 --drift");
+        let lines = str::from_utf8(&predictions).unwrap().split_inclusive('\n');
+        let ours = String::from_iter(lines.filter(|line| !line.contains(",full,")));
+        let mut script = Command::new("python3");
+        script.args(["-B", "-c", include_str!("drift.py")]).env("PYTHONPATH", reference("tools"));
+        assert_agree(ours.as_bytes(), &stdout_of(script.current_dir(sandbox.path(""))));
+    }
+}

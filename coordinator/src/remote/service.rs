@@ -56,6 +56,12 @@ impl Service {
                 hash: trial.store.content_hash()?.to_string(),
                 path,
                 goal: Some(trial.goal.into()),
+                coefficients: trial
+                    .drift
+                    .iter()
+                    .flat_map(|of| [of.coefficients.timed, of.coefficients.untimed])
+                    .flatten()
+                    .collect(),
                 has_background: *trial.background != Background::default(),
             })
         };

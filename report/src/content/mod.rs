@@ -8,7 +8,7 @@ mod results;
 
 use std::collections::BTreeSet;
 
-use raisweep_common::{K, Kind, Scope};
+use raisweep_common::{K, Kind, Measure, Scope, Similarity};
 use raisweep_coordinator::{Row, Table};
 
 pub use across::Across;
@@ -64,8 +64,18 @@ impl<'a> View<'a> {
         format!("{}, k={}", self.dataset.label(), self.table.k)
     }
 
-    /// What its `k` means.
-    pub fn neighbours(self) -> &'static str {
+    /// What its `k` means, and any other similarity than the paper's.
+    pub fn neighbours(self) -> String {
+        let Measure { similarity, shrink } = self.dataset.plan.measure;
+        let parts = [
+            Some(self.scope().into()),
+            (similarity != Similarity::Paper).then(|| format!("similarity {similarity}")),
+            (shrink > 0).then(|| format!("shrunk by {shrink}")),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join("; ")
+    }
+
+    fn scope(self) -> &'static str {
         match (self.table.k, self.dataset.plan.scope) {
             _ if let Some(social) = &self.dataset.social => match social.reach {
                 Some(_) => "the influencers who rated the item",

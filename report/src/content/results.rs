@@ -38,7 +38,8 @@ impl<'a> View<'a> {
             let effect = row.comparison.map(|c| c.effect.to_string());
             [&scores[..], &tested(change), &[effect]].concat()
         };
-        let rows = Vec::from_iter([self.table.full()].into_iter().chain(self.table.cuts()));
+        let cuts = [self.table.full()].into_iter().chain(self.table.cuts());
+        let rows = Vec::from_iter(cuts.chain(self.table.drift().into_iter().flatten()));
         let (lines, note) = self.lines(&rows, cells);
         let is_averaged = self.dataset.census.tests > self.dataset.census.users;
         let validated = |chosen| {

@@ -56,6 +56,8 @@ pub struct Prediction {
     pub own_rating: Option<f64>,
     /// The prediction before clipping, or why there is none.
     pub unclipped: Result<f64, Reason>,
+    /// What is added up, by name. The shares add up to the term `neighbours`.
+    pub terms: Vec<(&'static str, f64)>,
     /// Where it is clipped.
     pub bounds: Bounds,
     /// Those behind it, from the weightiest down.
@@ -69,9 +71,9 @@ pub struct Share {
     pub person: Person,
     /// Their rating of the item.
     pub rating: f64,
-    /// Their mean rating.
+    /// What was expected of them: their mean, or with drift, what the biases predict.
     pub mean: f64,
-    /// Their weight, over the sum of all weights' sizes.
+    /// How much their deviation counts. Without drift, the weights' sizes add up to 1.
     pub weight: f64,
 }
 
@@ -129,13 +131,15 @@ impl Explanation {
         });
         document["neighbours"] = match &self.prediction {
             None => self.people.iter().map(Person::to_json).collect(),
-            Some(Prediction { item, title, own_rating, unclipped, bounds, shares }) => {
+            Some(Prediction { item, title, own_rating, unclipped, terms, bounds, shares }) => {
                 document["item"] = json!(item);
                 document["title"] = json!(title);
                 document["own_rating"] = json!(own_rating);
                 document["unclipped"] = json!(unclipped.ok().map(nine_digits));
                 document["prediction"] =
                     json!(unclipped.ok().map(|value| nine_digits(bounds.clip(value))));
+                document["terms"] =
+                    Value::from_iter(terms.iter().map(|&(name, value)| (name, nine_digits(value))));
                 document["reason"] = json!(unclipped.err().map(|reason| reason.to_string()));
                 shares.iter().map(Share::to_json).collect()
             }
@@ -177,10 +181,10 @@ impl Explanation {
             format!(" The user rated it {rating}, so it is never recommended to them.")
         });
         let item = printable(&format!("Item {}{title}", of.item));
-        let (value, mean) = match (of.unclipped, self.timeline.mean) {
-            (Ok(value), Some(mean)) => (value, mean),
-            (reason, _) => {
-                let reason = self.in_words(reason.err().unwrap_or(Reason::NoHistory));
+        let value = match of.unclipped {
+            Ok(value) => value,
+            Err(reason) => {
+                let reason = self.in_words(reason);
                 return writeln!(
                     f,
                     "{}",
@@ -210,12 +214,11 @@ impl Explanation {
             clipped if clipped != value => format!(", which is clipped to {clipped}"),
             _ => String::new(),
         };
-        let sum = format!(
-            "Prediction: the user's mean {mean:.4} and {} make {value:.4}{clipped}.{own}",
-            signed(value - mean)
-        );
+        let terms = of.terms.iter().map(|&(name, value)| format!("{name} {}", signed(value)));
+        let sum =
+            format!("Prediction: {} = {value:.4}{clipped}.{own}", Vec::from_iter(terms).join(", "));
         let lead = format!(
-            "{item} is predicted by {people}. Each adds their weight times their rating's deviation from their own mean."
+            "{item} is predicted by {people}. Each adds their weight times their rating's deviation from what is usual for them."
         );
         writeln!(f, "{}\n\n{table}\n\n{}", paragraph(&lead), paragraph(&sum))
     }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use raisweep_common::{Cut, Neighbour, Rank, Span, Tally, Weight};
+use raisweep_common::{Cut, Measure, Neighbour, Rank, Similarity, Span, Tally, Weight};
 
 use super::LANES;
 use super::cell::Cells;
@@ -12,7 +12,7 @@ use crate::lists::Voice;
 use crate::neighbourhood::{Neighbourhood, Pass, Totals};
 use crate::shortlist::Shortlist;
 use crate::simd::bits;
-use crate::similarity::{Sums, weight};
+use crate::similarity::{Sums, shrunk, weight};
 
 /// Unwanted lanes at a panel's ends are skipped this many at a time.
 const BATCH: usize = 16;
@@ -142,18 +142,43 @@ impl<C: Cells> Pairs<'_, C> {
                 found.weights[lane] = u64::from(weight(top, bottom_squared).0 as u32);
             }
         };
+        let Measure { similarity, shrink } = panel.shard.plan.measure;
         if cut.length <= panel.longest_exact_target {
             let ours = (f64::from(cut.length), cut.sum as i64 as f64);
-            for lane in batches(wanted) {
-                let theirs = (panel.lengths[lane], panel.sums[lane]);
-                let [top, left, right] = sums.map(|sums| sums[lane].into()).terms(ours, theirs);
-                record(lane, top, left * right);
+            let sums = |lane: usize| sums.map(|sums| sums[lane].into());
+            let terms =
+                |lane: usize| sums(lane).terms(ours, (panel.lengths[lane], panel.sums[lane]));
+            // A loop for each measure, so that each is vectorised.
+            macro_rules! each {
+                ($lane:ident => $terms:expr) => {
+                    if shrink == 0 {
+                        for $lane in batches(wanted) {
+                            let [top, left, right] = $terms;
+                            record($lane, top, left * right);
+                        }
+                    } else {
+                        for $lane in batches(wanted) {
+                            let [top, left, right] = $terms;
+                            let (top, bottom_squared) =
+                                shrunk((top, left * right), sums($lane).n, shrink);
+                            record($lane, top, bottom_squared);
+                        }
+                    }
+                };
+            }
+            match similarity {
+                Similarity::Paper => each!(lane => terms(lane)),
+                Similarity::Corated => each!(lane => sums(lane).corated_terms()),
+                Similarity::CentredCosine => {
+                    each!(lane => [terms(lane)[0], cut.norm, panel.norms[lane]])
+                }
             }
         } else {
             for (lane, theirs) in panel.lanes.iter().enumerate().take(LANES) {
                 let (sums, theirs) =
                     (sums.map(|sums| sums[lane].into() as i64 as u64), theirs.cut(panel.shard));
-                let (top, bottom_squared) = sums.fraction(cut, theirs, panel.shard.levels());
+                let (top, bottom_squared) =
+                    sums.fraction(cut, theirs, panel.shard.levels(), panel.shard.plan.measure);
                 record(lane, top, bottom_squared);
             }
         }

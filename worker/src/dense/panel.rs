@@ -18,9 +18,10 @@ const AHEAD: usize = 2;
 /// The table is all zero again once this is [cleared](Self::clear).
 #[repr(C, align(64))]
 pub struct Panel<'p, C: Cells> {
-    /// Each lane's cut: its length, its sum, and the deviation of level 0.
+    /// Each lane's cut: its length, its sum, its norm, and the deviation of level 0.
     pub lengths: [f64; LANES],
     pub sums: [f64; LANES],
+    pub norms: [f64; LANES],
     pub origins: [i64; LANES],
     /// Against a longer cut than this, Eq. 3's integers may not be exact in `f64`.
     pub longest_exact_target: u32,
@@ -54,6 +55,7 @@ impl<'p, C: Cells> Panel<'p, C> {
         let mut panel = Self {
             lengths: [0.0; LANES],
             sums: [0.0; LANES],
+            norms: [0.0; LANES],
             origins: [0; LANES],
             longest_exact_target: longest_exact(f64::MANTISSA_DIGITS, longest, shard.levels()),
             shard,
@@ -66,7 +68,8 @@ impl<'p, C: Cells> Panel<'p, C> {
         panel.write(C::cell);
         for (at, cut) in lanes.iter().map(|lane| lane.cut(shard)).enumerate() {
             (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);
-            panel.origins[at] = cut.deviation(0);
+            panel.norms[at] = cut.norm;
+            panel.origins[at] = shard.deviation(lanes[at].candidate, cut, 0);
         }
         panel
     }

@@ -11,10 +11,10 @@ use raisweep_common::{
 use crate::cost::{self, Extent};
 use crate::dense::{Dense, Lane};
 use crate::neighbourhood::{Neighbourhood, Pass};
-use crate::shard::Shard;
+use crate::shard::{Shard, deviation};
 use crate::sparse::Sparse;
 
-/// The one setting of a trial for lists.
+/// In a trial for lists, all settings are the same.
 const SETTING: Span = Span { start: 0, end: 1 };
 
 /// A neighbour or an influencer.
@@ -47,9 +47,17 @@ impl Voice {
         (Reverse((self.weight().abs(), self.overlap)), self.user)
     }
 
-    /// The same order for neighbours, but quicker.
+    /// Puts neighbours in that order.
+    pub(crate) fn sort_neighbours(voices: &mut [Self]) {
+        radsort::sort_by_key(voices, |voice| !voice.similarity.0);
+        let ties =
+            voices.chunk_by_mut(|a, b| a.similarity == b.similarity).filter(|tied| tied.len() > 1);
+        ties.for_each(|tied| tied.sort_unstable_by_key(Self::place));
+    }
+
+    /// The same order, for neighbours alone.
     #[inline]
-    pub(crate) fn place(&self) -> Reverse<Rank> {
+    fn place(&self) -> Reverse<Rank> {
         Reverse(Rank::new(self.similarity, self.overlap, self.user))
     }
 }
@@ -63,13 +71,8 @@ pub struct Vote {
     pub level: Level,
     /// What pruning left of their history.
     pub cut: Cut,
-}
-
-impl Vote {
     /// What it adds to the prediction.
-    pub fn tally(&self) -> Tally {
-        Tally::of(self.voice.weight(), self.cut.deviation(self.level))
-    }
+    pub tally: Tally,
 }
 
 /// Whether a voice with this [scope](Circle::scope_of) counts for an item.
@@ -110,7 +113,9 @@ impl Circle {
                 && speaks_for(self.scope_of(&voice), trial, item)
             {
                 let cut = Target::all(trial, &[voice.user])?[0].any_case().cuts[0];
-                votes.push(Vote { voice, level: history.levels[at], cut });
+                let (level, drift) = (history.levels[at], trial.drift.as_ref());
+                let tally = Tally::of(voice.weight(), deviation(drift, voice.user, &cut, level));
+                votes.push(Vote { voice, level, cut, tally });
             }
         }
         votes.sort_unstable_by_key(|vote| vote.voice.standing());

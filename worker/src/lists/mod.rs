@@ -2,14 +2,18 @@
 //! just one setting.
 
 mod circle;
+mod rarity;
 mod tallies;
 
 use std::cmp::Reverse;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Category, Listing, Monitor, Recommendation, Result, Tally, Target};
+use raisweep_common::{
+    Category, Listing, Monitor, Predictor, Recommendation, Result, Tally, Target,
+};
 
 pub use self::circle::{Circle, Voice, Vote};
+pub use self::rarity::ByRarity;
 use self::tallies::Tallies;
 use crate::dense::Dense;
 use crate::shard::Shard;
@@ -29,15 +33,22 @@ pub fn recommend(
     targets: &[Target],
     monitor: &Monitor,
 ) -> Result<Vec<Recommendation>> {
-    let (mut tallies, mut lists) = (Tallies::new(shard), Vec::new());
+    let (mut tallies, mut lists) = (Tallies::new(shard, listing.min_neighbours), Vec::new());
     for targets in targets.chunks(BATCH) {
         for mut circle in Circle::all((dense, sparse), shard, targets, monitor)? {
             monitor.check()?;
             let mut predicted = tallies.of(&mut circle)?;
-            predicted.retain(|(_, tally)| tally.neighbours >= listing.min_neighbours.get().into());
-            let mut list = |category, items: &mut Vec<_>| {
-                keep_best(items, listing.top.get() as usize);
-                lists.extend(items.iter().map(|one| recommendation(shard, &circle, category, one)));
+            let training = shard.trial.split(circle.user)?.unwrap_or_default().training;
+            let predictor = shard.trial.predictor(circle.user, training, &circle.cut);
+            let mut list = |category, items: &mut Vec<Predicted>| {
+                keep_best(items, &predictor, listing.top.get() as usize);
+                lists.extend(items.iter().map(|&(item, tally)| Recommendation {
+                    user: circle.user,
+                    category,
+                    item,
+                    value: shard.trial.rating(predictor.level(item, &tally)),
+                    neighbours: tally.neighbours as u32,
+                }));
             };
             if !listing.per_category {
                 list(None, &mut predicted);
@@ -68,29 +79,17 @@ fn by_interest(
     Ok(lists)
 }
 
-/// By the prediction before clipping, then by more neighbours, then in id order. The mean deviation
-/// is compared as an integer, so that no rounding of floats can part two equal predictions.
-fn keep_best(items: &mut Vec<Predicted>, top: usize) {
+/// By the prediction before clipping, then by more neighbours, then in id order.
+fn keep_best(items: &mut Vec<Predicted>, predictor: &Predictor, top: usize) {
     // Floats first, to spare most items the slow division.
     if items.len() > top {
-        let mut rough: Vec<_> = items.iter().map(|(_, tally)| tally.deviation()).collect();
+        let rough = Vec::from_iter(items.iter().map(|(item, tally)| predictor.level(*item, tally)));
         let least = *rough.clone().select_nth_unstable_by(top - 1, |a, b| b.total_cmp(a)).1;
-        let mut rough = rough.drain(..);
+        let mut rough = rough.into_iter();
         items.retain(|_| rough.next() >= Some(least - 1e-6));
     }
-    items.sort_by_cached_key(|&(item, Tally { weighted, weight, neighbours })| {
-        let rounded = (weighted + i128::from(weight / 2)).div_euclid(weight.into());
-        (Reverse((rounded, neighbours)), item)
+    items.sort_by_cached_key(|(item, tally)| {
+        (Reverse((predictor.merit(*item, tally), tally.neighbours)), *item)
     });
     items.truncate(top);
-}
-
-fn recommendation(
-    shard: &Shard,
-    circle: &Circle,
-    category: Option<Category>,
-    &(item, tally): &Predicted,
-) -> Recommendation {
-    let value = shard.trial.bounds.clip(shard.trial.predict(&circle.cut, &tally));
-    Recommendation { user: circle.user, category, item, value, neighbours: tally.neighbours as u32 }
 }

@@ -1,180 +1,178 @@
-//! Eq. 4's sums for every item at once.
+//! Eq. 4's sums for every item at once, from the neighbours' histories, the best neighbour first.
 //!
-//! Going through the neighbours' histories, from the best down, soon gives each popular item its
-//! `k`. The other items have few raters, and it is quicker to pick the rest of theirs from the index.
+//! Popular items soon have their `k`. With histories sorted by rarity, ever less of each is read.
+
+use std::num::NonZeroU32;
 
 use raisweep_common::store::ItemId;
-use raisweep_common::{Cut, Result, Tally};
+use raisweep_common::{Cut, Level, Result, Tally};
 
 use super::circle::speaks_for;
-use super::{Circle, Voice};
+use super::rarity::ByRarity;
+use super::{Circle, Predicted, Voice};
 use crate::shard::Shard;
-use crate::simd::prefetch;
+use crate::simd::prefetch_one;
 
-/// So many histories are read for each neighbour that an item needs, before the index is considered.
-const HISTORIES_PER_NEIGHBOUR: usize = 200;
 /// An entry of the index costs as much as so many ratings of a history.
-const INDEX_COST: usize = 3;
+const INDEX_COST: usize = 2;
 /// Memory is asked for so many histories before it is read.
-const AHEAD: usize = 4;
+const AHEAD: usize = 8;
+const NOWHERE: u32 = u32::MAX;
 
-/// The buffers are all zero between users.
+/// Items go by their slot, which without `by_rarity` is their id. All is as it was between users.
 pub struct Tallies<'s> {
     shard: &'s Shard<'s>,
-    k: u32,
-    by_item: Vec<Tally>,
-    /// For each item, the neighbours that it has. It starts at `k` for those that aren't wanted.
-    counts: Vec<u32>,
-    touched: Vec<ItemId>,
-    /// For each candidate whose history is not read: their weight, and their overlap.
-    weights: Vec<u32>,
-    overlaps: Vec<u32>,
+    by_rarity: Option<&'s ByRarity>,
+    k: i64,
+    /// The fewest neighbours that an item needs.
+    least: i64,
+    /// An item that isn't wanted starts with `k` neighbours, and so gets none.
+    by_slot: Vec<Tally>,
+    /// The slots that have a neighbour.
+    touched: Vec<u32>,
+    /// Each candidate's place among the voices.
+    places: Vec<u32>,
 }
 
 impl<'s> Tallies<'s> {
-    pub fn new(shard: &'s Shard) -> Self {
+    pub fn new(shard: &'s Shard, least: NonZeroU32) -> Self {
         let (items, k) = (shard.store.summary().items as usize, shard.plan.ranking_length());
-        let (k, users) = (k.unwrap_or(u32::MAX), shard.users.len());
-        let counts = match &shard.trial.background.on_offer {
-            Some(on_offer) => {
-                on_offer.iter().map(|&is_wanted| if is_wanted { 0 } else { k }).collect()
-            }
-            None => vec![0; items],
-        };
-        let (by_item, touched) = (vec![Tally::default(); items], Vec::new());
-        Self {
+        let least = least.get().into();
+        let mut tallies = Self {
             shard,
-            k,
-            by_item,
-            counts,
-            touched,
-            weights: vec![0; users],
-            overlaps: vec![0; users],
-        }
-    }
-
-    /// The items that have a prediction, but for those that the user ever rated.
-    pub fn of(&mut self, circle: &mut Circle) -> Result<Vec<(ItemId, Tally)>> {
-        let rated = self.shard.store.history(circle.user)?.items;
-        let before: Vec<_> = rated
-            .iter()
-            .map(|item| std::mem::replace(&mut self.counts[item.index()], self.k))
-            .collect();
-
-        let mut voices = std::mem::take(&mut circle.voices);
-        voices.retain(|voice| voice.weight() != 0);
-        let first = (self.k as usize).saturating_mul(HISTORIES_PER_NEIGHBOUR).min(voices.len());
-        if first < voices.len() {
-            voices.select_nth_unstable_by_key(first, Voice::place);
-        }
-        let (best, rest) = voices.split_at_mut(first);
-        self.add_histories(circle, best);
-        if self.is_index_cheaper(rest) {
-            self.add_from_index(rest);
-        } else {
-            self.add_histories(circle, rest);
-        }
-
-        rated.iter().zip(before).rev().for_each(|(item, count)| self.counts[item.index()] = count);
-        let Self { by_item, counts, touched, .. } = self;
-        let take = |item: ItemId| {
-            counts[item.index()] = 0;
-            (item, std::mem::take(&mut by_item[item.index()]))
+            by_rarity: shard
+                .is_indexed()
+                .then(|| shard.by_rarity.get_or_init(|| ByRarity::new(shard, least))),
+            k: k.unwrap_or(u32::MAX).into(),
+            least,
+            by_slot: vec![Tally::default(); items],
+            touched: Vec::new(),
+            places: vec![NOWHERE; shard.users.len()],
         };
-        Ok(touched.drain(..).map(take).collect())
+        for (&is_wanted, item) in shard.trial.background.on_offer.iter().flatten().zip(0..) {
+            tallies.of_item(ItemId(item)).neighbours = if is_wanted { 0 } else { tallies.k };
+        }
+        tallies
     }
 
+    fn of_item(&mut self, item: ItemId) -> &mut Tally {
+        &mut self.by_slot[self.by_rarity.map_or(item.0, |of| of.slots[item.index()]) as usize]
+    }
+
+    /// The items that have enough neighbours, but for those that the user ever rated.
+    pub fn of(&mut self, circle: &mut Circle) -> Result<Vec<Predicted>> {
+        let (rated, k) = (self.shard.store.history(circle.user)?.items, self.k);
+        let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
+        let before = Vec::from_iter(rated.iter().map(close));
+
+        circle.voices.retain(|voice| voice.weight() != 0);
+        if circle.voices.len() as i64 > k {
+            Voice::sort_neighbours(&mut circle.voices);
+        }
+        match self.by_rarity {
+            Some(by_rarity) => self.add_rare_first(by_rarity, &circle.voices),
+            None => self.add_whole_histories(circle),
+        }
+
+        rated
+            .iter()
+            .zip(before)
+            .rev()
+            .for_each(|(&item, count)| self.of_item(item).neighbours = count);
+        let Self { by_rarity, by_slot, touched, least, .. } = self;
+        let take = |slot: u32| {
+            let tally = std::mem::take(&mut by_slot[slot as usize]);
+            let item = || by_rarity.map_or(ItemId(slot), |of| of.items[slot as usize]);
+            (tally.neighbours >= *least).then(|| (item(), tally))
+        };
+        Ok(touched.drain(..).filter_map(take).collect())
+    }
+
+    /// Adds some ratings of a voice, and returns how many were of items that were full. That takes no
+    /// branch, since it could not be foreseen.
     #[inline(always)]
-    fn add(&mut self, item: ItemId, tally: Tally) {
-        if self.counts[item.index()] == 0 {
-            self.touched.push(item);
-        }
-        self.counts[item.index()] += tally.neighbours as u32;
-        self.by_item[item.index()] += tally;
-    }
-
-    fn add_histories(&mut self, circle: &Circle, voices: &mut [Voice]) {
-        let (shard, k, histories) = (self.shard, self.k, &self.shard.candidates.ratings);
-        if voices.len() > k as usize || !self.touched.is_empty() {
-            voices.sort_unstable_by_key(Voice::place);
-        }
-        for (at, voice) in voices.iter().enumerate() {
-            if let Some(next) = voices.get(at + AHEAD).map(|next| histories[next.user.0 as usize]) {
-                prefetch(next.items);
-                prefetch(next.levels);
+    fn add(
+        &mut self,
+        voice: &Voice,
+        origin: i64,
+        ratings: impl Iterator<Item = (u32, Level)>,
+    ) -> usize {
+        let (by_slot, k, weight, mut wasted) = (&mut self.by_slot[..], self.k, voice.weight(), 0);
+        for (slot, level) in ratings {
+            let tally = &mut by_slot[slot as usize];
+            if tally.neighbours == 0 {
+                self.touched.push(slot);
             }
-            let (origin, scope) = (shard.origins()[voice.user.0 as usize], circle.scope_of(voice));
-            for (item, level) in histories[voice.user.0 as usize].iter() {
-                if self.counts[item.index()] < k && speaks_for(scope, shard.trial, item) {
-                    let deviation = origin + (i64::from(level) << Cut::DEVIATION_BITS);
-                    self.add(item, Tally::of(voice.weight(), deviation));
-                }
-            }
+            let counts = i64::from(tally.neighbours < k);
+            let deviation = origin + (i64::from(level) << Cut::DEVIATION_BITS);
+            *tally += Tally { neighbours: counts, ..Tally::of(weight & -counts, deviation) };
+            wasted += 1 - counts as usize;
+        }
+
+        wasted
+    }
+
+    fn add_whole_histories(&mut self, circle: &Circle) {
+        let (shard, origins) = (self.shard, self.shard.origins());
+        for voice in &circle.voices {
+            let (at, scope) = (voice.user.0 as usize, circle.scope_of(voice));
+            let ratings = shard.candidates.ratings[at].iter();
+            let ratings = ratings.filter(|&(item, _)| speaks_for(scope, shard.trial, item));
+            self.add(voice, origins[at], ratings.map(|(item, level)| (item.0, level)));
         }
     }
 
-    /// The items that still lack neighbours.
-    fn open_items(&self) -> impl Iterator<Item = ItemId> {
-        (0..)
-            .map(ItemId)
-            .zip(&self.counts)
-            .filter(|&(_, &count)| count < self.k)
-            .map(|(item, _)| item)
-    }
-
-    fn is_index_cheaper(&self, voices: &[Voice]) -> bool {
-        let Self { shard, counts, .. } = self;
-        let usual_length = shard.raters.total() / shard.users.len();
-        let (histories, column) =
-            (voices.len() * usual_length, |item| shard.raters.column(item).len());
-        histories > counts.len()
-            && INDEX_COST * self.open_items().map(column).sum::<usize>() < histories
-    }
-
-    /// Gives each open item the best of these neighbours among its raters.
-    fn add_from_index(&mut self, voices: &[Voice]) {
-        for voice in voices {
-            let at = voice.user.0 as usize;
-            (self.weights[at], self.overlaps[at]) = (voice.similarity.0 as u32, voice.overlap);
-        }
+    /// Reads each history up to the most popular item that isn't full. Once an item has held that
+    /// limit up for as long as its column takes to read, it is filled from there.
+    fn add_rare_first(&mut self, by_rarity: &ByRarity, voices: &[Voice]) {
         let (raters, origins) = (&self.shard.raters, self.shard.origins());
-        // Each a weight, above the rating's place in the index.
-        let mut found = Vec::new();
-        for item in Vec::from_iter(self.open_items()) {
-            let column = raters.column(item);
-            found.resize(found.len().max(column.len()), 0);
-            let mut count = 0;
-            for (&candidate, place) in raters.candidates(column.clone()).iter().zip(column) {
-                let weight = self.weights[candidate as usize];
-                found[count] = u64::from(weight) << 32 | place as u64;
-                count += usize::from(weight > 0);
+        voices
+            .iter()
+            .zip(0..)
+            .for_each(|(voice, place)| self.places[voice.user.0 as usize] = place);
+        let (mut limit, mut wasted) = (self.by_slot.len(), 0);
+        for (place, voice) in voices.iter().enumerate() {
+            if let Some(next) = voices.get(place + AHEAD) {
+                by_rarity.of(next.user.0).iter().step_by(8).take(2).for_each(prefetch_one);
+                prefetch_one(&origins[next.user.0 as usize]);
             }
-            let wanted = (self.k - self.counts[item.index()]) as usize;
-            let mut tally = Tally::default();
-            for &entry in self.best(&mut found[..count], wanted) {
-                let rater = raters.get(entry as u32 as usize);
-                let deviation = origins[rater.candidate as usize]
-                    + (i64::from(rater.level) << Cut::DEVIATION_BITS);
-                tally += Tally::of((entry >> 32) as i64, deviation);
+            while let Some(last) = limit.checked_sub(1) {
+                if self.by_slot[last].neighbours < self.k {
+                    let cost = INDEX_COST * raters.column(by_rarity.items[last]).len();
+                    let Some(left) = usize::checked_sub(wasted, cost) else { break };
+                    self.fill_from_index(by_rarity.items[last], last as u32, voices, place as u32);
+                    wasted = left;
+                }
+                limit = last;
             }
-            if count > 0 {
-                self.add(item, tally);
-            }
+            let ratings = by_rarity.of(voice.user.0).iter().copied();
+            let wanted = ratings.take_while(|&(slot, _)| (slot as usize) < limit);
+            wasted += self.add(voice, origins[voice.user.0 as usize], wanted);
         }
-        voices.iter().for_each(|voice| self.weights[voice.user.0 as usize] = 0);
+        voices.iter().for_each(|voice| self.places[voice.user.0 as usize] = NOWHERE);
     }
 
-    /// The best so many of a column's entries. Overlaps are looked up only if the last place is tied.
-    #[inline]
-    fn best<'e>(&self, entries: &'e mut [u64], wanted: usize) -> &'e [u64] {
-        let Some(surplus @ 1..) = entries.len().checked_sub(wanted) else { return entries };
-        let (_, &mut best_loser, winners) = entries.select_nth_unstable(surplus - 1);
-        if winners.iter().any(|winner| winner >> 32 == best_loser >> 32) {
-            entries.select_nth_unstable_by_key(surplus - 1, |&entry| {
-                let candidate = self.shard.raters.get(entry as u32 as usize).candidate;
-                (entry >> 32, self.overlaps[candidate as usize], !candidate)
-            });
+    /// Gives an item the best of its raters among the voices from a place on.
+    fn fill_from_index(&mut self, item: ItemId, slot: u32, voices: &[Voice], from: u32) {
+        let placed = self
+            .shard
+            .raters
+            .of(item)
+            .map(|rater| (self.places[rater.candidate as usize], rater.level));
+
+        let mut found =
+            Vec::from_iter(placed.filter(|&(place, _)| (from..NOWHERE).contains(&place)));
+        let wanted = (self.k - self.by_slot[slot as usize].neighbours) as usize;
+        if found.len() > wanted {
+            found.select_nth_unstable_by_key(wanted, |&(place, _)| place);
         }
-        &entries[surplus..]
+        for (place, level) in found.into_iter().take(wanted) {
+            let voice = &voices[place as usize];
+            self.add(
+                voice,
+                self.shard.origins()[voice.user.0 as usize],
+                [(slot, level)].into_iter(),
+            );
+        }
     }
 }

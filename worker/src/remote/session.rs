@@ -121,7 +121,12 @@ impl<'a> Session<'a> {
                     .map_err(from_coordinator)?,
                 false => Background::default(),
             };
-            means.pool.install(|| Trial::new(store.into(), background.into(), &plan, goal))
+            let mut ours =
+                means.pool.install(|| Trial::new(store.into(), background.into(), &plan, goal))?;
+            if let Some(drift) = &mut ours.drift {
+                drift.coefficients = trial.checked_coefficients().map_err(from_coordinator)?;
+            }
+            Ok(ours)
         };
         let trials = job.trials.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
         Crew::new(&Vec::from_iter(&trials), means)

@@ -80,7 +80,7 @@ pub fn weigh(
                     rank: Rank::new(weight, overlap, shard.user(candidate)),
                     span,
                     rated: level.is_some(),
-                    deviation: level.map_or(0, |level| theirs.deviation(level)),
+                    deviation: level.map_or(0, |level| shard.deviation(candidate, theirs, level)),
                 });
             }
         });
@@ -128,7 +128,7 @@ pub fn each<'a>(
 
         visit(Pair {
             span,
-            weight: sums.weight(u, v, shard.levels()),
+            weight: sums.weight(u, v, shard.levels(), shard.plan.measure),
             overlap: sums.n as u32,
             theirs: v,
         });

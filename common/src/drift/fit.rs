@@ -1,0 +1,113 @@
+//! The drift predictor's coefficients, fitted for the least absolute error.
+
+use super::{Drift, Features, dot};
+
+const ROUNDS: usize = 40;
+/// Below about this share of the spread, an error counts by its square.
+const SMOOTHING: f64 = 0.25;
+
+/// A rating that was hidden from the training set of its features.
+#[derive(Debug, Clone, Copy)]
+pub struct Example {
+    /// What the predictor sees.
+    pub features: Features,
+    /// The rating's level, less that training set's mean.
+    pub target: f64,
+    /// Whether it is the lowest rating of the scale, and whether the highest.
+    pub is_at_end: [bool; 2],
+}
+
+/// What each feature is multiplied by.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Coefficients {
+    /// For `drift`.
+    pub timed: Features,
+    /// For `drift-untimed`, which does without the recent ratings.
+    pub untimed: Features,
+}
+
+impl Coefficients {
+    /// What they are without examples, and are drawn toward.
+    pub(super) const PRIOR: Self =
+        Self { timed: [0.0, 1.0, 1.0, 1.0, 1.0, 0.0], untimed: [0.0, 1.0, 1.0, 0.0, 1.0, 0.0] };
+
+    /// `spread` is the usual size of a residual.
+    pub(super) fn fit(examples: &[Example], spread: f64) -> Self {
+        if spread < 1e-9 {
+            return Self::PRIOR;
+        }
+        let mut untimed = examples.to_vec();
+        untimed.iter_mut().for_each(|example| example.features[Drift::RECENT] = 0.0);
+        Self {
+            timed: fit(examples, Self::PRIOR.timed, spread),
+            untimed: fit(&untimed, Self::PRIOR.untimed, spread),
+        }
+    }
+}
+
+/// Ridge regression, again and again, with each example weighed down by its last error. One that
+/// clipping would get right is left out.
+fn fit(examples: &[Example], prior: Features, spread: f64) -> Features {
+    let mut coefficients = prior;
+    for _ in 0..ROUNDS {
+        let mut left: [Features; 6] =
+            std::array::from_fn(|row| std::array::from_fn(|at| f64::from(at == row)));
+        let mut right = prior;
+        for Example { features, target, is_at_end: [is_lowest, is_highest] } in examples {
+            let error = (dot(&coefficients, features) - target) / spread;
+            if (*is_lowest && error < 0.0) || (*is_highest && error > 0.0) {
+                continue;
+            }
+            let weight = 1.0 / (spread * spread * (error * error + SMOOTHING * SMOOTHING).sqrt());
+            for (row, feature) in features.iter().enumerate() {
+                left[row]
+                    .iter_mut()
+                    .zip(features)
+                    .for_each(|(sum, other)| *sum += weight * feature * other);
+                right[row] += weight * feature * target;
+            }
+        }
+        // Half a step, since examples that drop in and out could make whole ones swing.
+        coefficients
+            .iter_mut()
+            .zip(solve(left, right))
+            .for_each(|(old, new)| *old = old.midpoint(new));
+    }
+    coefficients
+}
+
+/// Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting. A library's
+/// solver would choose its instructions by the CPU, and with them the last bits.
+fn solve(mut left: [Features; 6], mut right: Features) -> Features {
+    for pivot in 0..left.len() {
+        for row in (0..left.len()).filter(|&row| row != pivot) {
+            let (factor, taken) = (left[row][pivot] / left[pivot][pivot], left[pivot]);
+            left[row].iter_mut().zip(taken).for_each(|(cell, taken)| *cell -= factor * taken);
+            right[row] -= factor * right[pivot];
+        }
+    }
+    std::array::from_fn(|at| right[at] / left[at][at])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn planted_coefficients_are_found_despite_outliers() {
+        let (planted, mut rng) = ([0.2, 0.7, 1.3, 2.0, 0.4, -0.5], fastrand::Rng::with_seed(1));
+        let example = |at| {
+            let features = std::array::from_fn(|_| 2.0 * rng.f64() - 1.0);
+            let target =
+                dot(&planted, &features) + if at % 20 == 0 { 50.0 * features[1] } else { 0.0 };
+            Example { features, target, is_at_end: [false; 2] }
+        };
+        let Coefficients { timed, untimed } =
+            Coefficients::fit(&Vec::from_iter((0..4_000).map(example)), 1.0);
+        assert!(
+            timed.iter().zip(planted).all(|(found, planted)| (found - planted).abs() < 0.03),
+            "{timed:?}"
+        );
+        assert_eq!(untimed[Drift::RECENT], 0.0);
+    }
+}

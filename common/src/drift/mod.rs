@@ -1,0 +1,170 @@
+//! The predictor that fades old ratings, where pruning drops them. `docs/drift.md` defines it.
+//!
+//! It works in levels. Its floats are added in one fixed order, and it uses no function but the
+//! square root, so every machine gets the same bits.
+
+mod fit;
+
+pub use self::fit::{Coefficients, Example};
+use crate::store::{History, ItemId, UserId};
+use crate::{Cut, Level, Measure, Plan, Similarity, Tally, Weight};
+
+const ROUNDS: usize = 10;
+/// Each of these counts as so many observations of zero.
+const ITEM_DAMPING: f64 = 2.0;
+const USER_DAMPING: f64 = 3.0;
+const RECENT_DAMPING: f64 = 10.0;
+const NEIGHBOUR_DAMPING: f64 = 3.0;
+const SPREAD_DAMPING: f64 = 5.0;
+/// Each rating counts this much of the next newer one.
+const FADE: f64 = 0.8;
+const SHRINK: u32 = 50;
+
+/// What a prediction is a weighted sum of, beside the mean, in the order of [`Drift::TERMS`].
+pub type Features = [f64; 6];
+
+/// The biases of one training set, and how to combine them with the rest.
+#[derive(Debug, Clone)]
+pub struct Drift {
+    /// The mean level.
+    pub mean: f64,
+    /// Set once they are fitted.
+    pub coefficients: Coefficients,
+    /// How its neighbours are found: all raters, by a shrunk Eq. 3.
+    pub(crate) plan: Plan,
+    user_biases: Vec<f64>,
+    item_biases: Vec<f64>,
+    /// The root mean square of the residuals.
+    spread: f64,
+}
+
+impl Drift {
+    /// The features' names.
+    pub const TERMS: [&str; 6] = ["offset", "user", "item", "recent", "neighbours", "spread"];
+    /// The places of the features that depend on the order of the ratings, and on the neighbours.
+    const RECENT: usize = 3;
+    const NEIGHBOURS: usize = 4;
+
+    /// From every user's training ratings, in id order.
+    pub(crate) fn new(histories: &[History], items: usize) -> Self {
+        let (mut counts, mut totals) = (vec![0u32; items], vec![0u64; items]);
+        for (item, level) in histories.iter().flat_map(|history| ratings(*history)) {
+            counts[item] += 1;
+            totals[item] += level as u64;
+        }
+        let count = counts.iter().map(|&count| f64::from(count)).sum::<f64>().max(1.0);
+        let mean = totals.iter().sum::<u64>() as f64 / count;
+
+        let mut user_biases = vec![0.0; histories.len()];
+        // For each item, its bias, beside the sum of its raters' biases, which gives the next.
+        let mut by_item = vec![[0.0; 2]; items];
+        for _ in 0..ROUNDS {
+            for (([bias, raters], &count), &total) in by_item.iter_mut().zip(&counts).zip(&totals) {
+                let count = f64::from(count);
+                *bias =
+                    (total as f64 - count * mean - std::mem::take(raters)) / (count + ITEM_DAMPING);
+            }
+            for (bias, &history) in user_biases.iter_mut().zip(histories) {
+                let sum: f64 =
+                    ratings(history).map(|(item, level)| level - mean - by_item[item][0]).sum();
+                *bias = sum / (history.items.len() as f64 + USER_DAMPING);
+                history.items.iter().for_each(|item| by_item[item.index()][1] += *bias);
+            }
+        }
+        let measure = Measure { similarity: Similarity::Paper, shrink: SHRINK };
+        let mut drift = Self {
+            mean,
+            coefficients: Coefficients::PRIOR,
+            plan: Plan { measure, ..Plan::default() },
+            user_biases,
+            item_biases: by_item.into_iter().map(|[bias, _]| bias).collect(),
+            spread: 0.0,
+        };
+        let residuals =
+            histories.iter().zip(0..).flat_map(|(&of, user)| drift.residuals(UserId(user), of));
+        let squares: f64 = residuals.map(|residual| residual * residual).sum();
+        drift.spread = (squares / count).sqrt();
+        drift
+    }
+
+    /// The level that the biases alone predict.
+    #[inline]
+    pub fn baseline(&self, user: UserId, item: ItemId) -> f64 {
+        self.mean + self.user_biases[user.0 as usize] + self.item_biases[item.index()]
+    }
+
+    fn residuals(&self, user: UserId, history: History) -> impl Iterator<Item = f64> {
+        ratings(history).map(move |(item, level)| level - self.baseline(user, ItemId(item as u32)))
+    }
+
+    /// What takes the place of a neighbour's [deviation](Cut::deviation). The item's bias is the
+    /// same for all its raters, so it is taken off their sum.
+    #[inline]
+    pub fn deviation(&self, user: UserId, level: Level) -> i64 {
+        let expected =
+            (self.mean + self.user_biases[user.0 as usize]) * (1u64 << Cut::DEVIATION_BITS) as f64;
+        (i64::from(level) << Cut::DEVIATION_BITS) - expected as i64
+    }
+
+    /// The features that depend on the user alone. The others are 0.
+    pub fn profile(&self, user: UserId, training: History) -> Features {
+        let (mut recent, mut weights, mut weight, mut squares) = (0.0, RECENT_DAMPING, 1.0, 0.0);
+        for residual in self.residuals(user, training) {
+            (recent, weights) = (recent + weight * residual, weights + weight);
+            // Subnormal floats are slow, and would add nothing.
+            weight = if weight > 1e-20 { weight * FADE } else { 0.0 };
+            squares += residual * residual;
+        }
+        let count = training.items.len() as f64 + SPREAD_DAMPING;
+        let spread = ((squares + SPREAD_DAMPING * self.spread * self.spread) / count).sqrt();
+        [
+            self.spread,
+            self.user_biases[user.0 as usize],
+            0.0,
+            recent / weights,
+            0.0,
+            spread - self.spread,
+        ]
+    }
+
+    /// A [profile](Self::profile) with an item, whose raters have this tally.
+    #[inline]
+    pub fn features(&self, mut profile: Features, item: ItemId, tally: &Tally) -> Features {
+        let bias = self.item_biases[item.index()];
+        profile[2] = bias;
+        if tally.neighbours > 0 {
+            profile[Self::NEIGHBOURS] = (tally.deviation() - bias) * Self::trust(tally);
+        }
+        profile
+    }
+
+    /// How much the weighted mean of the neighbours' residuals counts in a prediction.
+    pub fn neighbours_share(&self, tally: &Tally) -> f64 {
+        self.coefficients.timed[Self::NEIGHBOURS] * Self::trust(tally)
+    }
+
+    fn trust(tally: &Tally) -> f64 {
+        let weight = tally.weight as f64 / f64::from(Weight::ONE.0);
+        weight / (weight + NEIGHBOUR_DAMPING)
+    }
+
+    /// The predicted level, before clipping.
+    #[inline]
+    pub fn predict(&self, features: &Features, is_timed: bool) -> f64 {
+        let Coefficients { timed, untimed } = &self.coefficients;
+        self.mean + dot(if is_timed { timed } else { untimed }, features)
+    }
+
+    /// Fits the coefficients to examples that another training set gave.
+    pub fn fit(&mut self, examples: &[Example]) {
+        self.coefficients = Coefficients::fit(examples, self.spread);
+    }
+}
+
+fn ratings(History { items, levels, .. }: History) -> impl Iterator<Item = (usize, f64)> {
+    items.iter().zip(levels).map(|(item, &level)| (item.index(), level.into()))
+}
+
+fn dot(a: &Features, b: &Features) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

@@ -10,6 +10,7 @@ use crate::cluster_flags::{ClusterFlags, SplitFlags, WorkerFlags};
 use crate::file_flags::{ImportFlags, InspectFlags, PruneFlags, ReadFlags};
 use crate::list_flags::{ExplainFlags, RecommendFlags};
 use crate::plan_flags::{CutFlags, MethodFlags, NeighbourFlags, SocialFlags, apply};
+use crate::survey_flags::{SURVEY_HELP, SurveyCommand};
 
 const HELP: &str = "\
 Examples:
@@ -97,6 +98,7 @@ const DEMO_HELP: &str = "\
 Examples:
   raisweep demo
   raisweep demo --no-drift
+  raisweep demo --social
   raisweep demo --out demo && raisweep sweep demo/synthetic.csv --rai 40d..80d:5d";
 
 /// Do predictions get better if each user's ratings from before their last long pause are dropped?
@@ -127,6 +129,9 @@ pub enum Command {
     /// Show a user's history with its cut, and how a prediction adds up
     #[command(after_help = EXPLAIN_HELP)]
     Explain(Box<ExplainFlags>),
+    /// Ask people which variant's lists they like best, in a blind survey
+    #[command(subcommand, after_help = SURVEY_HELP)]
+    Survey(SurveyCommand),
     /// Show how a file is read, what is in it, and how much each interval would remove
     #[command(after_help = INSPECT_HELP)]
     Inspect(InspectFlags),
@@ -143,6 +148,9 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct DemoFlags {
+    /// Show the social recommender: a sweep, a list, its explanation and a simulated survey
+    #[arg(long)]
+    pub social: bool,
     /// Keep every user's tastes the same throughout
     #[arg(long)]
     no_drift: bool,

@@ -6,6 +6,7 @@ mod flags;
 mod list_flags;
 mod plan_flags;
 mod progress;
+mod survey_flags;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -16,12 +17,14 @@ use std::time::Duration;
 
 use clap::Parser;
 use raisweep_engine::{
-    Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations, Report, Result,
+    Analysis, Created, Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations,
+    Report, Result, Tour,
 };
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::flags::{Command, Flags};
 use crate::progress::Display;
+use crate::survey_flags::SurveyCommand;
 
 const INTERRUPTED: u8 = 130;
 
@@ -45,6 +48,9 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
     let text = match command {
         Command::Import(flags) => return flags.into_import()?.run(monitor),
         Command::Worker(flags) => return flags.into_worker().run(monitor),
+        Command::Demo(flags) if flags.social => {
+            shown(flags.output.json, flags.into_demo().tour(monitor)?, Tour::to_json)
+        }
         Command::Demo(flags) => {
             shown(flags.output.json, flags.into_demo().run(monitor)?, Report::to_json)
         }
@@ -64,6 +70,12 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         }
         Command::Explain(flags) => {
             shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)
+        }
+        Command::Survey(SurveyCommand::Create(flags)) => {
+            shown(flags.json, flags.into_create()?.run(monitor)?, Created::to_json)
+        }
+        Command::Survey(SurveyCommand::Analyse(flags)) => {
+            shown(flags.json, flags.into_analyse().run(monitor)?, Analysis::to_json)
         }
         Command::Report(flags) => {
             shown(flags.json, flags.into_rebuild().run(monitor)?, Report::to_json)

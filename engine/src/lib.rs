@@ -26,6 +26,7 @@ mod recommender;
 mod report_folder;
 mod resources;
 mod run_folder;
+mod survey;
 mod sweep;
 mod table_file;
 mod trials;
@@ -44,10 +45,14 @@ pub use raisweep_common::{
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_formats::{Options as ReadOptions, SideFiles};
-pub use raisweep_report::{Explanation, Forecast, Inspection, Pruning, Recommendations, Report};
+pub use raisweep_report::survey::{Analysis, Created};
+pub use raisweep_report::{
+    Explanation, Forecast, Inspection, Pruning, Recommendations, Report, Tour,
+};
 pub use rebuild::Rebuild;
 pub use recommend::Recommend;
 pub use recommender::ListOptions;
 pub use resources::Resources;
+pub use survey::{AnalyseSurvey, CreateSurvey};
 pub use sweep::Sweep;
 pub use worker::Worker;

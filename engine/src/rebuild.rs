@@ -63,7 +63,7 @@ impl Rebuild {
         if !is_in_place {
             folder.write_results(&report)?;
         }
-        folder.write_views(&report, monitor)?;
+        folder.write_views(&report.files(), monitor)?;
         monitor.note(format!("Wrote {}", folder.page().0.display()));
         Ok(report)
     }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{
@@ -84,6 +84,8 @@ pub(crate) struct Recommender<'a> {
     input: &'a Input,
     resources: &'a Resources,
     monitor: &'a Monitor,
+    /// Who lacks influencers is the same in each of a survey's variants.
+    reach_warning: Once,
 }
 
 impl<'a> Recommender<'a> {
@@ -100,7 +102,8 @@ impl<'a> Recommender<'a> {
         let (background, labels) =
             data.side.read(&store, &data.options, plan.influence.window, monitor)?;
         let (store, background) = (store.into(), background.into());
-        Ok(Self { store, background, labels, pool, data, input, resources, monitor })
+        let reach_warning = Once::new();
+        Ok(Self { store, background, labels, pool, data, input, resources, monitor, reach_warning })
     }
 
     /// The users with these ids, each once and in this order; or else everybody.
@@ -147,7 +150,7 @@ impl<'a> Recommender<'a> {
         let listing = Listing { is_for_many: users.len() > FEW_USERS, ..listing };
         let trial = self.trial(plan, listing)?;
         if let Some(words) = Reach::of(&trial, users)?.and_then(|reach| reach.warning(plan)) {
-            self.monitor.warn(words);
+            self.reach_warning.call_once(|| self.monitor.warn(words));
         }
         let schedule = Schedule::of_lists(&trial, listing, users.into());
         let (blocks, file) = (schedule.blocks(), self.input.store()?.map(Path::to_owned));

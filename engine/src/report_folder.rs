@@ -65,14 +65,13 @@ impl ReportFolder<'_> {
 
     /// Writes the page, the figures and the tables, and removes those of an earlier report. Whether
     /// the [page](Self::page) may be replaced is for the caller to check.
-    pub fn write_views(self, report: &Report, monitor: &Monitor) -> Result<()> {
-        let files = report.files();
-        self.remove_views(&files)?;
+    pub fn write_views(self, files: &[ReportFile], monitor: &Monitor) -> Result<()> {
+        self.remove_views(files)?;
         for folder in ReportFile::FOLDERS.map(|name| self.0.join(name)) {
             fs::create_dir_all(&folder).map_err(Error::io("make the folder", &folder))?;
             WholeFile::tidy_beside(&folder.join("any"));
         }
-        for ReportFile { path: name, text } in &files {
+        for ReportFile { path: name, text } in files {
             let path = self.0.join(name);
             if name != ReportFile::PAGE && holds_something(&path) && !self.is_ours(name) {
                 monitor.warn(format!(
@@ -113,7 +112,7 @@ impl ReportFolder<'_> {
 }
 
 /// It need not be there: another process of the same sweep may have come first.
-fn remove(path: &Path) -> Result<()> {
+pub(crate) fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
         result => result.map_err(Error::io("replace", path)),

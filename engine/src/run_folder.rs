@@ -100,7 +100,7 @@ impl RunFolder {
         }
         coordinator.tidy();
         WholeFile::tidy_beside(&self.folder.join(RUN));
-        ReportFolder(&self.folder).write_views(report, monitor)
+        ReportFolder(&self.folder).write_views(&report.files(), monitor)
     }
 
     fn start_run_file(&self, run: &Value) -> Result<WholeFile> {

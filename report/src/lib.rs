@@ -21,8 +21,10 @@ mod records;
 mod sample;
 mod sheet;
 mod stored;
+pub mod survey;
 mod terminal;
 mod text;
+mod tour;
 mod verdict;
 
 use raisweep_common::store::Summary;
@@ -39,6 +41,7 @@ pub use predictions::PredictionRows;
 pub use pruning::Pruning;
 pub use reach::Reach;
 pub use reading::describe;
+pub use tour::Tour;
 
 /// The results of one or more sweeps.
 #[derive(Debug, Clone, Serialize, Deserialize)]

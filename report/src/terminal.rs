@@ -11,18 +11,18 @@ use crate::{Report, sample};
 
 /// Blocks of text, with an empty line between them.
 #[derive(Default)]
-struct Screen {
+pub(crate) struct Screen {
     blocks: Vec<String>,
     /// The notes so far, which aren't repeated.
     said: HashSet<String>,
 }
 
 impl Screen {
-    fn say(&mut self, text: &str) {
+    pub fn say(&mut self, text: &str) {
         self.blocks.push(paragraph(text));
     }
 
-    fn sheet(&mut self, sheet: Sheet) {
+    pub fn sheet(&mut self, sheet: Sheet) {
         self.say(&sheet.title);
         self.blocks.push(sheet.to_text());
         let new = sheet.notes.into_iter().filter(|note| self.said.insert(note.clone()));
@@ -57,6 +57,12 @@ impl fmt::Display for Report {
             screen.sheet(sheet);
             screen.say(&format!("Overall: {}", headline(self)));
         }
-        writeln!(f, "{}", screen.blocks.join("\n\n"))
+        screen.fmt(f)
+    }
+}
+
+impl fmt::Display for Screen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.blocks.join("\n\n"))
     }
 }

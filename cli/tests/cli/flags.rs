@@ -72,9 +72,18 @@ fn the_examples_in_the_help_run() {
     sandbox.run("import ratings.csv --out games.store");
     write_side_files(&sandbox, Shape::SMALL, 1);
     sandbox.write("movies.csv", sandbox.read("kinds.csv"));
-    for command in
-        ["", "demo", "sweep", "report", "import", "inspect", "prune", "recommend", "explain"]
-    {
+    for command in [
+        "",
+        "demo",
+        "sweep",
+        "report",
+        "import",
+        "inspect",
+        "prune",
+        "recommend",
+        "explain",
+        "survey",
+    ] {
         let help = sandbox.run(&format!("{command} --help")).stdout;
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  raisweep ")).collect();

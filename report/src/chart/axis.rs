@@ -118,8 +118,13 @@ impl Axis {
     pub fn of_gaps(label: &'static str) -> Self {
         let names: [_; GAP_BINS.len()] =
             ["0", "1min", "1h", "1d", "7d", "30d", "90d", "1y", "more"];
-        let ticks = (0..).map(f64::from).zip(names.map(String::from)).collect();
-        Self { label, ticks, low: -0.5, high: names.len() as f64 - 0.5, floor: None }
+        Self::of_names(label, names.map(String::from))
+    }
+
+    /// For things that stand side by side, at 0, 1, 2 and so on.
+    pub fn of_names(label: &'static str, names: impl IntoIterator<Item = String>) -> Self {
+        let ticks = Vec::from_iter((0..).map(f64::from).zip(names));
+        Self { label, low: -0.5, high: ticks.len() as f64 - 0.5, ticks, floor: None }
     }
 
     /// Adds those that have room.

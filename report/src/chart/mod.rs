@@ -52,6 +52,8 @@ pub enum Shape {
     Dashes,
     Dots,
     Bars,
+    /// Bars that stand in groups, each as wide as this share of the axis.
+    Grouped(f64),
     /// A horizontal line through each point.
     Level,
     /// A vertical one.
@@ -118,6 +120,12 @@ impl Panel {
         let reach = if high > low { 1.5 * (high - low) } else { f64::INFINITY };
         let y = Axis::linear(lowest.max(low - reach), highest.min(high + reach), unit);
         Self { title: title.into(), x: x.clone(), y, unit, series }
+    }
+
+    /// With a vertical axis that takes in these values, whatever the points are.
+    pub fn spanning(self, values: impl IntoIterator<Item = f64>) -> Self {
+        let (low, high) = axis::range(values.into_iter());
+        Self { y: Axis::linear(low, high, self.unit), ..self }
     }
 
     /// Gives two panels one vertical axis, so that the eye can compare them.

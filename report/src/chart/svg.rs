@@ -149,7 +149,7 @@ impl Panel {
             Shape::Mark => {
                 series.stroke(&each(&|p| format!("M{} {TOP}V{BOTTOM}", self.across(p.x))))
             }
-            Shape::Bars => {
+            Shape::Bars | Shape::Grouped(_) => {
                 series.stroke(&each(&|p| format!("M{}V{}", pair(p.x, 0.0), self.down(p.y))))
             }
             Shape::Line | Shape::Dashes if points.len() > 1 => {
@@ -180,6 +180,7 @@ impl Series {
             Shape::Dashes => (1.5, Some("5 3")),
             Shape::Dots => (1.3, None),
             Shape::Bars => (19.0, None),
+            Shape::Grouped(share) => (tenths(share * (RIGHT - LEFT)), None),
             Shape::Level => (1.0, None),
             Shape::Mark => (1.2, Some("1.5 2.5")),
         };

@@ -92,6 +92,11 @@ impl Rows {
         self.rows.extend(more.rows);
     }
 
+    /// The id of the item in the first row.
+    pub fn first_item(&self) -> Option<String> {
+        Some(self.to_json().get(0)?.get("item")?.as_str()?.into())
+    }
+
     /// The first line of the CSV.
     pub fn header(&self) -> String {
         self.columns.join(",") + "\n"

@@ -16,70 +16,82 @@ use crate::verdict::{Basis, headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
 
 /// Should some text ever escape its escaping, the browser still runs and fetches nothing.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const QUESTION: &str = "Does pruning old ratings help?";
 
 impl Report {
     /// The figures, the tables, and last the page.
     pub fn files(&self) -> Vec<ReportFile> {
         let mut page = Page::default();
-        let text = page.whole(self).into_string() + "\n";
-        page.files.all.push(ReportFile::new(ReportFile::PAGE.into(), &text));
-        page.files.all
+        let text = page.whole(self);
+        page.into_files(&text)
     }
+}
+
+/// A whole page, under this content security policy.
+pub(crate) fn document(title: &str, policy: &str, content: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                title { (title) }
+                // Or a browser asks the server for an icon.
+                link rel="icon" href="data:,";
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { main { (content) } }
+        }
+    };
+    page.into_string() + "\n"
 }
 
 /// Numbers the figures and tables as they are placed, and keeps a file of each.
 #[derive(Default)]
-struct Page {
+pub(crate) struct Page {
     files: Files,
     figures: u32,
     tables: u32,
 }
 
 impl Page {
-    fn whole(&mut self, report: &Report) -> Markup {
+    /// The figures, the tables, and last the page with this text.
+    pub fn into_files(mut self, text: &str) -> Vec<ReportFile> {
+        self.files.all.push(ReportFile::new(ReportFile::PAGE.into(), text));
+        self.files.all
+    }
+
+    fn whole(&mut self, report: &Report) -> String {
         let across = Across::all(report);
         let only = report.views().next().filter(|_| report.views().nth(1).is_none());
         let names = Vec::from_iter(report.datasets.iter().map(DatasetReport::label));
         let is_one_dataset = report.datasets.len() == 1;
-        html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    title { "raisweep: " (names.join(", ")) }
-                    // Or a browser asks the server for an icon.
-                    link rel="icon" href="data:,";
-                    style { (PreEscaped(include_str!("style.css"))) }
+        let content = html! {
+            header {
+                p.question { "raisweep · " (QUESTION) }
+                h1 { (headline(report)) }
+                @if let Some(view) = only {
+                    p.lead { (sentences(view.table)[1..].join(" ")) }
                 }
-                body { main {
-                    header {
-                        p.question { "raisweep · " (QUESTION) }
-                        h1 { (headline(report)) }
-                        @if let Some(view) = only {
-                            p.lead { (sentences(view.table)[1..].join(" ")) }
-                        }
-                        @if !is_one_dataset { (contents(report, !across.is_empty())) }
-                    }
-                    @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }
-                    @if !is_one_dataset { (self.across(&across)) }
-                    @for (at, dataset) in report.datasets.iter().enumerate() {
-                        (self.dataset(at, dataset, only.is_none()))
-                    }
-                    @if is_one_dataset { (self.across(&across)) }
-                    (reproduce::reproduce(report))
-                    footer {
-                        "The rating abstention interval is from D. Margaris and C. Vassilakis, "
-                        "“Exploiting Rating Abstention Intervals for Addressing Concept Drift in "
-                        "Social Network Recommender Systems” (2018), here “the paper”. MAE is the "
-                        "mean absolute error, in rating points."
-                    }
-                } }
+                @if !is_one_dataset { (contents(report, !across.is_empty())) }
             }
-        }
+            @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }
+            @if !is_one_dataset { (self.across(&across)) }
+            @for (at, dataset) in report.datasets.iter().enumerate() {
+                (self.dataset(at, dataset, only.is_none()))
+            }
+            @if is_one_dataset { (self.across(&across)) }
+            (reproduce::reproduce(report))
+            footer {
+                "The rating abstention interval is from D. Margaris and C. Vassilakis, "
+                "“Exploiting Rating Abstention Intervals for Addressing Concept Drift in "
+                "Social Network Recommender Systems” (2018), here “the paper”. MAE is the "
+                "mean absolute error, in rating points."
+            }
+        };
+        document(&format!("raisweep: {}", names.join(", ")), POLICY, content)
     }
 
     fn across(&mut self, all: &[Across]) -> Markup {
@@ -131,7 +143,7 @@ impl Page {
         }
     }
 
-    fn figure(&mut self, figure: Figure) -> Markup {
+    pub fn figure(&mut self, figure: Figure) -> Markup {
         self.figures += 1;
         let stem = self.files.add(FIGURES, &figure.name, &[("svg", figure.to_svg())]);
         let (number, file) = (format!("Figure {}", self.figures), format!("{stem}.svg"));
@@ -143,7 +155,7 @@ impl Page {
         }
     }
 
-    fn sheet(&mut self, sheet: Sheet) -> Markup {
+    pub fn sheet(&mut self, sheet: Sheet) -> Markup {
         self.tables += 1;
         let formats = [("md", sheet.to_markdown()), ("tex", sheet.to_latex())];
         let stem = self.files.add(TABLES, &sheet.name, &formats);

@@ -1,0 +1,61 @@
+//! `raisweep demo`: commands run on generated data, in which the right answer is known.
+
+mod social;
+mod world;
+
+use std::fs;
+use std::path::Path;
+
+use fastrand::Rng;
+use raisweep_common::{Monitor, Plan, Result};
+use raisweep_report::Report;
+
+use self::world::World;
+use crate::output::{start_file, starts_with};
+use crate::{Data, Output, Sweep, data};
+
+const USERS: usize = 3_000;
+const ITEMS: usize = 400;
+
+/// A sweep of the paper's grid on generated ratings.
+#[derive(Debug, Clone)]
+pub struct Demo {
+    /// Whether tastes change at the long pauses.
+    pub drift: bool,
+    /// Each seed gives other ratings.
+    pub seed: u64,
+    /// Which files to write. A folder also gets the ratings, as `synthetic.csv`.
+    pub output: Output,
+}
+
+impl Demo {
+    /// Generates the ratings, and sweeps them as it would any other file.
+    pub fn run(&self, monitor: &Monitor) -> Result<Report> {
+        monitor.note(if self.drift {
+            "These ratings are synthetic. Drift is planted at pauses longer than 60 days, \
+             so the sweep should recommend rai=60d."
+        } else {
+            "These ratings are synthetic. No drift is planted, so the sweep should recommend nothing."
+        });
+        let world = World::new(USERS, ITEMS, self.drift, &mut Rng::with_seed(self.seed));
+        let scratch = data::scratch_folder()?;
+        let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
+        let was_there = path.exists();
+        self.write(&path, &world.ratings)?;
+
+        let sweep = Sweep {
+            output: self.output.clone(),
+            ..Sweep::new(vec![Data::at(&path)], Plan::default())
+        };
+        // A folder that was refused stays as it was.
+        sweep.run(monitor).inspect_err(|_| drop((!was_there).then(|| fs::remove_file(&path))))
+    }
+
+    /// Writes a generated file. One with the same contents may be there already.
+    fn write(&self, path: &Path, text: &str) -> Result<()> {
+        let may_replace = self.output.overwrite || starts_with(path, text.as_bytes());
+        let mut file = start_file(path, &[], may_replace)?;
+        file.append(text.as_bytes())?;
+        file.commit()
+    }
+}

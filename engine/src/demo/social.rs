@@ -1,0 +1,168 @@
+//! `raisweep demo --social`: a sweep, a list, its explanation and a survey, in a generated network.
+
+use std::num::NonZeroU32;
+use std::path::Path;
+
+use fastrand::Rng;
+use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
+use raisweep_report::{Explanation, Recommendations, Tour};
+
+use super::Demo;
+use super::world::{Traits, World, bell};
+use crate::output::write;
+use crate::report_folder::remove;
+use crate::survey::{INTERVALS, SurveyFolder, read_key};
+use crate::{
+    AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep, data,
+};
+
+const USERS: usize = 2_000;
+const ITEMS: usize = 120;
+const FRIENDS: usize = 12;
+/// A user's friends are those with the closest tastes among so many others.
+const ACQUAINTANCES: usize = 100;
+const PARTICIPANTS: usize = 40;
+/// One for each of an item's traits.
+const CATEGORIES: [&str; 3] = ["Comedy", "Drama", "Thriller"];
+const LISTS: ListOptions =
+    ListOptions { top: NonZeroU32::new(5).unwrap(), per_category: false, min_neighbours: None };
+
+impl Demo {
+    /// Generates ratings, messages and categories, and runs the social recommender's commands on
+    /// them. A folder also gets those files, and the survey with its simulated answers.
+    pub fn tour(&self, monitor: &Monitor) -> Result<Tour> {
+        monitor.note(format!(
+            "These ratings, messages and titles are synthetic, and the survey's answers are simulated. {}",
+            if self.drift { "Drift is planted at pauses longer than 60 days." } else { "No drift is planted." }
+        ));
+        let mut rng = Rng::with_seed(self.seed);
+        let world = World::new(USERS, ITEMS, self.drift, &mut rng);
+        let scratch = data::scratch_folder()?;
+        let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
+        let [ratings, social, categories] =
+            ["synthetic.csv", "messages.csv", "items.csv"].map(|name| folder.join(name));
+        self.write(&ratings, &world.ratings)?;
+        self.write(&social, &messages(&world, &mut rng))?;
+        self.write(&categories, &catalogue(&world))?;
+        let mut data = Data::at(&ratings);
+        (data.side.social, data.side.categories) = (Some(social), Some(categories));
+
+        let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
+        let sweep = Sweep { output: self.output.clone(), ..sweep }.run(monitor)?;
+        // The other steps take a moment, and would only say again how the files are read.
+        let (recommendations, explanation) = explained_list(&data)?;
+        monitor.check()?;
+        let study = folder.join("survey");
+        let key = self.survey(data, &study)?;
+        simulate_answers(&key, &world, &mut rng, &SurveyFolder(&study).answers())?;
+        let out = self.output.folder.as_ref().map(|_| study.join("analysis"));
+        let analysis = AnalyseSurvey { survey: study, answers: Vec::new(), out, overwrite: false };
+        let analysis = analysis.run(monitor)?;
+        Ok(Tour { sweep, recommendations, explanation, survey: Created { key }, analysis })
+    }
+
+    fn survey(&self, data: Data, out: &Path) -> Result<Key> {
+        let (folder, silent) = (SurveyFolder(out), Monitor::default());
+        remove_simulated(folder)?;
+        let survey = CreateSurvey {
+            data,
+            plan: Plan::default(),
+            users: Some((1..=PARTICIPANTS).map(|user| format!("u{user}")).collect()),
+            lists: LISTS,
+            seed: Some(self.seed),
+            out: out.into(),
+            threads: None,
+        };
+        let key = Key { simulated: true, ..survey.key(&silent)? };
+        folder.write(&key, &silent)?;
+        Ok(key)
+    }
+}
+
+fn plan(intervals: &str) -> Result<Plan> {
+    let mut plan = Plan::default();
+    plan.set("rai", intervals).map_err(Error::Request)?;
+    Ok(plan)
+}
+
+/// The first user's list, and how its first item got there.
+fn explained_list(data: &Data) -> Result<(Recommendations, Explanation)> {
+    let (plan, user, silent) = (plan("60d")?, String::from("u1"), Monitor::default());
+    let recommend = Recommend {
+        data: data.clone(),
+        plan: plan.clone(),
+        users: Some(vec![user.clone()]),
+        lists: LISTS,
+        out: None,
+        overwrite: false,
+        keep_rows: true,
+        resources: Resources::default(),
+    };
+    let list = recommend.run(&silent)?;
+    let explain =
+        Explain { data: data.clone(), plan, user, item: list.rows.first_item(), threads: None };
+    Ok((list, explain.run(&silent)?))
+}
+
+/// People write most to those who now like what they like.
+fn messages(world: &World, rng: &mut Rng) -> String {
+    let mut text = String::from("sender,receiver,count\n");
+    for (sender, taste) in world.tastes.iter().enumerate() {
+        let others = (0..ACQUAINTANCES).map(|_| rng.usize(..USERS));
+        let mut others = Vec::from_iter(others.filter(|&other| other != sender));
+        let distance = |other: usize| {
+            taste.0.iter().zip(world.tastes[other].0).map(|(a, b)| (a - b).abs()).sum::<f64>()
+        };
+        others.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        others.dedup();
+        for (rank, friend) in others.into_iter().take(FRIENDS).enumerate() {
+            text += &format!("u{},u{},{}\n", sender + 1, friend + 1, 2 * FRIENDS - rank);
+        }
+    }
+    text
+}
+
+/// An item's category is that of its strongest trait.
+fn catalogue(world: &World) -> String {
+    let row = |(Traits(traits), item): (&Traits, u32)| {
+        let strongest = (0..traits.len()).max_by(|&a, &b| traits[a].total_cmp(&traits[b]));
+        format!("i{item},Film {item},{}\n", CATEGORIES[strongest.unwrap_or(0)])
+    };
+    format!("item,title,category\n{}", String::from_iter(world.items.iter().zip(1..).map(row)))
+}
+
+/// Each participant scores by their present taste, give or take a point.
+fn simulate_answers(key: &Key, world: &World, rng: &mut Rng, folder: &Path) -> Result<()> {
+    let place = |id: &str| id[1..].parse::<usize>().expect("the ids are generated") - 1;
+    let top = f64::from(TOP_SCORE);
+    for participant in &key.participants {
+        let taste = world.tastes[place(&participant.id)];
+        let scores = participant.items.iter().map(|item| {
+            let score = top / 2.0 + 2.0 * taste.liking(&world.items[place(&item.id)]) + bell(rng);
+            score.round().clamp(0.0, top) as u8
+        });
+        let sheet = participant.to_simulated_sheet(scores);
+        write(&folder.join(answer_file(&participant.file)), sheet.as_bytes())?.commit_unsynced()?;
+    }
+    Ok(())
+}
+
+fn answer_file(form: &str) -> String {
+    format!("simulated-{form}.csv")
+}
+
+/// Makes way for the demo to be run again. A real survey stays, and is then refused.
+fn remove_simulated(folder: SurveyFolder) -> Result<()> {
+    if !read_key(&folder.key()).is_ok_and(|key| key.simulated) {
+        return Ok(());
+    }
+    for user in 1..=PARTICIPANTS {
+        let file = Participant::file_name(&format!("u{user}"), user);
+        let forms = ["html", "csv"].map(|kind| folder.forms().join(&file).with_extension(kind));
+        for path in forms.into_iter().chain([folder.answers().join(answer_file(&file))]) {
+            remove(&path)?;
+        }
+    }
+    remove(&folder.key())
+}

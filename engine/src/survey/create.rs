@@ -1,0 +1,183 @@
+//! `raisweep survey create`: each participant's blind list.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
+use raisweep_formats::Input;
+use raisweep_report::survey::{Created, Item, Key, Participant};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::SurveyFolder;
+use crate::recommender::{ListOptions, Recommender};
+use crate::{Data, Resources};
+
+/// The intervals of the paper's survey.
+pub(crate) const INTERVALS: &str = "365,182.5,90,60,30";
+/// A drawn seed is below this, so that every reader of JSON holds it exactly.
+const SEEDS: u64 = 1 << 53;
+
+/// A user's items, each with the places of the variants that proposed it.
+type Proposals = BTreeMap<ItemId, BTreeSet<usize>>;
+
+/// Makes a form and a sheet for each participant, and a key for the researcher.
+#[derive(Debug, Clone)]
+pub struct CreateSurvey {
+    /// The ratings.
+    pub data: Data,
+    /// How to predict. Each value of each cut is a variant, and so is the full history. Without a
+    /// cut, it takes the five intervals of the paper's survey.
+    pub plan: Plan,
+    /// The participants' user ids. `None` is everybody.
+    pub users: Option<Vec<String>>,
+    /// What goes into each variant's list.
+    pub lists: ListOptions,
+    /// Decides the order of the items. `None` draws one, which only the key records.
+    pub seed: Option<u64>,
+    /// The survey's folder. It must not hold another.
+    pub out: PathBuf,
+    /// `None` uses every core.
+    pub threads: Option<NonZeroU32>,
+}
+
+impl CreateSurvey {
+    /// Makes the lists, and writes the survey.
+    pub fn run(&self, monitor: &Monitor) -> Result<Created> {
+        let (key, folder) = (self.key(monitor)?, SurveyFolder(&self.out));
+        folder.write(&key, monitor)?;
+        let [forms, path, answers] = [folder.forms(), folder.key(), folder.answers()];
+        monitor.note(format!("Wrote {}. Give each participant their own files", forms.display()));
+        monitor.note(format!("Wrote {}. Back it up, and show it to none of them", path.display()));
+        monitor.note(format!("Put their answers in {}, for `survey analyse`", answers.display()));
+        Ok(Created { key })
+    }
+
+    /// The survey, not yet written.
+    pub(crate) fn key(&self, monitor: &Monitor) -> Result<Key> {
+        let Self { data, plan, .. } = self;
+        let (variants, listing) = (self.variants()?, self.lists.check(data, plan)?);
+        SurveyFolder(&self.out).check_is_free()?;
+        let input = Input::open(&[&data.path], false)?;
+        let resources = Resources { threads: self.threads, ..Resources::default() };
+        let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
+        let users = recommender.users(self.users.as_deref())?;
+        let mut proposals = self.proposals(&recommender, &variants, listing, &users)?;
+
+        let seed = self.seed.unwrap_or_else(|| fastrand::u64(..SEEDS));
+        let (mut participants, mut left_out, mut lacked) =
+            (Vec::new(), Vec::new(), BTreeSet::new());
+        for user in users {
+            let id = id_text(recommender.store.user_name(user)?);
+            let proposals = proposals.remove(&user).unwrap_or_default();
+            let has_list = |place: &usize| proposals.values().any(|places| places.contains(place));
+            if let Some(place) = (0..variants.len()).find(|place| !has_list(place)) {
+                lacked.insert(place);
+                left_out.push(id);
+                continue;
+            }
+            let items = proposals.into_iter().map(|(id, places)| item(&recommender, id, places));
+            let mut items = items.collect::<Result<Vec<_>>>()?;
+            // An item's place depends on nothing that a variant decides.
+            let own_seed = xxh3_64_with_seed(id.as_bytes(), seed);
+            items.sort_by_cached_key(|item| xxh3_64_with_seed(item.id.as_bytes(), own_seed));
+            let file = Participant::file_name(&id, participants.len() + 1);
+            participants.push(Participant { id, file, items });
+        }
+        if participants.is_empty() {
+            let lacked = Vec::from_iter(lacked.into_iter().map(|at| variants[at].to_string()));
+            return Err(Error::data(&data.path)(format!(
+                "none of these users has a list from every variant (empty: {}); try milder cuts, \
+                 other users or a lower --min-neighbours, which is {}",
+                lacked.join(", "),
+                listing.min_neighbours
+            )));
+        }
+        Ok(Key {
+            simulated: false,
+            dataset: data.name.clone(),
+            hash: recommender.store.content_hash()?.to_string(),
+            release: env!("CARGO_PKG_VERSION").into(),
+            options: self.options(listing),
+            seed,
+            variants: variants.iter().map(Setting::to_string).collect(),
+            left_out,
+            participants,
+        })
+    }
+
+    /// The full history, and then each cut's values from the mildest.
+    fn variants(&self) -> Result<Vec<Setting>> {
+        let usual = [Grid::parse(Kind::Rai, INTERVALS).map_err(Error::Request)?];
+        let grids = if self.plan.cuts.is_empty() { &usual[..] } else { &self.plan.cuts };
+        let cuts = grids.iter().flat_map(|grid| grid.settings().skip(1));
+        let variants = Vec::from_iter([Setting::Full].into_iter().chain(cuts));
+        if variants.len() > Key::MOST_VARIANTS {
+            return Err(Error::Request(format!(
+                "a survey compares at most {} variants, and with the full history these are {}",
+                Key::MOST_VARIANTS,
+                variants.len()
+            )));
+        }
+        Ok(variants)
+    }
+
+    fn proposals(
+        &self,
+        recommender: &Recommender,
+        variants: &[Setting],
+        listing: Listing,
+        users: &[UserId],
+    ) -> Result<BTreeMap<UserId, Proposals>> {
+        let mut all = BTreeMap::<_, Proposals>::default();
+        for (place, &variant) in variants.iter().enumerate() {
+            let mut plan = Plan { cuts: Vec::new(), ..self.plan.clone() };
+            if let Setting::Cut(kind, value) = variant {
+                plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
+            }
+            recommender.lists(&plan, listing, users, |lists| {
+                for one in lists {
+                    all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(all)
+    }
+
+    /// For the record: what the lists depend on, besides the ratings and the variants.
+    fn options(&self, listing: Listing) -> BTreeMap<String, String> {
+        let of_lists = [
+            ("top", listing.top.to_string()),
+            ("per-category", listing.per_category.to_string()),
+            ("min-neighbours", listing.min_neighbours.to_string()),
+        ];
+        let spell = |path: &std::path::Path| path.display().to_string();
+        let items = self.data.side.items.as_deref().map(|path| ("items", spell(path)));
+        let usual = Plan::default().entries();
+        let of_plan = self.plan.entries().into_iter().filter(|entry| !usual.contains(entry));
+        let all = of_plan.chain(self.data.entries(spell)).chain(items).chain(of_lists);
+        all.map(|(flag, value)| (flag.into(), value)).collect()
+    }
+}
+
+fn item(recommender: &Recommender, item: ItemId, variants: BTreeSet<usize>) -> Result<Item> {
+    let Recommender { store, background, labels, .. } = recommender;
+    let label = |text: &[u8]| String::from_utf8_lossy(text).replace(char::is_control, " ");
+    let categories = background.categories_of(item).iter();
+    Ok(Item {
+        id: id_text(store.item_name(item)?),
+        title: label(labels.title(item).unwrap_or_default()),
+        category: Vec::from_iter(categories.map(|&one| label(labels.category(one)))).join(", "),
+        variants: variants.into_iter().collect(),
+    })
+}
+
+/// An id that comes back from a browser as it went in: one that isn't plain text is escaped.
+fn id_text(id: &[u8]) -> String {
+    match str::from_utf8(id) {
+        Ok(text) if !text.contains(char::is_control) => text.into(),
+        _ => id.escape_ascii().to_string(),
+    }
+}

@@ -44,3 +44,44 @@ fn it_is_labelled_synthetic_and_can_be_repeated_from_its_files() {
     sandbox.fails("demo --no-drift --out demo", 2, &["--overwrite"]);
     assert_eq!(sandbox.run("sweep demo/synthetic.csv").stdout, demo.stdout);
 }
+
+#[test]
+fn the_social_demo_finds_the_pause_and_explains_its_first_item() {
+    let tour = Sandbox::new().json("demo --social");
+    assert_eq!(tour["sweep"]["verdicts"][0]["recommended"], "rai=60d");
+    assert_eq!(tour["analysis"]["pairs"][0]["first"], "rai=60d");
+    let first = &tour["recommend"]["recommendations"][0]["item"];
+    assert!(first.is_string() && tour["explain"].to_string().contains(&first.to_string()));
+
+    let tour = Sandbox::new().json("demo --social --no-drift");
+    assert!(tour["sweep"]["verdicts"][0]["recommended"].is_null());
+    assert!(tour["analysis"]["verdict"].as_str().unwrap().starts_with("No variant"));
+}
+
+#[test]
+fn the_social_demo_labels_its_answers_simulated_everywhere() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run("demo --social --out demo").stdout;
+    assert!(printed.contains("nobody\nwas surveyed") && printed.contains("(simulated answers)"));
+    assert_eq!(sandbox.json("survey analyse demo/survey")["simulated"], true);
+    let mut files = vec!["analysis/report.html".to_owned(), "analysis/analysis.json".into()];
+    for folder in ["answers", "analysis/figures", "analysis/tables"] {
+        let names = sandbox.list(&format!("demo/survey/{folder}"));
+        files.extend(names.iter().map(|name| format!("{folder}/{name}")));
+    }
+    assert!(files.len() > 30);
+    for file in files {
+        let text = String::from_utf8(sandbox.read(&format!("demo/survey/{file}"))).unwrap();
+        assert!(text.contains(",simulated\n") || text.contains("(simulated answers)"), "{file}");
+    }
+}
+
+#[test]
+fn the_social_demo_replaces_its_own_survey_but_no_real_one() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run("demo --social --out demo").stdout;
+    assert_eq!(sandbox.run("demo --social --out demo").stdout, printed);
+    sandbox.remove("demo/survey");
+    sandbox.run("survey create demo/synthetic.csv --user u1 --rai 60 --out demo/survey");
+    sandbox.fails("demo --social --out demo --overwrite", 2, &["key.json", "replaces nothing"]);
+}

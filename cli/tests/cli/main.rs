@@ -31,3 +31,4 @@ mod report_files;
 mod sandbox;
 mod social;
 mod store;
+mod survey;

@@ -40,22 +40,26 @@ impl Demo {
         let world = World::new(USERS, ITEMS, self.drift, &mut Rng::with_seed(self.seed));
         let scratch = data::scratch_folder()?;
         let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
-        let was_there = path.exists();
-        self.write(&path, &world.ratings)?;
-
-        let sweep = Sweep {
-            output: self.output.clone(),
-            ..Sweep::new(vec![Data::at(&path)], Plan::default())
-        };
-        // A folder that was refused stays as it was.
-        sweep.run(monitor).inspect_err(|_| drop((!was_there).then(|| fs::remove_file(&path))))
+        let sweep = Sweep::new(vec![Data::at(&path)], Plan::default());
+        self.write_and_sweep(&[(&path, &world.ratings)], sweep, monitor)
     }
 
-    /// Writes a generated file. One with the same contents may be there already.
-    fn write(&self, path: &Path, text: &str) -> Result<()> {
-        let may_replace = self.output.overwrite || starts_with(path, text.as_bytes());
-        let mut file = start_file(path, &[], may_replace)?;
-        file.append(text.as_bytes())?;
-        file.commit()
+    /// Files with the same contents may be there already. A folder that is refused stays as it was.
+    fn write_and_sweep(
+        &self,
+        files: &[(&Path, &str)],
+        sweep: Sweep,
+        monitor: &Monitor,
+    ) -> Result<Report> {
+        let new = Vec::from_iter(files.iter().map(|(path, _)| path).filter(|path| !path.exists()));
+        let write = |&(path, text): &(&Path, &str)| {
+            let may_replace = self.output.overwrite || starts_with(path, text.as_bytes());
+            let mut file = start_file(path, &[], may_replace)?;
+            file.append(text.as_bytes())?;
+            file.commit()
+        };
+        let sweep = Sweep { output: self.output.clone(), ..sweep };
+        let report = files.iter().try_for_each(write).and_then(|()| sweep.run(monitor));
+        report.inspect_err(|_| new.iter().for_each(|path| drop(fs::remove_file(path))))
     }
 }

@@ -19,9 +19,10 @@ use crate::{
 
 const USERS: usize = 2_000;
 const ITEMS: usize = 120;
-const FRIENDS: usize = 12;
+/// All of them are influencers. With the paper's 8, too few would have rated an item since their pause.
+const FRIENDS: usize = 25;
 /// A user's friends are those with the closest tastes among so many others.
-const ACQUAINTANCES: usize = 100;
+const ACQUAINTANCES: usize = 150;
 const PARTICIPANTS: usize = 40;
 /// One for each of an item's traits.
 const CATEGORIES: [&str; 3] = ["Comedy", "Drama", "Thriller"];
@@ -33,7 +34,8 @@ impl Demo {
     /// them. A folder also gets those files, and the survey with its simulated answers.
     pub fn tour(&self, monitor: &Monitor) -> Result<Tour> {
         monitor.note(format!(
-            "These ratings, messages and titles are synthetic, and the survey's answers are simulated. {}",
+            "These ratings, messages and titles are synthetic, and the survey's answers are simulated. \
+             {} Every step uses --influencers-per-category {FRIENDS}.",
             if self.drift { "Drift is planted at pauses longer than 60 days." } else { "No drift is planted." }
         ));
         let mut rng = Rng::with_seed(self.seed);
@@ -42,14 +44,16 @@ impl Demo {
         let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
         let [ratings, social, categories] =
             ["synthetic.csv", "messages.csv", "items.csv"].map(|name| folder.join(name));
-        self.write(&ratings, &world.ratings)?;
-        self.write(&social, &messages(&world, &mut rng))?;
-        self.write(&categories, &catalogue(&world))?;
         let mut data = Data::at(&ratings);
-        (data.side.social, data.side.categories) = (Some(social), Some(categories));
+        (data.side.social, data.side.categories) = (Some(social.clone()), Some(categories.clone()));
 
-        let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
-        let sweep = Sweep { output: self.output.clone(), ..sweep }.run(monitor)?;
+        let (messages, catalogue) = (messages(&world, &mut rng), catalogue(&world));
+        let files = [(&*ratings, &*world.ratings), (&social, &messages), (&categories, &catalogue)];
+        let sweep = self.write_and_sweep(
+            &files,
+            Sweep::new(vec![data.clone()], plan(INTERVALS)?),
+            monitor,
+        )?;
         // The other steps take a moment, and would only say again how the files are read.
         let (recommendations, explanation) = explained_list(&data)?;
         monitor.check()?;
@@ -67,7 +71,7 @@ impl Demo {
         remove_simulated(folder)?;
         let survey = CreateSurvey {
             data,
-            plan: Plan::default(),
+            plan: plan(INTERVALS)?,
             users: Some((1..=PARTICIPANTS).map(|user| format!("u{user}")).collect()),
             lists: LISTS,
             seed: Some(self.seed),
@@ -83,6 +87,7 @@ impl Demo {
 fn plan(intervals: &str) -> Result<Plan> {
     let mut plan = Plan::default();
     plan.set("rai", intervals).map_err(Error::Request)?;
+    plan.set("influencers-per-category", &FRIENDS.to_string()).map_err(Error::Request)?;
     Ok(plan)
 }
 

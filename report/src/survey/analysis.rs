@@ -66,7 +66,10 @@ impl Analysis {
             }
         }
         if participants.is_empty() {
-            let start = "no participant has scored an item of every variant".to_owned();
+            let start = String::from(match lacking.is_empty() {
+                true => "the answers hold no score for any item of this survey",
+                false => "no participant has scored an item of every variant",
+            });
             return Err(marking::in_words(&problems).fold(start, |all, more| all + "\n" + &more));
         }
 

@@ -37,10 +37,11 @@ impl Analysis {
         let best = self.best();
         let (name, mean) = (&self.groups[best].name, mean(&self.columns[best]));
         let beaten = self.pairs.iter().filter(|pair| pair.first == best && pair.is_significant());
-        let lead = match Vec::from_iter(beaten.map(|pair| &*self.groups[pair.second].name)) {
+        let lead = match &Vec::from_iter(beaten.map(|pair| &*self.groups[pair.second].name))[..] {
             _ if self.pairs.is_empty() => return format!("Their mean satisfaction is {mean:.2}."),
-            beaten if beaten.is_empty() => "no other variant".into(),
-            beaten => beaten.join(", "),
+            [] => "no other variant".into(),
+            [only] => only.to_string(),
+            [most @ .., last] => format!("{} and {last}", most.join(", ")),
         };
         format!("The highest mean is {mean:.2}, for {name}, which is significantly above {lead}.")
     }

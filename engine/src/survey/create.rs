@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
@@ -87,11 +87,12 @@ impl CreateSurvey {
         }
         if participants.is_empty() {
             let lacked = Vec::from_iter(lacked.into_iter().map(|at| variants[at].to_string()));
+            let lower =
+                if listing.min_neighbours.get() > 1 { ", or lower --min-neighbours" } else { "" };
             return Err(Error::data(&data.path)(format!(
-                "none of these users has a list from every variant (empty: {}); try milder cuts, \
-                 other users or a lower --min-neighbours, which is {}",
-                lacked.join(", "),
-                listing.min_neighbours
+                "none of these users has a list from every variant (empty: {}); try milder cuts \
+                 or other users{lower}",
+                lacked.join(", ")
             )));
         }
         Ok(Key {
@@ -153,7 +154,7 @@ impl CreateSurvey {
             ("per-category", listing.per_category.to_string()),
             ("min-neighbours", listing.min_neighbours.to_string()),
         ];
-        let spell = |path: &std::path::Path| path.display().to_string();
+        let spell = |path: &Path| path.display().to_string();
         let items = self.data.side.items.as_deref().map(|path| ("items", spell(path)));
         let usual = Plan::default().entries();
         let of_plan = self.plan.entries().into_iter().filter(|entry| !usual.contains(entry));

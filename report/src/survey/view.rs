@@ -39,11 +39,11 @@ impl Analysis {
         let beaten = self.pairs.iter().filter(|pair| pair.first == best && pair.is_significant());
         let lead = match &Vec::from_iter(beaten.map(|pair| &*self.groups[pair.second].name))[..] {
             _ if self.pairs.is_empty() => return format!("Their mean satisfaction is {mean:.2}."),
-            [] => "no other variant".into(),
-            [only] => only.to_string(),
-            [most @ .., last] => format!("{} and {last}", most.join(", ")),
+            [] => "not significantly above any other".into(),
+            [only] => format!("significantly above {only}"),
+            [most @ .., last] => format!("significantly above {} and {last}", most.join(", ")),
         };
-        format!("The highest mean is {mean:.2}, for {name}, which is significantly above {lead}.")
+        format!("The highest mean is {mean:.2}, for {name}, which is {lead}.")
     }
 
     pub(super) fn verdict(&self) -> String {

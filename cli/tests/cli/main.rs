@@ -32,3 +32,4 @@ mod report_files;
 mod sandbox;
 mod social;
 mod store;
+mod survey;

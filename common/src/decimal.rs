@@ -68,6 +68,14 @@ pub fn times(text: &[u8], unit: u64) -> Option<i64> {
     Some(if number.starts_with('-') { -magnitude } else { magnitude })
 }
 
+/// `1,234,567`
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1_000), count % 1_000),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

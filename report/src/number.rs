@@ -1,5 +1,7 @@
 //! Numbers as text.
 
+pub use raisweep_common::decimal::grouped;
+
 /// The nearest number with nine significant digits, which is how files hold numbers.
 pub fn nine_digits(value: f64) -> f64 {
     // Adding zero turns -0 into 0.
@@ -11,14 +13,6 @@ pub fn for_file(value: f64) -> String {
     match nine_digits(value) {
         small if small != 0.0 && small.abs() < 1e-5 => format!("{small:e}"),
         value => value.to_string(),
-    }
-}
-
-/// `1,234,567`
-pub fn grouped(count: u64) -> String {
-    match count {
-        ..1_000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1_000), count % 1_000),
     }
 }
 

@@ -41,7 +41,7 @@ impl AnalyseSurvey {
             answer_files(if self.answers.is_empty() { &usual } else { &self.answers }, monitor)?;
         let read = |file: &PathBuf| {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into();
-            Ok((name, read_answers(file, monitor).map_err(without_skipping)?))
+            Ok((name, read_answers(file, monitor)?))
         };
         let answers = files.iter().map(read).collect::<Result<Vec<_>>>()?;
         let analysis = Analysis::new(key, &answers).map_err(Error::data(&self.survey))?;
@@ -75,14 +75,6 @@ impl AnalyseSurvey {
         monitor.note(format!("Wrote {}", page.display()));
         Ok(())
     }
-}
-
-/// The readers offer to skip a bad row, but a survey loses no answer unseen, so it has no such flag.
-fn without_skipping(mut error: Error) -> Error {
-    if let Error::Data { problem, .. } = &mut error {
-        *problem = problem.replace(", or add --skip-bad-rows", "");
-    }
-    error
 }
 
 /// The files that these paths stand for, each once.

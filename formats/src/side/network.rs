@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use raisweep_common::decimal::grouped;
 use raisweep_common::store::UserId;
 use raisweep_common::{Interval, Network, Result, Tie, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
@@ -69,6 +70,7 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
     }
     let within = newest.map_or(String::new(), |newest| format!(" in the {window} up to {newest}"));
     let ties: usize = counter.network.ties.iter().map(<[Tie]>::len).sum();
+    let [all, ties] = [all, ties as u64].map(grouped);
     rows.note(&format!("{all} rows; {matches}, with {ties} ties between them{within}"));
     Ok(counter.network)
 }

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
+use raisweep_common::decimal::grouped;
 use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{Error, Monitor, Progress, Result, Stage};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::decode::Decoder;
 use crate::read::with_remedy;
-use crate::schema::SLOTS;
+use crate::schema::{SLOTS, Schema};
 use crate::{ColumnChoice, Input, Options, quoted};
 
 /// A file to read, on one thread and in order.
@@ -58,6 +59,10 @@ impl<'a> Rows<'a> {
                             None if options.skip_bad_rows => {
                                 skipped += 1;
                                 first_skipped.get_or_insert_with(|| decoder.fault(&chunk, &record));
+                            }
+                            // A survey loses no answer unseen, so it has no flag to skip one.
+                            None if options.columns.schema == Schema::Answers => {
+                                return Err(decoder.fault(&chunk, &record));
                             }
                             None => return Err(with_remedy(decoder.fault(&chunk, &record))),
                         }
@@ -133,12 +138,14 @@ impl<'s> Ids<'s> {
     pub fn matches(&self, rows: &Rows) -> Result<String> {
         match self.is_met.iter().filter(|&&is_met| is_met).count() {
             0 => Err(self.mismatch(rows, self.noun)),
-            met => Ok(format!(
-                "{met} of its {} {}s are among the {} in the ratings",
-                met + self.strangers.len(),
-                self.noun,
-                self.is_met.len()
-            )),
+            met => {
+                let counts = [met, met + self.strangers.len(), self.is_met.len()];
+                let [met, theirs, ours] = counts.map(|count| grouped(count as u64));
+                Ok(format!(
+                    "{met} of its {theirs} {}s are among the {ours} in the ratings",
+                    self.noun
+                ))
+            }
         }
     }
 

@@ -107,7 +107,7 @@ fn a_key_or_answers_that_cannot_be_used_get_a_clear_error() {
         sandbox.fails("survey analyse bad.json s/answers", 1, &["bad.json", cause]);
     }
     sandbox.fails("survey analyse .", 1, &["the survey's key", "key.json"]);
-    for (rows, cause) in [("u1,i40,\n", "no score"), ("u1,i40,4\nu1,i63\n", "Mend the row\n")] {
+    for (rows, cause) in [("u1,i40,\n", "no score"), ("u1,i40,4\nu1,i63\n", "has 2\n")] {
         sandbox.write("s/answers/all.csv", format!("participant,item,score\n{rows}"));
         sandbox.fails("survey analyse s", 1, &[cause]);
     }

@@ -63,7 +63,7 @@ pub struct ImportFlags {
 impl ImportFlags {
     pub fn into_import(self) -> Result<Import> {
         let Self { files, out, overwrite, threads, reading } = self;
-        Ok(Import { files, options: reading.into_options()?, out, overwrite, threads })
+        Ok(Import { files, frame: None, options: reading.into_options()?, out, overwrite, threads })
     }
 }
 

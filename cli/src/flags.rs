@@ -103,7 +103,7 @@ Examples:
 
 /// Do predictions get better if each user's ratings from before their last long pause are dropped?
 #[derive(Debug, Parser)]
-#[command(name = "raisweep", version, after_help = HELP, max_term_width = 100)]
+#[command(name = "raisweep", bin_name = "raisweep", version, after_help = HELP, max_term_width = 100)]
 pub struct Flags {
     #[command(subcommand)]
     pub command: Command,
@@ -144,6 +144,19 @@ pub enum Command {
     /// Run tasks for a sweep or recommend that was started with --listen
     #[command(after_help = WORKER_HELP)]
     Worker(WorkerFlags),
+    /// Print a script that completes raisweep's commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(raisweep completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    #[command(after_help = "Example:\n  raisweep man --out ~/.local/share/man/man1")]
+    Man {
+        /// Their folder. Earlier pages there are replaced
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -5,15 +5,18 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use raisweep_engine::{Progress, Stage};
 
 /// The first plain line comes after this long, and each later one after twice the wait before it.
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
+/// Shows a monitor's news.
 pub struct Display {
     is_quiet: bool,
+    has_bars: bool,
+    say: Box<dyn Fn(&str) + Send + Sync>,
     stage: Mutex<Option<Running>>,
 }
 
@@ -27,19 +30,30 @@ struct Running {
 }
 
 impl Display {
+    /// On standard error. A quiet one shows only warnings.
     pub fn new(is_quiet: bool) -> Self {
-        Self { is_quiet, stage: Mutex::default() }
+        Self { has_bars: io::stderr().is_terminal(), ..Self::in_lines(is_quiet, say) }
     }
 
+    /// Draws no bar, and hands each line to `say`.
+    pub fn in_lines(is_quiet: bool, say: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { is_quiet, has_bars: false, say: Box::new(say), stage: Mutex::default() }
+    }
+
+    /// Takes one piece of news, from any thread.
     pub fn show(&self, progress: Progress) {
         if self.is_quiet && !matches!(progress, Progress::Warning(_)) {
             return;
         }
+        let say = &self.say;
         let mut running = self.stage.lock().expect("no display panics");
         match progress {
-            Progress::Begin(stage, steps) => *running = Some(Running::begin(stage, steps)),
+            Progress::Begin(stage, steps) => {
+                *running = Some(Running::begin(stage, steps, self.has_bars))
+            }
             Progress::Advance(steps) => {
-                running.iter_mut().for_each(|running| running.advance(steps))
+                let line = running.as_mut().and_then(|running| running.advance(steps));
+                line.into_iter().filter(|_| !self.has_bars).for_each(|line| say(&line))
             }
             Progress::Workers(count) => running.iter().for_each(|running| {
                 running
@@ -56,7 +70,7 @@ impl Display {
 }
 
 impl Running {
-    fn begin(stage: Stage, steps: Option<u64>) -> Self {
+    fn begin(stage: Stage, steps: Option<u64>, is_drawn: bool) -> Self {
         let file = |verb, path: &Path| {
             format!("{verb} {}", path.file_name().unwrap_or_default().display())
         };
@@ -74,7 +88,9 @@ impl Running {
             Some(_) => "{msg} [{wide_bar}] {percent:>3}%, {eta:>3} left",
             None => "{msg}: {bytes}",
         };
-        let bar = steps.map_or_else(ProgressBar::no_length, ProgressBar::new);
+        let target =
+            if is_drawn { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+        let bar = ProgressBar::with_draw_target(steps, target);
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         let bar = (bar.with_style(style.progress_chars("=> ")))
             .with_message(label.replace(char::is_control, "?"))
@@ -83,11 +99,11 @@ impl Running {
         Self { bar, counts_tasks, last_line: Instant::now(), wait: FIRST_WAIT }
     }
 
-    fn advance(&mut self, steps: u64) {
+    /// Returns a plain line, if one is due.
+    fn advance(&mut self, steps: u64) -> Option<String> {
         let Self { bar, counts_tasks, last_line, wait } = self;
         bar.inc(steps);
         if last_line.elapsed() >= *wait
-            && !io::stderr().is_terminal()
             && let Some(length) = bar.length().filter(|&length| bar.position() < length)
         {
             let done = bar.position() as f64 / length as f64;
@@ -96,9 +112,10 @@ impl Running {
                 true => format!("{}/{length} tasks{}", bar.position(), bar.prefix()),
                 false => format!("{:.0}%", 100.0 * done),
             };
-            say(&format!("{}: {how_far}, about {left} left", bar.message()));
             (*last_line, *wait) = (Instant::now(), LONGEST_WAIT.min(2 * *wait));
+            return Some(format!("{}: {how_far}, about {left} left", bar.message()));
         }
+        None
     }
 }
 

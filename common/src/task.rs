@@ -61,6 +61,16 @@ impl FinishedBlock {
         Self { scores: scorer.finish(), outcomes: kept, recommendations: Vec::new() }
     }
 
+    /// Scores outcomes that come from elsewhere. They go by target, newest case first.
+    pub fn of_outcomes(trial: &Trial, targets: &[Target], outcomes: Vec<CaseOutcomes>) -> Self {
+        let (mut scorer, mut rest) = (Scorer::new(trial), &outcomes[..]);
+        for target in targets {
+            let cases = rest.split_off(..target.split.hidden.items.len());
+            scorer.add(target, cases.expect("each case has its outcomes"));
+        }
+        Self { scores: scorer.finish(), outcomes, recommendations: Vec::new() }
+    }
+
     /// A block with lists, and no case.
     pub fn of_lists(trial: &Trial, recommendations: Vec<Recommendation>) -> Self {
         Self { scores: Scores::empty(trial), outcomes: Vec::new(), recommendations }

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result};
-use raisweep_formats::{Compression, Input, Options, Reading, SideFiles};
+use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
 
-/// One dataset: a ratings file, a folder or archive of them, `-` for standard input, or a store.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
+/// a table in memory.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Data {
     /// Its name in the results.
     pub name: String,
     /// Its file.
     pub path: PathBuf,
+    /// Its rows, if they are in memory. `path` is then only what messages call it.
+    pub frame: Option<Frame>,
     /// How to read it.
     pub options: Options,
     /// The files that say more of its users and items.
@@ -45,10 +48,24 @@ impl Data {
         Self::named(&name.to_string_lossy(), path)
     }
 
+    /// A table in memory, under this name.
+    pub fn in_memory(name: &str, frame: Frame) -> Self {
+        Self { frame: Some(frame), ..Self::named(name, Frame::LABEL.as_ref()) }
+    }
+
+    /// With `twice`, even a pipe can be read again.
+    pub(crate) fn open(&self, twice: bool) -> Result<Input> {
+        match &self.frame {
+            Some(frame) => Ok(Input::of_frame(&self.path, frame)),
+            None => Input::open(&[&self.path], twice),
+        }
+    }
+
     fn named(name: &str, path: &Path) -> Self {
         Self {
             name: name.into(),
             path: path.into(),
+            frame: None,
             options: Options::default(),
             side: SideFiles::default(),
         }

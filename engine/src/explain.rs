@@ -4,7 +4,6 @@ use std::num::NonZeroU32;
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
-use raisweep_formats::Input;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
 use raisweep_worker::{Circle, Voice, Vote};
 
@@ -32,7 +31,7 @@ impl Explain {
         let Self { data, plan, .. } = self;
         let (setting, listing) =
             (recommender::setting(plan)?, ListOptions::default().check(data, plan)?);
-        let input = Input::open(&[&data.path], false)?;
+        let input = data.open(false)?;
         let resources = Resources { threads: self.threads, ..Resources::default() };
         let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
         let user = recommender.user(&self.user)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Monitor, Result, WholeFile};
-use raisweep_formats::{Input, Options};
+use raisweep_formats::{Frame, Input, Options};
 
 use crate::output::start_file;
 use crate::{data, resources};
@@ -15,6 +15,8 @@ use crate::{data, resources};
 pub struct Import {
     /// The files, which together make one dataset.
     pub files: Vec<PathBuf>,
+    /// A table in memory, to take their place.
+    pub frame: Option<Frame>,
     /// How to read them.
     pub options: Options,
     /// The store's file. An earlier store there is replaced.
@@ -29,7 +31,10 @@ impl Import {
     /// Writes the store, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
-        let input = Input::open(&paths, false)?;
+        let input = match &self.frame {
+            Some(frame) => Input::of_frame(Frame::LABEL.as_ref(), frame),
+            None => Input::open(&paths, false)?,
+        };
         let inputs = data::files(&paths, [&input]);
         let start = || start_file(&self.out, &inputs, self.overwrite || Store::is_at(&self.out));
         // Whatever can be refused is refused before the reading.

@@ -4,7 +4,6 @@ use std::num::NonZeroU32;
 
 use raisweep_common::store::{Store, UserId};
 use raisweep_common::{Grid, Interval, Monitor, Pruner, Result, Timestamp};
-use raisweep_formats::Input;
 use raisweep_report::{Counts, Inspection, Removal};
 
 use crate::{Data, data, resources};
@@ -23,7 +22,7 @@ pub struct Inspect {
 impl Inspect {
     /// Nothing is held out, and every user counts.
     pub fn run(&self, monitor: &Monitor) -> Result<Inspection> {
-        let input = Input::open(&[&self.data.path], false)?;
+        let input = self.data.open(false)?;
         let (store, reading) = resources::pool(self.threads)?
             .install(|| data::load(&input, &self.data.options, monitor))?;
         let (counts, removals) = self.count(&store, monitor)?;

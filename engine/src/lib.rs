@@ -1,16 +1,33 @@
 //! Tests whether dropping what came before a long pause in each user's ratings makes user-kNN
 //! predict better. Each of raisweep's commands is one type here, run from file to report.
 //!
-//! ```no_run
+//! Start with [`Sweep`]. It takes [`Data`], which is a file or an Arrow table, and a [`Plan`], whose
+//! options are spelled as on the command line. [`Sweep::compare`] tests a model of your own.
+//!
+//! ```
 //! use raisweep_engine::{Data, Monitor, Plan, Sweep};
 //!
+//! // Twenty users rate twelve items, and pause for 100 days after the fourth.
+//! let mut text = String::from("user,item,rating,timestamp\n");
+//! for (user, at) in (0..20).flat_map(|user| (0..12).map(move |at| (user, at))) {
+//!     let (item, day) = ((user + at) % 12, if at < 4 { at } else { at + 100 });
+//!     text += &format!("{user},{item},{},{}\n", 1 + item % 5, 1_600_000_000 + day * 86_400);
+//! }
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("ratings.csv");
+//! std::fs::write(&path, text)?;
+//!
 //! let mut plan = Plan::default();
-//! plan.set("rai", "90d,30d")?;
-//! let sweep = Sweep::new(vec![Data::at("ratings.csv".as_ref())], plan);
-//! println!("{}", sweep.run(&Monitor::default())?);
+//! plan.set("rai", "1y,60d")?;
+//! let report = Sweep::new(vec![Data::at(&path)], plan).run(&Monitor::default())?;
+//! println!("{report}");
+//!
+//! let kept = report.datasets[0].tables[0].rows.iter().map(|row| row.ratings_kept);
+//! assert_eq!(Vec::from_iter(kept), [220, 220, 140]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compare;
 mod data;
 mod demo;
 mod explain;
@@ -25,6 +42,7 @@ mod recommend;
 mod recommender;
 mod report_folder;
 mod resources;
+mod round;
 mod run_folder;
 mod survey;
 mod sweep;
@@ -32,6 +50,7 @@ mod table_file;
 mod trials;
 mod worker;
 
+pub use compare::Comparison;
 pub use data::Data;
 pub use demo::Demo;
 pub use explain::Explain;
@@ -44,7 +63,7 @@ pub use raisweep_common::{
     Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
-pub use raisweep_formats::{Options as ReadOptions, SideFiles};
+pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};
 pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
     Explanation, Forecast, Inspection, Pruning, Recommendations, Report, Tour,
@@ -53,6 +72,7 @@ pub use rebuild::Rebuild;
 pub use recommend::Recommend;
 pub use recommender::ListOptions;
 pub use resources::Resources;
+pub use round::Round;
 pub use survey::{AnalyseSurvey, CreateSurvey};
 pub use sweep::Sweep;
 pub use worker::Worker;

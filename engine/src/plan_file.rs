@@ -59,7 +59,8 @@ impl Sweep {
         Ok(())
     }
 
-    /// The plan file that repeats this sweep from any folder. It says nothing of threads and outputs.
+    /// The plan file that repeats this sweep from any folder. It says nothing of threads, outputs
+    /// and tables in memory.
     pub(crate) fn to_plan_file(&self) -> String {
         let value = |text: String| {
             let plain =
@@ -82,7 +83,8 @@ impl Sweep {
             Value::Table(table)
         };
         let mut table = options(self.plan.entries());
-        table.insert("data".into(), Value::Array(self.data.iter().map(dataset).collect()));
+        let files = self.data.iter().filter(|data| data.frame.is_none());
+        table.insert("data".into(), Value::Array(files.map(dataset).collect()));
         format!("{HEADING}{table}")
     }
 }

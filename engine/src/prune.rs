@@ -10,7 +10,7 @@ use raisweep_common::store::{Store, UserId};
 use raisweep_common::{
     Error, Grid, Monitor, Pruner, Rating, Result, Setting, Timestamp, WholeFile,
 };
-use raisweep_formats::{Export, Input, Row, export_store, filter};
+use raisweep_formats::{Export, Row, export_store, filter, mask};
 use raisweep_report::Pruning;
 
 use crate::output::start_file;
@@ -45,7 +45,7 @@ impl Prune {
     /// Writes the files, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Pruning> {
         let (path, (grid, setting)) = (self.data.path.as_path(), self.cut()?);
-        let input = Input::open(&[path], true)?;
+        let input = self.data.open(true)?;
         let inputs = data::files(&[path], [&input]);
         // Whatever can be refused is refused before the reading.
         drop(self.exports(&inputs)?);
@@ -84,6 +84,16 @@ impl Prune {
             monitor.note(format!("Wrote {}", path.display()));
         }
         Ok(report)
+    }
+
+    /// Says of each row of a table or file, in their order, whether it survives. It writes nothing.
+    pub fn mask(&self, monitor: &Monitor) -> Result<Vec<bool>> {
+        let (input, (grid, setting)) = (self.data.open(true)?, self.cut()?);
+        let options = &self.data.options;
+        let (store, _) =
+            resources::pool(self.threads)?.install(|| data::load(&input, options, monitor))?;
+        let (mut judge, _) = self.judge(&store, grid, setting)?;
+        mask(&input, options, monitor, |row| judge.place(row) == KEPT)
     }
 
     fn cut(&self) -> Result<(&Grid, Setting)> {

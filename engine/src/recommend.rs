@@ -38,7 +38,7 @@ impl Recommend {
     pub fn run(&self, monitor: &Monitor) -> Result<Recommendations> {
         let Self { data, plan, resources, .. } = self;
         let (setting, listing) = (recommender::setting(plan)?, self.lists.check(data, plan)?);
-        let input = Input::open(&[&data.path], false)?;
+        let input = data.open(false)?;
         self.check_output(&input)?;
         let recommender = Recommender::load(data, &input, plan, resources, monitor)?;
         let users = recommender.users(self.users.as_deref())?;

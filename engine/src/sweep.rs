@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Error, Goal, Monitor, Plan, Result, Trial};
+use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Scheduled, Table, Work};
 use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
@@ -68,7 +68,7 @@ impl Sweep {
         let Computed { datasets, coordinator, folder } =
             self.compute(Part::WHOLE, spool, &pool, monitor)?;
 
-        let report = self.report(datasets, &coordinator);
+        let report = self.report(datasets, coordinator.scores());
         if let Some(path) = &self.output.predictions {
             pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
         }
@@ -147,7 +147,7 @@ impl Sweep {
     }
 
     /// Checks the request, and returns each dataset's files.
-    fn open(&self) -> Result<Vec<Input>> {
+    pub(crate) fn open(&self) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
@@ -165,7 +165,7 @@ impl Sweep {
                 )));
             }
         }
-        self.data.iter().map(|data| Input::open(&[&data.path], false)).collect()
+        self.data.iter().map(|data| data.open(false)).collect()
     }
 
     fn check_output(&self, inputs: &[Input]) -> Result<()> {
@@ -179,7 +179,7 @@ impl Sweep {
         self.output.check(&files, self.resources.listen.as_ref().map(|listen| &*listen.join_file))
     }
 
-    fn load(
+    pub(crate) fn load(
         &self,
         data: &Data,
         input: &Input,
@@ -201,8 +201,12 @@ impl Sweep {
         Ok((Loaded { summary, hash, social }, trials))
     }
 
-    fn report(&self, datasets: Vec<Loaded>, coordinator: &Coordinator) -> Report {
-        let mut scores = coordinator.scores();
+    /// `scores` are those of each trial.
+    pub(crate) fn report(
+        &self,
+        datasets: Vec<Loaded>,
+        mut scores: impl Iterator<Item = Scores>,
+    ) -> Report {
         let dataset = |(data, Loaded { summary, hash, social }): (&Data, Loaded)| {
             let test = scores.next().expect("each dataset has its test");
             let validation = self.plan.validate.then(|| scores.next()).flatten();
@@ -221,6 +225,7 @@ impl Sweep {
                 census: test.census,
                 tables: Table::all(&self.plan, &test, validation.as_ref()),
                 social,
+                model: None,
             }
         };
         Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }

@@ -1,6 +1,6 @@
 //! People's files to and from the column store.
 //!
-//! An [`Input`] is some files, each of which becomes a stream of records, whatever its format.
+//! An [`Input`] is some files or a [`Frame`], each of which becomes a stream of records, whatever its format.
 //! [`read`] turns those into a store; [`filter`] passes them on to other files.
 //! [`SideFiles`] say more of its users and items.
 
@@ -8,7 +8,9 @@ mod assemble;
 mod compression;
 mod decode;
 mod export;
+mod frame;
 mod input;
+mod numbers;
 mod options;
 mod read;
 mod rewind;
@@ -20,7 +22,8 @@ mod time;
 
 pub use compression::{Compression, extension};
 pub use decode::Row;
-pub use export::{Export, Exported, ParquetFile, export_store, filter, push_text};
+pub use export::{Export, Exported, ParquetFile, export_store, filter, mask, push_text};
+pub use frame::Frame;
 pub use input::Input;
 pub use options::Options;
 pub use read::{Reading, read};

@@ -35,6 +35,11 @@ impl Options {
         Ok(())
     }
 
+    /// The places of the user, the item, the rating and the time among columns with these names.
+    pub fn find_columns(&self, names: &[String]) -> Result<Vec<usize>, String> {
+        Ok(self.columns.among(names)?.into_iter().flatten().collect())
+    }
+
     /// The options that, [set](Self::set) on the default, give these.
     pub fn entries(&self) -> Vec<(&'static str, String)> {
         self.given.clone()

@@ -8,6 +8,7 @@ use raisweep_common::{Error, Monitor, Progress, Result, Stage};
 
 use crate::assemble::{Batch, Collector};
 use crate::decode::Decoder;
+use crate::numbers::SoundRows;
 use crate::table::{Chunk, Table};
 use crate::{Input, Options};
 
@@ -148,18 +149,22 @@ impl Reader<'_, '_> {
     fn read_some(&self, batch: &mut Batch) -> Result<Bad> {
         let (decoder, mut bad, mut done) = (self.decoder, Bad::default(), None);
         while let Some(chunk) = self.next(done)? {
-            let whole = chunk.records(&decoder.layout, |record| {
-                if let Some(row) = decoder.row(&record) {
-                    batch.push(row);
-                    return Ok(());
-                }
-                bad.count += 1;
-                if bad.first.len() < SHOWN {
-                    bad.first.push((chunk.locate(record.at).1, decoder.fault(&chunk, &record)));
-                }
-                if self.skips { Ok(()) } else { Err(()) }
-            });
-            whole.unwrap_or_else(|()| self.abandon());
+            if let Some(rows) = SoundRows::of(&chunk, &decoder.time) {
+                rows.iter().for_each(|row| batch.push(row));
+            } else {
+                let whole = chunk.records(&decoder.layout, |record| {
+                    if let Some(row) = decoder.row(&record) {
+                        batch.push(row);
+                        return Ok(());
+                    }
+                    bad.count += 1;
+                    if bad.first.len() < SHOWN {
+                        bad.first.push((chunk.locate(record.at).1, decoder.fault(&chunk, &record)));
+                    }
+                    if self.skips { Ok(()) } else { Err(()) }
+                });
+                whole.unwrap_or_else(|()| self.abandon());
+            }
             self.collector.add(batch);
             done = Some(chunk);
         }

@@ -66,12 +66,20 @@ impl TimeUnit {
 
     #[inline]
     fn milliseconds(self, text: &[u8]) -> Option<i64> {
-        let per =
-            |units: i64| Some(decimal::fixed::<0>(text)?.checked_add(units / 2)?.div_euclid(units));
         match self {
             Self::Days => decimal::times(text, 86_400_000),
             Self::Seconds => decimal::fixed::<3>(text),
-            Self::Milliseconds => decimal::fixed::<0>(text),
+            _ => self.of_whole(decimal::fixed::<0>(text)?),
+        }
+    }
+
+    #[inline]
+    fn of_whole(self, number: i64) -> Option<i64> {
+        let per = |units: i64| Some(number.checked_add(units / 2)?.div_euclid(units));
+        match self {
+            Self::Days => number.checked_mul(86_400_000),
+            Self::Seconds => number.checked_mul(1_000),
+            Self::Milliseconds => Some(number),
             Self::Microseconds => per(1_000),
             Self::Nanoseconds => per(1_000_000),
         }
@@ -159,12 +167,24 @@ impl TimeFormat {
     #[inline]
     pub(crate) fn parse(&self, text: &[u8]) -> Option<Timestamp> {
         let time = match self {
-            Self::Guessed(unit) => unit.milliseconds(text).filter(|time| PLAUSIBLE.contains(time)),
-            Self::Unit(unit) => unit.milliseconds(text),
+            Self::Guessed(unit) | Self::Unit(unit) => unit.milliseconds(text),
             Self::Text(format) => in_format(format, text),
             Self::Date(format) => date_and_clock(format, text),
         };
-        time.filter(|time| time.unsigned_abs() < TIME_LIMIT).map(Timestamp)
+        self.in_range(time?)
+    }
+
+    /// Likewise for a whole number, if this format is a unit.
+    #[inline]
+    pub(crate) fn of_whole(&self, number: i64) -> Option<Timestamp> {
+        let (Self::Guessed(unit) | Self::Unit(unit)) = self else { return None };
+        self.in_range(unit.of_whole(number)?)
+    }
+
+    #[inline]
+    fn in_range(&self, time: i64) -> Option<Timestamp> {
+        let is_plausible = !matches!(self, Self::Guessed(_)) || PLAUSIBLE.contains(&time);
+        (is_plausible && time.unsigned_abs() < TIME_LIMIT).then_some(Timestamp(time))
     }
 
     /// What is wrong with a text that doesn't parse.

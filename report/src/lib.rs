@@ -74,6 +74,9 @@ pub struct DatasetReport {
     /// For a sweep in a social network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub social: Option<Social>,
+    /// The name of the caller's own model, if that made the predictions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// The network of a sweep in which influencers take the place of neighbours.

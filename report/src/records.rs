@@ -54,6 +54,11 @@ impl Report {
 
 fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
     let kind = row.setting.kind().map_or("full".into(), |kind| kind.to_string());
+    let scope = match (&dataset.model, &dataset.social) {
+        (Some(_), _) => "model".into(),
+        (_, Some(_)) => "influencers".into(),
+        _ => dataset.plan.scope.to_string(),
+    };
     let (comparison, control) = (row.comparison, row.against_control);
     let (change, on_cut) = (comparison.map(|c| c.change), comparison.map(|c| c.on_cut_users));
     let [test, cut_test, control_test] = [change, on_cut, control].map(|change| change?.test);
@@ -77,14 +82,7 @@ fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
         ("p_holm", number(test.map(|test| test.p_holm))),
         ("effect", comparison.map(|c| c.effect.to_string()).into()),
         ("applicable", comparison.map(|c| c.applicable).into()),
-        (
-            "scope",
-            dataset
-                .social
-                .as_ref()
-                .map_or(dataset.plan.scope.to_string(), |_| "influencers".into())
-                .into(),
-        ),
+        ("scope", scope.into()),
         ("paired_users", change.map(|c| c.users).into()),
         ("no_history", row.no_history.into()),
         ("unseen_item", row.unseen_item.into()),

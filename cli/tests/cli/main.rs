@@ -15,6 +15,7 @@ mod inspect;
 mod joining;
 mod layouts;
 mod lists;
+mod manual;
 mod method;
 mod mock_worker;
 mod naive;

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
-use raisweep_formats::Input;
 use raisweep_report::survey::{Created, Item, Key, Participant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -59,7 +58,7 @@ impl CreateSurvey {
         let Self { data, plan, .. } = self;
         let (variants, listing) = (self.variants()?, self.lists.check(data, plan)?);
         SurveyFolder(&self.out).check_is_free()?;
-        let input = Input::open(&[&data.path], false)?;
+        let input = data.open(false)?;
         let resources = Resources { threads: self.threads, ..Resources::default() };
         let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
         let users = recommender.users(self.users.as_deref())?;

@@ -13,6 +13,7 @@ pub use self::cell::push_text;
 pub use self::parquet::ParquetFile;
 use self::writers::{Source, TextFile, Writer};
 use crate::decode::Decoder;
+use crate::numbers::SoundRows;
 use crate::table::{Layout, Syntax};
 use crate::{Compression, Input, Options, Row, extension};
 
@@ -129,7 +130,35 @@ pub fn filter(
     writers.into_iter().map(Writer::finish).collect()
 }
 
-/// Likewise for a store, whose rows have four columns. They go by user, from the oldest to the
+/// Reads the input again, and says of each record whether `keep` keeps it. No bad row is kept.
+pub fn mask(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+    mut keep: impl FnMut(Row) -> bool,
+) -> Result<Vec<bool>> {
+    let mut mask = Vec::new();
+    monitor.tell(Progress::Begin(Stage::Pruning, input.bytes()));
+    for member in &input.members {
+        Decoder::open(member, options, false, monitor, |mut table, decoder| {
+            while let Some(chunk) = table.next(None)? {
+                monitor.check()?;
+                match SoundRows::of(&chunk, &decoder.time) {
+                    Some(rows) => mask.extend(rows.iter().map(&mut keep)),
+                    None => chunk.records(&decoder.layout, |record| {
+                        mask.push(decoder.row(&record).is_some_and(&mut keep));
+                        Ok::<_, Error>(())
+                    })?,
+                }
+            }
+            Ok(())
+        })?;
+    }
+    monitor.tell(Progress::End);
+    Ok(mask)
+}
+
+/// Like [`filter`] for a store, whose rows have four columns. They go by user, from the oldest to the
 /// newest; the rows that the store set aside come last.
 pub fn export_store(
     store: &Store,

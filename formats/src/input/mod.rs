@@ -13,7 +13,7 @@ use raisweep_common::{Error, Monitor, Progress, Result};
 use tempfile::NamedTempFile;
 use zip::ZipArchive;
 
-use crate::Compression;
+use crate::{Compression, Frame};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
@@ -36,7 +36,7 @@ pub(crate) struct Member {
     pub name: PathBuf,
     /// The file on disk that it is, or is in.
     real: PathBuf,
-    /// Its bytes there, if they are known.
+    /// Its bytes there, if they are known, or a frame's rows.
     pub size: Option<u64>,
     place: Place,
 }
@@ -46,6 +46,7 @@ enum Place {
     Zip(Arc<Mutex<ZipArchive<File>>>, usize),
     /// `None` once it has been read.
     Pipe(Mutex<Option<Stream<'static>>>),
+    Frame(Frame),
 }
 
 /// A member's contents, unpacked.
@@ -53,6 +54,8 @@ pub(crate) enum Contents<'a> {
     /// UTF-8, or whatever bytes the file has, without a byte-order mark.
     Text(Stream<'a>),
     Parquet(File),
+    /// With the monitor that hears of its rows.
+    Frame(&'a Frame, &'a Monitor),
 }
 
 impl Input {
@@ -75,6 +78,13 @@ impl Input {
             }?;
         }
         Ok(input)
+    }
+
+    /// A table in memory. Messages call it `name`.
+    pub fn of_frame(name: &Path, frame: &Frame) -> Self {
+        let (size, place) = (Some(frame.rows() as u64), Place::Frame(frame.clone()));
+        let member = Member { name: name.into(), real: PathBuf::new(), size, place };
+        Self { members: vec![member], spools: Vec::new() }
     }
 
     /// What `path` stands for in the file system.
@@ -195,6 +205,7 @@ impl Member {
                     .map(|entry| Box::new(entry) as Stream)
                     .map_err(io::Error::from)
             }
+            Place::Frame(frame) => return take(Contents::Frame(frame, monitor)),
             Place::Pipe(pipe) => {
                 Ok(pipe.lock().expect("no reader panics").take().expect("a pipe is read once"))
             }

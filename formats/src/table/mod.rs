@@ -1,5 +1,6 @@
 //! A file of any format as chunks of records. Chunks come in order, and can be parsed on any thread.
 
+mod batches;
 mod delimited;
 mod header;
 mod json;
@@ -8,15 +9,16 @@ mod netflix;
 mod parquet;
 mod parquet_sizes;
 mod records;
+mod values;
 
 use arrow_array::RecordBatch;
-use raisweep_common::{Error, Result};
+use raisweep_common::{Error, Progress, Result};
 
+use self::batches::{ArrowChunk, Batches};
 use self::delimited::Delimited;
 use self::json::JsonLines;
 use self::lines::{Lines, TextChunk};
 pub use self::parquet::guarded;
-use self::parquet::{Batches, ParquetChunk};
 use self::records::Field;
 use crate::ColumnChoice;
 use crate::input::{Contents, Member};
@@ -28,6 +30,7 @@ pub enum Syntax {
     Delimited(Delimited),
     JsonLines(JsonLines),
     Netflix,
+    /// Or a frame, whose rows are written out as if they came from Parquet.
     Parquet,
 }
 
@@ -96,7 +99,7 @@ pub struct Malformed {
 /// Some whole records.
 pub enum Chunk {
     Text(TextChunk),
-    Parquet(ParquetChunk),
+    Arrow(ArrowChunk),
 }
 
 impl Chunk {
@@ -111,7 +114,7 @@ impl Chunk {
             (Self::Text(chunk), Syntax::Delimited(syntax)) => syntax.records(&chunk.text, visit),
             (Self::Text(chunk), Syntax::JsonLines(syntax)) => syntax.records(&chunk.text, visit),
             (Self::Text(chunk), _) => netflix::records(&chunk.text, &chunk.movie, visit),
-            (Self::Parquet(chunk), _) => chunk.records(visit),
+            (Self::Arrow(chunk), _) => chunk.records(visit),
         }
     }
 
@@ -119,14 +122,14 @@ impl Chunk {
     pub fn locate(&self, at: usize) -> (&'static str, u64) {
         match self {
             Self::Text(chunk) => ("line", chunk.line_at(at)),
-            Self::Parquet(chunk) => ("row", chunk.first_row + at as u64),
+            Self::Arrow(chunk) => ("row", chunk.first_row + at as u64),
         }
     }
 
     /// Visits the cells of a record's [other columns](Layout::others).
     pub fn others(&self, layout: &Layout, record: &Record, mut visit: impl FnMut(&[u8])) {
         match (self, &layout.syntax) {
-            (Self::Parquet(chunk), _) => {
+            (Self::Arrow(chunk), _) => {
                 chunk.others().iter().for_each(|cells| visit(cells.get(record.at as u32)))
             }
             (_, Syntax::Delimited(syntax)) => {
@@ -137,7 +140,7 @@ impl Chunk {
     }
 
     pub fn batch(&self) -> Option<&RecordBatch> {
-        if let Self::Parquet(chunk) = self { Some(&chunk.batch) } else { None }
+        if let Self::Arrow(chunk) = self { Some(&chunk.batch) } else { None }
     }
 }
 
@@ -151,7 +154,7 @@ pub struct Table<'a> {
 
 enum Source<'a> {
     Text(Lines<'a>),
-    Parquet(Batches),
+    Arrow(Batches<'a>),
 }
 
 /// A failure to read, before it is known of which file.
@@ -180,8 +183,17 @@ impl<'a> Table<'a> {
         let opened = match contents {
             Contents::Text(text) => Lines::open(text, columns)
                 .map(|opened| opened.map(|(lines, layout)| (Source::Text(lines), layout))),
-            Contents::Parquet(file) => Batches::open(file, columns, wants_others)
-                .map(|(batches, layout)| Some((Source::Parquet(batches), layout))),
+            Contents::Parquet(file) => parquet::open(file, columns, wants_others)
+                .map(|(batches, layout)| Some((Source::Arrow(batches), layout))),
+            Contents::Frame(frame, monitor) => {
+                let found = batches::layout("Arrow", frame.schema.fields(), columns, wants_others);
+                let count =
+                    |batch: &RecordBatch| monitor.tell(Progress::Advance(batch.num_rows() as u64));
+                let chunks = frame.chunks().inspect(count).map(Ok);
+                found.map(|(layout, columns)| {
+                    Some((Source::Arrow(Batches::new(chunks, layout.schema, columns)), layout))
+                })
+            }
         };
         let opened = opened.map_err(|trouble| trouble.of(member))?;
         Ok(opened.map(|(source, layout)| (Self { member, source, ahead: None }, layout)))
@@ -197,9 +209,7 @@ impl<'a> Table<'a> {
             (_, Source::Text(lines), _) => {
                 lines.next(Vec::new()).map(|chunk| chunk.map(Chunk::Text))
             }
-            (_, Source::Parquet(batches), _) => {
-                batches.next().map(|chunk| chunk.map(Chunk::Parquet))
-            }
+            (_, Source::Arrow(batches), _) => batches.next().map(|chunk| chunk.map(Chunk::Arrow)),
         };
         next.map_err(|trouble| trouble.of(self.member))
     }

@@ -40,7 +40,7 @@ impl View<'_> {
         self.panel(kind, "Change in MAE (lower is better)", Unit::Signed, series)
     }
 
-    fn main(self, kind: Kind) -> Figure {
+    pub(super) fn main(self, kind: Kind) -> Figure {
         let mut coverage = self.curves(kind, |row| plain(Some(row.coverage())));
         coverage.push(Series::baseline(Some(self.table.full().coverage())));
         let kept = self.curves(kind, |row| plain(self.kept(row)));
@@ -72,8 +72,9 @@ impl View<'_> {
     }
 
     fn missing(self, kind: Kind) -> Figure {
+        let other = if self.dataset.model.is_some() { "other" } else { "no neighbour" };
         let reasons: [(_, _, Count); 4] = [
-            ("no neighbour", COLOURS[3], Row::no_neighbour),
+            (other, COLOURS[3], Row::no_neighbour),
             ("unseen item", COLOURS[4], |row| row.unseen_item),
             ("no history", COLOURS[5], |row| row.no_history),
             ("no influencer", COLOURS[2], |row| row.no_influencer),

@@ -31,6 +31,14 @@ pub struct View<'a> {
 }
 
 impl Report {
+    /// The main figure of each dataset, `k` and kind of cut, as SVG.
+    pub fn charts(&self) -> Vec<String> {
+        let views = self.datasets.iter().flat_map(DatasetReport::detailed);
+        let figures =
+            views.flat_map(|view| view.kinds().into_iter().map(move |kind| view.main(kind)));
+        figures.map(|figure| figure.to_svg()).collect()
+    }
+
     pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
         self.datasets.iter().flat_map(DatasetReport::views)
     }
@@ -66,6 +74,9 @@ impl<'a> View<'a> {
 
     /// What its `k` means, and any other similarity than the paper's.
     pub fn neighbours(self) -> String {
+        if let Some(model) = &self.dataset.model {
+            return format!("predicted by {}", printable(model));
+        }
         let Measure { similarity, shrink } = self.dataset.plan.measure;
         let parts = [
             Some(self.scope().into()),

@@ -11,7 +11,7 @@ const LONGEST_VALUE: usize = 2_000;
 
 pub fn reproduce(report: &Report) -> Markup {
     let is_same_run = |a: &DatasetReport, b: &DatasetReport| {
-        (&a.plan, &a.reading, &a.version) == (&b.plan, &b.reading, &b.version)
+        (&a.plan, &a.reading, &a.version, &a.model) == (&b.plan, &b.reading, &b.version, &b.model)
     };
     html! {
         h2 #reproduce { "How to reproduce it" }
@@ -22,6 +22,13 @@ pub fn reproduce(report: &Report) -> Markup {
             "the order of the rows."
         }
         @for run in report.datasets.chunk_by(is_same_run) {
+            @if let Some(model) = &run[0].model {
+                p {
+                    "These predictions came from the model " code { (printable(model)) } ", and the "
+                    "command below would use user-kNN in its place. Give its options to "
+                    code { "raisweep.compare" } " in Python."
+                }
+            }
             pre { (printable(&command(run))) }
             ul.sources {
                 @for dataset in run {

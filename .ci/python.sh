@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds the Python module in place, and checks the package. Run it from the root, in a virtual
+# environment. After `cargo test --workspace`, it has only the module itself to compile.
+set -euo pipefail
+
+pip install --quiet pandas polars pyarrow pytest distributed scikit-surprise 'mypy==2.5.*'
+
+# These targets give the dependencies the features that the tests built them with.
+PYO3_BUILD_EXTENSION_MODULE=1 cargo build --locked --workspace --lib --tests
+install "${CARGO_TARGET_DIR:-target}/debug/libraisweep_python.so" python/raisweep/_native.abi3.so
+
+export PYTHONPATH=$PWD/python
+mypy python/raisweep python/examples
+python -m mypy.stubtest --mypy-config-file mypy.ini raisweep._native
+pytest --quiet -rs

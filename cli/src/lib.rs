@@ -1,0 +1,128 @@
+//! The `raisweep` command, as a library that its binary and the Python package share. To sweep
+//! from Rust, use [`raisweep_engine`].
+
+mod cluster_flags;
+mod file_flags;
+mod flags;
+mod list_flags;
+mod manual;
+mod plan_flags;
+mod progress;
+mod request;
+mod survey_flags;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::Duration;
+
+use clap::Parser;
+use raisweep_engine::{
+    Analysis, Created, Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations,
+    Report, Result, Tour,
+};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::flags::{Command, Flags};
+pub use crate::progress::Display;
+pub use crate::request::Request;
+use crate::survey_flags::SurveyCommand;
+
+const INTERRUPTED: u8 = 130;
+
+/// Runs a command line, which starts with the program's name, and returns the exit code. It takes
+/// over the process's signals, and ends the process after `--help` or a misspelled flag.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let Flags { command, quiet } = Flags::parse_from(words);
+    let display = Display::new(quiet);
+    let monitor = Monitor::new(stop_on_signal(), move |progress| display.show(progress));
+    let result = run(command, &monitor);
+    drop(monitor);
+    let Err(error) = result else { return 0 };
+    // With standard error gone too, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "error: {error}");
+    match error {
+        Error::Request(_) => 2,
+        Error::Interrupted => INTERRUPTED,
+        Error::Data { .. } | Error::Store { .. } | Error::Io { .. } | Error::Cluster(_) => 1,
+    }
+}
+
+fn run(command: Command, monitor: &Monitor) -> Result<()> {
+    let text = match command {
+        Command::Import(flags) => return flags.into_import()?.run(monitor),
+        Command::Worker(flags) => return flags.into_worker().run(monitor),
+        Command::Man { out } => return manual::write_pages(&out),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Demo(flags) if flags.social => {
+            shown(flags.output.json, flags.into_demo().tour(monitor)?, Tour::to_json)
+        }
+        Command::Demo(flags) => {
+            shown(flags.output.json, flags.into_demo().run(monitor)?, Report::to_json)
+        }
+        Command::Inspect(flags) => {
+            shown(flags.json, flags.into_inspect()?.run(monitor)?, Inspection::to_json)
+        }
+        Command::Prune(flags) => {
+            shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
+        }
+        Command::Recommend(flags) if flags.lists.all && flags.out.is_none() && !flags.json => {
+            let lists = flags.into_recommend()?.run(monitor)?;
+            monitor.note(lists.summary());
+            [lists.rows.header().into_bytes(), lists.rows.to_csv()].concat()
+        }
+        Command::Recommend(flags) => {
+            shown(flags.json, flags.into_recommend()?.run(monitor)?, Recommendations::to_json)
+        }
+        Command::Explain(flags) => {
+            shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)
+        }
+        Command::Survey(SurveyCommand::Create(flags)) => {
+            shown(flags.json, flags.into_create()?.run(monitor)?, Created::to_json)
+        }
+        Command::Survey(SurveyCommand::Analyse(flags)) => {
+            shown(flags.json, flags.into_analyse().run(monitor)?, Analysis::to_json)
+        }
+        Command::Report(flags) => {
+            shown(flags.json, flags.into_rebuild().run(monitor)?, Report::to_json)
+        }
+        Command::Sweep(flags) => match flags.split.part {
+            _ if flags.dry_run => {
+                shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)
+            }
+            Some(part) => return flags.into_sweep()?.run_part(part, monitor),
+            None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
+        },
+    };
+    match io::stdout().write_all(&text).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(Error::io("write to", "standard output".as_ref())),
+    }
+}
+
+fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> Vec<u8> {
+    if as_json { json(&result) } else { result.to_string() }.into_bytes()
+}
+
+/// The first Ctrl-C or SIGTERM sets the flag, so that work stops and tidies up. A second one ends
+/// the process at once.
+fn stop_on_signal() -> Arc<AtomicBool> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), stop.clone())
+            .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
+            .expect("these signals can be caught");
+    }
+    // Work that waits for input, from a pipe or a terminal, doesn't see the flag.
+    let flag = Arc::clone(&stop);
+    std::thread::spawn(move || {
+        while !flag.load(Ordering::Relaxed) {
+            sleep(Duration::from_millis(500));
+        }
+        sleep(Duration::from_secs(3));
+        let _ = writeln!(io::stderr(), "Still stopping. Press Ctrl-C again to quit at once");
+    });
+    stop
+}

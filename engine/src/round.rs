@@ -1,0 +1,58 @@
+//! One setting's question to a model: ratings to learn from, and pairs to predict.
+
+use std::sync::Arc;
+
+use arrow_array::builder::LargeStringBuilder;
+use arrow_array::{ArrayRef, Float64Array, RecordBatch, TimestampMillisecondArray};
+use raisweep_common::store::{History, Store, UserId};
+use raisweep_common::{Result, Setting};
+use raisweep_formats::ParquetFile;
+
+/// What a model gets. Ids are text.
+#[derive(Debug, Clone)]
+pub struct Round {
+    /// The dataset's place in the sweep.
+    pub dataset: usize,
+    /// What `train` was pruned with.
+    pub setting: Setting,
+    /// `user`, `item`, `rating` and `timestamp` of the surviving ratings, by user, oldest first.
+    pub train: RecordBatch,
+    /// `user` and `item` of each hidden rating. It has no trace of their values or times.
+    pub test: RecordBatch,
+}
+
+/// Some of each user's ratings.
+pub(crate) type Histories<'a> = [(UserId, History<'a>)];
+
+pub(crate) fn train(store: &Store, kept: &Histories) -> Result<RecordBatch> {
+    let scale = store.summary().scale;
+    let levels = kept.iter().flat_map(|(_, history)| history.levels.iter().rev());
+    let times = kept.iter().flat_map(|(_, history)| history.times.iter().rev());
+    let ratings = Vec::from_iter(levels.map(|&level| scale.rating(level).value()));
+    let times = Vec::from_iter(times.map(|time| time.0));
+    let mut columns = pairs(store, kept)?;
+    columns.push(("rating", Arc::new(Float64Array::from(ratings))));
+    columns.push(("timestamp", Arc::new(TimestampMillisecondArray::from(times))));
+    Ok(table(columns))
+}
+
+pub(crate) fn test(store: &Store, hidden: &Histories) -> Result<RecordBatch> {
+    pairs(store, hidden).map(table)
+}
+
+/// By user, oldest first.
+fn pairs(store: &Store, histories: &Histories) -> Result<Vec<(&'static str, ArrayRef)>> {
+    let (mut users, mut items) = (LargeStringBuilder::new(), LargeStringBuilder::new());
+    for (user, history) in histories {
+        let user = ParquetFile::text(store.user_name(*user)?)?;
+        for &item in history.items.iter().rev() {
+            users.append_value(user);
+            items.append_value(ParquetFile::text(store.item_name(item)?)?);
+        }
+    }
+    Ok(vec![("user", Arc::new(users.finish())), ("item", Arc::new(items.finish()))])
+}
+
+fn table(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
+    RecordBatch::try_from_iter(columns).expect("every row fills every column")
+}

@@ -1,0 +1,39 @@
+//! Ratings that are in memory already.
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_schema::SchemaRef;
+use raisweep_common::{Error, Result};
+
+/// So many rows are one thread's work at a time, and fit its cache.
+const CHUNK_ROWS: usize = 1 << 15;
+
+/// An Arrow table, which is read like a Parquet file. Clones share its memory.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Frame {
+    pub(crate) schema: SchemaRef,
+    batches: Vec<RecordBatch>,
+}
+
+impl Frame {
+    /// What messages call it, where they would name a file.
+    pub const LABEL: &str = "<table>";
+
+    /// Takes all the reader's batches.
+    pub fn new(reader: impl RecordBatchReader) -> Result<Self> {
+        let schema = reader.schema();
+        let batches = reader.collect::<Result<_, _>>().map_err(|cause| cause.to_string());
+        Ok(Self { schema, batches: batches.map_err(Error::data(Self::LABEL.as_ref()))? })
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    /// None is empty.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = RecordBatch> + Send {
+        self.batches.iter().flat_map(|batch| {
+            let slice = |start| batch.slice(start, CHUNK_ROWS.min(batch.num_rows() - start));
+            (0..batch.num_rows()).step_by(CHUNK_ROWS).map(slice)
+        })
+    }
+}

@@ -1,0 +1,106 @@
+"""Paths and tables as a command's datasets. It imports no library that the caller hasn't."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import pyarrow as pa
+
+from raisweep import _native
+from raisweep._errors import DataError
+from raisweep._options import FilePath, Options, flags, spelled
+
+
+class Table(Protocol):
+    """A pandas, Polars or Arrow table, or any other with Arrow's C stream interface."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Data: TypeAlias = FilePath | Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One dataset, ready for the engine."""
+
+    word: str
+    """What stands for it on the command line."""
+    name: str | None = None
+    table: pa.Table | None = None
+    """It has all the columns, but only the four that are read need have their values."""
+    id_types: tuple[pa.DataType, ...] = ()
+    """Those of the table's users and items."""
+
+    @staticmethod
+    def of(data: Data, options: Options, name: str | None = None) -> "Dataset":
+        """Take a path or a table. Columns that are Arrow's or NumPy's aren't copied."""
+        if isinstance(data, str | os.PathLike):
+            return Dataset(os.fspath(data), name)
+        table = in_memory(data)
+        is_arrow = isinstance(table, pa.Table | pa.RecordBatch)
+        names = [str(label) for label in (table.column_names if is_arrow else table.columns)]
+        chosen = options.get("columns")
+        read = _native.find_columns(names, None if chosen is None else spelled(chosen))
+        # Other columns may be slow to convert, or impossible. Blanks keep the positions.
+        columns = [pa.nulls(len(table))] * len(names)
+        for at in read:
+            columns[at] = _column(table, at, names[at])
+        id_types = tuple(getattr(t, "value_type", t) for t in (columns[at].type for at in read[:2]))
+        return Dataset(_native.TABLE, name or "table", pa.table(columns, names=names), id_types)
+
+
+def call(command: str, datasets: Sequence[Dataset], options: Options) -> _native.Call:
+    """Understand a command, without running it yet."""
+    words = [command, *flags(options), "--", *(dataset.word for dataset in datasets)]
+    given = [(dataset.name, dataset.table) for dataset in datasets]
+    return _native.Call(words, given, bool(options.get("quiet")))
+
+
+def is_frame(data: object, library: str) -> bool:
+    """Whether it is a `DataFrame` of this library."""
+    return isinstance(data, getattr(sys.modules.get(library), "DataFrame", ()))
+
+
+def in_memory(data: object) -> Any:
+    """The table itself, if it is of a kind that we know; or else as Arrow's."""
+    is_arrow = isinstance(data, pa.Table | pa.RecordBatch)
+    if is_arrow or is_frame(data, "pandas") or is_frame(data, "polars"):
+        return data
+    if hasattr(data, "__arrow_c_stream__"):
+        return pa.table(data)
+    raise TypeError(
+        f"data is a path, or a pandas, Polars or Arrow table, not {type(data).__name__}"
+    )
+
+
+def rows(table: Any, kept: pa.BooleanArray) -> Any:
+    """Those of its rows, as a table of the same kind."""
+    if is_frame(table, "pandas"):
+        return table.loc[kept.to_numpy(zero_copy_only=False)]
+    if is_frame(table, "polars"):
+        return table.filter(sys.modules["polars"].Series(kept))
+    return table.filter(kept)
+
+
+def like(data: Data, table: pa.Table) -> Any:
+    """An Arrow table as the same kind as `data`. For a path, that is pandas."""
+    if is_frame(data, "polars"):
+        return sys.modules["polars"].DataFrame(table)
+    if is_frame(data, "pandas") or isinstance(data, str | os.PathLike):
+        return table.to_pandas()
+    return table
+
+
+def _column(table: Any, at: int, name: str) -> pa.Array | pa.ChunkedArray:
+    try:
+        if is_frame(table, "pandas"):
+            return pa.array(table.iloc[:, at], from_pandas=True)
+        if is_frame(table, "polars"):
+            return pa.chunked_array(table.to_series(at))
+    except (pa.ArrowException, OverflowError) as error:
+        problem = f'the column "{name}" must hold values of one type ({error})'
+        raise DataError(f"{_native.TABLE}: {problem}") from error
+    return table.column(at)

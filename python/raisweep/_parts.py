@@ -1,0 +1,54 @@
+"""A sweep's parts on an executor. They meet in the output folder's checkpoint."""
+
+import sys
+from collections.abc import Sequence
+from concurrent.futures import Executor, as_completed
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from raisweep._datasets import Dataset, call
+from raisweep._errors import ClusterError
+from raisweep._options import Options, spelled
+
+PATHS = ["out", "predictions", "plan", "social", "categories", "interests"]
+FOR_IMPORT = ["columns", "time_unit", "time_format", "skip_bad_rows", "threads"]
+
+
+def run_parts(
+    executor: Executor, count: int, datasets: Sequence[Dataset], options: Options
+) -> None:
+    """Fill the checkpoint in `out`, so that the same sweep then has only to merge."""
+    # Workers have working directories of their own.
+    paths = {key: Path(spelled(options[key])).absolute() for key in PATHS if options.get(key)}
+    # Wrong flags are refused here, and not once by each part.
+    sources = call("sweep", datasets, {**options, "part": f"1/{count}"}).sources()
+    paths["out"].mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".parts-", dir=paths["out"]) as scratch:
+        shared = []
+        for at, (dataset, (name, path)) in enumerate(zip(datasets, sources, strict=False)):
+            if dataset.table is not None:
+                path = Path(scratch, f"{at}.store")
+                reading = {key: options.get(key) for key in FOR_IMPORT}
+                call("import", [dataset], {**reading, "out": path, "quiet": True}).run()
+            shared.append(Dataset(str(path.absolute()), name))
+        futures = []
+        try:
+            for number in range(1, count + 1):
+                part = {**options, **paths, "part": f"{number}/{count}", "quiet": True}
+                futures.append(executor.submit(_run_part, scratch, shared, part))
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if not options.get("quiet"):
+                    print(f"Sweeping: {done}/{count} parts", file=sys.stderr)
+        finally:
+            for future in futures:
+                future.cancel()
+
+
+def _run_part(scratch: str, datasets: Sequence[Dataset], options: Options) -> None:
+    if not Path(scratch).is_dir():
+        folder = Path(scratch).parent
+        raise ClusterError(
+            f"a worker can't see {folder}; give out= a folder that all of them share"
+        )
+    call("sweep", datasets, options).run()

@@ -1,0 +1,101 @@
+"""What a sweep found."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypedDict
+
+import pyarrow as pa
+
+from raisweep import _native
+from raisweep._datasets import Dataset, call
+from raisweep._options import FilePath
+
+
+class Verdict(TypedDict):
+    """The answer for one dataset and `k`. Settings are spelled as in `rai=60d`."""
+
+    dataset: str
+    k: str
+    recommended: str | None
+    harmless: str | None
+    chosen: str | None
+    users_share: float
+    ratings_share: float
+    within_hour_share: float
+    text: str
+
+
+class Result:
+    """What `sweep` and `compare` return. It prints as on the command line.
+
+    Attributes:
+        results: An Arrow table with the rows of `results.csv`.
+        verdicts: One for each dataset and `k`.
+    """
+
+    results: pa.Table
+    verdicts: list[Verdict]
+
+    def __init__(self, stored: str, predictions: pa.Table | Callable[[], pa.Table]) -> None:
+        """Take the text of a `report.json`, and the predictions or a way to get them."""
+        document, self._text, self._charts = _native.render(stored)
+        found = json.loads(document)
+        self.results, self.verdicts = _table(found["results"]), found["verdicts"]
+        self._stored, self._predictions = stored, predictions
+
+    @property
+    def predictions(self) -> pa.Table:
+        """An Arrow table with a row for each test case, `k` and setting. Ids are text.
+
+        Unless the sweep had `predictions=True`, the first use runs it again, on this machine.
+        """
+        if callable(self._predictions):
+            self._predictions = self._predictions()
+        return self._predictions
+
+    def to_pandas(self) -> Any:
+        """`results` as a pandas `DataFrame`."""
+        return self.results.to_pandas()
+
+    def save(self, folder: FilePath, *, overwrite: bool = False) -> None:
+        """Write `results.csv`, `report.json` and `report.html`, with its figures and tables.
+
+        It replaces a result that was saved there before, and files of those names that raisweep
+        didn't write only with `overwrite`.
+        """
+        with TemporaryDirectory() as run:
+            Path(run, "report.json").write_text(self._stored, encoding="utf-8")
+            options = {"overwrite": overwrite, "quiet": True}
+            call("report", [Dataset(run)], {"out": folder, **options}).run()
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
+
+    def _repr_html_(self) -> str:
+        """The verdicts and the charts, for a notebook."""
+        verdicts = (
+            f"<p><b>{escape(one['dataset'])}, k={one['k']}.</b> {escape(one['text'])}</p>"
+            for one in self.verdicts
+        )
+        charts = (
+            '<img alt="Error, coverage and size after pruning" style="max-width: 100%" '
+            f'src="data:image/svg+xml;base64,{b64encode(chart.encode()).decode()}">'
+            for chart in self._charts
+        )
+        return "\n".join([*verdicts, *charts])
+
+
+def _table(rows: list[dict[str, Any]]) -> pa.Table:
+    """A column without any value gets the type that it has in other sweeps, so that tables join."""
+    table = pa.Table.from_pylist(rows)
+    fields = [
+        field.with_type(pa.int64() if field.name.endswith("paired") else pa.float64())
+        if pa.types.is_null(field.type)
+        else field
+        for field in table.schema
+    ]
+    return table.cast(pa.schema(fields))

@@ -1,0 +1,140 @@
+"""`sweep` and `compare`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+
+from raisweep import _native
+from raisweep._datasets import Data, Dataset, call, like
+from raisweep._errors import DataError, RequestError
+from raisweep._options import FilePath, Grid, Option, Options, refuse, settled
+from raisweep._parts import run_parts
+from raisweep._result import Result
+
+COMMAND_LINE_ONLY = ["json", "dry_run", "part"]
+CLUSTER = ["listen", "join_file", "advertise", "local_threads", "lease", "wait"]
+
+
+def sweep(
+    data: Data | Mapping[str, Data],
+    rai: Grid | None = None,
+    k: str | int | Iterable[str | int] | None = None,
+    *,
+    predictions: bool | FilePath = False,
+    executor: Executor | None = None,
+    parts: int = 8,
+    **options: Option,
+) -> Result:
+    """Hide each user's last rating, and predict it with user-kNN after pruning at each interval.
+
+    Args:
+        data: A path or a table, or several of them by name.
+        rai: The intervals: a grid such as `"log:1h..2y:50"`, or numbers of days and `timedelta`s.
+            Without any cut, the paper's ten.
+        k: How many neighbours make a prediction: `"all"`, which is the default, a number or a list.
+        predictions: `True` fills `Result.predictions` in the same pass. A path gets them as a file.
+        executor: Runs the parts. On several machines, `out=` must be a folder that they share.
+        parts: The number of jobs for the executor.
+        **options: The other flags of `raisweep sweep`, such as `keep_last=[20, 50]` or `out="run"`.
+
+    Raises:
+        RequestError: An option is wrong.
+        DataError: The data is wrong, or doesn't suit the options.
+        OSError: A file can't be read or written.
+    """
+    refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
+    plan = settled({**options, "rai": rai, "k": k})
+    datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "predictions.parquet")
+        flags = {**plan, "predictions": file if predictions is True else predictions}
+        if executor is not None:
+            flags["out"] = plan.get("out") or Path(scratch, "run")
+            run_parts(executor, parts, datasets, flags)
+        stored = call("sweep", datasets, flags).run()
+        if predictions is True:
+            return Result(stored, _read(file))
+    return Result(stored, partial(_predict_again, datasets, plan, stored))
+
+
+def compare(
+    data: Data | Mapping[str, Data],
+    model: Callable[[Any, Any], Any],
+    rai: Grid | None = None,
+    *,
+    name: str | None = None,
+    **options: Option,
+) -> Result:
+    """Sweep with a model of your own in place of user-kNN.
+
+    Args:
+        data: A path or a table, or several of them by name.
+        model: `model(train, test)` returns a prediction, or NaN, for each row of `test`, in order.
+            `train` has the `user`, `item`, `rating` and `timestamp` of the surviving ratings, and
+            `test` only `user` and `item`. They are the same kind of table as `data`, or pandas for
+            a path. Integer ids in a table stay integers; all others are text.
+        rai: The intervals, as for `sweep`.
+        name: What the report calls the model. The default is the function's name.
+        **options: The flags of `raisweep sweep` for cuts, for the test and for reading.
+
+    Raises:
+        RequestError: An option is wrong, or the model's answer is. Its own exceptions pass through.
+        DataError: The data is wrong, or doesn't suit the options.
+    """
+    refuse(options, COMMAND_LINE_ONLY, "raisweep.compare")
+    given = _named(data)
+    datasets = [Dataset.of(one, options, label) for label, one in given]
+
+    def predict(at: int, *batches: _native.Batch) -> list[float]:
+        tables = (_with_ids(pa.table(batch), datasets[at].id_types) for batch in batches)
+        return _numbers(model(*(like(given[at][1], table) for table in tables)))
+
+    name = name or str(getattr(model, "__name__", type(model).__name__))
+    stored, batches = call("sweep", datasets, {**options, "rai": rai}).compare(name, predict)
+    return Result(stored, pa.concat_tables(map(pa.table, batches)))
+
+
+def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
+    if isinstance(data, Mapping):
+        return [(str(name), one) for name, one in data.items()]
+    return [(None, data)]
+
+
+def _predict_again(datasets: Sequence[Dataset], plan: Options, stored: str) -> pa.Table:
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "predictions.parquet")
+        flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), "predictions": file}
+        if call("sweep", datasets, flags).run() != stored:
+            raise DataError("the data has changed since the sweep; sweep it with predictions=True")
+        return _read(file)
+
+
+def _read(file: Path) -> pa.Table:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(file) as predictions:
+        return predictions.read()
+
+
+def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
+    """The engine's ids are text. Those that were integers become integers again."""
+    for at, given in enumerate(types):
+        if pa.types.is_integer(given):
+            table = table.set_column(at, table.field(at).name, table[at].cast(given))
+    return table
+
+
+def _numbers(answer: Any) -> list[float]:
+    """A model's answer. Any library's missing value counts as NaN."""
+    try:
+        is_arrow = isinstance(answer, pa.Array | pa.ChunkedArray)
+        values = answer if is_arrow else pa.array(answer, from_pandas=True)
+        return list(values.cast(pa.float64()).fill_null(float("nan")).to_pylist())
+    except (TypeError, pa.ArrowException) as error:
+        problem = f"the model must give a number, or NaN, for each test pair ({error})"
+        raise RequestError(problem) from error

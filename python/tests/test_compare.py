@@ -1,0 +1,110 @@
+"""A model of one's own gets the sweep's holdout, cuts and statistics."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import raisweep
+from conftest import command
+
+
+def item_mean(train, test):
+    return test.item.map(train.groupby("item").rating.mean())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rai": [60, 20], "controls": True},
+        {"keep_last": 4, "max_age": "200d", "holdout": "last:3"},
+    ],
+)
+def test_a_model_that_repeats_a_sweeps_predictions_gets_its_results(frame, options):
+    expected = raisweep.sweep(frame, predictions=True, **options)
+    known = expected.predictions.to_pandas().astype({"user": int, "item": int})
+    rows = expected.results.to_pylist()
+    remaining = iter(rows)
+
+    def replay(train, test):
+        row = next(remaining)
+        assert len(train) == row["ratings_kept"]
+        return test.merge(known[known.setting == row["setting"]], how="left").prediction
+
+    result = raisweep.compare(frame, replay, **options)
+    assert result.results.drop_columns("scope") == expected.results.drop_columns("scope")
+    assert result.verdicts == expected.verdicts
+
+
+def test_the_model_gets_pruned_ratings_and_nothing_hidden(frame):
+    calls = []
+
+    def spy(train, test):
+        calls.append((train, test))
+        return item_mean(train, test)
+
+    result = raisweep.compare(frame, spy, [9000, 60], min_ratings=1)
+    (full, test), (pruned, _) = calls  # 9,000 days cut nothing, so need no call.
+    assert list(test.columns) == ["user", "item"]
+    assert test.merge(full).empty
+    assert (
+        len(full) + len(test) == len(frame) == len(frame.merge(pd.concat([full, test])[list(test)]))
+    )
+    pd.testing.assert_frame_equal(pruned, raisweep.prune(full, 60).reset_index(drop=True))
+
+    errors = (test.merge(frame).rating - item_mean(full, test)).abs()
+    assert result.results["mae"][0].as_py() == pytest.approx(errors.mean())
+
+
+def test_a_split_at_a_date_hides_all_that_is_later(frame):
+    date, newest = int(frame.timestamp.quantile(0.8)), []
+
+    def spy(train, test):
+        newest.append(train.timestamp.max().timestamp())
+        return item_mean(train, test)
+
+    result = raisweep.compare(frame, spy, 60, holdout=f"after:{date}", validate=True)
+    assert date >= newest[0] > newest[-1]
+    assert result.results["validation_delta_mae"][1].is_valid
+
+
+def test_tables_are_of_the_kind_given_and_predictions_are_clipped(frame, kind):
+    def too_high(train, test):
+        assert type(train) is type(test) is type(kind(frame))
+        assert pa.table(test).schema.types == [pa.int64(), pa.int64()]
+        return [None, np.nan] + [99] * (len(test) - 2)
+
+    predictions = raisweep.compare(kind(frame), too_high, 60).predictions["prediction"]
+    assert predictions.null_count == 4
+    assert predictions.drop_null().unique().to_pylist() == [frame.rating.max()]
+
+
+def test_the_report_names_the_model(path, tmp_path):
+    raisweep.compare(path, item_mean, 60).save(tmp_path)
+    assert "(predicted by item_mean)" in command("report", tmp_path).stdout
+    assert "raisweep.compare" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (lambda _, test: [3.0] * (len(test) - 1), r"at full, the model gave \d+ predictions for"),
+        (lambda _, test: np.full(len(test), np.inf), "gave inf"),
+        (lambda _, test: np.ones((len(test), 2)), "must give a number"),
+        (lambda *_: None, "must give a number"),
+    ],
+)
+def test_a_wrong_answer_is_refused(path, model, words):
+    with pytest.raises(raisweep.RequestError, match=words):
+        raisweep.compare(path, model)
+
+
+def test_the_models_exception_passes_through(path):
+    with pytest.raises(ZeroDivisionError):
+        raisweep.compare(path, lambda *_: 1 / 0)
+
+
+@pytest.mark.parametrize("options", [{"k": 20}, {"drift": True}, {"social": "x"}, {"out": "x"}])
+def test_options_that_would_do_nothing_are_refused(path, options):
+    with pytest.raises(raisweep.RequestError, match="with a model of your own"):
+        raisweep.compare(path, item_mean, **options)

@@ -22,6 +22,10 @@ JOBS = {
     "--validate": "",
     "--keep-last 10,20,50,100": "",
     "--holdout last:5": "",
+    "--drift": "",
+    "--similarity corated": "",
+    "--similarity centred-cosine": "",
+    "--shrink 50": "",
 }
 
 

@@ -2,13 +2,14 @@
 # Installs raisweep in each way that we offer, outside the checkout, and runs it. Needs Rust, Python
 # and binutils. The checks through git see only what is committed.
 #   .ci/install.sh [wheel|binary|sdist|pip-git|crates|cargo-path|cargo-git]...    default: all
-# The wheel and the binary are built as for a release. The others use the dev profile, and all share
+# The wheel and the binary are built as for a release. The others are not optimised, and all share
 # one target folder, so that dependencies aren't compiled for each.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
-export MATURIN_PEP517_ARGS="--profile dev"
+export CARGO_PROFILE_QUICK_INHERITS=release CARGO_PROFILE_QUICK_OPT_LEVEL=0 CARGO_PROFILE_QUICK_LTO=off
+export MATURIN_PEP517_ARGS="--profile quick"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -67,15 +68,16 @@ check() {
                 [[ $crate == raisweep-python-* || $crate == raisweep-[0-9]* ]] ||
                     patches+=(--config "patch.crates-io.${crate%-*}.path='$prefix/$crate'")
             done
-            (cd "$prefix"/raisweep-[0-9]* && cargo install --debug --path . --root "$prefix" "${patches[@]}")
+            (cd "$prefix"/raisweep-[0-9]* &&
+                cargo install --profile quick --path . --root "$prefix" "${patches[@]}")
             try_command "$prefix"
             ;;
         cargo-path)
-            cargo install --locked --debug --path cli --root "$prefix"
+            cargo install --locked --profile quick --path cli --root "$prefix"
             try_command "$prefix"
             ;;
         cargo-git)
-            cargo install --locked --debug --git "file://$root" --root "$prefix" raisweep
+            cargo install --locked --profile quick --git "file://$root" --root "$prefix" raisweep
             try_command "$prefix"
             ;;
         *) echo "error: there is no check called $1" >&2 && exit 2 ;;

@@ -16,7 +16,7 @@ pub struct Data {
     pub name: String,
     /// Its file.
     pub path: PathBuf,
-    /// Its rows, if they are in memory. `path` is then only what messages call it.
+    /// Its rows, if they are in memory. `path` is then [`Frame::LABEL`].
     pub frame: Option<Frame>,
     /// How to read it.
     pub options: Options,
@@ -56,7 +56,7 @@ impl Data {
     /// With `twice`, even a pipe can be read again.
     pub(crate) fn open(&self, twice: bool) -> Result<Input> {
         match &self.frame {
-            Some(frame) => Ok(Input::of_frame(&self.path, frame)),
+            Some(frame) => Ok(Input::of_frame(frame)),
             None => Input::open(&[&self.path], twice),
         }
     }

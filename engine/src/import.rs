@@ -32,7 +32,7 @@ impl Import {
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
         let input = match &self.frame {
-            Some(frame) => Input::of_frame(Frame::LABEL.as_ref(), frame),
+            Some(frame) => Input::of_frame(frame),
             None => Input::open(&paths, false)?,
         };
         let inputs = data::files(&paths, [&input]);

@@ -10,7 +10,7 @@ use raisweep_common::store::{Store, UserId};
 use raisweep_common::{
     Error, Grid, Monitor, Pruner, Rating, Result, Setting, Timestamp, WholeFile,
 };
-use raisweep_formats::{Export, Row, export_store, filter, mask};
+use raisweep_formats::{Export, Input, Options, Row, Timelines, export_store, filter, mask, read};
 use raisweep_report::Pruning;
 
 use crate::output::start_file;
@@ -44,7 +44,8 @@ pub struct Prune {
 impl Prune {
     /// Writes the files, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Pruning> {
-        let (path, (grid, setting)) = (self.data.path.as_path(), self.cut()?);
+        self.cut()?;
+        let path = self.data.path.as_path();
         let input = self.data.open(true)?;
         let inputs = data::files(&[path], [&input]);
         // Whatever can be refused is refused before the reading.
@@ -52,7 +53,7 @@ impl Prune {
         let (store, reading) = resources::pool(self.threads)?
             .install(|| data::load(&input, &self.data.options, monitor))?;
 
-        let (mut judge, mut report) = self.judge(&store, grid, setting)?;
+        let (mut judge, mut report) = self.judge(&store, store.summary().newest)?;
         let (exports, choose) = (self.exports(&inputs)?, |row: Row| Some(judge.place(row)));
         let written = match input.store()? {
             Some(_) => export_store(&store, exports, monitor, choose),
@@ -88,12 +89,38 @@ impl Prune {
 
     /// Says of each row of a table or file, in their order, whether it survives. It writes nothing.
     pub fn mask(&self, monitor: &Monitor) -> Result<Vec<bool>> {
-        let (input, (grid, setting)) = (self.data.open(true)?, self.cut()?);
-        let options = &self.data.options;
-        let (store, _) =
-            resources::pool(self.threads)?.install(|| data::load(&input, options, monitor))?;
-        let (mut judge, _) = self.judge(&store, grid, setting)?;
-        mask(&input, options, monitor, |row| judge.place(row) == KEPT)
+        let (Data { frame, options, .. }, (grid, _)) = (&self.data, self.cut()?);
+        let by_store =
+            |input: &Input, options: &Options, store: Store, newest: Option<Timestamp>| {
+                let (mut judge, _) =
+                    self.judge(&store, newest.unwrap_or(store.summary().newest))?;
+                mask(input, options, monitor, |row| judge.place(row) == KEPT)
+            };
+        resources::pool(self.threads)?.install(|| {
+            let lines = frame.as_ref().map(|frame| Timelines::read(frame, options, monitor));
+            let (Some(frame), Some(lines)) = (frame, &lines.transpose()?.flatten()) else {
+                let input = self.data.open(true)?;
+                return by_store(&input, options, data::load(&input, options, monitor)?.0, None);
+            };
+            // Times alone decide most users' rows. The others' go through a store.
+            let newest = lines.newest();
+            let clear = lines.survivors(|times| self.length(times, grid, newest));
+            let mut others = Vec::new().into_iter();
+            if clear.contains(&None) {
+                let input = Input::of_frame(&frame.select(clear.iter().map(Option::is_none))?);
+                let (store, _) = read(&input, &lines.options, monitor)?;
+                others = by_store(&input, &lines.options, store, Some(newest))?.into_iter();
+            }
+            Ok(clear.into_iter().map(|row| row.or_else(|| others.next()) == Some(true)).collect())
+        })
+    }
+
+    /// How much stays of a history with these times, if anybody's newest rating is at `newest`.
+    fn length(&self, times: &[Timestamp], grid: &Grid, newest: Timestamp) -> usize {
+        let pruner = Pruner { floor: self.keep_at_least, newest };
+        let is_cut = times.len() >= self.min_ratings.get() as usize;
+        let cut = is_cut.then(|| pruner.kept(times, grid).next()).flatten();
+        cut.map_or(times.len(), |(_, length)| length)
     }
 
     fn cut(&self) -> Result<(&Grid, Setting)> {
@@ -125,23 +152,13 @@ impl Prune {
     }
 
     /// Finds the cuts, and what they come to.
-    fn judge<'s>(
-        &self,
-        store: &'s Store,
-        grid: &Grid,
-        setting: Setting,
-    ) -> Result<(Judge<'s>, Pruning)> {
-        let summary = store.summary();
-        let pruner = Pruner { floor: self.keep_at_least, newest: summary.newest };
+    fn judge<'s>(&self, store: &'s Store, newest: Timestamp) -> Result<(Judge<'s>, Pruning)> {
+        let (summary, (grid, setting)) = (store.summary(), self.cut()?);
         let mut judge = Judge::default();
         let mut report = Pruning::new(setting, summary, self.dry_run);
         for user in (0..summary.users as u32).map(UserId) {
             let times = store.times(user)?;
-            let cut = pruner
-                .kept(times, grid)
-                .next()
-                .filter(|_| times.len() >= self.min_ratings.get() as usize);
-            let length = cut.map_or(times.len(), |(_, length)| length);
+            let length = self.length(times, grid, newest);
             report.ratings_after += length as u64;
             report.users_with_one += u64::from(length == 1);
             if length < times.len() {

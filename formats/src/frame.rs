@@ -1,7 +1,8 @@
 //! Ratings that are in memory already.
 
-use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_array::{BooleanArray, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::SchemaRef;
+use arrow_select::filter::filter_record_batch;
 use raisweep_common::{Error, Result};
 
 /// So many rows are one thread's work at a time, and fit its cache.
@@ -23,6 +24,15 @@ impl Frame {
         let schema = reader.schema();
         let batches = reader.collect::<Result<_, _>>().map_err(|cause| cause.to_string());
         Ok(Self { schema, batches: batches.map_err(Error::data(Self::LABEL.as_ref()))? })
+    }
+
+    /// The rows for which `chosen` is true.
+    pub fn select(&self, mut chosen: impl Iterator<Item = bool>) -> Result<Self> {
+        let select = |batch: &RecordBatch| {
+            let chosen = Vec::from_iter(chosen.by_ref().take(batch.num_rows()));
+            filter_record_batch(batch, &BooleanArray::from(chosen))
+        };
+        Self::new(RecordBatchIterator::new(self.batches.iter().map(select), self.schema.clone()))
     }
 
     pub(crate) fn rows(&self) -> usize {

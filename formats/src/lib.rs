@@ -19,6 +19,7 @@ mod schema;
 mod side;
 mod table;
 mod time;
+mod timelines;
 
 pub use compression::{Compression, extension};
 pub use decode::Row;
@@ -29,6 +30,7 @@ pub use options::Options;
 pub use read::{Reading, read};
 pub use rewind::rewind;
 pub use side::{Answer, Labels, SideFiles, read_answers};
+pub use timelines::Timelines;
 
 use roles::ColumnChoice;
 use time::{TimeFormat, TimeUnit};

@@ -9,20 +9,35 @@ import raisweep
 from conftest import command, printed
 
 
-@pytest.mark.parametrize(("keyword", "value"), [("rai", 60), ("keep_last", 3)])
-def test_prune_keeps_the_rows_that_the_command_keeps(frame, kind, tmp_path, keyword, value):
-    repeats = frame[::9].assign(timestamp=frame.timestamp[::9] - 1)
-    frame = pd.concat([frame, repeats, frame[::50]]).sample(frac=1, random_state=1)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rai": 60},
+        {"rai": 3, "keep_at_least": 4, "min_ratings": 25},
+        {"keep_last": 3},
+        {"keep_share": 0.5},
+        {"window": 30},
+        {"max_age": 400},
+        {"rai_factor": 5},
+    ],
+)
+def test_prune_keeps_the_rows_that_its_file_keeps(frame, kind, tmp_path, options):
+    repeats = frame[:9000:9].assign(timestamp=frame.timestamp[:9000:9] - 86400)
+    frame = pd.concat([frame, repeats, frame[::500]]).sample(frac=1, random_state=1)
     # Whole days make ties at the cut.
     frame = frame.assign(timestamp=frame.timestamp // 86400 * 86400, place=range(len(frame)))
+    frame = frame.assign(user=(frame.user - 10) * 50)  # Some ids are negative, and some large.
     source, out = tmp_path / "in.csv", tmp_path / "out.csv"
     frame.to_csv(source, index=False)
-    printed("prune", source, "--" + keyword.replace("_", "-"), value, "--out", out)
+    raisweep.prune(source, out=out, **options)
+    expected = pd.read_csv(out).place.tolist()
+    assert 0 < len(expected) < len(frame)
 
-    kept = raisweep.prune(kind(frame), **{keyword: value})
-    assert type(kept) is type(kind(frame))
-    assert pa.table(kept)["place"].to_pylist() == pd.read_csv(out).place.tolist()
-    assert 0 < len(kept) < len(frame)
+    for types in [{}, {"user": str, "item": "category"}, {"timestamp": float}]:
+        table = kind(frame.astype(types))
+        kept = raisweep.prune(table, **options)
+        assert type(kept) is type(table)
+        assert pa.table(kept)["place"].to_pylist() == expected
 
 
 def test_prune_leaves_the_index_and_other_columns():
@@ -38,6 +53,14 @@ def test_prune_leaves_the_index_and_other_columns():
     )
     kept = raisweep.prune(frame, 60, skip_bad_rows=True)
     pd.testing.assert_frame_equal(kept, frame.iloc[[0, 2]])
+
+
+@pytest.mark.parametrize("column", ["user", "item", "rating", "timestamp"])
+def test_prune_names_a_missing_value(frame, column):
+    frame = frame.convert_dtypes()
+    frame.loc[40_000, column] = None
+    with pytest.raises(raisweep.DataError, match=f'row 40001, column "{column}"'):
+        raisweep.prune(frame, 60)
 
 
 def test_prune_of_a_path_writes_a_file(path, frame, tmp_path):

@@ -80,10 +80,10 @@ impl Input {
         Ok(input)
     }
 
-    /// A table in memory. Messages call it `name`.
-    pub fn of_frame(name: &Path, frame: &Frame) -> Self {
+    /// A table in memory.
+    pub fn of_frame(frame: &Frame) -> Self {
         let (size, place) = (Some(frame.rows() as u64), Place::Frame(frame.clone()));
-        let member = Member { name: name.into(), real: PathBuf::new(), size, place };
+        let member = Member { name: Frame::LABEL.into(), real: PathBuf::new(), size, place };
         Self { members: vec![member], spools: Vec::new() }
     }
 

@@ -14,7 +14,8 @@ mod values;
 use arrow_array::RecordBatch;
 use raisweep_common::{Error, Progress, Result};
 
-use self::batches::{ArrowChunk, Batches};
+pub use self::batches::ArrowChunk;
+use self::batches::Batches;
 use self::delimited::Delimited;
 use self::json::JsonLines;
 use self::lines::{Lines, TextChunk};

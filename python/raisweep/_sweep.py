@@ -50,7 +50,8 @@ def sweep(
     refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
     plan = settled({**options, "rai": rai, "k": k})
     datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
-    with TemporaryDirectory() as scratch:
+    # After Ctrl-C, an executor's parts may still be writing there.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         file = Path(scratch, "predictions.parquet")
         flags = {**plan, "predictions": file if predictions is True else predictions}
         if executor is not None:

@@ -55,6 +55,8 @@ check() {
             .ci/glibc.sh "$prefix/bin/raisweep"
             ;;
         sdist)
+            # Its files all have one old date, so cargo would take earlier builds for fresh.
+            cargo clean --workspace --profile quick
             maturin sdist --out "$scratch"
             try_package "$prefix" "$scratch"/raisweep-*.tar.gz
             ;;

@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from compare import BENCHES, TARGET, cached_twin, figure, print_table
@@ -36,10 +37,16 @@ def time_lenskit(python: Path, ratings: Path, sample: int) -> float:
     return cost.cpu_seconds + float(json.loads(output)["skipped_cpu_seconds"])
 
 
+def sample_cost(binary: Path, ratings: Path, users: int, size: int) -> Cost:
+    ids = map(str, random.Random(1).sample(range(1, users + 1), size))
+    return run([binary, "recommend", ratings, "--k", "20", "--out", "out.csv", "--user", *ids])[0]
+
+
 def compare(args: argparse.Namespace, folder: Path) -> list[list[str]]:
     binary, ratings = args.binary.absolute(), cached_twin(TWIN, args.scale, seed=1)
     store, messages = folder / "store", folder / "messages.csv"
-    write_communications(messages, round(SHAPES[TWIN].users * args.scale))
+    users = round(SHAPES[TWIN].users * args.scale)
+    write_communications(messages, users)
 
     def cost(*words: str | Path) -> Cost:
         return median_cost([binary, *words], repeats=3)
@@ -57,17 +64,26 @@ def compare(args: argparse.Namespace, folder: Path) -> list[list[str]]:
         row("with `--social`", cost(*one, "--social", messages), "`import` of as many rows", half),
     ]
     if args.peer_python:
-        everybody, _ = run([binary, "recommend", ratings, "--all", "--k", "20", "--out", "all.csv"])
+        # Users are independent, so both sides serve a sample, and scale what it adds.
+        few, many = (
+            sample_cost(binary, ratings, users, size) for size in (16, 16 + args.sample * 20)
+        )
+        seconds = few.cpu_seconds + (many.cpu_seconds - few.cpu_seconds) * users / (
+            args.sample * 20
+        )
         lenskit = time_lenskit(args.peer_python.absolute(), ratings, args.sample)
-        rows.append(row("`--all --k 20`, from CSV", everybody, "LensKit, extrapolated", lenskit))
+        everybody = replace(many, cpu_seconds=seconds)
+        rows.append(row("`--k 20`, all users, extrapolated", everybody, "LensKit", lenskit))
     return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run lists", description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the twin's users")
-    parser.add_argument("--peer-python", type=Path, help="without it, --all is not timed")
-    parser.add_argument("--sample", type=int, default=200, help="users that LensKit serves")
+    parser.add_argument("--peer-python", type=Path, help="without it, all users are not timed")
+    parser.add_argument(
+        "--sample", type=int, default=200, help="LensKit's users; we serve 20 times as many"
+    )
     parser.add_argument("--binary", type=Path, default=TARGET / "release" / "raisweep")
     args = parser.parse_args()
     try:

@@ -34,7 +34,7 @@ class Cost:
 def run(command: Command) -> tuple[Cost, str]:
     """The cost and standard output of one run, in an empty directory that is then removed."""
     shown = shlex.join(map(str, command))
-    print(f"$ {shown}", file=sys.stderr)
+    print(f"$ {shown:.200}", file=sys.stderr)
     with (
         tempfile.TemporaryDirectory() as directory,
         tempfile.TemporaryFile("w+") as output,

@@ -58,7 +58,7 @@ pub struct ListFlags {
     /// A list for each of the user's interests. It needs --categories
     #[arg(long)]
     per_category: bool,
-    /// An item needs this many neighbours behind its prediction [default: 20, or half of a --k below 40; with --social, 1]
+    /// An item needs this many neighbours behind its prediction [default: 10, or fewer with a small --k; with --social, 1]
     #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count)]
     min_neighbours: Option<NonZeroU32>,
 }

@@ -247,7 +247,11 @@ impl Table {
             let new = grid.settings().zip(settings).skip(usize::from(!rows.is_empty()));
             rows.extend(new.map(|(setting, scores)| Row::new(setting, scores, tests, plan)));
         }
-        correct_rows(&mut rows, |row| row.comparison.as_mut()?.change.test.as_mut());
+        // The drift predictor answers another question, so the size of the grid doesn't weaken its test.
+        let drift = rows.partition_point(|row| row.setting.kind() != Some(Kind::Drift));
+        for family in <[_; 2]>::from(rows.split_at_mut(drift)) {
+            correct_rows(family, |row| row.comparison.as_mut()?.change.test.as_mut());
+        }
         correct_rows(&mut rows, |row| row.comparison.as_mut()?.on_cut_users.test.as_mut());
         correct_rows(&mut rows, |row| row.against_control.as_mut()?.test.as_mut());
         let by_pause = scores.by_pause.iter().map(PauseError::of).collect();

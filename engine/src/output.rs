@@ -28,7 +28,7 @@ impl Output {
     pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
         let predictions = self.predictions.as_deref();
         predictions.map(|path| TableFile::check_name("--predictions", path)).transpose()?;
-        self.folder.iter().try_for_each(|folder| ReportFolder(folder).check())?;
+        self.folder.iter().try_for_each(|folder| ReportFolder(folder).check_for_sweep())?;
         let in_folder: Vec<_> =
             self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
         let mut files: Vec<_> =

@@ -56,7 +56,7 @@ impl Rebuild {
         }
         let inputs = Vec::from_iter(self.runs.iter().map(|run| ReportFolder(run).stored()));
         let inputs = Vec::from_iter(inputs.iter().map(PathBuf::as_path));
-        folder.check()?;
+        folder.check_for_sweep()?;
         for (path, is_ours) in files {
             start_file(&path, &inputs, is_ours || self.overwrite)?;
         }

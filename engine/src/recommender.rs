@@ -6,7 +6,7 @@ use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{
-    Background, Error, Goal, Grid, Listing, Measure, Monitor, Plan, Recommendation, Result,
+    Background, Error, Goal, Grid, Listing, Measure, Monitor, Plan, Recommendation, Result, Scope,
     Setting, Trial,
 };
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
@@ -17,8 +17,8 @@ use rayon::ThreadPool;
 
 use crate::{Data, Resources, data, resources};
 
-/// The default for `--min-neighbours`, without and with a network. `docs/recommend.md` says why.
-const MIN_NEIGHBOURS: [u32; 2] = [20, 1];
+/// The default for `--min-neighbours`, where there are many. `docs/recommend.md` says why.
+const MIN_NEIGHBOURS: u32 = 10;
 const MOST_TOP: u32 = 10_000;
 /// Indexing the ratings takes as long as finding about so many users' neighbours without.
 const FEW_USERS: usize = 8;
@@ -54,13 +54,18 @@ impl ListOptions {
         data.side.check()?;
         plan.check_social(is_social, has_categories)?;
         let most = plan.ranking_length().unwrap_or(u32::MAX);
-        let usual = NonZeroU32::new(MIN_NEIGHBOURS[usize::from(is_social)].min(most.div_ceil(2)));
+        let usual = NonZeroU32::new(MIN_NEIGHBOURS.min(match plan.scope {
+            _ if is_social => 1,
+            Scope::Raters => most,
+            Scope::Global => (f64::from(most) / 2.0).sqrt().round() as u32,
+        }));
         let min_neighbours = min_neighbours.or(usual).unwrap_or(NonZeroU32::MIN);
         Err(Error::Request(match () {
             _ if plan.ks.len() > 1 => "give --k one value".into(),
             _ if plan.drift && (most, plan.min_overlap.get(), plan.measure) != (u32::MAX, 1, Measure::default()) => {
                 "--drift has neighbours of its own, so --k, --min-overlap, --similarity and --shrink don't apply".into()
             }
+            _ if plan.drift && plan.scope == Scope::Global => "--neighbours doesn't apply with --drift".into(),
             _ if top.get() > MOST_TOP => format!("--top may be at most {MOST_TOP}"),
             _ if per_category && !has_categories => "--per-category needs --categories".into(),
             _ if min_neighbours.get() > most => {
@@ -74,6 +79,7 @@ impl ListOptions {
 /// The one setting of a plan for lists. Without a cut it is `full`.
 pub(crate) fn setting(plan: &Plan) -> Result<Setting> {
     match &plan.cuts[..] {
+        [] if plan.keep_at_least > 0 => Err(Error::Request("--keep-at-least needs a cut".into())),
         [] => Ok(Setting::Full),
         [grid] if grid.size() <= 2 => Ok(grid.settings().last().unwrap_or(Setting::Full)),
         _ => Err(Error::Request("give one cut with one value, as in --rai 60d, or none".into())),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
 
 use crate::output::{holds_something, starts_with, write};
@@ -32,6 +33,21 @@ impl ReportFolder<'_> {
     /// Whether the folder has a `report.json` of ours.
     pub fn has_stored(self) -> bool {
         starts_with(&self.stored(), Report::STORED_START.as_bytes())
+    }
+
+    pub fn analysis(self) -> PathBuf {
+        self.0.join("analysis.json")
+    }
+
+    /// Refuses what [`Self::check`] does, and a survey's report.
+    pub fn check_for_sweep(self) -> Result<()> {
+        match starts_with(&self.analysis(), Analysis::JSON_START.as_bytes()) {
+            true => Err(Error::Request(format!(
+                "{} holds a survey's report; choose another --out",
+                self.0.display()
+            ))),
+            false => self.check(),
+        }
     }
 
     /// Refuses a file that is where a folder must be.

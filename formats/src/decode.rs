@@ -118,12 +118,15 @@ impl Decoder<'_> {
 
     fn complaint(&self, role: Role, cell: &[u8]) -> Option<String> {
         match role {
-            Role::Message | Role::Category | Role::Title | Role::Score => None,
+            Role::Message => message(cell)
+                .is_none()
+                .then(|| format!("is text, not a message's id{}", unless("message"))),
+            Role::Category | Role::Title | Role::Score => None,
             Role::Receiver | Role::Count if cell.is_empty() => None,
             _ if cell.is_empty() => Some("is empty".into()),
-            Role::Count => count(cell)
-                .is_none()
-                .then(|| format!("is not a whole number from 0 to {}", u32::MAX)),
+            Role::Count => count(cell).is_none().then(|| {
+                format!("is not a whole number from 0 to {}{}", u32::MAX, unless("count"))
+            }),
             Role::User | Role::Item | Role::Sender | Role::Receiver => {
                 id(cell).is_none().then(|| format!("is not an id of 1 to {LONGEST_ID} bytes"))
             }
@@ -142,12 +145,24 @@ pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
         .filter(|id| (1..=LONGEST_ID).contains(&id.len()))
 }
 
+fn unless(role: &str) -> String {
+    format!(" (to leave the column out, give --social-columns {role}=none)")
+}
+
+/// Equal texts would pass for one message, so an id has no spaces.
+#[inline]
+pub(crate) fn message(cell: &[u8]) -> Option<&[u8]> {
+    Some(cell).filter(|cell| !cell.contains(&b' '))
+}
+
 /// A number of communications. It is 1 unless it is given.
 #[inline]
 pub(crate) fn count(cell: &[u8]) -> Option<u32> {
     if matches!(cell, b"" | b"1") {
         return Some(1);
     }
+    // In `2.000`, the point could as well mark thousands.
+    let cell = Some(cell).filter(|cell| !matches!(cell, [.., b'.', _, _, _]))?;
     let thousandths = decimal::fixed::<3>(cell).filter(|count| count % 1_000 == 0)?;
     (thousandths / 1_000).try_into().ok()
 }

@@ -10,6 +10,8 @@ enum Pick {
     /// From 0.
     Position(usize),
     Name(String),
+    /// For an optional role, written `none`.
+    Nothing,
 }
 
 /// A kind of table, and those of its columns that the user named. The others are found as usual.
@@ -35,6 +37,7 @@ impl ColumnChoice {
             match (column.trim().parse::<usize>(), column.trim()) {
                 (Ok(position), _) => Some((slot, Pick::Position(position.checked_sub(1)?))),
                 (_, "") => None,
+                (_, "none") if slot >= schema.required() => Some((slot, Pick::Nothing)),
                 (_, name) => Some((slot, Pick::Name(name.into()))),
             }
         };
@@ -140,6 +143,7 @@ impl ColumnChoice {
                     ));
                 }
                 Some(Pick::Name(name)) => find(role, Some(name), true)?,
+                Some(Pick::Nothing) => None,
                 None => find(role, None, slot < self.schema.required())?,
             };
             if let Some(column) = columns[slot]

@@ -105,7 +105,7 @@ impl Role {
                 "user",
                 "userid",
                 "uid useridx reviewerid customerid custid memberid",
-                "reviewer customer username participant",
+                "reviewer customer username participant participantid",
             ],
             Self::Item => &[
                 "item",
@@ -118,7 +118,7 @@ impl Role {
             Self::Time => &[
                 "timestamp",
                 "unixreviewtime unixtime unixtimestamp ts epoch",
-                "datetime ratedat createdat sentat",
+                "datetime ratedat createdat sentat created sent senttime timesent sendtime datesent sentdate",
                 "time date reviewtime reviewdate",
             ],
             Self::Sender => &[
@@ -133,7 +133,11 @@ impl Role {
                 "recipient to target dst destination trustee followee",
                 "friend friendid user2 userid2",
             ],
-            Self::Count => &["count", "counts n", "weight"],
+            Self::Count => &[
+                "count",
+                "counts n messagecount nmessages nummessages messages interactions frequency freq",
+                "weight trust",
+            ],
             Self::Message => &["messageid msgid postid", "message msg"],
             Self::Category => &["category", "categories genre genres interest interests"],
             Self::Title => &["title", "movietitle producttitle booktitle itemname", "name"],

@@ -125,7 +125,7 @@ fn on_cuts(table: &Table) -> Vec<String> {
     };
     sentences.extend(match verdict.recommended {
         _ if table.is_validated => Some(validation(table)),
-        None => harm(table),
+        None => harm(table).map(|words| words + &through_coverage(table)),
         Some(_) => None,
     });
     sentences.extend(controls(table, verdict.recommended));
@@ -201,6 +201,19 @@ fn harm(table: &Table) -> Option<String> {
         _ if harmful == all => format!("All {} tried do harm.", grouped(all)),
         _ => format!("Of the {} tried, {} do harm.", grouped(all), grouped(harmful)),
     })
+}
+
+/// A harmful setting may have no worse an error, which would puzzle a reader of the table.
+fn through_coverage(table: &Table) -> String {
+    let only_loses_coverage = |row: &&Row| {
+        row.comparison.is_some_and(|c| {
+            c.effect == Effect::Harmful && c.change.shown().is_none_or(|change| change < 0.0)
+        })
+    };
+    match table.cuts().filter(only_loses_coverage).count() as u64 {
+        0 => String::new(),
+        count => format!(" For {}, that is a loss of coverage alone.", counted(count, "setting")),
+    }
 }
 
 fn validation(table: &Table) -> String {

@@ -40,14 +40,9 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    pub fn for_lists(case: Case<'a>) -> Self {
-        Self {
-            case,
-            totals: None,
-            shortlist: None,
-            voices: Vec::new(),
-            evidence: Evidence::default(),
-        }
+    pub fn for_lists(case: Case<'a>, mut voices: Vec<Voice>) -> Self {
+        voices.clear();
+        Self { case, totals: None, shortlist: None, voices, evidence: Evidence::default() }
     }
 
     /// The target's training ratings.

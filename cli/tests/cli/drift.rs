@@ -97,3 +97,13 @@ fn constant_ratings_and_single_ones_are_no_trouble() {
         assert!(!rows.is_empty() && rows.iter().all(|row| row["prediction"] == "3"));
     }
 }
+
+#[test]
+fn the_size_of_the_grid_does_not_weaken_its_test() {
+    let sandbox = Sandbox::with_data(SHAPE.csv(5));
+    let [small, large] = ["30", "1..200:1"].map(|grid| {
+        let (results, _) = sandbox.files(&format!("sweep data.csv --drift --rai {grid}"));
+        of_drift(&results)
+    });
+    assert!(small == large && small.len() == 2);
+}

@@ -85,6 +85,15 @@ fn every_spelling_of_the_communications_gives_the_same_ties() {
         sandbox.write("social", &text);
         assert_predicts(&sandbox, "--social social", BY_EQ_6);
     }
+    sandbox.write("social", format!("from,to,weight\n{}", edges(",", ",0.5\n")));
+    assert_predicts(&sandbox, "--social social --social-columns count=none", BY_EQ_6);
+    sandbox.write("social", "from,to,volume\nu,v,5\n");
+    assert!(
+        sandbox
+            .run("explain data.csv --user u --social social --quiet")
+            .stderr
+            .contains("\"volume\" is not used")
+    );
     sandbox.write("social", "5,v,u\n3,w,u\n2,y2,u\n");
     assert_predicts(
         &sandbox,
@@ -150,6 +159,17 @@ fn bad_files_and_idle_flags_are_named() {
         ("--social", "u,v,5\nu,w,3\n", &["no header", "--social-columns"]),
         ("--social", "who,whom\n1,2\n", &["usual name for the sender", "--social-columns"]),
         ("--social", "sender,receiver\n", &["no rows"]),
+        ("--social", "from,to\nu,\"v, w\"\nu,y\n", &["\"v, w\" is several users"]),
+        ("--social", "from,to,message\nu,v,hi there\n", &["message=none"]),
+        ("--social", "from;to;count\nu;v;2.000\n", &["not a whole number", "count=none"]),
+        ("--social-window 5 --social", "u,v\n", &["no times"]),
+        (
+            "--social messages.csv --categories",
+            "item,genres\na,war\nb,sf\nx,\"war, sf\"\n",
+            &["several categories"],
+        ),
+        ("--social messages.csv --categories", "item,genres\nx,['war']\n", &["several categories"]),
+        ("--social messages.csv --categories", "0,7,war\n1,9,war\n", &["add a header"]),
         ("--social messages.csv --categories", "item,category\n1,war\n", &["none of its items"]),
         ("--social messages.csv --categories", "item,title\nx,X\n", &["name for the category"]),
         (

@@ -66,7 +66,7 @@ impl AnalyseSurvey {
             )));
         }
         folder.check()?;
-        let ((page, is_our_page), json) = (folder.page(), folder.0.join("analysis.json"));
+        let ((page, is_our_page), json) = (folder.page(), folder.analysis());
         let is_our_json = starts_with(&json, Analysis::JSON_START.as_bytes());
         let files = vec![("--out", &*page, is_our_page), ("--out", &*json, is_our_json)];
         check_files(files, inputs, self.overwrite)?;

@@ -8,7 +8,7 @@ use raisweep_common::{Category, Lists, Result};
 
 use super::rows::{Ids, Rows};
 use crate::decode::id;
-use crate::listed;
+use crate::{listed, quoted};
 
 /// What categories and items are called. No prediction depends on it.
 #[derive(Debug, Clone, Default)]
@@ -92,6 +92,18 @@ impl Catalogue {
             }
             Some(())
         })?;
+        let is_category = |part: &[u8]| members.contains_key(part.trim_ascii());
+        let is_list = |name: &[u8]| {
+            let mut parts = name.split(|byte| b",;".contains(byte));
+            matches!(name, [b'[', .., b']'])
+                || (parts.clone().count() > 1 && parts.all(is_category))
+        };
+        if let Some((_, (name, _))) = members.iter().find(|(key, _)| is_list(key)) {
+            return Err(rows.fault(format!(
+                "{} is several categories; put '|' between them, or give each a row",
+                quoted(name)
+            )));
+        }
         let (matches, mut pairs) = (items.matches(&rows)?, Vec::new());
         for ((name, members), place) in members.into_values().zip(0..) {
             labels.categories.push(name);
@@ -109,7 +121,9 @@ impl Catalogue {
 /// The categories in a cell, which MovieLens separates with `|`.
 fn names(cell: &[u8]) -> impl Iterator<Item = &[u8]> {
     let names = cell.split(|&byte| byte == b'|').map(<[u8]>::trim_ascii);
-    names.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case(b"(no genres listed)"))
+    let blanks = ["", "(no genres listed)", "nan", "null", "n/a", "\\N"];
+    names
+        .filter(move |name| !blanks.iter().any(|blank| name.eq_ignore_ascii_case(blank.as_bytes())))
 }
 
 /// Letter case doesn't tell categories apart.

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use raisweep_common::decimal::grouped;
 use raisweep_common::store::UserId;
-use raisweep_common::{Interval, Network, Result, Tie, Timestamp};
+use raisweep_common::{Influence, Interval, Network, Result, Tie, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::{Ids, Rows};
-use crate::decode::{count, id};
+use crate::decode::{count, id, message};
+use crate::quoted;
 
 /// Stands for no receiver, and for one who has no ratings.
 const NOBODY: u32 = u32::MAX;
@@ -30,11 +31,18 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
     let per_part = users.is_met.len().div_ceil(PARTS).next_power_of_two();
     let mut parts = vec![Vec::new(); PARTS];
     let (mut newest, mut has_receiver, mut all) = (None, false, 0u64);
-    rows.each(|decoder, [sender, receiver, times, time, message]| {
-        let (sender, count) = (id(sender)?, count(times)?);
+    let mut list = None;
+    rows.each(|decoder, [sender, receiver, times, time, message_id]| {
+        let (sender, count, message) = (id(sender)?, count(times)?, message(message_id)?);
         let receiver = if receiver.is_empty() { None } else { Some(id(receiver)?) };
         let time = if decoder.has_times() { Some(decoder.time.parse(time)?) } else { None };
-        let receiver = receiver.and_then(|receiver| users.find(receiver));
+        let receiver = receiver.and_then(|receiver| {
+            let found = users.find(receiver);
+            if found.is_none() && list.is_none() && users.is_list(receiver) {
+                list = Some(quoted(receiver));
+            }
+            found
+        });
         (newest, all) = (newest.max(time), all + 1);
         has_receiver |= receiver.is_some();
         if let Some(sender) = users.find(sender) {
@@ -48,6 +56,14 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
         }
         Some(())
     })?;
+    if let Some(list) = list {
+        return Err(rows.fault(format!(
+            "the receiver {list} is several users; give each a row, with the same message id"
+        )));
+    } else if newest.is_none() && window != Influence::default().window {
+        return Err(rows.fault("it has no times for --social-window; if a column has them, name it with --social-columns time=NAME".into()));
+    }
+    rows.warn_of_others();
     let matches = users.matches(&rows)?;
     match (parts.iter().all(Vec::is_empty), has_receiver) {
         (true, _) => return Err(users.mismatch(&rows, "sender")),

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::decode::Decoder;
 use crate::read::with_remedy;
-use crate::schema::{SLOTS, Schema};
-use crate::{ColumnChoice, Input, Options, quoted};
+use crate::schema::{Role, SLOTS, Schema};
+use crate::{ColumnChoice, Input, Options, listed, quoted};
 
 /// A file to read, on one thread and in order.
 pub struct Rows<'a> {
@@ -20,6 +20,8 @@ pub struct Rows<'a> {
     monitor: &'a Monitor,
     /// The file's layout, in words, once it is read.
     layout: String,
+    /// Its columns that have no role, if one of them could be a missing time or count.
+    others: Vec<String>,
 }
 
 impl<'a> Rows<'a> {
@@ -32,7 +34,7 @@ impl<'a> Rows<'a> {
     ) -> Self {
         let mut options = ratings.clone();
         options.columns = columns;
-        Self { path, options, monitor, layout: String::new() }
+        Self { path, options, monitor, layout: String::new(), others: Vec::new() }
     }
 
     /// Hands each row's cells to `take`, which gives `None` for a bad one.
@@ -40,16 +42,35 @@ impl<'a> Rows<'a> {
         &mut self,
         mut take: impl FnMut(&Decoder, [&[u8]; SLOTS]) -> Option<()>,
     ) -> Result<()> {
-        let Self { path, options, monitor, layout } = self;
+        let Self { path, options, monitor, layout, others } = self;
         let input = Input::open(&[*path], false)?;
         if input.store()?.is_some() {
             return Err(self.fault("this is a store of ratings".into()));
+        }
+        let is_picked = |name: &Path| {
+            name != *path
+                && ["ratings", "u"].iter().any(|stem| name.file_stem() == Some(stem.as_ref()))
+        };
+        if input.members.iter().any(|member| is_picked(&member.name)) {
+            return Err(self.fault(
+                "it holds ratings; name the file in it that you mean, such as movies.csv".into(),
+            ));
         }
         let (mut rows, mut skipped, mut first_skipped) = (0u64, 0u64, None);
         monitor.tell(Progress::Begin(Stage::Reading(path), input.bytes()));
         for member in &input.members {
             Decoder::open(member, options, false, monitor, |mut table, decoder| {
                 layout.clone_from(&decoder.layout.description);
+                let lacks = |role| {
+                    options
+                        .columns
+                        .schema
+                        .slot(role)
+                        .is_some_and(|slot| decoder.layout.labels[slot].is_none())
+                };
+                if options.columns.is_empty() && (lacks(Role::Time) || lacks(Role::Count)) {
+                    others.clone_from(&decoder.layout.others);
+                }
                 let mut done = None;
                 while let Some(chunk) = table.next(done)? {
                     monitor.check()?;
@@ -82,6 +103,16 @@ impl<'a> Rows<'a> {
 
     pub fn fault(&self, problem: String) -> Error {
         Error::data(self.path)(problem)
+    }
+
+    pub fn warn_of_others(&self) {
+        if !self.others.is_empty() {
+            self.monitor.warn(format!(
+                "{}: {} is not used. If it is a time or a count, name it with --social-columns time=NAME or count=NAME",
+                self.path.display(),
+                listed(&self.others)
+            ));
+        }
     }
 
     /// Tells the user how the file was read, and what was found in it.
@@ -132,6 +163,14 @@ impl<'s> Ids<'s> {
             None => {}
         }
         place
+    }
+
+    /// Whether a cell holds several ids, some of them ours.
+    pub fn is_list(&self, cell: &[u8]) -> bool {
+        cell.split(|byte| b",;| ".contains(byte))
+            .filter(|&part| self.places.contains_key(part))
+            .count()
+            > 1
     }
 
     /// How many of a file's ids are in the ratings, in words. None is an error.

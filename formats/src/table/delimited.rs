@@ -35,6 +35,11 @@ impl Delimited {
             let malformed = match records.next(&mut fields) {
                 Ok(false) => return Ok(()),
                 Ok(true) if fields.len() == self.width && !records.spans_lines => None,
+                // An answer that was skipped by hand often lacks its separator too.
+                Ok(true) if self.schema == Schema::Answers && fields.len() + 1 == self.width => {
+                    fields.push(Field::default());
+                    None
+                }
                 Ok(true) => self.check(&fields),
                 Err(BadQuote) => Some((
                     fields.len(),

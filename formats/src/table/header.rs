@@ -90,6 +90,12 @@ impl<'a> Split<'a> {
             }
     }
 
+    /// Whether the first column counts the rows from 0, beside a number that could be the id.
+    fn starts_with_index(&self) -> bool {
+        let is_indexed = |(row, at): (&Sampled, u32)| matches!(&row.fields[..], [index, id, ..] if index.text == at.to_string().as_bytes() && decimal::times(id.text, 0).is_some());
+        self.rows.iter().zip(0..).all(is_indexed)
+    }
+
     /// The order of the columns without a header, where that is plain.
     fn order(&self, schema: Schema) -> Option<&'static [Role]> {
         use Role::*;
@@ -102,6 +108,7 @@ impl<'a> Split<'a> {
             (Schema::Communications, 3) if TimeFormat::guess(&Vec::from_iter(third())).is_ok() => {
                 Some(&[Sender, Receiver, Time])
             }
+            (Schema::Categories | Schema::Items, 3) if self.starts_with_index() => None,
             _ => schema.usual_order(self.width),
         }
     }

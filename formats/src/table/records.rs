@@ -60,7 +60,7 @@ fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
 }
 
 /// One field's text, without its quotes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Field<'a> {
     pub text: &'a [u8],
     is_quoted: bool,

@@ -11,7 +11,7 @@ use crate::number::{counted, nine_digits};
 use crate::reading::date;
 
 /// So many of the pauses of over a day are shown.
-const MOST_PAUSES: usize = 8;
+const MOST_PAUSES: usize = 6;
 
 /// A history in stretches, oldest first.
 #[derive(Debug, Clone)]

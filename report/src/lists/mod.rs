@@ -11,6 +11,8 @@ pub use self::rows::{ListRows, Rows};
 use crate::number::{counted, grouped};
 use crate::text::paragraph;
 
+const CLIPPED: &str = " Equal predictions go by their value before clipping, then by neighbours.";
+
 /// Some users' lists.
 #[derive(Debug, Clone)]
 pub struct Recommendations {
@@ -20,6 +22,8 @@ pub struct Recommendations {
     /// Those who got at least one item.
     users_with_list: u64,
     recommendations: u64,
+    /// Whether some list starts with two equal predictions.
+    has_ties: bool,
     /// Empty unless they were kept.
     pub rows: Rows,
 }
@@ -28,12 +32,23 @@ impl Recommendations {
     /// For so many users, none of whom has a list yet.
     pub fn new(setting: Setting, listing: Listing, columns: &[&'static str], users: usize) -> Self {
         let (users, rows) = (users as u64, Rows::empty(columns));
-        Self { setting, listing, users, users_with_list: 0, recommendations: 0, rows }
+        Self {
+            setting,
+            listing,
+            users,
+            users_with_list: 0,
+            recommendations: 0,
+            has_ties: false,
+            rows,
+        }
     }
 
     /// Counts more users' lists, and keeps their rows if they are given.
     pub fn add(&mut self, lists: &[Recommendation], rows: Option<Rows>) {
         self.users_with_list += lists.chunk_by(|a, b| a.user == b.user).count() as u64;
+        let mut each = lists.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category));
+        self.has_ties |=
+            rows.is_some() && each.any(|list| matches!(list, [a, b, ..] if a.value == b.value));
         self.recommendations += lists.len() as u64;
         rows.into_iter().for_each(|rows| self.rows.extend(rows));
     }
@@ -41,10 +56,13 @@ impl Recommendations {
     /// The counts, in words, and what to try for those who got nothing.
     pub fn summary(&self) -> String {
         let (least, without) = (self.listing.min_neighbours, self.users - self.users_with_list);
+        let among = if self.listing.per_category { " in their interests" } else { "" };
         let remedy = match least.get() {
-            1 => "no neighbour of theirs rated anything new to them".into(),
+            1 => format!(
+                "no item on offer{among} is new to them and has a prediction; `raisweep explain` shows their history and neighbours"
+            ),
             _ => format!(
-                "no new item has {least} of their neighbours behind it; lower --min-neighbours"
+                "no item on offer{among} is new to them and has {least} neighbours behind it. If `raisweep explain` shows that they have some, lower --min-neighbours"
             ),
         };
         let missing = match (without, self.users) {
@@ -78,6 +96,10 @@ impl fmt::Display for Recommendations {
         if let Some(table) = self.rows.to_text() {
             writeln!(f, "{table}\n")?;
         }
-        writeln!(f, "{}", paragraph(&self.summary()))
+        writeln!(
+            f,
+            "{}",
+            paragraph(&format!("{}{}", self.summary(), if self.has_ties { CLIPPED } else { "" }))
+        )
     }
 }

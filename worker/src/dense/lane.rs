@@ -35,11 +35,15 @@ impl Lane {
         lanes
     }
 
+    /// All cuts, in id order.
+    pub fn all(shard: &Shard) -> Vec<Self> {
+        (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one)).collect()
+    }
+
     /// All cuts, in the order that finds the best neighbours soonest: short histories first, since
     /// a few shared items easily agree.
     pub fn of_everybody(shard: &Shard) -> Vec<Self> {
-        let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
-        let mut lanes: Vec<_> = all.collect();
+        let mut lanes = Self::all(shard);
         lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
         lanes
     }

@@ -129,10 +129,12 @@ impl Circle {
         Some(&self.categories.as_ref()?[&voice.user])
     }
 
+    /// It fills `spare` lists, since fresh memory for so many voices is slow.
     pub(crate) fn all(
         (dense, sparse): (&mut Dense, &mut Sparse),
         shard: &Shard,
         targets: &[Target],
+        spare: &mut Vec<Vec<Voice>>,
         monitor: &Monitor,
     ) -> Result<Vec<Self>> {
         let cases = targets.iter().map(Target::any_case);
@@ -140,7 +142,9 @@ impl Circle {
             let one = |case| monitor.check().and_then(|()| Self::by_histories(sparse, shard, case));
             return cases.map(one).collect();
         }
-        let mut targets: Vec<_> = cases.map(Neighbourhood::for_lists).collect();
+        let mut targets: Vec<_> = cases
+            .map(|case| Neighbourhood::for_lists(case, spare.pop().unwrap_or_default()))
+            .collect();
         let everybody =
             Extent { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() };
         let saving = |target: &Neighbourhood| {
@@ -156,7 +160,7 @@ impl Circle {
             sparse.everybody(shard, target);
         }
         if !streamed.is_empty() {
-            let lanes = shard.lanes.get_or_init(|| Lane::of_everybody(shard));
+            let lanes = shard.lanes.get_or_init(|| Lane::all(shard));
             dense.weigh(shard, lanes, &mut streamed, Pass::Everybody, monitor)?;
         }
         let circle = |target: Neighbourhood| Self::of_neighbours(shard, target.case, target.voices);

@@ -34,10 +34,12 @@ pub fn recommend(
     monitor: &Monitor,
 ) -> Result<Vec<Recommendation>> {
     let (mut tallies, mut lists) = (Tallies::new(shard, listing.min_neighbours), Vec::new());
+    let mut spare = Vec::new();
     for targets in targets.chunks(BATCH) {
-        for mut circle in Circle::all((dense, sparse), shard, targets, monitor)? {
+        for mut circle in Circle::all((dense, sparse), shard, targets, &mut spare, monitor)? {
             monitor.check()?;
             let mut predicted = tallies.of(&mut circle)?;
+            spare.push(std::mem::take(&mut circle.voices));
             let training = shard.trial.split(circle.user)?.unwrap_or_default().training;
             let predictor = shard.trial.predictor(circle.user, training, &circle.cut);
             let mut list = |category, items: &mut Vec<Predicted>| {

@@ -10,11 +10,13 @@ use raisweep_common::{Cut, Level, Result, Tally};
 use super::circle::speaks_for;
 use super::rarity::ByRarity;
 use super::{Circle, Predicted, Voice};
+use crate::dense::Packed;
 use crate::shard::Shard;
 use crate::simd::prefetch_one;
 
 /// An entry of the index costs as much as so many ratings of a history.
-const INDEX_COST: usize = 2;
+const INDEX_COST: usize = 8;
+
 /// Memory is asked for so many histories before it is read.
 const AHEAD: usize = 8;
 const NOWHERE: u32 = u32::MAX;
@@ -32,6 +34,8 @@ pub struct Tallies<'s> {
     touched: Vec<u32>,
     /// Each candidate's place among the voices.
     places: Vec<u32>,
+    /// Some raters of one item: each a place, above a level.
+    found: Vec<u64>,
 }
 
 impl<'s> Tallies<'s> {
@@ -40,14 +44,14 @@ impl<'s> Tallies<'s> {
         let least = least.get().into();
         let mut tallies = Self {
             shard,
-            by_rarity: shard
-                .is_indexed()
+            by_rarity: (shard.is_indexed() && Packed::fits(shard))
                 .then(|| shard.by_rarity.get_or_init(|| ByRarity::new(shard, least))),
             k: k.unwrap_or(u32::MAX).into(),
             least,
             by_slot: vec![Tally::default(); items],
             touched: Vec::new(),
             places: vec![NOWHERE; shard.users.len()],
+            found: Vec::new(),
         };
         for (&is_wanted, item) in shard.trial.background.on_offer.iter().flatten().zip(0..) {
             tallies.of_item(ItemId(item)).neighbours = if is_wanted { 0 } else { tallies.k };
@@ -104,8 +108,11 @@ impl<'s> Tallies<'s> {
                 self.touched.push(slot);
             }
             let counts = i64::from(tally.neighbours < k);
-            let deviation = origin + (i64::from(level) << Cut::DEVIATION_BITS);
-            *tally += Tally { neighbours: counts, ..Tally::of(weight & -counts, deviation) };
+
+            *tally += Tally {
+                neighbours: counts,
+                ..Tally::of(weight & -counts, deviation(origin, level))
+            };
             wasted += 1 - counts as usize;
         }
 
@@ -132,11 +139,12 @@ impl<'s> Tallies<'s> {
             .for_each(|(voice, place)| self.places[voice.user.0 as usize] = place);
         let (mut limit, mut wasted) = (self.by_slot.len(), 0);
         for (place, voice) in voices.iter().enumerate() {
-            if let Some(next) = voices.get(place + AHEAD) {
-                by_rarity.of(next.user.0).iter().step_by(8).take(2).for_each(prefetch_one);
-                prefetch_one(&origins[next.user.0 as usize]);
+            let table = by_rarity.table(limit);
+            if let Some(later) = voices.get(place + 2 * AHEAD) {
+                table.prefetch(voices[place + AHEAD].user.0, later.user.0);
+                prefetch_one(&origins[later.user.0 as usize]);
             }
-            while let Some(last) = limit.checked_sub(1) {
+            while let Some(last) = limit.checked_sub(1).filter(|&last| last >= by_rarity.first) {
                 if self.by_slot[last].neighbours < self.k {
                     let cost = INDEX_COST * raters.column(by_rarity.items[last]).len();
                     let Some(left) = usize::checked_sub(wasted, cost) else { break };
@@ -145,34 +153,43 @@ impl<'s> Tallies<'s> {
                 }
                 limit = last;
             }
-            let ratings = by_rarity.of(voice.user.0).iter().copied();
-            let wanted = ratings.take_while(|&(slot, _)| (slot as usize) < limit);
-            wasted += self.add(voice, origins[voice.user.0 as usize], wanted);
+            if limit <= by_rarity.first {
+                break;
+            }
+            wasted +=
+                self.add(voice, origins[voice.user.0 as usize], table.below(limit, voice.user.0));
         }
         voices.iter().for_each(|voice| self.places[voice.user.0 as usize] = NOWHERE);
     }
 
     /// Gives an item the best of its raters among the voices from a place on.
     fn fill_from_index(&mut self, item: ItemId, slot: u32, voices: &[Voice], from: u32) {
-        let placed = self
-            .shard
-            .raters
-            .of(item)
-            .map(|rater| (self.places[rater.candidate as usize], rater.level));
-
-        let mut found =
-            Vec::from_iter(placed.filter(|&(place, _)| (from..NOWHERE).contains(&place)));
-        let wanted = (self.k - self.by_slot[slot as usize].neighbours) as usize;
-        if found.len() > wanted {
-            found.select_nth_unstable_by_key(wanted, |&(place, _)| place);
+        let Self { shard, places, found, by_slot, touched, .. } = self;
+        found.resize(found.len().max(shard.raters.column(item).len()), 0);
+        let mut count = 0;
+        for rater in shard.raters.of(item) {
+            let place = places[rater.candidate as usize];
+            found[count] = u64::from(place) << 32 | u64::from(rater.level);
+            count += usize::from(place.wrapping_sub(from) < NOWHERE - from);
         }
-        for (place, level) in found.into_iter().take(wanted) {
-            let voice = &voices[place as usize];
-            self.add(
-                voice,
-                self.shard.origins()[voice.user.0 as usize],
-                [(slot, level)].into_iter(),
+        let (tally, origins) = (&mut by_slot[slot as usize], shard.origins());
+        let wanted = (self.k - tally.neighbours) as usize;
+        if count > wanted {
+            found[..count].select_nth_unstable(wanted);
+        }
+        touched.extend((tally.neighbours == 0 && count > 0).then_some(slot));
+        for &entry in &found[..count.min(wanted)] {
+            let voice = &voices[(entry >> 32) as usize];
+            *tally += Tally::of(
+                voice.weight(),
+                deviation(origins[voice.user.0 as usize], entry as Level),
             );
         }
     }
+}
+
+/// From that of level 0.
+#[inline(always)]
+fn deviation(origin: i64, level: Level) -> i64 {
+    origin + (i64::from(level) << Cut::DEVIATION_BITS)
 }

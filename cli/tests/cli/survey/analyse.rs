@@ -107,7 +107,8 @@ fn a_key_or_answers_that_cannot_be_used_get_a_clear_error() {
         sandbox.fails("survey analyse bad.json s/answers", 1, &["bad.json", cause]);
     }
     sandbox.fails("survey analyse .", 1, &["the survey's key", "key.json"]);
-    for (rows, cause) in [("u1,i40,\n", "no score"), ("u1,i40,4\nu1,i63\n", "has 2\n")] {
+    for (rows, cause) in [("u1,i40,\nu1,i63\n", "no score"), ("u1,i40,4\nu1,i63,4,5\n", "has 4\n")]
+    {
         sandbox.write("s/answers/all.csv", format!("participant,item,score\n{rows}"));
         sandbox.fails("survey analyse s", 1, &[cause]);
     }
@@ -123,6 +124,7 @@ fn the_report_replaces_only_its_own_files() {
     assert_eq!(file_text(&sandbox, "out/analysis.json"), printed);
     assert_eq!(sandbox.list("out/figures"), ["lead.svg", "satisfaction.svg"]);
 
+    sandbox.fails("demo --out out", 2, &["a survey's report"]);
     sandbox.write("mine/report.html", "my own");
     sandbox.fails("survey analyse s --out mine", 2, &["report.html", "--overwrite"]);
     sandbox.write("out/analysis.json", KEY);

@@ -20,8 +20,6 @@ JOBS = {
     f"{THOUSAND} {FOUR_KS}": FOUR_KS,
     "--controls": "",
     "--validate": "",
-    "--keep-last 10,20,50,100": "",
-    "--holdout last:5": "",
     "--drift": "",
     "--similarity corated": "",
     "--similarity centred-cosine": "",

@@ -110,8 +110,7 @@ impl<'a> Records<'a> {
             (self.start, self.spans_lines) = (self.at, false);
             fields.clear();
             loop {
-                let (field, end) = self.field()?;
-                fields.push(field);
+                let end = self.push_field(fields)?;
                 if self.text.get(end).is_none_or(|&byte| byte == b'\n') {
                     self.at = self.text.len().min(end + 1);
                     break;
@@ -125,17 +124,28 @@ impl<'a> Records<'a> {
         Ok(false)
     }
 
-    /// The field at the cursor, and the place of the separator or line end after it.
+    /// Adds the field at the cursor, and returns the place of the separator or line end after it.
     #[inline(always)]
-    fn field(&mut self) -> Result<(Field<'a>, usize), BadQuote> {
+    fn push_field(&mut self, fields: &mut Vec<Field<'a>>) -> Result<usize, BadQuote> {
         let end = self.field_end(self.at);
-        match &self.text[self.at..end] {
-            // Nearly every field starts and ends above the space and the quote.
-            text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) => {
-                Ok((Field { text, is_quoted: false }, end))
-            }
-            _ => self.unusual_field(end),
+        // Nearly every field starts and ends above the space and the quote. A push of its own keeps
+        // it in registers.
+        if let text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) = &self.text[self.at..end] {
+            fields.push(Field { text, is_quoted: false });
+            return Ok(end);
         }
+        self.push_unusual_field(fields, end)
+    }
+
+    #[inline(never)]
+    fn push_unusual_field(
+        &mut self,
+        fields: &mut Vec<Field<'a>>,
+        end: usize,
+    ) -> Result<usize, BadQuote> {
+        let (field, end) = self.unusual_field(end)?;
+        fields.push(field);
+        Ok(end)
     }
 
     fn unusual_field(&mut self, end: usize) -> Result<(Field<'a>, usize), BadQuote> {

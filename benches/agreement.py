@@ -21,8 +21,9 @@ import surprise
 from lenskit.data import ItemList, RecQuery, from_interactions_df
 from lenskit.knn import UserKNNScorer
 
-from compare import TARGET, print_table
+from inputs import add_binary_flag
 from measure import CommandError, run
+from tables import print_table
 from usefulness import hold_out, read
 
 MIN_RATINGS = 10
@@ -275,9 +276,8 @@ def main() -> None:
     add("--k", type=int, default=20, help="tried beside all neighbours (default: 20)")
     add("--days", type=int, default=60, help="the interval of the pruned setting (default: 60)")
     add("--last", type=int, default=5, help="ratings that each user hides (default: 5)")
-    add("--binary", type=Path, default=TARGET / "release" / "raisweep")
+    add_binary_flag(parser)
     args = parser.parse_args()
-    args.binary = args.binary.absolute()
     try:
         with tempfile.TemporaryDirectory() as folder:
             outcomes = compare(args, Path(folder))

@@ -19,9 +19,10 @@ from typing import Any
 from scipy.stats import binomtest
 
 import drift
-from compare import TARGET, print_table
 from drift import Change
+from inputs import add_binary_flag
 from measure import CommandError
+from tables import print_table
 
 SIGNIFICANCE = 0.05
 PLANTED = "rai=60d"
@@ -180,7 +181,7 @@ PARTS = {"controls": controls, "power": power}
 def parse_args() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--binary", type=Path, default=TARGET / "release" / "raisweep")
+    add_binary_flag(parser)
     add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="default: both")
     add("--check", action="store_true", help="fail on too many false findings, or too few true")
     add = parser.add_argument_group("controls").add_argument
@@ -212,7 +213,7 @@ def main() -> None:
     args = parse_args()
     try:
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(args.binary.absolute(), Path(folder, "ratings.csv"))
+            bench = Bench(args.binary, Path(folder, "ratings.csv"))
             faults = [fault for part in args.parts for fault in PARTS[part](bench, args)]
     except CommandError as error:
         sys.exit(f"error: {error}")

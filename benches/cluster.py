@@ -9,25 +9,35 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compare import TARGET, cached_twin, figure, print_table
-from measure import CommandError, run
+from inputs import Input, add_binary_flag
+from measure import Command, CommandError, Cost, run
+from tables import figure, print_table
 
 # Workers, and shards.
 LAYOUTS = [(2, 1), (2, 16), (64, 1)]
 
 
+def run_cluster(
+    binary: Path, words: Command, workers: int, folder: Path
+) -> tuple[Cost, list[Cost], str]:
+    """Runs a command on single-threaded workers: its own cost, theirs, and what it printed."""
+    with tempfile.TemporaryDirectory() as private, ThreadPoolExecutor(workers) as pool:
+        join = Path(private, "join")
+        worker: Command = [binary, "worker", "--join", join, "--threads", "1"]
+        started = [pool.submit(run, worker) for _ in range(workers)]
+        cost, output = run([binary, *words, "--listen", "127.0.0.1:0", "--join-file", join], folder)
+        return cost, [each.result()[0] for each in started], output
+
+
 def time_layout(binary: Path, store: Path, workers: int, shards: int) -> tuple[list[float], str]:
     """The figures of one row, and the sweep's report."""
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(workers) as pool:
-        join, out = Path(folder, "join"), Path(folder, "out")
-        worker: list[str | Path] = [binary, "worker", "--join", join, "--threads", "1"]
-        started = [pool.submit(run, worker) for _ in range(workers)]
-        flags = ["--json", "--shards", str(shards), "--listen", "127.0.0.1:0"]
-        cost, report = run([binary, "sweep", store, "--out", out, "--join-file", join, *flags])
-        theirs = sum(each.result()[0].cpu_seconds for each in started)
-        record = json.loads((out / "run.json").read_text())
+    words: Command = ["sweep", store, "--out", "out", "--json", "--shards", str(shards)]
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs, report = run_cluster(binary, words, workers, Path(folder))
+        record = json.loads(Path(folder, "out", "run.json").read_text())
     traffic = sum(each["bytes_in"] + each["bytes_out"] for each in record["workers"])
-    return [record["tasks"], cost.cpu_seconds, theirs, traffic], report
+    seconds = sum(each.cpu_seconds for each in theirs)
+    return [record["tasks"], ours.cpu_seconds, seconds, traffic], report
 
 
 def compare(binary: Path, store: Path) -> None:
@@ -63,14 +73,10 @@ def compare(binary: Path, store: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run cluster", description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the twin's users")
-    parser.add_argument("--binary", type=Path, default=TARGET / "release" / "raisweep")
+    add_binary_flag(parser)
     args = parser.parse_args()
-    binary = args.binary.absolute()
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            store = Path(folder, "ml-20m.store")
-            run([binary, "import", cached_twin("ml-20m", args.scale, seed=1), "--out", store])
-            compare(binary, store)
+        compare(args.binary, Input("ml-20m", args.scale, seed=1).store(args.binary))
     except CommandError as error:
         raise SystemExit(f"error: {error}") from error
 

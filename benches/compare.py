@@ -6,18 +6,17 @@ Every job is a whole process that reads a CSV file and sweeps the paper's 11 set
 import argparse
 import json
 import math
-import os
-import platform
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from inputs import BENCHES, Input, add_binary_flag
 from measure import CommandError, Cost, median_cost, run
 from shapes import SHAPES
+from tables import figure, print_machine, print_table
 
-BENCHES = Path(__file__).resolve().parent
-TARGET = BENCHES.parent / "target"
+TWINS = ["ml-20m", "books", "ml-1m"]
 
 LONGEST_WHOLE_RUN_SECONDS = 300
 SAMPLE_SECONDS = 60
@@ -68,25 +67,6 @@ class Results:
     two_threads: Cost
 
 
-def cached_twin(twin: str, scale: float, seed: int) -> Path:
-    path = TARGET / "bench" / f"{twin}-scale-{scale}-seed-{seed}.csv"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        run(
-            [
-                sys.executable,
-                BENCHES / "twins.py",
-                twin,
-                partial,
-                f"--scale={scale}",
-                f"--seed={seed}",
-            ]
-        )
-        partial.replace(path)
-    return path
-
-
 def default_sample(peer: str, twin: str, scale: float) -> int | None:
     """How many users to test, or None if a whole run is short enough."""
     # Each user is compared with every other.
@@ -109,12 +89,10 @@ def time_peer(peer: str, ratings: Path, sample: int | None) -> Timing:
 
 
 def time_twin(twin: str, args: argparse.Namespace) -> Results:
-    ratings = cached_twin(twin, args.scale, args.seed)
+    ratings = Input(twin, args.scale, args.seed).file()
 
     def sweep(*flags: str) -> Cost:
-        return median_cost(
-            [args.binary.absolute(), "sweep", ratings, "--json", *flags], args.repeats
-        )
+        return median_cost([args.binary, "sweep", ratings, "--json", *flags], args.repeats)
 
     timings = {job: Timing(sweep(*flags)) for job, flags in JOBS.items()}
     one_thread, two_threads = sweep("--threads", "1"), sweep("--threads", "2")
@@ -124,32 +102,8 @@ def time_twin(twin: str, args: argparse.Namespace) -> Results:
     return Results(timings, one_thread, two_threads)
 
 
-def cpu_model() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else []:
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
-
-
-def usable_cores() -> int | None:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-
-
-def figure(value: float) -> str:
-    """At least three significant digits from 1 upwards, and never an exponent."""
-    decimals = 0 if value >= 100 else 1 if value >= 10 else 2
-    return f"{value:,.{decimals}f}"
-
-
 def label(name: str) -> str:
     return f"{name} ({PEERS[name].job})" if name in PEERS else name
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n### {title}\n")
-    for row in [header, ["---"] + ["---:"] * (len(header) - 1), *rows]:
-        print(f"| {' | '.join(row)} |")
 
 
 def print_comparison(results: dict[str, Results], peers: Sequence[str]) -> None:
@@ -199,7 +153,7 @@ def print_scaling(results: dict[str, Results]) -> None:
 def parse_args() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     add = parser.add_argument
-    add("--twins", nargs="+", choices=SHAPES, default=list(SHAPES), help="default: all")
+    add("--twins", nargs="+", choices=TWINS, default=TWINS, help="default: all")
     add(
         "--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: both; may be empty"
     )
@@ -217,12 +171,7 @@ def parse_args() -> argparse.Namespace:
         metavar="N",
         help="users that every peer tests (default: all, unless that takes over five minutes)",
     )
-    add(
-        "--binary",
-        type=Path,
-        default=TARGET / "release" / "raisweep",
-        help="default: target/release/raisweep",
-    )
+    add_binary_flag(parser)
     args = parser.parse_args()
     for flag in ("scale", "repeats", "sample"):
         value = getattr(args, flag)
@@ -237,7 +186,7 @@ def main() -> None:
         results = {twin: time_twin(twin, args) for twin in args.twins}
     except CommandError as error:
         sys.exit(f"error: {error}")
-    print(f"CPU: {cpu_model()}. Cores: {usable_cores()}.")
+    print_machine()
     print(f"Twins at scale {args.scale:g}, seed {args.seed}.")
     print(f"Runs: the median of {args.repeats} for raisweep, and one for each peer.")
     print_comparison(results, args.peers)

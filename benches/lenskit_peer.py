@@ -17,7 +17,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ratings", type=Path)
     parser.add_argument("--k", type=int, required=True)
-    parser.add_argument("--sample", type=int, required=True)
+    parser.add_argument("--sample", type=int, required=True, help="users who get a list")
+    parser.add_argument("--users", type=int, required=True, help="users to extrapolate to")
     args = parser.parse_args()
 
     table = pd.read_csv(args.ratings, engine="pyarrow", usecols=["user", "item", "rating"])
@@ -26,11 +27,11 @@ def main() -> None:
     pipeline.train(from_interactions_df(table))
 
     users = table.user_id.unique()
-    sample = np.random.default_rng(1).choice(users, min(args.sample, len(users)), replace=False)
+    sample = np.random.default_rng(1).choice(users, min(args.sample, args.users), replace=False)
     started = time.process_time()
     batch.recommend(pipeline, sample.tolist(), n_jobs=1)
     per_user = (time.process_time() - started) / len(sample)
-    print(json.dumps({"skipped_cpu_seconds": per_user * (len(users) - len(sample))}))
+    print(json.dumps({"skipped_cpu_seconds": per_user * (args.users - len(sample))}))
 
 
 if __name__ == "__main__":

@@ -31,18 +31,18 @@ class Cost:
     peak_bytes: float
 
 
-def run(command: Command) -> tuple[Cost, str]:
-    """The cost and standard output of one run, in an empty directory that is then removed."""
+def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
+    """The cost and standard output of one run in a folder, by default an empty one."""
     shown = shlex.join(map(str, command))
     print(f"$ {shown:.200}", file=sys.stderr)
     with (
-        tempfile.TemporaryDirectory() as directory,
+        tempfile.TemporaryDirectory() as empty,
         tempfile.TemporaryFile("w+") as output,
         tempfile.TemporaryFile("w+", errors="replace") as messages,
     ):
         started = time.perf_counter()
         try:
-            child = subprocess.Popen(command, cwd=directory, stdout=output, stderr=messages)
+            child = subprocess.Popen(command, cwd=folder or empty, stdout=output, stderr=messages)
         except OSError as error:
             raise CommandError(f"cannot run {shown}: {error.strerror}") from error
         _, status, usage = os.wait4(child.pid, 0)

@@ -74,6 +74,17 @@ SHAPES = {
         pauses_per_rating=0.6,
         tick=DAY,
     ),
+    "netflix": Shape(
+        users=480_000,
+        items=18_000,
+        catalogue_scales=False,
+        histories=Histories(shortest=1, median_excess=96.0, sigma=1.26, longest=17_000),
+        popularity=Popularity(offset=120.0, power=0.85, tail=0.25),
+        shares={1: 4.6, 2: 10.1, 3: 28.7, 4: 33.6, 5: 23.0},
+        returning=0.9,
+        pauses_per_rating=0.1,
+        tick=DAY,
+    ),
     "ml-1m": Shape(
         users=6_040,
         items=3_706,

@@ -1,39 +1,69 @@
-"""The jobs of `import` and `prune`, as people do them with a dataframe library."""
+"""The jobs of `import`, `prune` and `inspect`, as people do them with Polars.
+
+It is spared what raisweep also does: numbering ids, ordering tied times and finding repeated pairs.
+"""
 
 import argparse
 from pathlib import Path
 
+import polars as pl
+
 from shapes import DAY
 
-
-def read_and_sort(ratings: Path) -> None:
-    import polars
-
-    polars.read_csv(ratings).sort("user", "timestamp")
+COLUMNS = ["user", "item", "rating", "timestamp"]
 
 
-def prune(ratings: Path, days: float, out: Path) -> None:
-    """Listing 1, keeping the rows' order. It doesn't look for repeated pairs, as raisweep does."""
-    import pandas
+def read(path: Path) -> pl.DataFrame:
+    match path.suffix:
+        case ".parquet":
+            return pl.read_parquet(path)
+        case ".jsonl":
+            return pl.read_ndjson(path)
+        case ".dat":
+            table = pl.read_csv(path, has_header=False, separator=":", columns=[0, 2, 4, 6])
+            return table.rename(dict(zip(table.columns, COLUMNS, strict=True)))
+        case ".txt":
+            schema = {"user": pl.String, "rating": pl.Float64, "timestamp": pl.Date}
+            table = pl.read_csv(path, has_header=False, schema=schema, missing_columns="insert")
+            item = pl.when(pl.col("rating").is_null()).then("user").forward_fill()
+            return table.with_columns(item=item).drop_nulls()
+        case _:
+            return pl.read_csv(path, try_parse_dates=True)
 
-    table = pandas.read_csv(ratings)
-    newest_first = table.sort_values(["user", "timestamp"], ascending=False)
-    gap = -newest_first.groupby("user").timestamp.diff().fillna(0)
-    survives = gap.groupby(newest_first.user).cummax() <= days * DAY
-    table[survives.sort_index()].to_csv(out, index=False)
+
+def with_gaps(table: pl.DataFrame) -> pl.DataFrame:
+    """By user and time, with the seconds since each user's previous rating."""
+    is_same_user = pl.col("user") == pl.col("user").shift()
+    gap = pl.when(is_same_user).then(pl.col("timestamp").diff())
+    return table.sort("user", "timestamp").with_columns(gap=gap)
+
+
+def prune(table: pl.DataFrame, days: float) -> pl.DataFrame:
+    """Listing 1, keeping the rows' order."""
+    returns = with_gaps(table.select("user", "timestamp")).filter(pl.col("gap") > days * DAY)
+    since = returns.group_by("user").agg(since=pl.max("timestamp"))
+    table = table.join(since, on="user", how="left", maintain_order="left")
+    return table.filter(pl.col("timestamp") >= pl.col("since").fill_null(0)).drop("since")
+
+
+def inspect(table: pl.DataFrame) -> pl.DataFrame:
+    counts = pl.col("user", "item", "rating").n_unique()
+    return with_gaps(table).select(counts, pl.col("gap").quantile(0.5))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", choices=["polars", "pandas"])
+    parser.add_argument("job", choices=["import", "prune", "inspect"])
     parser.add_argument("ratings", type=Path)
-    parser.add_argument("--days", type=float, default=60)
-    parser.add_argument("--out", type=Path, default=Path("pruned.csv"))
     args = parser.parse_args()
-    if args.library == "polars":
-        read_and_sort(args.ratings)
-    else:
-        prune(args.ratings, args.days, args.out)
+    table = read(args.ratings)
+    match args.job:
+        case "import":
+            table.sort("user", "timestamp")
+        case "prune":
+            prune(table, days=60).write_csv("out.csv")
+        case "inspect":
+            print(inspect(table))
 
 
 if __name__ == "__main__":

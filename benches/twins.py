@@ -7,10 +7,11 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import polars as pl
 from numpy.typing import NDArray
 
 from shapes import DAY, SHAPES, Shape
+from twists import TWISTS
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -70,14 +71,13 @@ def draw_ratings(shape: Shape, user: Ints, item: Ints, rng: np.random.Generator)
     return np.array(list(shape.shares), np.float64)[np.searchsorted(edges, score)]
 
 
-def write_twin(shape: Shape, scale: float, seed: int, out: Path) -> None:
-    rng = np.random.default_rng(seed)
+def draw_twin(shape: Shape, scale: float, rng: np.random.Generator) -> pl.DataFrame:
     items = round(shape.items * scale) if shape.catalogue_scales else shape.items
     user, item = draw_pairs(shape, round(shape.users * scale), items, rng)
     rating = draw_ratings(shape, user, item, rng)
     timestamp = draw_times(shape, user, rng)
     columns = {"user": user + 1, "item": item + 1, "rating": rating, "timestamp": timestamp}
-    pd.DataFrame(columns).sort_values(["user", "item"]).to_csv(out, index=False)
+    return pl.DataFrame(columns).sort("user", "item")
 
 
 def main() -> None:
@@ -88,11 +88,14 @@ def main() -> None:
         "--scale", type=float, default=1.0, help="multiplies the users and, for books, the items"
     )
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--twist", choices=TWISTS, help="makes the twin awkward in one way")
     args = parser.parse_args()
     shape = SHAPES[args.shape]
     if not shape.users * args.scale >= 1:
         parser.error(f"--scale {args.scale} leaves no users")
-    write_twin(shape, args.scale, args.seed, args.out)
+    rng = np.random.default_rng(args.seed)
+    twin = draw_twin(shape, args.scale, rng)
+    (TWISTS[args.twist](twin, rng) if args.twist else twin).write_csv(args.out)
 
 
 if __name__ == "__main__":

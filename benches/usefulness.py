@@ -16,8 +16,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from compare import TARGET, print_table
+from inputs import add_binary_flag
 from measure import CommandError, run
+from tables import print_table
 
 TOP = 10
 PAIR = ["user", "item"]
@@ -139,9 +140,8 @@ def main() -> None:
     add("--social", type=Path, help="also try this graph, with --min-influence 0")
     add("--last", type=int, default=5, help="ratings that each user hides (default: 5)")
     add("--min-ratings", type=int, default=10, help="that a tested user has (default: 10)")
-    add("--binary", type=Path, default=TARGET / "release" / "raisweep")
+    add_binary_flag(parser)
     args = parser.parse_args()
-    args.binary = args.binary.absolute()
     try:
         for path in args.data:
             print_dataset(path, args)

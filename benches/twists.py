@@ -1,0 +1,71 @@
+"""Ways to make a twin awkward, each as some real data is."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+
+from inputs import long_id
+from shapes import DAY
+
+GIANTS = 5
+GIANT_RATINGS = 50_000
+
+
+def long_ids(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
+    def renamed(column: str) -> pl.Expr:
+        return pl.col(column).replace_strict({n: long_id(n) for n in twin[column].unique()})
+
+    return twin.with_columns(renamed("user"), renamed("item"))
+
+
+def in_order_of_time(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
+    return twin.sort("timestamp", maintain_order=True)
+
+
+def hit(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
+    """Half of all users rated the most popular item last, and so hide it."""
+    item = twin["item"].mode().min()
+    is_fan = pl.col("user") % 2 == 0
+    last = twin.filter(is_fan).group_by("user", maintain_order=True).agg(pl.max("timestamp") + DAY)
+    ratings = rng.choice(twin["rating"].to_numpy(), len(last))
+    last = last.with_columns(item=pl.lit(item, pl.Int64), rating=ratings).select(twin.columns)
+    others = twin.filter(~is_fan | (pl.col("item") != item))
+    return pl.concat([others, last]).sort("user", "item")
+
+
+def giants(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
+    """A few more users rated the most popular items, and new ones if those are too few."""
+    popular = twin["item"].value_counts().sort("count", "item", descending=True)["item"].to_numpy()
+    items = np.r_[popular, popular.max() + 1 + np.arange(GIANT_RATINGS)][:GIANT_RATINGS]
+    rows = GIANTS * GIANT_RATINGS
+    columns = {
+        "user": twin["user"].to_numpy().max() + 1 + np.repeat(np.arange(GIANTS), GIANT_RATINGS),
+        "item": np.tile(items, GIANTS),
+        "rating": rng.choice(twin["rating"].to_numpy(), rows),
+        "timestamp": rng.choice(twin["timestamp"].to_numpy(), rows),
+    }
+    return pl.concat([twin, pl.DataFrame(columns)])
+
+
+def stray_rating(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
+    return twin.with_columns(twin["rating"].scatter(len(twin) // 2, 3.7))
+
+
+def finer_scale(steps: int, twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
+    """Whole numbers from 1, spread evenly around where each rating was."""
+    values, ranks = np.unique(twin["rating"].to_numpy(), return_inverse=True)
+    return twin.with_columns(rating=1 + (ranks + rng.random(len(twin))) * steps // len(values))
+
+
+TWISTS: dict[str, Callable[[pl.DataFrame, Generator], pl.DataFrame]] = {
+    "long-ids": long_ids,
+    "by-time": in_order_of_time,
+    "hit": hit,
+    "giants": giants,
+    "stray": stray_rating,
+    "100-steps": partial(finer_scale, 100),
+    "2000-steps": partial(finer_scale, 2_000),
+}

@@ -87,6 +87,11 @@ pub struct Background {
 }
 
 impl Background {
+    /// Whether an item may be recommended.
+    pub fn is_on_offer(&self, item: ItemId) -> bool {
+        self.on_offer.as_ref().is_none_or(|offered| offered[item.index()])
+    }
+
     /// An item's categories, in order.
     #[inline]
     pub fn categories_of(&self, item: ItemId) -> &[Category] {

@@ -162,6 +162,12 @@ impl Span {
         (both.start < both.end).then_some(both)
     }
 
+    /// The settings from the first to the last of either span.
+    #[inline]
+    pub fn hull(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
     /// The settings' numbers, for indexing.
     #[inline]
     pub fn range(self) -> Range<usize> {

@@ -50,6 +50,12 @@ impl Cut {
         let fraction = ((rest << Self::DEVIATION_BITS) + length / 2) / length;
         ((i64::from(level) - whole as i64) << Self::DEVIATION_BITS) - fraction as i64
     }
+
+    /// The deviation of a level, from its `origin`: that of level 0.
+    #[inline(always)]
+    pub fn raise(origin: i64, level: Level) -> i64 {
+        origin + (i64::from(level) << Self::DEVIATION_BITS)
+    }
 }
 
 /// What every cut of one dataset shares.
@@ -95,6 +101,7 @@ impl Pruner {
         let floor = self.floor as usize;
         let pause =
             move |at| if at == floor { (0..=at).map(gap).fold(0, u64::max) } else { gap(at) };
+        #[inline(always)]
         move |at| match kind {
             Kind::Rai | Kind::Control => pause(at),
             Kind::Drift => 0,

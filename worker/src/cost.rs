@@ -14,11 +14,14 @@ const HIT: f64 = 60.0;
 /// Writing one rating to a panel.
 const FILL: f64 = 4.0;
 /// Setting up panels, whatever their size.
-pub const JOB: f64 = 5_000.0;
+const JOB: f64 = 5_000.0;
 /// Streaming one rating through a panel of bytes, and through one of words.
-const ROW: [f64; 2] = [4.0, 16.0];
+const ROW: [f64; 2] = [2.5, 10.0];
 /// Turning a panel's sums into neighbours.
-const FINISH: f64 = 400.0;
+const FINISH: f64 = 300.0;
+
+/// Doing so for one more of a user's cases.
+const TALLY: f64 = 100.0;
 
 /// Some lists of ratings, to be walked or written to a panel.
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,6 +41,11 @@ impl Extent {
     /// The columns of the items that a target rated.
     pub fn of_columns(shard: &Shard, target: &Neighbourhood) -> Self {
         target.ratings().items.iter().map(|&item| shard.raters.column(item).len()).collect()
+    }
+
+    /// All cuts, as lanes.
+    pub fn of_everybody(shard: &Shard) -> Self {
+        Self { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() }
     }
 
     pub fn walk(self) -> f64 {
@@ -72,14 +80,30 @@ pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
     target.ratings().items.len() as f64 * row + FINISH
 }
 
+/// Likewise for a user with so many cases.
+pub fn stream_user(shard: &Shard, target: &Neighbourhood, cases: usize) -> f64 {
+    stream(shard, target) + (cases - 1) as f64 * TALLY
+}
+
+/// Likewise for targets who are different users.
+pub fn stream_each(shard: &Shard, targets: &[Neighbourhood]) -> f64 {
+    targets.iter().map(|target| stream(shard, target)).sum()
+}
+
+/// Weighing targets against raters with these histories, in panels of their own.
+pub fn dense(shard: &Shard, histories: Extent, targets: &[Neighbourhood]) -> f64 {
+    // Few raters have many cuts that reach back to a given item.
+    JOB + 1.5 * (histories.fill(shard) + histories.panels() * stream_each(shard, targets))
+}
+
 /// Weighing a target with these columns against all who are in them.
-pub fn sparse_everybody(columns: Extent) -> f64 {
+pub fn sparse_everybody(_: &Shard, columns: Extent) -> f64 {
     columns.walk() + columns.ratings as f64 * HIT
 }
 
 /// Likewise, where only the best few are wanted.
-pub fn sparse_others(columns: Extent, everybody: Extent) -> f64 {
+pub fn sparse_others(shard: &Shard, columns: Extent) -> f64 {
     // Those who share a single item are mostly counted, not weighed.
-    let overlap = columns.ratings as f64 / everybody.lists as f64;
+    let overlap = columns.ratings as f64 / shard.candidates.cuts.len() as f64;
     2.0 * columns.walk() + columns.ratings as f64 * overlap.min(1.0) * HIT
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial};
 use rayon::ThreadPool;
 
-use crate::block::Kernels;
+use crate::kernels::Kernels;
 use crate::shard::Shard;
 use crate::simd::Backend;
 

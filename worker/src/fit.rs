@@ -3,7 +3,7 @@
 use raisweep_common::{Monitor, Result, Target, Trial};
 use rayon::prelude::*;
 
-use crate::block::Kernels;
+use crate::kernels::Kernels;
 use crate::shard::Shard;
 use crate::simd::Backend;
 

@@ -1,20 +1,24 @@
 //! Runs tasks: prunes a shard of candidates, weighs them against a block of targets, and collects
 //! each target's neighbours. The tasks come from a coordinator in this process, or over gRPC.
 
-mod block;
 mod cost;
 mod crew;
 mod dense;
 mod fit;
+mod kernels;
+mod limbs;
 mod lists;
 mod neighbourhood;
+mod passes;
 mod process;
 mod raters;
 mod remote;
 mod shard;
+mod sharing;
 mod shortlist;
 mod simd;
 mod similarity;
+mod slots;
 mod sparse;
 #[cfg(test)]
 mod tests;

@@ -24,7 +24,7 @@ pub struct Neighbourhood<'a> {
     /// For other `k`.
     pub shortlist: Option<Shortlist>,
     /// For lists: all neighbours.
-    pub voices: Vec<Voice>,
+    pub voices: Option<Vec<Voice>>,
     pub evidence: Evidence,
 }
 
@@ -35,14 +35,35 @@ impl<'a> Neighbourhood<'a> {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),
             shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
-            voices: Vec::new(),
+            voices: None,
             evidence: Evidence::default(),
         }
     }
 
     pub fn for_lists(case: Case<'a>, mut voices: Vec<Voice>) -> Self {
         voices.clear();
-        Self { case, totals: None, shortlist: None, voices, evidence: Evidence::default() }
+        Self {
+            case,
+            totals: None,
+            shortlist: None,
+            voices: Some(voices),
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// Whether the cases are one user's, and so have the same similarity to each candidate.
+    #[inline]
+    pub fn have_one_user(a: &&mut Self, b: &&mut Self) -> bool {
+        a.case.user == b.case.user
+    }
+
+    /// The settings in which anybody whom a pass weighs could still matter.
+    #[inline]
+    pub fn open_span(&self, pass: Pass) -> Option<Span> {
+        match pass {
+            Pass::Raters | Pass::Everybody => Some(Span { start: 0, end: u16::MAX }),
+            Pass::Others => self.shortlist.as_ref()?.open_span(),
+        }
     }
 
     /// The target's training ratings.

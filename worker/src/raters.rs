@@ -10,7 +10,7 @@ use raisweep_common::store::{ItemId, Summary};
 use rayon::prelude::*;
 
 use crate::shard::Candidates;
-use crate::simd::prefetch_one;
+use crate::simd::prefetch_at;
 
 /// Each thread that builds the index needs a cursor per item; more would only wait for memory.
 const MOST_BUILDERS: usize = 8;
@@ -62,13 +62,13 @@ impl Raters {
                     .ratings
                     .get(candidate as usize + 1)
                     .map_or(&[][..], |next| next.items);
-                next.iter().take(QUEUE).for_each(|item| prefetch_one(&cursors[item.index()]));
+                next.iter().take(QUEUE).for_each(|item| prefetch_at(&cursors, item.index()));
                 for (depth, ratings) in candidates.by_depth(candidate) {
                     for (item, level) in ratings.iter() {
                         let at = cursors[item.index()] as usize;
                         cursors[item.index()] += 1;
-                        prefetch_one(&owners[at]);
-                        prefetch_one(&marks[at]);
+                        prefetch_at(&owners, at);
+                        prefetch_at(&marks, at);
                         if queue.len() == QUEUE {
                             queue.pop_front().into_iter().for_each(write);
                         }
@@ -85,6 +85,11 @@ impl Raters {
     /// The number of ratings.
     pub fn total(&self) -> usize {
         self.candidates.len()
+    }
+
+    /// All items, even those without a rating here.
+    pub fn items(&self) -> impl Iterator<Item = ItemId> {
+        (0..self.starts.len() as u32 - 1).map(ItemId)
     }
 
     /// The places of an item's ratings.
@@ -111,11 +116,17 @@ impl Raters {
         }
     }
 
-    /// A candidate's rating of an item.
-    pub fn find(&self, item: ItemId, candidate: u32) -> Option<Rater> {
-        let column = self.column(item);
-        let at = self.candidates(column.clone()).binary_search(&candidate).ok()?;
-        Some(self.get(column.start + at))
+    /// A candidate's rating in a part of a column, whose start moves up to the candidate. It is quick
+    /// if they are near the start.
+    #[inline]
+    pub fn seek(&self, column: &mut Range<usize>, candidate: u32) -> Option<Rater> {
+        let (rest, mut reach) = (self.candidates(column.clone()), 16);
+        while rest.get(reach).is_some_and(|&rater| rater < candidate) {
+            reach *= 8;
+        }
+        let at = rest[..rest.len().min(reach)].partition_point(|&rater| rater < candidate);
+        column.start += at;
+        (rest.get(at) == Some(&candidate)).then(|| self.get(column.start))
     }
 
     /// Somebody's rating of the item survives in the settings below this.

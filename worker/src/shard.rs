@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::dense::{Lane, Packed};
 use crate::lists::ByRarity;
 use crate::raters::Raters;
+use crate::simd::prefetch_at;
 
 /// A user's training ratings, newest first. One who is left out of the sweep has none.
 #[derive(Debug, Clone, Copy, Default)]
@@ -75,6 +76,18 @@ impl<'a> Candidates<'a> {
         self.ratings.len() as u32
     }
 
+    /// The number of a candidate's training ratings.
+    #[inline]
+    pub fn length(&self, candidate: u32) -> usize {
+        self.ratings[candidate as usize].items.len()
+    }
+
+    /// Asks for what [`Self::cuts_of`] reads first.
+    #[inline]
+    pub fn prefetch_start(&self, candidate: u32) {
+        prefetch_at(&self.cut_starts, candidate as usize);
+    }
+
     /// Where a candidate's cuts are in `cuts`.
     #[inline]
     pub fn cut_places(&self, candidate: u32) -> Range<usize> {
@@ -111,11 +124,11 @@ pub struct Shard<'a> {
     pub candidates: Candidates<'a>,
     /// Empty for lists that have no use for it.
     pub raters: Raters,
-    /// What the dense regime needs, once a task does: the histories, and every cut as a lane.
-    pub packed: Arc<OnceLock<Packed>>,
-    pub lanes: OnceLock<Vec<Lane>>,
-    /// What lists need, once a task does.
-    pub by_rarity: OnceLock<ByRarity>,
+    /// These are made when a task first needs them. All grids share the first.
+    packed: Arc<OnceLock<Packed>>,
+    lanes: OnceLock<Vec<Lane>>,
+    cut_lengths: OnceLock<Vec<u32>>,
+    by_rarity: OnceLock<ByRarity>,
     origins: OnceLock<Vec<i64>>,
 }
 
@@ -143,6 +156,7 @@ impl<'a> Shard<'a> {
                 lanes,
                 by_rarity: OnceLock::new(),
                 origins: OnceLock::new(),
+                cut_lengths: OnceLock::new(),
             })
         };
         trial.grids.iter().map(prepare).collect()
@@ -156,6 +170,29 @@ impl<'a> Shard<'a> {
     #[inline]
     pub fn deviation(&self, candidate: u32, cut: &Cut, level: Level) -> i64 {
         deviation(self.drift, self.user(candidate), cut, level)
+    }
+
+    pub fn packed(&self) -> &Packed {
+        self.packed.get_or_init(|| Packed::new(self))
+    }
+
+    /// Every cut, in the order of [`Lane::of_everybody`].
+    pub fn lanes(&self) -> &[Lane] {
+        self.lanes.get_or_init(|| Lane::of_everybody(self))
+    }
+
+    /// For lists, whose items need at least so many raters.
+    pub fn by_rarity(&self, least: i64) -> &ByRarity {
+        self.by_rarity.get_or_init(|| ByRarity::new(self, least))
+    }
+
+    /// The lengths of all cuts, in order.
+    pub fn cut_lengths(&self) -> &[u32] {
+        self.cut_lengths.get_or_init(|| {
+            let mut lengths = Vec::from_iter(self.candidates.cuts.iter().map(|cut| cut.length));
+            radsort::sort(&mut lengths);
+            lengths
+        })
     }
 
     pub fn is_indexed(&self) -> bool {

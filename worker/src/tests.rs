@@ -7,11 +7,11 @@ use std::num::NonZeroU32;
 use fastrand::Rng;
 use raisweep_common::store::{Columns, ItemId, Names, Store, Summary, UserId};
 use raisweep_common::{
-    Case, Cut, Goal, Grid, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target, Timestamp,
-    Trial,
+    Case, Cut, Goal, Grid, Holdout, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target,
+    Timestamp, Trial,
 };
 
-use crate::dense::{Dense, Lane};
+use crate::dense::Dense;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::Backend;
@@ -77,7 +77,7 @@ fn cut_in<'c>(case: &'c Case, setting: u16) -> &'c Cut {
 }
 
 /// Each case's neighbours, from deviations scaled to whole numbers.
-fn naive(cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
+fn naive(users: &[Case], cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
     let mut found = vec![BTreeSet::new(); cases.len()];
     for setting in 0..plan.cuts[0].size() {
         let centred = |case: &Case| -> HashMap<u32, i128> {
@@ -87,10 +87,11 @@ fn naive(cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
             let pairs = case.history.items.iter().zip(levels);
             pairs.map(|(item, &level)| (item.0, count * i128::from(level) - sum)).collect()
         };
-        let all: Vec<_> = cases.iter().map(centred).collect();
-        for ((case, ours), found) in cases.iter().zip(&all).zip(&mut found) {
+        let all = Vec::from_iter(users.iter().map(centred));
+        for (case, found) in cases.iter().zip(&mut found) {
+            let ours = &all[case.user.0 as usize];
             for (other, theirs) in
-                cases.iter().zip(&all).filter(|(other, _)| other.user != case.user)
+                users.iter().zip(&all).filter(|(other, _)| other.user != case.user)
             {
                 let shared: Vec<_> =
                     ours.iter().filter_map(|(item, x)| Some((x, theirs.get(item)?))).collect();
@@ -115,11 +116,13 @@ fn naive(cases: &[Case], plan: &Plan) -> Vec<BTreeSet<Found>> {
 /// Checks a way to weigh all targets, in one pass, on all shapes.
 fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
     let mut rng = Rng::with_seed(1);
-    for (shape, min_overlap) in SHAPES.iter().zip([1, 1, 3].into_iter().cycle()) {
+    let options = [1, 1, 3].into_iter().cycle().zip([3, 1].into_iter().cycle());
+    for (shape, (min_overlap, hidden)) in SHAPES.iter().zip(options) {
         let store = generate(shape, &mut rng);
         let plan = Plan {
             cuts: vec![Grid::parse(Kind::Rai, "40d,20d,5d").unwrap()],
             ks: vec![K::All, K::Best(NonZeroU32::MAX)],
+            holdout: Holdout::Last(NonZeroU32::new(hidden).unwrap()),
             min_ratings: NonZeroU32::MIN,
             min_overlap: NonZeroU32::new(min_overlap).unwrap(),
             ..Plan::default()
@@ -128,15 +131,14 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let shard = Shard::prepare(&trial, 0..shape.users).unwrap().remove(0);
         let users: Vec<_> = (0..shape.users).map(UserId).collect();
         let users = Target::all(&trial, &users).unwrap();
-        let mut cases: Vec<_> = users.iter().flat_map(|user| user.cases(0)).collect();
-        cases.sort_by_key(|case| case.item);
+        let cases: Vec<_> = users.iter().flat_map(|user| user.cases(0)).collect();
         let mut targets: Vec<_> =
             cases.iter().map(|&case| Neighbourhood::new(case, &shard)).collect();
         weigh(&shard, &mut targets, Pass::Raters);
         targets.iter_mut().for_each(Neighbourhood::close_totals);
         weigh(&shard, &mut targets, Pass::Others);
 
-        let expected = naive(&cases, &plan);
+        let expected = naive(&Vec::from_iter(users.iter().map(Target::any_case)), &cases, &plan);
         assert!(expected.iter().flatten().any(|found| found.4.is_some()));
         for (target, expected) in targets.into_iter().zip(expected) {
             let evidence = target.into_evidence();
@@ -178,9 +180,7 @@ fn check_dense(name: &str) {
     let mut dense = Dense::new(backend);
     check(|shard, targets, pass| {
         let mut targets: Vec<_> = targets.iter_mut().collect();
-        dense
-            .weigh(shard, &Lane::of_everybody(shard), &mut targets, pass, &Monitor::default())
-            .unwrap();
+        dense.weigh(shard, shard.lanes(), &mut targets, pass, &Monitor::default()).unwrap();
     });
 }
 

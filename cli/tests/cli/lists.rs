@@ -85,8 +85,25 @@ fn rare_items_get_their_best_raters_among_very_many_neighbours() {
     for (at, row) in rows.iter_mut().enumerate().filter(|(at, _)| at % 40 == 0) {
         row.item = format!("rare{}", at % 1_600);
     }
-    for k in [Some(1), Some(2)] {
+    for k in [Some(1), Some(2), None] {
         check_against_naive(&rows, &["u3", "u4", "u5", "u6"], k, Options::USUAL);
+    }
+}
+
+#[test]
+fn users_served_together_get_the_lists_that_they_get_alone() {
+    let rows = Shape { users: 600, items: 80, longest: 70, scale: HALF_STARS }.rows(5);
+    let sandbox = Sandbox::with_data(generate::csv(&rows));
+    let offered = BTreeSet::from_iter(rows.iter().step_by(200).map(|row| format!("{}\n", row.item)));
+    sandbox.write("items.txt", String::from_iter(offered));
+    for flags in ["--items items.txt --top 80", "--min-neighbours 60 --top 80 --rai 30", "--drift"] {
+        let all = lists(&sandbox, flags);
+        assert!(all.len() > 600, "{flags}");
+        for user in ["u0", "u1", "u2", "u17", "u99", "u599"] {
+            sandbox.run(&format!("recommend data.csv --user {user} {flags} --out one.csv"));
+            let list = Vec::from_iter(all.iter().filter(|row| row["user"] == user).cloned());
+            assert_eq!(records(&sandbox.read("one.csv")), list, "{user} {flags}");
+        }
     }
 }
 

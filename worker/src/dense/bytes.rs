@@ -8,9 +8,13 @@ use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
 use super::cell::{Cells, Step};
+use super::route::{EMPTY, Leg};
 use super::{BYTE_LEVELS, LANES};
 use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
+
+/// Runs are padded with the empty row to a multiple of this, so that the loop over them is unrolled.
+const PAD: usize = 4;
 
 pub struct Bytes {
     /// Four bytes of 1, hidden from the compiler, which would turn one `min` with them into two
@@ -30,7 +34,7 @@ impl Bytes {
         Self {
             ones: std::hint::black_box(0x0101_0101),
             parabola,
-            longest_run: usize::from(u8::MAX / largest),
+            longest_run: usize::from(u8::MAX / largest) / PAD * PAD,
             longest_stretch: (Level::from(u16::MAX) / (levels * levels)) as usize,
         }
     }
@@ -65,19 +69,24 @@ impl Cells for Bytes {
         lane % 32 * 2 + lane / 32
     }
 
+    #[inline(always)]
+    fn in_lane_order<S: Simd>(simd: S, row: &[u8; LANES]) -> [S::Vector; 2] {
+        cast(Wide::new(simd, cast(*row)).split())
+    }
+
     /// A step is a run's length and level.
     fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
         let mut cursors = [0; BYTE_LEVELS as usize + 1];
         ratings.iter().for_each(|&(_, level)| cursors[level as usize] += 1);
         let mut end = rows.len();
         for (cursor, level) in cursors.iter_mut().zip(0..) {
-            let count = std::mem::replace(cursor, end);
+            let count = std::mem::replace(cursor, end).next_multiple_of(PAD);
             end += count;
             let lengths =
                 (0..count).step_by(self.longest_run).map(|at| self.longest_run.min(count - at));
             steps.extend(lengths.map(|length| [length as u16, level]));
         }
-        rows.resize(end, 0);
+        rows.resize(end, EMPTY);
         for &(row, level) in ratings {
             rows[cursors[level as usize]] = row;
             cursors[level as usize] += 1;
@@ -89,8 +98,7 @@ impl Cells for Bytes {
         &self,
         simd: S,
         table: &[[u8; LANES]],
-        mut rows: &[u32],
-        mut steps: &[Step],
+        Leg { mut rows, mut steps }: Leg,
         sums: &mut Sums<[i32; LANES]>,
     ) {
         let (zero, ones) = (S::Vector::zeroed(), simd.splat(self.ones));
@@ -106,11 +114,13 @@ impl Cells for Bytes {
                 (steps, room) = (rest, left);
 
                 let (mut n, mut y, mut heights) = (zero, zero, zero);
-                for &row in run {
-                    let levels = cast(table[row as usize]);
-                    n = simd.add_bytes(n, simd.min_bytes(levels, ones));
-                    y = simd.add_bytes(y, levels);
-                    heights = simd.add_bytes(heights, simd.heights(&parabola, levels));
+                for rows in run.as_chunks::<PAD>().0 {
+                    for &row in rows {
+                        let levels = cast(table[row as usize]);
+                        n = simd.add_bytes(n, simd.min_bytes(levels, ones));
+                        y = simd.add_bytes(y, levels);
+                        heights = simd.add_bytes(heights, simd.heights(&parabola, levels));
+                    }
                 }
 
                 let x = simd.splat(u32::from(*level) * 0x0001_0001);

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use raisweep_common::Level;
 
 use super::LANES;
+use super::route::Leg;
 use crate::simd::Simd;
 use crate::similarity::Sums;
 
@@ -27,6 +28,9 @@ pub trait Cells {
     /// Where in a row a lane's cell is. Widening shuffles lanes, and this undoes it beforehand.
     fn column(lane: usize) -> usize;
 
+    /// A row's cells as words, by lane.
+    fn in_lane_order<S: Simd>(simd: S, row: &[Self::Cell; LANES]) -> [S::Vector; 2];
+
     /// Adds these (row, level) pairs to a route, in any order.
     fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
 
@@ -35,8 +39,7 @@ pub trait Cells {
         &self,
         simd: S,
         table: &[[Self::Cell; LANES]],
-        rows: &[u32],
-        steps: &[Step],
+        leg: Leg,
         sums: &mut Sums<[Self::Sum; LANES]>,
     );
 }

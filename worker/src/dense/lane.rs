@@ -6,6 +6,10 @@ use raisweep_common::store::ItemId;
 use raisweep_common::{Cut, Span};
 
 use crate::shard::Shard;
+use crate::simd::prefetch_at;
+
+/// Memory is asked for so many raters before it is read.
+const AHEAD: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Lane {
@@ -25,25 +29,31 @@ impl Lane {
         })
     }
 
-    /// The cuts in which a rating of the item survives.
-    pub fn of_raters(shard: &Shard, item: ItemId) -> Vec<Self> {
-        let mut lanes = Vec::new();
-        for rater in shard.raters.of(item) {
+    /// The cuts below a length in which a rating of the item survives.
+    pub fn of_raters(shard: &Shard, item: ItemId, below: u32) -> Vec<Self> {
+        let raters = shard.raters.candidates(shard.raters.column(item));
+        let mut lanes = Vec::with_capacity(2 * raters.len());
+        for (at, rater) in shard.raters.of(item).enumerate() {
+            if let Some(&later) = raters.get(at + AHEAD) {
+                prefetch_at(&shard.candidates.cuts, shard.candidates.cut_places(later).start);
+            }
             let all = Self::of_candidate(shard, rater.candidate);
-            lanes.extend(all.take_while(|lane| lane.span.start < rater.depth));
+            let rated = all.take_while(|lane| lane.span.start < rater.depth);
+            lanes.extend(rated.filter(|lane| lane.length < below));
         }
         lanes
     }
 
-    /// All cuts, in id order.
-    pub fn all(shard: &Shard) -> Vec<Self> {
-        (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one)).collect()
+    /// All cuts of at least this length, in id order.
+    pub fn at_least(shard: &Shard, length: u32) -> Vec<Self> {
+        let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
+        all.filter(|lane| lane.length >= length).collect()
     }
 
     /// All cuts, in the order that finds the best neighbours soonest: short histories first, since
     /// a few shared items easily agree.
     pub fn of_everybody(shard: &Shard) -> Vec<Self> {
-        let mut lanes = Self::all(shard);
+        let mut lanes = Self::at_least(shard, 0);
         lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
         lanes
     }
@@ -51,7 +61,7 @@ impl Lane {
     /// Sorts by span, so that a panel's weights go to few settings at once. Of spans that start
     /// together the widest is first, since it raises the floors of the most settings.
     pub fn sort(lanes: &mut [Self]) {
-        lanes.sort_unstable_by_key(|lane| {
+        radsort::sort_by_key(lanes, |lane| {
             u32::from(lane.span.start) << 16 | u32::from(!lane.span.end)
         });
     }

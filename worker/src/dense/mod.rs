@@ -3,6 +3,7 @@
 
 mod bytes;
 mod cell;
+mod compare;
 mod finish;
 mod lane;
 mod packed;
@@ -12,11 +13,12 @@ mod words;
 
 pub use lane::Lane;
 pub use packed::Packed;
-use raisweep_common::{Level, Monitor, Result};
+use raisweep_common::{Level, Monitor, Result, Span};
 
 use self::bytes::Bytes;
 use self::cell::{Cells, Line};
-use self::finish::{Pairs, Similarities, Voters};
+use self::compare::{Pairs, Similarities};
+use self::finish::{Voters, Votes};
 use self::panel::Panel;
 use self::route::Routes;
 use self::words::Words;
@@ -34,7 +36,7 @@ pub const WORD_LEVELS: Level = i16::MAX as Level;
 
 /// The regime's buffers.
 pub struct Dense {
-    backend: Backend,
+    pub backend: Backend,
     routes: Routes,
     /// All zero between calls.
     table: Vec<Line>,
@@ -45,8 +47,8 @@ impl Dense {
         Self { backend, routes: Routes::default(), table: Vec::new() }
     }
 
-    /// Weighs the targets, which are in order of hidden item, against those of the lanes that the
-    /// pass is about. Lanes are quickest in the order of [`Lane::sort`].
+    /// Weighs the targets against those of the lanes that the pass is about. It is quickest with each
+    /// user's cases together, and the lanes in the order of [`Lane::sort`].
     pub fn weigh(
         &mut self,
         shard: &Shard,
@@ -84,6 +86,7 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
         let (Job { buffers, shard, lanes, targets, pass, monitor }, cells) = self;
         let Dense { routes, table, .. } = buffers;
         routes.plan(shard, targets, &cells);
+        let mut voters = Vec::new();
         for lanes in lanes.chunks(LANES) {
             monitor.check()?;
 
@@ -91,7 +94,7 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
                 #[inline(always)]
                 || {
                     let mut panel = Panel::<C>::fill(table, shard, lanes, routes);
-                    stream_all(simd, &cells, &panel, routes, targets, pass);
+                    stream_all(simd, &cells, &panel, routes, targets, pass, &mut voters);
                     panel.clear();
                 },
             );
@@ -108,21 +111,36 @@ fn stream_all<S: Simd, C: Cells>(
     routes: &Routes,
     targets: &mut [&mut Neighbourhood],
     pass: Pass,
+    voters: &mut Vec<Voters>,
 ) {
-    let mut similarities = Similarities::ZERO;
-    let mut places = 0..;
-    for group in targets.chunk_by_mut(|a, b| a.case.item == b.case.item) {
-        let voters = Voters::new(panel, routes.row(group[0].case.item), pass);
-        for (target, place) in group.iter_mut().zip(&mut places) {
-            let Some(settings) = voters.settings_for(target) else { continue };
-            let mut sums = Sums::all([C::Sum::default(); LANES]);
-            let mut route = routes.of(place);
-            for (at, cut) in target.case.cuts.iter().enumerate() {
-                if cut.span.overlap(settings).is_some() {
-                    let (rows, steps) = route.advance_through(at);
-                    cells.stream(simd, panel.rows(), rows, steps, &mut sums);
-                    Pairs { panel, voters: &voters, sums: &sums, cut }
-                        .finish(&mut similarities, target);
+    let (mut found, mut hidden) = (Similarities::ZERO, routes.hidden());
+    for (user, cases) in targets.chunk_by_mut(Neighbourhood::have_one_user).enumerate() {
+        let rows;
+        (rows, hidden) = hidden.split_at(cases.len());
+        let open = cases.iter().filter_map(|target| target.open_span(pass)).reduce(Span::hull);
+        let Some(open) = open.and_then(|open| open.overlap(panel.span)) else { continue };
+        voters.clear();
+        for &row in rows {
+            voters.push(Voters::new(simd, panel, row, pass));
+        }
+        let any_voters = voters.iter().fold(0, |mask, of_case| mask | of_case.mask);
+        let needs_weights = cases[0].totals.is_some() || cases[0].voices.is_some();
+
+        let mut sums = Sums::all([C::Sum::default(); LANES]);
+        let mut route = routes.of(user);
+        for (at, cut) in cases[0].case.cuts.iter().enumerate() {
+            let Some(span) = cut.span.overlap(open) else { continue };
+            let wanted @ 1.. = any_voters & panel.lanes_over(span) else { continue };
+            cells.stream(simd, panel.rows(), route.advance_through(at), &mut sums);
+            let pairs = &Pairs { panel, sums: &sums, cut };
+            if needs_weights {
+                pairs.compare::<true>(wanted, &mut found);
+            } else {
+                pairs.compare::<false>(wanted, &mut found);
+            }
+            for (target, voters) in cases.iter_mut().zip(&*voters) {
+                if let wanted @ 1.. = wanted & voters.mask {
+                    Votes { pairs, found: &found, voters, wanted, span }.add_to(target);
                 }
             }
         }

@@ -3,29 +3,35 @@
 
 use super::{Lane, WORD_LEVELS};
 use crate::shard::Shard;
+use crate::slots::Slots;
 
 pub struct Packed {
-    /// Each rating's item, above `level_bits` of its level.
+    /// Each rating's level, above its item's slot.
     entries: Vec<u32>,
     starts: Vec<u32>,
-    pub level_bits: u32,
+    pub slots: Slots,
 }
 
 impl Packed {
     /// Whether the data can go into panels at all.
     pub fn fits(shard: &Shard) -> bool {
-        let summary = shard.store.summary();
-        shard.levels() <= WORD_LEVELS && summary.items << summary.scale.level_bits() <= 1 << 32
+        shard.levels() <= WORD_LEVELS
+            && Self::item_bits(shard) + shard.store.summary().scale.level_bits() <= u32::BITS
+    }
+
+    /// The bits that an entry's item takes.
+    pub fn item_bits(shard: &Shard) -> u32 {
+        shard.store.summary().items.next_power_of_two().ilog2()
     }
 
     pub fn new(shard: &Shard) -> Self {
-        let level_bits = shard.store.summary().scale.level_bits();
+        let (item_bits, slots) = (Self::item_bits(shard), Slots::new(&shard.raters));
         let (mut entries, mut starts) = (Vec::with_capacity(shard.raters.total()), Vec::new());
         for ratings in &shard.candidates.ratings {
             starts.push(entries.len() as u32);
-            entries.extend(ratings.iter().map(|(item, level)| item.0 << level_bits | level));
+            entries.extend(ratings.iter().map(|(item, level)| level << item_bits | slots.of(item)));
         }
-        Self { entries, starts, level_bits }
+        Self { entries, starts, slots }
     }
 
     /// A lane's ratings.

@@ -1,19 +1,19 @@
 //! Up to 64 lanes, written into the table.
 
-use std::ops::Range;
-
 use bytemuck::{Zeroable, cast_slice_mut};
 use raisweep_common::{Level, Span};
 
 use super::cell::{Cells, Line};
 use super::route::Routes;
-use super::{LANES, Lane, Packed};
+use super::{LANES, Lane};
 use crate::shard::Shard;
-use crate::simd::{prefetch, prefetch_one};
+use crate::simd::{prefetch, prefetch_at};
 use crate::similarity::longest_exact;
 
 /// Memory is asked for so many lanes before it is read.
 const AHEAD: usize = 2;
+/// So many ratings' places are loaded before any is stored to, or the loads would wait on stores.
+const GROUP: usize = 4;
 
 /// The table is all zero again once this is [cleared](Self::clear).
 #[repr(C, align(64))]
@@ -27,6 +27,8 @@ pub struct Panel<'p, C: Cells> {
     pub longest_exact_target: u32,
     pub shard: &'p Shard<'p>,
     pub lanes: &'p [Lane],
+    /// From the first to the last setting of any lane.
+    pub span: Span,
     /// The lanes, in stretches of one span.
     pub stretches: Vec<Stretch>,
     table: &'p mut [[C::Cell; LANES]],
@@ -36,7 +38,6 @@ pub struct Panel<'p, C: Cells> {
 /// Lanes that hold over the same settings.
 pub struct Stretch {
     pub span: Span,
-    pub lanes: Range<usize>,
     /// A bit for each of the lanes.
     pub mask: u64,
 }
@@ -49,7 +50,8 @@ impl<'p, C: Cells> Panel<'p, C> {
         lanes: &'p [Lane],
         routes: &'p Routes,
     ) -> Self {
-        let lines = routes.row_count() * size_of::<C::Cell>();
+        // So that each lane's column spans a power of two.
+        let lines = (routes.row_count().next_power_of_two() + 1) * size_of::<C::Cell>();
         table.resize(table.len().max(lines), Line::zeroed());
         let longest = lanes.iter().map(|lane| lane.length).max().unwrap_or(1);
         let mut panel = Self {
@@ -60,11 +62,12 @@ impl<'p, C: Cells> Panel<'p, C> {
             longest_exact_target: longest_exact(f64::MANTISSA_DIGITS, longest, shard.levels()),
             shard,
             lanes,
+            span: lanes.iter().fold(lanes[0].span, |all, lane| all.hull(lane.span)),
             stretches: stretches(lanes),
             table: cast_slice_mut(&mut table[..lines]),
             routes,
         };
-        lanes.iter().for_each(|lane| prefetch_one(lane.cut(shard)));
+        lanes.iter().for_each(|lane| prefetch_at(&shard.candidates.cuts, lane.place as usize));
         panel.write(C::cell);
         for (at, cut) in lanes.iter().map(|lane| lane.cut(shard)).enumerate() {
             (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);
@@ -76,15 +79,24 @@ impl<'p, C: Cells> Panel<'p, C> {
 
     #[inline(always)]
     fn write(&mut self, cell: impl Fn(Level) -> C::Cell + Copy) {
-        let packed = self.shard.packed.get_or_init(|| Packed::new(self.shard));
+        let packed = self.shard.packed();
         let mut histories = [&[][..]; LANES + AHEAD];
         histories.iter_mut().zip(self.lanes).for_each(|(to, &lane)| *to = packed.of(lane));
-        let (table, row_of) = (self.table.as_flattened_mut(), self.routes.row_of());
+        // Together, so that the CPU looks up their pages together.
+        histories.iter().for_each(|history| prefetch_at(history, 0));
+        let cells = (self.table.len() - 1) * LANES;
         for lane in 0..self.lanes.len() {
             prefetch(histories[lane + AHEAD]);
-            let column = &mut table[C::column(lane)..];
-            write_lane(column, histories[lane], row_of, packed.level_bits, cell);
+            let column = &mut self.table.as_flattened_mut()[C::column(lane)..][..cells];
+            write_lane(column, histories[lane], self.routes.offsets(), cell);
         }
+    }
+
+    /// The lanes that hold in some setting of a span.
+    #[inline(always)]
+    pub fn lanes_over(&self, span: Span) -> u64 {
+        let holds = |stretch: &&Stretch| stretch.span.overlap(span).is_some();
+        self.stretches.iter().filter(holds).fold(0, |mask, stretch| mask | stretch.mask)
     }
 
     #[inline(always)]
@@ -95,33 +107,36 @@ impl<'p, C: Cells> Panel<'p, C> {
     #[inline(always)]
     pub fn clear(&mut self) {
         let ratings: usize = self.lanes.iter().map(|lane| lane.length as usize).sum();
-        if 2 * ratings < self.table.len() {
+        if 2 * ratings < self.routes.row_count() {
             self.write(|_| C::Cell::zeroed());
         } else {
-            self.table.fill(Zeroable::zeroed());
+            self.table[..self.routes.row_count()].fill(Zeroable::zeroed());
         }
     }
 }
 
-/// `column` starts at the lane's cell of the first row.
+/// `column` starts at the lane's cell of the first row. Its length and that of `offsets` are powers of
+/// two, so a mask stands in for each bounds check: this loop is a quarter of a dense sweep.
 #[inline(always)]
-fn write_lane<T>(
-    column: &mut [T],
-    entries: &[u32],
-    row_of: &[u32],
-    level_bits: u32,
-    cell: impl Fn(Level) -> T,
-) {
-    let row = |entry: u32| row_of[(entry >> level_bits) as usize] as usize * LANES;
-    let level = |entry: u32| entry & !(u32::MAX << level_bits);
-    let (groups, rest) = entries.as_chunks::<4>();
-    // Loading several row numbers before any store keeps the loads from waiting on stores.
+fn write_lane<T>(column: &mut [T], entries: &[u32], offsets: &[u32], cell: impl Fn(Level) -> T) {
+    assert!(!column.is_empty() && !offsets.is_empty());
+    let (item_mask, cell_mask, item_bits) =
+        (offsets.len() - 1, column.len() - 1, offsets.len().ilog2());
+    let place = |entry: u32| offsets[entry as usize & item_mask] as usize;
+    let (groups, rest) = entries.as_chunks::<GROUP>();
+
     for &entries in groups {
-        for (row, entry) in entries.map(row).into_iter().zip(entries) {
-            column[row] = cell(level(entry));
+        let mut places = [0; GROUP];
+        for at in 0..GROUP {
+            places[at] = place(entries[at]);
+        }
+        for at in 0..GROUP {
+            column[places[at] & cell_mask] = cell(entries[at] >> item_bits);
         }
     }
-    rest.iter().for_each(|&entry| column[row(entry)] = cell(level(entry)));
+    for &entry in rest {
+        column[place(entry) & cell_mask] = cell(entry >> item_bits);
+    }
 }
 
 fn stretches(lanes: &[Lane]) -> Vec<Stretch> {
@@ -129,11 +144,7 @@ fn stretches(lanes: &[Lane]) -> Vec<Stretch> {
     let stretch = |same: &[Lane]| {
         let start = end;
         end += same.len();
-        Stretch {
-            span: same[0].span,
-            lanes: start..end,
-            mask: u64::MAX >> (LANES - same.len()) << start,
-        }
+        Stretch { span: same[0].span, mask: u64::MAX >> (LANES - same.len()) << start }
     };
     lanes.chunk_by(|a, b| a.span == b.span).map(stretch).collect()
 }

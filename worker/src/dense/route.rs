@@ -1,47 +1,56 @@
-//! Which row each item has in a job's panels, and each target's way through those rows.
-
-use raisweep_common::store::ItemId;
+//! Which row each item has in a job's panels, and each user's way through those rows.
 
 use super::cell::{Cells, Step};
+use super::{LANES, Packed};
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
 
 /// The row that takes the ratings of all items that no target needs. It is never read.
-pub const WASTE: u32 = 0;
+const WASTE: u32 = 0;
 /// A row that is never written.
 pub const EMPTY: u32 = 1;
 
 #[derive(Default)]
 pub struct Routes {
-    /// Each item's row, or [`WASTE`].
-    row_of: Vec<u32>,
-    /// The items that have a row.
-    items: Vec<ItemId>,
+    /// Where each slot's row starts, in cells. The length is a power of two.
+    offsets: Vec<u32>,
+    /// The slots that have a row.
+    slots: Vec<u32>,
+    /// The row of each target's hidden item.
+    hidden: Vec<u32>,
     rows: Vec<u32>,
     steps: Vec<Step>,
-    /// How far `rows` and `steps` reach: at first, and then at the end of each cut of each target.
+    /// How far `rows` and `steps` reach: at first, and then at the end of each cut of each user.
     stops: Vec<(usize, usize)>,
-    /// Each target's first stop.
+    /// Each user's first stop.
     starts: Vec<usize>,
 }
 
 impl Routes {
     /// Gives a row to each item that a target rated or hides, and forgets the previous job.
     pub fn plan(&mut self, shard: &Shard, targets: &[&mut Neighbourhood], cells: &impl Cells) {
-        self.items.drain(..).for_each(|item| self.row_of[item.index()] = WASTE);
-        self.row_of.resize(shard.store.summary().items as usize, WASTE);
+        let slots = &shard.packed().slots;
+        self.slots.drain(..).for_each(|slot| self.offsets[slot as usize] = WASTE);
+        self.hidden.clear();
+        self.offsets.resize(1 << Packed::item_bits(shard), WASTE);
         self.rows.clear();
         self.steps.clear();
         self.starts.clear();
         self.stops = vec![(0, 0)];
 
         let mut added = Vec::new();
-        for target in targets {
+        for cases in targets.chunk_by(Neighbourhood::have_one_user) {
+            let target = &cases[0];
             self.starts.push(self.stops.len() - 1);
-            self.assign(target.case.item);
+            for of in cases {
+                let row = self.assign(slots.of(of.case.item));
+                self.hidden.push(row);
+            }
             for (_, ratings) in target.ratings().by_depth(target.case.cuts) {
                 added.clear();
-                added.extend(ratings.iter().map(|(item, level)| (self.assign(item), level)));
+                added.extend(
+                    ratings.iter().map(|(item, level)| (self.assign(slots.of(item)), level)),
+                );
                 cells.route(&added, &mut self.rows, &mut self.steps);
                 self.stops.push((self.rows.len(), self.steps.len()));
             }
@@ -49,37 +58,44 @@ impl Routes {
     }
 
     #[inline]
-    fn assign(&mut self, item: ItemId) -> u32 {
-        if self.row(item) == WASTE {
-            self.row_of[item.index()] = self.row_count() as u32;
-            self.items.push(item);
+    fn assign(&mut self, slot: u32) -> u32 {
+        if self.offsets[slot as usize] == WASTE {
+            self.offsets[slot as usize] = (self.row_count() * LANES) as u32;
+            self.slots.push(slot);
         }
-        self.row(item)
+        self.offsets[slot as usize] / LANES as u32
     }
 
     pub fn row_count(&self) -> usize {
-        EMPTY as usize + 1 + self.items.len()
+        EMPTY as usize + 1 + self.slots.len()
     }
 
     #[inline(always)]
-    pub fn row_of(&self) -> &[u32] {
-        &self.row_of
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets
     }
 
+    /// The row of each target's hidden item.
     #[inline(always)]
-    pub fn row(&self, item: ItemId) -> u32 {
-        self.row_of[item.index()]
+    pub fn hidden(&self) -> &[u32] {
+        &self.hidden
     }
 
-    /// The route of the target at this place.
+    /// The route of the user at this place.
     #[inline(always)]
-    pub fn of(&self, target: usize) -> Route<'_> {
-        let stops = &self.stops[self.starts[target]..];
+    pub fn of(&self, user: usize) -> Route<'_> {
+        let stops = &self.stops[self.starts[user]..];
         Route { routes: self, stops, at: stops[0] }
     }
 }
 
-/// How far one target has been streamed.
+/// A part of a route.
+pub struct Leg<'a> {
+    pub rows: &'a [u32],
+    pub steps: &'a [Step],
+}
+
+/// How far one user has been streamed.
 pub struct Route<'a> {
     routes: &'a Routes,
     stops: &'a [(usize, usize)],
@@ -87,11 +103,12 @@ pub struct Route<'a> {
 }
 
 impl<'a> Route<'a> {
-    /// The rows and steps from here to the end of the target's cut at this place.
+    /// The rows and steps from here to the end of the user's cut at this place.
     #[inline(always)]
-    pub fn advance_through(&mut self, cut: usize) -> (&'a [u32], &'a [Step]) {
+    pub fn advance_through(&mut self, cut: usize) -> Leg<'a> {
         let to = self.stops[cut + 1];
         let from = std::mem::replace(&mut self.at, to);
-        (&self.routes.rows[from.0..to.0], &self.routes.steps[from.1..to.1])
+        let Routes { rows, steps, .. } = self.routes;
+        Leg { rows: &rows[from.0..to.0], steps: &steps[from.1..to.1] }
     }
 }

@@ -5,6 +5,7 @@ use raisweep_common::Level;
 
 use super::LANES;
 use super::cell::{Cells, Step};
+use super::route::{EMPTY, Leg};
 use crate::simd::Simd;
 use crate::similarity::Sums;
 
@@ -33,11 +34,15 @@ impl Cells for Words {
         lane / 32 * 32 + lane % 16 / 4 * 8 + lane % 32 / 16 * 4 + lane % 4
     }
 
+    #[inline(always)]
+    fn in_lane_order<S: Simd>(_: S, row: &[u16; LANES]) -> [S::Vector; 2] {
+        cast::<[u16; LANES], _>(std::array::from_fn(|lane| row[Self::column(lane)]))
+    }
+
     /// A step is the levels of two rows. An odd row out pairs with the row that is always empty.
     fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
         for pair in ratings.chunks(2) {
-            let (first, second) =
-                (pair[0], pair.get(1).copied().unwrap_or((super::route::EMPTY, 0)));
+            let (first, second) = (pair[0], pair.get(1).copied().unwrap_or((EMPTY, 0)));
             rows.extend([first.0, second.0]);
             steps.push([first.1 as u16, second.1 as u16]);
         }
@@ -48,8 +53,7 @@ impl Cells for Words {
         &self,
         simd: S,
         table: &[[u16; LANES]],
-        rows: &[u32],
-        steps: &[Step],
+        Leg { rows, steps }: Leg,
         sums: &mut Sums<[f64; LANES]>,
     ) {
         let ones = simd.splat(0x0001_0001);

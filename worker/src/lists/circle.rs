@@ -8,9 +8,9 @@ use raisweep_common::{
     Case, Category, Cut, Level, Monitor, Rank, Result, Scope, Span, Tally, Target, Trial, Weight,
 };
 
-use crate::cost::{self, Extent};
-use crate::dense::{Dense, Lane};
-use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::kernels::Kernels;
+
+use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Shard, deviation};
 use crate::sparse::Sparse;
 
@@ -131,7 +131,7 @@ impl Circle {
 
     /// It fills `spare` lists, since fresh memory for so many voices is slow.
     pub(crate) fn all(
-        (dense, sparse): (&mut Dense, &mut Sparse),
+        kernels: &mut Kernels,
         shard: &Shard,
         targets: &[Target],
         spare: &mut Vec<Vec<Voice>>,
@@ -139,31 +139,18 @@ impl Circle {
     ) -> Result<Vec<Self>> {
         let cases = targets.iter().map(Target::any_case);
         if !shard.is_indexed() {
-            let one = |case| monitor.check().and_then(|()| Self::by_histories(sparse, shard, case));
+            let one = |case| {
+                monitor.check().and_then(|()| Self::by_histories(&mut kernels.sparse, shard, case))
+            };
             return cases.map(one).collect();
         }
         let mut targets: Vec<_> = cases
             .map(|case| Neighbourhood::for_lists(case, spare.pop().unwrap_or_default()))
             .collect();
-        let everybody =
-            Extent { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() };
-        let saving = |target: &Neighbourhood| {
-            cost::sparse_everybody(Extent::of_columns(shard, target))
-                - everybody.panels() * cost::stream(shard, target)
+        kernels.weigh_everybody(shard, &mut targets, monitor)?;
+        let circle = |target: Neighbourhood| {
+            Self::of_neighbours(shard, target.case, target.voices.unwrap_or_default())
         };
-        let saved: f64 = targets.iter().map(|target| saving(target).max(0.0)).sum();
-        let (mut streamed, others): (Vec<_>, Vec<_>) = targets
-            .iter_mut()
-            .partition(|target| saved > everybody.fill(shard) && saving(target) > 0.0);
-        for target in others {
-            monitor.check()?;
-            sparse.everybody(shard, target);
-        }
-        if !streamed.is_empty() {
-            let lanes = shard.lanes.get_or_init(|| Lane::all(shard));
-            dense.weigh(shard, lanes, &mut streamed, Pass::Everybody, monitor)?;
-        }
-        let circle = |target: Neighbourhood| Self::of_neighbours(shard, target.case, target.voices);
         Ok(targets.into_iter().map(circle).collect())
     }
 

@@ -4,6 +4,7 @@
 mod circle;
 mod rarity;
 mod tallies;
+mod together;
 
 use std::cmp::Reverse;
 
@@ -15,9 +16,9 @@ use raisweep_common::{
 pub use self::circle::{Circle, Voice, Vote};
 pub use self::rarity::ByRarity;
 use self::tallies::Tallies;
-use crate::dense::Dense;
+use self::together::Together;
+use crate::kernels::Kernels;
 use crate::shard::Shard;
-use crate::sparse::Sparse;
 
 /// So many targets share the filling of panels. Each holds a list of all its neighbours meanwhile.
 const BATCH: usize = 64;
@@ -27,41 +28,66 @@ type Predicted = (ItemId, Tally);
 
 /// The lists of these targets, by user, category and rank.
 pub fn recommend(
-    (dense, sparse): (&mut Dense, &mut Sparse),
+    kernels: &mut Kernels,
     shard: &Shard,
     listing: Listing,
     targets: &[Target],
     monitor: &Monitor,
 ) -> Result<Vec<Recommendation>> {
-    let (mut tallies, mut lists) = (Tallies::new(shard, listing.min_neighbours), Vec::new());
-    let mut spare = Vec::new();
+    let mut tallies = None;
+    let mut together =
+        Together::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
+    let (mut lists, mut spare) = (Vec::new(), Vec::new());
     for targets in targets.chunks(BATCH) {
-        for mut circle in Circle::all((dense, sparse), shard, targets, &mut spare, monitor)? {
+        let mut circles = Circle::all(kernels, shard, targets, &mut spare, monitor)?;
+        for circles in circles.chunks_mut(together::USERS) {
             monitor.check()?;
-            let mut predicted = tallies.of(&mut circle)?;
-            spare.push(std::mem::take(&mut circle.voices));
-            let training = shard.trial.split(circle.user)?.unwrap_or_default().training;
-            let predictor = shard.trial.predictor(circle.user, training, &circle.cut);
-            let mut list = |category, items: &mut Vec<Predicted>| {
-                keep_best(items, &predictor, listing.top.get() as usize);
-                lists.extend(items.iter().map(|&(item, tally)| Recommendation {
-                    user: circle.user,
-                    category,
-                    item,
-                    value: shard.trial.rating(predictor.level(item, &tally)),
-                    neighbours: tally.neighbours as u32,
-                }));
-            };
-            if !listing.per_category {
-                list(None, &mut predicted);
+            if together.suits(circles) {
+                for (circle, predicted) in circles.iter().zip(together.of(circles)?) {
+                    add_lists(shard, listing, circle, predicted, &mut lists)?;
+                }
                 continue;
             }
-            for (category, mut items) in by_interest(shard, circle.user, &predicted)? {
-                list(Some(category), &mut items);
+            let tallies =
+                tallies.get_or_insert_with(|| Tallies::new(shard, listing.min_neighbours));
+            for circle in circles {
+                let predicted = tallies.of(circle)?;
+                add_lists(shard, listing, circle, predicted, &mut lists)?;
             }
         }
+        spare.extend(circles.into_iter().map(|circle| circle.voices));
     }
     Ok(lists)
+}
+
+/// Adds one user's list, or their list for each interest.
+fn add_lists(
+    shard: &Shard,
+    listing: Listing,
+    &Circle { user, ref cut, .. }: &Circle,
+    predicted: Vec<Predicted>,
+    lists: &mut Vec<Recommendation>,
+) -> Result<()> {
+    let training = shard.trial.split(user)?.unwrap_or_default().training;
+    let predictor = shard.trial.predictor(user, training, cut);
+    let mut add = |category, mut items: Vec<Predicted>| {
+        keep_best(&mut items, &predictor, listing.top.get() as usize);
+        lists.extend(items.iter().map(|&(item, tally)| Recommendation {
+            user,
+            category,
+            item,
+            value: shard.trial.rating(predictor.level(item, &tally)),
+            neighbours: tally.neighbours as u32,
+        }));
+    };
+    if listing.per_category {
+        by_interest(shard, user, &predicted)?
+            .into_iter()
+            .for_each(|(one, items)| add(Some(one), items));
+    } else {
+        add(None, predicted);
+    }
+    Ok(())
 }
 
 fn by_interest(

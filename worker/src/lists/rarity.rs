@@ -4,16 +4,15 @@ use raisweep_common::Level;
 use raisweep_common::store::ItemId;
 
 use crate::shard::Shard;
-use crate::simd::prefetch_one;
+use crate::simd::prefetch_at;
+use crate::slots::Slots;
 
 /// Each excerpt has about one in so many of the ratings. Reading a little of very many histories is
 /// many times quicker from a table that fits the cache.
 const EXCERPTS: [usize; 4] = [4, 12, 36, 100];
 
-/// An item's *slot* is its place by number of raters, from the fewest up.
 pub struct ByRarity {
-    pub items: Vec<ItemId>,
-    pub slots: Vec<u32>,
+    pub slots: Slots,
     /// The items below this slot have too few raters, and are left out.
     pub first: usize,
     /// The whole, and then ever smaller excerpts.
@@ -33,16 +32,14 @@ impl ByRarity {
     /// For items with at least so many raters, in a shard that [fits](crate::dense::Packed::fits).
     pub fn new(shard: &Shard, least: i64) -> Self {
         let raters = |&item: &ItemId| shard.raters.column(item).len();
-        let mut items = Vec::from_iter((0..shard.store.summary().items as u32).map(ItemId));
-        items.sort_by_cached_key(raters);
-        let mut slots = vec![0; items.len()];
-        items.iter().zip(0..).for_each(|(item, slot)| slots[item.index()] = slot);
+        let slots = Slots::new(&shard.raters);
+        let items = slots.items();
 
         let first = items.partition_point(|item| (raters(item) as i64) < least);
         let level_bits = shard.store.summary().scale.level_bits();
         let mut tables = vec![Table::new(items.len(), shard, |candidate, ratings| {
             let (start, history) = (ratings.len(), shard.candidates.ratings[candidate as usize]);
-            let slotted = history.iter().map(|(item, level)| (slots[item.index()], level));
+            let slotted = history.iter().map(|(item, level)| (slots.of(item), level));
             let wanted = slotted.filter(|&(slot, _)| slot as usize >= first);
             ratings.extend(wanted.map(|(slot, level)| slot << level_bits | level));
             ratings[start..].sort_unstable();
@@ -61,7 +58,7 @@ impl ByRarity {
             });
             tables.push(excerpt);
         }
-        Self { items, slots, first, tables }
+        Self { slots, first, tables }
     }
 
     /// The smallest table that has the items below a slot.
@@ -94,11 +91,9 @@ impl Table {
     /// Asks for one candidate's ratings, and for where a later one's are.
     #[inline]
     pub fn prefetch(&self, next: u32, later: u32) {
-        self.ratings[self.starts[next as usize] as usize..]
-            .iter()
-            .step_by(16)
-            .take(2)
-            .for_each(prefetch_one);
-        prefetch_one(&self.starts[later as usize]);
+        let start = self.starts[next as usize] as usize;
+        prefetch_at(&self.ratings, start);
+        prefetch_at(&self.ratings, start + 16);
+        prefetch_at(&self.starts, later as usize);
     }
 }

@@ -12,7 +12,7 @@ use super::rarity::ByRarity;
 use super::{Circle, Predicted, Voice};
 use crate::dense::Packed;
 use crate::shard::Shard;
-use crate::simd::prefetch_one;
+use crate::simd::prefetch_at;
 
 /// An entry of the index costs as much as so many ratings of a history.
 const INDEX_COST: usize = 8;
@@ -44,8 +44,7 @@ impl<'s> Tallies<'s> {
         let least = least.get().into();
         let mut tallies = Self {
             shard,
-            by_rarity: (shard.is_indexed() && Packed::fits(shard))
-                .then(|| shard.by_rarity.get_or_init(|| ByRarity::new(shard, least))),
+            by_rarity: (shard.is_indexed() && Packed::fits(shard)).then(|| shard.by_rarity(least)),
             k: k.unwrap_or(u32::MAX).into(),
             least,
             by_slot: vec![Tally::default(); items],
@@ -60,7 +59,7 @@ impl<'s> Tallies<'s> {
     }
 
     fn of_item(&mut self, item: ItemId) -> &mut Tally {
-        &mut self.by_slot[self.by_rarity.map_or(item.0, |of| of.slots[item.index()]) as usize]
+        &mut self.by_slot[self.by_rarity.map_or(item.0, |of| of.slots.of(item)) as usize]
     }
 
     /// The items that have enough neighbours, but for those that the user ever rated.
@@ -86,7 +85,7 @@ impl<'s> Tallies<'s> {
         let Self { by_rarity, by_slot, touched, least, .. } = self;
         let take = |slot: u32| {
             let tally = std::mem::take(&mut by_slot[slot as usize]);
-            let item = || by_rarity.map_or(ItemId(slot), |of| of.items[slot as usize]);
+            let item = || by_rarity.map_or(ItemId(slot), |of| of.slots.items()[slot as usize]);
             (tally.neighbours >= *least).then(|| (item(), tally))
         };
         Ok(touched.drain(..).filter_map(take).collect())
@@ -111,7 +110,7 @@ impl<'s> Tallies<'s> {
 
             *tally += Tally {
                 neighbours: counts,
-                ..Tally::of(weight & -counts, deviation(origin, level))
+                ..Tally::of(weight & -counts, Cut::raise(origin, level))
             };
             wasted += 1 - counts as usize;
         }
@@ -142,13 +141,18 @@ impl<'s> Tallies<'s> {
             let table = by_rarity.table(limit);
             if let Some(later) = voices.get(place + 2 * AHEAD) {
                 table.prefetch(voices[place + AHEAD].user.0, later.user.0);
-                prefetch_one(&origins[later.user.0 as usize]);
+                prefetch_at(origins, later.user.0 as usize);
             }
             while let Some(last) = limit.checked_sub(1).filter(|&last| last >= by_rarity.first) {
                 if self.by_slot[last].neighbours < self.k {
-                    let cost = INDEX_COST * raters.column(by_rarity.items[last]).len();
+                    let cost = INDEX_COST * raters.column(by_rarity.slots.items()[last]).len();
                     let Some(left) = usize::checked_sub(wasted, cost) else { break };
-                    self.fill_from_index(by_rarity.items[last], last as u32, voices, place as u32);
+                    self.fill_from_index(
+                        by_rarity.slots.items()[last],
+                        last as u32,
+                        voices,
+                        place as u32,
+                    );
                     wasted = left;
                 }
                 limit = last;
@@ -182,14 +186,8 @@ impl<'s> Tallies<'s> {
             let voice = &voices[(entry >> 32) as usize];
             *tally += Tally::of(
                 voice.weight(),
-                deviation(origins[voice.user.0 as usize], entry as Level),
+                Cut::raise(origins[voice.user.0 as usize], entry as Level),
             );
         }
     }
-}
-
-/// From that of level 0.
-#[inline(always)]
-fn deviation(origin: i64, level: Level) -> i64 {
-    origin + (i64::from(level) << Cut::DEVIATION_BITS)
 }

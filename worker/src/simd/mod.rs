@@ -1,8 +1,7 @@
 //! The back ends: a few operations on 64 bytes, under which the dense kernel is written once.
 
-#![allow(unsafe_code)]
-
 mod portable;
+mod prefetch;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -10,6 +9,8 @@ use std::fmt;
 
 use bytemuck::Pod;
 use raisweep_common::{Error, Result};
+
+pub(crate) use self::prefetch::{prefetch, prefetch_at};
 
 /// The operations of the dense kernel. Holding a value proves that the CPU has them.
 ///
@@ -28,6 +29,8 @@ pub(crate) trait Simd: Copy {
     fn add_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn mul_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// A bit for each of 64 words that isn't zero. None is above `i16::MAX`.
+    fn nonzero_words(self, words: [Self::Vector; 2]) -> u64;
     /// Each word's high byte.
     fn high_bytes(self, a: Self::Vector) -> Self::Vector;
     /// In each 16 bytes, `a`'s and `b`'s words in turn: the first four of each, then the last four.
@@ -49,22 +52,6 @@ impl Parabola {
         let heights = std::array::from_fn(|y| y as u8 * width.saturating_sub(y as u8) / 2);
         Self { width, heights }
     }
-}
-
-/// Asks for a value to be brought into the cache, ahead of its use.
-#[inline(always)]
-pub(crate) fn prefetch_one<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    x86::prefetch(value);
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}
-
-/// Likewise for the start of a list. The CPU's own prefetcher takes over from there.
-#[inline(always)]
-pub(crate) fn prefetch<T>(values: &[T]) {
-    const LINES: usize = 16;
-    values.iter().step_by(64 / size_of::<T>()).take(LINES).for_each(prefetch_one);
 }
 
 /// The places of a mask's set bits.

@@ -72,6 +72,12 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn nonzero_words(self, words: [Vector; 2]) -> u64 {
+        let words: [u16; 64] = cast(words);
+        (0..64).fold(0, |mask, at| mask | u64::from(words[at] != 0) << at)
+    }
+
+    #[inline(always)]
     fn high_bytes(self, a: Vector) -> Vector {
         wordwise(a, a, |word, _| word >> 8)
     }

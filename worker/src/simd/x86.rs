@@ -1,5 +1,7 @@
 //! The AVX2 and AVX-512 back ends. They differ only in the width of their registers.
 
+#![allow(unsafe_code)]
+
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
@@ -7,9 +9,9 @@ use bytemuck::cast;
 use super::{Parabola, Simd};
 
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
-    // SAFETY: every x86-64 CPU has this instruction.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 CPU has this instruction, and it faults on no address.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 /// Defines a token that proves `features`, and implements [`Simd`] on `count` registers.
@@ -17,6 +19,7 @@ macro_rules! backend {
     ($name:ident: [$register:ty; $count:literal] needs $($feature:tt),+;
      $splat:ident, $broadcast:ident, $shuffle:ident, $shift_words:ident,
      $zip_low:ident, $zip_high:ident, $madd:ident, $add_doubles:ident;
+     nonzero($words:ident) = $nonzero:expr;
      $($method:ident = $intrinsic:ident),+) => {
         #[derive(Debug, Clone, Copy)]
         pub struct $name(());
@@ -59,6 +62,16 @@ macro_rules! backend {
             }
 
             #[inline(always)]
+            fn nonzero_words(self, [low, high]: [Self::Vector; 2]) -> u64 {
+                let mut mask = 0;
+                for $words in [high, low] {
+                    // SAFETY: as in `enable`.
+                    mask = mask << 32 | u64::from(unsafe { $nonzero });
+                }
+                mask
+            }
+
+            #[inline(always)]
             fn high_bytes(self, a: Self::Vector) -> Self::Vector {
                 each!(a[at] = $shift_words::<8>(a[at]))
             }
@@ -92,6 +105,12 @@ backend! {
     Avx2: [__m256i; 2] needs "avx2", "bmi1", "bmi2";
     _mm256_set1_epi32, _mm256_broadcastsi128_si256, _mm256_shuffle_epi8, _mm256_srli_epi16,
     _mm256_unpacklo_epi16, _mm256_unpackhi_epi16, _mm256_madd_epi16, _mm256_add_epi32;
+    nonzero(words) = {
+        // Packing interleaves the registers' halves, and the permutation undoes that.
+        let bytes = _mm256_packs_epi16(words[0], words[1]);
+        let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
+        _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_setzero_si256())) as u32
+    };
     add_bytes = _mm256_add_epi8, min_bytes = _mm256_min_epu8,
     add_words = _mm256_add_epi16, min_words = _mm256_min_epu16, mul_words = _mm256_mullo_epi16
 }
@@ -100,6 +119,7 @@ backend! {
     Avx512: [__m512i; 1] needs "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2";
     _mm512_set1_epi32, _mm512_broadcast_i32x4, _mm512_shuffle_epi8, _mm512_srli_epi16,
     _mm512_unpacklo_epi16, _mm512_unpackhi_epi16, _mm512_madd_epi16, _mm512_add_epi32;
+    nonzero(words) = _mm512_test_epi16_mask(words[0], words[0]);
     add_bytes = _mm512_add_epi8, min_bytes = _mm512_min_epu8,
     add_words = _mm512_add_epi16, min_words = _mm512_min_epu16, mul_words = _mm512_mullo_epi16
 }

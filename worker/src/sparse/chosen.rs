@@ -38,7 +38,9 @@ impl Sparse {
             influencers.iter().fold(0, |end, one| end.max(one.span.end));
         let mut marked = self.mark(shard, target.case);
         for Influencer { tie, mut span } in influencers {
-            let rater = shard.candidate(tie.user).and_then(|one| shard.raters.find(item, one));
+            let rater = shard
+                .candidate(tie.user)
+                .and_then(|one| shard.raters.seek(&mut shard.raters.column(item), one));
             let (Some(rater), Some(totals)) = (rater, &mut target.totals) else { continue };
             span.end = span.end.min(rater.depth);
             marked.compare(rater.candidate, span, |pair| {
@@ -54,10 +56,11 @@ impl Sparse {
 }
 
 impl Marked<'_> {
-    /// Adds the items that a candidate shares with the target to the hits.
+    /// Adds the items that a candidate shares with the target to the hits, deepest first.
     #[inline]
     pub fn find_hits(&mut self, candidate: u32) {
         let Sparse { hits, item_bits, by_item, .. } = self.sparse;
+        let from = hits.len();
         let is_shared = |item: &ItemId| item_bits[item.index() / 64] >> (item.0 % 64) & 1 != 0;
         for (depth, ratings) in self.shard.candidates.by_depth(candidate) {
             select(ratings.items, is_shared, |at| {
@@ -65,6 +68,7 @@ impl Marked<'_> {
                 hits.push(Hit::new(candidate, ours, (ratings.levels[at], depth)));
             });
         }
+        Hit::sort(&mut hits[from..]);
     }
 
     /// Visits each pair of their cuts that shares an item, within some settings.
@@ -73,7 +77,6 @@ impl Marked<'_> {
         self.find_hits(candidate);
         let hits = &mut self.sparse.hits;
         if !hits.is_empty() {
-            Hit::sort(hits);
             pairs::each(self.shard, self.case.cuts, hits, settings, visit);
             hits.clear();
         }

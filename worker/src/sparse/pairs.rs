@@ -5,8 +5,11 @@ use raisweep_common::{Cut, Level, Neighbour, Rank, Span, Weight};
 use crate::lists::Voice;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
-use crate::simd::prefetch_one;
+use crate::simd::prefetch;
 use crate::similarity::Sums;
+
+/// Cuts are asked for so many hits before they are read.
+const AHEAD: usize = 16;
 
 /// An item that both the target and a candidate rated.
 #[derive(Debug, Clone, Copy)]
@@ -49,20 +52,18 @@ pub fn weigh(
     start: u16,
 ) {
     hits.retain(|hit| hit.depth() > start);
-    hits.iter().for_each(|hit| prefetch_one(&shard.candidates.cuts_of(hit.candidate())[0]));
+    let fetch_start = |hit: &Hit| shard.candidates.prefetch_start(hit.candidate());
+    let fetch = |hit: &Hit| prefetch(shard.candidates.cuts_of(hit.candidate()));
+    hits.iter().for_each(fetch_start);
     Hit::sort(hits);
+    let mut ahead = hits.iter();
+    ahead.by_ref().take(AHEAD).for_each(fetch);
     let mut column = shard.raters.column(target.case.item);
     for hits in hits.chunk_by(|a, b| a.candidate() == b.candidate()) {
+        ahead.nth(hits.len() - 1).into_iter().for_each(fetch);
         let candidate = hits[0].candidate();
-        let rest = shard.raters.candidates(column.clone());
-        let (level, depth) = match rest.binary_search(&candidate) {
-            Ok(at) => {
-                column.start += at;
-                let rater = shard.raters.get(column.start);
-                (rater.level, rater.depth)
-            }
-            Err(_) => (0, 0),
-        };
+        let rater = shard.raters.seek(&mut column, candidate);
+        let (level, depth) = rater.map_or((0, 0), |rater| (rater.level, rater.depth));
         let (settings, level) = match pass {
             Pass::Raters => (Span { start, end: depth }, Some(level)),
             _ if shard.user(candidate) == target.case.user => continue,
@@ -73,8 +74,8 @@ pub fn weigh(
             if weight.0 <= 0 || overlap < shard.plan.min_overlap.get() {
                 return;
             }
-            if pass == Pass::Everybody {
-                target.voices.push(Voice::neighbour(shard.user(candidate), weight, overlap));
+            if let Some(voices) = &mut target.voices {
+                voices.push(Voice::neighbour(shard.user(candidate), weight, overlap));
             } else {
                 target.add(Neighbour {
                     rank: Rank::new(weight, overlap, shard.user(candidate)),

@@ -26,6 +26,7 @@ impl Sparse {
             prefetch(shard.candidates.ratings[rater as usize].items);
             prefetch(shard.candidates.cuts_of(rater));
         };
+        raters.iter().for_each(|&rater| shard.candidates.prefetch_start(rater));
         raters.iter().take(AHEAD).for_each(fetch);
         for (at, &rater) in raters.iter().enumerate() {
             raters.get(at + AHEAD).into_iter().for_each(fetch);

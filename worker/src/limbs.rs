@@ -1,0 +1,66 @@
+//! A [`Tally`] as three sums of 64 bits, which vectors can hold.
+
+use raisweep_common::Tally;
+
+/// So many neighbours can be summed before a limb overflows.
+pub const MOST_TERMS: usize = 256;
+
+/// Makes positive every deviation on a scale that [fits](crate::dense::Packed::fits) a panel.
+const BIAS: i64 = 1 << 48;
+const LOW_BITS: u32 = 24;
+const COUNT_SHIFT: u32 = 48;
+
+/// `N` tallies, side by side.
+pub struct Limbs<const N: usize> {
+    /// Weights times the low and the high bits of biased deviations.
+    low: [u64; N],
+    high: [u64; N],
+    /// The number of neighbours, above the sum of their weights.
+    counted: [u64; N],
+}
+
+impl<const N: usize> Limbs<N> {
+    pub const ZERO: Self = Self { low: [0; N], high: [0; N], counted: [0; N] };
+
+    /// Adds a neighbour to one tally. A weight of 0 adds nothing.
+    #[inline(always)]
+    pub fn add(&mut self, at: usize, weight: u64, deviation: i64) {
+        // The casts allow the quick multiplication of 32 bits by 32.
+        let times = |limb: u64| u64::from(limb as u32) * u64::from(weight as u32);
+        let biased = (deviation + BIAS) as u64;
+        self.low[at] += times(biased % (1 << LOW_BITS));
+        self.high[at] += times(biased >> LOW_BITS);
+        self.counted[at] += weight | u64::from(weight > 0) << COUNT_SHIFT;
+    }
+
+    #[inline(always)]
+    pub fn tally(&self, at: usize) -> Tally {
+        let (weight, neighbours) =
+            (self.counted[at] % (1 << COUNT_SHIFT), self.counted[at] >> COUNT_SHIFT);
+        let biased = (i128::from(self.high[at]) << LOW_BITS) + i128::from(self.low[at]);
+        let weighted = biased - i128::from(weight) * i128::from(BIAS);
+        Tally { weighted, weight: weight as i64, neighbours: neighbours as i64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use raisweep_common::{Cut, Weight};
+
+    use super::*;
+    use crate::dense::WORD_LEVELS;
+
+    #[test]
+    fn the_largest_terms_add_up_exactly() {
+        let (weight, largest) = (Weight::ONE.0, i64::from(WORD_LEVELS) << Cut::DEVIATION_BITS);
+        for deviation in [largest, largest - 1, -largest] {
+            let (mut limbs, mut expected) = (Limbs::<1>::ZERO, Tally::default());
+            for _ in 0..MOST_TERMS {
+                limbs.add(0, weight as u64, deviation);
+                limbs.add(0, 0, deviation);
+                expected += Tally::of(weight.into(), deviation);
+            }
+            assert_eq!(limbs.tally(0), expected);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Eq. 4's sums for every item and several users at once, in one pass over the index of raters.
+//!
+//! With `k = all` on dense data, most users are most others' neighbours. So each rating is read once,
+//! and multiplied by a vector of its rater's weights.
+
+use raisweep_common::store::ItemId;
+use raisweep_common::{Cut, Result, Tally};
+
+use super::{Circle, Predicted};
+use crate::dense::Packed;
+use crate::limbs::{Limbs, MOST_TERMS};
+use crate::shard::Shard;
+use crate::simd::{Backend, Kernel, Simd, prefetch_at};
+
+/// A rater's weights for so many users fill a cache line.
+pub const USERS: usize = 16;
+/// An entry of the index costs as much as so many ratings of a history.
+const INDEX_COST: usize = 3;
+/// Memory is asked for so many raters before it is read.
+const AHEAD: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Weights([u32; USERS]);
+
+pub struct Together<'s> {
+    shard: &'s Shard<'s>,
+    backend: Backend,
+    /// The fewest neighbours that an item needs.
+    least: usize,
+    by_candidate: Vec<Weights>,
+}
+
+impl<'s> Together<'s> {
+    pub fn new(shard: &'s Shard, backend: Backend, least: usize) -> Self {
+        Self { shard, backend, least, by_candidate: Vec::new() }
+    }
+
+    /// Whether this way is open to the circles, and quicker than reading their voices' histories.
+    pub fn suits(&self, circles: &[Circle]) -> bool {
+        let shard = self.shard;
+        let voices = circles.iter().flat_map(|circle| &circle.voices);
+        let lengths = voices.map(|voice| shard.candidates.length(voice.user.0));
+        shard.is_indexed()
+            && Packed::fits(shard)
+            && shard.plan.ranking_length().is_none()
+            && lengths.sum::<usize>() > INDEX_COST * shard.raters.total()
+    }
+
+    /// For each of up to [`USERS`] circles: the items that have enough neighbours, but for those
+    /// that the user ever rated.
+    pub fn of(&mut self, circles: &[Circle]) -> Result<Vec<Vec<Predicted>>> {
+        self.by_candidate.clear();
+        self.by_candidate.resize(self.shard.users.len(), Weights::default());
+        // For each item, a bit for each user who rated it.
+        let mut rated = vec![0u16; self.shard.store.summary().items as usize];
+        for (user, circle) in circles.iter().enumerate() {
+            for voice in &circle.voices {
+                self.by_candidate[voice.user.0 as usize].0[user] = voice.similarity.0 as u32;
+            }
+            let items = self.shard.store.history(circle.user)?.items;
+            items.iter().for_each(|item| rated[item.index()] |= 1 << user);
+        }
+
+        let mut predicted = vec![Vec::new(); circles.len()];
+        let (raters, background) = (&self.shard.raters, &self.shard.trial.background);
+        let items = raters.items().filter(|&item| raters.column(item).len() >= self.least);
+        for item in items.filter(|&item| background.is_on_offer(item)) {
+            let tallies = self.backend.run((&*self, item));
+            for (user, (list, tally)) in predicted.iter_mut().zip(tallies).enumerate() {
+                if tally.neighbours as usize >= self.least && rated[item.index()] >> user & 1 == 0 {
+                    list.push((item, tally));
+                }
+            }
+        }
+        Ok(predicted)
+    }
+
+    #[inline(always)]
+    fn tallies(&self, item: ItemId) -> [Tally; USERS] {
+        let (raters, origins) = (&self.shard.raters, self.shard.origins());
+        let (column, mut tallies) = (raters.column(item), [Tally::default(); USERS]);
+        let later = raters.candidates(column.start..raters.total());
+        for start in column.clone().step_by(MOST_TERMS) {
+            let mut limbs = Limbs::<USERS>::ZERO;
+            for place in start..column.end.min(start + MOST_TERMS) {
+                if let Some(&later) = later.get(place - column.start + AHEAD) {
+                    prefetch_at(&self.by_candidate, later as usize);
+                    prefetch_at(origins, later as usize);
+                }
+                let rater = raters.get(place);
+                let deviation = Cut::raise(origins[rater.candidate as usize], rater.level);
+                let weights = self.by_candidate[rater.candidate as usize].0;
+                for (user, weight) in weights.into_iter().enumerate() {
+                    limbs.add(user, weight.into(), deviation);
+                }
+            }
+            tallies.iter_mut().enumerate().for_each(|(user, tally)| *tally += limbs.tally(user));
+        }
+        tallies
+    }
+}
+
+impl Kernel for (&Together<'_>, ItemId) {
+    type Output = [Tally; USERS];
+
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        simd.enable(
+            #[inline(always)]
+            || self.0.tallies(self.1),
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! Which regime weighs which candidates against which cases.
+
+use raisweep_common::{Monitor, Result};
+
+use crate::cost::{self, Extent};
+use crate::dense::{LANES, Lane};
+use crate::kernels::Kernels;
+use crate::neighbourhood::{Neighbourhood, Pass};
+use crate::shard::Shard;
+use crate::sharing::{Group, Sharing};
+
+/// The dense search for non-raters stops this many times, to drop the targets that are settled.
+const ROUNDS: usize = 24;
+
+impl Kernels {
+    /// Weighs each target against the raters of its hidden item. They are in order of that item.
+    pub fn weigh_raters(
+        &mut self,
+        shard: &Shard,
+        targets: &mut [Neighbourhood],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let mut groups = Vec::from_iter(targets.chunk_by_mut(|a, b| a.case.item == b.case.item));
+        groups.retain_mut(|group| {
+            let depth = shard.raters.depth(group[0].case.item);
+            group.iter_mut().for_each(|target| target.evidence.item_depth = depth);
+            depth > 0
+        });
+        let (sharing, mut dense) = (Sharing::among(shard, &groups), Vec::new());
+        for group in groups {
+            let raters = shard.raters.candidates(shard.raters.column(group[0].case.item));
+            let lengths = raters.iter().map(|&rater| shard.candidates.length(rater));
+            let histories: Extent = lengths.clone().collect();
+            let columns = Vec::from_iter(group.iter().map(|of| Extent::of_columns(shard, of)));
+            let sparse: f64 = columns.iter().map(|&of| cost::sparse(shard, of, histories)).sum();
+            if cost::dense(shard, histories, group) < sparse
+                || sharing.as_ref().is_some_and(|with| with.cost(shard, lengths, group) < sparse)
+            {
+                dense.push(group);
+                continue;
+            }
+            for (target, columns) in group.iter_mut().zip(columns) {
+                monitor.check()?;
+                if columns.walk() < histories.walk() {
+                    self.sparse.raters_by_columns(shard, target);
+                } else {
+                    self.sparse.raters_by_histories(shard, target);
+                }
+                // At once, so that the next target reuses the memory.
+                target.close_totals();
+            }
+        }
+        self.stream_raters(shard, dense, monitor)?;
+        targets.iter_mut().for_each(Neighbourhood::close_totals);
+        Ok(())
+    }
+
+    /// Each group through panels of its item's short cuts, then all through those of the long ones.
+    fn stream_raters(
+        &mut self,
+        shard: &Shard,
+        groups: Vec<Group>,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let shared = Sharing::among(shard, &groups).map(|sharing| sharing.shortest);
+        let mut all = Vec::new();
+        for group in groups {
+            let mut lanes = Lane::of_raters(shard, group[0].case.item, shared.unwrap_or(u32::MAX));
+            Lane::sort(&mut lanes);
+            let from = all.len();
+            all.extend(group);
+            self.dense.weigh(shard, &lanes, &mut all[from..], Pass::Raters, monitor)?;
+        }
+        let Some(shortest) = shared else { return Ok(()) };
+        let mut lanes = Lane::at_least(shard, shortest);
+        Lane::sort(&mut lanes);
+        all.sort_by_key(|target| target.case.user);
+        self.dense.weigh(shard, &lanes, &mut all, Pass::Raters, monitor)
+    }
+
+    /// Weighs each target against everybody else, for as long as they could push a rater out.
+    pub fn weigh_others(
+        &mut self,
+        shard: &Shard,
+        targets: &mut [Neighbourhood],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        if shard.is_whole() {
+            let shortlists = targets.iter_mut().filter_map(|target| target.shortlist.as_mut());
+            shortlists.for_each(|shortlist| shortlist.end_raters());
+        }
+        let is_open = |target: &&mut Neighbourhood| target.open_span(Pass::Others).is_some();
+        let open = targets.iter_mut().filter(is_open);
+        let [mut dense, sparse] = by_regime(shard, open, cost::sparse_others);
+        for target in sparse {
+            monitor.check()?;
+            self.sparse.others(shard, target);
+        }
+        if dense.is_empty() {
+            return Ok(());
+        }
+        dense.sort_by_key(|target| target.case.user);
+        let lanes = shard.lanes();
+        for lanes in lanes.chunks(lanes.len().div_ceil(ROUNDS).next_multiple_of(LANES)) {
+            self.dense.weigh(shard, lanes, &mut dense, Pass::Others, monitor)?;
+            dense.retain(is_open);
+        }
+        Ok(())
+    }
+
+    /// For lists: finds all of each target's neighbours.
+    pub fn weigh_everybody(
+        &mut self,
+        shard: &Shard,
+        targets: &mut [Neighbourhood],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let [mut dense, sparse] = by_regime(shard, targets, cost::sparse_everybody);
+        for target in sparse {
+            monitor.check()?;
+            self.sparse.everybody(shard, target);
+        }
+        if dense.is_empty() {
+            return Ok(());
+        }
+        self.dense.weigh(shard, shard.lanes(), &mut dense, Pass::Everybody, monitor)
+    }
+}
+
+/// Those to stream through panels of all candidates, if that repays the filling, and the others.
+fn by_regime<'t, 'a>(
+    shard: &Shard,
+    targets: impl IntoIterator<Item = &'t mut Neighbourhood<'a>>,
+    sparse_cost: fn(&Shard, Extent) -> f64,
+) -> [Vec<&'t mut Neighbourhood<'a>>; 2] {
+    let everybody = Extent::of_everybody(shard);
+    let (mut dense, mut sparse, mut saved) = (Vec::new(), Vec::new(), 0.0);
+    for target in targets {
+        let saving = sparse_cost(shard, Extent::of_columns(shard, target))
+            - everybody.panels() * cost::stream(shard, target);
+        saved += saving.max(0.0);
+        if saving > 0.0 { &mut dense } else { &mut sparse }.push(target);
+    }
+    if saved <= everybody.fill(shard) {
+        sparse.append(&mut dense);
+    }
+    [dense, sparse]
+}

@@ -1,0 +1,29 @@
+//! Asks for memory ahead of its use. On CPUs other than x86-64, these do nothing.
+
+const LINE: usize = 64;
+
+#[inline(always)]
+fn at_address<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    super::x86::prefetch(address);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// The value at a place, which need not exist.
+#[inline(always)]
+pub fn prefetch_at<T>(values: &[T], place: usize) {
+    at_address(values.as_ptr().wrapping_add(place));
+}
+
+/// The start of a list. The CPU's own prefetcher takes over from there.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T]) {
+    let start = values.as_ptr().cast::<u8>();
+    let end = start.wrapping_add(size_of_val(values).min(16 * LINE));
+    let mut line = start.wrapping_sub(start.addr() % LINE);
+    while line < end {
+        at_address(line);
+        line = line.wrapping_add(LINE);
+    }
+}

@@ -76,7 +76,7 @@ impl Interval {
     /// Its place among the [`GAP_BINS`].
     #[inline]
     pub fn bin(self) -> usize {
-        GAP_BINS.iter().filter(|(longest, _)| self > *longest).count()
+        GAP_BINS.partition_point(|&(longest, _)| longest < self)
     }
 
     /// The length in days.

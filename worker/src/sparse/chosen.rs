@@ -1,12 +1,15 @@
 //! Weighs a target against chosen candidates, by looking for its items in their histories.
 
-use raisweep_common::store::ItemId;
+use bytemuck::cast_slice;
 use raisweep_common::{Case, Influencer, Result, Span, Tally};
 
 use super::pairs::{self, Hit, Pair};
-use super::{Sparse, at_least, select};
+use super::Sparse;
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Ratings, Shard};
+
+/// With so many marks for each of the target's items, few other items pass for one.
+const SPREAD: usize = 512;
 
 /// A target's ratings, marked by item until this is dropped.
 pub struct Marked<'s> {
@@ -17,13 +20,14 @@ pub struct Marked<'s> {
 
 impl Sparse {
     pub fn mark<'s>(&'s mut self, shard: &'s Shard, case: Case<'s>) -> Marked<'s> {
-        let items = shard.store.summary().items as usize;
-        at_least(&mut self.item_bits, items.div_ceil(64));
-        at_least(&mut self.by_item, items);
-        for (depth, ratings) in Ratings::of(case.history).by_depth(case.cuts) {
-            for (item, level) in ratings.iter() {
-                self.item_bits[item.index() / 64] |= 1 << (item.0 % 64);
-                self.by_item[item.index()] = (level, depth);
+        let count = case.history.items.len();
+self.by_item.resize((SPREAD * count).min(shard.store.summary().items as usize));
+self.ours.clear();
+self.ours.shrink_to(4 * count);
+for (depth, ratings) in Ratings::of(case.history).by_depth(case.cuts) {
+ for (item, level) in ratings.iter() {
+  *self.by_item.of(item.0) = 1;
+  self.ours.insert(item.0, (level, depth));
             }
         }
         Marked { sparse: self, shard, case }
@@ -59,14 +63,14 @@ impl Marked<'_> {
     /// Adds the items that a candidate shares with the target to the hits, deepest first.
     #[inline]
     pub fn find_hits(&mut self, candidate: u32) {
-        let Sparse { hits, item_bits, by_item, .. } = self.sparse;
+        let Sparse { hits, by_item, ours, .. } = self.sparse;
         let from = hits.len();
-        let is_shared = |item: &ItemId| item_bits[item.index() / 64] >> (item.0 % 64) & 1 != 0;
+        
         for (depth, ratings) in self.shard.candidates.by_depth(candidate) {
-            select(ratings.items, is_shared, |at| {
-                let ours = by_item[ratings.items[at].index()];
-                hits.push(Hit::new(candidate, ours, (ratings.levels[at], depth)));
-            });
+            by_item.select(cast_slice(ratings.items), 1, |at| {
+ let ours = ours.get(&ratings.items[at].0);
+ hits.extend(ours.map(|&ours| Hit::new(candidate, ours, (ratings.levels[at], depth))));
+});
         }
         Hit::sort(&mut hits[from..]);
     }
@@ -85,10 +89,6 @@ impl Marked<'_> {
 
 impl Drop for Marked<'_> {
     fn drop(&mut self) {
-        self.case
-            .history
-            .items
-            .iter()
-            .for_each(|item| self.sparse.item_bits[item.index() / 64] = 0);
+        self.case.history.items.iter().for_each(|item| *self.sparse.by_item.of(item.0) = 0);
     }
 }

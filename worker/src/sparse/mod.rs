@@ -2,18 +2,21 @@
 //! any. It wins where most pairs of users share nothing.
 
 mod chosen;
+mod marks;
 mod others;
 mod pairs;
 mod raters;
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use raisweep_common::Level;
 
+use self::marks::Marks;
 use self::pairs::Hit;
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
-use crate::simd::{bits, prefetch};
+use crate::simd::prefetch;
 
 /// Memory is asked for so many lists before it is read.
 const AHEAD: usize = 4;
@@ -27,25 +30,11 @@ pub struct Sparse {
     /// Places in those columns that are hits, each with the target's level and depth.
     places: Vec<(usize, (Level, u16))>,
     /// A flag or a count for each candidate; all zero.
-    by_candidate: Vec<u8>,
-    /// A bit for each item; all zero.
-    item_bits: Vec<u64>,
-    /// For the items whose bit is set, the target's level and depth.
-    by_item: Vec<(Level, u16)>,
-}
-
-/// Calls `found` with the place of each value that passes a test, which few do.
-#[inline(always)]
-fn select<T>(values: &[T], test: impl Fn(&T) -> bool, mut found: impl FnMut(usize)) {
-    let mut report = |start: usize, values: &[T]| {
-        let passed = values.iter().rev().fold(0, |mask, value| 2 * mask + u64::from(test(value)));
-        bits(passed).for_each(|at| found(start + at));
-    };
-    let (groups, rest) = values.as_chunks::<16>();
-    for (at, group) in groups.iter().enumerate() {
-        report(at * 16, group);
-    }
-    report(groups.len() * 16, rest);
+    by_candidate: Marks,
+    /// A flag for each of the target's items; all zero.
+    by_item: Marks,
+    /// The target's level and depth for each of its items.
+    ours: HashMap<u32, (Level, u16)>,
 }
 
 /// One of the target's ratings, with its item's column.
@@ -73,12 +62,12 @@ impl Sparse {
     fn find_hits(&mut self, shard: &Shard, least: u8) {
         let Self { hits, columns, places, by_candidate, .. } = self;
         let candidates = |column: &Column| shard.raters.candidates(column.window.clone());
-        let counts = &by_candidate[..];
+        
         columns.iter().take(AHEAD).map(candidates).for_each(prefetch);
         for (at, column) in columns.iter().enumerate() {
             columns.get(at + AHEAD).map(candidates).into_iter().for_each(prefetch);
             let found = |at| places.push((column.window.start + at, (column.level, column.depth)));
-            select(candidates(column), |&candidate| counts[candidate as usize] >= least, found);
+            by_candidate.select(candidates(column), least, found);
         }
         // In a loop of their own, these trips to memory overlap.
         hits.extend(places.drain(..).map(|(place, ours)| {
@@ -88,10 +77,4 @@ impl Sparse {
     }
 }
 
-/// Grows a buffer, which loses its contents.
-#[inline]
-fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
-    if buffer.len() < length {
-        *buffer = vec![T::default(); length];
-    }
-}
+

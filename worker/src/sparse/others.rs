@@ -7,7 +7,7 @@
 use raisweep_common::{Rank, Weight};
 
 use super::pairs;
-use super::{Sparse, at_least};
+use super::Sparse;
 
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
@@ -18,7 +18,7 @@ const GROWTH: u32 = 4;
 
 impl Sparse {
     pub fn others(&mut self, shard: &Shard, target: &mut Neighbourhood) {
-        at_least(&mut self.by_candidate, shard.users.len());
+        self.by_candidate.resize(shard.users.len());
         self.list_columns(shard, target);
         let entries: usize = self.columns.iter().map(|column| column.window.len()).sum();
         self.columns.iter_mut().for_each(|column| column.window.end = column.window.start);
@@ -35,7 +35,7 @@ impl Sparse {
             self.find_hits(shard, least_overlap(shortlist.floor(open), shard, window.start));
             for column in &self.columns {
                 let candidates = shard.raters.candidates(column.window.clone());
-                candidates.iter().for_each(|&candidate| self.by_candidate[candidate as usize] = 0);
+                candidates.iter().for_each(|&candidate| *self.by_candidate.of(candidate) = 0);
             }
             pairs::weigh(shard, target, &mut self.hits, Pass::Others, open.start);
             target.shortlist.iter_mut().for_each(|shortlist| shortlist.trim());
@@ -45,7 +45,7 @@ impl Sparse {
 
     /// Weighs the target against all who share an item with it.
     pub fn everybody(&mut self, shard: &Shard, target: &mut Neighbourhood) {
-        at_least(&mut self.by_candidate, shard.users.len());
+        self.by_candidate.resize(shard.users.len());
         self.list_columns(shard, target);
         self.find_hits(shard, 0);
         pairs::weigh(shard, target, &mut self.hits, Pass::Everybody, 0);
@@ -57,7 +57,7 @@ impl Sparse {
         for column in columns {
             let start = column.window.end;
             let rest = shard.raters.candidates(start..column.end).iter();
-            let count = |&c: &u32| counts[c as usize] = counts[c as usize].saturating_add(1);
+            let count = |&c: &u32| *counts.of(c) = counts.of(c).saturating_add(1);
             column.window = start..start + rest.take_while(|&&c| c < end).map(count).count();
         }
     }

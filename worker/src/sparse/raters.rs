@@ -1,7 +1,7 @@
 //! Two ways to find a target's hits with the raters of its hidden item.
 
 use super::pairs;
-use super::{AHEAD, Sparse, at_least};
+use super::{AHEAD, Sparse};
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::prefetch;
@@ -10,11 +10,11 @@ impl Sparse {
     /// Looks for the raters in the column of each item that the target rated.
     pub fn raters_by_columns(&mut self, shard: &Shard, target: &mut Neighbourhood) {
         let raters = shard.raters.candidates(shard.raters.column(target.case.item));
-        at_least(&mut self.by_candidate, shard.users.len());
-        raters.iter().for_each(|&rater| self.by_candidate[rater as usize] = 1);
+        self.by_candidate.resize(shard.users.len());
+        raters.iter().for_each(|&rater| *self.by_candidate.of(rater) = 1);
         self.list_columns(shard, target);
         self.find_hits(shard, 1);
-        raters.iter().for_each(|&rater| self.by_candidate[rater as usize] = 0);
+        raters.iter().for_each(|&rater| *self.by_candidate.of(rater) = 0);
         pairs::weigh(shard, target, &mut self.hits, Pass::Raters, 0);
     }
 

@@ -20,7 +20,7 @@ pub struct Grid {
 
 impl Grid {
     /// The most values that a sweep's grids may have between them.
-    pub const MOST_VALUES: usize = 20_000;
+    const MOST_VALUES: usize = 20_000;
 
     /// The paper's ten intervals.
     pub fn paper() -> Self {

@@ -66,7 +66,7 @@ pub const GAP_BINS: [(Interval, &str); 9] = [
 
 impl Interval {
     /// One second.
-    pub const SECOND: Self = Self(SECOND);
+    pub(crate) const SECOND: Self = Self(SECOND);
     /// One hour.
     pub const HOUR: Self = Self(HOUR);
     /// One day.

@@ -72,7 +72,7 @@ impl Default for Plan {
 
 impl Plan {
     /// The most neighbourhood sizes in one sweep.
-    pub const MOST_KS: usize = 100;
+    const MOST_KS: usize = 100;
 
     /// The keys that [`Self::set`] takes. They are the command line's flags.
     pub fn keys() -> impl Iterator<Item = &'static str> {
@@ -229,7 +229,7 @@ impl Plan {
     }
 
     /// Refuses a plan that doesn't suit data on this scale.
-    pub fn check_scale(&self, scale: &Scale) -> Result<()> {
+    pub(crate) fn check_scale(&self, scale: &Scale) -> Result<()> {
         let (asked, found) = (self.bounds(scale), scale.bounds());
         if found.low < asked.low || found.high > asked.high {
             let Bounds { low, high } = found;
@@ -240,7 +240,8 @@ impl Plan {
         let most = u32::MAX >> scale.level_bits();
         if self.grids().iter().any(|grid| u32::from(grid.size()) > most) {
             return Err(Error::Request(format!(
-                "a scale of {} steps allows {most} settings; round the ratings, or use a smaller grid",
+                "a scale of {} steps allows {most} settings of one kind, counting `full`; \
+                 round the ratings, or use a smaller grid",
                 scale.levels
             )));
         }

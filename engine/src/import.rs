@@ -42,7 +42,7 @@ impl Import {
         WholeFile::tidy_beside(&self.out);
         resources::pool(self.threads)?.install(|| {
             let (store, mut file) = (data::load(&input, &self.options, monitor)?.0, start()?);
-            store.serialise(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
+            store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;
         monitor.note(format!("Wrote {}", self.out.display()));

@@ -10,6 +10,7 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Pages;
 use crate::{Error, Result, StoreFault};
 
 /// A checksum covers this many of a column's values.
@@ -69,7 +70,7 @@ fn checksum<T: Pod>(values: &[T]) -> u64 {
 }
 
 pub(super) enum Column<T> {
-    Owned(Vec<T>),
+    Owned(Pages<T>),
     Mapped(Section<T>),
 }
 

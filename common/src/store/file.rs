@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -78,6 +79,21 @@ impl Contents {
     }
 }
 
+/// A store's columns, each borrowed or boxed by what follows the comma.
+macro_rules! in_file_order {
+    ($store:ident, $($hold:tt)+) => {[
+        $($hold)+($store.starts),
+        $($hold)+($store.times),
+        $($hold)+($store.superseded),
+        $($hold)+($store.user_name_starts),
+        $($hold)+($store.item_name_starts),
+        $($hold)+($store.items),
+        $($hold)+($store.levels),
+        $($hold)+($store.user_names),
+        $($hold)+($store.item_names),
+    ]};
+}
+
 impl Store {
     /// Whether `path` is a file that starts as a store does, even a damaged or truncated one.
     pub fn is_at(path: &Path) -> bool {
@@ -126,12 +142,16 @@ impl Store {
     }
 
     /// Hands the bytes of the store's file to `take`, at most 1 MiB at a time.
-    pub fn serialise(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (header, checksums) = self.header()?;
-        let mut take_all = |bytes: &[u8]| bytes.chunks(1 << 20).try_for_each(&mut take);
-        take_all(bytes_of(&header))?;
-        take_all(cast_slice(&checksums))?;
-        self.columns().into_iter().try_for_each(|column| take_all(column.bytes()?))
+    pub fn serialise(&self, take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        serialise(self.header()?, self.columns(), take)
+    }
+
+    /// Likewise, but frees each column once it is taken, so that the system can use that memory for
+    /// the rest of the file.
+    pub fn serialise_and_free(self, take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let header = self.header()?;
+        let columns: [Box<dyn AnyColumn>; _] = in_file_order!(self, Box::new);
+        serialise(header, columns, take)
     }
 
     /// The same for the same ratings, whether they come from a text file or a store's file.
@@ -153,20 +173,20 @@ impl Store {
         Ok((Header { magic: MAGIC, version: VERSION, hash, contents }, checksums))
     }
 
-    /// In the file's order.
     fn columns(&self) -> [&dyn AnyColumn; 9] {
-        [
-            &self.starts,
-            &self.times,
-            &self.superseded,
-            &self.user_name_starts,
-            &self.item_name_starts,
-            &self.items,
-            &self.levels,
-            &self.user_names,
-            &self.item_names,
-        ]
+        in_file_order!(self, &)
     }
+}
+
+fn serialise<'c>(
+    (header, checksums): (Header, Vec<u64>),
+    columns: [impl Deref<Target = dyn AnyColumn + 'c>; 9],
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let mut take_all = |bytes: &[u8]| bytes.chunks(1 << 20).try_for_each(&mut take);
+    take_all(bytes_of(&header))?;
+    take_all(cast_slice(&checksums))?;
+    columns.into_iter().try_for_each(|column| take_all(column.bytes()?))
 }
 
 #[allow(unsafe_code)]
@@ -284,7 +304,7 @@ mod tests {
     fn written(columns: Columns) -> Vec<u8> {
         let mut bytes = Vec::new();
         Store::from(columns)
-            .serialise(|piece| {
+            .serialise_and_free(|piece| {
                 bytes.extend(piece);
                 Ok(())
             })

@@ -4,6 +4,7 @@
 
 mod column;
 mod file;
+mod pages;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -11,6 +12,7 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use self::column::Column;
+pub use self::pages::Pages;
 use crate::{Level, Rating, Result, Scale, Timestamp};
 
 /// A user's place in id order.
@@ -131,19 +133,19 @@ impl Names {
     }
 }
 
-/// The contents of a store, as an import produces them.
+/// The contents of a store, as an import produces them. The long columns may be [`Pages`].
 #[derive(Debug, Clone)]
-pub struct Columns {
+pub struct Columns<Items = Vec<ItemId>, Levels = Vec<Level>, Times = Vec<Timestamp>> {
     /// The counts and the scale.
     pub summary: Summary,
     /// User `u`'s history is `starts[u]..starts[u + 1]` of the next three columns.
     pub starts: Vec<u64>,
     /// Each rating's item.
-    pub items: Vec<ItemId>,
+    pub items: Items,
     /// Each rating's level.
-    pub levels: Vec<Level>,
+    pub levels: Levels,
     /// Each rating's time.
-    pub times: Vec<Timestamp>,
+    pub times: Times,
     /// The rows set aside, sorted.
     pub superseded: Vec<Superseded>,
     /// The users' ids, in the order of their bytes.
@@ -178,19 +180,24 @@ pub struct Store {
     item_names: Column<u8>,
 }
 
-impl From<Columns> for Store {
-    fn from(columns: Columns) -> Self {
+impl<Items, Levels, Times> From<Columns<Items, Levels, Times>> for Store
+where
+    Items: Into<Pages<ItemId>>,
+    Levels: Into<Pages<Level>>,
+    Times: Into<Pages<Timestamp>>,
+{
+    fn from(columns: Columns<Items, Levels, Times>) -> Self {
         Self {
             summary: columns.summary,
-            starts: Column::Owned(columns.starts),
-            times: Column::Owned(columns.times),
-            superseded: Column::Owned(columns.superseded),
-            user_name_starts: Column::Owned(columns.user_names.starts),
-            item_name_starts: Column::Owned(columns.item_names.starts),
-            items: Column::Owned(columns.items),
-            levels: Column::Owned(columns.levels),
-            user_names: Column::Owned(columns.user_names.bytes),
-            item_names: Column::Owned(columns.item_names.bytes),
+            starts: Column::Owned(columns.starts.into()),
+            times: Column::Owned(columns.times.into()),
+            superseded: Column::Owned(columns.superseded.into()),
+            user_name_starts: Column::Owned(columns.user_names.starts.into()),
+            item_name_starts: Column::Owned(columns.item_names.starts.into()),
+            items: Column::Owned(columns.items.into()),
+            levels: Column::Owned(columns.levels.into()),
+            user_names: Column::Owned(columns.user_names.bytes.into()),
+            item_names: Column::Owned(columns.item_names.bytes.into()),
         }
     }
 }

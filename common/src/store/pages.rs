@@ -1,0 +1,103 @@
+//! Large arrays that take their memory straight from the system.
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
+use memmap2::MmapMut;
+
+/// Fewer bytes than this don't repay a call to the system.
+const SMALL: usize = 128 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// An array of a fixed length. A large one has huge pages where the system offers them, which
+/// spares 511 of 512 page faults, and its memory goes back to the system when it is dropped.
+pub struct Pages<T> {
+    memory: Memory<T>,
+    length: usize,
+}
+
+enum Memory<T> {
+    Heap(Vec<T>),
+    Mapped(MmapMut),
+}
+
+impl<T: Pod> Pages<T> {
+    /// So many zeros. Pages take up memory only once they are used.
+    pub fn zeroed(length: usize) -> Self {
+        let layout = Layout::array::<T>(length).expect("the array fits the address space");
+        let bytes = match layout.size() {
+            ..SMALL => return zeroed_vec(length).into(),
+            bytes if bytes < HUGE_PAGE / 4 * 3 => bytes,
+            // Linux aligns a mapping to huge pages only if it is a whole number of them.
+            bytes => bytes.next_multiple_of(HUGE_PAGE),
+        };
+        let map = MmapMut::map_anon(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
+        // Where the advice is refused, small pages serve.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Self { memory: Memory::Mapped(map), length }
+    }
+
+    /// A copy of these values.
+    pub fn copy_of(values: &[T]) -> Self {
+        let mut copy = Self::zeroed(values.len());
+        copy.copy_from_slice(values);
+        copy
+    }
+
+    /// Keeps the first `length` values, and all the memory.
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
+    }
+}
+
+impl<T> Default for Pages<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T> From<Vec<T>> for Pages<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self { length: values.len(), memory: Memory::Heap(values) }
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match &self.memory {
+            Memory::Heap(values) => &values[..self.length],
+            Memory::Mapped(map) => cast_slice(&map[..self.length * size_of::<T>()]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.memory {
+            Memory::Heap(values) => &mut values[..self.length],
+            Memory::Mapped(map) => cast_slice_mut(&mut map[..self.length * size_of::<T>()]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_holds_its_values() {
+        for length in [0, 1, SMALL / 12, SMALL / 12 + 1, HUGE_PAGE / 12, HUGE_PAGE / 12 + 1] {
+            assert_eq!(*Pages::<[u32; 3]>::zeroed(length), vec![[0; 3]; length]);
+            let values = Vec::from_iter((0..length as u32).map(|at| [at; 3]));
+            let mut copy = Pages::copy_of(&values);
+            copy.truncate(length / 2);
+            assert_eq!(*copy, values[..length / 2]);
+        }
+    }
+}

@@ -75,15 +75,22 @@ impl Inspect {
 }
 
 fn count_gaps(times: &[Timestamp], counts: &mut Counts) {
-    for gap in times.windows(2).map(|pair| pair[0].gap(pair[1])) {
+    let gaps = || times.windows(2).map(|pair| pair[0].gap(pair[1]));
+    // Ties come at random, so they are counted without a branch.
+    let (mut tied, mut was_tie) = (0, false);
+    for gap in gaps() {
         counts.gaps[gap.bin()] += 1;
-        // Local midnights are an hour off where summer time begins or ends.
-        counts.has_dates_only &= matches!(gap.0 % Interval::DAY.0, 0 | 3_600_000 | 82_800_000)
-            && !(1..82_800_000).contains(&gap.0);
+        let is_tie = gap.0 == 0;
+        tied += u64::from(is_tie) + u64::from(is_tie & !was_tie);
+        was_tie = is_tie;
     }
-    let tied = || {
-        times.chunk_by(|a, b| a == b).map(|same| if same.len() > 1 { same.len() as u64 } else { 0 })
-    };
-    counts.tied_ratings += tied().sum::<u64>();
-    counts.users_tied_at_last += u64::from(tied().next() > Some(0));
+    counts.tied_ratings += tied;
+    counts.users_tied_at_last += u64::from(gaps().next() == Some(Interval(0)));
+    counts.has_dates_only = counts.has_dates_only && gaps().all(is_whole_days);
+}
+
+/// Local midnights are an hour off where summer time begins or ends.
+fn is_whole_days(gap: Interval) -> bool {
+    matches!(gap.0 % Interval::DAY.0, 0 | 3_600_000 | 82_800_000)
+        && !(1..82_800_000).contains(&gap.0)
 }

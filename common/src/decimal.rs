@@ -4,25 +4,42 @@
 const MOST_DIGITS: u128 = 10u128.pow(26);
 
 /// The number in `text` times `10^PLACES`, as [`times`] gives it, but quicker for plain numbers.
-#[inline]
+#[inline(always)]
 pub fn fixed<const PLACES: u32>(text: &[u8]) -> Option<i64> {
     const POWERS: [i64; 7] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000];
     let general = || times(text, POWERS[PLACES as usize] as u64);
-    if text.len() > 18 - PLACES as usize || !text.first()?.is_ascii_digit() {
+    if text.len() > 19 || !text.first()?.is_ascii_digit() {
         return general();
     }
-    let (mut digits, mut places) = (0, None);
-    for (at, &byte) in text.iter().enumerate() {
+    let eight = text.split_first_chunk().and_then(|(&head, rest)| Some((digits(head, 8)?, rest)));
+    let (first, rest) = eight.unwrap_or((0, text));
+    let (mut number, mut places) = (u64::from(first), None);
+    for (at, &byte) in rest.iter().enumerate() {
         match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' if places.is_none() => places = Some(text.len() - at - 1),
+            b'0'..=b'9' => number = number * 10 + u64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(rest.len() - at - 1),
             _ => return general(),
         }
     }
     match (PLACES as usize).checked_sub(places.unwrap_or(0)) {
-        Some(missing) => Some(digits * POWERS[missing]),
+        Some(missing) => i64::try_from(number).ok()?.checked_mul(POWERS[missing]),
         None => general(),
     }
+}
+
+/// The number that the first `count` bytes spell, 1 to 8 of them, if they are all digits.
+#[inline(always)]
+pub fn digits(bytes: [u8; 8], count: usize) -> Option<u32> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // The shift drops the other bytes, and puts zeros in front.
+    let ones = (u64::from_le_bytes(bytes) ^ (ONES * 0x30)) << (64 - 8 * count);
+    if (ones | ones.wrapping_add(ONES * (0x80 - 10))) & (ONES * 0x80) != 0 {
+        return None;
+    }
+    // Each step joins neighbours, to make numbers of two digits, then four, then eight.
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
 }
 
 /// The number in `text` (`-3.25`, `.5`, `1.6e9`) times `unit`, rounded half to even.
@@ -111,8 +128,26 @@ mod tests {
         }
     }
 
+    #[test]
+    fn only_digits_are_digits() {
+        for (byte, at) in (0..=255u8).flat_map(|byte| (0..8).map(move |at| (byte, at))) {
+            let mut bytes = *b"90817263";
+            bytes[at] = byte;
+            for count in 1..=8 {
+                let add = |sum, &byte| Some(sum * 10 + char::from(byte).to_digit(10)?);
+                assert_eq!(digits(bytes, count), bytes[..count].iter().try_fold(0, add));
+            }
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn long_numbers_are_read_alike(text in proptest::collection::vec(b'0'..=b'9', 7..22)) {
+            prop_assert_eq!(fixed::<0>(&text), times(&text, 1));
+            prop_assert_eq!(fixed::<3>(&text), times(&text, 1_000));
+        }
 
         #[test]
         fn the_quick_way_is_the_general_way(text in proptest::collection::vec(b'-'..=b'9', 0..15)) {

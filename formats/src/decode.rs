@@ -4,6 +4,7 @@ use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
 
 use crate::assemble::LONGEST_ID;
 use crate::input::Member;
+use crate::numbers::SoundRows;
 use crate::schema::{Role, Schema};
 use crate::table::{Chunk, Layout, Malformed, Record, Table};
 use crate::{Options, TimeFormat, TimeUnit, quoted};
@@ -83,8 +84,28 @@ impl Decoder<'_> {
         self.layout.schema.slot(Role::Time).is_some_and(|slot| self.layout.labels[slot].is_some())
     }
 
+    /// Visits each record with its row, or `None` if it is bad, until `visit` fails.
     #[inline]
-    pub fn row<'r>(&self, record: &Record<'r>) -> Option<Row<'r>> {
+    pub fn rows<E>(
+        &self,
+        chunk: &Chunk,
+        mut visit: impl FnMut(Option<Row>, &Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match SoundRows::of(chunk, &self.time) {
+            Some(rows) => rows.each(
+                #[inline(always)]
+                |at, row| visit(Some(row), &Record::without_cells(at)),
+            ),
+            None => chunk.records(
+                &self.layout,
+                #[inline(always)]
+                |record| visit(self.row(&record), &record),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn row<'r>(&self, record: &Record<'r>) -> Option<Row<'r>> {
         let [user, item, rating, time, _] = *record.cells.as_ref().ok()?;
         Some(Row {
             user: id(user)?,
@@ -141,8 +162,14 @@ impl Decoder<'_> {
 /// Where files were joined end to end, a byte-order mark may start a row.
 #[inline]
 pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
-    Some(cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell))
-        .filter(|id| (1..=LONGEST_ID).contains(&id.len()))
+    let id = match cell {
+        [0xef, 0xbb, 0xbf, rest @ ..] => {
+            std::hint::cold_path();
+            rest
+        }
+        _ => cell,
+    };
+    (1..=LONGEST_ID).contains(&id.len()).then_some(id)
 }
 
 fn unless(role: &str) -> String {
@@ -167,7 +194,7 @@ pub(crate) fn count(cell: &[u8]) -> Option<u32> {
     (thousandths / 1_000).try_into().ok()
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn rating(cell: &[u8]) -> Option<Rating> {
     Rating::parse(cell).or_else(|| with_decimal_comma(cell))
 }

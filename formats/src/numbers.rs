@@ -1,9 +1,11 @@
 //! The quick way through an Arrow batch whose ratings and times are numbers. It takes only batches
 //! without a fault, and gives the rows that their text would.
 
+use std::ops::Range;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, ArrayRef};
+use arrow_array::{Array, ArrayRef, Int64Array};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
@@ -14,10 +16,14 @@ use crate::schema::Role;
 use crate::table::{ArrowChunk, Chunk};
 use crate::{Row, TimeFormat, decode};
 
+/// So many ids are spelled before any is read, since reading text just after it is written would
+/// stall the CPU.
+const GROUP: usize = 64;
+
 /// All rows of a chunk, column by column.
 pub(crate) struct SoundRows {
-    users: Names,
-    items: Names,
+    users: Ids,
+    items: Ids,
     ratings: Vec<Rating>,
     times: Vec<Timestamp>,
 }
@@ -29,19 +35,64 @@ impl SoundRows {
         Some(Self {
             times: times(chunk, format)?,
             ratings: ratings(chunk)?,
-            users: ids(chunk, Role::User)?,
-            items: ids(chunk, Role::Item)?,
+            users: Ids::of(chunk, Role::User)?,
+            items: Ids::of(chunk, Role::Item)?,
         })
     }
 
+    /// Visits each row with its place in the chunk, until `visit` fails.
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..).zip(self.ratings.iter().zip(&self.times)).map(|(at, (&rating, &time))| Row {
-            user: self.users.get(at),
-            item: self.items.get(at),
-            rating,
-            time,
-        })
+    pub fn each<E>(&self, mut visit: impl FnMut(usize, Row) -> Result<(), E>) -> Result<(), E> {
+        let [mut user_digits, mut item_digits] = [[itoa::Buffer::new(); GROUP]; 2];
+        for first in (0..self.times.len()).step_by(GROUP) {
+            let rows = first..self.times.len().min(first + GROUP);
+            let users = self.users.spell(rows.clone(), &mut user_digits);
+            let items = self.items.spell(rows.clone(), &mut item_digits);
+            for (at, (&user, &item)) in rows.zip(users.iter().zip(&items)) {
+                visit(at, Row { user, item, rating: self.ratings[at], time: self.times[at] })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A column of ids, none of them bad.
+enum Ids {
+    Whole(Int64Array),
+    Text(Names),
+}
+
+impl Ids {
+    fn of(chunk: &ArrowChunk, role: Role) -> Option<Self> {
+        match whole(&chunk.values(role)?.ok()?) {
+            Some(whole) => Some(Self::Whole(whole)),
+            None => ids(chunk, role).map(Self::Text),
+        }
+    }
+
+    fn spell<'a>(
+        &'a self,
+        rows: Range<usize>,
+        digits: &'a mut [itoa::Buffer; GROUP],
+    ) -> [&'a [u8]; GROUP] {
+        let mut ids = [&[][..]; GROUP];
+        match self {
+            Self::Text(text) => {
+                ids.iter_mut().zip(rows).for_each(|(id, at)| *id = text.get(at as u32))
+            }
+            Self::Whole(whole) => {
+                let mut last = None;
+                for ((id, digits), &number) in ids.iter_mut().zip(digits).zip(&whole.values()[rows])
+                {
+                    *id = match last {
+                        Some((same, id)) if same == number => id,
+                        _ => digits.format(number).as_bytes(),
+                    };
+                    last = Some((number, *id));
+                }
+            }
+        }
+        ids
     }
 }
 
@@ -73,14 +124,14 @@ pub(crate) fn ratings(chunk: &ArrowChunk) -> Option<Vec<Rating>> {
 pub(crate) fn times(chunk: &ArrowChunk, format: &TimeFormat) -> Option<Vec<Timestamp>> {
     let whole = whole(&chunk.values(Role::Time)?.ok()?)?;
     let mut times = vec![Timestamp(0); whole.len()];
-    for (time, &number) in times.iter_mut().zip(whole.as_primitive::<Int64Type>().values()) {
+    for (time, &number) in times.iter_mut().zip(whole.values()) {
         *time = format.of_whole(number)?;
     }
     Some(times)
 }
 
-/// As `Int64`, if they are integers that fit it, and none is missing.
-pub(crate) fn whole(values: &ArrayRef) -> Option<ArrayRef> {
-    let whole = values.data_type().is_integer().then(|| cast(values, &DataType::Int64))?;
-    whole.ok().filter(|whole| whole.null_count() == 0)
+/// `None` unless they are integers that fit `Int64`, and none is missing.
+pub(crate) fn whole(values: &ArrayRef) -> Option<Int64Array> {
+    let whole = values.data_type().is_integer().then(|| cast(values, &DataType::Int64))?.ok()?;
+    (whole.null_count() == 0).then(|| whole.as_primitive::<Int64Type>().clone())
 }

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Progress, Result, Stage};
+use rayon::prelude::*;
 
 use crate::assemble::{Batch, Collector};
 use crate::decode::Decoder;
-use crate::numbers::SoundRows;
-use crate::table::{Chunk, Table};
+use crate::table::{Chunk, Record, Table};
 use crate::{Input, Options};
 
 /// So many bad rows are described.
@@ -61,6 +61,16 @@ struct Bad {
     first: Vec<(u64, Error)>,
 }
 
+impl Bad {
+    #[cold]
+    fn add(&mut self, decoder: &Decoder, chunk: &Chunk, record: &Record) {
+        self.count += 1;
+        if self.first.len() < SHOWN {
+            self.first.push((chunk.locate(record.at).1, decoder.fault(chunk, record)));
+        }
+    }
+}
+
 fn first_of(bad: Vec<Bad>) -> impl Iterator<Item = Error> {
     let mut all: Vec<_> = bad.into_iter().flat_map(|bad| bad.first).collect();
     all.sort_by_key(|&(line, _)| line);
@@ -74,14 +84,13 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
     let (collector, mut reading) = (Collector::default(), Reading::default());
     // Each thread keeps its buffers from one file to the next, for there may be thousands.
     let batches: Vec<_> =
-        (0..rayon::current_num_threads()).map(|_| Mutex::<Batch>::default()).collect();
+        (0..rayon::current_num_threads()).map(|_| Mutex::new(Batch::new(&collector))).collect();
     monitor.tell(Progress::Begin(Stage::Reading(&first.name), input.bytes()));
     for member in &input.members {
         Decoder::open(member, options, false, monitor, |table, decoder| {
             let reader = Reader {
                 table: Some(table).into(),
                 decoder,
-                collector: &collector,
                 skips: options.skip_bad_rows,
                 monitor,
             };
@@ -102,10 +111,12 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
         })?;
     }
     monitor.tell(Progress::End);
-    drop(batches);
+    batches
+        .into_par_iter()
+        .for_each(|batch| batch.into_inner().expect("no reader panics").finish());
 
     match (collector.finish(&first.name, monitor)?, &reading.first_skipped[..]) {
-        (Some(columns), _) => Ok((columns.into(), reading)),
+        (Some(store), _) => Ok((store, reading)),
         (None, [example, ..]) => {
             Err(first.fault(format!("every row is bad; the first is {example}")))
         }
@@ -127,7 +138,6 @@ struct Reader<'a, 't> {
     /// `None` once no more is to be read.
     table: Mutex<Option<Table<'t>>>,
     decoder: &'a Decoder<'a>,
-    collector: &'a Collector,
     skips: bool,
     monitor: &'a Monitor,
 }
@@ -149,23 +159,19 @@ impl Reader<'_, '_> {
     fn read_some(&self, batch: &mut Batch) -> Result<Bad> {
         let (decoder, mut bad, mut done) = (self.decoder, Bad::default(), None);
         while let Some(chunk) = self.next(done)? {
-            if let Some(rows) = SoundRows::of(&chunk, &decoder.time) {
-                rows.iter().for_each(|row| batch.push(row));
-            } else {
-                let whole = chunk.records(&decoder.layout, |record| {
-                    if let Some(row) = decoder.row(&record) {
-                        batch.push(row);
-                        return Ok(());
-                    }
-                    bad.count += 1;
-                    if bad.first.len() < SHOWN {
-                        bad.first.push((chunk.locate(record.at).1, decoder.fault(&chunk, &record)));
-                    }
-                    if self.skips { Ok(()) } else { Err(()) }
-                });
-                whole.unwrap_or_else(|()| self.abandon());
-            }
-            self.collector.add(batch);
+            let whole = decoder.rows(
+                &chunk,
+                #[inline(always)]
+                |row, record| {
+                    let Some(row) = row else {
+                        bad.add(decoder, &chunk, record);
+                        return if self.skips { Ok(()) } else { Err(()) };
+                    };
+                    batch.push(row);
+                    Ok(())
+                },
+            );
+            whole.unwrap_or_else(|()| self.abandon());
             done = Some(chunk);
         }
         Ok(bad)

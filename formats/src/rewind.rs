@@ -8,9 +8,6 @@ use raisweep_common::{Monitor, Result, Timestamp};
 use crate::Row;
 use crate::assemble::{Batch, Collector};
 
-/// So many users' rows are handed over at a time.
-const BATCH_USERS: u32 = 1_024;
-
 /// The store without the later rows of pairs that were rated by the date, so that its ratings up to
 /// then are what the file would have given. `None` if there is no such row. Messages name `path`.
 pub fn rewind(
@@ -39,8 +36,9 @@ pub fn rewind(
         return Ok(None);
     }
 
-    let (collector, mut batch) = (Collector::default(), Batch::default());
-    let push = |batch: &mut Batch, user, item, rating, time| {
+    let collector = Collector::default();
+    let mut batch = Batch::new(&collector);
+    let mut push = |user, item, rating, time| {
         if !is_late_repeat(user, item, time) {
             batch.push(Row {
                 user: store.user_name(user)?,
@@ -55,14 +53,11 @@ pub fn rewind(
         let history = store.history(user)?;
         for ((&item, &level), &time) in history.items.iter().zip(history.levels).zip(history.times)
         {
-            push(&mut batch, user, item, store.summary().scale.rating(level), time)?;
+            push(user, item, store.summary().scale.rating(level), time)?;
         }
-        if user.0.is_multiple_of(BATCH_USERS) {
-            monitor.check()?;
-            collector.add(&mut batch);
-        }
+        monitor.check()?;
     }
-    aside.iter().try_for_each(|row| push(&mut batch, row.user, row.item, row.rating, row.time))?;
-    collector.add(&mut batch);
-    Ok(collector.finish(path, monitor)?.map(Store::from))
+    aside.iter().try_for_each(|row| push(row.user, row.item, row.rating, row.time))?;
+    batch.finish();
+    collector.finish(path, monitor)
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use jiff::civil::{Date, DateTime, Time};
+use jiff::civil::{Date, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 use raisweep_common::{Timestamp, decimal};
@@ -64,7 +64,7 @@ impl TimeUnit {
         (Self::Days, "d", "days"),
     ];
 
-    #[inline]
+    #[inline(always)]
     fn milliseconds(self, text: &[u8]) -> Option<i64> {
         match self {
             Self::Days => decimal::times(text, 86_400_000),
@@ -164,7 +164,7 @@ impl TimeFormat {
     }
 
     /// `None` if the text doesn't fit the format, or the time is out of range.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(&self, text: &[u8]) -> Option<Timestamp> {
         let time = match self {
             Self::Guessed(unit) | Self::Unit(unit) => unit.milliseconds(text),
@@ -215,12 +215,15 @@ impl fmt::Display for TimeFormat {
     }
 }
 
+#[inline]
 fn milliseconds(date: Date, time: Time, offset: Option<Offset>) -> Option<i64> {
-    let since = DateTime::from_parts(date, time).duration_since(Date::constant(1970, 1, 1).into());
-    let nanoseconds =
-        since.as_nanos() - i128::from(offset.map_or(0, Offset::seconds)) * 1_000_000_000;
+    let midnight = date.duration_since(Date::constant(1970, 1, 1)).as_secs();
+    let minutes = i64::from(time.hour()) * 60 + i64::from(time.minute());
+    let offset = i64::from(offset.map_or(0, Offset::seconds));
+    let seconds = midnight + minutes * 60 + i64::from(time.second()) - offset;
+    let fraction = (i64::from(time.subsec_nanosecond()) + 500_000) / 1_000_000;
     // `%Y` also takes two digits, which are never meant as that year.
-    (date.year() >= 1_000).then_some((nanoseconds + 500_000).div_euclid(1_000_000) as i64)
+    (date.year() >= 1_000).then_some(seconds * 1_000 + fraction)
 }
 
 fn in_format(format: &str, text: &[u8]) -> Option<i64> {

@@ -1,8 +1,6 @@
 //! Who rated what and when, in the order of a frame's rows. For most users that decides where their
 //! history is cut, at a fraction of the cost of a store.
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::Int64Type;
 use foldhash::HashMap;
 use raisweep_common::{Monitor, Result, Timestamp};
 use rayon::prelude::*;
@@ -113,7 +111,7 @@ impl Codes {
         let values = chunk.values(role)?.ok()?;
         if values.data_type().is_integer() {
             let whole = numbers::whole(&values)?;
-            codes.extend(whole.as_primitive::<Int64Type>().values().iter().map(|&id| {
+            codes.extend(whole.values().iter().map(|&id| {
                 let own = u32::try_from(id).ok().filter(|id| id < small);
                 own.unwrap_or_else(|| *small + other(&id.to_le_bytes()))
             }));

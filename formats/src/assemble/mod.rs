@@ -1,132 +1,135 @@
-//! From rows in any order, on any number of threads, to the store's columns.
+//! From rows in any order, on any number of threads, to a store.
 //!
-//! Rows are dealt into *parts* by user. A part fits the cache, so it is quick to sort into
-//! histories, and the columns are then gathered from all parts in id order.
+//! 1. Each thread's [`Batch`] turns ids and ratings into numbers, and keeps its rows in *blocks*,
+//!    in the order in which they came.
+//! 2. Once all ids are known, they are sorted, and the rows are [listed by user](block::ByUser).
+//! 3. A few users at a time, the rows are fetched, sorted into histories, and written to their
+//!    final place in the [columns].
+//!
+//! Fresh memory costs about as much time as the work on it, so a row takes 16 bytes in a block, and
+//! a block is freed as soon as its last user is done.
 
-mod gather;
-mod histories;
-mod interner;
+mod batch;
+mod block;
+mod columns;
+mod history;
+mod ids;
 mod moment;
+mod palette;
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
-use raisweep_common::store::{Columns, Summary};
-use raisweep_common::{Error, Monitor, Rating, Result};
-use rayon::prelude::*;
+use raisweep_common::store::{Store, Summary};
+use raisweep_common::{Error, Monitor, Result};
 
-use self::histories::Histories;
-pub use self::interner::LONGEST_ID;
-use self::interner::{Code, Ids, Interner};
+pub use self::batch::Batch;
+use self::block::{Block, Blocks};
+use self::ids::Interner;
+pub use self::ids::LONGEST_ID;
 pub use self::moment::TIME_LIMIT;
-use self::moment::{Moment, PairHasher};
-
-const PARTS: usize = 256;
-
-/// A value for each part, each under a lock of its own.
-struct Parts<T>(Vec<Mutex<T>>);
-
-impl<T: Default> Default for Parts<T> {
-    fn default() -> Self {
-        Self((0..PARTS).map(|_| Mutex::default()).collect())
-    }
-}
-
-impl<T> Parts<T> {
-    /// Locks each part in turn. Threads start at different parts, so that they don't queue.
-    fn visit(&self) -> impl Iterator<Item = (usize, MutexGuard<'_, T>)> {
-        let first =
-            rayon::current_thread_index().unwrap_or(0) * PARTS / rayon::current_num_threads();
-        let order = (first..PARTS).chain(0..first);
-        order.map(|part| (part, self.0[part].lock().expect("no reader panics")))
-    }
-
-    fn into_inner(self) -> Vec<T> {
-        self.0.into_iter().map(|part| part.into_inner().expect("no reader panics")).collect()
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Row {
-    /// The user's index within the part.
-    user: u32,
-    /// The item's [`Code`] at first, and later its place in id order.
-    item: u32,
-    rating: Rating,
-    moment: Moment,
-}
-
-/// Rows that one thread has read, and not yet handed over.
-#[derive(Default)]
-pub struct Batch {
-    /// The user of each run of rows, and the row at which the run starts.
-    users: Ids,
-    run_starts: Vec<usize>,
-    items: Ids,
-    values: Vec<(Rating, Moment)>,
-    hasher: PairHasher,
-}
-
-impl Batch {
-    /// Ids are 1 to [`LONGEST_ID`] bytes long, and times are within [`TIME_LIMIT`].
-    #[inline]
-    pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
-        if self.users.push_unless_last(user) {
-            self.run_starts.push(self.values.len());
-        }
-        self.items.push(item);
-        self.values.push((rating, Moment::new(time, self.hasher.hash(user, item))));
-    }
-}
 
 /// All rows of a dataset.
 #[derive(Default)]
 pub struct Collector {
     users: Interner,
     items: Interner,
-    rows: Parts<Vec<Row>>,
+    blocks: Mutex<Vec<Block>>,
 }
 
 impl Collector {
-    /// Takes the batch's rows.
-    pub fn add(&self, batch: &mut Batch) {
-        let Batch { users, run_starts, items, values, .. } = batch;
-        run_starts.push(values.len());
-        self.users.intern(users);
-        self.items.intern(items);
-        for (part, mut rows) in self.rows.visit() {
-            for run in users.in_part(part) {
-                let (user, run) =
-                    (users.codes()[run].index(), run_starts[run]..run_starts[run + 1]);
-                let row = |(&Code(item), &(rating, moment))| Row { user, item, rating, moment };
-                rows.extend(items.codes()[run.clone()].iter().zip(&values[run]).map(row));
+    /// Makes the store, if there is any row. Every batch must be finished. Messages name `path`.
+    pub fn finish(self, path: &Path, monitor: &Monitor) -> Result<Option<Store>> {
+        let blocks = self.blocks.into_inner().expect("no reader panics");
+        if blocks.is_empty() {
+            return Ok(None);
+        }
+        let blocks = Blocks::new(blocks).ok_or_else(|| {
+            Error::data(path)(format!("a dataset may have at most {} rows", Summary::MOST_RATINGS))
+        })?;
+        let (users, items) = rayon::join(|| self.users.sort(), || self.items.sort());
+        columns::store(blocks, users, items, path, monitor).map(Some)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+    use std::collections::BTreeMap;
+
+    use raisweep_common::store::UserId;
+    use raisweep_common::{Rating, Timestamp};
+    use xxhash_rust::xxh3::xxh3_64;
+
+    use super::*;
+    use crate::Row;
+
+    type Rows = Vec<(String, String, Rating, Timestamp)>;
+
+    /// Compares the store of these rows with histories that are sorted in the plainest way.
+    fn check(rows: &Rows) -> Store {
+        let collector = Collector::default();
+        for share in rows.chunks(rows.len().div_ceil(2)) {
+            let mut batch = Batch::new(&collector);
+            for &(ref user, ref item, rating, time) in share {
+                batch.push(Row { user: user.as_bytes(), item: item.as_bytes(), rating, time });
+            }
+            batch.finish();
+        }
+        let store = collector.finish("rows".as_ref(), &Monitor::default()).unwrap().unwrap();
+
+        let mut expected = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (user, item, rating, time) in rows {
+            let kept = expected.entry(user).or_default().entry(item).or_insert((*time, *rating));
+            *kept = (*time, *rating).max(*kept);
+        }
+        for ((name, ratings), user) in expected.into_iter().zip((0..).map(UserId)) {
+            let mut ratings = Vec::from_iter(ratings);
+            ratings.sort_by_cached_key(|&(item, (time, _))| {
+                Reverse((time, xxh3_64(format!("{name}\t{item}").as_bytes()), item))
+            });
+            let history = store.history(user).unwrap();
+            assert_eq!(store.user_name(user).unwrap(), name.as_bytes());
+            assert_eq!(history.items.len(), ratings.len());
+            for (at, (item, (time, rating))) in ratings.into_iter().enumerate() {
+                assert_eq!(store.item_name(history.items[at]).unwrap(), item.as_bytes());
+                assert_eq!(history.times[at], time);
+                assert_eq!(store.summary().scale.rating(history.levels[at]), rating);
             }
         }
-        users.clear();
-        items.clear();
-        run_starts.clear();
-        values.clear();
+        assert!(store.superseded().unwrap().is_sorted());
+        assert_eq!(store.summary().ratings + store.summary().superseded, rows.len() as u64);
+        store
     }
 
-    /// Makes the columns, if there is any row. Messages name `path`.
-    pub fn finish(self, path: &Path, monitor: &Monitor) -> Result<Option<Columns>> {
-        let too_much = |problem| Error::data(path)(problem);
-        let rows = self.rows.into_inner();
-        let count = rows.iter().map(Vec::len).sum::<usize>() as u64;
-        if count == 0 {
-            return Ok(None);
-        } else if count > Summary::MOST_RATINGS {
-            return Err(too_much(format!(
-                "a dataset may have at most {} rows",
-                Summary::MOST_RATINGS
-            )));
+    #[test]
+    fn rows_in_many_blocks_become_histories() {
+        let random = |row: u64, salt: u64, end: u64| xxh3_64(&(row * 4 + salt).to_le_bytes()) % end;
+        for is_grouped in [true, false] {
+            let row = |row| {
+                let user = if is_grouped { row / 97 } else { random(row, 0, 5_000) };
+                let (rating, time) = (random(row, 2, 3_000) as i64, random(row, 3, 50) as i64);
+                (user.to_string(), random(row, 1, 900).to_string(), Rating(rating), Timestamp(time))
+            };
+            check(&(0..2 * block::BLOCK_ROWS as u64 + 2).map(row).collect());
         }
-        let (users, items) = rayon::join(|| self.users.sort(), || self.items.sort());
-        let sort = |scratch: &mut _, (part, rows)| {
-            monitor.check().map(|()| Histories::sort(rows, part, &users, &items, scratch))
+    }
+
+    #[test]
+    fn close_times_are_ordered_in_a_history_of_the_widest_span() {
+        let limit = TIME_LIMIT as i64 - 1;
+        let time = |item: i64| Timestamp([limit, -limit, 0, 1][item as usize % 4]);
+        let row = |item: i64| ("u".into(), item.to_string(), Rating(1), time(item));
+        check(&(0..70_000).map(row).collect());
+    }
+
+    #[test]
+    fn a_superseded_row_leaves_no_trace_in_the_summary() {
+        let rows = [("a", 7, 1), ("a", 100, 2), ("b", 300, 3)];
+        let row = |(item, rating, time): (&str, _, _)| {
+            ("u".into(), item.into(), Rating(rating), Timestamp(time))
         };
-        let parts: Result<_> =
-            rows.into_par_iter().enumerate().map_init(Default::default, sort).collect();
-        gather::columns(parts?, users, items).map(Some).map_err(too_much)
+        let summary = *check(&rows.map(row).into()).summary();
+        assert_eq!((summary.scale.levels, summary.oldest), (2, Timestamp(2)));
     }
 }

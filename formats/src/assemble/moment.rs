@@ -3,40 +3,47 @@
 //! With the hash, neither the order of the rows nor that of the items' ids, which tracks
 //! popularity, decides which of several simultaneous ratings is hidden.
 
+use bytemuck::{Pod, Zeroable};
 use raisweep_common::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// No time is this many milliseconds from 1970. It is in the year 5138.
 pub const TIME_LIMIT: u64 = 100_000_000_000_000;
+/// What stands between the user and the item in the text that is hashed.
+pub const BETWEEN: u8 = b'\t';
 const HASH_BITS: u32 = 16;
 
 /// A rating's time above the first bits of its hash, which orders nearly all of a history.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Moment(i64);
 
 impl Moment {
+    /// Still without its hash.
     #[inline]
-    pub fn new(time: Timestamp, hash: u64) -> Self {
-        Self(time.0 << HASH_BITS | (hash >> (64 - HASH_BITS)) as i64)
+    pub fn new(time: Timestamp) -> Self {
+        Self(time.0 << HASH_BITS)
+    }
+
+    #[inline]
+    pub fn with_hash(self, hash: u64) -> Self {
+        Self(self.0 | (hash >> (64 - HASH_BITS)) as i64)
     }
 
     #[inline]
     pub fn time(self) -> Timestamp {
         Timestamp(self.0 >> HASH_BITS)
     }
+
+    /// How far this is before a later one.
+    #[inline]
+    pub fn age(self, later: Self) -> u64 {
+        later.0.wrapping_sub(self.0) as u64
+    }
 }
 
-#[derive(Default)]
-pub struct PairHasher(Vec<u8>);
-
-impl PairHasher {
-    #[inline]
-    pub fn hash(&mut self, user: &[u8], item: &[u8]) -> u64 {
-        let Self(pair) = self;
-        pair.clear();
-        pair.extend_from_slice(user);
-        pair.push(b'\t');
-        pair.extend_from_slice(item);
-        xxh3_64(pair)
-    }
+/// Of `user TAB item`.
+#[inline(always)]
+pub fn hash(pair: &[u8]) -> u64 {
+    xxh3_64(pair)
 }

@@ -1,4 +1,4 @@
-//! Users' text as a CSV cell.
+//! Users' text, and numbers, as CSV cells.
 
 use raisweep_common::decimal;
 
@@ -13,26 +13,48 @@ pub fn push_text(row: &mut Vec<u8>, text: &[u8]) -> bool {
         Some(b'+' | b'-') => decimal::times(text, 0).is_none(),
         _ => false,
     };
-    let quote: &[u8] = if text.trim_ascii() != text
-        || text.iter().any(|byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\r' | b'\n'))
-    {
-        b"\""
-    } else {
-        b""
-    };
-    row.extend(quote);
+    let is_quoted = text.trim_ascii().len() < text.len()
+        || text.iter().any(|byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\r' | b'\n'));
+    row.extend(is_quoted.then_some(b'"'));
     row.extend(is_marked.then_some(b'\''));
-    for &byte in text {
-        row.extend((byte == b'"').then_some(byte));
-        row.push(byte);
+    if is_quoted {
+        for &byte in text {
+            row.extend((byte == b'"').then_some(byte));
+            row.push(byte);
+        }
+        row.push(b'"');
+    } else {
+        row.extend_from_slice(text);
     }
-    row.extend(quote);
     is_marked
+}
+
+/// Adds `number / 10^PLACES` to a row, with no more decimals than it needs.
+#[inline]
+pub fn push_fixed<const PLACES: u32>(row: &mut Vec<u8>, number: i64) {
+    let (unit, size) = (10u64.pow(PLACES), number.unsigned_abs());
+    row.extend((number < 0).then_some(b'-'));
+    row.extend_from_slice(itoa::Buffer::new().format(size / unit).as_bytes());
+    let mut fraction = size % unit;
+    row.extend((fraction > 0).then_some(b'.'));
+    while fraction > 0 {
+        row.push(b'0' + (fraction * 10 / unit) as u8);
+        fraction = fraction * 10 % unit;
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_are_written_as_their_floats_would_be() {
+        for number in [0, 1, -1, 10, -500, 1_000, 4_050, 1_580_493_900_120, -99_999_999_999_999] {
+            let mut row = Vec::new();
+            push_fixed::<3>(&mut row, number);
+            assert_eq!(row, (number as f64 / 1e3).to_string().as_bytes());
+        }
+    }
 
     #[test]
     fn text_stays_text() {

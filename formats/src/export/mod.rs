@@ -13,7 +13,6 @@ pub use self::cell::push_text;
 pub use self::parquet::ParquetFile;
 use self::writers::{Source, TextFile, Writer};
 use crate::decode::Decoder;
-use crate::numbers::SoundRows;
 use crate::table::{Layout, Syntax};
 use crate::{Compression, Input, Options, Row, extension};
 
@@ -112,14 +111,18 @@ pub fn filter(
             let mut done = None;
             while let Some(chunk) = table.next(done)? {
                 monitor.check()?;
-                chunk.records(layout, |record| {
-                    let chosen = decoder
-                        .row(&record)
-                        .and_then(|row| Some((writers.get_mut(choose(row)?)?, row)));
-                    chosen.map_or(Ok(()), |(writer, row)| {
-                        writer.push(row, Some(Source { chunk: &chunk, layout, record: &record }))
-                    })
-                })?;
+                decoder.rows(
+                    &chunk,
+                    #[inline(always)]
+                    |row, record| {
+                        if let Some(row) = row
+                            && let Some(writer) = choose(row).and_then(|at| writers.get_mut(at))
+                        {
+                            writer.push(row, Some(Source { chunk: &chunk, layout, record }))?;
+                        }
+                        Ok::<_, Error>(())
+                    },
+                )?;
                 writers.iter_mut().try_for_each(|writer| writer.flush(Some(&chunk)))?;
                 done = Some(chunk);
             }
@@ -143,13 +146,10 @@ pub fn mask(
         Decoder::open(member, options, false, monitor, |mut table, decoder| {
             while let Some(chunk) = table.next(None)? {
                 monitor.check()?;
-                match SoundRows::of(&chunk, &decoder.time) {
-                    Some(rows) => mask.extend(rows.iter().map(&mut keep)),
-                    None => chunk.records(&decoder.layout, |record| {
-                        mask.push(decoder.row(&record).is_some_and(&mut keep));
-                        Ok::<_, Error>(())
-                    })?,
-                }
+                decoder.rows(&chunk, |row, _| {
+                    mask.push(row.is_some_and(&mut keep));
+                    Ok::<_, Error>(())
+                })?;
             }
             Ok(())
         })?;

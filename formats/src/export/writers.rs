@@ -1,6 +1,5 @@
 //! The ways to write rows. Each gathers a chunk's rows, and writes them when it is flushed.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::builder::{
@@ -10,6 +9,7 @@ use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
 use arrow_select::filter::filter_record_batch;
 use raisweep_common::{Error, Result, WholeFile};
 
+use super::cell::push_fixed;
 use super::{Exported, ParquetFile, push_text};
 use crate::table::{Chunk, Layout, Record, Syntax};
 use crate::{Compression, Row};
@@ -94,7 +94,7 @@ impl Writer {
     }
 
     /// A store's rows have no source, and are always converted.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: Row, source: Option<Source>) -> Result<()> {
         let others = |visit: &mut dyn FnMut(&[u8])| {
             source.iter().for_each(|from| from.chunk.others(from.layout, from.record, &mut *visit))
@@ -104,7 +104,9 @@ impl Writer {
                 Self::AsGiven { text: TextFile { pending, .. }, is_mid_line, movie },
                 Some(Source { layout, record, .. }),
             ) => {
-                pending.extend(is_mid_line.then_some(b'\n'));
+                if *is_mid_line {
+                    pending.push(b'\n');
+                }
                 if matches!(layout.syntax, Syntax::Netflix) && row.item != movie {
                     *movie = row.item.into();
                     pending.extend(
@@ -128,9 +130,9 @@ impl Writer {
                     *marked += u64::from(push_text(pending, id));
                     pending.push(*separator);
                 }
-                let seconds = row.time.0 as f64 / 1e3;
-                write!(pending, "{}{}{seconds}", row.rating, char::from(*separator))
-                    .expect("memory takes any write");
+                push_fixed::<6>(pending, row.rating.0);
+                pending.push(*separator);
+                push_fixed::<3>(pending, row.time.0);
                 others(&mut |cell| {
                     pending.push(*separator);
                     *marked += u64::from(push_text(pending, cell));

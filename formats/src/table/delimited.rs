@@ -23,7 +23,7 @@ impl Delimited {
         (0..self.width).filter(|&at| !self.columns.contains(&Some(at)))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn records<E>(
         &self,
         text: &[u8],
@@ -47,22 +47,20 @@ impl Delimited {
                 )),
             };
             let (raw, at, fields) = (&text[records.start..records.at], records.start, &fields[..]);
-            match malformed {
-                None if has_quotes => {
-                    let cells = self.columns.map(|at| at.map(|at| fields[at].unescaped()));
-                    let cells = cells.each_ref().map(|cell| cell.as_deref().unwrap_or_default());
-                    visit(Record { cells: Ok(cells), raw, at, fields })?;
+            let unescaped;
+            let cells = match malformed {
+                None if has_quotes && fields.iter().any(|field| field.is_escaped()) => {
+                    unescaped = self.columns.map(|at| at.map(|at| fields[at].unescaped()));
+                    Ok(unescaped.each_ref().map(|cell| cell.as_deref().unwrap_or_default()))
                 }
-                None => {
-                    let cell =
-                        |slot: usize| self.columns[slot].map_or(&[][..], |at| fields[at].text);
-                    visit(Record { cells: Ok(std::array::from_fn(cell)), raw, at, fields })?;
-                }
+                None => Ok(std::array::from_fn(|slot| {
+                    self.columns[slot].map_or(&[][..], |at| fields[at].text)
+                })),
                 Some((column, problem)) => {
-                    let column = Some(format!("column {}", column + 1));
-                    visit(Record { cells: Err(Malformed { column, problem }), raw, at, fields })?;
+                    Err(Malformed { column: Some(format!("column {}", column + 1)), problem })
                 }
-            }
+            };
+            visit(Record { cells, raw, at, fields })?;
         }
     }
 

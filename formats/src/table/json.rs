@@ -5,6 +5,7 @@ use std::fmt;
 
 use memchr::memchr2_iter;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::de::{Read, SliceRead, StrRead};
 use serde_json::value::RawValue;
 
 use super::lines::filled_lines;
@@ -42,14 +43,12 @@ impl JsonLines {
         let (mut keys, mut problem) = (Vec::<Vec<u8>>::new(), None);
         for (_, line) in filled_lines(text).take(SAMPLE) {
             let note = |key: &[u8]| {
-                if keys.len() < MOST_KEYS
-                    && !keys.iter().any(|known| known.eq_ignore_ascii_case(key))
-                {
+                if keys.len() < MOST_KEYS && !keys.iter().any(|known| is_same_key(known, key)) {
                     keys.push(key.into());
                 }
                 None
             };
-            problem = problem.or(values(line, note).err());
+            problem = problem.or(values(line, SliceRead::new(line), note).err());
         }
         if let (true, Some(problem)) = (keys.is_empty(), problem) {
             return Err(format!(
@@ -69,29 +68,34 @@ impl JsonLines {
         text: &[u8],
         mut visit: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<(), E> {
+        // One check of the whole chunk spares the parser a check of each value.
+        let valid = str::from_utf8(text).ok();
         for (at, raw) in filled_lines(text) {
-            let (cells, fields) = (self.cells(raw), &[][..]);
-            match cells {
-                Ok(cells) => visit(Record {
-                    cells: Ok(cells.each_ref().map(|cell| cell.as_bytes())),
-                    raw,
-                    at,
-                    fields,
-                }),
-                Err(malformed) => visit(Record { cells: Err(malformed), raw, at, fields }),
-            }?;
+            let mut texts = [const { Cow::Borrowed("") }; SLOTS];
+            let found = self.cells(raw, valid.map(|text| &text[at..at + raw.len()]), &mut texts);
+            let cells = found.map(|()| texts.each_ref().map(|cell| cell.as_bytes()));
+            visit(Record { cells, raw, at, fields: &[] })?;
         }
         Ok(())
     }
 
-    fn cells<'a>(&self, line: &'a [u8]) -> Result<[Cow<'a, str>; SLOTS], Malformed> {
+    /// `valid` is the same line, if it is known to be UTF-8.
+    fn cells<'a>(
+        &self,
+        line: &'a [u8],
+        valid: Option<&'a str>,
+        cells: &mut [Cow<'a, str>; SLOTS],
+    ) -> Result<(), Malformed> {
         let role = |key: &[u8]| {
-            self.keys.iter().position(|known| {
-                known.as_ref().is_some_and(|known| known.eq_ignore_ascii_case(key))
-            })
+            self.keys
+                .iter()
+                .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
         };
-        let values = values(line, role).map_err(|problem| Malformed { column: None, problem })?;
-        let mut cells = [const { Cow::Borrowed("") }; SLOTS];
+        let values = match valid {
+            Some(text) => values(line, StrRead::new(text), role),
+            None => values(line, SliceRead::new(line), role),
+        };
+        let values = values.map_err(|problem| Malformed { column: None, problem })?;
         for ((cell, value), key) in cells.iter_mut().zip(values).zip(&self.keys) {
             let is_absent = value.is_none_or(|value| value.get() == "null");
             let Some(key) = key.as_ref().filter(|_| !(is_absent && self.is_lenient)) else {
@@ -113,23 +117,32 @@ impl JsonLines {
                 _ => return Err(not_plain()),
             };
         }
-        Ok(cells)
+        Ok(())
     }
 }
 
-/// The values of the keys that `role` gives a place.
-fn values(
+/// Case doesn't count, but nearly always matches, which is quicker to test.
+#[inline]
+fn is_same_key(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a.eq_ignore_ascii_case(b))
+}
+
+/// The values of the keys that `role` gives a place. `reader` reads the line.
+#[inline]
+fn values<'a>(
     line: &[u8],
+    reader: impl Read<'a>,
     role: impl FnMut(&[u8]) -> Option<usize>,
-) -> Result<[Option<&RawValue>; SLOTS], String> {
+) -> Result<[Option<&'a RawValue>; SLOTS], String> {
     // Skipping a value has no limit on its depth, so a line that may be too deep is parsed in full.
-    if memchr2_iter(b'[', b'{', line).count() > DEEPEST
+    if line.len() > DEEPEST
+        && memchr2_iter(b'[', b'{', line).count() > DEEPEST
         && serde_json::from_slice::<serde_json::Value>(line)
             .is_err_and(|error| error.to_string().starts_with("recursion"))
     {
         return Err(format!("the JSON is nested over {DEEPEST} deep"));
     }
-    let mut parser = serde_json::Deserializer::from_slice(line);
+    let mut parser = serde_json::Deserializer::new(reader);
     let values =
         parser.deserialize_map(Object(role)).and_then(|values| parser.end().map(|()| values));
     values.map_err(|error| {

@@ -9,6 +9,7 @@ mod netflix;
 mod parquet;
 mod parquet_sizes;
 mod records;
+mod scan;
 mod values;
 
 use arrow_array::RecordBatch;
@@ -89,6 +90,14 @@ pub struct Record<'a> {
     pub at: usize,
     /// All its fields, in delimited text.
     fields: &'a [Field<'a>],
+}
+
+impl Record<'_> {
+    /// A batch's row whose values needn't become text.
+    #[inline]
+    pub fn without_cells(at: usize) -> Self {
+        Self { cells: Ok([&[]; SLOTS]), raw: &[], at, fields: &[] }
+    }
 }
 
 /// A record whose cells can't be told.

@@ -1,10 +1,14 @@
 //! The Netflix Prize's layout: a line `17:` names a movie, and rows of `user,rating,date` follow.
 
+use std::ops::Range;
+
 use super::lines::filled_lines;
+use super::scan::FieldEnds;
 use super::{Layout, Malformed, Record, Syntax};
 use crate::quoted;
 use crate::schema::Schema;
 
+#[inline]
 fn movie_of(line: &[u8]) -> Option<&[u8]> {
     line.trim_ascii()
         .strip_suffix(b":")
@@ -37,9 +41,14 @@ pub fn records<'a, E>(
             movie = next;
             continue;
         }
-        let mut fields = raw.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
-        let cells = match [(); 4].map(|()| fields.next()) {
-            [Some(user), Some(rating), Some(time), None] => Ok([user, movie, rating, time, b""]),
+        let line = at..at + raw.trim_ascii_end().len();
+        let mut ends = FieldEnds::new(text, b",", at);
+        let cells = match [ends.next(), ends.next(), ends.next()] {
+            [first, second, third] if second < line.end && third >= line.end => {
+                let field = |range: Range<usize>| text[range].trim_ascii();
+                let (user, rating) = (field(at..first), field(first + 1..second));
+                Ok([user, movie, rating, field(second + 1..line.end), b""])
+            }
             _ => Err(Malformed {
                 column: None,
                 problem: format!("{} is not user,rating,date", quoted(raw.trim_ascii())),

@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memrchr};
+use memchr::memchr;
+
+use super::scan::{FieldEnds, first_quote};
 
 /// What stands between fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,31 +33,33 @@ impl Separator {
     pub fn whole_records(self, text: &[u8]) -> usize {
         let (mut at, mut whole) = (0, 0);
         loop {
-            let quote = memchr(b'"', &text[at..]).map_or(text.len(), |found| at + found);
-            whole = memrchr(b'\n', &text[at..quote]).map_or(whole, |found| at + found + 1);
+            let quote = first_quote(&text[at..]).map_or(text.len(), |found| at + found);
+            let line_end = text[at..quote].iter().rposition(|&byte| byte == b'\n');
+            whole = line_end.map_or(whole, |found| at + found + 1);
             if quote == text.len() {
                 return whole;
             }
             let before = &text[..quote];
             let before = &before[..before.iter().rposition(|&b| b != b' ').map_or(0, |at| at + 1)];
             let opens = before.is_empty() || before.ends_with(b"\n") || before.ends_with(self.text);
-            match if opens { closing_quote(text, quote) } else { Some(quote) } {
-                Some(last) => at = last + 1,
+            match if opens { closing_quote(text, quote) } else { Some((quote, false)) } {
+                Some((last, _)) => at = last + 1,
                 None => return whole,
             }
         }
     }
 }
 
-/// The place of the quote that closes the one at `opening`.
-fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
-    let mut at = opening + 1;
+/// The place of the quote that closes the one at `opening`, and whether any lies between them.
+#[inline]
+fn closing_quote(text: &[u8], opening: usize) -> Option<(usize, bool)> {
+    let (mut at, mut is_escaped) = (opening + 1, false);
     loop {
-        at += memchr(b'"', &text[at..])?;
+        at += first_quote(&text[at..])?;
         if text.get(at + 1) != Some(&b'"') {
-            return Some(at);
+            return Some((at, is_escaped));
         }
-        at += 2;
+        (at, is_escaped) = (at + 2, true);
     }
 }
 
@@ -63,14 +67,20 @@ fn closing_quote(text: &[u8], opening: usize) -> Option<usize> {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Field<'a> {
     pub text: &'a [u8],
-    is_quoted: bool,
+    is_escaped: bool,
 }
 
 impl<'a> Field<'a> {
+    /// Whether the text has doubled quotes.
+    #[inline]
+    pub fn is_escaped(self) -> bool {
+        self.is_escaped
+    }
+
     /// The text, with doubled quotes made single.
     #[inline]
     pub fn unescaped(self) -> Cow<'a, [u8]> {
-        if !self.is_quoted || !self.text.contains(&b'"') {
+        if !self.is_escaped {
             return Cow::Borrowed(self.text);
         }
         let mut is_second = false;
@@ -104,18 +114,31 @@ impl<'a> Records<'a> {
     }
 
     /// Reads the next record that isn't blank. `false` at the end.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, fields: &mut Vec<Field<'a>>) -> Result<bool, BadQuote> {
-        while self.at < self.text.len() {
+        let Self { text, separator, .. } = *self;
+        while self.at < text.len() {
             (self.start, self.spans_lines) = (self.at, false);
             fields.clear();
+            let (mut at, mut ends) = (self.at, FieldEnds::new(text, separator.text, self.at));
             loop {
-                let end = self.push_field(fields)?;
-                if self.text.get(end).is_none_or(|&byte| byte == b'\n') {
-                    self.at = self.text.len().min(end + 1);
+                let mut end = ends.next();
+                // Nearly every field starts and ends above the space and the quote.
+                if let text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) = &text[at..end] {
+                    fields.push(Field { text, is_escaped: false });
+                } else {
+                    let first_end = end;
+                    end = self.push_unusual_field(fields, at, end)?;
+                    if end > first_end {
+                        ends = FieldEnds::new(text, separator.text, end);
+                        ends.next();
+                    }
+                }
+                if text.get(end).is_none_or(|&byte| byte == b'\n') {
+                    self.at = text.len().min(end + 1);
                     break;
                 }
-                self.at = end + self.separator.text.len();
+                at = end + separator.text.len();
             }
             if fields.iter().any(|field| !field.text.is_empty()) {
                 return Ok(true);
@@ -124,51 +147,45 @@ impl<'a> Records<'a> {
         Ok(false)
     }
 
-    /// Adds the field at the cursor, and returns the place of the separator or line end after it.
-    #[inline(always)]
-    fn push_field(&mut self, fields: &mut Vec<Field<'a>>) -> Result<usize, BadQuote> {
-        let end = self.field_end(self.at);
-        // Nearly every field starts and ends above the space and the quote. A push of its own keeps
-        // it in registers.
-        if let text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) = &self.text[self.at..end] {
-            fields.push(Field { text, is_quoted: false });
-            return Ok(end);
-        }
-        self.push_unusual_field(fields, end)
-    }
-
+    /// Adds the field that starts at `at`, and returns its end: `end`, unless that is in quotes.
     #[inline(never)]
     fn push_unusual_field(
         &mut self,
         fields: &mut Vec<Field<'a>>,
+        at: usize,
         end: usize,
     ) -> Result<usize, BadQuote> {
-        let (field, end) = self.unusual_field(end)?;
+        let (field, end) = self.unusual_field(at, end)?;
         fields.push(field);
         Ok(end)
     }
 
-    fn unusual_field(&mut self, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
-        let Self { text, at, .. } = *self;
+    fn unusual_field(&mut self, at: usize, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
+        let Self { text, separator, .. } = *self;
         let first = at + text[at..end].iter().take_while(|&&byte| byte == b' ').count();
         if text.get(first) != Some(&b'"') {
-            return Ok((Field { text: text[at..end].trim_ascii(), is_quoted: false }, end));
+            return Ok((Field { text: text[at..end].trim_ascii(), is_escaped: false }, end));
         }
         // After a bad quote, reading goes on from the next line.
         let line_end =
             |from: usize| memchr(b'\n', &text[from..]).map_or(text.len(), |at| from + at + 1);
-        let Some(last) = closing_quote(text, first) else {
+        let Some((last, is_escaped)) = closing_quote(text, first) else {
             self.at = line_end(first);
             return Err(BadQuote);
         };
-        let (inner, end) = (&text[first + 1..last], self.field_end(last + 1));
-        let spans_lines = inner.contains(&b'\n');
+        let inner = &text[first + 1..last];
+        let (end, spans_lines) = match end > last {
+            true => (end, false),
+            false => {
+                (FieldEnds::new(text, separator.text, last + 1).next(), inner.contains(&b'\n'))
+            }
+        };
         self.spans_lines |= spans_lines;
         match text[last + 1..end].trim_ascii() {
-            [] => Ok((Field { text: inner, is_quoted: true }, end)),
+            [] => Ok((Field { text: inner, is_escaped }, end)),
             // As in `"Great" film`, the quotes are part of the text.
             _ if !spans_lines => {
-                Ok((Field { text: text[at..end].trim_ascii(), is_quoted: false }, end))
+                Ok((Field { text: text[at..end].trim_ascii(), is_escaped: false }, end))
             }
             _ => {
                 self.at = line_end(first);
@@ -176,39 +193,6 @@ impl<'a> Records<'a> {
             }
         }
     }
-
-    #[inline(always)]
-    fn field_end(&self, mut at: usize) -> usize {
-        loop {
-            at += first_of_two(&self.text[at..], self.separator.text[0], b'\n');
-            match (self.separator.text, &self.text[at..]) {
-                (&[first, second], &[found, ref rest @ ..])
-                    if found == first && rest.first() != Some(&second) =>
-                {
-                    at += 1
-                }
-                _ => return at,
-            }
-        }
-    }
-}
-
-/// The place of the first `a` or `b`, or else the length. Fields are too short to repay a call to
-/// `memchr2`, so this tests eight bytes at a time in place.
-#[inline(always)]
-fn first_of_two(text: &[u8], a: u8, b: u8) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let lowest_zero = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-    let (words, rest) = text.as_chunks::<8>();
-    for (at, &word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(word);
-        let found =
-            lowest_zero(word ^ (ONES * u64::from(a))) | lowest_zero(word ^ (ONES * u64::from(b)));
-        if found != 0 {
-            return at * 8 + found.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + rest.iter().take_while(|&&byte| byte != a && byte != b).count()
 }
 
 #[cfg(test)]
@@ -237,6 +221,22 @@ mod tests {
     #[test]
     fn a_single_colon_is_text() {
         assert_eq!(split(b"tt:1::x:", Separator::ALL[3]).unwrap(), [[&b"tt:1"[..], b"x:"]]);
+    }
+
+    #[test]
+    fn fields_of_any_length_end_where_they_should() {
+        for (separator, length) in
+            Separator::ALL.into_iter().flat_map(|s| (1..70).map(move |n| (s, n)))
+        {
+            let (long, between) = (vec![b'x'; length], separator.text);
+            let inner = [&long, between, b":"].concat();
+            let text = [&long, between, b"\"", &inner, b"\"", between, &long].concat();
+            let record = [long.clone(), inner, long];
+            assert_eq!(
+                split(&[&text[..], &text].join(&b'\n'), separator).unwrap(),
+                [record.clone(), record]
+            );
+        }
     }
 
     proptest! {

@@ -1,0 +1,103 @@
+//! One thread's rows, on their way from text to a block.
+
+use raisweep_common::store::Pages;
+
+use super::Collector;
+use super::block::{BLOCK_ROWS, Block, Row, Run};
+use super::ids::{Code, Coder, Span, Spellings};
+use super::moment::{self, Moment};
+use super::palette::Palette;
+
+/// So many rows' ids are looked up together. They fit the cache, and a block holds whole batches.
+const BATCH_ROWS: usize = BLOCK_ROWS / 32;
+
+/// Takes rows for a [`Collector`], which has them all once this is [finished](Self::finish).
+pub struct Batch<'c> {
+    collector: &'c Collector,
+    /// The next block. Its last rows still lack their items and hashes, and have no runs.
+    rows: Vec<Row>,
+    runs: Vec<Run>,
+    palette: Palette,
+    /// `user TAB item` for each of those rows, and where the item lies in that.
+    pairs: Spellings,
+    items: Vec<Span>,
+    /// The user of each of their runs.
+    users: Vec<Span>,
+    user_coder: Coder<'c>,
+    item_coder: Coder<'c>,
+}
+
+impl<'c> Batch<'c> {
+    pub fn new(collector: &'c Collector) -> Self {
+        Self {
+            collector,
+            rows: Vec::new(),
+            runs: Vec::new(),
+            palette: Palette::default(),
+            pairs: Spellings::default(),
+            items: Vec::new(),
+            users: Vec::new(),
+            user_coder: Coder::new(&collector.users),
+            item_coder: Coder::new(&collector.items),
+        }
+    }
+
+    /// Ids are 1 to [`LONGEST_ID`](super::LONGEST_ID) bytes long, and times are within
+    /// [`TIME_LIMIT`](super::TIME_LIMIT).
+    #[inline(always)]
+    pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
+        self.items.push(self.pairs.push_pair(user, item));
+        let rating = self.palette.code(rating);
+        self.rows.push(Row { moment: Moment::new(time), item: 0, rating });
+        if self.items.len() == BATCH_ROWS {
+            self.complete_rows();
+        }
+    }
+
+    pub fn finish(mut self) {
+        self.complete_rows();
+        if !self.rows.is_empty() {
+            self.hand_over();
+        }
+        self.user_coder.finish();
+        self.item_coder.finish();
+    }
+
+    /// Reading text just after it is written would stall the CPU, so this waits for a whole batch.
+    #[inline(never)]
+    fn complete_rows(&mut self) {
+        let Self { pairs, items, users, runs, .. } = self;
+        let (first_row, first_run) = (self.rows.len() - items.len(), runs.len());
+        let (rows, mut start) = (&mut self.rows[first_row..], 0);
+        for ((row, item), at) in rows.iter_mut().zip(&*items).zip(first_row as u32..) {
+            let hash = moment::hash(pairs.get(Span { start, end: item.end }));
+            row.moment = row.moment.with_hash(hash);
+            let user = Span { start, end: item.start - 1 };
+            if !users.last().is_some_and(|&last| pairs.are_same(last, user)) {
+                users.push(user);
+                runs.push(Run { user: 0, start: at });
+            }
+            start = item.end;
+        }
+        let runs = &mut runs[first_run..];
+        self.user_coder.code(pairs, users, |at, Code(user)| runs[at].user = user);
+        self.item_coder.code(pairs, items, |at, Code(item)| rows[at].item = item);
+        pairs.clear();
+        items.clear();
+        users.clear();
+        if self.rows.len() == BLOCK_ROWS {
+            self.hand_over();
+        }
+    }
+
+    fn hand_over(&mut self) {
+        let block = Block {
+            rows: Pages::copy_of(&self.rows),
+            runs: Pages::copy_of(&self.runs),
+            ratings: self.palette.take(),
+        };
+        self.collector.blocks.lock().expect("no reader panics").push(block);
+        self.rows.clear();
+        self.runs.clear();
+    }
+}

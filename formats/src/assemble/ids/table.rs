@@ -1,0 +1,244 @@
+//! Hash tables that give each id an *entry*: its index in its table, and the table's number.
+//!
+//! Millions of ids don't fit the cache, so a look-up is a trip to memory. Short ids lie in the
+//! table itself, which makes it one trip, and a batch's trips overlap.
+
+use std::hint::black_box;
+use std::sync::Mutex;
+
+use raisweep_common::store::{Names, Pages};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Span, Spellings};
+
+/// Each has a lock of its own, so that threads seldom wait. More would be too small for huge pages.
+const TABLES: usize = 32;
+
+/// In the low 96 bits, a short id with its length, or else a long id's hash. The high 32 are for a
+/// number that goes with it. Never zero.
+#[derive(Debug, Clone, Copy)]
+struct Key(u128);
+
+impl Key {
+    const SHORT: usize = 11;
+    const LONG_MARK: u128 = 0xff << 88;
+
+    #[inline]
+    fn new(text: &Spellings, id: Span) -> Self {
+        Self(match id.len() {
+            length @ ..=Self::SHORT => {
+                u128::from_le_bytes(text.head(id)) & ((1 << (8 * length)) - 1)
+                    | (length as u128) << 88
+            }
+            _ => u128::from(xxh3_64(text.get(id))) | Self::LONG_MARK,
+        })
+    }
+
+    #[inline]
+    fn is_long(self) -> bool {
+        self.0 & Self::LONG_MARK == Self::LONG_MARK
+    }
+
+    #[inline]
+    fn with_number(self, number: u32) -> Self {
+        Self(self.0 << 32 >> 32 | u128::from(number) << 96)
+    }
+
+    #[inline]
+    fn number(self) -> u32 {
+        (self.0 >> 96) as u32
+    }
+
+    #[inline]
+    fn matches(self, other: Self) -> bool {
+        (self.0 ^ other.0) << 32 == 0
+    }
+
+    #[inline]
+    fn hash(self) -> usize {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let fold = |value: u64| {
+            let product = u128::from(value) * u128::from(ODD);
+            product as u64 ^ (product >> 64) as u64
+        };
+        fold(fold(self.0 as u64) ^ u64::from((self.0 >> 64) as u32)) as usize
+    }
+}
+
+/// For each table, the keys that wait to be looked up, each numbered with its place in the batch.
+pub struct Queue([Vec<Key>; TABLES]);
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self([const { Vec::new() }; TABLES])
+    }
+}
+
+impl Queue {
+    #[inline]
+    pub fn push(&mut self, text: &Spellings, id: Span, place: usize) {
+        let key = Key::new(text, id);
+        self.0[key.hash() % TABLES].push(key.with_number(place as u32));
+    }
+}
+
+/// It probes linearly, and its keys are numbered with their index in `names`.
+struct Table {
+    slots: Pages<u128>,
+    names: Names,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self { slots: Pages::zeroed(16), names: Names::default() }
+    }
+}
+
+#[inline]
+fn home(slots: &[u128], key: Key) -> usize {
+    (key.hash() / TABLES) & (slots.len() - 1)
+}
+
+/// The key's slot, or the empty one where it belongs.
+#[inline]
+fn find(slots: &[u128], key: Key, is_same: impl Fn(u32) -> bool) -> usize {
+    let mut at = home(slots, key);
+    while let slot @ Key(1..) = Key(slots[at])
+        && !(slot.matches(key) && is_same(slot.number()))
+    {
+        at = (at + 1) & (slots.len() - 1);
+    }
+    at
+}
+
+impl Table {
+    /// Gives `take` each key's number, and the index of its id.
+    #[inline]
+    fn look_up<'t>(
+        &mut self,
+        keys: &[Key],
+        spelling: impl Fn(usize) -> &'t [u8],
+        mut take: impl FnMut(usize, u32),
+    ) {
+        self.make_room(keys.len());
+        let (slots, names) = (&mut self.slots[..], &mut self.names);
+        // Fetch all that will be compared at once, before a branch waits for each.
+        let likeliest = |key: Key| Key(slots[home(slots, key)]).number();
+        black_box(keys.iter().fold(0, |all, &key| all ^ likeliest(key)));
+        if keys[0].is_long() && names.count() > 0 {
+            let ends = |name: &[u8]| name[0] ^ name[name.len() - 1];
+            black_box(keys.iter().fold(0, |all, &key| all ^ ends(names.get(likeliest(key)))));
+        }
+        for &key in keys {
+            let place = key.number() as usize;
+            let at =
+                find(slots, key, |index| !key.is_long() || names.get(index) == spelling(place));
+            if slots[at] == 0 {
+                slots[at] = key.with_number(names.count()).0;
+                names.push(spelling(place));
+            }
+            take(place, Key(slots[at]).number());
+        }
+    }
+
+    /// Keeps half of the slots free, even if so many ids are new.
+    fn make_room(&mut self, ids: usize) {
+        let needed = 2 * (self.names.count() as usize + ids);
+        if needed > self.slots.len() {
+            let old = std::mem::replace(&mut self.slots, Pages::zeroed(needed.next_power_of_two()));
+            let slots = &mut self.slots[..];
+            // A page that is read before it is written would be faulted in twice.
+            black_box(&mut *slots).fill(0);
+            for &key in old.iter().filter(|&&key| key != 0) {
+                slots[find(slots, Key(key), |_| false)] = key;
+            }
+        }
+    }
+}
+
+pub struct Tables([Mutex<Table>; TABLES]);
+
+impl Default for Tables {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Mutex::default()))
+    }
+}
+
+impl Tables {
+    /// Empties the queue, and gives `take` each id's place in the batch, and its entry.
+    #[inline]
+    pub fn look_up<'t>(
+        &self,
+        Queue(queue): &mut Queue,
+        spelling: impl Fn(usize) -> &'t [u8],
+        mut take: impl FnMut(usize, u32),
+    ) {
+        // Threads start at different tables, so that they don't queue.
+        let thread = rayon::current_thread_index().unwrap_or(0);
+        let first = thread * TABLES / rayon::current_num_threads();
+        for number in (first..TABLES).chain(0..first) {
+            if !queue[number].is_empty() {
+                let mut table = self.0[number].lock().expect("no reader panics");
+                let take = |place, index| take(place, entry(number, index));
+                table.look_up(&queue[number], &spelling, take);
+                queue[number].clear();
+            }
+        }
+    }
+
+    pub fn into_entries(self) -> Entries {
+        Entries(self.0.map(|table| table.into_inner().expect("no reader panics").names))
+    }
+}
+
+#[inline]
+fn entry(table: usize, index: u32) -> u32 {
+    index * TABLES as u32 + table as u32
+}
+
+/// The ids of all tables.
+pub struct Entries([Names; TABLES]);
+
+impl Entries {
+    /// All entries are below this.
+    pub fn end(&self) -> u32 {
+        entry(0, self.0.iter().map(Names::count).fold(0, u32::max))
+    }
+
+    #[inline]
+    fn name(&self, entry: u32) -> &[u8] {
+        self.0[entry as usize % TABLES].get(entry / TABLES as u32)
+    }
+
+    /// Each entry and its id, in the order of the ids' bytes.
+    pub fn in_order(&self) -> impl Iterator<Item = (u32, &[u8])> {
+        let mut keys = Pages::zeroed(self.0.iter().map(|names| names.count() as usize).sum());
+        let tables = self.0.iter().enumerate();
+        let entries = tables.flat_map(|(at, names)| (0..names.count()).map(move |i| entry(at, i)));
+        keys.iter_mut().zip(entries).for_each(|(key, entry)| *key = u128::from(entry));
+        self.sort(&mut keys, 0);
+        (0..keys.len()).map(move |at| {
+            // Fetch some names at once, before the caller waits for each.
+            if at % 64 == 0 {
+                let ahead = keys[at..].iter().take(64);
+                black_box(ahead.fold(0, |all, &key| all ^ self.name(key as u32)[0]));
+            }
+            (keys[at] as u32, self.name(keys[at] as u32))
+        })
+    }
+
+    /// Sorts entries, which are the low 32 bits of the keys, whose ids share `skipped` bytes.
+    /// Above each entry go the id's next bytes and their count, which sort as the ids do.
+    fn sort(&self, keys: &mut [u128], skipped: usize) {
+        keys.par_iter_mut().with_min_len(1 << 12).for_each(|key| {
+            let (rest, mut bytes) = (&self.name(*key as u32)[skipped..], [0; 16]);
+            let count = rest.len().min(Key::SHORT);
+            bytes[..count].copy_from_slice(&rest[..count]);
+            *key = u128::from_be_bytes(bytes) | (count as u128) << 32 | u128::from(*key as u32);
+        });
+        keys.par_sort_unstable();
+        let close = keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|close| close.len() > 1);
+        close.for_each(|close| self.sort(close, skipped + Key::SHORT));
+    }
+}

@@ -1,0 +1,80 @@
+//! Finds separators, line ends and quotes, 32 bytes at a time. Most fields are too short to repay
+//! a call to `memchr` for each.
+
+use memchr::memchr;
+use wide::u8x32;
+
+const WINDOW: usize = 32;
+
+/// The places where fields would end, if there were no quotes.
+pub struct FieldEnds<'a> {
+    text: &'a [u8],
+    /// One byte, or one byte twice.
+    separator: &'a [u8],
+    /// Where the window starts, and a bit for each of its stops that is still to come.
+    window: usize,
+    stops: u32,
+}
+
+impl<'a> FieldEnds<'a> {
+    #[inline(always)]
+    pub fn new(text: &'a [u8], separator: &'a [u8], from: usize) -> Self {
+        Self { text, separator, window: from, stops: stops(&text[from..], separator[0]) }
+    }
+
+    /// The place of the next separator or line end, or else the length of the text.
+    #[inline(always)]
+    pub fn next(&mut self) -> usize {
+        loop {
+            let at = self.next_stop();
+            if self.separator.len() == 1 || self.text.get(at) != Some(&self.separator[0]) {
+                return at;
+            } else if self.text.get(at + 1) == Some(&self.separator[0]) {
+                self.next_stop();
+                return at;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next_stop(&mut self) -> usize {
+        while self.stops == 0 {
+            self.window += WINDOW;
+            let Some(rest) = self.text.get(self.window..) else { return self.text.len() };
+            self.stops = stops(rest, self.separator[0]);
+        }
+        let at = self.window + self.stops.trailing_zeros() as usize;
+        self.stops &= self.stops - 1;
+        at
+    }
+}
+
+#[inline(always)]
+pub fn first_quote(text: &[u8]) -> Option<usize> {
+    match window(text).simd_eq(u8x32::splat(b'"')).to_bitmask() {
+        0 => memchr(b'"', text),
+        quotes => Some(quotes.trailing_zeros() as usize),
+    }
+}
+
+/// A bit for each of the first bytes that is this one, or a line end.
+#[inline(always)]
+fn stops(text: &[u8], byte: u8) -> u32 {
+    let window = window(text);
+    (window.simd_eq(u8x32::splat(byte)) | window.simd_eq(u8x32::splat(b'\n'))).to_bitmask()
+}
+
+#[inline(always)]
+fn window(text: &[u8]) -> u8x32 {
+    match text.first_chunk() {
+        Some(&bytes) => u8x32::from_array(bytes),
+        None => u8x32::from_array(padded(text)),
+    }
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; WINDOW] {
+    let mut window = [0; WINDOW];
+    window[..text.len()].copy_from_slice(text);
+    window
+}

@@ -1,39 +1,10 @@
-//! A trial's goal and background, to messages and back.
+//! A trial's background, to messages and back.
 
 use raisweep_common::store::{Summary, UserId};
-use raisweep_common::{Background, Category, Goal, Listing, Lists, Network, Tie};
+use raisweep_common::{Background, Category, Lists, Network, Tie};
 
-use crate::work::ensure;
+use crate::expected::ensure;
 use crate::{Invalid, wire};
-
-impl From<Goal> for wire::Goal {
-    fn from(goal: Goal) -> Self {
-        match goal {
-            Goal::Test => Self::default(),
-            Goal::Validate(inner) => Self { inner: Some(inner.to_string()), listing: None },
-            Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many }) => {
-                let (top, min_neighbours) = (top.get(), min_neighbours.get());
-                let listing = wire::Listing { top, per_category, min_neighbours, is_for_many };
-                Self { inner: None, listing: Some(listing) }
-            }
-        }
-    }
-}
-
-impl wire::Goal {
-    /// The goal, if it is a valid one.
-    pub fn checked(&self) -> Result<Goal, Invalid> {
-        let count = |count: u32| count.try_into().map_err(|_| Invalid("listing"));
-        Ok(match (&self.inner, self.listing) {
-            (Some(inner), _) => Goal::Validate(inner.parse().map_err(|_| Invalid("holdout"))?),
-            (_, Some(wire::Listing { top, per_category, min_neighbours, is_for_many })) => {
-                let (top, min_neighbours) = (count(top)?, count(min_neighbours)?);
-                Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many })
-            }
-            _ => Goal::Test,
-        })
-    }
-}
 
 impl From<&Background> for wire::Background {
     fn from(background: &Background) -> Self {
@@ -91,8 +62,8 @@ impl wire::Lists {
         ensure(self.lengths.len() as u64 == owners, "list")?;
         let (mut rest, mut lists) = (self.numbers.as_chunks().0, Lists::default());
         for &length in &self.lengths {
-            lists
-                .push(rest.split_off(..length as usize).ok_or(Invalid("list"))?.iter().map(&value));
+            let list = rest.split_off(..length as usize).ok_or(Invalid("list"))?;
+            lists.push(list.iter().map(&value));
         }
         Ok(lists)
     }

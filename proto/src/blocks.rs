@@ -6,7 +6,7 @@ use raisweep_common::{
     Recommendation, Run,
 };
 
-use crate::work::{ensure, span};
+use crate::expected::{ensure, span};
 use crate::{Expected, Invalid, wire};
 
 impl From<&FinishedBlock> for wire::FinishedBlock {
@@ -119,7 +119,8 @@ impl Expected<'_> {
                 wire::Reason::NoInfluencer => Outcome::Missing(Reason::NoInfluencer),
                 wire::Reason::NoNeighbour => Outcome::Missing(Reason::NoNeighbour),
             };
-            runs.push(Run { span: span(std::mem::replace(&mut start, end), end, grid)?, outcome });
+            runs.push(Run { span: span(start, end, grid)?, outcome });
+            start = end;
         }
         Ok(runs)
     }

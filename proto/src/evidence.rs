@@ -3,7 +3,8 @@
 use raisweep_common::store::UserId;
 use raisweep_common::{Cut, Evidence, Grid, Neighbour, Rank, Tally, Weight};
 
-use crate::work::{ensure, narrow, span, wide};
+use crate::expected::{ensure, span};
+use crate::wide::{narrow, wide};
 use crate::{Expected, Invalid, wire};
 
 impl From<&Evidence> for wire::Evidence {
@@ -29,8 +30,20 @@ impl From<&Evidence> for wire::Evidence {
 }
 
 impl Expected<'_> {
+    /// For each case, the evidence in each grid.
+    pub(crate) fn partial(&self, block: wire::PartialBlock) -> Result<Vec<Evidence>, Invalid> {
+        let grids = &self.trial.grids;
+        ensure(block.evidence.len() == self.cases * grids.len(), "number of cases")?;
+        let subjects = self.task.targets.iter().flat_map(|&user| {
+            let cases = self.trial.split(user).ok().flatten().unwrap_or_default().hidden.items;
+            cases.iter().flat_map(move |_| grids.iter().map(move |grid| (user, grid)))
+        });
+        let all = block.evidence.into_iter().zip(subjects);
+        all.map(|(evidence, (user, grid))| self.evidence(user, evidence, grid)).collect()
+    }
+
     /// Of a case of this user.
-    pub(crate) fn evidence(
+    fn evidence(
         &self,
         user: UserId,
         evidence: wire::Evidence,
@@ -40,17 +53,13 @@ impl Expected<'_> {
         ensure(item_depth.max(influencer_depth) <= grid.size().into(), "settings")?;
         ensure(changes.is_sorted_by(|a, b| a.setting < b.setting), "settings")?;
         let (mut total, heaviest) = (Tally::default(), self.heaviest(user));
+        let changes = changes.iter().map(|change| self.change(change, &mut total, heaviest, grid));
+        let best = best.iter().map(|neighbour| self.neighbour(neighbour, grid));
         Ok(Evidence {
             item_depth: item_depth as u16,
             influencer_depth: influencer_depth as u16,
-            changes: changes
-                .iter()
-                .map(|change| self.change(change, &mut total, heaviest, grid))
-                .collect::<Result<_, _>>()?,
-            best: best
-                .iter()
-                .map(|neighbour| self.neighbour(neighbour, grid))
-                .collect::<Result<_, _>>()?,
+            changes: changes.collect::<Result<_, _>>()?,
+            best: best.collect::<Result<_, _>>()?,
         })
     }
 
@@ -90,10 +99,8 @@ impl Expected<'_> {
         let Tally { weighted, weight, neighbours } = *total;
         ensure((0..=self.task.candidates.len() as i64).contains(&neighbours), "tally")?;
         ensure((neighbours..=heaviest).contains(&weight), "tally")?;
-        ensure(
-            weighted.unsigned_abs() <= weight as u128 * u128::from(self.largest_deviation()),
-            "tally",
-        )?;
+        let largest = weight as u128 * u128::from(self.largest_deviation());
+        ensure(weighted.unsigned_abs() <= largest, "tally")?;
         Ok((span(setting, setting.saturating_add(1), grid)?.start, change))
     }
 
@@ -101,10 +108,8 @@ impl Expected<'_> {
         let wire::Neighbour { user, weight, overlap, start, end, deviation } = *neighbour;
         let (rated, deviation) = (deviation.is_some(), deviation.unwrap_or(0));
         ensure(self.task.candidates.contains(&user), "neighbour")?;
-        ensure(
-            (1..=Weight::ONE.0).contains(&weight) && overlap >= self.trial.plan.min_overlap.get(),
-            "weight",
-        )?;
+        ensure((1..=Weight::ONE.0).contains(&weight), "weight")?;
+        ensure(overlap >= self.trial.plan.min_overlap.get(), "weight")?;
         ensure(deviation.unsigned_abs() <= self.largest_deviation(), "deviation")?;
         let rank = Rank::new(Weight(weight), overlap, UserId(user));
         Ok(Neighbour { rank, span: span(start, end, grid)?, rated, deviation })

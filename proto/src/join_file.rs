@@ -1,7 +1,8 @@
 //! The file that tells workers where the coordinator is, and lets them in.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind::{NotFound, StaleNetworkFileHandle};
+use std::io::Read;
 use std::path::Path;
 
 use raisweep_common::{Error, Result, WholeFile};
@@ -54,29 +55,24 @@ impl JoinFile {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let text = match read_start(path) {
             // On NFS, a file that was replaced while it was being read is stale.
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle
-                ) =>
-            {
-                Vec::new()
-            }
+            Err(error) if matches!(error.kind(), NotFound | StaleNetworkFileHandle) => Vec::new(),
             text => text.map_err(Error::io("read", path))?,
         };
         if text.is_empty() {
             return Ok(None);
         }
-        let wrong = |problem| Error::Data { path: path.into(), problem };
+        Self::parse(&text).map(Some).map_err(Error::data(path))
+    }
+
+    fn parse(text: &[u8]) -> Result<Self, String> {
         // The parser's own message may quote the secret.
-        let unreadable =
-            |_| wrong("this is not a join file, as `raisweep sweep --listen` writes".into());
-        match serde_json::from_slice::<Versioned<Anything>>(&text).map_err(unreadable)?.protocol {
-            PROTOCOL => Ok(Some(
-                serde_json::from_slice::<Versioned<_>>(&text).map_err(unreadable)?.contents,
-            )),
-            other => Err(wrong(version_mismatch(&PROTOCOL.to_string(), other))),
+        let unreadable = |_| "this is not a join file, as `raisweep sweep --listen` writes";
+        let head: Versioned<Anything> = serde_json::from_slice(text).map_err(unreadable)?;
+        if head.protocol != PROTOCOL {
+            return Err(version_mismatch(&PROTOCOL.to_string(), head.protocol));
         }
+        let whole: Versioned<Self> = serde_json::from_slice(text).map_err(unreadable)?;
+        Ok(whole.contents)
     }
 
     /// Writes the file, for its owner's eyes only.

@@ -4,8 +4,10 @@
 mod background;
 mod blocks;
 mod evidence;
+mod expected;
 mod join_file;
 mod scores;
+mod wide;
 mod work;
 
 /// The generated messages, client and server. The `.proto` files describe them.
@@ -14,8 +16,8 @@ pub mod wire {
     tonic::include_proto!("raisweep");
 }
 
+pub use expected::{Expected, Invalid};
 pub use join_file::{JoinFile, Ticket};
-pub use work::{Expected, Invalid};
 
 /// Peers with another version can't work together.
 pub const PROTOCOL: u32 = 1;
@@ -23,7 +25,8 @@ pub const PROTOCOL: u32 = 1;
 pub const PROTOCOL_KEY: &str = "raisweep-protocol";
 /// The metadata key of the run's secret.
 pub const SECRET_KEY: &str = "authorization";
-/// The name in the coordinator's certificate. Workers trust that one certificate, whatever the host.
+/// The name in the coordinator's certificate. Workers trust that one certificate, whatever the
+/// host.
 pub const SERVER_NAME: &str = "raisweep";
 /// Long messages travel in pieces of this size.
 pub const PIECE_BYTES: usize = 1 << 20;

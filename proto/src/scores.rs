@@ -2,7 +2,8 @@
 
 use raisweep_common::{Census, Grid, Moments, Paired, Scores, ScoresAtK, SettingScores};
 
-use crate::work::{ensure, narrow, wide};
+use crate::expected::ensure;
+use crate::wide::{narrow, wide};
 use crate::{Expected, Invalid, wire};
 
 impl From<&Census> for wire::Census {
@@ -76,10 +77,8 @@ impl Expected<'_> {
         ensure((0..=self.summary().ratings as i64).contains(&ratings_kept), "ratings kept")?;
         let errors = self.moments(of.errors, self.cases as i64)?;
         let missing = [no_history, unseen_item, no_influencer];
-        ensure(
-            errors.sum >= 0 && missing.iter().all(|count| (0..=self.cases as i64).contains(count)),
-            "scores",
-        )?;
+        ensure(errors.sum >= 0, "scores")?;
+        ensure(missing.iter().all(|count| (0..=self.cases as i64).contains(count)), "scores")?;
         ensure(errors.count + missing.iter().sum::<i64>() <= self.cases as i64, "scores")?;
         let paired = |of: Option<wire::Paired>| {
             let wire::Paired { cases, users } = of.unwrap_or_default();

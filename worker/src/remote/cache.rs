@@ -35,14 +35,15 @@ impl Cache {
         }
     }
 
-    /// Has a file that proved damaged checked whole before any more use. `false` if that has happened too often.
+    /// Has a file that proved damaged checked whole before any more use. `false` if that has
+    /// happened too often.
     pub fn suspect(&mut self, path: &Path) -> bool {
         self.suspects.push(path.into());
         self.suspects.len() <= MOST_SUSPECTS
     }
 
-    /// Opens the trial's store, and calls `fetch` if no good copy is at hand. That gets a way to start
-    /// a file, and returns one that holds the store.
+    /// Opens the trial's store, and calls `fetch` if no good copy is at hand. That gets a way to
+    /// start a file, and returns one that holds the store.
     pub fn open(
         &self,
         trial: &Trial,
@@ -59,9 +60,8 @@ impl Cache {
             let is_ours = store.content_hash().ok()?.to_string() == *hash;
             is_ours.then_some(store).inspect(|_| monitor.note(format!("Using {}", path.display())))
         };
-        if let Some(store) =
-            shared.as_ref().and_then(|path| usable(OsStr::from_bytes(path).as_ref()))
-        {
+        let shared = shared.as_deref().map(|path| Path::new(OsStr::from_bytes(path)));
+        if let Some(store) = shared.and_then(usable) {
             return Ok(store);
         }
 
@@ -114,8 +114,9 @@ impl Cache {
         while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && since.elapsed() < STALLED
         {
             monitor.sleep(4 * Monitor::GLANCE)?;
-            if std::mem::replace(&mut bytes, held()) != bytes {
-                since = Instant::now();
+            let held_now = held();
+            if held_now != bytes {
+                (bytes, since) = (held_now, Instant::now());
             }
         }
         Ok(lock)

@@ -90,6 +90,29 @@ impl Link {
             }
         }
     }
+
+    pub fn diagnose(&self, status: &Status) -> Diagnosis {
+        let address = &self.ticket.address;
+        let causes = || std::iter::successors(status.source(), |&cause| cause.source());
+        // That is how rustls reports a failed handshake.
+        let is_tls = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
+        let (cause, is_refusal) = if status.code() == Code::Unauthenticated {
+            (format!("the coordinator at {address} refused the secret"), true)
+        } else if causes().filter_map(|cause| cause.downcast_ref()).any(is_tls) {
+            (format!("the certificate of {address} is not the one expected"), true)
+        } else {
+            let cause = causes().last().map_or(status.message().into(), ToString::to_string);
+            (format!("no coordinator answers at {address} ({cause})"), false)
+        };
+        Diagnosis { cause, is_refusal }
+    }
+}
+
+/// Why a call failed.
+pub struct Diagnosis {
+    pub cause: String,
+    /// Whether somebody answered, but refused.
+    pub is_refusal: bool,
 }
 
 /// A call that fails if it has no answer in time.
@@ -99,19 +122,4 @@ pub async fn within<T>(
 ) -> Result<T, Status> {
     let answer = tokio::time::timeout(limit, call).await;
     Ok(answer.map_err(|_| Status::deadline_exceeded("no answer"))??.into_inner())
-}
-
-/// Why a call failed, in words, and whether somebody answered but refused.
-pub fn diagnose(status: &Status, address: &str) -> (String, bool) {
-    let causes = || std::iter::successors(status.source(), |&cause| cause.source());
-    // That is how rustls reports a failed handshake.
-    let is_tls = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
-    if status.code() == Code::Unauthenticated {
-        (format!("the coordinator at {address} refused the secret"), true)
-    } else if causes().filter_map(|cause| cause.downcast_ref()).any(is_tls) {
-        (format!("the certificate of {address} is not the one expected"), true)
-    } else {
-        let cause = causes().last().map_or(status.message().into(), ToString::to_string);
-        (format!("no coordinator answers at {address} ({cause})"), false)
-    }
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use raisweep_common::{Error, Monitor, Result};
-use raisweep_proto::JoinFile;
 use raisweep_proto::wire::{Hello, Job};
+use raisweep_proto::{JoinFile, Ticket};
 use tokio::runtime::Handle;
 use tonic::Code;
 
-use super::link::{Client, Link, PATIENCE, RETRY, diagnose, within};
+use super::link::{Client, Diagnosis, Link, PATIENCE, RETRY, within};
 use crate::{Means, process_name};
 
 /// A join file that is refused, or says that its sweep is done, gets this long to be replaced.
@@ -27,17 +27,12 @@ pub struct Lobby<'a> {
 impl Lobby<'_> {
     /// Joins a sweep. `None` if it is already done.
     pub fn join(&mut self, means: Means, monitor: &Monitor) -> Result<Option<(Link, Job)>> {
-        let hello = Hello {
-            name: process_name(),
-            backend: means.backend.to_string(),
-            threads: means.threads,
-        };
         let (start, file) = (Instant::now(), self.join_file.display());
         let (mut said, mut since, mut was_unfinished) = (String::new(), start, self.has_joined);
         loop {
-            // What is in the way; how long that is borne; and whether it then counts as done.
             let contents = JoinFile::read(self.join_file)?;
             was_unfinished |= contents != Some(JoinFile::Finished);
+            // What is in the way; how long that is borne; and whether it then counts as done.
             let (obstacle, limit, is_late) = match contents {
                 None => (format!("there is no join file at {file}"), self.wait, false),
                 Some(JoinFile::Finished) if was_unfinished => return Ok(None),
@@ -47,30 +42,16 @@ impl Lobby<'_> {
                 Some(JoinFile::Finished) => {
                     (format!("{file} is stale: its sweep finished earlier"), self.wait, false)
                 }
-                Some(JoinFile::Running(ticket)) => {
-                    let link = Link::new(ticket, self.runtime).ok_or_else(|| Error::Data {
-                        path: self.join_file.into(),
-                        problem: "the address, certificate or secret is malformed".into(),
-                    })?;
-                    let join = async |mut client: Client| {
-                        within(2 * PATIENCE, client.join(hello.clone())).await
-                    };
-                    match link.call(monitor, join)? {
-                        Ok(job) => {
-                            self.has_joined = true;
-                            return Ok(Some((link, job)));
-                        }
-                        Err(status) if status.code() == Code::FailedPrecondition => {
-                            return Err(Error::Cluster(status.message().into()));
-                        }
-                        Err(status) => {
-                            let (cause, is_refused) = diagnose(&status, &link.ticket.address);
-                            let limit =
-                                if is_refused && !self.has_joined { GRACE } else { self.wait };
-                            (format!("{cause}, so {file} may be stale"), limit, false)
-                        }
+                Some(JoinFile::Running(ticket)) => match self.knock(ticket, means, monitor)? {
+                    Ok(joined) => {
+                        self.has_joined = true;
+                        return Ok(Some(joined));
                     }
-                }
+                    Err(Diagnosis { cause, is_refusal }) => {
+                        let limit = if is_refusal && !self.has_joined { GRACE } else { self.wait };
+                        (format!("{cause}, so {file} may be stale"), limit, false)
+                    }
+                },
             };
             if obstacle != said {
                 monitor.note(format!("Waiting: {obstacle}"));
@@ -80,6 +61,28 @@ impl Lobby<'_> {
                 return if is_late { Ok(None) } else { Err(gave_up(start, &said)) };
             }
             monitor.sleep(RETRY)?;
+        }
+    }
+
+    /// Tries a ticket once. The outer error is one that no waiting can cure.
+    fn knock(
+        &self,
+        ticket: Ticket,
+        means: Means,
+        monitor: &Monitor,
+    ) -> Result<Result<(Link, Job), Diagnosis>> {
+        let link = Link::new(ticket, self.runtime).ok_or_else(|| {
+            Error::data(self.join_file)("the address, certificate or secret is malformed".into())
+        })?;
+        let (name, backend) = (process_name(), means.backend.to_string());
+        let hello = Hello { name, backend, threads: means.threads };
+        let join = async |mut client: Client| within(2 * PATIENCE, client.join(hello)).await;
+        match link.call(monitor, join)? {
+            Ok(job) => Ok(Ok((link, job))),
+            Err(status) if status.code() == Code::FailedPrecondition => {
+                Err(Error::Cluster(status.message().into()))
+            }
+            Err(status) => Ok(Err(link.diagnose(&status))),
         }
     }
 

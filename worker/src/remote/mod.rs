@@ -18,8 +18,8 @@ use crate::Means;
 
 /// Works for the coordinator that the join file names, until its sweep is done.
 ///
-/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept, if not
-/// in a private folder for temporary files.
+/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept, if
+/// not in a private folder for temporary files.
 pub fn work_remotely(
     join_file: &Path,
     cache: Option<&Path>,
@@ -31,19 +31,25 @@ pub fn work_remotely(
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime = runtime.map_err(Error::no_threads)?;
-    let mut cache = Cache::new(cache);
-    let mut lobby = Lobby { join_file, wait, runtime: runtime.handle(), has_joined: false };
-    let result = (|| {
-        while let Some((link, job)) = lobby.join(means, monitor)? {
-            let session = Session::new(link, job.worker, &lobby, monitor);
-            if session.run(job, &mut cache, means)? == End::Done {
-                break;
-            }
-        }
-        monitor.note("The sweep is done");
-        Ok(())
-    })();
+    let lobby = Lobby { join_file, wait, runtime: runtime.handle(), has_joined: false };
+    let result = work_until_done(lobby, Cache::new(cache), means, monitor);
     // A look-up of the coordinator's name may still be under way.
     runtime.shutdown_background();
     result
+}
+
+fn work_until_done(
+    mut lobby: Lobby,
+    mut cache: Cache,
+    means: Means,
+    monitor: &Monitor,
+) -> Result<()> {
+    while let Some((link, job)) = lobby.join(means, monitor)? {
+        let session = Session::new(link, job.worker, &lobby, monitor);
+        if session.run(job, &mut cache, means)? == End::Done {
+            break;
+        }
+    }
+    monitor.note("The sweep is done");
+    Ok(())
 }

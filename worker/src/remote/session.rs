@@ -6,14 +6,17 @@
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::{Background, Error, Monitor, Result, Task, TaskResult, Trial, WholeFile};
+use raisweep_common::store::Summary;
+use raisweep_common::{
+    Background, Error, Monitor, Plan, Result, Task, TaskResult, Trial, WholeFile,
+};
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
 };
 use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 
 use super::cache::Cache;
-use super::link::{Client, Link, PATIENCE, RETRY, diagnose, within};
+use super::link::{Client, Link, PATIENCE, RETRY, within};
 use super::lobby::{Lobby, gave_up};
 use crate::{Crew, Means, TaskSource, cpu_seconds};
 
@@ -80,7 +83,9 @@ impl<'a> Session<'a> {
                 async |mut client: Client| within(PATIENCE, client.heartbeat(self.beat())).await;
             let status = match link.call(monitor, beat)?.map(|pulse| pulse.ending) {
                 Ok(None) => {
-                    lost_since.take().inspect(|_| monitor.note("The coordinator is back"));
+                    if lost_since.take().is_some() {
+                        monitor.note("The coordinator is back");
+                    }
                     continue;
                 }
                 Ok(Some(Ending { failure: None })) => return Ok(End::Done),
@@ -96,7 +101,7 @@ impl<'a> Session<'a> {
                 }
                 _ => {}
             }
-            let (cause, _) = diagnose(&status, &link.ticket.address);
+            let cause = link.diagnose(&status).cause;
             let since = *lost_since.get_or_insert_with(|| {
                 monitor.note(format!("Waiting: {cause}"));
                 Instant::now()
@@ -110,27 +115,35 @@ impl<'a> Session<'a> {
 
     fn work(&self, job: Job, cache: &mut Cache, means: Means) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
-        let open = |(trial, place): (&wire::Trial, u32)| {
-            let store = cache.open(trial, &self.monitor, |start| self.fetch(place, start))?;
-            let goal =
-                trial.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
-            let background = match trial.has_background {
-                true => self
-                    .fetch_background(place)?
-                    .checked(store.summary())
-                    .map_err(from_coordinator)?,
-                false => Background::default(),
-            };
-            let mut ours =
-                means.pool.install(|| Trial::new(store.into(), background.into(), &plan, goal))?;
-            if let Some(drift) = &mut ours.drift {
-                drift.coefficients = trial.checked_coefficients().map_err(from_coordinator)?;
-            }
-            Ok(ours)
+        let trials = (0..).zip(&job.trials);
+        let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, means));
+        let trials = trials.collect::<Result<Vec<_>>>()?;
+        let tasks = Tasks { session: self, trials: &trials };
+        Crew::new(&Vec::from_iter(&trials), means).run(&tasks, &self.monitor)
+    }
+
+    /// Gets the data of the trial at this place in the job, and works it out as the coordinator
+    /// did.
+    fn open(
+        &self,
+        place: u32,
+        sent: &wire::Trial,
+        plan: &Plan,
+        cache: &Cache,
+        means: Means,
+    ) -> Result<Trial> {
+        let store = cache.open(sent, &self.monitor, |start| self.fetch(place, start))?;
+        let goal = sent.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
+        let background = match sent.has_background {
+            true => self.fetch_background(place, store.summary())?,
+            false => Background::default(),
         };
-        let trials = job.trials.iter().zip(0..).map(open).collect::<Result<Vec<_>>>()?;
-        Crew::new(&Vec::from_iter(&trials), means)
-            .run(&Tasks { session: self, trials: &trials }, &self.monitor)
+        let mut trial =
+            means.pool.install(|| Trial::new(store.into(), background.into(), plan, goal))?;
+        if let Some(drift) = &mut trial.drift {
+            drift.coefficients = sent.checked_coefficients().map_err(from_coordinator)?;
+        }
+        Ok(trial)
     }
 
     /// Streams a trial's store into a file, anew from `start` for each try.
@@ -148,7 +161,7 @@ impl<'a> Session<'a> {
         })?
     }
 
-    fn fetch_background(&self, trial: u32) -> Result<wire::Background> {
+    fn fetch_background(&self, trial: u32, summary: &Summary) -> Result<Background> {
         let bytes = self.link.insist(&self.monitor, async |mut client| {
             let want = Want { worker: self.worker, trial, background: true };
             let (mut pieces, mut bytes) = (client.fetch(want).await?.into_inner(), Vec::new());
@@ -157,7 +170,8 @@ impl<'a> Session<'a> {
             }
             Ok(bytes)
         })?;
-        wire::Background::decode(&bytes[..]).map_err(|_| from_coordinator(Invalid("background")))
+        let background = wire::Background::decode(&bytes[..]).map_err(|_| Invalid("background"));
+        background.and_then(|background| background.checked(summary)).map_err(from_coordinator)
     }
 }
 
@@ -178,10 +192,8 @@ impl TaskSource for Tasks<'_> {
         };
         loop {
             if let Some(task @ wire::Task { id, .. }) = link.insist(monitor, ask)?.task {
-                return Ok(Some((
-                    id as usize,
-                    task.checked(self.trials).map_err(from_coordinator)?,
-                )));
+                let task = task.checked(self.trials).map_err(from_coordinator)?;
+                return Ok(Some((id as usize, task)));
             }
         }
     }

@@ -1,0 +1,51 @@
+//! The checks that a task's result passes before it is merged.
+
+use raisweep_common::store::Summary;
+use raisweep_common::{Grid, Span, Task, TaskResult, Trial};
+
+use crate::wire::delivery;
+
+/// The part of a message that can't be right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Invalid(pub &'static str);
+
+pub(crate) fn ensure(holds: bool, part: &'static str) -> Result<(), Invalid> {
+    holds.then_some(()).ok_or(Invalid(part))
+}
+
+/// What a task's result must fit. One that passes can be merged without overflow or panic; whether
+/// its numbers are the right ones, only running the task again could tell.
+#[derive(Clone, Copy)]
+pub struct Expected<'a> {
+    /// The task's trial.
+    pub trial: &'a Trial,
+    /// The task.
+    pub task: &'a Task,
+    /// The number of its targets' cases.
+    pub cases: usize,
+}
+
+impl Expected<'_> {
+    /// The result, if it is of the right kind and shape, and its numbers are in range.
+    pub fn result(&self, result: delivery::Result) -> Result<TaskResult, Invalid> {
+        let is_whole = self.task.candidates.len() as u64 == self.summary().users;
+        match result {
+            delivery::Result::Finished(block) if is_whole => {
+                self.block(block).map(TaskResult::Finished)
+            }
+            delivery::Result::Partial(block) if !is_whole => {
+                self.partial(block).map(TaskResult::Partial)
+            }
+            _ => Err(Invalid("kind")),
+        }
+    }
+
+    pub(crate) fn summary(&self) -> &Summary {
+        self.trial.store.summary()
+    }
+}
+
+pub(crate) fn span(start: u32, end: u32, grid: &Grid) -> Result<Span, Invalid> {
+    ensure(start < end && end <= grid.size().into(), "settings")?;
+    Ok(Span { start: start as u16, end: end as u16 })
+}

@@ -81,43 +81,30 @@ fn roughly(seconds: f64) -> String {
 
 impl fmt::Display for Forecast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (grids, ks) =
-            (self.plan.grids(), Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)));
+        let grids = self.plan.grids();
         let count = 1 + grids.iter().map(|grid| grid.values().len() as u64).sum::<u64>();
-        writeln!(
-            f,
-            "A dry run: {} at k={}, holdout {}\n\nfull",
-            counted(count, "setting"),
-            ks.join(","),
-            self.plan.holdout
-        )?;
-        for mut labels in grids
-            .iter()
-            .map(|grid| Vec::from_iter(labels(grid)))
-            .filter(|labels| !labels.is_empty())
-        {
+        let ks = Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)).join(",");
+        let (settings, holdout) = (counted(count, "setting"), self.plan.holdout);
+        writeln!(f, "A dry run: {settings} at k={ks}, holdout {holdout}\n\nfull")?;
+        for grid in &grids {
+            let mut labels = Vec::from_iter(labels(grid));
             if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {
-                labels.splice(
-                    LISTED / 2..LISTED / 2 + hidden,
-                    [format!("({} more)", grouped(hidden as u64))],
-                );
+                let more = format!("({} more)", grouped(hidden as u64));
+                labels.splice(LISTED / 2..LISTED / 2 + hidden, [more]);
             }
-            writeln!(f, "{}", paragraph(&labels.join(", ")))?;
+            if !labels.is_empty() {
+                writeln!(f, "{}", paragraph(&labels.join(", ")))?;
+            }
         }
         let row = |trial: &TrialForecast| {
             let note = if trial.is_validation { " (validation)" } else { "" };
             let name = format!("{}{note}", printable(&trial.dataset));
             [name, grouped(trial.tests), grouped(trial.tasks), roughly(trial.cpu_seconds)]
         };
-        writeln!(
-            f,
-            "\n{}\n",
-            draw(["dataset", "tests", "tasks", "CPU time"], 3, self.trials.iter().map(row))
-        )?;
-        let (wall, threads) = (
-            roughly(self.cpu_seconds() / f64::from(self.threads)),
-            counted(self.threads.into(), "thread"),
-        );
+        let table = draw(["dataset", "tests", "tasks", "CPU time"], 3, self.trials.iter().map(row));
+        writeln!(f, "\n{table}\n")?;
+        let wall = roughly(self.cpu_seconds() / f64::from(self.threads));
+        let threads = counted(self.threads.into(), "thread");
         writeln!(f, "Expect about {wall} on {threads} after the reading, to judge by a few tasks.")
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{GAP_BINS, Interval};
+use raisweep_common::{Bounds, GAP_BINS, Interval};
 use raisweep_formats::Reading;
 use serde_json::{Value, json};
 
@@ -87,8 +87,11 @@ impl Inspection {
     /// One object.
     pub fn to_json(&self) -> String {
         let Self { name, reading, summary, counts, removals } = self;
-        let (bounds, seconds) = (summary.scale.bounds(), |milliseconds: f64| milliseconds / 1e3);
-        let bin = |(&(longest, _), count): (&(Interval, _), u64)| json!({ "up_to_seconds": (longest.0 < u64::MAX).then_some(longest.0 / 1_000), "count": count });
+        let bounds = summary.scale.bounds();
+        let bin = |(&(longest, _), count): (&(Interval, _), u64)| {
+            let seconds = (longest.0 < u64::MAX).then_some(longest.0 / 1_000);
+            json!({ "up_to_seconds": seconds, "count": count })
+        };
         let removal = |removal: &Removal| {
             json!({
                 "setting": format!("rai={}", removal.interval),
@@ -106,11 +109,20 @@ impl Inspection {
             "items": summary.items,
             "ratings": summary.ratings,
             "density": nine_digits(self.density()),
-            "ratings_per_user": { "mean": nine_digits(self.mean_length()), "median": counts.median, "min": counts.shortest, "max": counts.longest },
+            "ratings_per_user": {
+                "mean": nine_digits(self.mean_length()),
+                "median": counts.median,
+                "min": counts.shortest,
+                "max": counts.longest,
+            },
             "users_with_10_ratings": counts.users_with_ten,
-            "scale": { "min": bounds.low.value(), "max": bounds.high.value(), "step": summary.scale.step.value() },
-            "first_time": seconds(summary.oldest.0 as f64),
-            "last_time": seconds(summary.newest.0 as f64),
+            "scale": {
+                "min": bounds.low.value(),
+                "max": bounds.high.value(),
+                "step": summary.scale.step.value(),
+            },
+            "first_time": summary.oldest.0 as f64 / 1e3,
+            "last_time": summary.newest.0 as f64 / 1e3,
             "repeated_rows": summary.superseded,
             "tied_ratings": counts.tied_ratings,
             "users_tied_at_last": counts.users_tied_at_last,
@@ -124,51 +136,27 @@ impl Inspection {
 
     fn facts(&self) -> [(&str, String); 10] {
         let Self { summary, counts, .. } = self;
-        let Counts { shortest, median, longest, .. } = *counts;
         let of = |count: u64, all: u64| {
             format!("{} ({})", grouped(count), percent(count as f64 / all as f64))
         };
-        let (bounds, mean) = (summary.scale.bounds(), self.mean_length());
+        let (users, with_ten) = (grouped(summary.users), of(counts.users_with_ten, summary.users));
         let density: f64 = format!("{:.2e}", 100.0 * self.density()).parse().unwrap_or_default();
+        let (mean, median) = (self.mean_length(), counts.median);
+        let lengths = format!("from {} to {}", grouped(counts.shortest), grouped(counts.longest));
+        let Bounds { low, high } = summary.scale.bounds();
+        let days = if counts.has_dates_only { ", in whole days" } else { "" };
+        let tied_at_last = of(counts.users_tied_at_last, summary.users);
         [
-            (
-                "users",
-                format!(
-                    "{}; with 10 ratings or more, {}",
-                    grouped(summary.users),
-                    of(counts.users_with_ten, summary.users)
-                ),
-            ),
+            ("users", format!("{users}; with 10 ratings or more, {with_ten}")),
             ("items", grouped(summary.items)),
             ("ratings", grouped(summary.ratings)),
             ("density", format!("{}%", for_file(density))),
-            (
-                "ratings per user",
-                format!(
-                    "mean {mean:.1}, median {median}, from {} to {}",
-                    grouped(shortest),
-                    grouped(longest)
-                ),
-            ),
-            (
-                "scale",
-                format!("{} to {} in steps of {}", bounds.low, bounds.high, summary.scale.step),
-            ),
-            (
-                "time span",
-                format!(
-                    "{} to {}{}",
-                    date(summary.oldest),
-                    date(summary.newest),
-                    if counts.has_dates_only { ", in whole days" } else { "" }
-                ),
-            ),
+            ("ratings per user", format!("mean {mean:.1}, median {median}, {lengths}")),
+            ("scale", format!("{low} to {high} in steps of {}", summary.scale.step)),
+            ("time span", format!("{} to {}{days}", date(summary.oldest), date(summary.newest))),
             ("repeated pairs", format!("{} set aside", counted(summary.superseded, "older row"))),
             ("tied times", format!("{} of the ratings", of(counts.tied_ratings, summary.ratings))),
-            (
-                "tied last rating",
-                format!("{} of the users", of(counts.users_tied_at_last, summary.users)),
-            ),
+            ("tied last rating", format!("{tied_at_last} of the users")),
         ]
     }
 }
@@ -181,12 +169,8 @@ impl fmt::Display for Inspection {
 
         let bin = |(&(_, label), count): (&(_, &str), u64)| {
             let share = self.share_of_gaps(count);
-            [
-                label.into(),
-                grouped(count),
-                percent(share),
-                "#".repeat((40.0 * share).round() as usize),
-            ]
+            let bar = "#".repeat((40.0 * share).round() as usize);
+            [label.into(), grouped(count), percent(share), bar]
         };
         let bins = GAP_BINS.iter().zip(counts.gaps).map(bin);
         writeln!(f, "\n{}\n", draw(["gap between ratings", "count", "share", ""], 2, bins))?;
@@ -194,8 +178,9 @@ impl fmt::Display for Inspection {
             let when =
                 if counts.has_dates_only { "on the same day as" } else { "within a minute of" };
             let text = format!(
-                "The times look like bulk entry: {} of the ratings that follow another came {when} it. Such times \
-                 tell when people filled in their ratings, not when they formed them, so pauses may mean little.",
+                "The times look like bulk entry: {} of the ratings that follow another came {when} \
+                 it. Such times tell when people filled in their ratings, not when they formed \
+                 them, so pauses may mean little.",
                 percent(self.quick_share())
             );
             writeln!(f, "{}\n", paragraph(&text))?;

@@ -4,6 +4,7 @@
 //! `content` says what each table and figure holds, as a `sheet` or a `chart`. Those know their
 //! formats, and `terminal` and `page` put them in order.
 
+mod basis;
 mod chart;
 mod combine;
 mod content;

@@ -72,14 +72,10 @@ impl<'a> PredictionRows<'a> {
                     Outcome::Missing(reason) => (None, 0, Some(reason.to_string())),
                 };
                 for Labels { setting, k, .. } in rows {
-                    let cells = [self.name, setting, k, user, item]
-                        .map(Some)
-                        .into_iter()
-                        .chain([reason.as_deref()]);
-                    texts
-                        .iter_mut()
-                        .zip(cells)
-                        .for_each(|(column, cell)| column.append_option(cell));
+                    let cells = [self.name, setting, k, user, item].map(Some).into_iter();
+                    for (column, cell) in texts.iter_mut().zip(cells.chain([reason.as_deref()])) {
+                        column.append_option(cell);
+                    }
                     ratings.append_value(case.rating.value());
                     values.append_option(value);
                     counts.append_value(neighbours);

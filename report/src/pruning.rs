@@ -75,7 +75,7 @@ impl Pruning {
             "users_with_one_rating": self.users_with_one,
             "users_cut_to_one_rating": self.users_cut_to_one,
             "users_with_no_rating": self.users_with_none,
-        "repeated_rows": self.superseded,
+            "repeated_rows": self.superseded,
             "bad_rows": self.skipped,
         });
         format!("{object:#}\n")
@@ -92,12 +92,8 @@ impl fmt::Display for Pruning {
             ("ratings", self.ratings_before, self.ratings_after),
             ("bytes", self.bytes_before, self.bytes_after),
         ];
-        writeln!(
-            f,
-            "Pruning with {}{note}\n\n{}\n",
-            self.setting,
-            draw(["", "before", "after", "kept"], 3, rows.into_iter().map(row))
-        )?;
+        let table = draw(["", "before", "after", "kept"], 3, rows.into_iter().map(row));
+        writeln!(f, "Pruning with {}{note}\n\n{table}\n", self.setting)?;
         let repeats = match self.superseded {
             0 => String::new(),
             rows => format!(" Also dropped: {} of repeated pairs.", counted(rows, "older row")),

@@ -40,18 +40,25 @@ impl Reach {
     pub fn warning(&self, plan: &Plan) -> Option<String> {
         let Self { users, without, too_weak } = *self;
         let threshold = Kind::Share.spell(plan.influence.threshold);
-        let cause = match too_weak {
-            0 => "They have no tie to another user with ratings to learn from.".into(),
+        if without <= users / 2 {
+            return None;
+        }
+        let most =
+            format!("Most have no influencer: {} of {}.", grouped(without), counted(users, "user"));
+        Some(match (users, too_weak) {
+            (1, 1) => format!(
+                "This user has no influencer, since no tie is stronger than {threshold}; try \
+                 --min-influence 0."
+            ),
+            (1, _) => "This user has no influencer.".into(),
+            (_, 0) => {
+                format!("{most} They have no tie to another user with ratings to learn from.")
+            }
             _ => format!(
-                "For {} of them, no tie is stronger than the threshold of {threshold}, which is usual \
-                 on a plain list of friends; try --min-influence 0.",
+                "{most} For {} of them, no tie is stronger than the threshold of {threshold}, \
+                 which is usual on a plain list of friends; try --min-influence 0.",
                 grouped(too_weak)
             ),
-        };
-        (without > users / 2).then(|| match users {
-            1 if too_weak == 1 => format!("This user has no influencer, since no tie is stronger than {threshold}; try --min-influence 0."),
-            1 => "This user has no influencer.".into(),
-            _ => format!("Most have no influencer: {} of {}. {cause}", grouped(without), counted(users, "user")),
         })
     }
 }

@@ -4,10 +4,14 @@ use raisweep_coordinator::{Row, Table};
 use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 
+use crate::basis::Basis;
 use crate::content::View;
 use crate::number::{for_file, nine_digits};
-use crate::verdict::{Basis, in_words};
+use crate::verdict::in_words;
 use crate::{DatasetReport, Report};
+
+/// A row's cells, each with its column's name.
+type Record = [(&'static str, Value); 36];
 
 impl Report {
     /// The contents of `results.csv`.
@@ -106,18 +110,17 @@ fn verdict(dataset: &DatasetReport, table: &Table) -> Value {
     let (verdict, basis) = (table.verdict(), Basis::of(dataset));
     let label = |row: Option<&Row>| row.map(|row| row.setting.to_string());
     json!({
-            "dataset": dataset.name,
-            "k": table.k.to_string(),
-            "recommended": label(verdict.recommended),
-            "harmless": label(verdict.harmless),
-            "chosen": label(table.chosen_row()),
-"users_share": nine_digits(basis.users),
-            "ratings_share": nine_digits(basis.ratings),
-            "within_hour_share": nine_digits(basis.within_hour),
-            "text": format!("{} {}", in_words(table), basis.in_words())})
+        "dataset": dataset.name,
+        "k": table.k.to_string(),
+        "recommended": label(verdict.recommended),
+        "harmless": label(verdict.harmless),
+        "chosen": label(table.chosen_row()),
+        "users_share": nine_digits(basis.users),
+        "ratings_share": nine_digits(basis.ratings),
+        "within_hour_share": nine_digits(basis.within_hour),
+        "text": format!("{} {}", in_words(table), basis.in_words()),
+    })
 }
-
-type Record = [(&'static str, Value); 36];
 
 fn number(value: Option<f64>) -> Value {
     value.map(nine_digits).into()

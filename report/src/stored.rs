@@ -34,7 +34,8 @@ impl Report {
     pub fn from_stored(bytes: &[u8]) -> Result<Self, String> {
         let damaged = |why: &dyn ToString| {
             format!(
-                "the report is damaged, or needs a later raisweep ({}); upgrade, or run its sweep again",
+                "the report is damaged, or needs a later raisweep ({}); upgrade, or run its sweep \
+                 again",
                 printable(&why.to_string())
             )
         };
@@ -42,7 +43,8 @@ impl Report {
             serde_json::from_slice(bytes);
         match head {
             Ok(head) if head.format == FORMAT && head.version > VERSION => Err(format!(
-                "the report has format version {}, newer than this raisweep reads; upgrade raisweep",
+                "the report has format version {}, newer than this raisweep reads; upgrade \
+                 raisweep",
                 head.version
             )),
             Ok(head) if head.format == FORMAT => {

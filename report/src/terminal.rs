@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use crate::basis::Basis;
 use crate::content::{Across, View, overview};
 use crate::sheet::Sheet;
 use crate::text::paragraph;
-use crate::verdict::{Basis, headline, in_words};
+use crate::verdict::{headline, in_words};
 use crate::{Report, sample};
 
 /// Blocks of text, with an empty line between them.

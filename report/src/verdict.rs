@@ -1,75 +1,45 @@
-//! The verdict in plain words, with what it rests on.
+//! The verdict in plain words.
 
-use raisweep_common::{Census, Holdout, Interval, Kind, Setting};
+use raisweep_common::{Kind, Setting};
 use raisweep_coordinator::{Effect, Row, Table};
 
 use crate::number::{counted, grouped, p_value, percent};
 use crate::{DatasetReport, Report};
 
-/// How much of a dataset its verdicts rest on.
-pub struct Basis<'a> {
-    dataset: &'a DatasetReport,
-    /// The share of users who were tested.
-    pub users: f64,
-    /// Their share of the ratings.
-    pub ratings: f64,
-    /// The share of tests that came within an hour of the user's newest training rating.
-    pub within_hour: f64,
-}
-
-impl<'a> Basis<'a> {
-    pub fn of(dataset: &'a DatasetReport) -> Self {
-        let Census { users, ratings, tests, pauses, .. } = dataset.census;
-        Self {
-            dataset,
-            users: users as f64 / dataset.summary.users as f64,
-            ratings: ratings as f64 / dataset.summary.ratings as f64,
-            within_hour: pauses[..=Interval::HOUR.bin()].iter().sum::<u64>() as f64 / tests as f64,
+/// The whole report in one sentence.
+pub fn headline(report: &Report) -> String {
+    let helps = |table: &&Table| table.verdict().recommended.is_some();
+    let (helped, all, preposition, nouns) = match &report.datasets[..] {
+        [DatasetReport { tables, .. }] => match &tables[..] {
+            [table] => return sentences(table).swap_remove(0),
+            _ => (tables.iter().filter(helps).count(), tables.len(), "at", "values of k"),
+        },
+        datasets => {
+            let helped = datasets.iter().filter(|of| of.tables.iter().any(|table| helps(&table)));
+            (helped.count(), datasets.len(), "on", "datasets")
         }
-    }
-
-    pub fn in_words(&self) -> String {
-        let DatasetReport { plan, census, .. } = self.dataset;
-        let (users, least) =
-            (counted(census.users, "user"), counted(plan.min_ratings.get().into(), "rating"));
-        let (tests, before) = match plan.holdout {
-            Holdout::Last(count) if count.get() == 1 => {
-                (format!("the last rating of {users} with {least} or more"), "previous")
-            }
-            Holdout::Last(count) => (
-                format!(
-                    "{}, up to the last {count} of each of {users} with {least} or more",
-                    counted(census.tests, "rating")
-                ),
-                "newest training",
-            ),
-            Holdout::After(date) => {
-                let tests = counted(census.tests, "rating");
-                (
-                    format!("{tests} after {date}, of {users} with {least} or more by then"),
-                    "newest training",
-                )
-            }
-        };
-        let caveat = match self.within_hour {
-            0.5.. => ", so this mostly measures prediction within one sitting",
-            _ => "",
-        };
-        let reach = self.dataset.social.as_ref().and_then(|social| social.reach?.warning(plan));
-        let reach = reach.map_or(String::new(), |words| format!(" {words}"));
-        format!(
-            "This rests on {tests}: {} of the users, who gave {} of the ratings. {} of these tests \
-             came within an hour of the user's {before} rating{caveat}.{reach}",
-            percent(self.users),
-            percent(self.ratings),
-            percent(self.within_hour),
-        )
+    };
+    match (helped, all) {
+        (0, 2) => format!(
+            "No setting was shown to beat the full history {preposition} either of the two {nouns}."
+        ),
+        (0, _) => format!(
+            "No setting was shown to beat the full history {preposition} any of the {all} {nouns}."
+        ),
+        (2, 2) => format!("Pruning helps {preposition} both {nouns}."),
+        _ if helped == all => format!("Pruning helps {preposition} all {all} {nouns}."),
+        _ => format!("Pruning helps {preposition} {helped} of the {all} {nouns}."),
     }
 }
 
 /// What a table shows. The first sentence is the answer.
 pub fn sentences(table: &Table) -> Vec<String> {
     [on_cuts(table), on_drift(table).unwrap_or_default()].concat()
+}
+
+/// The [`sentences`] as a paragraph.
+pub fn in_words(table: &Table) -> String {
+    sentences(table).join(" ")
 }
 
 /// The drift predictor is another model, so it is spoken of apart from the cuts.
@@ -104,7 +74,8 @@ fn on_cuts(table: &Table) -> Vec<String> {
         Some(row) => vec![
             format!("Pruning helps: use {}.", row.setting),
             format!(
-                "{} lowers MAE by {:.4} and removes {} of the training ratings; coverage goes from {} to {}.",
+                "{} lowers MAE by {:.4} and removes {} of the training ratings; coverage goes from \
+                 {} to {}.",
                 doing(row.setting),
                 -row.delta_mae().unwrap_or_default(),
                 removed(row),
@@ -138,37 +109,6 @@ fn on_cuts(table: &Table) -> Vec<String> {
     };
     sentences.extend(verdict.harmless.map(harmless));
     sentences
-}
-
-/// The whole report in one sentence.
-pub fn headline(report: &Report) -> String {
-    let helps = |table: &&Table| table.verdict().recommended.is_some();
-    let (helped, all, preposition, nouns) = match &report.datasets[..] {
-        [DatasetReport { tables, .. }] => match &tables[..] {
-            [table] => return sentences(table).swap_remove(0),
-            _ => (tables.iter().filter(helps).count(), tables.len(), "at", "values of k"),
-        },
-        datasets => {
-            let helped = datasets.iter().filter(|of| of.tables.iter().any(|table| helps(&table)));
-            (helped.count(), datasets.len(), "on", "datasets")
-        }
-    };
-    match (helped, all) {
-        (0, 2) => format!(
-            "No setting was shown to beat the full history {preposition} either of the two {nouns}."
-        ),
-        (0, _) => format!(
-            "No setting was shown to beat the full history {preposition} any of the {all} {nouns}."
-        ),
-        (2, 2) => format!("Pruning helps {preposition} both {nouns}."),
-        _ if helped == all => format!("Pruning helps {preposition} all {all} {nouns}."),
-        _ => format!("Pruning helps {preposition} {helped} of the {all} {nouns}."),
-    }
-}
-
-/// The [`sentences`] as a paragraph.
-pub fn in_words(table: &Table) -> String {
-    sentences(table).join(" ")
 }
 
 fn doing(setting: Setting) -> String {
@@ -245,8 +185,16 @@ fn validation(table: &Table) -> String {
 fn controls(table: &Table, recommended: Option<&Row>) -> Option<String> {
     if let Some(change) = recommended.and_then(|row| row.against_control) {
         return Some(match change.shown() {
-            Some(change @ ..0.0) => format!("It also beats its control by {:.4}, so the pause matters, not just having less history.", -change),
-            _ => "It was not shown to beat its control, so the gain may come from just having less history.".into(),
+            Some(change @ ..0.0) => format!(
+                "It also beats its control by {:.4}, so the pause matters, not just having less \
+                 history.",
+                -change
+            ),
+            _ => {
+                "It was not shown to beat its control, so the gain may come from just having less \
+                 history."
+                    .into()
+            }
         });
     }
     let changes: Vec<_> =
@@ -254,9 +202,12 @@ fn controls(table: &Table, recommended: Option<&Row>) -> Option<String> {
     let wins = changes.iter().flatten().filter(|&&change| change < 0.0).count();
     Some(match (wins, changes.iter().flatten().count() - wins) {
         _ if changes.is_empty() => return None,
-        (0, 0) => "No interval was shown to differ from its control, which cuts as much, but not at pauses.".into(),
+        (0, 0) => "No interval was shown to differ from its control, which cuts as much, but not \
+                   at pauses."
+            .into(),
         (wins, losses) => format!(
-            "Against controls that cut as much, but not at pauses, {wins} of {} did better and {losses} worse.",
+            "Against controls that cut as much, but not at pauses, {wins} of {} did better and \
+             {losses} worse.",
             counted(changes.len() as u64, "interval")
         ),
     })

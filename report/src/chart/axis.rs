@@ -5,8 +5,8 @@ use raisweep_common::{GAP_BINS, Interval, Kind, Setting};
 use crate::number::nine_digits;
 
 /// Ticks for lengths of time. The earlier ones go first where there is no room for all.
-const TIMES: &str = "1d 1y 1h 1min 1s 30d 7d 10y 100y 90d 3d 6h 10min 10s 3y 180d 14d 60d 2y 2d 12h \
-                     3h 30min 3min 5d 10d 20d 45d 5y";
+const TIMES: &str = "1d 1y 1h 1min 1s 30d 7d 10y 100y 90d 3d 6h 10min 10s 3y 180d 14d 60d 2y 2d \
+                     12h 3h 30min 3min 5d 10d 20d 45d 5y";
 /// The least distance between ticks, as a share of the axis.
 const TICK_ROOM: f64 = 0.125;
 /// The empty share of the axis beyond the outermost settings.

@@ -18,10 +18,10 @@ const REDUCTIONS: &str = "Reductions are shares of the full history's MAE; posit
                           merely losing hard cases raises it. The paired one uses the cases that \
                           both predict.";
 const MATRIX: &str = "+: applicable by the paper's rule, which is a lower MAE and coverage down by \
-                      at most 5 points. That MAE is unpaired and untested, so + is no evidence of a \
-                      gain. ++: also shown to be better by the paired test. -: not applicable.";
-const BEST: &str = "The best has the lowest paired change of those that keep coverage, if any does. \
-                    It is picked on the test cases, which flatters it.";
+                      at most 5 points. That MAE is unpaired and untested, so + is no evidence of \
+                      a gain. ++: also shown to be better by the paired test. -: not applicable.";
+const BEST: &str = "The best has the lowest paired change of those that keep coverage, if any \
+                    does. It is picked on the test cases, which flatters it.";
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
 const SCORES_LEGEND: &str = "unpaired and paired: MAE reduction. coverage: its change, in points.";
 

@@ -30,7 +30,8 @@ pub fn overview(report: &Report) -> Option<Sheet> {
     let mut notes = vec![LEGEND.to_owned()];
     if report.datasets.iter().any(|dataset| dataset.tables.len() > MOST_DETAILED) {
         notes.push(format!(
-            "Only the first {MOST_DETAILED} values of k have tables of their own; results.csv has all."
+            "Only the first {MOST_DETAILED} values of k have tables of their own; results.csv has \
+             all."
         ));
     }
     Some(Sheet {

@@ -45,18 +45,12 @@ impl<'a> View<'a> {
         let validated = |chosen| {
             format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
         };
+        let averaged = is_averaged.then(|| AVERAGED.into());
+        let notes = [Some(LEGEND.into()), averaged, self.table.chosen.map(validated), note];
         Sheet {
             name: self.file_name("results"),
             title: format!("{} ({})", self.subject(), self.neighbours()),
-            notes: [
-                Some(LEGEND.into()),
-                is_averaged.then(|| AVERAGED.into()),
-                self.table.chosen.map(validated),
-                note,
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
+            notes: notes.into_iter().flatten().collect(),
             columns,
             lines,
         }

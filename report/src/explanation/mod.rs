@@ -156,10 +156,8 @@ impl Explanation {
             ["similarity", "overlap"].into_iter().chain(self.is_social.then_some("influence"));
         let mut columns = vec![Column::text(self.noun())];
         columns.extend(numbers.chain(more.iter().copied()).map(Column::number));
-        unbroken(
-            &columns,
-            &Vec::from_iter(rows.map(|row| Line::new(row.into_iter().map(Some), false))),
-        )
+        let lines = rows.map(|row| Line::new(row.into_iter().map(Some), false));
+        unbroken(&columns, &Vec::from_iter(lines))
     }
 
     fn write_people(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -184,12 +182,8 @@ impl Explanation {
         let value = match of.unclipped {
             Ok(value) => value,
             Err(reason) => {
-                let reason = self.in_words(reason);
-                return writeln!(
-                    f,
-                    "{}",
-                    paragraph(&format!("{item} has no prediction: {reason}.{own}"))
-                );
+                let text = format!("{item} has no prediction: {}.{own}", self.in_words(reason));
+                return writeln!(f, "{}", paragraph(&text));
             }
         };
         let (listed, rest) = of.shares.split_at(of.shares.len().min(MOST_PEOPLE));
@@ -218,7 +212,8 @@ impl Explanation {
         let sum =
             format!("Prediction: {} = {value:.4}{clipped}.{own}", Vec::from_iter(terms).join(", "));
         let lead = format!(
-            "{item} is predicted by {people}. Each adds their weight times their rating's deviation from what is usual for them."
+            "{item} is predicted by {people}. Each adds their weight times their rating's \
+             deviation from what is usual for them."
         );
         writeln!(f, "{}\n\n{table}\n\n{}", paragraph(&lead), paragraph(&sum))
     }

@@ -50,7 +50,9 @@ impl Recommendations {
         self.has_ties |=
             rows.is_some() && each.any(|list| matches!(list, [a, b, ..] if a.value == b.value));
         self.recommendations += lists.len() as u64;
-        rows.into_iter().for_each(|rows| self.rows.extend(rows));
+        if let Some(rows) = rows {
+            self.rows.extend(rows);
+        }
     }
 
     /// The counts, in words, and what to try for those who got nothing.
@@ -59,10 +61,12 @@ impl Recommendations {
         let among = if self.listing.per_category { " in their interests" } else { "" };
         let remedy = match least.get() {
             1 => format!(
-                "no item on offer{among} is new to them and has a prediction; `raisweep explain` shows their history and neighbours"
+                "no item on offer{among} is new to them and has a prediction; `raisweep explain` \
+                 shows their history and neighbours"
             ),
             _ => format!(
-                "no item on offer{among} is new to them and has {least} neighbours behind it. If `raisweep explain` shows that they have some, lower --min-neighbours"
+                "no item on offer{among} is new to them and has {least} neighbours behind it. If \
+                 `raisweep explain` shows that they have some, lower --min-neighbours"
             ),
         };
         let missing = match (without, self.users) {
@@ -96,10 +100,7 @@ impl fmt::Display for Recommendations {
         if let Some(table) = self.rows.to_text() {
             writeln!(f, "{table}\n")?;
         }
-        writeln!(
-            f,
-            "{}",
-            paragraph(&format!("{}{}", self.summary(), if self.has_ties { CLIPPED } else { "" }))
-        )
+        let ties = if self.has_ties { CLIPPED } else { "" };
+        writeln!(f, "{}", paragraph(&(self.summary() + ties)))
     }
 }

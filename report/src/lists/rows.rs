@@ -42,13 +42,14 @@ impl<'a> ListRows<'a> {
 
     /// The rows of some whole lists.
     pub fn rows(&self, lists: &[Recommendation]) -> Result<Rows> {
-        let (mut rows, Self { store, background, labels, .. }) = (Rows::empty(&self.columns), self);
+        let Self { store, background, labels, columns } = self;
+        let mut rows = Rows::empty(columns);
         let lists = lists.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category));
         for (one, rank) in lists.flat_map(|list| list.iter().zip(1..)) {
-            let categories = one
-                .category
-                .as_ref()
-                .map_or(background.categories_of(one.item), std::slice::from_ref);
+            let categories = match &one.category {
+                Some(category) => std::slice::from_ref(category),
+                None => background.categories_of(one.item),
+            };
             let names: Vec<_> =
                 categories.iter().map(|&category| labels.category(category)).collect();
             let cell = |column: &&str| {
@@ -62,7 +63,7 @@ impl<'a> ListRows<'a> {
                     _ => Cell::Text(labels.title(one.item).unwrap_or_default().into()),
                 })
             };
-            rows.rows.push(self.columns.iter().map(cell).collect::<Result<_>>()?);
+            rows.rows.push(columns.iter().map(cell).collect::<Result<_>>()?);
         }
         Ok(rows)
     }
@@ -94,7 +95,9 @@ impl Rows {
 
     /// The id of the item in the first row.
     pub fn first_item(&self) -> Option<String> {
-        Some(self.to_json().get(0)?.get("item")?.as_str()?.into())
+        let column = self.columns.iter().position(|&name| name == "item")?;
+        let Cell::Text(id) = &self.rows.first()?[column] else { return None };
+        Some(String::from_utf8_lossy(id).into())
     }
 
     /// The first line of the CSV.

@@ -9,10 +9,11 @@ use raisweep_common::Kind;
 pub use files::ReportFile;
 
 use self::files::{FIGURES, Files, TABLES};
+use crate::basis::Basis;
 use crate::chart::Figure;
 use crate::content::{Across, View, overview};
 use crate::sheet::Sheet;
-use crate::verdict::{Basis, headline, in_words, sentences};
+use crate::verdict::{headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
 
 /// Should some text ever escape its escaping, the browser still runs and fetches nothing.

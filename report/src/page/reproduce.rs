@@ -24,8 +24,8 @@ pub fn reproduce(report: &Report) -> Markup {
         @for run in report.datasets.chunk_by(is_same_run) {
             @if let Some(model) = &run[0].model {
                 p {
-                    "These predictions came from the model " code { (printable(model)) } ", and the "
-                    "command below would use user-kNN in its place. Give its options to "
+                    "These predictions came from the model " code { (printable(model)) }
+                    ", and the command below would use user-kNN in its place. Give its options to "
                     code { "raisweep.compare" } " in Python."
                 }
             }

@@ -48,7 +48,8 @@ impl Analysis {
             Panel::new(&title, &axis, Unit::Signed, series).spanning(ends),
         ];
         let note = "Ties count for each variant. The leads have 95% intervals with Bonferroni's \
-                    correction: one that is clear of zero is significant. As the paper's Figures 2 and 4.";
+                    correction: one that is clear of zero is significant. As the paper's Figures 2 \
+                    and 4.";
         Some(self.figure("lead", "The best variant against the others", note, panels))
     }
 

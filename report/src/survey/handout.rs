@@ -68,8 +68,8 @@ impl Participant {
                     b { (TOP_SCORE) " (totally satisfactory)" } ". Their order means nothing."
                 }
                 p.on-screen {
-                    "Then save your answers, and give the saved file to whoever gave you this page. "
-                    "The page itself sends nothing anywhere."
+                    "Then save your answers, and give the saved file to whoever gave you this "
+                    "page. The page itself sends nothing anywhere."
                 }
                 noscript { p.verdict.on-screen {
                     "Saving needs JavaScript. Print this page, or fill in " (self.file) ".csv."

@@ -90,7 +90,8 @@ impl Key {
         }
         if version > VERSION {
             return Err(format!(
-                "the key has format version {version}, newer than this raisweep reads; upgrade raisweep"
+                "the key has format version {version}, newer than this raisweep reads; upgrade \
+                 raisweep"
             ));
         }
         let Stored::<Self> { survey, .. } =

@@ -124,11 +124,9 @@ impl Manova {
                 t_squared += (rest.mean / error).powi(2);
                 independent.push(rest);
             } else if rest.mean.abs() > ROUNDING {
-                return Err(
-                    "the covariance is singular: some combination of the variants differs \
-                            by the same amount for every participant, so T² would be infinite"
-                        .into(),
-                );
+                let why = "the covariance is singular: some combination of the variants differs by \
+                           the same amount for every participant, so T² would be infinite";
+                return Err(why.into());
             }
         }
         let rank = independent.len();

@@ -13,7 +13,8 @@ use crate::terminal::Screen;
 use crate::text::printable;
 
 const SIMULATED: &str = "These answers are simulated. A program gave them for generated users, and \
-                         nobody was surveyed, so they show how the tool works and nothing about people.";
+                         nobody was surveyed, so they show how the tool works and nothing about \
+                         people.";
 
 impl Analysis {
     /// A title that says so if the answers are simulated, since a table or figure may travel alone.
@@ -106,13 +107,15 @@ impl Analysis {
             @if let Some(figure) = self.lead_figure() { .figures { (page.figure(figure)) } }
             @if let Some(sheet) = self.pairs_sheet() { (page.sheet(sheet)) }
             h2 { "Who and what counts" }
-            @if shortfalls.is_empty() { p { "Every item has one valid score from its participant." } }
+            @if shortfalls.is_empty() {
+                p { "Every item has one valid score from its participant." }
+            }
             @for shortfall in &shortfalls { p { (shortfall) } }
             footer {
                 "Each score counts for every variant that proposed its item, and a participant's "
-                "satisfaction with a variant is the mean of those scores. The design is from section "
-                "4.1 of Margaris and Vassilakis (2018), here “the paper”. The lists were made by "
-                "raisweep " (printable(&key.release)) " from " (dataset) ", whose hash is "
+                "satisfaction with a variant is the mean of those scores. The design is from "
+                "section 4.1 of Margaris and Vassilakis (2018), here “the paper”. The lists were "
+                "made by raisweep " (printable(&key.release)) " from " (dataset) ", whose hash is "
                 (printable(&key.hash)) "."
             }
         };

@@ -1,36 +1,25 @@
 //! The `raisweep` command, as a library that its binary and the Python package share. To sweep
 //! from Rust, use [`raisweep_engine`].
 
-mod cluster_flags;
-mod file_flags;
 mod flags;
-mod list_flags;
 mod manual;
-mod plan_flags;
 mod progress;
 mod request;
-mod survey_flags;
+mod signals;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::sleep;
-use std::time::Duration;
 
 use clap::Parser;
 use raisweep_engine::{
     Analysis, Created, Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations,
     Report, Result, Tour,
 };
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::flags::{Command, Flags};
+use crate::flags::{Command, Flags, SurveyCommand};
 pub use crate::progress::Display;
 pub use crate::request::Request;
-use crate::survey_flags::SurveyCommand;
-
-const INTERRUPTED: u8 = 130;
+use crate::signals::{INTERRUPTED, stop_on_signal};
 
 /// Runs a command line, which starts with the program's name, and returns the exit code. It takes
 /// over the process's signals, and ends the process after `--help` or a misspelled flag.
@@ -88,10 +77,10 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Report(flags) => {
             shown(flags.json, flags.into_rebuild().run(monitor)?, Report::to_json)
         }
+        Command::Sweep(flags) if flags.dry_run => {
+            shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)
+        }
         Command::Sweep(flags) => match flags.split.part {
-            _ if flags.dry_run => {
-                shown(flags.output.json, flags.into_sweep()?.forecast(monitor)?, Forecast::to_json)
-            }
             Some(part) => return flags.into_sweep()?.run_part(part, monitor),
             None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
         },
@@ -104,25 +93,4 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
 
 fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> Vec<u8> {
     if as_json { json(&result) } else { result.to_string() }.into_bytes()
-}
-
-/// The first Ctrl-C or SIGTERM sets the flag, so that work stops and tidies up. A second one ends
-/// the process at once.
-fn stop_on_signal() -> Arc<AtomicBool> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), stop.clone())
-            .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
-            .expect("these signals can be caught");
-    }
-    // Work that waits for input, from a pipe or a terminal, doesn't see the flag.
-    let flag = Arc::clone(&stop);
-    std::thread::spawn(move || {
-        while !flag.load(Ordering::Relaxed) {
-            sleep(Duration::from_millis(500));
-        }
-        sleep(Duration::from_secs(3));
-        let _ = writeln!(io::stderr(), "Still stopping. Press Ctrl-C again to quit at once");
-    });
-    stop
 }

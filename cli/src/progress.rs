@@ -52,14 +52,20 @@ impl Display {
                 *running = Some(Running::begin(stage, steps, self.has_bars))
             }
             Progress::Advance(steps) => {
-                let line = running.as_mut().and_then(|running| running.advance(steps));
-                line.into_iter().filter(|_| !self.has_bars).for_each(|line| say(&line))
+                if let Some(line) = running.as_mut().and_then(|running| running.advance(steps))
+                    && !self.has_bars
+                {
+                    say(&line);
+                }
             }
-            Progress::Workers(count) => running.iter().for_each(|running| {
-                running
-                    .bar
-                    .set_prefix(format!(", {count} worker{}", if count == 1 { "" } else { "s" }))
-            }),
+            Progress::Workers(count) => {
+                if let Some(Running { bar, .. }) = &*running {
+                    bar.set_prefix(format!(
+                        ", {count} worker{}",
+                        if count == 1 { "" } else { "s" }
+                    ));
+                }
+            }
             Progress::End => *running = None,
             Progress::Note(note) | Progress::Warning(note) => match &*running {
                 Some(running) => running.bar.suspend(|| say(note)),

@@ -11,8 +11,9 @@ const WINDOW: usize = 32;
 /// A task is given up on after this many failures, or after this many of its workers were lost.
 const MOST_FAILURES: usize = 3;
 const MOST_LOSSES: u32 = 10;
-/// A task straggles after this many times the mean task's time, and no sooner than the next.
+/// A task straggles after this many times the mean task's time.
 const STRAGGLING: u32 = 3;
+/// It never does before this.
 const SOONEST_SECOND_RUN: Duration = Duration::from_secs(1);
 
 /// What the board needs to know of a task.
@@ -106,7 +107,9 @@ impl Board {
             self.release(task);
         }
         // One that has left may still have a call open, but no lease that could run out.
-        self.members[worker].is_present.then_some(())?;
+        if !self.members[worker].is_present {
+            return None;
+        }
         let task = self.choose_waiting(worker).or_else(|| self.choose_straggler(worker, now))?;
         self.waiting.remove(&task);
         self.states[task].runs += 1;

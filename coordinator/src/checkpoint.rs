@@ -80,8 +80,8 @@ impl Checkpoint {
     /// Removes, as far as it can, all blocks but these, and what killed processes left.
     pub(crate) fn keep_only(&self, keys: impl Iterator<Item = BlockKey>) {
         let kept: HashSet<_> = keys.map(|key| self.path(key)).collect();
-        for path in self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-        {
+        let entries = self.folder.read_dir().into_iter().flatten().flatten();
+        for path in entries.map(|entry| entry.path()) {
             let is_block = path.extension().is_some_and(|extension| extension == EXTENSION);
             if is_block && !kept.contains(&path) {
                 let _ = fs::remove_file(path);

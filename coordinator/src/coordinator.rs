@@ -29,8 +29,22 @@ pub struct Coordinator {
 }
 
 impl Coordinator {
+    /// Computes whatever the checkpoint lacks of a part of the work. Without a listener, `means`
+    /// run the tasks. With one, those who join do, beside its local threads.
+    pub fn run(
+        work: Work,
+        part: Part,
+        means: Means,
+        listener: Option<Listener>,
+        monitor: &Monitor,
+    ) -> Result<Arc<Self>> {
+        let coordinator = Arc::new(means.pool.install(|| Self::new(work, part, monitor))?);
+        coordinator.run_tasks(means, listener)?;
+        Ok(coordinator)
+    }
+
     /// Takes what it can of the part from the checkpoint, and lists the tasks that are left.
-    pub fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Arc<Self>> {
+    fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
         let merge = Merge::new(work)?;
         let blocks: Vec<_> = part.of(merge.blocks()).collect();
         let missing: Vec<_> =
@@ -46,18 +60,17 @@ impl Coordinator {
                 places.push(Place { block: order, shard: (block.trial, shard) });
             }
         }
-        Ok(Arc::new(Self {
+        Ok(Self {
             merge,
             board: Board::new(places).into(),
             unmerged: tasks.len().into(),
             tasks,
             failure: Mutex::default(),
             monitor: monitor.child(),
-        }))
+        })
     }
 
-    /// Has the tasks run: by `means` if it has threads, and by whoever joins through the listener.
-    pub fn run(self: &Arc<Self>, means: Means, listener: Option<Listener>) -> Result<()> {
+    fn run_tasks(self: &Arc<Self>, means: Means, listener: Option<Listener>) -> Result<()> {
         if self.is_done() {
             return listener.map_or(Ok(()), |listener| listener.close());
         }
@@ -67,12 +80,16 @@ impl Coordinator {
         };
         self.monitor.tell(Progress::Begin(stage, Some(self.tasks.len() as u64)));
         let has_others = listener.is_some();
+        let threads = listener.as_ref().map_or(means.threads, Listener::local_threads);
+        let means = Means { threads, ..means };
         std::thread::scope(|scope| {
-            if means.threads > 0 {
+            if threads > 0 {
                 let worker = local::join(self, means);
                 scope.spawn(move || local::work(self, worker, means, has_others));
             }
-            listener.into_iter().for_each(|listener| listener.serve(self));
+            if let Some(listener) = listener {
+                listener.serve(self).unwrap_or_else(|error| self.abort(error));
+            }
         });
         self.monitor.tell(Progress::End);
         match self.failure().take() {

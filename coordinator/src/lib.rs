@@ -13,14 +13,15 @@ mod results;
 mod schedule;
 mod statistics;
 mod verdict;
+mod work;
 
 pub use board::Record;
 pub use checkpoint::Checkpoint;
 pub use coordinator::Coordinator;
-pub use merge::{Scheduled, Work};
 pub use part::Part;
 pub use remote::{Listen, Listener};
 pub use results::{Change, Comparison, Effect, PauseError, Row, Table};
 pub use schedule::Schedule;
 pub use statistics::TTest;
 pub use verdict::Verdict;
+pub use work::{Scheduled, Work};

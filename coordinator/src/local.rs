@@ -10,9 +10,8 @@ use crate::{Coordinator, Record};
 /// Returns the worker's number.
 pub fn join(coordinator: &Coordinator, means: Means) -> usize {
     let (name, backend) = (process_name(), means.backend.to_string());
-    coordinator
-        .board()
-        .join(Record { name, backend, threads: means.threads, ..Record::default() }, None)
+    let record = Record { name, backend, threads: means.threads, ..Record::default() };
+    coordinator.board().join(record, None)
 }
 
 /// With other workers, the threads stay to the end, since tasks may come back from those.
@@ -45,8 +44,10 @@ impl TaskSource for Local<'_> {
     }
 
     fn deliver(&self, id: usize, result: Result<TaskResult>) -> Result<()> {
-        let result = result.map(|result| self.coordinator.accept(self.worker, id, result));
-        result.unwrap_or_else(|error| self.coordinator.abort(error));
+        match result {
+            Ok(result) => self.coordinator.accept(self.worker, id, result),
+            Err(error) => self.coordinator.abort(error),
+        }
         self.coordinator.monitor.check()
     }
 }

@@ -1,38 +1,15 @@
 //! Collects task results, in any order and from any thread, into the scores of the whole sweep.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Mutex;
 
 use raisweep_common::{
-    Error, Evidence, FinishedBlock, Goal, Plan, Result, Scores, Target, Task, TaskResult, Trial,
+    Error, Evidence, FinishedBlock, Goal, Result, Scores, Target, Task, TaskResult,
 };
 use raisweep_proto::Expected;
 
 use crate::checkpoint::BlockKey;
-use crate::{Checkpoint, Schedule};
-
-/// A trial, with its tasks.
-pub struct Scheduled {
-    /// The plan, applied to one dataset.
-    pub trial: Trial,
-    /// The store's file, if it has one. Workers that can see it need no copy.
-    pub file: Option<PathBuf>,
-    /// Its tasks.
-    pub schedule: Schedule,
-}
-
-/// What a sweep has to compute.
-pub struct Work {
-    /// The plan.
-    pub plan: Plan,
-    /// Each dataset's test, and any validation.
-    pub trials: Vec<Scheduled>,
-    /// Where finished blocks are kept, and looked for.
-    pub checkpoint: Option<Checkpoint>,
-    /// Whether the checkpoint also gets each test case's outcomes.
-    pub keep_outcomes: bool,
-}
+use crate::{Scheduled, Work};
 
 /// A block of one trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,17 +35,12 @@ impl Merge {
             let key = BlockKey::maker(trial)?;
             Ok((0..schedule.blocks()).map(|block| key(schedule.targets(block))).collect())
         };
-        Ok(Self {
-            keys: work
-                .checkpoint
-                .iter()
-                .flat_map(|_| &work.trials)
-                .map(keys)
-                .collect::<Result<_>>()?,
-            open: Mutex::default(),
-            scores: work.trials.iter().map(|of| Scores::empty(&of.trial).into()).collect(),
-            work,
-        })
+        let keys = match work.checkpoint {
+            Some(_) => work.trials.iter().map(keys).collect::<Result<_>>()?,
+            None => Vec::new(),
+        };
+        let scores = work.trials.iter().map(|of| Scores::empty(&of.trial).into()).collect();
+        Ok(Self { work, keys, open: Mutex::default(), scores })
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
@@ -104,8 +76,11 @@ impl Merge {
 
     fn load(&self, block: Block) -> Option<FinishedBlock> {
         let checkpoint = self.work.checkpoint.as_ref()?;
-        checkpoint
-            .load(self.keys[block.trial][block.number], self.expected(block, &self.task(block, 0)))
+        checkpoint.load(self.key(block), self.expected(block, &self.task(block, 0)))
+    }
+
+    fn key(&self, block: Block) -> BlockKey {
+        self.keys[block.trial][block.number]
     }
 
     /// Takes a task's result. Each task's comes once.
@@ -118,10 +93,10 @@ impl Merge {
             },
         };
         self.add_scores(block, &finished);
-        let save = |checkpoint: &Checkpoint| {
-            checkpoint.save(self.keys[block.trial][block.number], &finished)
-        };
-        self.work.checkpoint.as_ref().map_or(Ok(()), save)
+        match &self.work.checkpoint {
+            Some(checkpoint) => checkpoint.save(self.key(block), &finished),
+            None => Ok(()),
+        }
     }
 
     fn add_scores(&self, block: Block, finished: &FinishedBlock) {
@@ -147,12 +122,8 @@ impl Merge {
 
     fn finish(&self, block: Block, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
         let (trial, task) = (&self.work.trials[block.trial].trial, self.task(block, 0));
-        Ok(FinishedBlock::new(
-            trial,
-            &Target::all(trial, &task.targets)?,
-            evidence,
-            task.keep_outcomes,
-        ))
+        let targets = Target::all(trial, &task.targets)?;
+        Ok(FinishedBlock::new(trial, &targets, evidence, task.keep_outcomes))
     }
 
     pub fn scores(&self) -> impl Iterator<Item = Scores> {
@@ -160,18 +131,13 @@ impl Merge {
     }
 
     pub fn finished(&self, block: Block) -> Result<FinishedBlock> {
-        let lost = || {
-            Error::Cluster(
-                "the checkpoint changed during the sweep; run the same command again".into(),
-            )
-        };
-        self.load(block).ok_or_else(lost)
+        let problem = "the checkpoint changed during the sweep; run the same command again";
+        self.load(block).ok_or_else(|| Error::Cluster(problem.into()))
     }
 
     pub fn tidy(&self) {
-        self.work
-            .checkpoint
-            .iter()
-            .for_each(|checkpoint| checkpoint.keep_only(self.keys.iter().flatten().copied()));
+        if let Some(checkpoint) = &self.work.checkpoint {
+            checkpoint.keep_only(self.keys.iter().flatten().copied());
+        }
     }
 }

@@ -225,8 +225,8 @@ impl Table {
             };
             let mut table = of(scores);
             if let Some(inner) = validation.map(of) {
-                (table.is_validated, table.chosen) =
-                    (true, inner.lowest(None).map(|row| row.setting));
+                table.is_validated = true;
+                table.chosen = inner.lowest(None).map(|row| row.setting);
                 for (row, inner) in table.rows.iter_mut().zip(&inner.rows) {
                     row.validation_delta_mae = inner.delta_mae();
                 }
@@ -247,7 +247,7 @@ impl Table {
             let new = grid.settings().zip(settings).skip(usize::from(!rows.is_empty()));
             rows.extend(new.map(|(setting, scores)| Row::new(setting, scores, tests, plan)));
         }
-        // The drift predictor answers another question, so the size of the grid doesn't weaken its test.
+        // The drift predictor answers another question, so a large grid doesn't weaken its test.
         let drift = rows.partition_point(|row| row.setting.kind() != Some(Kind::Drift));
         for family in <[_; 2]>::from(rows.split_at_mut(drift)) {
             correct_rows(family, |row| row.comparison.as_mut()?.change.test.as_mut());

@@ -33,8 +33,8 @@ impl Table {
         }
     }
 
-    /// The rows of the settings that one could use: neither the baseline, nor a control, nor another
-    /// predictor.
+    /// The rows of the settings that one could use: neither the baseline, nor a control, nor
+    /// another predictor.
     pub fn cuts(&self) -> impl Iterator<Item = &Row> {
         self.rows
             .iter()
@@ -52,7 +52,8 @@ impl Table {
         self.rows.iter().find(|row| Some(row.setting) == self.chosen)
     }
 
-    /// Of the cuts that keep coverage, of one kind or of any, the one with the lowest change in MAE.
+    /// Of the cuts that keep coverage, of one kind or of any, the one with the lowest change in
+    /// MAE.
     pub fn lowest(&self, kind: Option<Kind>) -> Option<&Row> {
         let of_kind = self.cuts().filter(|row| kind.is_none() || row.setting.kind() == kind);
         lowest(of_kind.filter(|row| row.keeps_coverage(self.full())))
@@ -70,8 +71,8 @@ mod tests {
 
     use super::*;
 
-    /// Of 1,000 cases, which `full` predicts with an error of 1: a setting's ratings kept, its cases
-    /// predicted, and the mean and spread of their changes.
+    /// Of 1,000 cases, which `full` predicts with an error of 1: a setting's ratings kept, its
+    /// cases predicted, and the mean and spread of their changes.
     fn scores(settings: &[(i64, usize, f64, f64)]) -> (Plan, Scores) {
         let mut plan = Plan::default();
         plan.set("rai", &format!("1..{}:1", settings.len())).unwrap();

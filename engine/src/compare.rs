@@ -42,8 +42,8 @@ impl Sweep {
                 let users = pool.install(|| trial.each(|user, split| Ok((user, split))))?;
                 let block = Exam { dataset, trial, users, monitor }.run(&mut model)?;
                 if trial.goal == Goal::Test {
-                    predictions
-                        .push(PredictionRows::new(&data.name, trial).batch(&block.outcomes)?);
+                    let rows = PredictionRows::new(&data.name, trial);
+                    predictions.push(rows.batch(&block.outcomes)?);
                 }
                 scores.push(block.scores);
             }
@@ -146,13 +146,16 @@ impl Exam<'_> {
         let mut is_rated = vec![false; store.summary().items as usize];
         let rated = kept.iter().flat_map(|(_, history)| history.items);
         rated.for_each(|item| is_rated[item.index()] = true);
-        let outcome = |length: usize, item: ItemId, value: f64| match () {
-            _ if !value.is_nan() => {
+        let outcome = |length: usize, item: ItemId, value: f64| {
+            if !value.is_nan() {
                 Outcome::Predicted { value: self.trial.bounds.clip(value), neighbours: 0 }
+            } else if length == 0 {
+                Outcome::Missing(Reason::NoHistory)
+            } else if !is_rated[item.index()] {
+                Outcome::Missing(Reason::UnseenItem)
+            } else {
+                Outcome::Missing(Reason::NoNeighbour)
             }
-            _ if length == 0 => Outcome::Missing(Reason::NoHistory),
-            _ if !is_rated[item.index()] => Outcome::Missing(Reason::UnseenItem),
-            _ => Outcome::Missing(Reason::NoNeighbour),
         };
         let (mut outcomes, mut rest) = (Vec::with_capacity(pairs), &values[..]);
         for ((_, Split { hidden, .. }), &length) in users() {
@@ -165,10 +168,12 @@ impl Exam<'_> {
 }
 
 fn check(values: &[f64], pairs: usize, setting: Setting) -> Result<()> {
-    let problem = match values.iter().position(|value| value.is_infinite()) {
-        _ if values.len() != pairs => format!("{} predictions for {pairs} pairs", values.len()),
-        Some(at) => format!("{} for the pair at index {at}", values[at]),
-        None => return Ok(()),
+    let problem = if values.len() != pairs {
+        format!("{} predictions for {pairs} pairs", values.len())
+    } else if let Some(at) = values.iter().position(|value| value.is_infinite()) {
+        format!("{} for the pair at index {at}", values[at])
+    } else {
+        return Ok(());
     };
     Err(Error::Request(format!(
         "at {setting}, the model gave {problem}; give a number, or NaN, for each test pair"

@@ -1,11 +1,10 @@
 //! Where a dataset is, what it is called, and how it is loaded.
 
 use std::ffi::OsStr;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Monitor, Result};
 use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
@@ -48,17 +47,19 @@ impl Data {
         Self::named(&name.to_string_lossy(), path)
     }
 
+    /// From `PATH` or `NAME=PATH`. An existing path wins.
+    pub fn from_argument(argument: &Path) -> Self {
+        match argument.to_str().and_then(|text| text.split_once('=')) {
+            Some((name, path)) if !argument.exists() && !name.is_empty() && !path.is_empty() => {
+                Self::named(name, path.as_ref())
+            }
+            _ => Self::at(argument),
+        }
+    }
+
     /// A table in memory, under this name.
     pub fn in_memory(name: &str, frame: Frame) -> Self {
         Self { frame: Some(frame), ..Self::named(name, Frame::LABEL.as_ref()) }
-    }
-
-    /// With `twice`, even a pipe can be read again.
-    pub(crate) fn open(&self, twice: bool) -> Result<Input> {
-        match &self.frame {
-            Some(frame) => Ok(Input::of_frame(frame)),
-            None => Input::open(&[&self.path], twice),
-        }
     }
 
     fn named(name: &str, path: &Path) -> Self {
@@ -72,8 +73,13 @@ impl Data {
     }
 
     /// The keys that [`Self::set`] takes. They are the command line's flags.
-    pub fn keys() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
         Options::KEYS.into_iter().chain(SideFiles::KEYS)
+    }
+
+    /// Whether an option is one for [`Self::set`], and not a plan's.
+    pub fn has_key(key: &str) -> bool {
+        Self::keys().any(|own| own == key)
     }
 
     /// Sets an option for reading, or a side file, whose path counts from `folder`.
@@ -84,24 +90,22 @@ impl Data {
         }
     }
 
-    /// The options that, [set](Self::set) on the default, give these, with each path as `spell` has it.
+    /// The options that, [set](Self::set) on the default, give these. `spell` writes each path.
     pub(crate) fn entries(&self, spell: impl Fn(&Path) -> String) -> Vec<(&'static str, String)> {
         [self.options.entries(), self.side.entries(spell)].concat()
+    }
+
+    /// With `twice`, even a pipe can be read again.
+    pub(crate) fn open(&self, twice: bool) -> Result<Input> {
+        match &self.frame {
+            Some(frame) => Ok(Input::of_frame(frame)),
+            None => Input::open(&[&self.path], twice),
+        }
     }
 
     /// Every file on disk that it may read, once it is opened as this input.
     pub(crate) fn files<'a>(&'a self, input: &'a Input) -> Vec<&'a Path> {
         files(&Vec::from_iter(self.side.paths().chain([&*self.path])), [input])
-    }
-
-    /// From `PATH` or `NAME=PATH`. An existing path wins.
-    pub fn from_argument(argument: &Path) -> Self {
-        match argument.to_str().and_then(|text| text.split_once('=')) {
-            Some((name, path)) if !argument.exists() && !name.is_empty() && !path.is_empty() => {
-                Self::named(name, path.as_ref())
-            }
-            _ => Self::at(argument),
-        }
     }
 }
 
@@ -138,19 +142,4 @@ pub(crate) fn files<'a>(
         .map(Input::real_path)
         .chain(inputs.into_iter().flat_map(Input::files))
         .collect()
-}
-
-/// For `map_err`: a request that doesn't suit one dataset is a fault of that dataset.
-pub(crate) fn blame(path: &Path) -> impl FnOnce(Error) -> Error {
-    move |error| match error {
-        Error::Request(problem) => Error::data(path)(problem),
-        other => other,
-    }
-}
-
-/// A private folder that is removed when it is dropped.
-pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
-    let mut private = tempfile::Builder::new();
-    private.permissions(std::fs::Permissions::from_mode(0o700));
-    private.tempdir().map_err(Error::io("write in", &std::env::temp_dir()))
 }

@@ -4,11 +4,12 @@ use std::num::NonZeroU32;
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
+use raisweep_formats::Labels;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
 use raisweep_worker::{Circle, Voice, Vote};
 
-use crate::recommender::{self, ListOptions, Recommender};
-use crate::{Data, Resources};
+use crate::recommender::Recommender;
+use crate::{Data, ListOptions, list_options};
 
 /// Explains a user's place in `recommend`. Nothing is hidden.
 #[derive(Debug, Clone)]
@@ -29,20 +30,19 @@ impl Explain {
     /// Finds the user's neighbours or influencers, as `recommend` does.
     pub fn run(&self, monitor: &Monitor) -> Result<Explanation> {
         let Self { data, plan, .. } = self;
-        let (setting, listing) =
-            (recommender::setting(plan)?, ListOptions::default().check(data, plan)?);
-        let input = data.open(false)?;
-        let resources = Resources { threads: self.threads, ..Resources::default() };
-        let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
+        let setting = list_options::setting(plan)?;
+        let listing = ListOptions::default().check(data, plan)?;
+        let recommender = Recommender::load(data, &data.open(false)?, plan, self.threads, monitor)?;
         let user = recommender.user(&self.user)?;
         let item = self.item.as_deref().map(|id| recommender.item(id)).transpose()?;
 
         let trial = &recommender.trial(plan, listing)?;
-        let mut circle = recommender.pool.install(|| Circle::of(trial, user))?;
+        let Recommender { dataset, pool, .. } = &recommender;
+        let mut circle = pool.install(|| Circle::of(trial, user))?;
         circle.voices.sort_unstable_by_key(Voice::standing);
         let (store, scale) = (&trial.store, &trial.store.summary().scale);
         let people = circle.voices.iter().map(|voice| person(trial, user, voice));
-        let prediction = |item| prediction(&recommender, trial, &circle, item);
+        let prediction = |item| pool.install(|| prediction(trial, &circle, item, &dataset.labels));
         Ok(Explanation {
             user: self.user.clone(),
             setting,
@@ -54,57 +54,44 @@ impl Explain {
     }
 }
 
-fn text(id: &[u8]) -> String {
-    String::from_utf8_lossy(id).into()
-}
-
 fn person(trial: &Trial, target: UserId, voice: &Voice) -> Result<Person> {
     Ok(Person {
-        user: text(trial.store.user_name(voice.user)?),
+        user: String::from_utf8_lossy(trial.store.user_name(voice.user)?).into(),
         similarity: f64::from(voice.similarity.0) / f64::from(Weight::ONE.0),
         overlap: voice.overlap,
         influence: trial.background.network.as_ref().map(|of| of.strength(target, voice.count)),
     })
 }
 
-fn prediction(
-    recommender: &Recommender,
-    trial: &Trial,
-    circle: &Circle,
-    item: ItemId,
-) -> Result<Prediction> {
+fn prediction(trial: &Trial, circle: &Circle, item: ItemId, labels: &Labels) -> Result<Prediction> {
     let (store, scale) = (&trial.store, &trial.store.summary().scale);
     let (votes, mut total) = (circle.raters(trial, item)?, Tally::default());
     votes.iter().for_each(|vote| total += vote.tally);
     let drift = trial.drift.as_ref();
     let share = |vote: &Vote| {
+        let usual = drift.map_or(vote.cut.mean(), |of| of.baseline(vote.voice.user, item));
         Ok(Share {
             person: person(trial, circle.user, &vote.voice)?,
             rating: scale.rating(vote.level).value(),
-            mean: scale
-                .value(drift.map_or(vote.cut.mean(), |of| of.baseline(vote.voice.user, item))),
+            mean: scale.value(usual),
             weight: vote.voice.weight() as f64 / total.weight as f64
                 * drift.map_or(1.0, |of| of.neighbours_share(&total)),
         })
     };
-    let predictor = trial.predictor(
-        circle.user,
-        trial.split(circle.user)?.unwrap_or_default().training,
-        &circle.cut,
-    );
-    let (outcome, terms) = match votes.is_empty() && drift.is_none() {
-        true => (Err(why_none(trial, circle, item)?), Vec::new()),
-        false => {
-            (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
-        }
+    let training = trial.split(circle.user)?.unwrap_or_default().training;
+    let predictor = trial.predictor(circle.user, training, &circle.cut);
+    let (unclipped, terms) = if votes.is_empty() && drift.is_none() {
+        (Err(why_none(trial, circle, item)?), Vec::new())
+    } else {
+        (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
     };
     let history = store.history(circle.user)?;
     let own = history.items.iter().position(|&rated| rated == item);
     Ok(Prediction {
-        item: text(store.item_name(item)?),
-        title: recommender.labels.title(item).map(text),
+        item: String::from_utf8_lossy(store.item_name(item)?).into(),
+        title: labels.title(item).map(|title| String::from_utf8_lossy(title).into()),
         own_rating: own.map(|at| scale.rating(history.levels[at]).value()),
-        unclipped: outcome,
+        unclipped,
         terms,
         bounds: trial.bounds,
         shares: votes.iter().map(share).collect::<Result<_>>()?,

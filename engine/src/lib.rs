@@ -1,8 +1,8 @@
 //! Tests whether dropping what came before a long pause in each user's ratings makes user-kNN
 //! predict better. Each of raisweep's commands is one type here, run from file to report.
 //!
-//! Start with [`Sweep`]. It takes [`Data`], which is a file or an Arrow table, and a [`Plan`], whose
-//! options are spelled as on the command line. [`Sweep::compare`] tests a model of your own.
+//! Start with [`Sweep`]. It takes [`Data`], which is a file or an Arrow table, and a [`Plan`],
+//! whose options are spelled as on the command line. [`Sweep::compare`] tests a model of your own.
 //!
 //! ```
 //! use raisweep_engine::{Data, Monitor, Plan, Sweep};
@@ -29,10 +29,12 @@
 
 mod compare;
 mod data;
+mod dataset;
 mod demo;
 mod explain;
 mod import;
 mod inspect;
+mod list_options;
 mod output;
 mod plan_file;
 mod predictions;
@@ -56,6 +58,7 @@ pub use demo::Demo;
 pub use explain::Explain;
 pub use import::Import;
 pub use inspect::Inspect;
+pub use list_options::ListOptions;
 pub use output::Output;
 pub use prune::Prune;
 pub use raisweep_common::{
@@ -70,7 +73,6 @@ pub use raisweep_report::{
 };
 pub use rebuild::Rebuild;
 pub use recommend::Recommend;
-pub use recommender::ListOptions;
 pub use resources::Resources;
 pub use round::Round;
 pub use survey::{AnalyseSurvey, CreateSurvey};

@@ -1,13 +1,15 @@
 //! Where a command's files go, and the checks that keep them from replacing anything of value.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Result, WholeFile};
 use raisweep_proto::JoinFile;
 use raisweep_report::PredictionRows;
 
+use crate::Resources;
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 use crate::table_file::TableFile;
@@ -25,36 +27,58 @@ pub struct Output {
 
 impl Output {
     /// Refuses, before any work, the files that a sweep must not or cannot write.
-    pub(crate) fn check(&self, inputs: &[&Path], join_file: Option<&Path>) -> Result<()> {
-        let predictions = self.predictions.as_deref();
-        predictions.map(|path| TableFile::check_name("--predictions", path)).transpose()?;
-        self.folder.iter().try_for_each(|folder| ReportFolder(folder).check_for_sweep())?;
-        let in_folder: Vec<_> =
-            self.folder.iter().flat_map(|folder| RunFolder::files(folder)).collect();
-        let mut files: Vec<_> =
-            in_folder.iter().map(|(path, is_ours)| ("--out", path.as_path(), *is_ours)).collect();
-        files.extend(
-            predictions.map(|path| {
-                ("--predictions", path, TableFile::is_at(path, &PredictionRows::COLUMNS))
-            }),
-        );
-        files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
-
+    pub(crate) fn check(&self, inputs: &[&Path], resources: &Resources) -> Result<()> {
+        let predictions =
+            |path| Destination::table("--predictions", path, &PredictionRows::COLUMNS);
+        let predictions = self.predictions.as_deref().map(predictions).transpose()?;
+        let mut files = Vec::new();
+        if let Some(folder) = &self.folder {
+            ReportFolder(folder).check_for_sweep()?;
+            files.extend(RunFolder::files(folder));
+        }
+        files.extend(predictions);
+        files.extend(Destination::join_file(resources));
         check_files(files, inputs, self.overwrite)
     }
 }
 
-/// Refuses files that can't be written, or are one and the same. Each comes with the flag that
-/// names it, and whether what is there may be replaced without `overwrite`.
+/// A file that a command is going to write.
+pub(crate) struct Destination {
+    /// The flag that names it.
+    flag: &'static str,
+    path: PathBuf,
+    /// Whether what is there may be replaced without `--overwrite`.
+    is_ours: bool,
+}
+
+impl Destination {
+    /// A file in the `--out` folder.
+    pub fn in_out(path: PathBuf, is_ours: bool) -> Self {
+        Self { flag: "--out", path, is_ours }
+    }
+
+    /// A [`TableFile`] with these columns.
+    pub fn table(flag: &'static str, path: &Path, columns: &[&str]) -> Result<Self> {
+        TableFile::check_name(flag, path)?;
+        Ok(Self { flag, path: path.into(), is_ours: TableFile::is_at(path, columns) })
+    }
+
+    pub fn join_file(resources: &Resources) -> Option<Self> {
+        let path = &resources.listen.as_ref()?.join_file;
+        Some(Self { flag: "--join-file", path: path.clone(), is_ours: JoinFile::is_at(path) })
+    }
+}
+
+/// Refuses files that can't be written, or are one and the same.
 pub(crate) fn check_files(
-    files: Vec<(&str, &Path, bool)>,
+    files: impl IntoIterator<Item = Destination>,
     inputs: &[&Path],
     overwrite: bool,
 ) -> Result<()> {
     // With the folders made, each file has one real path, however it was spelled.
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
-    for (flag, path, is_ours) in files {
-        let real = start_file(path, inputs, is_ours || overwrite)?.path().to_owned();
+    for Destination { flag, path, is_ours } in files {
+        let real = start_file(&path, inputs, is_ours || overwrite)?.path().to_owned();
         if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
             let path = path.display();
             return Err(Error::Request(format!("{first} writes {path}; give {flag} another name")));
@@ -87,6 +111,21 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<WholeFile> {
     let mut file = WholeFile::create(path)?;
     file.append(bytes)?;
     Ok(file)
+}
+
+/// It need not be there: another process of the same sweep may have come first.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.map_err(Error::io("replace", path)),
+    }
+}
+
+/// A private folder that is removed when it is dropped.
+pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
+    let mut private = tempfile::Builder::new();
+    private.permissions(fs::Permissions::from_mode(0o700));
+    private.tempdir().map_err(Error::io("write in", &std::env::temp_dir()))
 }
 
 /// Whether there is anything at `path` but an empty file.

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use raisweep_common::{Error, Plan, Result};
-
 use toml::{Table, Value};
 
 use crate::{Data, Sweep};
@@ -26,7 +25,7 @@ impl Sweep {
 
     /// Sets an option of the plan, or of every dataset, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
-        match Data::keys().any(|own| own == key) {
+        match Data::has_key(key) {
             true => self.data.iter_mut().try_for_each(|data| data.set(key, text, Path::new(""))),
             false => self.plan.set(key, text),
         }
@@ -45,7 +44,7 @@ impl Sweep {
                 "predictions" => self.output.predictions = Some(folder.join(text)),
                 "threads" => self.resources.threads = Some(count()?),
                 "shards" => self.resources.shards = count()?,
-                _ if Data::keys().any(|own| own == key) => reading.set(key, text, folder)?,
+                _ if Data::has_key(key) => reading.set(key, text, folder)?,
                 _ => self.plan.set(key, text)?,
             }
             Ok(())
@@ -96,18 +95,15 @@ fn dataset(value: &Value, folder: &Path, reading: &Data) -> Result<Data, String>
         path => Table::from_iter([("path".into(), path.clone())]),
     };
     let (mut name, mut path, mut reading) = (None, None, reading.clone());
-    each_option(
-        &table,
-        &Vec::from_iter(["name", "path"].into_iter().chain(Data::keys())),
-        |key, text| {
-            match key {
-                "name" => name = Some(text.to_owned()),
-                "path" => path = Some(if text == "-" { text.into() } else { folder.join(text) }),
-                _ => reading.set(key, text, folder)?,
-            }
-            Ok(())
-        },
-    )?;
+    let keys = Vec::from_iter(["name", "path"].into_iter().chain(Data::keys()));
+    each_option(&table, &keys, |key, text| {
+        match key {
+            "name" => name = Some(text.to_owned()),
+            "path" => path = Some(if text == "-" { text.into() } else { folder.join(text) }),
+            _ => reading.set(key, text, folder)?,
+        }
+        Ok(())
+    })?;
     let data = Data::at(&path.ok_or("each dataset needs a path")?);
     Ok(Data { name: name.unwrap_or(data.name), path: data.path, ..reading })
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use raisweep_common::{CaseOutcomes, Goal, Monitor, Progress, Result, Stage};
 use raisweep_coordinator::{Coordinator, Scheduled};
-
 use raisweep_report::PredictionRows;
 use rayon::prelude::*;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use raisweep_common::{Error, Monitor, Result};
 use raisweep_report::Report;
 
-use crate::output::start_file;
+use crate::output::{Destination, check_files};
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 
@@ -42,7 +42,7 @@ impl Rebuild {
         };
 
         let folder = ReportFolder(out);
-        let mut files = vec![folder.page()];
+        let mut files = vec![folder.page_destination()];
         if !is_in_place {
             if RunFolder::is_at(out) {
                 let out = out.display();
@@ -50,21 +50,18 @@ impl Rebuild {
                     "{out} belongs to a sweep; choose another --out"
                 )));
             }
-            files.extend(
-                [folder.stored(), folder.results()].map(|path| (path, folder.has_stored())),
-            );
+            let results = [folder.stored(), folder.results()];
+            files.extend(results.map(|path| Destination::in_out(path, folder.has_stored())));
         }
         let inputs = Vec::from_iter(self.runs.iter().map(|run| ReportFolder(run).stored()));
         let inputs = Vec::from_iter(inputs.iter().map(PathBuf::as_path));
         folder.check_for_sweep()?;
-        for (path, is_ours) in files {
-            start_file(&path, &inputs, is_ours || self.overwrite)?;
-        }
+        check_files(files, &inputs, self.overwrite)?;
         if !is_in_place {
             folder.write_results(&report)?;
         }
         folder.write_views(&report.files(), monitor)?;
-        monitor.note(format!("Wrote {}", folder.page().0.display()));
+        monitor.note(format!("Wrote {}", folder.page().display()));
         Ok(report)
     }
 }

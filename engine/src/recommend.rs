@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use raisweep_common::{Monitor, Plan, Result};
 use raisweep_formats::Input;
-use raisweep_proto::JoinFile;
 use raisweep_report::{ListRows, Recommendations};
 
-use crate::output::check_files;
-use crate::recommender::{self, ListOptions, Recommender};
+use crate::dataset::Dataset;
+use crate::output::{Destination, check_files};
+use crate::recommender::Recommender;
 use crate::table_file::TableFile;
-use crate::{Data, Resources};
+use crate::{Data, ListOptions, Resources, list_options};
 
 /// Lists the items that users haven't rated, by their prediction. Nothing is hidden.
 #[derive(Debug, Clone)]
@@ -37,21 +37,20 @@ impl Recommend {
     /// Makes the lists, and writes them whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Recommendations> {
         let Self { data, plan, resources, .. } = self;
-        let (setting, listing) = (recommender::setting(plan)?, self.lists.check(data, plan)?);
+        let (setting, listing) = (list_options::setting(plan)?, self.lists.check(data, plan)?);
         let input = data.open(false)?;
         self.check_output(&input)?;
-        let recommender = Recommender::load(data, &input, plan, resources, monitor)?;
+        resources.check()?;
+        let listener = resources.listener()?;
+        let recommender = Recommender::load(data, &input, plan, resources.threads, monitor)?;
         let users = recommender.users(self.users.as_deref())?;
 
-        let Recommender { store, background, labels, .. } = &recommender;
+        let Dataset { store, background, labels, .. } = &recommender.dataset;
         let writer = ListRows::new(store, background, labels);
         let mut result = Recommendations::new(setting, listing, writer.columns(), users.len());
-        let mut file = self
-            .out
-            .as_deref()
-            .map(|path| TableFile::create(path, writer.columns()))
-            .transpose()?;
-        recommender.lists(plan, listing, &users, |lists| {
+        let create = |path| TableFile::create(path, writer.columns());
+        let mut file = self.out.as_deref().map(create).transpose()?;
+        recommender.lists(plan, listing, &users, listener, |lists| {
             let rows = writer.rows(lists)?;
             match &mut file {
                 Some(TableFile::Csv(file)) => file.append(&rows.to_csv())?,
@@ -69,13 +68,9 @@ impl Recommend {
     }
 
     fn check_output(&self, input: &Input) -> Result<()> {
-        let mut files = Vec::new();
-        if let Some(path) = self.out.as_deref() {
-            TableFile::check_name("--out", path)?;
-            files.push(("--out", path, TableFile::is_at(path, &ListRows::COLUMNS)));
-        }
-        let join_file = self.resources.listen.as_ref().map(|listen| &*listen.join_file);
-        files.extend(join_file.map(|path| ("--join-file", path, JoinFile::is_at(path))));
+        let table = |path| Destination::table("--out", path, &ListRows::COLUMNS);
+        let table = self.out.as_deref().map(table).transpose()?;
+        let files = table.into_iter().chain(Destination::join_file(&self.resources));
         check_files(files, &self.data.files(input), self.overwrite)
     }
 }

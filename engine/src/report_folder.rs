@@ -7,7 +7,7 @@ use raisweep_common::{Error, Monitor, Result, WholeFile};
 use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
 
-use crate::output::{holds_something, starts_with, write};
+use crate::output::{Destination, holds_something, remove, starts_with, write};
 
 const STORED: &str = "report.json";
 const RESULTS: &str = "results.csv";
@@ -25,9 +25,12 @@ impl ReportFolder<'_> {
         self.0.join(RESULTS)
     }
 
-    /// The page, and whether it may be replaced.
-    pub fn page(self) -> (PathBuf, bool) {
-        (self.0.join(ReportFile::PAGE), self.is_ours(ReportFile::PAGE))
+    pub fn page(self) -> PathBuf {
+        self.0.join(ReportFile::PAGE)
+    }
+
+    pub fn page_destination(self) -> Destination {
+        Destination::in_out(self.page(), self.is_ours(ReportFile::PAGE))
     }
 
     /// Whether the folder has a `report.json` of ours.
@@ -80,7 +83,7 @@ impl ReportFolder<'_> {
     }
 
     /// Writes the page, the figures and the tables, and removes those of an earlier report. Whether
-    /// the [page](Self::page) may be replaced is for the caller to check.
+    /// the [page](Self::page_destination) may be replaced is for the caller to check.
     pub fn write_views(self, files: &[ReportFile], monitor: &Monitor) -> Result<()> {
         self.remove_views(files)?;
         for folder in ReportFile::FOLDERS.map(|name| self.0.join(name)) {
@@ -124,13 +127,5 @@ impl ReportFolder<'_> {
 
     fn is_ours(self, name: &str) -> bool {
         starts_with(&self.0.join(name), ReportFile::signature(name).as_bytes())
-    }
-}
-
-/// It need not be there: another process of the same sweep may have come first.
-pub(crate) fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-        result => result.map_err(Error::io("replace", path)),
     }
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use raisweep_common::{Error, Result};
-use raisweep_coordinator::{Listen, Schedule};
+use raisweep_coordinator::{Listen, Listener, Schedule};
 use raisweep_worker::{Backend, Means};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,30 +18,25 @@ pub struct Resources {
     pub shards: NonZeroU32,
     /// With this, workers run the tasks.
     pub listen: Option<Listen>,
-    /// The tasks that this process runs at once beside those workers.
-    pub local_threads: u32,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { threads: None, shards: NonZeroU32::MIN, listen: None, local_threads: 0 }
+        Self { threads: None, shards: NonZeroU32::MIN, listen: None }
     }
 }
 
 impl Resources {
-    /// What this process runs tasks with.
-    pub(crate) fn means<'p>(&self, pool: &'p ThreadPool) -> Result<Means<'p>> {
-        let threads = if self.listen.is_some() {
-            self.local_threads
-        } else {
-            pool.current_num_threads() as u32
-        };
-        Ok(Means { threads, pool, backend: Backend::from_env()? })
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         at_most("--shards", self.shards.get(), Schedule::MOST_SHARDS)?;
-        at_most("--local-threads", self.local_threads, MOST_THREADS)
+        let local_threads = self.listen.as_ref().map_or(0, |listen| listen.local_threads);
+        at_most("--local-threads", local_threads, MOST_THREADS)
+    }
+
+    /// Takes the port, if workers are wanted. This comes before the reading, or they might take an
+    /// earlier run's join file for this one's.
+    pub(crate) fn listener(&self) -> Result<Option<Listener>> {
+        self.listen.clone().map(Listener::bind).transpose()
     }
 }
 
@@ -50,6 +45,11 @@ pub(crate) fn pool(threads: Option<NonZeroU32>) -> Result<ThreadPool> {
     let threads = threads.map_or(0, NonZeroU32::get);
     at_most("--threads", threads, MOST_THREADS)?;
     ThreadPoolBuilder::new().num_threads(threads as usize).build().map_err(Error::no_threads)
+}
+
+/// For running a task on each of a pool's threads.
+pub(crate) fn means(pool: &ThreadPool) -> Result<Means<'_>> {
+    Ok(Means { threads: pool.current_num_threads() as u32, pool, backend: Backend::from_env()? })
 }
 
 fn at_most(flag: &str, value: u32, most: u32) -> Result<()> {

@@ -10,7 +10,7 @@ use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};
 
-use crate::output::{starts_with, write};
+use crate::output::{Destination, starts_with, write};
 use crate::report_folder::ReportFolder;
 use crate::sweep::Loaded;
 use crate::{Data, Sweep, plan_file};
@@ -27,13 +27,17 @@ pub(crate) struct RunFolder {
 }
 
 impl RunFolder {
-    /// The files that a sweep writes in this folder, and whether it may replace each.
-    pub fn files(folder: &Path) -> Vec<(PathBuf, bool)> {
-        let plan =
-            (folder.join(PLAN), starts_with(&folder.join(PLAN), plan_file::HEADING.as_bytes()));
+    /// The files that a sweep writes in this folder.
+    pub fn files(folder: &Path) -> [Destination; 5] {
         let report = ReportFolder(folder);
-        let stored = (report.stored(), report.has_stored());
-        vec![(report.results(), true), (folder.join(RUN), true), plan, stored, report.page()]
+        let is_our_plan = starts_with(&folder.join(PLAN), plan_file::HEADING.as_bytes());
+        [
+            Destination::in_out(report.results(), true),
+            Destination::in_out(folder.join(RUN), true),
+            Destination::in_out(folder.join(PLAN), is_our_plan),
+            Destination::in_out(report.stored(), report.has_stored()),
+            report.page_destination(),
+        ]
     }
 
     /// Whether a sweep has taken this folder.
@@ -41,8 +45,8 @@ impl RunFolder {
         folder.join(RUN).exists()
     }
 
-    /// Takes the folder for this sweep of datasets with these contents. Several processes may do so at
-    /// once, for the same sweep.
+    /// Takes the folder for this sweep of datasets with these contents. Several processes may do so
+    /// at once, for the same sweep.
     pub fn claim(folder: &Path, sweep: &Sweep, datasets: &[Loaded]) -> Result<Self> {
         let ours = Self {
             folder: folder.into(),
@@ -111,7 +115,9 @@ impl RunFolder {
 fn describe(sweep: &Sweep, datasets: &[Loaded]) -> Value {
     let dataset = |(data, of): (&Data, &Loaded)| {
         let mut dataset = json!({ "name": data.name, "hash": of.hash });
-        of.social.iter().for_each(|social| dataset["social_hash"] = json!(social.hash));
+        if let Some(social) = &of.social {
+            dataset["social_hash"] = json!(social.hash);
+        }
         dataset
     };
     json!({

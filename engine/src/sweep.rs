@@ -6,15 +6,16 @@ use std::time::Instant;
 
 use raisweep_common::store::Summary;
 use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
-use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Scheduled, Table, Work};
+use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Table, Work};
 use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
 use raisweep_worker::MOST_DENSE_LEVELS;
 use rayon::ThreadPool;
 
+use crate::dataset::Dataset;
+use crate::output::scratch_folder;
 use crate::run_folder::RunFolder;
-use crate::trials::Trials;
-use crate::{Data, Output, Resources, data, predictions, resources};
+use crate::{Data, Output, Resources, predictions, resources};
 
 /// Evaluates every setting of a plan on some datasets.
 #[derive(Debug, Clone)]
@@ -63,7 +64,7 @@ impl Sweep {
         let (started, pool) = (Instant::now(), resources::pool(self.resources.threads)?);
         // Predictions wait on disk until all are in, in a checkpoint of their own if need be.
         let needs_spool = self.output.predictions.is_some() && self.output.folder.is_none();
-        let spool = needs_spool.then(data::scratch_folder).transpose()?;
+        let spool = needs_spool.then(scratch_folder).transpose()?;
         let spool = spool.as_ref().map(AsRef::as_ref);
         let Computed { datasets, coordinator, folder } =
             self.compute(Part::WHOLE, spool, &pool, monitor)?;
@@ -72,7 +73,9 @@ impl Sweep {
         if let Some(path) = &self.output.predictions {
             pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
         }
-        folder.map(|folder| folder.finish(&report, &coordinator, started, monitor)).transpose()?;
+        if let Some(folder) = folder {
+            folder.finish(&report, &coordinator, started, monitor)?;
+        }
         for path in [&self.output.predictions, &self.output.folder].into_iter().flatten() {
             monitor.note(format!("Wrote {}", path.display()));
         }
@@ -93,7 +96,7 @@ impl Sweep {
     /// Reads the data and times a few tasks. It writes nothing.
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
-        let means = Resources::default().means(pool)?;
+        let means = resources::means(pool)?;
         let mut forecast =
             Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: means.threads };
         for (data, input) in self.data.iter().zip(self.open()?) {
@@ -117,33 +120,27 @@ impl Sweep {
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<Computed> {
-        let means = self.resources.means(pool)?;
+        let means = resources::means(pool)?;
         let inputs = self.open()?;
         self.check_output(&inputs)?;
-        let listener = self.resources.listen.clone().map(Listener::bind).transpose()?;
+        let listener = self.resources.listener()?;
 
-        let computed = pool.install(|| {
-            let loaded =
-                self.data.iter().zip(inputs).map(|(data, input)| self.load(data, &input, monitor));
-            let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
-            let claim = |folder| RunFolder::claim(folder, self, &datasets);
-            let folder = self.output.folder.as_deref().map(claim).transpose()?;
-            let checkpoint =
-                folder.as_ref().map(RunFolder::checkpoint).or(spool.map(Checkpoint::open));
-            let work = Work {
-                plan: self.plan.clone(),
-                trials: trials.into_iter().flatten().collect(),
-                checkpoint: checkpoint.transpose()?,
-                keep_outcomes: self.output.predictions.is_some(),
-            };
-            Ok::<_, Error>(Computed {
-                datasets,
-                coordinator: Coordinator::new(work, part, monitor)?,
-                folder,
-            })
-        })?;
-        computed.coordinator.run(means, listener)?;
-        Ok(computed)
+        let load = |(data, input)| pool.install(|| self.load(data, &input, monitor));
+        let loaded = self.data.iter().zip(inputs).map(load);
+        let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
+        let claim = |folder| RunFolder::claim(folder, self, &datasets);
+        let folder = self.output.folder.as_deref().map(claim).transpose()?;
+        let checkpoint = match &folder {
+            Some(folder) => Some(folder.checkpoint()?),
+            None => spool.map(Checkpoint::open).transpose()?,
+        };
+        let work = Work {
+            trials: trials.into_iter().flatten().collect(),
+            checkpoint,
+            keep_outcomes: self.output.predictions.is_some(),
+        };
+        let coordinator = Coordinator::run(work, part, means, listener, monitor)?;
+        Ok(Computed { datasets, coordinator, folder })
     }
 
     /// Checks the request, and returns each dataset's files.
@@ -176,7 +173,7 @@ impl Sweep {
         let is_changed =
             |path: &&Path| std::fs::read_to_string(path).ok() != Some(self.to_plan_file());
         files.extend(self.plan_file.as_deref().filter(is_changed));
-        self.output.check(&files, self.resources.listen.as_ref().map(|listen| &*listen.join_file))
+        self.output.check(&files, &self.resources)
     }
 
     pub(crate) fn load(
@@ -185,18 +182,16 @@ impl Sweep {
         input: &Input,
         monitor: &Monitor,
     ) -> Result<(Loaded, Vec<Scheduled>)> {
-        let (store, _) = data::load(input, &data.options, monitor)?;
-        let (summary, hash) = (*store.summary(), store.content_hash()?.to_string());
-        let (background, _) =
-            data.side.read(&store, &data.options, self.plan.influence.window, monitor)?;
-        let (path, plan, shards) = (&*data.path, &self.plan, self.resources.shards);
-        let trials = Trials { path, plan, background: background.into(), shards, monitor };
-        let trials = trials.of(store, input.store()?)?;
+        let dataset = Dataset::load(data, input, &self.plan, monitor)?;
+        let (summary, hash) = (*dataset.store.summary(), dataset.store.content_hash()?.to_string());
+        let trials = dataset.into_trials(&self.plan, self.resources.shards)?;
         let social = social(&trials[0].trial)?;
-        if let levels = summary.scale.levels
-            && levels > MOST_DENSE_LEVELS.into()
-        {
-            monitor.note(format!("The scale has {levels} steps, too many for the fastest kernel. If this is slow, round the ratings"));
+        if summary.scale.levels > MOST_DENSE_LEVELS.into() {
+            monitor.note(format!(
+                "The scale has {} steps, too many for the fastest kernel. If this is slow, round \
+                 the ratings",
+                summary.scale.levels
+            ));
         }
         Ok((Loaded { summary, hash, social }, trials))
     }
@@ -210,14 +205,11 @@ impl Sweep {
         let dataset = |(data, Loaded { summary, hash, social }): (&Data, Loaded)| {
             let test = scores.next().expect("each dataset has its test");
             let validation = self.plan.validate.then(|| scores.next()).flatten();
+            let reading = data.entries(file_name).into_iter();
             DatasetReport {
                 name: data.name.clone(),
                 file: file_name(&data.path),
-                reading: data
-                    .entries(file_name)
-                    .into_iter()
-                    .map(|(key, text)| (key.into(), text))
-                    .collect(),
+                reading: reading.map(|(key, text)| (key.into(), text)).collect(),
                 hash,
                 version: env!("CARGO_PKG_VERSION").into(),
                 plan: self.plan.clone(),

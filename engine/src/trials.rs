@@ -1,57 +1,41 @@
-//! From a dataset's store to its trials: the test, and with `--validate`, an inner one.
+//! A sweep's trials of one dataset: the test, and with `--validate`, an inner one.
 
 use std::num::NonZeroU32;
-use std::path::Path;
-use std::sync::Arc;
 
-use raisweep_common::store::Store;
-use raisweep_common::{Background, Goal, Holdout, Monitor, Plan, Result, Timestamp, Trial};
+use raisweep_common::{Goal, Holdout, Plan, Result, Timestamp, Trial};
 use raisweep_coordinator::{Schedule, Scheduled};
 use raisweep_formats::rewind;
-use raisweep_worker::{Backend, fit_drift};
 
-use crate::data::blame;
+use crate::dataset::Dataset;
 
 /// With a split at a date, validation hides the newest one in so many training ratings.
 const INNER_SHARE: usize = 5;
 
-/// What the trials of one dataset have in common.
-pub(crate) struct Trials<'a> {
-    /// The dataset's path, for messages.
-    pub path: &'a Path,
-    pub plan: &'a Plan,
-    pub background: Arc<Background>,
-    pub shards: NonZeroU32,
-    pub monitor: &'a Monitor,
-}
-
-impl Trials<'_> {
-    /// The test, then any validation. `file` is the store's, if it has one.
-    pub fn of(&self, store: Store, file: Option<&Path>) -> Result<Vec<Scheduled>> {
-        let test = self.one(Arc::new(store), file, Goal::Test)?;
-        if !self.plan.validate {
+impl Dataset<'_> {
+    /// The test, then any validation.
+    pub fn into_trials(mut self, plan: &Plan, shards: NonZeroU32) -> Result<Vec<Scheduled>> {
+        let test = self.schedule(plan, Goal::Test, shards)?;
+        if !plan.validate {
             return Ok(vec![test]);
         }
-        let inner = match self.plan.holdout {
+        let inner = match plan.holdout {
             Holdout::After(_) => Holdout::After(inner_date(&test.trial)?),
             last => last,
         };
-        let validation =
-            self.one(Arc::clone(&test.trial.store), test.file.as_deref(), Goal::Validate(inner))?;
-        Ok(vec![test, validation])
+        Ok(vec![test, self.schedule(plan, Goal::Validate(inner), shards)?])
     }
 
-    fn one(&self, store: Arc<Store>, file: Option<&Path>, goal: Goal) -> Result<Scheduled> {
-        let rewound = match goal.holdout(self.plan) {
-            Some(Holdout::After(date)) => rewind(&store, date, self.path, self.monitor)?,
-            _ => None,
-        };
-        let file = file.filter(|_| rewound.is_none()).map(Path::to_owned);
-        let (store, background) = (rewound.map_or(store, Arc::new), Arc::clone(&self.background));
-        let mut trial = Trial::new(store, background, self.plan, goal).map_err(blame(self.path))?;
-        let schedule = Schedule::new(&trial, self.shards).map_err(blame(self.path))?;
-        fit_drift(&mut trial, Backend::from_env()?, self.monitor)?;
-        Ok(Scheduled { trial, file, schedule })
+    /// For a split at a date, it rewinds the store. An inner date is earlier, and goes on from
+    /// there.
+    fn schedule(&mut self, plan: &Plan, goal: Goal, shards: NonZeroU32) -> Result<Scheduled> {
+        if let Some(Holdout::After(date)) = goal.holdout(plan)
+            && let Some(rewound) = rewind(&self.store, date, self.path, self.monitor)?
+        {
+            (self.store, self.file) = (rewound.into(), None);
+        }
+        let trial = self.trial(plan, goal)?;
+        let schedule = Schedule::new(&trial, shards).map_err(|error| self.blame(error))?;
+        Ok(Scheduled { trial, file: self.file.clone(), schedule })
     }
 }
 

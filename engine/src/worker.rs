@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use raisweep_common::{Monitor, Result};
-use raisweep_worker::{Backend, Means, work_remotely};
+use raisweep_worker::work_remotely;
 
 use crate::resources;
 
@@ -25,8 +25,8 @@ pub struct Worker {
 impl Worker {
     /// Returns when the sweep is done.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
-        let (backend, pool) = (Backend::from_env()?, &resources::pool(self.threads)?);
-        let means = Means { threads: pool.current_num_threads() as u32, pool, backend };
+        let pool = resources::pool(self.threads)?;
+        let means = resources::means(&pool)?;
         work_remotely(&self.join_file, self.cache.as_deref(), self.wait, means, monitor)
     }
 }

@@ -11,7 +11,6 @@ pub struct Keys {
     pub identity: Identity,
     pub certificate: String,
     pub secret: String,
-    pub gate: Gate,
 }
 
 impl Keys {
@@ -22,14 +21,14 @@ impl Keys {
         getrandom::fill(&mut random)?;
         let secret = random.map(|byte| format!("{byte:02x}")).concat();
         let identity = Identity::from_pem(&certificate, keys.signing_key.serialize_pem());
-        Ok(Self { identity, certificate, gate: Gate { secret: secret.clone() }, secret })
+        Ok(Self { identity, certificate, secret })
     }
 }
 
 /// Checks every call, before any of its body is read.
 #[derive(Clone)]
 pub struct Gate {
-    secret: String,
+    pub secret: String,
 }
 
 impl Interceptor for Gate {

@@ -1,29 +1,17 @@
 //! The coordinator's side of the network: it listens, invites workers, and watches their leases.
 
 mod gate;
+mod leases;
+mod server;
 mod service;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use raisweep_common::{Error, Monitor, Progress, Result};
-use raisweep_proto::wire::coordinator_server::CoordinatorServer;
-use raisweep_proto::{JoinFile, PIECE_BYTES, Ticket};
+use raisweep_common::{Error, Result};
+use raisweep_proto::JoinFile;
 use raisweep_worker::host_name;
-use tonic::service::interceptor::InterceptedService;
-use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Server, ServerTlsConfig};
-
-use self::gate::Keys;
-use self::service::Service;
-use crate::Coordinator;
-
-/// A peer gets this long for its TLS handshake, and to answer a probe of a silent connection.
-const PATIENCE: Duration = Duration::from_secs(20);
-/// At the end, workers get this long to hear of it and hang up.
-const LINGER: Duration = Duration::from_secs(1);
 
 /// How a coordinator meets its workers.
 #[derive(Debug, Clone)]
@@ -34,6 +22,8 @@ pub struct Listen {
     pub join_file: PathBuf,
     /// The `HOST` or `HOST:PORT` that workers dial, if not the one listened on.
     pub advertise: Option<String>,
+    /// The tasks that the coordinator runs at once itself, beside the workers.
+    pub local_threads: u32,
     /// A worker that is silent for this long is lost, and its tasks go to others.
     pub lease: Duration,
     /// How long to go on without any worker.
@@ -69,119 +59,14 @@ impl Listener {
         Ok(Self { options, socket, address })
     }
 
+    pub(crate) fn local_threads(&self) -> u32 {
+        self.options.local_threads
+    }
+
     /// Tells workers that the sweep is done, even those that come later.
     pub(crate) fn close(&self) -> Result<()> {
         JoinFile::Finished.write(&self.options.join_file)
     }
-
-    /// Serves workers until the sweep ends.
-    pub(crate) fn serve(self, coordinator: &Arc<Coordinator>) {
-        // Results are checked and merged on other threads, so heartbeats never wait behind them.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        let served = runtime
-            .worker_threads(cores.div_ceil(8))
-            .enable_all()
-            .build()
-            .map_err(Error::no_threads)
-            .and_then(|runtime| {
-                let served = runtime.block_on(self.serve_on_runtime(coordinator));
-                runtime.shutdown_background();
-                served
-            });
-        served.unwrap_or_else(|error| coordinator.abort(error));
-    }
-
-    async fn serve_on_runtime(&self, coordinator: &Arc<Coordinator>) -> Result<()> {
-        let broken = |cause: &dyn std::error::Error| {
-            Error::Cluster(format!("cannot serve workers: {cause}"))
-        };
-        let Keys { identity, certificate, secret, gate } =
-            Keys::new().map_err(|cause| broken(&*cause))?;
-        let socket = self.socket.try_clone().and_then(tokio::net::TcpListener::from_std);
-        let incoming =
-            TcpIncoming::from(socket.map_err(|cause| broken(&cause))?).with_nodelay(Some(true));
-        let service = CoordinatorServer::new(Service::new(coordinator, self.options.lease)?)
-            .max_decoding_message_size(2 * PIECE_BYTES);
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-        let server = Server::builder()
-            .tls_config(ServerTlsConfig::new().identity(identity).timeout(PATIENCE))
-            .map_err(|cause| broken(&cause))?
-            .http2_keepalive_interval(Some(PATIENCE))
-            .http2_keepalive_timeout(Some(PATIENCE))
-            .serve_with_incoming_shutdown(
-                InterceptedService::new(service, gate),
-                incoming,
-                async { drop(stopped.await) },
-            );
-        let server = tokio::spawn(server);
-
-        let (address, join_file) = (self.address.clone(), &self.options.join_file);
-        JoinFile::Running(Ticket { address, certificate, secret }).write(join_file)?;
-        coordinator.monitor.note(format!(
-            "Listening on {}. Start workers with: raisweep worker --join {}",
-            self.address,
-            join_file.display()
-        ));
-        self.watch(coordinator).await.unwrap_or_else(|error| coordinator.abort(error));
-
-        let closed = if coordinator.is_done() { self.close() } else { Ok(()) };
-        // Every worker has a heartbeat open or about to be, which tells it how the sweep ended.
-        let _ = tokio::time::timeout(LINGER, async {
-            while service::has_news(coordinator) && coordinator.board().present() > 0 {
-                tokio::time::sleep(Monitor::GLANCE).await;
-            }
-            drop(stop);
-            server.await
-        })
-        .await;
-        closed
-    }
-
-    /// Until the sweep ends, drops silent workers, and minds how long there have been none.
-    async fn watch(&self, coordinator: &Coordinator) -> Result<()> {
-        let (Listen { lease, wait, .. }, monitor) = (&self.options, &coordinator.monitor);
-        let (mut workers, mut since) = (None, Instant::now());
-        while monitor.check().is_ok() {
-            let present = drop_silent(coordinator, *lease)?;
-            if workers.replace(present) != Some(present) {
-                monitor.tell(Progress::Workers(present));
-                since = Instant::now();
-                if present == 0 {
-                    monitor.note(format!(
-                        "There are no workers; waiting up to {}s for one",
-                        wait.as_secs_f64()
-                    ));
-                }
-            }
-            if present == 0 && since.elapsed() >= *wait {
-                let wait = wait.as_secs_f64();
-                return Err(Error::Cluster(format!(
-                    "gave up after {wait}s without workers; start some, or raise --wait"
-                )));
-            }
-            tokio::time::sleep(2 * Monitor::GLANCE).await;
-        }
-        Ok(())
-    }
-}
-
-/// Returns the number of workers left.
-fn drop_silent(coordinator: &Coordinator, lease: Duration) -> Result<usize> {
-    let mut board = coordinator.board();
-    for worker in board.silent(lease, Instant::now()) {
-        let name = board.members[worker].record.name.clone();
-        coordinator
-            .monitor
-            .note(format!("Worker {name} is lost: it was silent for {}s", lease.as_secs_f64()));
-        board.lose(worker).map_err(|(task, losses)| {
-            Error::Cluster(format!(
-                "{losses} workers were lost while they ran task {task}, the last {name}; \
-                 if they ran out of memory, raise --shards"
-            ))
-        })?;
-    }
-    Ok(board.present())
 }
 
 /// The address for the join file.

@@ -1,11 +1,10 @@
 //! The answers to workers' calls. `cluster.proto` says what each is for.
 
-use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::{Background, Error, Monitor, Result};
+use raisweep_common::{Error, Monitor, Result};
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Hello, Job, Offer, Piece, Pulse, Receipt,
     Want, coordinator_server, delivery,
@@ -14,7 +13,7 @@ use raisweep_proto::{Invalid, MOST_RESULT_BYTES, PIECE_BYTES};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::{Coordinator, Record, Scheduled};
+use crate::{Coordinator, Record};
 
 /// A call that waits for news is answered after this long at most.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
@@ -30,13 +29,9 @@ pub struct Service {
     hold: Duration,
 }
 
-/// Whether the sweep has ended in a way that workers should hear of. If it was only interrupted,
-/// they wait for it to be started again.
-pub fn has_news(coordinator: &Coordinator) -> bool {
-    ending(coordinator).is_some()
-}
-
-fn ending(coordinator: &Coordinator) -> Option<Ending> {
+/// `None` while the sweep goes on. Likewise if it was only interrupted, so that workers wait for it
+/// to be started again.
+pub fn ending(coordinator: &Coordinator) -> Option<Ending> {
     let failure = coordinator.failure().as_ref().map(ToString::to_string);
     (failure.is_some() || coordinator.is_done()).then_some(Ending { failure })
 }
@@ -48,25 +43,10 @@ fn tame(text: &str) -> String {
 
 impl Service {
     pub fn new(coordinator: &Arc<Coordinator>, lease: Duration) -> Result<Self> {
-        let work = coordinator.work();
-        let trial = |Scheduled { trial, file, .. }: &Scheduled| {
-            let path = file.as_ref().and_then(|file| file.canonicalize().ok());
-            let path = path.map(|path| path.as_os_str().as_bytes().into());
-            Ok(wire::Trial {
-                hash: trial.store.content_hash()?.to_string(),
-                path,
-                goal: Some(trial.goal.into()),
-                coefficients: trial
-                    .drift
-                    .iter()
-                    .flat_map(|of| [of.coefficients.timed, of.coefficients.untimed])
-                    .flatten()
-                    .collect(),
-                has_background: *trial.background != Background::default(),
-            })
-        };
-        let trials = work.trials.iter().map(trial).collect::<Result<_>>()?;
-        let job = Arc::new(Job { worker: 0, plan: Some((&work.plan).into()), trials });
+        let trials = &coordinator.work().trials;
+        let plan = Some((&trials[0].trial.plan).into());
+        let trials = trials.iter().map(|of| wire::Trial::new(&of.trial, of.file.as_deref()));
+        let job = Arc::new(Job { worker: 0, plan, trials: trials.collect::<Result<_>>()? });
         Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
     }
 
@@ -128,21 +108,21 @@ impl Service {
         };
         match checked {
             Ok(result) => coordinator.accept(worker, id, result),
-            Err(Failure { cause, retryable }) => {
-                let what = format!("on worker {name}: {}", tame(&cause));
-                let counted = coordinator.board().fail(worker, id);
-                match counted {
-                    _ if !retryable => {
-                        coordinator.abort(Error::Cluster(format!("task {id} failed {what}")))
-                    }
-                    Err(times) => coordinator.abort(Error::Cluster(format!(
-                        "task {id} failed {times} times, the last {what}"
-                    ))),
-                    Ok(()) => coordinator.monitor.note(format!("Task {id} failed {what}")),
-                }
-            }
+            Err(failure) => self.fail(worker, &name, id, failure),
         }
         Ok(())
+    }
+
+    /// Counts a task's failure, and ends the sweep if another try is hopeless.
+    fn fail(&self, worker: usize, name: &str, id: usize, Failure { cause, retryable }: Failure) {
+        let what = format!("on worker {name}: {}", tame(&cause));
+        let counted = self.coordinator.board().fail(worker, id);
+        let problem = match counted {
+            _ if !retryable => format!("task {id} failed {what}"),
+            Err(times) => format!("task {id} failed {times} times, the last {what}"),
+            Ok(()) => return self.coordinator.monitor.note(format!("Task {id} failed {what}")),
+        };
+        self.coordinator.abort(Error::Cluster(problem));
     }
 }
 
@@ -206,15 +186,11 @@ impl coordinator_server::Coordinator for Service {
         let (Ask { worker, thread }, coordinator) = (request.into_inner(), &self.coordinator);
         let (worker, _) = self.hear(worker, |_| {})?;
         let next = || {
-            coordinator
-                .monitor
-                .check()
-                .ok()
-                .and_then(|()| coordinator.board().next(worker, thread, Instant::now()))
+            coordinator.monitor.check().ok()?;
+            coordinator.board().next(worker, thread, Instant::now())
         };
-        let offer = Offer {
-            task: self.hold(next).await.map(|id| wire::Task::new(id, &coordinator.task(id))),
-        };
+        let task = self.hold(next).await.map(|id| wire::Task::new(id, &coordinator.task(id)));
+        let offer = Offer { task };
         coordinator.board().members[worker].record.bytes_in += offer.encoded_len() as u64;
         Ok(offer.into())
     }

@@ -11,8 +11,8 @@ use raisweep_common::{Monitor, Plan, Result};
 use raisweep_report::Report;
 
 use self::world::World;
-use crate::output::{start_file, starts_with};
-use crate::{Data, Output, Sweep, data};
+use crate::output::{scratch_folder, start_file, starts_with};
+use crate::{Data, Output, Sweep};
 
 const USERS: usize = 3_000;
 const ITEMS: usize = 400;
@@ -35,10 +35,11 @@ impl Demo {
             "These ratings are synthetic. Drift is planted at pauses longer than 60 days, \
              so the sweep should recommend rai=60d."
         } else {
-            "These ratings are synthetic. No drift is planted, so the sweep should recommend nothing."
+            "These ratings are synthetic. No drift is planted, so the sweep should recommend \
+             nothing."
         });
         let world = World::new(USERS, ITEMS, self.drift, &mut Rng::with_seed(self.seed));
-        let scratch = data::scratch_folder()?;
+        let scratch = scratch_folder()?;
         let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
         let sweep = Sweep::new(vec![Data::at(&path)], Plan::default());
         self.write_and_sweep(&[(&path, &world.ratings)], sweep, monitor)

@@ -10,16 +10,14 @@ use raisweep_report::{Explanation, Recommendations, Tour};
 
 use super::Demo;
 use super::world::{Traits, World, bell};
-use crate::output::write;
-use crate::report_folder::remove;
+use crate::output::{remove, scratch_folder, write};
 use crate::survey::{INTERVALS, SurveyFolder, read_key};
-use crate::{
-    AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep, data,
-};
+use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
 
 const USERS: usize = 2_000;
 const ITEMS: usize = 120;
-/// All of them are influencers. With the paper's 8, too few would have rated an item since their pause.
+/// All of them are influencers. With the paper's 8, too few would have rated an item since their
+/// pause.
 const FRIENDS: usize = 25;
 /// A user's friends are those with the closest tastes among so many others.
 const ACQUAINTANCES: usize = 150;
@@ -33,14 +31,17 @@ impl Demo {
     /// Generates ratings, messages and categories, and runs the social recommender's commands on
     /// them. A folder also gets those files, and the survey with its simulated answers.
     pub fn tour(&self, monitor: &Monitor) -> Result<Tour> {
+        let drift = match self.drift {
+            true => "Drift is planted at pauses longer than 60 days.",
+            false => "No drift is planted.",
+        };
         monitor.note(format!(
-            "These ratings, messages and titles are synthetic, and the survey's answers are simulated. \
-             {} Every step uses --influencers-per-category {FRIENDS}.",
-            if self.drift { "Drift is planted at pauses longer than 60 days." } else { "No drift is planted." }
+            "These ratings, messages and titles are synthetic, and the survey's answers are \
+             simulated. {drift} Every step uses --influencers-per-category {FRIENDS}."
         ));
         let mut rng = Rng::with_seed(self.seed);
         let world = World::new(USERS, ITEMS, self.drift, &mut rng);
-        let scratch = data::scratch_folder()?;
+        let scratch = scratch_folder()?;
         let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
         let [ratings, social, categories] =
             ["synthetic.csv", "messages.csv", "items.csv"].map(|name| folder.join(name));
@@ -49,11 +50,8 @@ impl Demo {
 
         let (messages, catalogue) = (messages(&world, &mut rng), catalogue(&world));
         let files = [(&*ratings, &*world.ratings), (&social, &messages), (&categories, &catalogue)];
-        let sweep = self.write_and_sweep(
-            &files,
-            Sweep::new(vec![data.clone()], plan(INTERVALS)?),
-            monitor,
-        )?;
+        let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
+        let sweep = self.write_and_sweep(&files, sweep, monitor)?;
         // The other steps take a moment, and would only say again how the files are read.
         let (recommendations, explanation) = explained_list(&data)?;
         monitor.check()?;

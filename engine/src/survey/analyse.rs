@@ -8,7 +8,7 @@ use raisweep_formats::read_answers;
 use raisweep_report::survey::Analysis;
 
 use super::{SurveyFolder, read_key};
-use crate::output::{check_files, starts_with, write};
+use crate::output::{Destination, check_files, starts_with, write};
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 
@@ -66,13 +66,13 @@ impl AnalyseSurvey {
             )));
         }
         folder.check()?;
-        let ((page, is_our_page), json) = (folder.page(), folder.analysis());
+        let json = folder.analysis();
         let is_our_json = starts_with(&json, Analysis::JSON_START.as_bytes());
-        let files = vec![("--out", &*page, is_our_page), ("--out", &*json, is_our_json)];
+        let files = [folder.page_destination(), Destination::in_out(json.clone(), is_our_json)];
         check_files(files, inputs, self.overwrite)?;
         write(&json, analysis.to_json().as_bytes())?.commit()?;
         folder.write_views(&analysis.files(), monitor)?;
-        monitor.note(format!("Wrote {}", page.display()));
+        monitor.note(format!("Wrote {}", folder.page().display()));
         Ok(())
     }
 }

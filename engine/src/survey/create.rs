@@ -10,8 +10,9 @@ use raisweep_report::survey::{Created, Item, Key, Participant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::SurveyFolder;
-use crate::recommender::{ListOptions, Recommender};
-use crate::{Data, Resources};
+use crate::dataset::Dataset;
+use crate::recommender::Recommender;
+use crate::{Data, ListOptions};
 
 /// The intervals of the paper's survey.
 pub(crate) const INTERVALS: &str = "365,182.5,90,60,30";
@@ -58,9 +59,8 @@ impl CreateSurvey {
         let Self { data, plan, .. } = self;
         let (variants, listing) = (self.variants()?, self.lists.check(data, plan)?);
         SurveyFolder(&self.out).check_is_free()?;
-        let input = data.open(false)?;
-        let resources = Resources { threads: self.threads, ..Resources::default() };
-        let recommender = Recommender::load(data, &input, plan, &resources, monitor)?;
+        let recommender = Recommender::load(data, &data.open(false)?, plan, self.threads, monitor)?;
+        let dataset = &recommender.dataset;
         let users = recommender.users(self.users.as_deref())?;
         let mut proposals = self.proposals(&recommender, &variants, listing, &users)?;
 
@@ -68,7 +68,7 @@ impl CreateSurvey {
         let (mut participants, mut left_out, mut lacked) =
             (Vec::new(), Vec::new(), BTreeSet::new());
         for user in users {
-            let id = id_text(recommender.store.user_name(user)?);
+            let id = escaped(dataset.store.user_name(user)?);
             let proposals = proposals.remove(&user).unwrap_or_default();
             let has_list = |place: &usize| proposals.values().any(|places| places.contains(place));
             if let Some(place) = (0..variants.len()).find(|place| !has_list(place)) {
@@ -76,7 +76,7 @@ impl CreateSurvey {
                 left_out.push(id);
                 continue;
             }
-            let items = proposals.into_iter().map(|(id, places)| item(&recommender, id, places));
+            let items = proposals.into_iter().map(|(id, places)| item(dataset, id, places));
             let mut items = items.collect::<Result<Vec<_>>>()?;
             // An item's place depends on nothing that a variant decides.
             let own_seed = xxh3_64_with_seed(id.as_bytes(), seed);
@@ -97,7 +97,7 @@ impl CreateSurvey {
         Ok(Key {
             simulated: false,
             dataset: data.name.clone(),
-            hash: recommender.store.content_hash()?.to_string(),
+            hash: dataset.store.content_hash()?.to_string(),
             release: env!("CARGO_PKG_VERSION").into(),
             options: self.options(listing),
             seed,
@@ -136,7 +136,7 @@ impl CreateSurvey {
             if let Setting::Cut(kind, value) = variant {
                 plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
             }
-            recommender.lists(&plan, listing, users, |lists| {
+            recommender.lists(&plan, listing, users, None, |lists| {
                 for one in lists {
                     all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
                 }
@@ -162,20 +162,21 @@ impl CreateSurvey {
     }
 }
 
-fn item(recommender: &Recommender, item: ItemId, variants: BTreeSet<usize>) -> Result<Item> {
-    let Recommender { store, background, labels, .. } = recommender;
+fn item(dataset: &Dataset, item: ItemId, variants: BTreeSet<usize>) -> Result<Item> {
+    let Dataset { store, background, labels, .. } = dataset;
     let label = |text: &[u8]| String::from_utf8_lossy(text).replace(char::is_control, " ");
     let categories = background.categories_of(item).iter();
     Ok(Item {
-        id: id_text(store.item_name(item)?),
+        id: escaped(store.item_name(item)?),
         title: label(labels.title(item).unwrap_or_default()),
         category: Vec::from_iter(categories.map(|&one| label(labels.category(one)))).join(", "),
         variants: variants.into_iter().collect(),
     })
 }
 
-/// An id that comes back from a browser as it went in: one that isn't plain text is escaped.
-fn id_text(id: &[u8]) -> String {
+/// An id must come back from a browser as it went in, and stay distinct. So one that isn't plain
+/// text is escaped, where a label just loses its odd characters.
+fn escaped(id: &[u8]) -> String {
     match str::from_utf8(id) {
         Ok(text) if !text.contains(char::is_control) => text.into(),
         _ => id.escape_ascii().to_string(),

@@ -7,38 +7,42 @@ use std::time::Duration;
 use clap::Args;
 use raisweep_engine::{Interval, Listen, Part, Resources, Worker};
 
-use crate::flags::count;
+use super::{ThreadsFlag, count};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Threads and machines (no result depends on them)")]
 pub struct ClusterFlags {
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroU32>,
-    /// Hand the tasks to workers, who connect here. Port 0 is any free one; `:0` is that on every network
+    #[command(flatten)]
+    threads: ThreadsFlag,
+    /// Hand the tasks to workers, who connect here. Port 0 is any free one; `:0` is that on every
+    /// network
     #[arg(long, value_name = "HOST:PORT", requires = "join_file")]
     listen: Option<String>,
     /// Write the address and the secret that workers need to this file
     #[arg(long, value_name = "FILE", requires = "listen")]
     join_file: Option<PathBuf>,
-    /// The name or address by which workers reach this machine [default: the one listened on, or the host's name]
+    /// The name or address by which workers reach this machine [default: the one listened on, or
+    /// the host's name]
     #[arg(long, value_name = "HOST", requires = "listen")]
     advertise: Option<String>,
     /// Run tasks here too, beside the workers
     #[arg(long, value_name = "N", default_value_t = 0, requires = "listen")]
     local_threads: u32,
     /// Give a silent worker's tasks to others after this long
-    #[arg(long, value_name = "TIME", value_parser = lease, default_value = "30s", requires = "listen")]
+    #[arg(long, value_name = "TIME", value_parser = lease, default_value = "30s")]
+    #[arg(requires = "listen")]
     lease: Duration,
     /// Give up after this long without any worker
-    #[arg(long, value_name = "TIME", value_parser = time, default_value = "10min", requires = "listen")]
+    #[arg(long, value_name = "TIME", value_parser = time, default_value = "10min")]
+    #[arg(requires = "listen")]
     wait: Duration,
 }
 
 /// The ways to split a sweep, which follow the [`ClusterFlags`].
 #[derive(Debug, Args)]
 pub struct SplitFlags {
-    /// Split the candidate neighbours into parts, so that a worker holds only one at a time [default: 1]
+    /// Split the candidate neighbours into parts, so that a worker holds only one at a time
+    /// [default: 1]
     #[arg(long, value_name = "N", value_parser = count)]
     pub shards: Option<NonZeroU32>,
     /// Compute only this share into --out. The same command without --part merges the shares
@@ -50,11 +54,17 @@ impl ClusterFlags {
     /// `planned` gives what no flag does.
     pub fn into_resources(self, planned: Resources) -> Resources {
         let Self { threads, advertise, local_threads, lease, wait, .. } = self;
-        let listen = |(address, join_file)| Listen { address, join_file, advertise, lease, wait };
-        Resources {
-            threads: threads.or(planned.threads),
-            shards: planned.shards,
+        let listen = |(address, join_file)| Listen {
+            address,
+            join_file,
+            advertise,
             local_threads,
+            lease,
+            wait,
+        };
+        Resources {
+            threads: threads.count.or(planned.threads),
+            shards: planned.shards,
             listen: self.listen.zip(self.join_file).map(listen),
         }
     }
@@ -65,9 +75,8 @@ pub struct WorkerFlags {
     /// The sweep's --join-file
     #[arg(long, value_name = "FILE")]
     join: PathBuf,
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroU32>,
+    #[command(flatten)]
+    threads: ThreadsFlag,
     /// Keep data that has to be streamed here [default: a private folder under $TMPDIR]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
@@ -79,16 +88,17 @@ pub struct WorkerFlags {
 impl WorkerFlags {
     pub fn into_worker(self) -> Worker {
         let Self { join, threads, cache, wait } = self;
-        Worker { join_file: join, threads, cache, wait }
+        Worker { join_file: join, threads: threads.count, cache, wait }
     }
 }
 
 /// Like an interval, but a bare number means seconds.
 fn time(text: &str) -> Result<Duration, String> {
     let unit = if text.ends_with(char::is_alphabetic) { "" } else { "s" };
-    let interval =
-        format!("{text}{unit}").parse().map(|Interval(length)| Duration::from_millis(length));
-    interval.map_err(|_| "write a time such as 30s, 10min or 2h".into())
+    match format!("{text}{unit}").parse() {
+        Ok(Interval(milliseconds)) => Ok(Duration::from_millis(milliseconds)),
+        Err(_) => Err("write a time such as 30s, 10min or 2h".into()),
+    }
 }
 
 fn lease(text: &str) -> Result<Duration, String> {

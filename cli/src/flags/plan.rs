@@ -1,13 +1,8 @@
-//! The flags that fill a plan. They stay text, since the plan reads its own options.
+//! The flags that fill a plan, and name its side files.
 
 use clap::Args;
 
-/// Options by key, for those that were given.
-pub type Given = Vec<(&'static str, Option<String>)>;
-
-pub fn switch(is_on: bool) -> Option<String> {
-    is_on.then(|| "true".into())
-}
+use super::text::{Given, switch};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Cuts")]
@@ -58,7 +53,8 @@ pub struct MethodFlags {
     /// Choose one setting on an inner holdout, and test only that. Use this for large grids
     #[arg(long)]
     validate: bool,
-    /// Is it the pause, or just less history? Pair each interval with a twin that shuffles users' cuts
+    /// Is it the pause, or just less history? Pair each interval with a twin that shuffles users'
+    /// cuts
     #[arg(long)]
     controls: bool,
     /// Seeds that shuffle [default: 1]
@@ -67,7 +63,8 @@ pub struct MethodFlags {
     /// Leave out users with fewer ratings [default: 10]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_ratings: Option<String>,
-    /// The largest rise in MAE that is harmless, in rating points or as a share of the full history's [default: 1%]
+    /// The largest rise in MAE that is harmless, in rating points or as a share of the full
+    /// history's [default: 1%]
     #[arg(long, value_name = "X|X%")]
     tolerance: Option<String>,
 }
@@ -100,7 +97,8 @@ pub struct NeighbourFlags {
     /// Clip predictions to this range [default: the lowest and highest rating]
     #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
     scale: Option<String>,
-    /// Eq. 3; Surprise's Pearson, with the co-rated items' means; or LensKit's cosine [default: paper]
+    /// Eq. 3; Surprise's Pearson, with the co-rated items' means; or LensKit's cosine
+    /// [default: paper]
     #[arg(long, value_name = "paper|corated|centred-cosine")]
     similarity: Option<String>,
     /// Multiply a similarity over n co-rated items by n / (n + N) [default: 0]
@@ -128,7 +126,8 @@ impl NeighbourFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Social network")]
 pub struct SocialFlags {
-    /// Predict from influencers. It has sender and receiver, and perhaps timestamp, message and count
+    /// Predict from influencers. It has sender and receiver, and perhaps timestamp, message and
+    /// count
     #[arg(long, value_name = "FILE")]
     social: Option<String>,
     /// Its columns, by name or by position from 1, if they aren't found as usual
@@ -143,7 +142,8 @@ pub struct SocialFlags {
     /// An influencer gets more than this share of the user's communications [default: 0.18]
     #[arg(long, value_name = "F", allow_negative_numbers = true)]
     min_influence: Option<String>,
-    /// Rows of item and category, or MovieLens's movies file. Influencers are then chosen by category
+    /// Rows of item and category, or MovieLens's movies file. Influencers are then chosen by
+    /// category
     #[arg(long, value_name = "FILE")]
     categories: Option<String>,
     /// Rows of user and category [default: the categories of each user's surviving ratings]
@@ -167,16 +167,4 @@ impl SocialFlags {
             ("influencers-per-category", self.influencers_per_category),
         ]
     }
-}
-
-/// Hands each given option to `set`, and names the flag that it refuses.
-pub fn apply(
-    given: Given,
-    mut set: impl FnMut(&str, &str) -> Result<(), String>,
-) -> raisweep_engine::Result<()> {
-    for (key, text) in given.into_iter().filter_map(|(key, text)| Some((key, text?))) {
-        set(key, &text)
-            .map_err(|problem| raisweep_engine::Error::Request(format!("--{key}: {problem}")))?;
-    }
-    Ok(())
 }

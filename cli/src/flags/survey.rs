@@ -1,33 +1,17 @@
 //! The commands that make and analyse a survey.
 
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use raisweep_engine::{AnalyseSurvey, CreateSurvey, Result};
 
-use crate::flags::count;
-use crate::list_flags::{ListFlags, ModelFlags};
-
-pub const SURVEY_HELP: &str = "\
-Examples:
-  raisweep survey create ratings.csv --user u42 u7 --items movies.csv --min-neighbours 1 --out pilot
-  raisweep survey create ratings.csv --all --rai 90,30 --social messages.csv --out study
-  raisweep demo --social --out tour && raisweep survey analyse tour/survey --out findings";
-
-const CREATE_HELP: &str = "\
-Each value of each cut is a variant, and so is the full history: at most 12 in all. Without any cut,
-it is --rai 365,182.5,90,60,30.
-
-It writes:
-  DIR/forms/      a form and a sheet for each participant, to hand out
-  DIR/key.json    which variants proposed each item, to keep and back up
-  DIR/answers/    an empty folder, for the files that come back";
+use super::lists::{ListFlags, ModelFlags};
+use super::{ThreadsFlag, help};
 
 #[derive(Debug, Subcommand)]
 pub enum SurveyCommand {
     /// Make each participant's blind list, as a form and a sheet, and the key to them
-    #[command(after_help = CREATE_HELP)]
+    #[command(after_help = help::SURVEY_CREATE)]
     Create(Box<CreateFlags>),
     /// Compare the variants by the participants' answers
     #[command(alias = "analyze")]
@@ -47,9 +31,8 @@ pub struct CreateFlags {
     /// Print the variants and the participants as JSON
     #[arg(long)]
     pub json: bool,
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroU32>,
+    #[command(flatten)]
+    threads: ThreadsFlag,
     #[command(flatten)]
     model: ModelFlags,
 }
@@ -58,7 +41,7 @@ impl CreateFlags {
     pub fn into_create(self) -> Result<CreateSurvey> {
         let Self { lists, out, seed, threads, model, .. } = self;
         let ((data, plan), (users, lists)) = (model.into_model()?, lists.into_lists());
-        Ok(CreateSurvey { data, plan, users, lists, seed, out, threads })
+        Ok(CreateSurvey { data, plan, users, lists, seed, out, threads: threads.count })
     }
 }
 

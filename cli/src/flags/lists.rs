@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use raisweep_engine::{Data, Explain, ListOptions, Plan, Recommend, Resources, Result};
 
-use crate::cluster_flags::ClusterFlags;
-use crate::file_flags::ReadFlags;
-use crate::flags::count;
-use crate::plan_flags::{CutFlags, NeighbourFlags, SocialFlags, apply};
+use super::cluster::ClusterFlags;
+use super::plan::{CutFlags, NeighbourFlags, SocialFlags};
+use super::reading::ReadFlags;
+use super::text::apply;
+use super::{ThreadsFlag, count};
 
 /// The data, and how to predict from it.
 #[derive(Debug, Args)]
@@ -35,7 +36,7 @@ impl ModelFlags {
         data.side.items = self.items;
         let given =
             [self.cuts.given(), self.neighbours.given(), self.social.given(), self.reading.given()];
-        apply(given.concat(), |key, text| match Data::keys().any(|own| own == key) {
+        apply(given.concat(), |key, text| match Data::has_key(key) {
             true => data.set(key, text, Path::new("")),
             false => plan.set(key, text),
         })?;
@@ -47,18 +48,21 @@ impl ModelFlags {
 #[derive(Debug, Args)]
 pub struct ListFlags {
     /// The users' ids
-    #[arg(long, value_name = "ID", num_args = 1.., allow_negative_numbers = true, required_unless_present = "all")]
+    #[arg(long, value_name = "ID", num_args = 1.., allow_negative_numbers = true)]
+    #[arg(required_unless_present = "all")]
     user: Vec<String>,
     /// Every user
     #[arg(long, conflicts_with = "user")]
     pub all: bool,
     /// The most items in a list
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = ListOptions::default().top)]
+    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(default_value_t = ListOptions::default().top)]
     top: NonZeroU32,
     /// A list for each of the user's interests. It needs --categories
     #[arg(long)]
     per_category: bool,
-    /// An item needs this many neighbours behind its prediction [default: 10, or fewer with a small --k; with --social, 1]
+    /// An item needs this many neighbours behind its prediction [default: 10, or fewer with a small
+    /// --k; with --social, 1]
     #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count)]
     min_neighbours: Option<NonZeroU32>,
 }
@@ -116,16 +120,16 @@ pub struct ExplainFlags {
     /// Print JSON, with all neighbours
     #[arg(long)]
     pub json: bool,
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = count)]
-    threads: Option<NonZeroU32>,
+    #[command(flatten)]
+    threads: ThreadsFlag,
     #[command(flatten)]
     model: ModelFlags,
 }
 
 impl ExplainFlags {
     pub fn into_explain(self) -> Result<Explain> {
-        let (data, plan) = self.model.into_model()?;
-        Ok(Explain { data, plan, user: self.user, item: self.item, threads: self.threads })
+        let Self { user, item, threads, model, .. } = self;
+        let (data, plan) = model.into_model()?;
+        Ok(Explain { data, plan, user, item, threads: threads.count })
     }
 }

@@ -1,0 +1,100 @@
+//! The commands that only read and write files: `import`, `inspect` and `prune`.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::Args;
+use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, Result};
+
+use super::plan::CutFlags;
+use super::reading::ReadFlags;
+use super::text::apply;
+use super::{ThreadsFlag, count};
+
+#[derive(Debug, Args)]
+pub struct ImportFlags {
+    /// Ratings files or folders, or - for standard input, which together make one dataset
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The store to write. An earlier store there is replaced
+    #[arg(long, value_name = "STORE")]
+    out: PathBuf,
+    /// Replace a file that isn't a store
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl ImportFlags {
+    pub fn into_import(self) -> Result<Import> {
+        let Self { files, out, overwrite, threads, reading } = self;
+        let options = reading.into_options()?;
+        Ok(Import { files, frame: None, options, out, overwrite, threads: threads.count })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct InspectFlags {
+    /// A ratings file, folder or store, or - for standard input
+    data: PathBuf,
+    /// The intervals to show, written as for `sweep`
+    #[arg(long, value_name = "GRID", default_value = "paper", allow_hyphen_values = true)]
+    #[arg(value_parser = |text: &str| Grid::parse(Kind::Rai, text))]
+    rai: Grid,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl InspectFlags {
+    pub fn into_inspect(self) -> Result<Inspect> {
+        let Self { data, rai, threads, reading, .. } = self;
+        Ok(Inspect { data: reading.into_data(&data)?, grid: rai, threads: threads.count })
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct PruneFlags {
+    /// A ratings file, folder or store, or - for standard input
+    data: PathBuf,
+    /// Write the surviving rows here: as they were given, or converted if this is another of .csv,
+    /// .tsv and .parquet
+    #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
+    out: Option<PathBuf>,
+    /// Write the other rows here
+    #[arg(long, value_name = "FILE")]
+    dropped: Option<PathBuf>,
+    /// Leave the histories of users with fewer ratings whole
+    #[arg(long, value_name = "N", value_parser = count, default_value = "1")]
+    min_ratings: NonZeroU32,
+    /// Report what would happen, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    threads: ThreadsFlag,
+    #[command(flatten)]
+    cuts: CutFlags,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl PruneFlags {
+    pub fn into_prune(self) -> Result<Prune> {
+        let Self { data, cuts, out, dropped, min_ratings, dry_run, threads, reading, .. } = self;
+        let (data, mut plan) = (reading.into_data(&data)?, Plan::default());
+        apply(cuts.given(), |key, text| plan.set(key, text))?;
+        let Plan { cuts, keep_at_least, .. } = plan;
+        let threads = threads.count;
+        Ok(Prune { data, cuts, keep_at_least, min_ratings, out, dropped, dry_run, threads })
+    }
+}

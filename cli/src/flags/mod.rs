@@ -1,0 +1,92 @@
+//! The command line, and how it fills the engine's commands.
+
+mod cluster;
+mod files;
+mod help;
+mod lists;
+mod plan;
+mod reading;
+mod survey;
+mod sweep;
+mod text;
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::cluster::WorkerFlags;
+use self::files::{ImportFlags, InspectFlags, PruneFlags};
+use self::lists::{ExplainFlags, RecommendFlags};
+pub use self::survey::SurveyCommand;
+use self::sweep::{DemoFlags, ReportFlags, SweepFlags};
+
+/// Do predictions get better if each user's ratings from before their last long pause are dropped?
+#[derive(Debug, Parser)]
+#[command(name = "raisweep", bin_name = "raisweep", version)]
+#[command(after_help = help::RAISWEEP, max_term_width = 100)]
+pub struct Flags {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print only results and errors
+    #[arg(long, short, global = true, display_order = 100)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Sweep synthetic ratings with drift planted at a known pause
+    #[command(after_help = help::DEMO)]
+    Demo(DemoFlags),
+    /// Hide each user's last rating, and predict it after pruning at each interval of a grid
+    #[command(after_help = help::SWEEP)]
+    Sweep(Box<SweepFlags>),
+    /// Make a finished sweep's report again, or one report of several sweeps
+    #[command(after_help = help::REPORT)]
+    Report(ReportFlags),
+    /// List each user's highest predictions, from neighbours or from influencers
+    #[command(after_help = help::RECOMMEND)]
+    Recommend(Box<RecommendFlags>),
+    /// Show a user's history with its cut, and how a prediction adds up
+    #[command(after_help = help::EXPLAIN)]
+    Explain(Box<ExplainFlags>),
+    /// Ask people which variant's lists they like best, in a blind survey
+    #[command(subcommand, after_help = help::SURVEY)]
+    Survey(SurveyCommand),
+    /// Show how a file is read, what is in it, and how much each interval would remove
+    #[command(after_help = help::INSPECT)]
+    Inspect(InspectFlags),
+    /// Drop each user's ratings from before their last long pause, and write the rest
+    #[command(after_help = help::PRUNE)]
+    Prune(PruneFlags),
+    /// Convert ratings files once, to a column store that opens at once
+    #[command(after_help = help::IMPORT)]
+    Import(ImportFlags),
+    /// Run tasks for a sweep or recommend that was started with --listen
+    #[command(after_help = help::WORKER)]
+    Worker(WorkerFlags),
+    /// Print a script that completes raisweep's commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(raisweep completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    #[command(after_help = "Example:\n  raisweep man --out ~/.local/share/man/man1")]
+    Man {
+        /// Their folder. Earlier pages there are replaced
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+}
+
+#[derive(Debug, Args)]
+struct ThreadsFlag {
+    /// Threads to use [default: one for each core]
+    #[arg(id = "threads", long, value_name = "N", value_parser = count)]
+    count: Option<NonZeroU32>,
+}
+
+fn count(text: &str) -> Result<NonZeroU32, String> {
+    text.parse().map_err(|_| format!("write a whole number from 1 to {}", u32::MAX))
+}

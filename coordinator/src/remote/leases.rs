@@ -1,0 +1,46 @@
+//! Drops silent workers, and gives up when there have been none for too long.
+
+use std::time::{Duration, Instant};
+
+use raisweep_common::{Error, Monitor, Progress, Result};
+
+use crate::{Coordinator, Listen};
+
+/// Returns when the sweep ends.
+pub async fn watch(coordinator: &Coordinator, options: &Listen) -> Result<()> {
+    let (monitor, wait) = (&coordinator.monitor, options.wait.as_secs_f64());
+    let (mut workers, mut since) = (None, Instant::now());
+    while monitor.check().is_ok() {
+        let present = drop_silent(coordinator, options.lease)?;
+        if workers.replace(present) != Some(present) {
+            monitor.tell(Progress::Workers(present));
+            since = Instant::now();
+            if present == 0 {
+                monitor.note(format!("There are no workers; waiting up to {wait}s for one"));
+            }
+        }
+        if present == 0 && since.elapsed() >= options.wait {
+            return Err(Error::Cluster(format!(
+                "gave up after {wait}s without workers; start some, or raise --wait"
+            )));
+        }
+        tokio::time::sleep(2 * Monitor::GLANCE).await;
+    }
+    Ok(())
+}
+
+/// Returns the number of workers left.
+fn drop_silent(coordinator: &Coordinator, lease: Duration) -> Result<usize> {
+    let (mut board, seconds) = (coordinator.board(), lease.as_secs_f64());
+    for worker in board.silent(lease, Instant::now()) {
+        let name = board.members[worker].record.name.clone();
+        coordinator.monitor.note(format!("Worker {name} is lost: it was silent for {seconds}s"));
+        board.lose(worker).map_err(|(task, losses)| {
+            Error::Cluster(format!(
+                "{losses} workers were lost while they ran task {task}, the last {name}; \
+                 if they ran out of memory, raise --shards"
+            ))
+        })?;
+    }
+    Ok(board.present())
+}

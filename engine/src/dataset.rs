@@ -1,0 +1,50 @@
+//! A dataset in memory, with its side files: all that a trial is made from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use raisweep_common::store::Store;
+use raisweep_common::{Background, Error, Goal, Monitor, Plan, Result, Trial};
+use raisweep_formats::{Input, Labels};
+use raisweep_worker::{Backend, fit_drift};
+
+use crate::{Data, data};
+
+/// Its work is parallel, so callers are inside their thread pool.
+pub(crate) struct Dataset<'a> {
+    /// For messages.
+    pub path: &'a Path,
+    pub store: Arc<Store>,
+    /// The store's file, if it has one.
+    pub file: Option<PathBuf>,
+    pub background: Arc<Background>,
+    pub labels: Labels,
+    pub monitor: &'a Monitor,
+}
+
+impl<'a> Dataset<'a> {
+    pub fn load(data: &'a Data, input: &Input, plan: &Plan, monitor: &'a Monitor) -> Result<Self> {
+        let (store, _) = data::load(input, &data.options, monitor)?;
+        let (background, labels) =
+            data.side.read(&store, &data.options, plan.influence.window, monitor)?;
+        let file = input.store()?.map(Path::to_owned);
+        let (store, background) = (store.into(), background.into());
+        Ok(Self { path: &data.path, store, file, background, labels, monitor })
+    }
+
+    /// With any drift predictor fitted.
+    pub fn trial(&self, plan: &Plan, goal: Goal) -> Result<Trial> {
+        let trial = Trial::new(Arc::clone(&self.store), Arc::clone(&self.background), plan, goal);
+        let mut trial = trial.map_err(|error| self.blame(error))?;
+        fit_drift(&mut trial, Backend::from_env()?, self.monitor)?;
+        Ok(trial)
+    }
+
+    /// A request that doesn't suit one dataset is a fault of that dataset.
+    pub fn blame(&self, error: Error) -> Error {
+        match error {
+            Error::Request(problem) => Error::data(self.path)(problem),
+            other => other,
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Parser;
-use raisweep_engine::{Import, Inspect, Part, Prune, Rebuild, Recommend, Result, Sweep};
+use raisweep_engine::{Error, Import, Inspect, Part, Prune, Rebuild, Recommend, Result, Sweep};
 
 use crate::flags::{Command, Flags};
 
@@ -25,23 +25,29 @@ pub enum Request {
 }
 
 impl Request {
-    /// From the words after `raisweep`. The outer error is one of spelling, the inner one of meaning.
-    pub fn parse(words: Vec<OsString>) -> Result<Result<Self>, clap::Error> {
-        let Flags { command, .. } =
-            Flags::try_parse_from([vec!["raisweep".into()], words].concat())?;
-        Ok(match command {
+    /// From the words after `raisweep`.
+    pub fn parse(words: Vec<OsString>) -> Result<Self> {
+        let flags = Flags::try_parse_from(["raisweep".into()].into_iter().chain(words));
+        Ok(match flags.map_err(misspelled)?.command {
             Command::Sweep(flags) => {
                 let part = flags.split.part;
-                flags.into_sweep().map(|sweep| Self::Sweep(sweep.into(), part))
+                Self::Sweep(flags.into_sweep()?.into(), part)
             }
-            Command::Prune(flags) => flags.into_prune().map(Self::Prune),
-            Command::Inspect(flags) => flags.into_inspect().map(Self::Inspect),
-            Command::Recommend(flags) => {
-                flags.into_recommend().map(|lists| Self::Recommend(lists.into()))
-            }
-            Command::Import(flags) => flags.into_import().map(Self::Import),
-            Command::Report(flags) => Ok(Self::Report(flags.into_rebuild())),
-            _ => return Err(clap::Error::new(clap::error::ErrorKind::InvalidSubcommand)),
+            Command::Prune(flags) => Self::Prune(flags.into_prune()?),
+            Command::Inspect(flags) => Self::Inspect(flags.into_inspect()?),
+            Command::Recommend(flags) => Self::Recommend(flags.into_recommend()?.into()),
+            Command::Import(flags) => Self::Import(flags.into_import()?),
+            Command::Report(flags) => Self::Report(flags.into_rebuild()),
+            _ => return Err(Error::Request("only the command line has this command".into())),
         })
     }
+}
+
+/// The parser's message, without its advice on what to type in a shell.
+fn misspelled(error: clap::Error) -> Error {
+    let message = error.to_string();
+    let is_advice = |part: &&str| part.starts_with("Usage:") || part.starts_with("For more");
+    let parts = message.trim_start_matches("error: ").split("\n\n");
+    let parts = parts.take_while(|part| !is_advice(part)).filter(|part| !part.contains("to pass"));
+    Error::Request(Vec::from_iter(parts).join("\n"))
 }

@@ -35,7 +35,7 @@ def prune(data: Data, rai: Value | None = None, **options: Option) -> Any:
     refuse(options, ["out", "dropped", "dry_run"], "a table, whose surviving rows are returned")
     table = in_memory(data)
     mask = call("prune", [Dataset.of(table, options)], {**options, "dry_run": True}).mask()
-    return rows(table, pa.table(mask)["kept"].chunk(0))
+    return rows(table, mask)
 
 
 def inspect(data: Data, rai: Grid | None = None, **options: Option) -> dict[str, Any]:
@@ -68,4 +68,4 @@ def recommend(
     """
     # With --json the command keeps the rows, even if it writes them to a file too.
     options = {"all": user is None, **options, "user": user, "json": True}
-    return pa.table(call("recommend", [Dataset.of(data, options)], options).lists())
+    return call("recommend", [Dataset.of(data, options)], options).lists()

@@ -9,7 +9,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from raisweep import _native
 from raisweep._datasets import Data, Dataset, call, like
 from raisweep._errors import DataError, RequestError
 from raisweep._options import FilePath, Grid, Option, Options, refuse, settled
@@ -91,13 +90,12 @@ def compare(
     given = _named(data)
     datasets = [Dataset.of(one, options, label) for label, one in given]
 
-    def predict(at: int, *batches: _native.Batch) -> list[float]:
-        tables = (_with_ids(pa.table(batch), datasets[at].id_types) for batch in batches)
+    def predict(at: int, train: pa.Table, test: pa.Table) -> list[float]:
+        tables = (_with_ids(table, datasets[at].id_types) for table in (train, test))
         return _numbers(model(*(like(given[at][1], table) for table in tables)))
 
     name = name or str(getattr(model, "__name__", type(model).__name__))
-    stored, batches = call("sweep", datasets, {**options, "rai": rai}).compare(name, predict)
-    return Result(stored, pa.concat_tables(map(pa.table, batches)))
+    return Result(*call("sweep", datasets, {**options, "rai": rai}).compare(name, predict))
 
 
 def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:

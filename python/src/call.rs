@@ -4,15 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
+use arrow_array::{BooleanArray, RecordBatch};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3_arrow::{PyArray, PyRecordBatchReader, PyTable};
 use raisweep::Request;
-use raisweep_engine::{Comparison, Round};
+use raisweep_engine::{Comparison, Frame, Round};
 
-use crate::arrow::{Batch, frame};
 use crate::caller;
-use crate::errors::{misspelled, raised};
+use crate::errors::raised;
 
 /// A command that has been understood, and can be run.
 #[pyclass(frozen, module = "raisweep._native")]
@@ -27,13 +27,12 @@ impl Call {
     #[new]
     fn new(
         words: Vec<OsString>,
-        datasets: Vec<(Option<String>, Option<Bound<PyAny>>)>,
+        datasets: Vec<(Option<String>, Option<PyRecordBatchReader>)>,
         quiet: bool,
     ) -> PyResult<Self> {
-        let parsed = Request::parse(words).map_err(|error| misspelled(&error.to_string()))?;
-        let mut request = parsed.map_err(raised)?;
+        let mut request = Request::parse(words).map_err(raised)?;
         for (at, (name, table)) in datasets.into_iter().enumerate() {
-            let frame = table.as_ref().map(frame).transpose()?;
+            let frame = table.map(frame).transpose()?;
             let data = match &mut request {
                 Request::Sweep(sweep, _) => &mut sweep.data[at],
                 Request::Prune(prune) => &mut prune.data,
@@ -46,7 +45,9 @@ impl Call {
                 Request::Report(_) => break,
             };
             data.frame = frame;
-            name.into_iter().for_each(|name| data.name = name);
+            if let Some(name) = name {
+                data.name = name;
+            }
         }
         Ok(Self { request, is_quiet: quiet })
     }
@@ -70,38 +71,58 @@ impl Call {
         })
     }
 
-    /// For `prune`: whether each row is `kept`.
-    fn mask(&self, py: Python) -> PyResult<Batch> {
+    /// For `prune`: whether each row is kept, as a PyArrow array.
+    fn mask(&self, py: Python) -> PyResult<Py<PyAny>> {
         let Request::Prune(prune) = &self.request else { return Err(only_for("prune")) };
-        caller::run(py, self.is_quiet, |monitor, _| {
-            let kept: ArrayRef = Arc::new(BooleanArray::from(prune.mask(monitor)?));
-            Ok(Batch(RecordBatch::try_from_iter([("kept", kept)]).expect("it has one column")))
-        })
+        let kept = caller::run(py, self.is_quiet, |monitor, _| prune.mask(monitor))?;
+        PyArray::from_array_ref(Arc::new(BooleanArray::from(kept)))
+            .to_pyarrow(py)
+            .map(Bound::unbind)
     }
 
     /// For `recommend`: the lists.
-    fn lists(&self, py: Python) -> PyResult<Batch> {
+    fn lists<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let Request::Recommend(lists) = &self.request else { return Err(only_for("recommend")) };
-        caller::run(py, self.is_quiet, |monitor, _| {
+        let rows = caller::run(py, self.is_quiet, |monitor, _| {
             let lists = lists.run(monitor)?;
             monitor.note(lists.summary());
-            lists.rows.to_batch().map(Batch)
-        })
+            lists.rows.to_batch()
+        })?;
+        table(py, vec![rows])
     }
 
-    /// For `sweep`: its `report.json` and predictions, where `model(dataset, train, test)` predicts.
-    fn compare(&self, py: Python, name: &str, model: Py<PyAny>) -> PyResult<(String, Vec<Batch>)> {
+    /// For `sweep`: its `report.json` and predictions, from `model(dataset, train, test)`.
+    fn compare<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        model: Py<PyAny>,
+    ) -> PyResult<(String, Bound<'py, PyAny>)> {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         let model = Arc::new(model);
-        caller::run(py, self.is_quiet, |monitor, caller| {
-            let predict = |Round { dataset, train, test, .. }| {
-                let (model, arguments) = (Arc::clone(&model), (dataset, Batch(train), Batch(test)));
-                caller.ask(move |py| model.bind(py).call1(arguments)?.extract())
-            };
-            let Comparison { report, predictions } = sweep.compare(name, predict, monitor)?;
-            Ok((report.to_stored(), predictions.into_iter().map(Batch).collect()))
-        })
+        let Comparison { report, predictions } =
+            caller::run(py, self.is_quiet, |monitor, caller| {
+                let predict = |Round { dataset, train, test, .. }| {
+                    let model = Arc::clone(&model);
+                    caller.ask(move |py| {
+                        let (train, test) = (table(py, vec![train])?, table(py, vec![test])?);
+                        model.bind(py).call1((dataset, train, test))?.extract()
+                    })
+                };
+                sweep.compare(name, predict, monitor)
+            })?;
+        Ok((report.to_stored(), table(py, predictions)?))
     }
+}
+
+fn frame(table: PyRecordBatchReader) -> PyResult<Frame> {
+    Frame::new(table.into_reader()?).map_err(raised)
+}
+
+/// One batch or more as a PyArrow table, without a copy.
+fn table(py: Python<'_>, batches: Vec<RecordBatch>) -> PyResult<Bound<'_, PyAny>> {
+    let schema = batches[0].schema();
+    PyTable::try_new(batches, schema)?.into_pyarrow(py)
 }
 
 fn nothing<T>(_: T) -> String {

@@ -21,11 +21,3 @@ pub fn raised(error: Error) -> PyErr {
         Error::Interrupted => pyo3::exceptions::PyKeyboardInterrupt::new_err(()),
     }
 }
-
-/// From the flag parser's message, without its advice on usage.
-pub fn misspelled(message: &str) -> PyErr {
-    let is_advice = |part: &&str| part.starts_with("Usage:") || part.starts_with("For more");
-    let parts = message.trim_start_matches("error: ").split("\n\n");
-    let parts = parts.take_while(|part| !is_advice(part)).filter(|part| !part.contains("to pass"));
-    python::RequestError::new_err(Vec::from_iter(parts).join("\n"))
-}

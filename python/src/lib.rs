@@ -3,7 +3,6 @@
 //! Keywords arrive as a command line's words, so their names, defaults and messages are the command
 //! line's. `_native.pyi` describes each function as Python sees it.
 
-mod arrow;
 mod call;
 mod caller;
 mod errors;
@@ -17,8 +16,6 @@ mod _native {
     use pyo3::prelude::*;
     use raisweep_engine::{Error, Frame, ReadOptions, Report};
 
-    #[pymodule_export]
-    use crate::arrow::Batch;
     #[pymodule_export]
     use crate::call::Call;
     use crate::errors::raised;

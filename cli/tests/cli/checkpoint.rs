@@ -116,7 +116,8 @@ fn parts_run_side_by_side_and_the_merge_computes_what_is_missing() {
 fn a_version_1_checkpoint_resumes() {
     let row = |n: u64| format!("{},{},{},{}\n", n / 4, n * n % 23, n * n * n % 11, n % 7 * 200_000);
     let sandbox = Sandbox::with_data((0..1_800).map(row).collect::<String>());
-    let sweep = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out --predictions out/predictions.csv";
+    let sweep = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out \
+                 --predictions out/predictions.csv";
     sandbox.run(sweep);
     let fresh = sandbox.written();
     let old = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checkpoint-1");

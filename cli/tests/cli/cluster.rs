@@ -42,8 +42,9 @@ fn several_datasets_and_every_option_reach_the_workers() {
     sandbox.write("other.csv", Shape::SMALL.csv(2));
     let sweep = "sweep data.csv other.csv --rai log:1h..1y:40 --min-ratings 4 --min-overlap 2 \
                  --scale -1..5.5 --tolerance 0.02 --k 7 --shards 2";
-    let cuts = "sweep data.csv other.csv --rai 60 --keep-last 5 --keep-share 0.5 --window 90 --max-age 300 \
-                --rai-factor 2 --keep-at-least 2 --controls --seed 9 --validate --min-ratings 3";
+    let cuts = "sweep data.csv other.csv --rai 60 --keep-last 5 --keep-share 0.5 --window 90 \
+                --max-age 300 --rai-factor 2 --keep-at-least 2 --controls --seed 9 --validate \
+                --min-ratings 3";
     for sweep in [
         sweep,
         &format!("{cuts} --holdout last:2 --shards 3"),

@@ -203,20 +203,29 @@ pub fn cuts() -> impl Strategy<Value = Vec<Cut>> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Default::default()
+        cases: 100,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Default::default()
     })]
 
     #[test]
     fn any_small_sweep_is_exact(
-        (users, items, longest) in (30..100usize, prop_oneof![4..40usize, 100..600usize], 10..50usize),
+        (users, items, longest) in
+            (30..100usize, prop_oneof![4..40usize, 100..600usize], 10..50usize),
         scale in prop::sample::select(&[STARS, HALF_STARS, BINARY, HUNDREDTHS, CONTINUOUS][..]),
         seed: u64,
         (cuts, floor) in (cuts(), prop_oneof![Just(0), 1..8usize]),
-        holdout in prop_oneof![(1..4usize).prop_map(Holdout::Last), (60..130i64).prop_map(|days| Holdout::After(START + days * DAY))],
+        holdout in prop_oneof![
+            (1..4usize).prop_map(Holdout::Last),
+            (60..130i64).prop_map(|days| Holdout::After(START + days * DAY)),
+        ],
         ks in prop::sample::subsequence(&[1, ALL, 3, 20][..], 1..=4),
         (is_global, min_ratings, min_overlap) in (any::<bool>(), 1..4usize, 1..4usize),
         similarity in prop::sample::select(&["paper", "paper", "corated", "centred-cosine"][..]),
-        (shards, shrink) in (prop_oneof![Just(1), 2..6u32], prop_oneof![2 => Just(0), 1 => 1..30u32]),
+        (shards, shrink) in
+            (prop_oneof![Just(1), 2..6u32], prop_oneof![2 => Just(0), 1 => 1..30u32]),
     ) {
         let options = Options { is_global, min_overlap, similarity, shrink };
         let sweep = Sweep { cuts, floor, holdout, min_ratings, ks, options, shards };

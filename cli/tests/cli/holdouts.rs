@@ -6,8 +6,8 @@ use crate::generate::{self, DAY, Row, STARS, START, Shape};
 use crate::naive_split::{Holdout, Split};
 use crate::sandbox::{Record, Sandbox, agree, records};
 
-const CUTS: &str = "--rai 60,9 --keep-last 8 --keep-share 0.5 --window 90 --max-age 300 --rai-factor 1.5 \
-                    --controls --min-ratings 3 --k all,4";
+const CUTS: &str = "--rai 60,9 --keep-last 8 --keep-share 0.5 --window 90 --max-age 300 \
+                    --rai-factor 1.5 --controls --min-ratings 3 --k all,4";
 const DATE: i64 = START + 120 * DAY;
 
 fn rows() -> Vec<Row> {

@@ -94,9 +94,11 @@ fn rare_items_get_their_best_raters_among_very_many_neighbours() {
 fn users_served_together_get_the_lists_that_they_get_alone() {
     let rows = Shape { users: 600, items: 80, longest: 70, scale: HALF_STARS }.rows(5);
     let sandbox = Sandbox::with_data(generate::csv(&rows));
-    let offered = BTreeSet::from_iter(rows.iter().step_by(200).map(|row| format!("{}\n", row.item)));
+    let offered =
+        BTreeSet::from_iter(rows.iter().step_by(200).map(|row| format!("{}\n", row.item)));
     sandbox.write("items.txt", String::from_iter(offered));
-    for flags in ["--items items.txt --top 80", "--min-neighbours 60 --top 80 --rai 30", "--drift"] {
+    for flags in ["--items items.txt --top 80", "--min-neighbours 60 --top 80 --rai 30", "--drift"]
+    {
         let all = lists(&sandbox, flags);
         assert!(all.len() > 600, "{flags}");
         for user in ["u0", "u1", "u2", "u17", "u99", "u599"] {
@@ -199,7 +201,8 @@ fn check_explanation(sandbox: &Sandbox, flags: &str, case: &Record) {
 #[test]
 fn an_explanation_shows_the_pauses_and_the_cut() {
     let sandbox = Sandbox::with_data(
-        "user,item,rating,date\nu,a,1,2020-01-01\nu,b,2,2020-01-01\nu,c,5,2020-04-10\nu,d,3,2020-04-20\nv,c,4,2020-01-01\nv,d,1,2020-01-01\nv,e,4,2020-01-01\n",
+        "user,item,rating,date\nu,a,1,2020-01-01\nu,b,2,2020-01-01\nu,c,5,2020-04-10\n\
+         u,d,3,2020-04-20\nv,c,4,2020-01-01\nv,d,1,2020-01-01\nv,e,4,2020-01-01\n",
     );
     let said = sandbox.run("explain data.csv --user u --item e --rai 60").stdout;
     let lines =

@@ -1,5 +1,5 @@
-//! The predictor of `docs/method.md`, one setting and one pair at a time. It shares no code with the
-//! product.
+//! The predictor of `docs/method.md`, one setting and one pair at a time. It shares no code with
+//! the product.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -24,7 +24,8 @@ impl Options {
         let Self { is_global, min_overlap, similarity, shrink } = self;
         let scope = if is_global { "global" } else { "raters" };
         format!(
-            "--neighbours {scope} --min-overlap {min_overlap} --similarity {similarity} --shrink {shrink}"
+            "--neighbours {scope} --min-overlap {min_overlap} --similarity {similarity} \
+             --shrink {shrink}"
         )
     }
 }

@@ -31,7 +31,8 @@ fn sandbox() -> Sandbox {
 #[test]
 fn a_file_and_flags_fill_the_same_plan() {
     let sandbox = sandbox();
-    let flags = "--rai 9,60 --keep-last 5,10,15,20 --keep-share 0.5 --holdout last:2 --controls --min-ratings 3";
+    let flags = "--rai 9,60 --keep-last 5,10,15,20 --keep-share 0.5 --holdout last:2 --controls \
+                 --min-ratings 3";
     sandbox.run(&format!("sweep data.csv {flags} --k all,3 --out typed"));
     sandbox.run("sweep --plan plans/a.toml");
     let (planned, typed) = (sandbox.read("planned/results.csv"), sandbox.read("typed/results.csv"));

@@ -2,8 +2,8 @@
 //!
 //! These tests are ignored by default, because the real data may not be redistributed. To run them,
 //! set `RAISWEEP_REFERENCE` to a folder with `data/`, `expected/` and `tools/reference.py`, and
-//! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, PyArrow, SciPy and
-//! xxhash.
+//! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, PyArrow,
+//! SciPy and xxhash.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -49,7 +49,8 @@ kept = prune(load('whole.csv'), float(sys.argv[1]) * DAY)
 kept[['user', 'item', 'rating']].to_csv(sys.stdout, index=False, float_format='%g')";
 
 fn check_pruning(sandbox: &Sandbox, reading: &str) {
-    // The reference reads only one layout. This keeps all rows, but the older ones of repeated pairs.
+    // The reference reads only one layout. This keeps all rows, but the older ones of repeated
+    // pairs.
     sandbox.run(&format!("import data {reading} --out data.store"));
     sandbox.run("prune data.store --rai 1000y --out whole.csv");
     let sorted = |csv: &[u8]| {
@@ -156,8 +157,9 @@ fn scipy_agrees_on_every_cut_and_holdout() {
     symlink(reference("data/ml-latest-small"), sandbox.path("data")).unwrap();
     for holdout in ["last", "last:5", "after:2016-01-01"] {
         sandbox.run(&format!(
-            "sweep data --rai 90,3 --keep-last 50 --keep-share 0.5 --window 30 --max-age 9y --rai-factor 2 \
-             --controls --holdout {holdout} --out out --overwrite --predictions p.parquet"
+            "sweep data --rai 90,3 --keep-last 50 --keep-share 0.5 --window 30 --max-age 9y \
+             --rai-factor 2 --controls --holdout {holdout} --out out --overwrite \
+             --predictions p.parquet"
         ));
         let theirs = stdout_of(
             Command::new("python3").args(["-c", STATISTICS]).current_dir(sandbox.path("")),

@@ -71,16 +71,22 @@ fn every_spelling_of_the_communications_gives_the_same_ties() {
         edges(",", "\n"),
         edges("\t", "\r\n"),
         edges(",", ",1\n"),
-        format!("# Directed graph: who writes to whom\n# FromNodeId\tToNodeId\n{}", edges("\t", "\n")),
+        format!(
+            "# Directed graph: who writes to whom\n# FromNodeId\tToNodeId\n{}",
+            edges("\t", "\n")
+        ),
         format!("% an edge list\n{}", edges(" ", " 1600000000\n")),
         "\u{feff}Our messages\n\nCount;TO;From\n5.0;v;u\n\n3;\"w\";u\n1;y;u\n1;u;u\n".into(),
         r#"{"from":"u","to":"v","count":5}
            {"from":"u","to":"w","count":3}
            {"from":"u","to":"y"}
-           {"from":"u","to":null}"#.into(),
+           {"from":"u","to":null}"#
+            .into(),
         // A message reaches each receiver once, with its largest count. Exactly 90 days ago is in.
-        "sender,receiver,message,count,date\nu,v,m1,3,2020-01-01\nu,w,m1,2,2020-02-01\nu,v,m1,1,2020-02-01\n\
-         u,v,,2,2020-03-01\nu,y,m2,9,2019-12-31\nu,,m3,5,2020-03-01\nother,u,m1,1,2020-03-31\n".into(),
+        "sender,receiver,message,count,date\nu,v,m1,3,2020-01-01\nu,w,m1,2,2020-02-01\n\
+         u,v,m1,1,2020-02-01\nu,v,,2,2020-03-01\nu,y,m2,9,2019-12-31\n\
+         u,,m3,5,2020-03-01\nother,u,m1,1,2020-03-31\n"
+            .into(),
     ] {
         sandbox.write("social", &text);
         assert_predicts(&sandbox, "--social social", BY_EQ_6);
@@ -106,7 +112,8 @@ fn every_spelling_of_the_communications_gives_the_same_ties() {
 fn movielens_lists_of_movies_give_categories_and_titles() {
     let sandbox = sandbox();
     for text in [
-        "movieId,title,genres\nx,\"X, The\",Drama|War\na,A,drama\nd,D,(no genres listed)\nq,Q,War\n",
+        "movieId,title,genres\nx,\"X, The\",Drama|War\na,A,drama\n\
+         d,D,(no genres listed)\nq,Q,War\n",
         "x::X, The::Drama|War\na::\"A\" again::drama\nd::D::\nq::Q::War\n",
     ] {
         sandbox.write("movies", text);
@@ -134,7 +141,10 @@ fn a_threshold_that_leaves_most_without_an_influencer_is_named() {
             .stdout
             .replace('\n', " ")
     };
-    assert!(said("").contains("Most have no influencer: 4 of 4 users. For 3 of them, no tie is stronger than the threshold of 0.18"));
+    assert!(said("").contains(
+        "Most have no influencer: 4 of 4 users. For 3 of them, no tie is stronger than the \
+         threshold of 0.18"
+    ));
     assert!(!said("--min-influence 0").contains("no influencer"));
 }
 

@@ -1,4 +1,5 @@
-//! The analysis against SciPy, on seeded random answers. `python3` must find NumPy, pandas and SciPy.
+//! The analysis against SciPy, on seeded random answers. `python3` must find NumPy, pandas and
+//! SciPy.
 
 use std::process::Command;
 

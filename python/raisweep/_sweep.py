@@ -131,6 +131,9 @@ def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
 def _numbers(answer: Any) -> list[float]:
     """A model's answer. Any library's missing value counts as NaN."""
     try:
+        # PyArrow would take a dict's keys, or a set in any order.
+        if isinstance(answer, Mapping | set):
+            raise TypeError(f"in a list or an array, not a {type(answer).__name__}")
         is_arrow = isinstance(answer, pa.Array | pa.ChunkedArray)
         values = answer if is_arrow else pa.array(answer, from_pandas=True)
         return list(values.cast(pa.float64()).fill_null(float("nan")).to_pylist())

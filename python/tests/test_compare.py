@@ -91,6 +91,7 @@ def test_the_report_names_the_model(path, tmp_path):
         (lambda _, test: [3.0] * (len(test) - 1), r"at full, the model gave \d+ predictions for"),
         (lambda _, test: np.full(len(test), np.inf), "gave inf"),
         (lambda _, test: np.ones((len(test), 2)), "must give a number"),
+        (lambda _, test: dict.fromkeys(test.index, 3.0), "not a dict"),
         (lambda *_: None, "must give a number"),
     ],
 )

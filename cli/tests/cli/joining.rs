@@ -112,3 +112,13 @@ fn cluster_flags_that_cannot_work_are_named() {
     }
     assert_eq!(sandbox.list(""), ["data.csv", "notes"]);
 }
+
+#[test]
+fn an_earlier_join_file_is_gone_before_the_data_is_read() {
+    let sandbox = Sandbox::with_data("not ratings");
+    for command in ["sweep data.csv", "recommend data.csv --all"] {
+        sandbox.write("join", r#"{"protocol": 1, "sweep": "finished"}"#);
+        sandbox.fails(&format!("{command} {LISTEN}"), 1, &["data.csv"]);
+        assert_eq!(sandbox.list(""), ["data.csv"]);
+    }
+}

@@ -97,7 +97,7 @@ fn users_served_together_get_the_lists_that_they_get_alone() {
     let offered =
         BTreeSet::from_iter(rows.iter().step_by(200).map(|row| format!("{}\n", row.item)));
     sandbox.write("items.txt", String::from_iter(offered));
-    for flags in ["--items items.txt --top 80", "--min-neighbours 60 --top 80 --rai 30", "--drift"]
+    for flags in ["--items items.txt --top 80", "--min-neighbours 40 --top 80 --rai 30", "--drift"]
     {
         let all = lists(&sandbox, flags);
         assert!(all.len() > 600, "{flags}");

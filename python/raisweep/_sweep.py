@@ -9,7 +9,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from raisweep import _native
 from raisweep._datasets import Data, Dataset, call, like
 from raisweep._errors import DataError, RequestError
 from raisweep._options import FilePath, Grid, Option, Options, refuse, settled
@@ -91,13 +90,12 @@ def compare(
     given = _named(data)
     datasets = [Dataset.of(one, options, label) for label, one in given]
 
-    def predict(at: int, *batches: _native.Batch) -> list[float]:
-        tables = (_with_ids(pa.table(batch), datasets[at].id_types) for batch in batches)
+    def predict(at: int, train: pa.Table, test: pa.Table) -> list[float]:
+        tables = (_with_ids(table, datasets[at].id_types) for table in (train, test))
         return _numbers(model(*(like(given[at][1], table) for table in tables)))
 
     name = name or str(getattr(model, "__name__", type(model).__name__))
-    stored, batches = call("sweep", datasets, {**options, "rai": rai}).compare(name, predict)
-    return Result(stored, pa.concat_tables(map(pa.table, batches)))
+    return Result(*call("sweep", datasets, {**options, "rai": rai}).compare(name, predict))
 
 
 def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
@@ -133,6 +131,9 @@ def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
 def _numbers(answer: Any) -> list[float]:
     """A model's answer. Any library's missing value counts as NaN."""
     try:
+        # PyArrow would take a dict's keys, or a set in any order.
+        if isinstance(answer, Mapping | set):
+            raise TypeError(f"in a list or an array, not a {type(answer).__name__}")
         is_arrow = isinstance(answer, pa.Array | pa.ChunkedArray)
         values = answer if is_arrow else pa.array(answer, from_pandas=True)
         return list(values.cast(pa.float64()).fill_null(float("nan")).to_pylist())

@@ -20,7 +20,10 @@ impl FromStr for K {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.trim() {
             all if all.eq_ignore_ascii_case("all") => Ok(Self::All),
-            n => n.parse().map(Self::Best).map_err(|_| "write `all`, a number from 1, or a list such as all,20".into()),
+            n => n
+                .parse()
+                .map(Self::Best)
+                .map_err(|_| "write `all`, a number from 1, or a list such as all,20".into()),
         }
     }
 }

@@ -93,6 +93,11 @@ impl Pruner {
         })
     }
 
+    /// How many of them the grid's harshest setting keeps.
+    pub fn shortest(self, times: &[Timestamp], grid: &Grid) -> usize {
+        self.kept(times, grid).next().map_or(times.len(), |(_, length)| length)
+    }
+
     /// For each place in a history, the least value that keeps its rating, if all newer ones stay.
     fn needed(self, kind: Kind, times: &[Timestamp]) -> impl Fn(usize) -> u64 {
         let gap = |at: usize| times[at].gap(times[at.saturating_sub(1)]).0;

@@ -134,13 +134,9 @@ impl Trial {
     fn split_for_goal(&self, user: UserId) -> Result<Option<Split<'_>>> {
         if let Goal::Recommend(_) = self.goal {
             let history = self.store.history(user)?;
-            let cut = self
-                .plan
-                .cuts
-                .first()
-                .and_then(|grid| self.pruner.kept(history.times, grid).next());
-            let (training, _) =
-                history.split_at(cut.map_or(history.times.len(), |(_, length)| length));
+            let length =
+                self.plan.cuts.first().map(|grid| self.pruner.shortest(history.times, grid));
+            let (training, _) = history.split_at(length.unwrap_or(history.times.len()));
             return Ok(Some(Split { training, ..Split::default() }));
         }
         let least = self.plan.min_ratings.get() as usize;

@@ -119,8 +119,7 @@ impl Prune {
     fn length(&self, times: &[Timestamp], grid: &Grid, newest: Timestamp) -> usize {
         let pruner = Pruner { floor: self.keep_at_least, newest };
         let is_cut = times.len() >= self.min_ratings.get() as usize;
-        let cut = is_cut.then(|| pruner.kept(times, grid).next()).flatten();
-        cut.map_or(times.len(), |(_, length)| length)
+        if is_cut { pruner.shortest(times, grid) } else { times.len() }
     }
 
     fn cut(&self) -> Result<(&Grid, Setting)> {

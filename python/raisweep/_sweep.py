@@ -54,7 +54,7 @@ def sweep(
         file = Path(scratch, "predictions.parquet")
         flags = {**plan, "predictions": file if predictions is True else predictions}
         if executor is not None:
-            flags["out"] = plan.get("out") or Path(scratch, "run")
+            flags["out"] = call("sweep", datasets, flags).folder() or Path(scratch, "run")
             run_parts(executor, parts, datasets, flags)
         stored = call("sweep", datasets, flags).run()
         if predictions is True:

@@ -58,6 +58,12 @@ impl Call {
         Ok(sweep.data.iter().map(|data| (data.name.clone(), data.path.clone())).collect())
     }
 
+    /// For `sweep`: its output folder, which a plan file may have given.
+    fn folder(&self) -> PyResult<Option<PathBuf>> {
+        let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
+        Ok(sweep.output.folder.clone())
+    }
+
     /// Returns a sweep's `report.json`, the JSON of `prune` and `inspect`, or else nothing.
     fn run(&self, py: Python) -> PyResult<String> {
         caller::run(py, self.is_quiet, |monitor, _| match &self.request {

@@ -43,6 +43,13 @@ def test_any_executor_and_any_number_of_parts_serve(frame, tmp_path, parts):
     assert tasks_of_the_merge(tmp_path) == 0
 
 
+def test_parts_meet_in_a_plan_files_folder(path, tmp_path):
+    (tmp_path / "plan.toml").write_text('rai = "60d"\nout = "planned"\n')
+    with ThreadPoolExecutor(2) as executor:
+        raisweep.sweep(path, executor=executor, plan=tmp_path / "plan.toml")
+    assert tasks_of_the_merge(tmp_path / "planned") == 0
+
+
 def test_a_worker_without_the_shared_folder_says_so(path, tmp_path):
     class Elsewhere(ThreadPoolExecutor):
         def submit(self, job, _folder, *arguments):

@@ -8,10 +8,10 @@ use memmap2::MmapMut;
 
 /// Fewer bytes than this don't repay a call to the system.
 const SMALL: usize = 128 << 10;
-const HUGE_PAGE: usize = 2 << 20;
 
-/// An array of a fixed length. A large one has huge pages where the system offers them, which
-/// spares 511 of 512 page faults, and its memory goes back to the system when it is dropped.
+/// An array of a fixed length. A large one's memory goes back to the system when it is dropped,
+/// which the allocator doesn't promise. It asks for no huge pages: on virtual machines, whose host
+/// takes free ones away, they made reading up to twice as slow.
 pub struct Pages<T> {
     memory: Memory<T>,
     length: usize,
@@ -26,16 +26,10 @@ impl<T: Pod> Pages<T> {
     /// So many zeros. Pages take up memory only once they are used.
     pub fn zeroed(length: usize) -> Self {
         let layout = Layout::array::<T>(length).expect("the array fits the address space");
-        let bytes = match layout.size() {
-            ..SMALL => return zeroed_vec(length).into(),
-            bytes if bytes < HUGE_PAGE / 4 * 3 => bytes,
-            // Linux aligns a mapping to huge pages only if it is a whole number of them.
-            bytes => bytes.next_multiple_of(HUGE_PAGE),
-        };
-        let map = MmapMut::map_anon(bytes).unwrap_or_else(|_| handle_alloc_error(layout));
-        // Where the advice is refused, small pages serve.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+        if layout.size() < SMALL {
+            return zeroed_vec(length).into();
+        }
+        let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
         Self { memory: Memory::Mapped(map), length }
     }
 
@@ -71,7 +65,7 @@ impl<T: Pod> Deref for Pages<T> {
     fn deref(&self) -> &[T] {
         match &self.memory {
             Memory::Heap(values) => &values[..self.length],
-            Memory::Mapped(map) => cast_slice(&map[..self.length * size_of::<T>()]),
+            Memory::Mapped(map) => &cast_slice(map)[..self.length],
         }
     }
 }
@@ -81,7 +75,7 @@ impl<T: Pod> DerefMut for Pages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.memory {
             Memory::Heap(values) => &mut values[..self.length],
-            Memory::Mapped(map) => cast_slice_mut(&mut map[..self.length * size_of::<T>()]),
+            Memory::Mapped(map) => &mut cast_slice_mut(map)[..self.length],
         }
     }
 }
@@ -92,7 +86,7 @@ mod tests {
 
     #[test]
     fn every_size_holds_its_values() {
-        for length in [0, 1, SMALL / 12, SMALL / 12 + 1, HUGE_PAGE / 12, HUGE_PAGE / 12 + 1] {
+        for length in [0, 1, SMALL / 12, SMALL / 12 + 1, SMALL] {
             assert_eq!(*Pages::<[u32; 3]>::zeroed(length), vec![[0; 3]; length]);
             let values = Vec::from_iter((0..length as u32).map(|at| [at; 3]));
             let mut copy = Pages::copy_of(&values);

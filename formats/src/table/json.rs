@@ -48,7 +48,7 @@ impl JsonLines {
                 }
                 None
             };
-            problem = problem.or(values(line, SliceRead::new(line), note).err());
+            problem = problem.or(find(line, SliceRead::new(line), note, &mut [None; SLOTS]).err());
         }
         if let (true, Some(problem)) = (keys.is_empty(), problem) {
             return Err(format!(
@@ -91,12 +91,13 @@ impl JsonLines {
                 .iter()
                 .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
         };
-        let values = match valid {
-            Some(text) => values(line, StrRead::new(text), role),
-            None => values(line, SliceRead::new(line), role),
+        let mut values = [None; SLOTS];
+        let found = match valid {
+            Some(text) => find(line, StrRead::new(text), role, &mut values),
+            None => find(line, SliceRead::new(line), role, &mut values),
         };
-        let values = values.map_err(|problem| Malformed { column: None, problem })?;
-        for ((cell, value), key) in cells.iter_mut().zip(values).zip(&self.keys) {
+        found.map_err(|problem| Malformed { column: None, problem })?;
+        for ((cell, value), key) in cells.iter_mut().zip(&values).zip(&self.keys) {
             let is_absent = value.is_none_or(|value| value.get() == "null");
             let Some(key) = key.as_ref().filter(|_| !(is_absent && self.is_lenient)) else {
                 continue;
@@ -127,13 +128,14 @@ fn is_same_key(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a.eq_ignore_ascii_case(b))
 }
 
-/// The values of the keys that `role` gives a place. `reader` reads the line.
+/// Sets the values of the keys that `role` gives a place. `reader` reads the line.
 #[inline]
-fn values<'a>(
+fn find<'a>(
     line: &[u8],
     reader: impl Read<'a>,
     role: impl FnMut(&[u8]) -> Option<usize>,
-) -> Result<[Option<&'a RawValue>; SLOTS], String> {
+    values: &mut Values<'a>,
+) -> Result<(), String> {
     // Skipping a value has no limit on its depth, so a line that may be too deep is parsed in full.
     if line.len() > DEEPEST
         && memchr2_iter(b'[', b'{', line).count() > DEEPEST
@@ -143,9 +145,8 @@ fn values<'a>(
         return Err(format!("the JSON is nested over {DEEPEST} deep"));
     }
     let mut parser = serde_json::Deserializer::new(reader);
-    let values =
-        parser.deserialize_map(Object(role)).and_then(|values| parser.end().map(|()| values));
-    values.map_err(|error| {
+    let found = parser.deserialize_map(Object { role, values }).and_then(|()| parser.end());
+    found.map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
         format!(
@@ -156,24 +157,28 @@ fn values<'a>(
     })
 }
 
-struct Object<F>(F);
+type Values<'a> = [Option<&'a RawValue>; SLOTS];
 
-impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<F> {
-    type Value = [Option<&'de RawValue>; SLOTS];
+struct Object<'v, 'a, F> {
+    role: F,
+    values: &'v mut Values<'a>,
+}
+
+impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<'_, 'de, F> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self::Value, A::Error> {
-        let mut values = [None; SLOTS];
-        while let Some(place) = object.next_key_seed(Key(&mut self.0))? {
+        while let Some(place) = object.next_key_seed(Key(&mut self.role))? {
             match place {
-                Some(place) => values[place] = Some(object.next_value()?),
+                Some(place) => self.values[place] = Some(object.next_value()?),
                 None => drop(object.next_value::<IgnoredAny>()?),
             }
         }
-        Ok(values)
+        Ok(())
     }
 }
 
@@ -195,6 +200,7 @@ impl<F: FnOnce(&[u8]) -> Option<usize>> Visitor<'_> for Key<F> {
         f.write_str("a key")
     }
 
+    #[inline]
     fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
         Ok(self.0(key))
     }

@@ -3,8 +3,8 @@
 use bytemuck::cast_slice;
 use raisweep_common::{Case, Influencer, Result, Span, Tally};
 
-use super::pairs::{self, Hit, Pair};
 use super::Sparse;
+use super::pairs::{self, Hit, Pair};
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Ratings, Shard};
 
@@ -21,13 +21,13 @@ pub struct Marked<'s> {
 impl Sparse {
     pub fn mark<'s>(&'s mut self, shard: &'s Shard, case: Case<'s>) -> Marked<'s> {
         let count = case.history.items.len();
-self.by_item.resize((SPREAD * count).min(shard.store.summary().items as usize));
-self.ours.clear();
-self.ours.shrink_to(4 * count);
-for (depth, ratings) in Ratings::of(case.history).by_depth(case.cuts) {
- for (item, level) in ratings.iter() {
-  *self.by_item.of(item.0) = 1;
-  self.ours.insert(item.0, (level, depth));
+        self.by_item.resize((SPREAD * count).min(shard.store.summary().items as usize));
+        self.ours.clear();
+        self.ours.shrink_to(4 * count);
+        for (depth, ratings) in Ratings::of(case.history).by_depth(case.cuts) {
+            for (item, level) in ratings.iter() {
+                *self.by_item.of(item.0) = 1;
+                self.ours.insert(item.0, (level, depth));
             }
         }
         Marked { sparse: self, shard, case }
@@ -65,12 +65,14 @@ impl Marked<'_> {
     pub fn find_hits(&mut self, candidate: u32) {
         let Sparse { hits, by_item, ours, .. } = self.sparse;
         let from = hits.len();
-        
+
         for (depth, ratings) in self.shard.candidates.by_depth(candidate) {
             by_item.select(cast_slice(ratings.items), 1, |at| {
- let ours = ours.get(&ratings.items[at].0);
- hits.extend(ours.map(|&ours| Hit::new(candidate, ours, (ratings.levels[at], depth))));
-});
+                let ours = ours.get(&ratings.items[at].0);
+                hits.extend(
+                    ours.map(|&ours| Hit::new(candidate, ours, (ratings.levels[at], depth))),
+                );
+            });
         }
         Hit::sort(&mut hits[from..]);
     }

@@ -31,17 +31,19 @@ impl Marks {
         let bytes = &self.bytes[..self.mask + 1];
         let Some(mask) = bytes.len().checked_sub(1) else { return };
         let mark = |&id: &u32| bytes[id as usize & mask];
-        let mut search = |start: usize, ids: &[u32]| {
-            // The union of some numbers' bits is no less than any of them.
-            if ids.iter().map(mark).fold(0, |all, one| all | one) >= least {
-                let passes = ids.iter().rev().map(|id| u64::from(mark(id) >= least));
-                bits(passes.fold(0, |all, one| 2 * all + one)).for_each(|at| found(start + at));
-            }
-        };
         let (groups, rest) = ids.as_chunks::<GROUP>();
         for (at, group) in groups.iter().enumerate() {
-            search(at * GROUP, group);
+            search(group, mark, least, |place| found(at * GROUP + place));
         }
-        search(groups.len() * GROUP, rest);
+        search(rest, mark, least, |place| found(groups.len() * GROUP + place));
+    }
+}
+
+#[inline(always)]
+fn search(ids: &[u32], mark: impl Fn(&u32) -> u8, least: u8, found: impl FnMut(usize)) {
+    // The union of some numbers' bits is no less than any of them.
+    if ids.iter().fold(0, |all, id| all | mark(id)) >= least {
+        bits(ids.iter().rev().fold(0, |all, id| 2 * all + u64::from(mark(id) >= least)))
+            .for_each(found);
     }
 }

@@ -6,8 +6,8 @@
 
 use raisweep_common::{Rank, Weight};
 
-use super::pairs;
 use super::Sparse;
+use super::pairs;
 
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;

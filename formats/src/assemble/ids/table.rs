@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Span, Spellings};
 
-/// Each has a lock of its own, so that threads seldom wait. More would be too small for huge pages.
+/// Each has a lock of its own, so that threads seldom wait.
 const TABLES: usize = 32;
 
 /// In the low 96 bits, a short id with its length, or else a long id's hash. The high 32 are for a

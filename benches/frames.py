@@ -1,17 +1,18 @@
-"""Print the CPU seconds of one call on a table in memory, without those of loading it."""
+"""Print the CPU seconds of one call on a table that is already in memory, and then its result."""
 
 import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import raisweep
 
 from table_peer import prune
 
-CALLS: dict[str, Callable[[pl.DataFrame, list[str]], object]] = {
-    "sweep": lambda table, _: raisweep.sweep(table, quiet=True),
+CALLS: dict[str, Callable[[pl.DataFrame, list[str]], Any]] = {
+    "sweep": lambda table, _: raisweep.sweep(table, quiet=True).results,
     "prune": lambda table, _: raisweep.prune(table, 60, quiet=True),
     "recommend": lambda table, users: raisweep.recommend(table, users, k=20, quiet=True),
     "polars-prune": lambda table, _: prune(table, days=60),
@@ -26,8 +27,9 @@ def main() -> None:
     args = parser.parse_args()
     table = pl.read_csv(args.ratings)
     started = time.process_time()
-    CALLS[args.call](table, args.users)
+    result = CALLS[args.call](table, args.users)
     print(time.process_time() - started)
+    print(pl.DataFrame(result).write_csv())
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ from pathlib import Path
 from cluster import run_cluster
 from compare import time_peer
 from inputs import BENCHES, Input
-from measure import Cost, run
+from measure import Command, Cost, best_of, run
 
 LISTS = 2_000  # the users in a job that recommends
 SWEEP_SAMPLE = 300  # the users that a peer serves, before it extrapolates
-LIST_SAMPLE = 20
+LIST_SAMPLE = 40
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,13 @@ Peer = Callable[[Input], float]
 @dataclass(frozen=True)
 class Job:
     run: Callable[[Bench], tuple[Cost, str]]
-    peer: Peer
+    peer: Peer | None
 
 
 @cache
 def polars(job: str, form: str, data: Input) -> float:
-    return run([sys.executable, BENCHES / "table_peer.py", job, data.file(form)])[0].cpu_seconds
+    peer: Command = [sys.executable, BENCHES / "table_peer.py", job, data.file(form)]
+    return best_of(lambda: run(peer)[0].cpu_seconds, seconds=float)
 
 
 @cache
@@ -69,7 +70,7 @@ def words(template: str, bench: Bench) -> list[str | Path]:
     return [each for word in template.split() for each in expand(word)]
 
 
-def command(template: str, peer: Peer) -> Job:
+def command(template: str, peer: Peer | None) -> Job:
     return Job(lambda bench: run([bench.binary, *words(template, bench)], bench.folder), peer)
 
 
@@ -81,13 +82,19 @@ def on_two_workers(template: str, peer: Peer) -> Job:
     return Job(together, peer)
 
 
-def frame_seconds(*arguments: str | Path) -> Cost:
+def on_frame(*arguments: str | Path) -> tuple[Cost, str]:
     cost, output = run([sys.executable, BENCHES / "frames.py", *arguments])
-    return replace(cost, cpu_seconds=float(output))
+    seconds, result = output.split("\n", 1)
+    return replace(cost, cpu_seconds=float(seconds)), result
 
 
 def in_python(template: str, peer: Peer) -> Job:
-    return Job(lambda bench: (frame_seconds(*words(template, bench)), ""), peer)
+    """It uses the installed package, and not the binary."""
+    return Job(lambda bench: on_frame(*words(template, bench)), peer)
+
+
+def polars_in_memory(data: Input) -> float:
+    return best_of(lambda: on_frame("polars-prune", data.file())[0].cpu_seconds, seconds=float)
 
 
 def importing(form: str) -> Job:
@@ -147,15 +154,15 @@ SWEEP_FLAGS = [
 SWEEPS = {
     "`sweep`": sweep(""),
     **{f"`{flags}`": sweep(flags) for flags in SWEEP_FLAGS},
-    "`--social`": sweep("--social @messages.csv"),
-    "`report`": Job(report, sparse_dot_topn),
+    "`--social`": command("sweep @csv --json --social @messages.csv", None),
+    "`report`": Job(report, None),
 }
 
 RECOMMENDING = {
     "`recommend`, one user": recommend(1, ""),
     f"{LISTS:,} users": recommend(LISTS, ""),
     f"{LISTS:,} users, `--k 20`": recommend(LISTS, "--k 20"),
-    f"{LISTS:,} users, `--social`": recommend(LISTS, "--social @messages.csv"),
+    f"{LISTS:,} users, `--social`": replace(recommend(LISTS, "--social @messages.csv"), peer=None),
 }
 
 CLUSTER = {
@@ -168,9 +175,7 @@ CLUSTER = {
 
 PYTHON = {
     "Python `sweep`": in_python("sweep @csv", sparse_dot_topn),
-    "Python `prune`": in_python(
-        "prune @csv", lambda data: frame_seconds("polars-prune", data.file()).cpu_seconds
-    ),
+    "Python `prune`": in_python("prune @csv", polars_in_memory),
     "Python `recommend`": in_python(f"recommend @csv @{LISTS}", partial(lenskit, LISTS)),
 }
 

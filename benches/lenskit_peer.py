@@ -1,5 +1,10 @@
 """Recommend for a sample of users with LensKit's user-kNN, and print what it cost as JSON."""
 
+import os
+
+# BLAS reads these as it loads. Its idle threads spin, and the peer would be charged for that.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
 import argparse
 import json
 import time
@@ -28,10 +33,12 @@ def main() -> None:
 
     users = table.user_id.unique()
     sample = np.random.default_rng(1).choice(users, min(args.sample, args.users), replace=False)
+    # A whole run warms up once too, so that must not be multiplied.
+    batch.recommend(pipeline, sample[:1].tolist(), n_jobs=1)
     started = time.process_time()
     batch.recommend(pipeline, sample.tolist(), n_jobs=1)
     per_user = (time.process_time() - started) / len(sample)
-    print(json.dumps({"skipped_cpu_seconds": per_user * (args.users - len(sample))}))
+    print(json.dumps({"skipped_cpu_seconds": per_user * (args.users - len(sample) - 1)}))
 
 
 if __name__ == "__main__":

@@ -13,12 +13,8 @@ from pathlib import Path
 import jobs
 from inputs import Input, add_binary_flag
 from jobs import Bench, Job
-from measure import CommandError
+from measure import CommandError, best_of
 from tables import figure, print_machine, print_table
-
-# A job that is quicker than this runs again, and its best time counts.
-SHORT_SECONDS = 1.0
-SHORT_REPEATS = 3
 
 FILMS, BOOKS = Input("ml-20m", 0.25, seed=2), Input("books", 0.5, seed=2)
 USUAL = {"10,000 ratings": Input("ml-1m", 0.01, seed=2), "films": FILMS, "books": BOOKS}
@@ -65,7 +61,7 @@ class Cell:
 
 def digest(output: str, folder: Path) -> str:
     whole = hashlib.sha256(output.encode())
-    for path in sorted(path for path in folder.iterdir() if path.is_file()):
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         with path.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()
@@ -77,10 +73,7 @@ def measure(job: Job, binary: Path, data: Input) -> Cell:
             cost, output = job.run(Bench(binary, data, Path(folder)))
             return Cell(cost.cpu_seconds, cost.peak_bytes / 1e6, digest(output, Path(folder)))
 
-    cells = [once()]
-    while cells[0].seconds < SHORT_SECONDS and len(cells) < SHORT_REPEATS:
-        cells.append(once())
-    return min(cells, key=lambda cell: cell.seconds)
+    return best_of(once, seconds=lambda cell: cell.seconds)
 
 
 class Matrix:
@@ -103,7 +96,7 @@ class Matrix:
             if earlier.digest != cell.digest:
                 raise CommandError(f"the result of {key} has changed")
             text = f"{figure(earlier.seconds)} → {text}"
-        if not self.args.no_peers:
+        if job.peer and not self.args.no_peers:
             text += f" ({figure(job.peer(data) / cell.seconds)})"
         return f"{text}, {cell.megabytes:,.0f} MB" if part == "large" else text
 
@@ -132,6 +125,8 @@ def main() -> None:
         matrix = Matrix(args)
         for part in args.parts:
             matrix.print(part)
+        if args.since and not matrix.earlier.keys() & matrix.cells.keys():
+            raise CommandError(f"{args.since} has none of these cells")
     except CommandError as error:
         raise SystemExit(f"error: {error}") from error
 

@@ -11,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 Command = Sequence[str | Path]
+T = TypeVar("T")
 
 
 class CommandError(Exception):
@@ -56,6 +58,12 @@ def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
         output.seek(0)
         cost = Cost(usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * MAXRSS_BYTES)
         return cost, output.read()
+
+
+def best_of(once: Callable[[], T], seconds: Callable[[T], float]) -> T:
+    """One run, or the quickest of three if it takes under three seconds."""
+    first = once()
+    return min(first, once(), once(), key=seconds) if seconds(first) < 3 else first
 
 
 def median_cost(command: Command, repeats: int) -> Cost:

@@ -1,6 +1,7 @@
 """The jobs of `import`, `prune` and `inspect`, as people do them with Polars.
 
-It is spared what raisweep also does: numbering ids, ordering tied times and finding repeated pairs.
+It is spared some of raisweep's work: numbering ids, ordering tied times, finding repeated pairs,
+and writing a store.
 """
 
 import argparse

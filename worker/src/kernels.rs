@@ -9,7 +9,6 @@ use crate::dense::Dense;
 use crate::lists;
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
-
 use crate::simd::{Backend, prefetch};
 use crate::sparse::Sparse;
 

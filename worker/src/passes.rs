@@ -62,20 +62,28 @@ impl Kernels {
         groups: Vec<Group>,
         monitor: &Monitor,
     ) -> Result<()> {
-        let shared = Sharing::among(shard, &groups).map(|sharing| sharing.shortest);
-        let mut all = Vec::new();
+        let shortest = Sharing::among(shard, &groups).map_or(u32::MAX, |sharing| sharing.shortest);
+        let (mut all, mut own, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+        let mut is_shared = vec![false; shard.candidates.cuts.len()];
         for group in groups {
-            let mut lanes = Lane::of_raters(shard, group[0].case.item, shared.unwrap_or(u32::MAX));
-            Lane::sort(&mut lanes);
+            own.clear();
+            Lane::of_raters(shard, group[0].case.item, |lane| {
+                if lane.length < shortest {
+                    own.push(lane);
+                } else if !std::mem::replace(&mut is_shared[lane.place as usize], true) {
+                    shared.push(lane);
+                }
+            });
+            Lane::sort(&mut own);
             let from = all.len();
             all.extend(group);
-            self.dense.weigh(shard, &lanes, &mut all[from..], Pass::Raters, monitor)?;
+            self.dense.weigh(shard, &own, &mut all[from..], Pass::Raters, monitor)?;
         }
-        let Some(shortest) = shared else { return Ok(()) };
-        let mut lanes = Lane::at_least(shard, shortest);
-        Lane::sort(&mut lanes);
+        // In this order, their histories are read from one end of memory to the other.
+        radsort::sort_by_key(&mut shared, |lane| lane.place);
+        Lane::sort(&mut shared);
         all.sort_by_key(|target| target.case.user);
-        self.dense.weigh(shard, &lanes, &mut all, Pass::Raters, monitor)
+        self.dense.weigh(shard, &shared, &mut all, Pass::Raters, monitor)
     }
 
     /// Weighs each target against everybody else, for as long as they could push a rater out.
@@ -85,6 +93,9 @@ impl Kernels {
         targets: &mut [Neighbourhood],
         monitor: &Monitor,
     ) -> Result<()> {
+        if shard.candidates.cuts.is_empty() {
+            return Ok(());
+        }
         if shard.is_whole() {
             let shortlists = targets.iter_mut().filter_map(|target| target.shortlist.as_mut());
             shortlists.for_each(|shortlist| shortlist.end_raters());

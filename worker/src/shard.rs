@@ -124,7 +124,7 @@ pub struct Shard<'a> {
     pub candidates: Candidates<'a>,
     /// Empty for lists that have no use for it.
     pub raters: Raters,
-    /// These are made when a task first needs them. All grids share the first.
+    /// These are made when a task first needs them. All grids share `packed`.
     packed: Arc<OnceLock<Packed>>,
     lanes: OnceLock<Vec<Lane>>,
     cut_lengths: OnceLock<Vec<u32>>,

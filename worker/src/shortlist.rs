@@ -17,7 +17,6 @@ pub struct Shortlist {
     /// A setting's band is its number shifted right by this.
     band_shift: u32,
     floors: [Rank; BANDS],
-
     open: Option<Span>,
     neighbours: Vec<Neighbour>,
     trim_at: usize,

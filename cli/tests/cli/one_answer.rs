@@ -43,6 +43,18 @@ fn check(shape: Shape, flags: &str) {
 }
 
 #[test]
+fn with_a_shard_that_has_no_training_rating() {
+    let rows = "a,x,1,1400000000\na,y,5,1400000001\na,z,3,1400000002\nb,x,2,1400000000\n";
+    let sandbox = Sandbox::with_data(format!("user,item,rating,timestamp\n{rows}"));
+    for flags in ["--k 1 --neighbours global", "--k all,1", "--drift", "--holdout last:2"] {
+        let sweep = |shards| {
+            sandbox.files(&format!("sweep data.csv --min-ratings 1 {flags} --shards {shards}"))
+        };
+        assert!(sweep(1) == sweep(2), "{flags}");
+    }
+}
+
+#[test]
 fn on_dense_data() {
     let shape = Shape { users: 1_800, items: 300, longest: 200, scale: HALF_STARS };
     check(shape, "--k all,20");

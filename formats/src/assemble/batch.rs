@@ -3,8 +3,8 @@
 use raisweep_common::store::Pages;
 
 use super::Collector;
-use super::block::{BLOCK_ROWS, Block, Row, Run};
-use super::ids::{Code, Coder, Span, Spellings};
+use super::block::{BLOCK_ROWS, Block, CodedRow, Run};
+use super::ids::{Code, Coder, Spelling, Spellings};
 use super::moment::{self, Moment};
 use super::palette::Palette;
 
@@ -15,14 +15,14 @@ const BATCH_ROWS: usize = BLOCK_ROWS / 32;
 pub struct Batch<'c> {
     collector: &'c Collector,
     /// The next block. Its last rows still lack their items and hashes, and have no runs.
-    rows: Vec<Row>,
+    rows: Vec<CodedRow>,
     runs: Vec<Run>,
     palette: Palette,
     /// `user TAB item` for each of those rows, and where the item lies in that.
     pairs: Spellings,
-    items: Vec<Span>,
+    items: Vec<Spelling>,
     /// The user of each of their runs.
-    users: Vec<Span>,
+    users: Vec<Spelling>,
     user_coder: Coder<'c>,
     item_coder: Coder<'c>,
 }
@@ -48,7 +48,7 @@ impl<'c> Batch<'c> {
     pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
         self.items.push(self.pairs.push_pair(user, item));
         let rating = self.palette.code(rating);
-        self.rows.push(Row { moment: Moment::new(time), item: 0, rating });
+        self.rows.push(CodedRow { moment: Moment::new(time), item: 0, rating });
         if self.items.len() == BATCH_ROWS {
             self.complete_rows();
         }
@@ -70,9 +70,9 @@ impl<'c> Batch<'c> {
         let (first_row, first_run) = (self.rows.len() - items.len(), runs.len());
         let (rows, mut start) = (&mut self.rows[first_row..], 0);
         for ((row, item), at) in rows.iter_mut().zip(&*items).zip(first_row as u32..) {
-            let hash = moment::hash(pairs.get(Span { start, end: item.end }));
+            let hash = moment::hash(pairs.get(Spelling { start, end: item.end }));
             row.moment = row.moment.with_hash(hash);
-            let user = Span { start, end: item.start - 1 };
+            let user = Spelling { start, end: item.start - 1 };
             if !users.last().is_some_and(|&last| pairs.are_same(last, user)) {
                 users.push(user);
                 runs.push(Run { user: 0, start: at });

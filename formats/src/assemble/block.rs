@@ -18,7 +18,7 @@ const SHORT_RUN: usize = 4;
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Row {
+pub struct CodedRow {
     pub moment: Moment,
     /// The item's [`Code`] in a block, and its place in id order once the row is fetched.
     pub item: u32,
@@ -36,7 +36,7 @@ pub struct Run {
 }
 
 pub struct Block {
-    pub rows: Pages<Row>,
+    pub rows: Pages<CodedRow>,
     pub runs: Pages<Run>,
     pub ratings: Vec<Rating>,
 }
@@ -61,7 +61,7 @@ impl Block {
     /// Sorts the runs and their rows into bands of users who are close in id order, while the block
     /// fits the cache. In a file that isn't grouped by user, each row would otherwise take a trip
     /// to memory when it is listed, and another when it is fetched.
-    fn sort_roughly(&mut self, users: u32, (old_runs, old_rows): &mut (Vec<Run>, Vec<Row>)) {
+    fn sort_roughly(&mut self, users: u32, (old_runs, old_rows): &mut (Vec<Run>, Vec<CodedRow>)) {
         const BANDS: usize = 256;
         let shift = (users.ilog2() + 1).saturating_sub(BANDS.ilog2());
         let (runs, rows) = (&mut self.runs[..], &mut self.rows[..]);
@@ -151,7 +151,7 @@ impl Blocks {
     }
 
     /// A function that replaces the contents of a list with the rows of some numbers.
-    pub fn fetcher(&self, items: &Sorted) -> impl Fn(&[u32], &mut Vec<Row>) + Sync {
+    pub fn fetcher(&self, items: &Sorted) -> impl Fn(&[u32], &mut Vec<CodedRow>) + Sync {
         let rows = self.blocks.iter().map(|block| &block.rows[..]);
         let blocks = Vec::from_iter(rows.zip(self.first_ratings.iter().copied()));
         let place = items.places();
@@ -161,7 +161,7 @@ impl Blocks {
             rows.extend(numbers.iter().map(|&number| {
                 let (block, first_rating) = blocks[number as usize / BLOCK_ROWS];
                 let row = block[number as usize % BLOCK_ROWS];
-                Row { rating: first_rating + row.rating, ..row }
+                CodedRow { rating: first_rating + row.rating, ..row }
             }));
             rows.iter_mut().for_each(|row| row.item = place(Code(row.item)));
         }

@@ -8,7 +8,7 @@ use raisweep_common::store::{Columns, ItemId, Names, Pages, Store, Summary, Supe
 use raisweep_common::{Error, Level, Monitor, Rating, Result, Scale, Timestamp};
 use rayon::prelude::*;
 
-use super::block::{Blocks, ByUser, Row};
+use super::block::{Blocks, ByUser, CodedRow};
 use super::history::Sorter;
 use super::ids::Sorted;
 use super::palette;
@@ -135,7 +135,7 @@ impl<'a> Piece<'a> {
         self.first_row..self.first_row + self.items.len() - self.superseded.len()
     }
 
-    fn fill(&mut self, mut rows: &mut [Row], sorter: &mut Sorter) {
+    fn fill(&mut self, mut rows: &mut [CodedRow], sorter: &mut Sorter) {
         let mut start = 0;
         for (user, length) in self.users().map(|user| UserId(user as u32)).zip(&mut *self.lengths) {
             let own = rows.split_off_mut(..*length as usize).expect("the lengths add up");

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use raisweep_common::Rating;
 use raisweep_common::store::{ItemId, Names, Superseded, UserId};
 
-use super::block::Row;
+use super::block::CodedRow;
 use super::moment::{self, BETWEEN};
 
 pub struct Sorter<'a> {
@@ -29,13 +29,13 @@ impl<'a> Sorter<'a> {
     pub fn without_repeats<'r>(
         &mut self,
         user: UserId,
-        rows: &'r mut [Row],
+        rows: &'r mut [CodedRow],
         aside: &mut Vec<Superseded>,
-    ) -> &'r [Row] {
+    ) -> &'r [CodedRow] {
         if !self.has_repeats(rows) {
             return rows;
         }
-        let rating = |row: &Row| self.ratings[row.rating as usize];
+        let rating = |row: &CodedRow| self.ratings[row.rating as usize];
         rows.sort_unstable_by_key(|row| (row.item, row.moment, rating(row)));
         let mut kept = 0;
         for at in 0..rows.len() {
@@ -51,7 +51,7 @@ impl<'a> Sorter<'a> {
         &rows[..kept]
     }
 
-    fn has_repeats(&mut self, rows: &[Row]) -> bool {
+    fn has_repeats(&mut self, rows: &[CodedRow]) -> bool {
         let (seen, mut repeats) = (&mut self.seen[..], 0);
         for row in rows {
             let (word, bit) = (&mut seen[row.item as usize / 64], 1 << (row.item % 64));
@@ -64,14 +64,18 @@ impl<'a> Sorter<'a> {
 
     /// Plain integers sort much faster than rows. So each row gets a key with its place in the low
     /// bits, and as much of its age as fits above them. Few keys are too close to tell apart.
-    pub fn newest_first(&mut self, user: UserId, rows: &[Row]) -> impl Iterator<Item = Row> {
+    pub fn newest_first(
+        &mut self,
+        user: UserId,
+        rows: &[CodedRow],
+    ) -> impl Iterator<Item = CodedRow> {
         let moments = rows.iter().map(|row| row.moment);
         let (oldest, newest) = moments.fold((rows[0].moment, rows[0].moment), |range, moment| {
             (range.0.min(moment), range.1.max(moment))
         });
         let unused_bits = (oldest.age(newest) | 1).leading_zeros();
         let place_mask = rows.len().next_power_of_two() as u64 - 1;
-        let key = |(place, row): (usize, &Row)| {
+        let key = |(place, row): (usize, &CodedRow)| {
             row.moment.age(newest) << unused_bits & !place_mask | place as u64
         };
         let row = move |key: &u64| rows[(key & place_mask) as usize];

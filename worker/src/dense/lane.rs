@@ -29,31 +29,25 @@ impl Lane {
         })
     }
 
-    /// The cuts below a length in which a rating of the item survives.
-    pub fn of_raters(shard: &Shard, item: ItemId, below: u32) -> Vec<Self> {
+    /// Visits the cuts in which a rating of the item survives.
+    #[inline]
+    pub fn of_raters(shard: &Shard, item: ItemId, mut visit: impl FnMut(Self)) {
         let raters = shard.raters.candidates(shard.raters.column(item));
-        let mut lanes = Vec::with_capacity(2 * raters.len());
+
         for (at, rater) in shard.raters.of(item).enumerate() {
             if let Some(&later) = raters.get(at + AHEAD) {
                 prefetch_at(&shard.candidates.cuts, shard.candidates.cut_places(later).start);
             }
             let all = Self::of_candidate(shard, rater.candidate);
-            let rated = all.take_while(|lane| lane.span.start < rater.depth);
-            lanes.extend(rated.filter(|lane| lane.length < below));
+            all.take_while(|lane| lane.span.start < rater.depth).for_each(&mut visit);
         }
-        lanes
-    }
-
-    /// All cuts of at least this length, in id order.
-    pub fn at_least(shard: &Shard, length: u32) -> Vec<Self> {
-        let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
-        all.filter(|lane| lane.length >= length).collect()
     }
 
     /// All cuts, in the order that finds the best neighbours soonest: short histories first, since
     /// a few shared items easily agree.
     pub fn of_everybody(shard: &Shard) -> Vec<Self> {
-        let mut lanes = Self::at_least(shard, 0);
+        let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
+        let mut lanes = Vec::from_iter(all);
         lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
         lanes
     }

@@ -9,7 +9,6 @@ use raisweep_common::{
 };
 
 use crate::kernels::Kernels;
-
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Shard, deviation};
 use crate::sparse::Sparse;

@@ -107,14 +107,12 @@ impl<'s> Tallies<'s> {
                 self.touched.push(slot);
             }
             let counts = i64::from(tally.neighbours < k);
-
             *tally += Tally {
                 neighbours: counts,
                 ..Tally::of(weight & -counts, Cut::raise(origin, level))
             };
             wasted += 1 - counts as usize;
         }
-
         wasted
     }
 

@@ -14,8 +14,11 @@ use crate::simd::{Backend, Kernel, Simd, prefetch_at};
 
 /// A rater's weights for so many users fill a cache line.
 pub const USERS: usize = 16;
-/// An entry of the index costs as much as so many ratings of a history.
-const INDEX_COST: usize = 3;
+/// A rating costs as much here as so many do in a neighbour's history, and an item as so many.
+const RATING_COST: usize = 3;
+const ITEM_COST: usize = 100;
+/// Each user holds a tally for each item, which for so many comes to about 100 MB in all.
+const MOST_ITEMS: usize = 1 << 17;
 /// Memory is asked for so many raters before it is read.
 const AHEAD: usize = 32;
 
@@ -37,14 +40,16 @@ impl<'s> Together<'s> {
     }
 
     /// Whether this way is open to the circles, and quicker than reading their voices' histories.
+    /// Influencers, who have counts and categories, never get here: their shard has no index.
     pub fn suits(&self, circles: &[Circle]) -> bool {
-        let shard = self.shard;
+        let (shard, items) = (self.shard, self.shard.store.summary().items as usize);
         let voices = circles.iter().flat_map(|circle| &circle.voices);
         let lengths = voices.map(|voice| shard.candidates.length(voice.user.0));
         shard.is_indexed()
             && Packed::fits(shard)
             && shard.plan.ranking_length().is_none()
-            && lengths.sum::<usize>() > INDEX_COST * shard.raters.total()
+            && items <= MOST_ITEMS
+            && lengths.sum::<usize>() > RATING_COST * shard.raters.total() + ITEM_COST * items
     }
 
     /// For each of up to [`USERS`] circles: the items that have enough neighbours, but for those

@@ -21,17 +21,18 @@ use crate::simd::prefetch;
 /// Memory is asked for so many lists before it is read.
 const AHEAD: usize = 4;
 
-/// The regime's buffers. Each is as it was found when a call returns.
+/// The regime's buffers.
 #[derive(Default)]
 pub struct Sparse {
+    /// Empty between calls.
     hits: Vec<Hit>,
     /// The target's ratings, each with a part of its item's column.
     columns: Vec<Column>,
     /// Places in those columns that are hits, each with the target's level and depth.
     places: Vec<(usize, (Level, u16))>,
-    /// A flag or a count for each candidate; all zero.
+    /// A flag or a count for each candidate; all zero between calls.
     by_candidate: Marks,
-    /// A flag for each of the target's items; all zero.
+    /// A flag for each of the target's items; all zero between calls.
     by_item: Marks,
     /// The target's level and depth for each of its items.
     ours: HashMap<u32, (Level, u16)>,

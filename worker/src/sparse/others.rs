@@ -8,7 +8,6 @@ use raisweep_common::{Rank, Weight};
 
 use super::Sparse;
 use super::pairs;
-
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 

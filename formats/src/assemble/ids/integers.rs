@@ -2,14 +2,14 @@
 
 use raisweep_common::decimal;
 
-use super::{Span, Spellings};
+use super::{Spelling, Spellings};
 
 /// The codes of integers with so many digits fit a table of 40 MB.
 const MOST_DIGITS: u32 = 7;
 
 /// The integer that is spelled exactly so: `007` is another id than `7`.
 #[inline(always)]
-pub fn parse(text: &Spellings, id: Span) -> Option<u32> {
+pub fn parse(text: &Spellings, id: Spelling) -> Option<u32> {
     let head = text.head(id);
     let is_plain = id.len() <= MOST_DIGITS as usize && (head[0] != b'0' || id.len() == 1);
     if is_plain { decimal::digits(head, id.len()) } else { None }

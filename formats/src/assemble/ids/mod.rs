@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use raisweep_common::store::{Names, Pages};
 
 use self::integers::Integers;
-pub use self::spellings::{Span, Spellings};
+pub use self::spellings::{Spelling, Spellings};
 use self::table::{Queue, Tables};
 
 /// The most bytes in an id.
@@ -50,7 +50,7 @@ impl<'i> Coder<'i> {
 
     /// Gives `take` the place of each of the ids, and its code, in any order.
     #[inline]
-    pub fn code(&mut self, text: &Spellings, ids: &[Span], mut take: impl FnMut(usize, Code)) {
+    pub fn code(&mut self, text: &Spellings, ids: &[Spelling], mut take: impl FnMut(usize, Code)) {
         for (at, &id) in ids.iter().enumerate() {
             match integers::parse(text, id) {
                 Some(integer) => {

@@ -7,12 +7,12 @@ const WORD: usize = 16;
 
 /// Where some text lies in [`Spellings`].
 #[derive(Debug, Clone, Copy)]
-pub struct Span {
+pub struct Spelling {
     pub start: u32,
     pub end: u32,
 }
 
-impl Span {
+impl Spelling {
     #[inline]
     pub fn len(self) -> usize {
         (self.end - self.start) as usize
@@ -28,7 +28,7 @@ pub struct Spellings {
 impl Spellings {
     /// Adds `user TAB item`, and returns where the item lies.
     #[inline(always)]
-    pub fn push_pair(&mut self, user: &[u8], item: &[u8]) -> Span {
+    pub fn push_pair(&mut self, user: &[u8], item: &[u8]) -> Spelling {
         let start = self.used + user.len() + 1;
         let end = start + item.len();
         if self.bytes.len() < end + WORD {
@@ -39,7 +39,7 @@ impl Spellings {
         rest[0] = BETWEEN;
         copy(item, &mut rest[1..]);
         self.used = end;
-        Span { start: start as u32, end: end as u32 }
+        Spelling { start: start as u32, end: end as u32 }
     }
 
     #[cold]
@@ -52,18 +52,18 @@ impl Spellings {
     }
 
     #[inline]
-    pub fn get(&self, span: Span) -> &[u8] {
-        &self.bytes[span.start as usize..span.end as usize]
+    pub fn get(&self, text: Spelling) -> &[u8] {
+        &self.bytes[text.start as usize..text.end as usize]
     }
 
     /// An id's first bytes, and whatever follows a shorter one.
     #[inline]
-    pub fn head<const BYTES: usize>(&self, id: Span) -> [u8; BYTES] {
+    pub fn head<const BYTES: usize>(&self, id: Spelling) -> [u8; BYTES] {
         self.bytes[id.start as usize..][..BYTES].try_into().expect("there is room behind the text")
     }
 
     #[inline]
-    pub fn are_same(&self, a: Span, b: Span) -> bool {
+    pub fn are_same(&self, a: Spelling, b: Spelling) -> bool {
         let word = |id| u64::from_le_bytes(self.head(id));
         match a.len() {
             length @ 1..=8 => (length == b.len()) & ((word(a) ^ word(b)) << (64 - 8 * length) == 0),

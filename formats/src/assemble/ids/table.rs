@@ -10,7 +10,7 @@ use raisweep_common::store::{Names, Pages};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Span, Spellings};
+use super::{Spelling, Spellings};
 
 /// Each has a lock of its own, so that threads seldom wait.
 const TABLES: usize = 32;
@@ -25,7 +25,7 @@ impl Key {
     const LONG_MARK: u128 = 0xff << 88;
 
     #[inline]
-    fn new(text: &Spellings, id: Span) -> Self {
+    fn new(text: &Spellings, id: Spelling) -> Self {
         Self(match id.len() {
             length @ ..=Self::SHORT => {
                 u128::from_le_bytes(text.head(id)) & ((1 << (8 * length)) - 1)
@@ -77,7 +77,7 @@ impl Default for Queue {
 
 impl Queue {
     #[inline]
-    pub fn push(&mut self, text: &Spellings, id: Span, place: usize) {
+    pub fn push(&mut self, text: &Spellings, id: Spelling, place: usize) {
         let key = Key::new(text, id);
         self.0[key.hash() % TABLES].push(key.with_number(place as u32));
     }

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, Protocol, TypeAlias
 
 import pyarrow as pa
@@ -81,7 +82,9 @@ def rows(table: Any, kept: pa.BooleanArray) -> Any:
     if is_frame(table, "pandas"):
         return table.loc[kept.to_numpy(zero_copy_only=False)]
     if is_frame(table, "polars"):
-        return table.filter(sys.modules["polars"].Series(kept))
+        # Given PyArrow's own array, Polars would import `pyarrow.compute`, which is slow.
+        plain = SimpleNamespace(__arrow_c_array__=kept.__arrow_c_array__)
+        return table.filter(sys.modules["polars"].Series(plain))
     return table.filter(kept)
 
 

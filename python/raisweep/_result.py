@@ -9,10 +9,14 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypedDict
 
 import pyarrow as pa
+from pyarrow.json import ParseOptions, read_json
 
 from raisweep import _native
 from raisweep._datasets import Dataset, call
 from raisweep._options import FilePath
+
+# A column has the first of these that any of its values has.
+TYPES = {str: pa.string(), bool: pa.bool_(), float: pa.float64(), int: pa.int64()}
 
 
 class Verdict(TypedDict):
@@ -90,12 +94,15 @@ class Result:
 
 
 def _table(rows: list[dict[str, Any]]) -> pa.Table:
+    """Through JSON, since `Table.from_pylist` imports pandas, which outlasts a small sweep."""
+    schema = pa.schema((name, _type(name, {type(row[name]) for row in rows})) for name in rows[0])
+    lines = pa.BufferReader("\n".join(map(json.dumps, rows)).encode())
+    return read_json(lines, parse_options=ParseOptions(explicit_schema=schema)).combine_chunks()
+
+
+def _type(column: str, found: set[type]) -> pa.DataType:
     """A column without any value gets the type that it has in other sweeps, so that tables join."""
-    table = pa.Table.from_pylist(rows)
-    fields = [
-        field.with_type(pa.int64() if field.name.endswith("paired") else pa.float64())
-        if pa.types.is_null(field.type)
-        else field
-        for field in table.schema
-    ]
-    return table.cast(pa.schema(fields))
+    for python, arrow in TYPES.items():
+        if python in found:
+            return arrow
+    return pa.int64() if column.endswith("paired") else pa.float64()

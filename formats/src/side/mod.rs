@@ -4,6 +4,7 @@
 mod answers;
 mod catalogue;
 mod network;
+mod places;
 mod rows;
 
 use std::path::{Path, PathBuf};

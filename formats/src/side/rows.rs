@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use raisweep_common::decimal::grouped;
 use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{Error, Monitor, Progress, Result, Stage};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::places::Places;
 use crate::decode::Decoder;
 use crate::read::with_remedy;
 use crate::schema::{Role, SLOTS, Schema};
@@ -124,7 +125,7 @@ impl<'a> Rows<'a> {
 /// The users or items of the ratings, by their ids, and a count of the ids that were looked up.
 pub struct Ids<'s> {
     noun: &'static str,
-    places: HashMap<&'s [u8], u32>,
+    places: Places<'s>,
     /// For each of ours, whether it was looked up.
     pub is_met: Vec<bool>,
     /// The hashes of the other ids.
@@ -143,11 +144,13 @@ impl<'s> Ids<'s> {
     }
 
     fn new(noun: &'static str, count: u64, name: impl Fn(u32) -> Result<&'s [u8]>) -> Result<Self> {
+        let mut places = Places::default();
+        for place in 0..count as u32 {
+            places.insert(name(place)?, place);
+        }
         Ok(Self {
             noun,
-            places: (0..count as u32)
-                .map(|place| Ok((name(place)?, place)))
-                .collect::<Result<_>>()?,
+            places,
             is_met: vec![false; count as usize],
             strangers: HashSet::default(),
             examples: (name(0)?, Vec::new()),
@@ -156,7 +159,7 @@ impl<'s> Ids<'s> {
 
     #[inline]
     pub fn find(&mut self, id: &[u8]) -> Option<u32> {
-        let place = self.places.get(id).copied();
+        let place = self.places.get(id);
         match place {
             Some(place) => self.is_met[place as usize] = true,
             None if self.strangers.insert(xxh3_64(id)) => id.clone_into(&mut self.examples.1),
@@ -168,7 +171,7 @@ impl<'s> Ids<'s> {
     /// Whether a cell holds several ids, some of them ours.
     pub fn is_list(&self, cell: &[u8]) -> bool {
         cell.split(|byte| b",;| ".contains(byte))
-            .filter(|&part| self.places.contains_key(part))
+            .filter(|&part| self.places.get(part).is_some())
             .count()
             > 1
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use raisweep_common::store::ItemId;
-use raisweep_common::{Cut, Span};
+use raisweep_common::{Cut, Goal, Span};
 
 use crate::shard::Shard;
 use crate::simd::prefetch_at;
@@ -43,12 +43,14 @@ impl Lane {
         }
     }
 
-    /// All cuts, in the order that finds the best neighbours soonest: short histories first, since
-    /// a few shared items easily agree.
+    /// All cuts. A sweep gets them in the order that finds the best neighbours soonest: short
+    /// histories first, since a few shared items easily agree. Lists need them all, and in id order.
     pub fn of_everybody(shard: &Shard) -> Vec<Self> {
         let all = (0..shard.candidates.count()).flat_map(|one| Self::of_candidate(shard, one));
         let mut lanes = Vec::from_iter(all);
-        lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
+        if !matches!(shard.trial.goal, Goal::Recommend(_)) {
+            lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
+        }
         lanes
     }
 

@@ -65,7 +65,6 @@ impl Marked<'_> {
     pub fn find_hits(&mut self, candidate: u32) {
         let Sparse { hits, by_item, ours, .. } = self.sparse;
         let from = hits.len();
-
         for (depth, ratings) in self.shard.candidates.by_depth(candidate) {
             by_item.select(cast_slice(ratings.items), 1, |at| {
                 let ours = ours.get(&ratings.items[at].0);

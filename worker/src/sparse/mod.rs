@@ -63,7 +63,6 @@ impl Sparse {
     fn find_hits(&mut self, shard: &Shard, least: u8) {
         let Self { hits, columns, places, by_candidate, .. } = self;
         let candidates = |column: &Column| shard.raters.candidates(column.window.clone());
-
         columns.iter().take(AHEAD).map(candidates).for_each(prefetch);
         for (at, column) in columns.iter().enumerate() {
             columns.get(at + AHEAD).map(candidates).into_iter().for_each(prefetch);

@@ -85,8 +85,8 @@ class Matrix:
 
     def text(self, part: str, job_name: str, input_name: str) -> str:
         job, data = PARTS[part].jobs[job_name], PARTS[part].inputs[input_name]
-        # Below 60 users, some jobs have nothing to do.
-        data = replace(data, scale=data.scale * max(self.args.scale, min(1, 60 / data.users)))
+        # Below 600 users, some jobs have nothing to do.
+        data = replace(data, scale=data.scale * max(self.args.scale, min(1, 600 / data.users)))
         key = f"{job_name} on {data}"
         cell = self.cells[key] = measure(job, self.args.binary, data)
         if self.args.save:

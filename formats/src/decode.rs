@@ -142,7 +142,7 @@ impl Decoder<'_> {
             Role::Message => message(cell)
                 .is_none()
                 .then(|| format!("is text, not a message's id{}", unless("message"))),
-            Role::Category | Role::Title | Role::Score => None,
+            Role::Category | Role::Title | Role::Score | Role::Survey => None,
             Role::Receiver | Role::Count if cell.is_empty() => None,
             _ if cell.is_empty() => Some("is empty".into()),
             Role::Count => count(cell).is_none().then(|| {

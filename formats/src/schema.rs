@@ -32,7 +32,7 @@ impl Schema {
             Self::Communications => &[Sender, Receiver, Count, Time, Message],
             Self::Categories | Self::Items => &[Item, Category, Title],
             Self::Interests => &[User, Category],
-            Self::Answers => &[User, Item, Score],
+            Self::Answers => &[User, Item, Score, Survey],
         }
     }
 
@@ -94,6 +94,7 @@ pub(crate) enum Role {
     Category,
     Title,
     Score,
+    Survey,
 }
 
 impl Role {
@@ -142,6 +143,7 @@ impl Role {
             Self::Category => &["category", "categories genre genres interest interests"],
             Self::Title => &["title", "movietitle producttitle booktitle itemname", "name"],
             Self::Score => &["score", "satisfaction answer rating"],
+            Self::Survey => &["survey"],
         }
     }
 

@@ -9,8 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result};
-use tempfile::NamedTempFile;
+use raisweep_common::{Error, Monitor, Progress, Result, Scratch};
 use zip::ZipArchive;
 
 use crate::{Compression, Frame};
@@ -27,7 +26,7 @@ type Stream<'a> = Box<dyn Read + Send + 'a>;
 pub struct Input {
     pub(crate) members: Vec<Member>,
     /// Copies of pipes, which live as long as this does.
-    spools: Vec<NamedTempFile>,
+    spools: Vec<Scratch>,
 }
 
 /// One file of ratings.
@@ -163,10 +162,10 @@ impl Input {
     fn add_pipe(&mut self, name: &Path, pipe: Stream<'static>, twice: bool) -> Result<()> {
         let (start, mut pipe) = peek(pipe).map_err(Error::io("read", name))?;
         if twice || start.starts_with(ZIP) || Store::starts_like(&start) {
-            let mut spool =
-                NamedTempFile::new().map_err(Error::io("write in", &std::env::temp_dir()))?;
-            io::copy(&mut pipe, &mut spool).map_err(Error::io("make a temporary copy of", name))?;
-            self.add_file(name, spool.path())?;
+            let spool = Scratch::create()?;
+            let (path, mut copy) = spool.create_file("pipe")?;
+            io::copy(&mut pipe, &mut copy).map_err(Error::io("make a temporary copy of", name))?;
+            self.add_file(name, &path)?;
             self.spools.push(spool);
         } else {
             self.members.push(Member {

@@ -1,13 +1,15 @@
 //! The users of a block, and their hidden ratings as cases to predict.
 
 use crate::store::{History, ItemId, UserId};
-use crate::{Cut, Evidence, Example, Result, Split, Trial};
+use crate::{Activity, Cut, Evidence, Example, Result, Split, Trial};
 
 /// A user of a block. With a split at a date, they may have no hidden rating.
 #[derive(Debug, Clone)]
 pub struct Target<'a> {
     pub(crate) user: UserId,
     pub(crate) split: Split<'a>,
+    /// The times of the training rows.
+    pub(crate) activity: Activity<'a>,
     /// For each grid, the cuts of the training ratings, shortest first.
     pub(crate) cuts: Vec<Vec<Cut>>,
 }
@@ -31,7 +33,12 @@ impl<'a> Target<'a> {
         let one = |&user: &UserId| {
             let split = trial.split(user)?.unwrap_or_default();
             let cuts = trial.grids.iter().map(|grid| Ok(trial.cuts(user, split, grid)?.collect()));
-            Ok(Self { user, split, cuts: cuts.collect::<Result<_>>()? })
+            Ok(Self {
+                user,
+                split,
+                activity: trial.activity(user, split),
+                cuts: cuts.collect::<Result<_>>()?,
+            })
         };
         users.iter().map(one).collect()
     }

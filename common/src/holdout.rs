@@ -4,9 +4,6 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
-
 use crate::Timestamp;
 use crate::store::History;
 
@@ -50,22 +47,12 @@ impl FromStr for Holdout {
     fn from_str(text: &str) -> Result<Self, String> {
         let (kind, value) = text.split_once(':').unwrap_or((text, "1"));
         let (kind, value) = (kind.trim().to_lowercase(), value.trim());
-        match (kind.as_str(), value.parse(), instant(value)) {
-            ("last", Ok(count), _) => Ok(Self::Last(count)),
-            ("after", _, Some(time)) => Ok(Self::After(Timestamp(time.as_millisecond()))),
-            ("after", ..) if text.contains(':') => {
-                Err(format!("{value:?} is not a date; write it as in after:2015-01-31"))
-            }
+        match (kind.as_str(), value.parse()) {
+            ("last", Ok(count)) => Ok(Self::Last(count)),
+            ("after", _) if text.contains(':') => value.parse().map(Self::After),
             _ => Err("write last, last:N, or after: and a date, as in after:2015-01-31".into()),
         }
     }
-}
-
-/// A date or a time, in UTC unless it has an offset; or Unix seconds, if they can't be a year.
-fn instant(text: &str) -> Option<jiff::Timestamp> {
-    let civil = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    let unix = || jiff::Timestamp::from_second(text.parse().ok().filter(|_| text.len() > 8)?).ok();
-    text.parse().ok().or_else(unix).or_else(civil)
 }
 
 impl fmt::Display for Holdout {
@@ -91,12 +78,15 @@ mod tests {
             ("after:20200131", "after:2020-01-31"),
             ("after:2020-01-31T01:00+01:00", "after:2020-01-31"),
             ("after:2020-01-31 18:05:00.25", "after:2020-01-31T18:05:00.25Z"),
+            ("after:2020013100", "after:2020-01-31"),
+            ("after:31/01/2020", "after:2020-01-31"),
+            ("after:2020-01-31T09:00[Asia/Tokyo]", "after:2020-01-31"),
             ("after:1580493900", "after:2020-01-31T18:05:00Z"),
         ] {
             let holdout: Holdout = text.parse().unwrap();
             assert_eq!((holdout.to_string().as_str(), spelling.parse()), (spelling, Ok(holdout)));
         }
-        for text in ["last:0", "after", "after:2020", "after:31/01/2020", "first"] {
+        for text in ["last:0", "after", "after:2020", "after:03/04/2020", "first"] {
             assert!(text.parse::<Holdout>().is_err(), "{text}");
         }
     }

@@ -26,6 +26,19 @@ use crate::decimal;
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
+    /// No time is this many milliseconds from 1970. It is in the year 5138.
+    pub const LIMIT: i64 = 100_000_000_000_000;
+
+    /// What the system's clock says.
+    pub fn now() -> Self {
+        Self(jiff::Timestamp::now().as_millisecond())
+    }
+
+    /// Whether it is over a day ahead of the system's clock, which no time zone explains.
+    pub fn is_in_future(self) -> bool {
+        self.0 > Self::now().0 + DAY as i64
+    }
+
     /// The time between this and another, in either order.
     pub fn gap(self, other: Self) -> Interval {
         Interval(self.0.abs_diff(other.0))

@@ -1,6 +1,7 @@
 //! What raisweep's coordinator and workers must agree on: the column store, the plan, and how a
 //! task's result becomes predictions and scores.
 
+mod activity;
 mod background;
 mod case;
 mod choices;
@@ -20,6 +21,7 @@ mod outcome;
 mod plan;
 mod predictor;
 mod pruning;
+mod quote;
 mod rating;
 mod scorer;
 mod scores;
@@ -28,9 +30,11 @@ mod setting;
 pub mod store;
 mod task;
 mod temporary;
+mod time_format;
 mod trial;
 mod whole_file;
 
+pub use activity::{Activity, Repeats};
 pub use background::{Background, Category, Lists, Network, Tie};
 pub use case::{Case, Target};
 pub use choices::{K, Scope, Tolerance};
@@ -49,10 +53,12 @@ pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
 pub use plan::Plan;
 pub use predictor::Predictor;
 pub use pruning::{Cut, Pruner};
+pub use quote::{listed, quoted};
 pub use rating::{Bounds, Level, Rating, Scale};
 pub use scores::{Census, Paired, Scores, ScoresAtK, SettingScores};
 pub use scratch::Scratch;
 pub use setting::{Kind, Setting};
 pub use task::{FinishedBlock, Task, TaskResult};
+pub use time_format::{TimeFormat, TimeUnit};
 pub use trial::Trial;
 pub use whole_file::WholeFile;

@@ -1,7 +1,7 @@
 //! The paper's Listing 1 and the other cuts, for a whole grid at once.
 
 use crate::setting::MILLION;
-use crate::{Grid, Interval, Kind, Level, Span, Timestamp};
+use crate::{Activity, Grid, Interval, Kind, Level, Span, Timestamp};
 
 /// What some settings keep of a history: its newest `length` ratings.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,17 +63,17 @@ impl Cut {
 pub struct Pruner {
     /// No cut leaves a history shorter than this.
     pub floor: u32,
-    /// The time of anybody's newest rating, from which ages count.
+    /// The time from which ages count: usually that of anybody's newest rating.
     pub newest: Timestamp,
 }
 
 impl Pruner {
-    /// How many of the ratings at these times the settings keep: each distinct number, smallest
+    /// How many of a user's ratings the settings keep: each distinct number, smallest
     /// first, with its settings. The spans cover the grid, from its end back.
     ///
     /// A setting goes back from the newest rating, and stops at the first that needs a larger value.
-    pub fn kept(self, times: &[Timestamp], grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
-        let needed = self.needed(grid.kind, times);
+    pub fn kept(self, activity: Activity, grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
+        let (times, needed) = (activity.ratings, self.needed(grid.kind, activity));
         let (mut open, mut end, mut from) = (grid.values(), grid.size(), self.floor as usize);
         std::iter::from_fn(move || {
             if end == 0 {
@@ -94,18 +94,26 @@ impl Pruner {
     }
 
     /// How many of them the grid's harshest setting keeps.
-    pub fn shortest(self, times: &[Timestamp], grid: &Grid) -> usize {
-        self.kept(times, grid).next().map_or(times.len(), |(_, length)| length)
+    pub fn shortest(self, activity: Activity, grid: &Grid) -> usize {
+        self.kept(activity, grid).next().map_or(activity.ratings.len(), |(_, length)| length)
     }
 
     /// For each place in a history, the least value that keeps its rating, if all newer ones stay.
-    fn needed(self, kind: Kind, times: &[Timestamp]) -> impl Fn(usize) -> u64 {
-        let gap = |at: usize| times[at].gap(times[at.saturating_sub(1)]).0;
-        let twice_median = (kind == Kind::Factor).then(|| twice_median_gap(times)).flatten();
+    fn needed(self, kind: Kind, activity: Activity) -> impl Fn(usize) -> u64 {
+        let times = activity.ratings;
+        let is_by_pause = matches!(kind, Kind::Rai | Kind::Control | Kind::Factor);
+        let longest_gaps =
+            (is_by_pause && !activity.repeats.is_empty()).then(|| activity.longest_gaps());
+        let gap = move |at: usize| match &longest_gaps {
+            Some(gaps) => gaps[at].0,
+            None => times[at].gap(times[at.saturating_sub(1)]).0,
+        };
+        let twice_median =
+            (kind == Kind::Factor).then(|| twice_median_gap(&activity.rows())).flatten();
         // A pause among the ratings that the floor keeps has already ended the cut.
         let floor = self.floor as usize;
         let pause =
-            move |at| if at == floor { (0..=at).map(gap).fold(0, u64::max) } else { gap(at) };
+            move |at| if at == floor { (0..=at).map(&gap).fold(0, u64::max) } else { gap(at) };
         #[inline(always)]
         move |at| match kind {
             Kind::Rai | Kind::Control => pause(at),
@@ -113,7 +121,7 @@ impl Pruner {
             Kind::Last => at as u64 + 1,
             Kind::Share => at as u64 * MILLION / times.len() as u64 + 1,
             Kind::Window => times[at].gap(times[0]).0,
-            Kind::Age => times[at].gap(self.newest).0,
+            Kind::Age => times[at].min(self.newest).gap(self.newest).0,
             Kind::Factor => twice_median.map_or(0, |twice| {
                 (u128::from(pause(at)) * u128::from(2 * MILLION)).div_ceil(twice) as u64
             }),
@@ -139,7 +147,9 @@ mod tests {
         let (grid, pruner) =
             (Grid::parse(Kind::Rai, grid).unwrap(), Pruner { floor: 0, newest: Timestamp(0) });
         let parts = |cut: Cut| (cut.span.start, cut.span.end, cut.length, cut.sum);
-        Cut::all(pruner.kept(&times, &grid), &vec![2; days.len()]).map(parts).collect()
+        Cut::all(pruner.kept(Activity::without_repeats(&times), &grid), &vec![2; days.len()])
+            .map(parts)
+            .collect()
     }
 
     #[test]

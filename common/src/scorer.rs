@@ -60,7 +60,7 @@ impl Scorer {
     }
 
     /// Adds the user to the census, and returns the bin of each case's pause.
-    fn count(&mut self, Target { split, .. }: &Target) -> Vec<usize> {
+    fn count(&mut self, Target { split, activity, .. }: &Target) -> Vec<usize> {
         let (census, times, hidden) =
             (&mut self.differences.census, split.training.times, split.hidden.times);
         if !hidden.is_empty() {
@@ -68,7 +68,7 @@ impl Scorer {
             census.ratings += (times.len() + hidden.len()) as u64;
             census.tests += hidden.len() as u64;
         }
-        times.windows(2).for_each(|pair| census.gaps[pair[0].gap(pair[1]).bin()] += 1);
+        activity.rows().windows(2).for_each(|pair| census.gaps[pair[0].gap(pair[1]).bin()] += 1);
         let pauses = hidden.iter().filter_map(|time| Some(time.gap(*times.first()?).bin()));
         pauses.inspect(|&bin| census.pauses[bin] += 1).collect()
     }

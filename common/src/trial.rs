@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{Store, UserId};
 use crate::{
-    Background, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan, Pruner,
-    Result, Split, Timestamp,
+    Activity, Background, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan,
+    Pruner, Repeats, Result, Split, Timestamp,
 };
 
 /// One holdout of one dataset, with all that its users' cuts depend on.
@@ -32,11 +32,16 @@ pub struct Trial {
     /// For fitting that: the last of the training ratings are the hidden ones.
     is_for_fit: bool,
     pruner: Pruner,
+    /// The older rows of the pairs that are not hidden.
+    repeats: Repeats,
     /// For the controls: whose cuts each user gets.
     donors: Vec<UserId>,
 }
 
 impl Trial {
+    /// The version of the method. It rises whenever the same data and plan can give other numbers.
+    pub const METHOD: u32 = 2;
+
     /// It reads every history only if the plan has ages, controls, drift or a split at a date.
     pub fn new(
         store: Arc<Store>,
@@ -56,8 +61,10 @@ impl Trial {
             is_for_fit: false,
             bounds: plan.bounds(&summary.scale),
             pruner: Pruner { floor: plan.keep_at_least, newest: summary.newest },
+            repeats: Repeats::default(),
             donors: Vec::new(),
         };
+        trial.repeats = trial.training_repeats()?;
         match goal {
             Goal::Test => {}
             Goal::Validate(_) => trial.grids.retain(|grid| grid.kind != Kind::Drift),
@@ -78,6 +85,31 @@ impl Trial {
         trial.with_drift()
     }
 
+    /// The first [version of the method](Self::METHOD) that gives this trial today's numbers.
+    pub fn first_right_method(&self) -> u32 {
+        // Version 1 measured gaps between ratings alone.
+        if self.repeats.is_empty() { 1 } else { 2 }
+    }
+
+    /// Hiding a rating hides all rows of its pair.
+    fn training_repeats(&self) -> Result<Repeats> {
+        if let Goal::Recommend(_) = self.goal {
+            let is_pruned = !self.plan.cuts.is_empty();
+            return if is_pruned { Repeats::of(&self.store) } else { Ok(Repeats::default()) };
+        }
+        Repeats::chosen(&self.store, |user, rows| {
+            let mut items = self.split(user)?.unwrap_or_default().training.items.to_vec();
+            items.sort_unstable();
+            let known = rows.iter().filter(|row| items.binary_search(&row.item).is_ok());
+            Ok(known.map(|row| row.time).collect())
+        })
+    }
+
+    /// The times of a user's training rows.
+    pub(crate) fn activity<'a>(&'a self, user: UserId, split: Split<'a>) -> Activity<'a> {
+        self.repeats.beside(user, split.training.times)
+    }
+
     /// The inner trial whose cases fit the drift predictor, if there is one to fit.
     pub fn for_fit(&self) -> Result<Option<Self>> {
         let inner = |_| Self {
@@ -87,6 +119,7 @@ impl Trial {
             grids: vec![Grid::drift()],
             drift: None,
             is_for_fit: true,
+            repeats: self.repeats.clone(),
             donors: Vec::new(),
             ..*self
         };
@@ -134,8 +167,8 @@ impl Trial {
     fn split_for_goal(&self, user: UserId) -> Result<Option<Split<'_>>> {
         if let Goal::Recommend(_) = self.goal {
             let history = self.store.history(user)?;
-            let length =
-                self.plan.cuts.first().map(|grid| self.pruner.shortest(history.times, grid));
+            let activity = self.repeats.beside(user, history.times);
+            let length = self.plan.cuts.first().map(|grid| self.pruner.shortest(activity, grid));
             let (training, _) = history.split_at(length.unwrap_or(history.times.len()));
             return Ok(Some(Split { training, ..Split::default() }));
         }
@@ -175,12 +208,16 @@ impl Trial {
         split: Split<'a>,
         grid: &'a Grid,
     ) -> Result<impl Iterator<Item = Cut>> {
-        let donor = match grid.kind {
-            Kind::Control => self.split(self.donors[user.0 as usize])?,
-            _ => None,
+        let activity = match (grid.kind, self.goal) {
+            (Kind::Control, _) => {
+                let donor = self.donors[user.0 as usize];
+                self.activity(donor, self.split(donor)?.unwrap_or(split))
+            }
+            // The history is pruned already, and the grid keeps all of it.
+            (_, Goal::Recommend(_)) => Activity::without_repeats(split.training.times),
+            _ => self.activity(user, split),
         };
-        let times = donor.map_or(split.training.times, |donor| donor.training.times);
-        Ok(Cut::all(self.pruner.kept(times, grid), split.training.levels))
+        Ok(Cut::all(self.pruner.kept(activity, grid), split.training.levels))
     }
 
     /// Users with equally long histories stand in a ring, in the order of a seeded hash of their

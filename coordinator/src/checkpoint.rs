@@ -1,8 +1,8 @@
 //! Finished blocks on disk, a file each, so that any number of processes can add theirs.
 //!
 //! A file is named by a hash of the data, the plan and the block's users. It holds a magic number
-//! with the format's version, a checksum, and a `FinishedBlock` message. The checksum covers the
-//! name too, so no file can pass for another.
+//! with the format's version, a checksum, the version of the method that computed it, and a
+//! `FinishedBlock` message. The checksum covers the name too, so no file can pass for another.
 
 use std::collections::HashSet;
 use std::fs;
@@ -14,13 +14,24 @@ use raisweep_common::{Error, FinishedBlock, Goal, Result, Trial, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-const MAGIC: &[u8] = b"raisweep block 1";
+const MAGIC: &[u8; 16] = b"raisweep block 2";
+/// Format 1 doesn't state the method's version, which was 1.
+const MAGIC_1: &[u8; 16] = b"raisweep block 1";
 const EXTENSION: &str = "block";
 
 /// A folder of finished blocks.
 #[derive(Debug)]
 pub struct Checkpoint {
     folder: PathBuf,
+}
+
+/// Why a checkpoint can't give a block.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unusable {
+    /// The block is absent or damaged, or lacks the outcomes that are wanted.
+    Missing,
+    /// Another version of the method computed the block, and may have got other numbers.
+    OtherMethod,
 }
 
 /// Tells a block of one sweep from every other.
@@ -46,8 +57,8 @@ impl BlockKey {
         })
     }
 
-    fn checksum(self, message: &[u8]) -> [u8; 16] {
-        (xxh3_128(message) ^ self.0).to_le_bytes()
+    fn checksum(self, body: &[u8]) -> [u8; 16] {
+        (xxh3_128(body) ^ self.0).to_le_bytes()
     }
 }
 
@@ -64,17 +75,24 @@ impl Checkpoint {
 
     pub(crate) fn save(&self, key: BlockKey, block: &FinishedBlock) -> Result<()> {
         let message = wire::FinishedBlock::from(block).encode_to_vec();
+        let body = [&Trial::METHOD.to_le_bytes()[..], &message].concat();
         let mut file = WholeFile::create(&self.path(key))?;
-        file.append(&[MAGIC, &key.checksum(&message), &message].concat())?;
+        file.append(&[&MAGIC[..], &key.checksum(&body), &body].concat())?;
         file.commit_unsynced()
     }
 
-    /// `None` if the block is missing or damaged, or lacks the outcomes that are wanted.
-    pub(crate) fn load(&self, key: BlockKey, expected: Expected) -> Option<FinishedBlock> {
-        let bytes = fs::read(self.path(key)).ok()?;
-        let (checksum, message) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-        let message = (*checksum == key.checksum(message)).then_some(message)?;
-        expected.block(wire::FinishedBlock::decode(message).ok()?).ok()
+    pub(crate) fn load(
+        &self,
+        key: BlockKey,
+        expected: Expected,
+    ) -> Result<FinishedBlock, Unusable> {
+        let bytes = fs::read(self.path(key)).map_err(|_| Unusable::Missing)?;
+        let (method, message) = method_and_message(key, &bytes).ok_or(Unusable::Missing)?;
+        if !(expected.trial.first_right_method()..=Trial::METHOD).contains(&method) {
+            return Err(Unusable::OtherMethod);
+        }
+        let block = wire::FinishedBlock::decode(message).ok();
+        block.and_then(|block| expected.block(block).ok()).ok_or(Unusable::Missing)
     }
 
     /// Removes, as far as it can, all blocks but these, and what killed processes left.
@@ -88,5 +106,17 @@ impl Checkpoint {
             }
         }
         WholeFile::tidy_beside(&self.folder.join(EXTENSION));
+    }
+}
+
+/// The parts of a block's file, unless it is damaged.
+fn method_and_message(key: BlockKey, file: &[u8]) -> Option<(u32, &[u8])> {
+    let (magic, rest) = file.split_first_chunk()?;
+    let (checksum, body) = rest.split_first_chunk()?;
+    match magic {
+        _ if *checksum != key.checksum(body) => None,
+        MAGIC_1 => Some((1, body)),
+        MAGIC => body.split_first_chunk().map(|(&method, rest)| (u32::from_le_bytes(method), rest)),
+        _ => None,
     }
 }

@@ -13,6 +13,7 @@ use raisweep_worker::Means;
 use rayon::prelude::*;
 
 use crate::board::{Board, Place, Record};
+use crate::checkpoint::Unusable;
 use crate::merge::{Block, Merge};
 use crate::{Listener, Part, Work, local};
 
@@ -47,8 +48,16 @@ impl Coordinator {
     fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
         let merge = Merge::new(work)?;
         let blocks: Vec<_> = part.of(merge.blocks()).collect();
-        let missing: Vec<_> =
-            blocks.par_iter().copied().filter(|&block| !merge.resume(block)).collect();
+        let (missing, reasons): (Vec<_>, Vec<_>) = blocks
+            .par_iter()
+            .filter_map(|&block| Some((block, merge.resume(block).err()?)))
+            .unzip();
+        if let stale @ 1.. = reasons.iter().filter(|&&why| why == Unusable::OtherMethod).count() {
+            monitor.note(format!(
+                "Computing {stale} of the checkpoint's blocks again: they are from another version \
+                 of the method, which may give other numbers for this data"
+            ));
+        }
         if missing.len() < blocks.len() {
             let (found, all) = (blocks.len() - missing.len(), blocks.len());
             monitor.note(format!("Resuming: the checkpoint has {found} of {all} blocks"));

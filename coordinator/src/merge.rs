@@ -8,7 +8,7 @@ use raisweep_common::{
 };
 use raisweep_proto::Expected;
 
-use crate::checkpoint::BlockKey;
+use crate::checkpoint::{BlockKey, Unusable};
 use crate::{Scheduled, Work};
 
 /// A block of one trial.
@@ -70,12 +70,12 @@ impl Merge {
     }
 
     /// Takes a block from the checkpoint, if it is there.
-    pub fn resume(&self, block: Block) -> bool {
-        self.load(block).inspect(|finished| self.add_scores(block, finished)).is_some()
+    pub fn resume(&self, block: Block) -> Result<(), Unusable> {
+        self.load(block).map(|finished| self.add_scores(block, &finished))
     }
 
-    fn load(&self, block: Block) -> Option<FinishedBlock> {
-        let checkpoint = self.work.checkpoint.as_ref()?;
+    fn load(&self, block: Block) -> Result<FinishedBlock, Unusable> {
+        let checkpoint = self.work.checkpoint.as_ref().ok_or(Unusable::Missing)?;
         checkpoint.load(self.key(block), self.expected(block, &self.task(block, 0)))
     }
 
@@ -132,7 +132,7 @@ impl Merge {
 
     pub fn finished(&self, block: Block) -> Result<FinishedBlock> {
         let problem = "the checkpoint changed during the sweep; run the same command again";
-        self.load(block).ok_or_else(|| Error::Cluster(problem.into()))
+        self.load(block).map_err(|_| Error::Cluster(problem.into()))
     }
 
     pub fn tidy(&self) {

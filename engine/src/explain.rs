@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
+use raisweep_common::{Monitor, Plan, Reason, Repeats, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
 use raisweep_worker::{Circle, Voice, Vote};
@@ -43,11 +43,13 @@ impl Explain {
         let (store, scale) = (&trial.store, &trial.store.summary().scale);
         let people = circle.voices.iter().map(|voice| person(trial, user, voice));
         let prediction = |item| pool.install(|| prediction(trial, &circle, item, &dataset.labels));
+        let (history, repeats) = (store.history(user)?, Repeats::of(store)?);
+        let activity = repeats.beside(user, history.times);
         Ok(Explanation {
             user: self.user.clone(),
             setting,
             is_social: trial.background.network.is_some(),
-            timeline: Timeline::new(store.history(user)?, circle.cut.length as usize, scale),
+            timeline: Timeline::new(history, activity, circle.cut.length as usize, scale),
             people: people.collect::<Result<_>>()?,
             prediction: item.map(prediction).transpose()?,
         })

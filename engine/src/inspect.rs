@@ -46,7 +46,9 @@ impl Inspect {
             let times = store.times(UserId(user))?;
             lengths.push(times.len() as u32);
             count_gaps(times, &mut counts);
-            let mut cuts = pruner.kept(times, &self.grid).peekable();
+            let mut cuts = pruner
+                .kept(raisweep_common::Activity::without_repeats(times), &self.grid)
+                .peekable();
             while let (Some((span, length)), Some(&(_, milder))) = (cuts.next(), cuts.peek()) {
                 let [ratings, users_cut, users_cut_to_one] = &mut further[usize::from(span.start)];
                 *ratings += (milder - length) as u64;

@@ -119,7 +119,11 @@ impl Prune {
     fn length(&self, times: &[Timestamp], grid: &Grid, newest: Timestamp) -> usize {
         let pruner = Pruner { floor: self.keep_at_least, newest };
         let is_cut = times.len() >= self.min_ratings.get() as usize;
-        if is_cut { pruner.shortest(times, grid) } else { times.len() }
+        if is_cut {
+            pruner.shortest(raisweep_common::Activity::without_repeats(times), grid)
+        } else {
+            times.len()
+        }
     }
 
     fn cut(&self) -> Result<(&Grid, Setting)> {

@@ -18,7 +18,6 @@ mod roles;
 mod schema;
 mod side;
 mod table;
-mod time;
 mod timelines;
 
 pub use compression::{Compression, extension};
@@ -32,21 +31,5 @@ pub use rewind::rewind;
 pub use side::{Answer, Labels, SideFiles, read_answers};
 pub use timelines::Timelines;
 
+use raisweep_common::{TimeFormat, TimeUnit, listed, quoted};
 use roles::ColumnChoice;
-use time::{TimeFormat, TimeUnit};
-
-/// A value for a message: short, in quotes, and without control characters.
-fn quoted(value: &[u8]) -> String {
-    let text = String::from_utf8_lossy(value);
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// The first few values, [`quoted`].
-fn listed<T: AsRef<[u8]>>(values: impl IntoIterator<Item = T>) -> String {
-    let mut values = values.into_iter();
-    let first: Vec<_> = values.by_ref().take(12).map(|value| quoted(value.as_ref())).collect();
-    first.join(", ") + if values.next().is_some() { ", ..." } else { "" }
-}

@@ -110,25 +110,41 @@ fn parts_run_side_by_side_and_the_merge_computes_what_is_missing() {
     );
 }
 
-/// The checkpoint in `checkpoint-1/` was written in format version 1. Every later release must
-/// resume it.
-#[test]
-fn a_version_1_checkpoint_resumes() {
-    let row = |n: u64| format!("{},{},{},{}\n", n / 4, n * n % 23, n * n * n % 11, n % 7 * 200_000);
+/// Sweeps data in which each user has four items, or with `repeats` sometimes three, into a folder
+/// with the blocks of a stored sample. The results must be those of a fresh sweep. Returns the notes.
+fn resume_sample(sample: &str, repeats: bool) -> String {
+    let item = |n: u64| if repeats { n * n % 23 } else { n % 23 };
+    let row = |n: u64| format!("{},{},{},{}\n", n / 4, item(n), n * n * n % 11, n % 7 * 200_000);
     let sandbox = Sandbox::with_data((0..1_800).map(row).collect::<String>());
     let sweep = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out \
                  --predictions out/predictions.csv";
     sandbox.run(sweep);
     let fresh = sandbox.written();
-    let old = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checkpoint-1");
 
-    sandbox.remove("out");
-    for block in fs::read_dir(old).unwrap().map(Result::unwrap) {
-        sandbox.write(
-            &format!("out/checkpoint/{}", block.file_name().display()),
-            fs::read(block.path()).unwrap(),
-        );
+    sandbox.remove("out/checkpoint");
+    let folder = format!("{}/tests/{sample}", env!("CARGO_MANIFEST_DIR"));
+    for block in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = format!("out/checkpoint/{}", block.file_name().display());
+        sandbox.write(&name, fs::read(block.path()).unwrap());
     }
-    assert!(sandbox.run(sweep).stderr.contains("has 2 of 2 blocks"));
+    let said = sandbox.run(sweep).stderr;
     assert!(sandbox.written() == fresh);
+    assert!(sandbox.run(sweep).stderr.contains("has 2 of 2 blocks"));
+    said
+}
+
+/// Every later release must resume a checkpoint of each format version.
+#[test]
+fn stored_blocks_that_are_still_right_are_used() {
+    for (sample, repeats) in [("checkpoint-1/distinct", false), ("checkpoint-2", true)] {
+        let said = resume_sample(sample, repeats);
+        assert!(said.contains("has 2 of 2 blocks") && !said.contains("again"), "{said}");
+    }
+}
+
+#[test]
+fn blocks_from_before_repeats_bridged_pauses_are_computed_again() {
+    let said = resume_sample("checkpoint-1/repeats", true);
+    assert!(said.contains("Computing 2 of the checkpoint's blocks again"), "{said}");
+    assert!(!said.contains("Resuming"), "{said}");
 }

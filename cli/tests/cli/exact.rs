@@ -132,7 +132,7 @@ impl Sweep {
         let Split { training, tests, bounds } = &Split::new(rows, self.holdout, self.min_ratings);
         let mut earlier: HashMap<(String, usize), (&Record, Errors)> = HashMap::new();
         for cut in [Cut::Full].iter().chain(&self.cuts) {
-            let kept = cut.apply(training, self.floor);
+            let kept = cut.apply(training, rows, self.floor);
             let (model, mut errors) =
                 (Model::new(&kept, *bounds, self.options), vec![Errors::new(); self.ks.len()]);
             for test in tests {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::generate::{self, DAY, Row, STARS, START, Shape};
-use crate::naive_split::{Holdout, Split};
+use crate::naive_split::{Holdout, Split, with_repeats};
 use crate::sandbox::{Record, Sandbox, agree, records};
 
 const CUTS: &str = "--rai 60,9 --keep-last 8 --keep-share 0.5 --window 90 --max-age 300 \
@@ -78,7 +78,7 @@ fn validation_is_a_sweep_of_the_training_set() {
         times.sort_by(|a, b| b.cmp(a));
         let (known, inner): (Vec<_>, _) = match holdout {
             Holdout::Last(_) => (
-                training.into_values().flatten().cloned().collect(),
+                with_repeats(&training, &rows).into_values().flatten().cloned().collect(),
                 format!("{} --min-ratings 1", holdout.flag()),
             ),
             Holdout::After(_) => {

@@ -22,7 +22,7 @@ fn number(row: &Record, column: &str) -> f64 {
 /// Checks some users' whole lists, before clipping: both as part of all lists, and alone.
 fn check_against_naive(rows: &[Row], users: &[&str], k: Option<usize>, options: Options) {
     let (sandbox, whole) = (Sandbox::with_data(generate::csv(rows)), histories(rows));
-    let model = Model::new(&Cut::Rai(30).apply(&whole, 2), (-1e3, 1e3), options);
+    let model = Model::new(&Cut::Rai(30).apply(&whole, rows, 2), (-1e3, 1e3), options);
     let flags = format!(
         "--rai 30 --keep-at-least 2 --scale -1000..1000 --k {} {} {EVERYTHING}",
         k.map_or("all".into(), |k| k.to_string()),

@@ -146,3 +146,18 @@ fn very_many_users_need_no_table_of_pairs() {
         sandbox.json("sweep data.csv --min-ratings 1 --k all,20 --neighbours global --time-unit s");
     assert_eq!(report["results"][0]["tests"], 200_000);
 }
+
+#[test]
+fn a_user_who_comes_back_to_one_item_has_not_paused() {
+    let row = |item: &str, rating: i64, day: i64| {
+        format!("u,{item},{rating},{}\n", 1_500_000_000 + day * 86_400)
+    };
+    let visits: String = (1..=200).map(|day| row("daily", 4, day)).collect();
+    let kept = |rows: String| {
+        let report = Sandbox::with_data(rows).json("sweep data.csv --rai 30d --min-ratings 1");
+        report["results"][1]["ratings_kept"].clone()
+    };
+    assert_eq!(kept(row("old", 2, 0) + &visits + &row("last", 3, 201)), 2);
+    // A hidden rating's older rows are hidden with it, and bridge no pause.
+    assert_eq!(kept(row("old", 2, 0) + &row("new", 3, 199) + &visits), 1);
+}

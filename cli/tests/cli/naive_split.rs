@@ -2,7 +2,7 @@
 //! with the product.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -20,12 +20,36 @@ pub fn histories<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
     }
     let mut histories = Histories::new();
     newest.into_values().for_each(|row| histories.entry(&row.user).or_default().push(row));
-    for history in histories.values_mut() {
-        history.sort_by_key(|r| {
-            Reverse((r.time, xxh3_64(format!("{}\t{}", r.user, r.item).as_bytes())))
-        });
-    }
+    histories.values_mut().for_each(|history| newest_first(history));
     histories
+}
+
+fn newest_first(rows: &mut [&Row]) {
+    rows.sort_by_cached_key(|row| {
+        Reverse((row.time, xxh3_64(format!("{}\t{}", row.user, row.item).as_bytes())))
+    });
+}
+
+/// The histories with the older rows of their pairs, which are among `rows`.
+pub fn with_repeats<'a>(histories: &Histories<'a>, rows: &'a [Row]) -> Histories<'a> {
+    let rated = histories.values().flatten().map(|row| ((&row.user, &row.item), row.time));
+    let rated = BTreeMap::from_iter(rated);
+    let mut all = Histories::from_iter(histories.keys().map(|&user| (user, Vec::new())));
+    for row in rows.iter().filter(|row| rated.get(&(&row.user, &row.item)) >= Some(&row.time)) {
+        all.entry(&row.user).or_default().push(row);
+    }
+    all.values_mut().for_each(|rows| newest_first(rows));
+    all
+}
+
+fn count_items(rows: &[&Row]) -> usize {
+    BTreeSet::from_iter(rows.iter().map(|row| &row.item)).len()
+}
+
+/// The number of rows before the first one of an item too many.
+fn rows_of_items(rows: &[&Row], items: usize) -> usize {
+    let mut seen = BTreeSet::new();
+    rows.iter().take_while(|row| !seen.insert(&row.item) || seen.len() <= items).count()
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -117,18 +141,32 @@ impl Cut {
         cuts.chunk_by(|a, b| a.words().0 == b.words().0).map(of_kind).collect()
     }
 
-    /// What stays of each history.
-    pub fn apply<'a>(self, histories: &Histories<'a>, floor: usize) -> Histories<'a> {
-        let newest = histories.values().flatten().map(|row| row.time).max().unwrap_or(0);
+    /// What stays of each history. Any older rows of its pairs are among `rows`.
+    pub fn apply<'a>(
+        self,
+        histories: &Histories<'a>,
+        rows: &'a [Row],
+        floor: usize,
+    ) -> Histories<'a> {
+        let kept = self.rows_kept(&with_repeats(histories, rows), floor);
         let cut = |(&user, history): (&&'a str, &Vec<&'a Row>)| {
-            let times = if let Self::Control(_) = self { donor(histories, user) } else { history };
-            let length = self.length(&Vec::from_iter(times.iter().map(|row| row.time)), newest);
-            (user, history.iter().copied().take(length.max(floor)).collect())
+            let giver = if let Self::Control(_) = self { donor(histories, user) } else { user };
+            (user, history[..count_items(&kept[giver])].to_vec())
         };
         histories.iter().map(cut).collect()
     }
 
-    fn length(self, times: &[i64], newest: i64) -> usize {
+    /// What stays of each user's rows, [repeats included](with_repeats).
+    pub fn rows_kept<'a>(self, all: &Histories<'a>, floor: usize) -> Histories<'a> {
+        let newest = all.values().flatten().map(|row| row.time).max().unwrap_or(0);
+        let cut = |(&user, rows): (&&'a str, &Vec<&'a Row>)| {
+            (user, rows[..self.length(rows, newest).max(rows_of_items(rows, floor))].to_vec())
+        };
+        all.iter().map(cut).collect()
+    }
+
+    fn length(self, rows: &[&Row], newest: i64) -> usize {
+        let times = Vec::from_iter(rows.iter().map(|row| row.time));
         let gaps: Vec<_> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
         let before_pause = |is_long: &dyn Fn(i64) -> bool| {
             gaps.iter().position(|&gap| is_long(gap)).map_or(times.len(), |at| at + 1)
@@ -136,8 +174,10 @@ impl Cut {
         match self {
             Self::Full => times.len(),
             Self::Rai(days) | Self::Control(days) => before_pause(&|gap| gap > days * DAY),
-            Self::Last(count) => count as usize,
-            Self::Share(tenths) => (times.len() * tenths as usize).div_ceil(10),
+            Self::Last(count) => rows_of_items(rows, count as usize),
+            Self::Share(tenths) => {
+                rows_of_items(rows, (count_items(rows) * tenths as usize).div_ceil(10))
+            }
             Self::Window(days) => {
                 times.iter().filter(|&time| times[0] - time <= days * DAY).count()
             }
@@ -154,12 +194,12 @@ impl Cut {
     }
 }
 
-/// Of the histories as long as the user's, the next in the order of their users' hashes.
-fn donor<'h, 'a>(histories: &'h Histories<'a>, user: &str) -> &'h Vec<&'a Row> {
+/// Of the users whose histories are as long as this one's, the next in the order of their hashes.
+fn donor<'a>(histories: &Histories<'a>, user: &str) -> &'a str {
     let after = |other: &str| {
         let hash = |user: &str| xxh3_64_with_seed(user.as_bytes(), 1);
         hash(other).wrapping_sub(hash(user)).wrapping_sub(1)
     };
     let equal = histories.iter().filter(|(_, history)| history.len() == histories[user].len());
-    equal.min_by_key(|(other, _)| after(other)).unwrap().1
+    equal.min_by_key(|(other, _)| after(other)).unwrap().0
 }

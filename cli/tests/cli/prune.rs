@@ -11,7 +11,7 @@ use crate::sandbox::{Sandbox, records};
 /// The rows that survive, and the others, each in the order given.
 fn naive(rows: &[Row], cut: Cut, floor: usize, min_ratings: usize) -> (Vec<Row>, Vec<Row>) {
     let whole = histories(rows);
-    let mut kept = cut.apply(&whole, floor);
+    let mut kept = cut.apply(&whole, rows, floor);
     kept.extend(whole.into_iter().filter(|(_, history)| history.len() < min_ratings));
     let kept: HashSet<_> = kept.into_values().flatten().map(std::ptr::from_ref).collect();
     let (kept, dropped): (Vec<_>, Vec<_>) =

@@ -43,7 +43,7 @@ impl<'c> Batch<'c> {
     }
 
     /// Ids are 1 to [`LONGEST_ID`](super::LONGEST_ID) bytes long, and times are within
-    /// [`TIME_LIMIT`](super::TIME_LIMIT).
+    /// [`Timestamp::LIMIT`](raisweep_common::Timestamp::LIMIT).
     #[inline(always)]
     pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
         self.items.push(self.pairs.push_pair(user, item));

@@ -27,7 +27,6 @@ pub use self::batch::Batch;
 use self::block::{Block, Blocks};
 use self::ids::Interner;
 pub use self::ids::LONGEST_ID;
-pub use self::moment::TIME_LIMIT;
 
 /// All rows of a dataset.
 #[derive(Default)]
@@ -117,7 +116,7 @@ mod tests {
 
     #[test]
     fn close_times_are_ordered_in_a_history_of_the_widest_span() {
-        let limit = TIME_LIMIT as i64 - 1;
+        let limit = Timestamp::LIMIT - 1;
         let time = |item: i64| Timestamp([limit, -limit, 0, 1][item as usize % 4]);
         let row = |item: i64| ("u".into(), item.to_string(), Rating(1), time(item));
         check(&(0..70_000).map(row).collect());

@@ -7,8 +7,6 @@ use bytemuck::{Pod, Zeroable};
 use raisweep_common::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// No time is this many milliseconds from 1970. It is in the year 5138.
-pub const TIME_LIMIT: u64 = 100_000_000_000_000;
 /// What stands between the user and the item in the text that is hashed.
 pub const BETWEEN: u8 = b'\t';
 const HASH_BITS: u32 = 16;

@@ -40,7 +40,7 @@ impl DatasetReport {
             subject: self.label(),
             title: "Gaps between ratings".into(),
             note: format!(
-                "The {} between a tested user's consecutive training ratings.",
+                "The {} between a tested user's consecutive training rows.",
                 counted(gaps.iter().sum(), "gap")
             ),
             panels: vec![histogram("Share of the gaps", &Axis::of_gaps("gap, up to"), gaps)],

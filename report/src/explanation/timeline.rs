@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use raisweep_common::store::History;
-use raisweep_common::{Interval, Scale, Timestamp};
+use raisweep_common::{Activity, Interval, Scale, Timestamp};
 use serde_json::{Value, json};
 
 use crate::number::{counted, nine_digits};
@@ -34,9 +34,10 @@ struct Stretch {
 }
 
 impl Timeline {
-    /// Of a history whose newest `kept` ratings stay.
-    pub fn new(History { levels, times, .. }: History, kept: usize, scale: &Scale) -> Self {
-        let gap = |at: usize| times[at - 1].gap(times[at]);
+    /// Of a history with this activity, whose newest `kept` ratings stay.
+    pub fn new(history: History, activity: Activity, kept: usize, scale: &Scale) -> Self {
+        let (History { levels, times, .. }, gaps) = (history, activity.longest_gaps());
+        let gap = |at: usize| gaps[at];
         let mean = |levels: &[u32]| {
             scale.value(
                 levels.iter().map(|&level| u64::from(level)).sum::<u64>() as f64

@@ -1,6 +1,7 @@
 //! What raisweep's coordinator and workers must agree on: the column store, the plan, and how a
 //! task's result becomes predictions and scores.
 
+mod acl;
 mod activity;
 mod background;
 mod case;
@@ -18,8 +19,10 @@ mod measure;
 mod moments;
 mod monitor;
 mod outcome;
+mod permissions;
 mod plan;
 mod predictor;
+mod privacy;
 mod pruning;
 mod quote;
 mod rating;
@@ -52,6 +55,7 @@ pub use monitor::{Monitor, Progress, Stage};
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
 pub use plan::Plan;
 pub use predictor::Predictor;
+pub use privacy::Privacy;
 pub use pruning::{Cut, Pruner};
 pub use quote::{listed, quoted};
 pub use rating::{Bounds, Level, Rating, Scale};

@@ -19,7 +19,7 @@ const EXTENSION: &str = "d";
 pub struct Scratch {
     folder: PathBuf,
     /// The lock is a file beside the folder, because NFS doesn't share locks on folders.
-    _lock: NamedTempFile,
+    lock: NamedTempFile,
 }
 
 impl Scratch {
@@ -35,16 +35,21 @@ impl Scratch {
             let lock = temporary::create_locked(parent, PREFIX)?;
             let folder = folder_of(lock.path());
             DirBuilder::new().mode(0o700).create(&folder)?;
-            Ok(Self { folder, _lock: lock })
+            Ok(Self { folder, lock })
         };
         create().map_err(Error::io("write in", parent))
     }
 
     /// Removes, as far as it can, the scratch folders that killed processes left in `parent`.
-    pub fn tidy(parent: &Path) {
+    pub(crate) fn tidy(parent: &Path) {
         temporary::remove_abandoned(parent, PREFIX, |lock| {
             remove_folder(&folder_of(lock)).and_then(|()| fs::remove_file(lock))
         });
+    }
+
+    /// Whether `path` lies in a scratch folder.
+    pub(crate) fn holds(path: &Path) -> bool {
+        path.iter().any(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
     }
 
     /// The folder's absolute path.
@@ -62,7 +67,9 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = remove_folder(&self.folder);
+        // Other processes may still be writing in the folder. Its lock file then stays, unlocked,
+        // so that a later run finds the folder.
+        self.lock.disable_cleanup(remove_folder(&self.folder).is_err());
     }
 }
 

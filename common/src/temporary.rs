@@ -6,23 +6,34 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+const OWNER_ONLY: u32 = 0o600;
+
 /// Creates a file that only its owner may read.
 pub(crate) fn create_private(path: &Path) -> io::Result<File> {
-    File::options().write(true).create_new(true).mode(0o600).open(path)
+    create(path, OWNER_ONLY)
 }
 
 /// Creates a locked file in `folder` that only its owner may read, and removes it when dropped.
 pub(crate) fn create_locked(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    create_locked_with_mode(folder, prefix, OWNER_ONLY)
+}
+
+/// Like [`create_locked`], with this mode less the umask.
+pub(crate) fn create_locked_with_mode(
+    folder: &Path,
+    prefix: &str,
+    mode: u32,
+) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(prefix).make_in(folder, |path| {
-        let file = create_private(path)?;
+        let file = create(path, mode)?;
         // Until it is locked, the file looks abandoned, and another run may remove it.
         let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-        match is_taken || !is_named(&file, path) {
+        match is_taken || !path.exists() {
             // On this error, `make_in` tries another name.
             true => Err(ErrorKind::AlreadyExists.into()),
             false => Ok(file),
@@ -48,8 +59,6 @@ pub(crate) fn remove_abandoned(
     }
 }
 
-/// Whether `path` still leads to the open `file`.
-fn is_named(file: &File, path: &Path) -> bool {
-    let identity = |about: fs::Metadata| (about.dev(), about.ino());
-    path.metadata().is_ok_and(|named| file.metadata().map(identity).ok() == Some(identity(named)))
+fn create(path: &Path, mode: u32) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(mode).open(path)
 }

@@ -1,57 +1,50 @@
 //! Files that appear whole or not at all. They rely on renames, which are atomic on NFS too.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result};
+use crate::permissions::{Permissions, Readers};
+use crate::{Error, Privacy, Result, Scratch, temporary};
 
 const DRAFT_PREFIX: &str = ".raisweep-draft-";
 
-/// A file being written. It takes its name on [`commit`](Self::commit); dropped before that, it
-/// leaves nothing behind.
+/// A file being written, as a draft that only its owner may read. It takes its name and its
+/// permissions on [`commit`](Self::commit); dropped before that, it leaves nothing behind.
+///
+/// The permissions are those of the file that it replaces, or else those of any new file in its
+/// folder, less whatever its [`Privacy`] forbids.
 #[derive(Debug)]
 pub struct WholeFile {
     path: PathBuf,
     draft: NamedTempFile,
+    readers: Readers,
+    /// The permissions of an earlier file at `path` that has been removed.
+    remembered: Option<Permissions>,
 }
 
 impl WholeFile {
     /// Starts a file beside `path`, or beside its target if it is a link.
-    pub fn create(path: &Path) -> Result<Self> {
-        Self::with_mode(path, 0o666)
-    }
-
-    /// Likewise, but only its owner may read it.
-    pub fn create_private(path: &Path) -> Result<Self> {
-        Self::with_mode(path, 0o600)
-    }
-
-    fn with_mode(path: &Path, mode: u32) -> Result<Self> {
+    pub fn create(path: &Path, privacy: &Privacy) -> Result<Self> {
+        let remembered = privacy.remembered(path);
         let path = real_path(path).map_err(Error::io("write", path))?;
-        let create =
-            |draft: &Path| File::options().write(true).create_new(true).mode(mode).open(draft);
-        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(&path), create);
+        let draft = temporary::create_locked(folder_of(&path), DRAFT_PREFIX);
         let draft = draft.map_err(Error::io("write", &path))?;
-        // The lock only shows that the writer lives. Where there are no locks, no draft is removed.
-        let _ = draft.as_file().try_lock();
-        Ok(Self { path, draft })
+        Ok(Self { readers: privacy.readers_at(&path), path, draft, remembered })
     }
 
-    /// Removes, as far as it can, the drafts that killed processes left beside `path`.
+    /// Starts a file that only its owner may ever read.
+    pub fn create_private(path: &Path) -> Result<Self> {
+        Self::create(path, &Privacy::owner_only())
+    }
+
+    /// Removes, as far as it can, the drafts and scratch folders that killed processes left beside
+    /// `path`.
     pub fn tidy_beside(path: &Path) {
-        for entry in fs::read_dir(folder_of(path)).into_iter().flatten().flatten() {
-            // An empty draft may be just about to be locked.
-            if entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes())
-                && entry.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
-                && File::open(entry.path()).is_ok_and(|draft| draft.try_lock_shared().is_ok())
-            {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
+        temporary::remove_abandoned(folder_of(path), DRAFT_PREFIX, |draft| fs::remove_file(draft));
+        Scratch::tidy(folder_of(path));
     }
 
     /// The file's path, without links or `..`.
@@ -73,23 +66,39 @@ impl WholeFile {
     /// Doesn't wait for the disk, so a power cut may leave the file damaged. This suits a file that
     /// has a checksum and can be made again.
     pub fn commit_unsynced(self) -> Result<()> {
-        let Self { path, draft } = self;
+        let (path, draft) = self.with_permissions();
         draft.persist(&path).map(drop).map_err(|failed| Error::io("write", &path)(failed.error))
     }
 
     /// Leaves things as they are if a file of this name has appeared.
     pub fn commit_unless_present(self) -> Result<()> {
         self.sync()?;
-        let Self { path, draft } = self;
+        let (path, draft) = self.with_permissions();
         match draft.persist_noclobber(&path) {
             Err(failed) if !path.exists() => Err(Error::io("write", &path)(failed.error)),
             _ => Ok(()),
         }
     }
 
+    /// Returns the file's path, and the draft with the permissions that the file is to have.
+    fn with_permissions(self) -> (PathBuf, NamedTempFile) {
+        let Self { path, draft, readers, remembered } = self;
+        let replaced = Permissions::of(&path).ok().or(remembered);
+        let wanted = replaced.map_or_else(|| usual_permissions(folder_of(&path)), Ok);
+        // Some file systems have no modes. Any failure leaves the file as private as its draft.
+        let _ = wanted.and_then(|wanted| wanted.give_to(draft.as_file(), readers));
+        (path, draft)
+    }
+
     fn sync(&self) -> Result<()> {
         self.draft.as_file().sync_all().map_err(Error::io("write", &self.path))
     }
+}
+
+/// The permissions that a new file gets in `folder`, from the umask or the folder's own defaults.
+/// An empty file shows them, since the umask can't be read without changing it for every thread.
+fn usual_permissions(folder: &Path) -> io::Result<Permissions> {
+    Permissions::of(temporary::create_locked_with_mode(folder, DRAFT_PREFIX, 0o666)?.path())
 }
 
 /// Where a regular file of this name is, or would be.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 use raisweep_common::store::UserId;
-use raisweep_common::{Error, FinishedBlock, Goal, Result, Trial, WholeFile};
+use raisweep_common::{FinishedBlock, Goal, Privacy, Result, Trial, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -23,6 +23,7 @@ const EXTENSION: &str = "block";
 #[derive(Debug)]
 pub struct Checkpoint {
     folder: PathBuf,
+    privacy: Privacy,
 }
 
 /// Why a checkpoint can't give a block.
@@ -63,10 +64,15 @@ impl BlockKey {
 }
 
 impl Checkpoint {
-    /// Makes the folder if it isn't there.
-    pub fn open(folder: &Path) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
-        Ok(Self { folder: folder.into() })
+    /// Makes the folder if it isn't there, and closes it to those who can't read the inputs.
+    pub fn open(folder: &Path, privacy: &Privacy) -> Result<Self> {
+        privacy.make_folder(folder)?;
+        privacy.restrict(folder);
+        Ok(Self { folder: folder.into(), privacy: privacy.clone() })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     fn path(&self, key: BlockKey) -> PathBuf {
@@ -76,7 +82,7 @@ impl Checkpoint {
     pub(crate) fn save(&self, key: BlockKey, block: &FinishedBlock) -> Result<()> {
         let message = wire::FinishedBlock::from(block).encode_to_vec();
         let body = [&Trial::METHOD.to_le_bytes()[..], &message].concat();
-        let mut file = WholeFile::create(&self.path(key))?;
+        let mut file = WholeFile::create(&self.path(key), &self.privacy)?;
         file.append(&[&MAGIC[..], &key.checksum(&body), &body].concat())?;
         file.commit_unsynced()
     }
@@ -95,7 +101,8 @@ impl Checkpoint {
         block.and_then(|block| expected.block(block).ok()).ok_or(Unusable::Missing)
     }
 
-    /// Removes, as far as it can, all blocks but these, and what killed processes left.
+    /// Removes, as far as it can, all blocks but these, and what killed processes left. Blocks
+    /// that an earlier run wrote become as private as new ones.
     pub(crate) fn keep_only(&self, keys: impl Iterator<Item = BlockKey>) {
         let kept: HashSet<_> = keys.map(|key| self.path(key)).collect();
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
@@ -103,6 +110,8 @@ impl Checkpoint {
             let is_block = path.extension().is_some_and(|extension| extension == EXTENSION);
             if is_block && !kept.contains(&path) {
                 let _ = fs::remove_file(path);
+            } else if is_block {
+                self.privacy.restrict(&path);
             }
         }
         WholeFile::tidy_beside(&self.folder.join(EXTENSION));

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Monitor, Result, WholeFile};
+use raisweep_common::{Monitor, Result};
 use raisweep_formats::{Frame, Input, Options};
 
 use crate::output::start_file;
@@ -39,7 +39,6 @@ impl Import {
         let start = || start_file(&self.out, &inputs, self.overwrite || Store::is_at(&self.out));
         // Whatever can be refused is refused before the reading.
         drop(start()?);
-        WholeFile::tidy_beside(&self.out);
         resources::pool(self.threads)?.install(|| {
             let (store, mut file) = (data::load(&input, &self.options, monitor)?.0, start()?);
             store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;

@@ -62,8 +62,8 @@ pub use list_options::ListOptions;
 pub use output::Output;
 pub use prune::Prune;
 pub use raisweep_common::{
-    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Progress, Result, Scope, Stage,
-    Tolerance,
+    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Privacy, Progress, Result,
+    Scope, Scratch, Stage, Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};

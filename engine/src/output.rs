@@ -2,17 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Privacy, Result, WholeFile};
+use raisweep_formats::Input;
 use raisweep_proto::JoinFile;
 use raisweep_report::PredictionRows;
 
-use crate::Resources;
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 use crate::table_file::TableFile;
+use crate::{Data, Resources};
 
 /// Where a sweep's files go.
 #[derive(Debug, Clone, Default)]
@@ -78,6 +78,10 @@ pub(crate) fn check_files(
     // With the folders made, each file has one real path, however it was spelled.
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     for Destination { flag, path, is_ours } in files {
+        // A side file may be a folder, whose members aren't among the inputs.
+        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+            privacy_of(inputs).make_folder(folder)?;
+        }
         let real = start_file(&path, inputs, is_ours || overwrite)?.path().to_owned();
         if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
             let path = path.display();
@@ -88,8 +92,9 @@ pub(crate) fn check_files(
     Ok(())
 }
 
-/// Starts a file, and makes its folder. It never replaces an input, and replaces any other file
-/// with something in it only if `may_replace`.
+/// Starts a file that will be no more readable than the inputs, makes its folder, and removes what
+/// killed runs left there. It never replaces an input, and replaces any other file with something
+/// in it only if `may_replace`. `inputs` must list the files that are read from any folder.
 pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Result<WholeFile> {
     let refuse = |why: &str| Err(Error::Request(format!("{} {why}", path.display())));
     if let Ok(real) = path.canonicalize() {
@@ -100,15 +105,33 @@ pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Re
             return refuse("already holds something else; choose another name, or add --overwrite");
         }
     }
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
+    let privacy = Privacy::of_inputs(inputs.iter().copied());
+    path.parent().map_or(Ok(()), |folder| privacy.make_folder(folder))?;
+    let file = WholeFile::create(path, &privacy)?;
+    WholeFile::tidy_beside(file.path());
+    Ok(file)
+}
+
+/// The files and folders that a dataset is read from, with its side files.
+pub(crate) fn input_paths(data: &Data) -> Vec<&Path> {
+    let ratings = data.frame.is_none().then_some(&*data.path);
+    ratings.into_iter().chain(data.side.paths()).map(Input::real_path).collect()
+}
+
+/// The limit that these inputs set on who may read what is made of them. A folder stands for the
+/// files that are read from it.
+pub(crate) fn privacy_of(inputs: &[&Path]) -> Privacy {
+    let folders = Vec::from_iter(inputs.iter().copied().filter(|input| input.is_dir()));
+    match Input::open(&folders, false) {
+        Ok(members) => Privacy::of_inputs(inputs.iter().copied().chain(members.files())),
+        // Reading the folder will fail too, with the reason.
+        Err(_) => Privacy::owner_only(),
     }
-    WholeFile::create(path)
 }
 
 /// A file with these contents, ready to commit.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<WholeFile> {
-    let mut file = WholeFile::create(path)?;
+pub(crate) fn write(path: &Path, bytes: &[u8], privacy: &Privacy) -> Result<WholeFile> {
+    let mut file = WholeFile::create(path, privacy)?;
     file.append(bytes)?;
     Ok(file)
 }
@@ -119,13 +142,6 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result.map_err(Error::io("replace", path)),
     }
-}
-
-/// A private folder that is removed when it is dropped.
-pub(crate) fn scratch_folder() -> Result<tempfile::TempDir> {
-    let mut private = tempfile::Builder::new();
-    private.permissions(fs::Permissions::from_mode(0o700));
-    private.tempdir().map_err(Error::io("write in", &std::env::temp_dir()))
 }
 
 /// Whether there is anything at `path` but an empty file.

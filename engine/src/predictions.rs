@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use raisweep_common::{CaseOutcomes, Goal, Monitor, Progress, Result, Stage};
+use raisweep_common::{CaseOutcomes, Goal, Monitor, Privacy, Progress, Result, Stage};
 use raisweep_coordinator::{Coordinator, Scheduled};
 use raisweep_report::PredictionRows;
 use rayon::prelude::*;
@@ -15,13 +15,14 @@ const MOST_BLOCKS: usize = 16;
 
 pub(crate) fn write(
     path: &Path,
+    privacy: &Privacy,
     data: &[Data],
     coordinator: &Coordinator,
     monitor: &Monitor,
 ) -> Result<()> {
     let blocks: usize = tests(coordinator).map(|(_, test)| test.schedule.blocks()).sum();
     monitor.tell(Progress::Begin(Stage::Writing(path), Some(blocks as u64)));
-    let mut file = TableFile::create(path, &PredictionRows::COLUMNS)?;
+    let mut file = TableFile::create(path, &PredictionRows::COLUMNS, privacy)?;
     let blocks = Blocks { data, coordinator, monitor };
     match &mut file {
         TableFile::Csv(file) => {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Error, Monitor, Privacy, Result};
 use raisweep_report::Report;
 
-use crate::output::{Destination, check_files};
+use crate::output::{Destination, check_files, privacy_of};
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 
@@ -19,6 +19,9 @@ pub struct Rebuild {
     pub out: Option<PathBuf>,
     /// Whether files of another kind may be replaced.
     pub overwrite: bool,
+    /// The inputs of the runs, if `runs` are temporary copies whose modes don't reflect them. The
+    /// report is no more readable than these, and is private if one of them is gone.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Rebuild {
@@ -54,13 +57,18 @@ impl Rebuild {
             files.extend(results.map(|path| Destination::in_out(path, folder.has_stored())));
         }
         let inputs = Vec::from_iter(self.runs.iter().map(|run| ReportFolder(run).stored()));
-        let inputs = Vec::from_iter(inputs.iter().map(PathBuf::as_path));
+        let inputs = Vec::from_iter(inputs.iter().chain(&self.sources).map(PathBuf::as_path));
+        let privacy = match self.sources.iter().all(|source| source.exists()) {
+            true => privacy_of(&inputs),
+            false => Privacy::owner_only(),
+        };
         folder.check_for_sweep()?;
+        privacy.make_folder(out)?;
         check_files(files, &inputs, self.overwrite)?;
         if !is_in_place {
-            folder.write_results(&report)?;
+            folder.write_results(&report, &privacy)?;
         }
-        folder.write_views(&report.files(), monitor)?;
+        folder.write_views(&report.files(), &privacy, monitor)?;
         monitor.note(format!("Wrote {}", folder.page().display()));
         Ok(report)
     }

@@ -7,7 +7,7 @@ use raisweep_formats::Input;
 use raisweep_report::{ListRows, Recommendations};
 
 use crate::dataset::Dataset;
-use crate::output::{Destination, check_files};
+use crate::output::{Destination, check_files, input_paths, privacy_of};
 use crate::recommender::Recommender;
 use crate::table_file::TableFile;
 use crate::{Data, ListOptions, Resources, list_options};
@@ -48,7 +48,8 @@ impl Recommend {
         let Dataset { store, background, labels, .. } = &recommender.dataset;
         let writer = ListRows::new(store, background, labels);
         let mut result = Recommendations::new(setting, listing, writer.columns(), users.len());
-        let create = |path| TableFile::create(path, writer.columns());
+        let privacy = privacy_of(&input_paths(data));
+        let create = |path| TableFile::create(path, writer.columns(), &privacy);
         let mut file = self.out.as_deref().map(create).transpose()?;
         recommender.lists(plan, listing, &users, listener, |lists| {
             let rows = writer.rows(lists)?;

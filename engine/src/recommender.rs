@@ -4,14 +4,15 @@ use std::num::NonZeroU32;
 use std::sync::Once;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial};
+use raisweep_common::{
+    Error, Goal, Grid, Listing, Monitor, Plan, Privacy, Recommendation, Result, Scratch, Trial,
+};
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_formats::Input;
 use raisweep_report::Reach;
 use rayon::ThreadPool;
 
 use crate::dataset::Dataset;
-use crate::output::scratch_folder;
 use crate::{Data, resources};
 
 /// Indexing the ratings takes as long as finding about so many users' neighbours without.
@@ -89,10 +90,10 @@ impl<'a> Recommender<'a> {
         let schedule = Schedule::of_lists(&trial, listing, users.into());
         let blocks = schedule.blocks();
         // Lists wait on disk until all are in.
-        let spool = scratch_folder()?;
+        let spool = Scratch::create()?;
         let work = Work {
             trials: vec![Scheduled { trial, file: file.clone(), schedule }],
-            checkpoint: Some(Checkpoint::open(spool.path())?),
+            checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
             keep_outcomes: false,
         };
         let means = resources::means(&self.pool)?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Privacy, Result, WholeFile};
 use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
 
@@ -77,17 +77,22 @@ impl ReportFolder<'_> {
     }
 
     /// Writes the results for programs.
-    pub fn write_results(self, report: &Report) -> Result<()> {
-        write(&self.stored(), report.to_stored().as_bytes())?.commit()?;
-        write(&self.results(), &report.to_csv())?.commit()
+    pub fn write_results(self, report: &Report, privacy: &Privacy) -> Result<()> {
+        write(&self.stored(), report.to_stored().as_bytes(), privacy)?.commit()?;
+        write(&self.results(), &report.to_csv(), privacy)?.commit()
     }
 
     /// Writes the page, the figures and the tables, and removes those of an earlier report. Whether
     /// the [page](Self::page_destination) may be replaced is for the caller to check.
-    pub fn write_views(self, files: &[ReportFile], monitor: &Monitor) -> Result<()> {
-        self.remove_views(files)?;
+    pub fn write_views(
+        self,
+        files: &[ReportFile],
+        privacy: &Privacy,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        self.views_except(files).iter().try_for_each(|path| remove(path))?;
         for folder in ReportFile::FOLDERS.map(|name| self.0.join(name)) {
-            fs::create_dir_all(&folder).map_err(Error::io("make the folder", &folder))?;
+            privacy.make_folder(&folder)?;
             WholeFile::tidy_beside(&folder.join("any"));
         }
         for ReportFile { path: name, text } in files {
@@ -99,20 +104,25 @@ impl ReportFolder<'_> {
                 ));
             } else {
                 // There may be hundreds, and they can be made again.
-                write(&path, text.as_bytes())?.commit_unsynced()?;
+                write(&path, text.as_bytes(), privacy)?.commit_unsynced()?;
             }
         }
         Ok(())
     }
 
-    /// Removes all that is ours, so that none of it is taken for the next run's.
-    pub fn clear(self) -> Result<()> {
-        self.remove_views(&[])?;
-        remove(&self.results())?;
-        if self.has_stored() { remove(&self.stored()) } else { Ok(()) }
+    /// Removes all that is ours, so that none of it is taken for the next run's. `privacy` notes
+    /// each file's permissions, for the one that will take its place.
+    pub fn clear(self, privacy: &mut Privacy) -> Result<()> {
+        let results = [Some(self.results()), self.has_stored().then(|| self.stored())];
+        for path in self.views_except(&[]).into_iter().chain(results.into_iter().flatten()) {
+            privacy.remember(&path);
+            remove(&path)?;
+        }
+        Ok(())
     }
 
-    fn remove_views(self, except: &[ReportFile]) -> Result<()> {
+    /// The page, figures and tables of ours that are in the folder, and not among `except`.
+    fn views_except(self, except: &[ReportFile]) -> Vec<PathBuf> {
         let listed = |folder: &'static str| {
             let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
             entries
@@ -122,7 +132,8 @@ impl ReportFolder<'_> {
             ReportFile::FOLDERS.into_iter().flat_map(listed).chain([ReportFile::PAGE.into()]);
         names
             .filter(|name| except.iter().all(|file| file.path != *name) && self.is_ours(name))
-            .try_for_each(|name| remove(&self.0.join(name)))
+            .map(|name| self.0.join(name))
+            .collect()
     }
 
     fn is_ours(self, name: &str) -> bool {

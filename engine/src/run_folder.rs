@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Privacy, Result, WholeFile};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
 use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
@@ -24,6 +24,7 @@ pub(crate) struct RunFolder {
     /// The part of `run.json` that is known at the start.
     claim: Value,
     plan_file: String,
+    privacy: Privacy,
 }
 
 impl RunFolder {
@@ -47,22 +48,29 @@ impl RunFolder {
 
     /// Takes the folder for this sweep of datasets with these contents. Several processes may do so
     /// at once, for the same sweep.
-    pub fn claim(folder: &Path, sweep: &Sweep, datasets: &[Loaded]) -> Result<Self> {
-        let ours = Self {
+    pub fn claim(
+        folder: &Path,
+        sweep: &Sweep,
+        datasets: &[Loaded],
+        privacy: Privacy,
+    ) -> Result<Self> {
+        privacy.make_folder(folder)?;
+        let mut ours = Self {
             folder: folder.into(),
             claim: describe(sweep, datasets),
             plan_file: sweep.to_plan_file(),
+            privacy,
         };
         let report = ReportFolder(folder);
-        fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
         if !report.results().exists() && !report.stored().exists() && !Self::is_at(folder) {
             ours.start_run_file(&ours.claim)?.commit_unless_present()?;
         }
         if sweep.output.overwrite && ours.earlier().is_err() {
-            report.clear()?;
+            report.clear(&mut ours.privacy)?;
             ours.start_run_file(&ours.claim)?.commit()?;
         }
         ours.earlier()?;
+        ours.privacy.restrict(&folder.join(RUN));
         Ok(ours)
     }
 
@@ -80,7 +88,7 @@ impl RunFolder {
     }
 
     pub fn checkpoint(&self) -> Result<Checkpoint> {
-        Checkpoint::open(&self.folder.join("checkpoint"))
+        Checkpoint::open(&self.folder.join("checkpoint"), &self.privacy)
     }
 
     /// Writes the results, and who computed them. If nobody had to, the earlier record stays.
@@ -92,8 +100,8 @@ impl RunFolder {
         monitor: &Monitor,
     ) -> Result<()> {
         let earlier = self.earlier()?;
-        write(&self.folder.join(PLAN), self.plan_file.as_bytes())?.commit()?;
-        ReportFolder(&self.folder).write_results(report)?;
+        write(&self.folder.join(PLAN), self.plan_file.as_bytes(), &self.privacy)?.commit()?;
+        ReportFolder(&self.folder).write_results(report, &self.privacy)?;
         if coordinator.task_count() > 0 || earlier["workers"].is_null() {
             let mut run = self.claim.clone();
             run["tasks"] = coordinator.task_count().into();
@@ -103,12 +111,11 @@ impl RunFolder {
             self.start_run_file(&run)?.commit()?;
         }
         coordinator.tidy();
-        WholeFile::tidy_beside(&self.folder.join(RUN));
-        ReportFolder(&self.folder).write_views(&report.files(), monitor)
+        ReportFolder(&self.folder).write_views(&report.files(), &self.privacy, monitor)
     }
 
     fn start_run_file(&self, run: &Value) -> Result<WholeFile> {
-        write(&self.folder.join(RUN), format!("{run:#}\n").as_bytes())
+        write(&self.folder.join(RUN), format!("{run:#}\n").as_bytes(), &self.privacy)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
+use raisweep_common::{Error, Goal, Monitor, Plan, Privacy, Result, Scores, Scratch, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Table, Work};
 use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
@@ -13,7 +13,7 @@ use raisweep_worker::MOST_DENSE_LEVELS;
 use rayon::ThreadPool;
 
 use crate::dataset::Dataset;
-use crate::output::scratch_folder;
+use crate::output::{input_paths, privacy_of};
 use crate::run_folder::RunFolder;
 use crate::{Data, Output, Resources, predictions, resources};
 
@@ -44,6 +44,7 @@ struct Computed {
     datasets: Vec<Loaded>,
     coordinator: Arc<Coordinator>,
     folder: Option<RunFolder>,
+    privacy: Privacy,
 }
 
 impl Sweep {
@@ -64,14 +65,14 @@ impl Sweep {
         let (started, pool) = (Instant::now(), resources::pool(self.resources.threads)?);
         // Predictions wait on disk until all are in, in a checkpoint of their own if need be.
         let needs_spool = self.output.predictions.is_some() && self.output.folder.is_none();
-        let spool = needs_spool.then(scratch_folder).transpose()?;
-        let spool = spool.as_ref().map(AsRef::as_ref);
-        let Computed { datasets, coordinator, folder } =
+        let spool = needs_spool.then(Scratch::create).transpose()?;
+        let spool = spool.as_ref().map(Scratch::path);
+        let Computed { datasets, coordinator, folder, privacy } =
             self.compute(Part::WHOLE, spool, &pool, monitor)?;
 
         let report = self.report(datasets, coordinator.scores());
         if let Some(path) = &self.output.predictions {
-            pool.install(|| predictions::write(path, &self.data, &coordinator, monitor))?;
+            pool.install(|| predictions::write(path, &privacy, &self.data, &coordinator, monitor))?;
         }
         if let Some(folder) = folder {
             folder.finish(&report, &coordinator, started, monitor)?;
@@ -113,6 +114,16 @@ impl Sweep {
         Ok(forecast)
     }
 
+    /// The files and folders that the sweep reads: its data, side files and plan.
+    pub fn input_paths(&self) -> Vec<&Path> {
+        self.data.iter().flat_map(input_paths).chain(self.plan_file.as_deref()).collect()
+    }
+
+    /// The limit that the inputs set on who may read the sweep's files.
+    pub fn privacy(&self) -> Privacy {
+        privacy_of(&self.input_paths())
+    }
+
     fn compute(
         &self,
         part: Part,
@@ -123,16 +134,19 @@ impl Sweep {
         let means = resources::means(pool)?;
         let inputs = self.open()?;
         self.check_output(&inputs)?;
+        let privacy = self.privacy();
         let listener = self.resources.listener()?;
 
         let load = |(data, input)| pool.install(|| self.load(data, &input, monitor));
         let loaded = self.data.iter().zip(inputs).map(load);
         let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
-        let claim = |folder| RunFolder::claim(folder, self, &datasets);
+        let claim = |folder| RunFolder::claim(folder, self, &datasets, privacy.clone());
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
         let checkpoint = match &folder {
             Some(folder) => Some(folder.checkpoint()?),
-            None => spool.map(Checkpoint::open).transpose()?,
+            None => {
+                spool.map(|spool| Checkpoint::open(spool, &Privacy::owner_only())).transpose()?
+            }
         };
         let work = Work {
             trials: trials.into_iter().flatten().collect(),
@@ -140,7 +154,7 @@ impl Sweep {
             keep_outcomes: self.output.predictions.is_some(),
         };
         let coordinator = Coordinator::run(work, part, means, listener, monitor)?;
-        Ok(Computed { datasets, coordinator, folder })
+        Ok(Computed { datasets, coordinator, folder, privacy })
     }
 
     /// Checks the request, and returns each dataset's files.

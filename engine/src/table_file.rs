@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Privacy, Result, WholeFile};
 use raisweep_formats::{Compression, ParquetFile, extension};
 
 use crate::output::starts_with;
@@ -33,9 +33,8 @@ impl TableFile {
                 .is_some_and(|found| found.iter().take(columns.len()).eq(columns))
     }
 
-    pub fn create(path: &Path, columns: &[&str]) -> Result<Self> {
-        WholeFile::tidy_beside(path);
-        let mut file = WholeFile::create(path)?;
+    pub fn create(path: &Path, columns: &[&str], privacy: &Privacy) -> Result<Self> {
+        let mut file = WholeFile::create(path, privacy)?;
         if extension(path) == "parquet" {
             return Ok(Self::Parquet(ParquetFile::new(Some(file)).into()));
         }

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from raisweep._datasets import Dataset, call
 from raisweep._errors import ClusterError
+from raisweep._native import Scratch
 from raisweep._options import Options, spelled
 
 PATHS = ["out", "predictions", "plan", "social", "categories", "interests"]
@@ -21,13 +21,15 @@ def run_parts(
     # Workers have working directories of their own.
     paths = {key: Path(spelled(options[key])).absolute() for key in PATHS if options.get(key)}
     # Wrong flags are refused here, and not once by each part.
-    sources = call("sweep", datasets, {**options, "part": f"1/{count}"}).sources()
-    paths["out"].mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".parts-", dir=paths["out"]) as scratch:
+    sweep = call("sweep", datasets, {**options, "part": f"1/{count}"})
+    sources = sweep.sources()
+    sweep.make_folder(paths["out"])
+    with Scratch(paths["out"]) as scratch:
         shared = []
         for at, (dataset, (name, path)) in enumerate(zip(datasets, sources, strict=False)):
             if dataset.table is not None:
-                path = Path(scratch, f"{at}.store")
+                path = scratch / f"{at}.store"
+                path.touch(0o600)  # The store keeps the mode of the file that it replaces.
                 reading = {key: options.get(key) for key in FOR_IMPORT}
                 call("import", [dataset], {**reading, "out": path, "quiet": True}).run()
             shared.append(Dataset(str(path.absolute()), name))
@@ -35,7 +37,7 @@ def run_parts(
         try:
             for number in range(1, count + 1):
                 part = {**options, **paths, "part": f"{number}/{count}", "quiet": True}
-                futures.append(executor.submit(_run_part, scratch, shared, part))
+                futures.append(executor.submit(_run_part, str(scratch), shared, part))
             for done, future in enumerate(as_completed(futures), 1):
                 future.result()
                 if not options.get("quiet"):

@@ -2,10 +2,10 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any, TypedDict
 
 import pyarrow as pa
@@ -44,12 +44,14 @@ class Result:
     results: pa.Table
     verdicts: list[Verdict]
 
-    def __init__(self, stored: str, predictions: pa.Table | Callable[[], pa.Table]) -> None:
-        """Take the text of a `report.json`, and the predictions or a way to get them."""
+    def __init__(
+        self, stored: str, predictions: pa.Table | Callable[[], pa.Table], inputs: Sequence[Path]
+    ) -> None:
+        """Take a `report.json`'s text, the predictions or a way to get them, and the files read."""
         document, self._text, self._charts = _native.render(stored)
         found = json.loads(document)
         self.results, self.verdicts = _table(found["results"]), found["verdicts"]
-        self._stored, self._predictions = stored, predictions
+        self._stored, self._predictions, self._inputs = stored, predictions, inputs
 
     @property
     def predictions(self) -> pa.Table:
@@ -69,12 +71,12 @@ class Result:
         """Write `results.csv`, `report.json` and `report.html`, with its figures and tables.
 
         It replaces a result that was saved there before, and files of those names that raisweep
-        didn't write only with `overwrite`.
+        didn't write only with `overwrite`. The files are no more readable than the sweep's inputs.
         """
-        with TemporaryDirectory() as run:
+        with _native.Scratch(gettempdir()) as run:
             Path(run, "report.json").write_text(self._stored, encoding="utf-8")
             options = {"overwrite": overwrite, "quiet": True}
-            call("report", [Dataset(run)], {"out": folder, **options}).run()
+            call("report", [Dataset(str(run))], {"out": folder, **options}).save(self._inputs)
 
     def __repr__(self) -> str:
         return self._text.rstrip()

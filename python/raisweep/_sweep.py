@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 
 import pyarrow as pa
 
 from raisweep._datasets import Data, Dataset, call, like
 from raisweep._errors import DataError, RequestError
+from raisweep._native import Scratch
 from raisweep._options import FilePath, Grid, Option, Options, refuse, settled
 from raisweep._parts import run_parts
 from raisweep._result import Result
@@ -49,17 +50,17 @@ def sweep(
     refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
     plan = settled({**options, "rai": rai, "k": k})
     datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
-    # After Ctrl-C, an executor's parts may still be writing there.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with Scratch(gettempdir()) as scratch:
         file = Path(scratch, "predictions.parquet")
         flags = {**plan, "predictions": file if predictions is True else predictions}
         if executor is not None:
             flags["out"] = call("sweep", datasets, flags).folder() or Path(scratch, "run")
             run_parts(executor, parts, datasets, flags)
-        stored = call("sweep", datasets, flags).run()
+        command = call("sweep", datasets, flags)
+        stored, inputs = command.run(), command.inputs()
         if predictions is True:
-            return Result(stored, _read(file))
-    return Result(stored, partial(_predict_again, datasets, plan, stored))
+            return Result(stored, _read(file), inputs)
+    return Result(stored, partial(_predict_again, datasets, plan, stored), inputs)
 
 
 def compare(
@@ -95,7 +96,8 @@ def compare(
         return _numbers(model(*(like(given[at][1], table) for table in tables)))
 
     name = name or str(getattr(model, "__name__", type(model).__name__))
-    return Result(*call("sweep", datasets, {**options, "rai": rai}).compare(name, predict))
+    command = call("sweep", datasets, {**options, "rai": rai})
+    return Result(*command.compare(name, predict), command.inputs())
 
 
 def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
@@ -105,7 +107,7 @@ def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
 
 
 def _predict_again(datasets: Sequence[Dataset], plan: Options, stored: str) -> pa.Table:
-    with TemporaryDirectory() as scratch:
+    with Scratch(gettempdir()) as scratch:
         file = Path(scratch, "predictions.parquet")
         flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), "predictions": file}
         if call("sweep", datasets, flags).run() != stored:

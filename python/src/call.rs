@@ -9,7 +9,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyArray, PyRecordBatchReader, PyTable};
 use raisweep::Request;
-use raisweep_engine::{Comparison, Frame, Round};
+use raisweep_engine::{Comparison, Frame, Rebuild, Round};
 
 use crate::caller;
 use crate::errors::raised;
@@ -62,6 +62,25 @@ impl Call {
     fn folder(&self) -> PyResult<Option<PathBuf>> {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         Ok(sweep.output.folder.clone())
+    }
+
+    /// For `sweep`: the absolute paths of the files and folders that it reads.
+    fn inputs(&self) -> PyResult<Vec<PathBuf>> {
+        let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
+        sweep.input_paths().into_iter().map(|path| Ok(std::path::absolute(path)?)).collect()
+    }
+
+    /// For `sweep`: makes a folder that is no more readable than its inputs.
+    fn make_folder(&self, folder: PathBuf) -> PyResult<()> {
+        let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
+        sweep.privacy().make_folder(&folder).map_err(raised)
+    }
+
+    /// For `report`: writes files that are no more readable than the sweep's `inputs`.
+    fn save(&self, py: Python, inputs: Vec<PathBuf>) -> PyResult<()> {
+        let Request::Report(rebuild) = &self.request else { return Err(only_for("report")) };
+        let rebuild = Rebuild { sources: inputs, ..rebuild.clone() };
+        caller::run(py, self.is_quiet, |monitor, _| rebuild.run(monitor).map(drop))
     }
 
     /// Returns a sweep's `report.json`, the JSON of `prune` and `inspect`, or else nothing.

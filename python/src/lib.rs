@@ -6,6 +6,7 @@
 mod call;
 mod caller;
 mod errors;
+mod scratch;
 
 use pyo3::prelude::*;
 
@@ -19,6 +20,8 @@ mod _native {
     #[pymodule_export]
     use crate::call::Call;
     use crate::errors::raised;
+    #[pymodule_export]
+    use crate::scratch::Scratch;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

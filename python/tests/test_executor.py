@@ -30,7 +30,7 @@ def test_two_dask_workers_do_all_the_work(path, frame, tmp_path, monkeypatch):
     assert len(counts) == 2
     assert min(counts.values()) > 0
     assert tasks_of_the_merge(tmp_path / "run") == 0
-    assert not list((tmp_path / "run").glob(".parts*"))
+    assert not list((tmp_path / "run").glob(".*"))
 
 
 @pytest.mark.parametrize("parts", [1, 20])

@@ -110,7 +110,7 @@ pub struct ReportFlags {
 
 impl ReportFlags {
     pub fn into_rebuild(self) -> Rebuild {
-        Rebuild { runs: self.runs, out: self.out, overwrite: self.overwrite }
+        Rebuild { runs: self.runs, out: self.out, overwrite: self.overwrite, sources: Vec::new() }
     }
 }
 

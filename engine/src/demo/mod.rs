@@ -7,11 +7,11 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use raisweep_common::{Monitor, Plan, Result};
+use raisweep_common::{Monitor, Plan, Result, Scratch};
 use raisweep_report::Report;
 
 use self::world::World;
-use crate::output::{scratch_folder, start_file, starts_with};
+use crate::output::{start_file, starts_with};
 use crate::{Data, Output, Sweep};
 
 const USERS: usize = 3_000;
@@ -39,7 +39,7 @@ impl Demo {
              nothing."
         });
         let world = World::new(USERS, ITEMS, self.drift, &mut Rng::with_seed(self.seed));
-        let scratch = scratch_folder()?;
+        let scratch = Scratch::create()?;
         let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
         let sweep = Sweep::new(vec![Data::at(&path)], Plan::default());
         self.write_and_sweep(&[(&path, &world.ratings)], sweep, monitor)

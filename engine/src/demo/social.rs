@@ -4,13 +4,13 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use fastrand::Rng;
-use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_common::{Error, Monitor, Plan, Privacy, Result, Scratch};
 use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
 use raisweep_report::{Explanation, Recommendations, Tour};
 
 use super::Demo;
 use super::world::{Traits, World, bell};
-use crate::output::{remove, scratch_folder, write};
+use crate::output::{remove, write};
 use crate::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
 
@@ -41,7 +41,7 @@ impl Demo {
         ));
         let mut rng = Rng::with_seed(self.seed);
         let world = World::new(USERS, ITEMS, self.drift, &mut rng);
-        let scratch = scratch_folder()?;
+        let scratch = Scratch::create()?;
         let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
         let [ratings, social, categories] =
             ["synthetic.csv", "messages.csv", "items.csv"].map(|name| folder.join(name));
@@ -77,7 +77,7 @@ impl Demo {
             threads: None,
         };
         let key = Key { simulated: true, ..survey.key(&silent)? };
-        folder.write(&key, &silent)?;
+        folder.write(&key, &survey.privacy(), &silent)?;
         Ok(key)
     }
 }
@@ -146,7 +146,8 @@ fn simulate_answers(key: &Key, world: &World, rng: &mut Rng, folder: &Path) -> R
             score.round().clamp(0.0, top) as u8
         });
         let sheet = participant.to_simulated_sheet(scores);
-        write(&folder.join(answer_file(&participant.file)), sheet.as_bytes())?.commit_unsynced()?;
+        let path = folder.join(answer_file(&participant.file));
+        write(&path, sheet.as_bytes(), &Privacy::default())?.commit_unsynced()?;
     }
     Ok(())
 }

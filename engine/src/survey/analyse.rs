@@ -8,7 +8,7 @@ use raisweep_formats::read_answers;
 use raisweep_report::survey::Analysis;
 
 use super::{SurveyFolder, read_key};
-use crate::output::{Destination, check_files, starts_with, write};
+use crate::output::{Destination, check_files, privacy_of, starts_with, write};
 use crate::report_folder::ReportFolder;
 use crate::run_folder::RunFolder;
 
@@ -70,8 +70,9 @@ impl AnalyseSurvey {
         let is_our_json = starts_with(&json, Analysis::JSON_START.as_bytes());
         let files = [folder.page_destination(), Destination::in_out(json.clone(), is_our_json)];
         check_files(files, inputs, self.overwrite)?;
-        write(&json, analysis.to_json().as_bytes())?.commit()?;
-        folder.write_views(&analysis.files(), monitor)?;
+        let privacy = privacy_of(inputs);
+        write(&json, analysis.to_json().as_bytes(), &privacy)?.commit()?;
+        folder.write_views(&analysis.files(), &privacy, monitor)?;
         monitor.note(format!("Wrote {}", folder.page().display()));
         Ok(())
     }

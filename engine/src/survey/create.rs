@@ -5,12 +5,13 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
+use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Privacy, Result, Setting};
 use raisweep_report::survey::{Created, Item, Key, Participant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::SurveyFolder;
 use crate::dataset::Dataset;
+use crate::output::{input_paths, privacy_of};
 use crate::recommender::Recommender;
 use crate::{Data, ListOptions};
 
@@ -46,12 +47,17 @@ impl CreateSurvey {
     /// Makes the lists, and writes the survey.
     pub fn run(&self, monitor: &Monitor) -> Result<Created> {
         let (key, folder) = (self.key(monitor)?, SurveyFolder(&self.out));
-        folder.write(&key, monitor)?;
+        folder.write(&key, &self.privacy(), monitor)?;
         let [forms, path, answers] = [folder.forms(), folder.key(), folder.answers()];
         monitor.note(format!("Wrote {}. Give each participant their own files", forms.display()));
         monitor.note(format!("Wrote {}. Back it up, and show it to none of them", path.display()));
         monitor.note(format!("Put their answers in {}, for `survey analyse`", answers.display()));
         Ok(Created { key })
+    }
+
+    /// The limit that the ratings and the side files set on who may read the forms.
+    pub(crate) fn privacy(&self) -> Privacy {
+        privacy_of(&input_paths(&self.data))
     }
 
     /// The survey, not yet written.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Privacy, Result, Scratch, WholeFile};
 use raisweep_report::survey::Key;
 
 use crate::output::{starts_with, write};
@@ -38,18 +38,20 @@ impl SurveyFolder<'_> {
     }
 
     /// The forms appear all at once, and only when their key is safely on disk.
-    pub fn write(self, key: &Key, monitor: &Monitor) -> Result<()> {
+    pub fn write(self, key: &Key, privacy: &Privacy, monitor: &Monitor) -> Result<()> {
         let (path, forms, answers) = (self.key(), self.forms(), self.answers());
-        fs::create_dir_all(&answers).map_err(Error::io("make the folder", &answers))?;
-        let draft = tempfile::Builder::new().prefix(".raisweep-forms-").tempdir_in(self.0);
-        let draft = draft.map_err(Error::io("write in", self.0))?;
+        privacy.make_folder(&answers)?;
+        WholeFile::tidy_beside(&path);
+        let scratch = Scratch::create_in(self.0)?;
+        let draft = scratch.path().join("forms");
+        privacy.make_folder(&draft)?;
         for participant in &key.participants {
             monitor.check()?;
             for (extension, text) in
                 [("html", participant.to_form()), ("csv", participant.to_sheet())]
             {
-                let path = draft.path().join(&participant.file).with_extension(extension);
-                write(&path, text.as_bytes())?.commit_unsynced()?;
+                let path = draft.join(&participant.file).with_extension(extension);
+                write(&path, text.as_bytes(), privacy)?.commit_unsynced()?;
             }
         }
 
@@ -59,7 +61,7 @@ impl SurveyFolder<'_> {
         if !starts_with(&path, stored.as_bytes()) {
             return Err(taken(&path));
         }
-        fs::rename(draft.path(), &forms).map_err(Error::io("write", &forms))
+        fs::rename(draft, &forms).map_err(Error::io("write", &forms))
     }
 }
 

@@ -16,7 +16,8 @@ pub struct Worker {
     pub join_file: PathBuf,
     /// `None` uses every core.
     pub threads: Option<NonZeroU32>,
-    /// Where streamed data is kept. `None` is a private folder for temporary files.
+    /// Where streamed data is kept for good. With `None`, it is kept in a private folder for
+    /// temporary files, and only while a worker on this node uses it.
     pub cache: Option<PathBuf>,
     /// How long to go on without a coordinator.
     pub wait: Duration,

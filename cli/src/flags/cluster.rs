@@ -77,7 +77,8 @@ pub struct WorkerFlags {
     join: PathBuf,
     #[command(flatten)]
     threads: ThreadsFlag,
-    /// Keep data that has to be streamed here [default: a private folder under $TMPDIR]
+    /// Keep data that has to be streamed here, for later sweeps too [default: a private folder
+    /// under $TMPDIR, and only while a worker uses the data]
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
     /// Give up after this long without a coordinator

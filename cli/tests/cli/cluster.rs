@@ -8,13 +8,18 @@ use crate::process::{LISTEN, Process, SLOW_SWEEP, WORKER};
 use crate::sandbox::Sandbox;
 
 const FILES: &str = "--out out --predictions out/predictions.csv";
+const CACHING_WORKER: &str = "worker --join join --threads 1 --cache cache";
 const MEDIUM: Shape = Shape { users: 2_500, items: 500, longest: 80, scale: HALF_STARS };
 
 /// Sweeps afresh on workers that start first, and returns what they said.
 pub fn on_cluster(sandbox: &Sandbox, sweep: &str, workers: usize) -> String {
+    on_workers(sandbox, sweep, WORKER, workers)
+}
+
+fn on_workers(sandbox: &Sandbox, sweep: &str, worker: &str, workers: usize) -> String {
     sandbox.remove("out");
     sandbox.remove("join");
-    let workers: Vec<Process> = (0..workers).map(|_| sandbox.start(WORKER)).collect();
+    let workers: Vec<Process> = (0..workers).map(|_| sandbox.start(worker)).collect();
     workers.iter().for_each(|worker| worker.wait_to_say("Waiting: there is no join file"));
     sandbox.start(&format!("{sweep} {FILES} {LISTEN}")).exits_with(0);
     workers.into_iter().map(|worker| worker.exits_with(0)).collect()
@@ -118,22 +123,26 @@ fn a_shared_store_is_used_only_if_its_contents_are_right() {
 }
 
 fn cached_store(sandbox: &Sandbox) -> String {
-    let folder =
-        sandbox.list("").into_iter().find(|name| name.starts_with("raisweep-cache-")).unwrap();
-    let store = sandbox.list(&folder).into_iter().find(|name| name.ends_with(".store")).unwrap();
-    format!("{folder}/{store}")
+    let store = sandbox.list("cache").into_iter().find(|name| name.ends_with(".store")).unwrap();
+    format!("cache/{store}")
 }
 
 #[test]
-fn streamed_data_is_kept_privately_and_used_again() {
+fn a_named_cache_keeps_streamed_data_privately_for_later_sweeps() {
     let sandbox = Sandbox::with_data(MEDIUM.csv(1));
-    assert!(on_cluster(&sandbox, "sweep data.csv", 1).contains("Fetching"));
-    assert!(!on_cluster(&sandbox, "sweep data.csv --k 3", 1).contains("Fetching"));
+    assert!(on_workers(&sandbox, "sweep data.csv", CACHING_WORKER, 1).contains("Fetching"));
+    assert!(!on_workers(&sandbox, "sweep data.csv --k 3", CACHING_WORKER, 1).contains("Fetching"));
     let store = sandbox.path(&cached_store(&sandbox));
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(store.parent().unwrap()), mode(&store)), (0o700, 0o600));
+}
 
-    fs::set_permissions(store.parent().unwrap(), PermissionsExt::from_mode(0o777)).unwrap();
+#[test]
+fn a_default_cache_that_others_can_enter_is_refused() {
+    let sandbox = Sandbox::with_data(MEDIUM.csv(1));
+    let cache = sandbox.path(&format!("raisweep-cache-{}", rustix::process::geteuid().as_raw()));
+    fs::create_dir(&cache).unwrap();
+    fs::set_permissions(cache, PermissionsExt::from_mode(0o777)).unwrap();
     let coordinator = sandbox.start(&format!("sweep data.csv {LISTEN}"));
     coordinator.wait_to_say("Listening");
     sandbox.fails(WORKER, 1, &["not a private folder", "--cache"]);
@@ -148,13 +157,13 @@ fn a_damaged_cache_file_is_replaced() {
     for (shape, notice) in [(MEDIUM, "Fetching"), (large, "is damaged; fetching the data again")] {
         let sandbox = Sandbox::with_data(shape.csv(1));
         let local = sandbox.files("sweep data.csv --rai 60d");
-        on_cluster(&sandbox, "sweep data.csv --rai 60d", 1);
+        on_workers(&sandbox, "sweep data.csv --rai 60d", CACHING_WORKER, 1);
         let good = sandbox.read(&cached_store(&sandbox));
         let mut bad = good.clone();
         bad[good.len() / 8] ^= 1;
         sandbox.write(&cached_store(&sandbox), bad);
 
-        let said = on_cluster(&sandbox, "sweep data.csv --rai 60d", 6);
+        let said = on_workers(&sandbox, "sweep data.csv --rai 60d", CACHING_WORKER, 6);
         assert!(said.contains(notice) && said.matches("Fetching").count() == 1, "{said}");
         assert!(sandbox.written() == local && sandbox.read(&cached_store(&sandbox)) == good);
     }

@@ -1,6 +1,7 @@
 //! Where a worker finds a dataset: at the coordinator's own path if the file system is shared, or
 //! else in a folder of copies. Either way the content hash decides, never the name.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs::{DirBuilder, File, TryLockError};
 use std::io;
@@ -13,25 +14,50 @@ use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result, WholeFile};
 use raisweep_proto::wire::Trial;
 
+use super::cache_entry::{self, EntryInUse, FETCH_LOCK, STORE};
+
 /// Another worker's download is waited for until it has made no progress for this long.
 const STALLED: Duration = Duration::from_secs(15);
 /// More damaged copies than this mean that the machine is at fault.
 const MOST_SUSPECTS: usize = 3;
 
+/// A folder that the user names keeps its copies. The default one keeps each only while it is used.
 pub struct Cache {
     folder: PathBuf,
     is_default: bool,
     suspects: Vec<PathBuf>,
+    /// The entries of the default folder that this worker uses, by hash.
+    in_use: HashMap<String, EntryInUse>,
 }
 
 impl Cache {
+    /// Also removes what killed workers left.
     pub fn new(folder: Option<&Path>) -> Self {
         let user = rustix::process::geteuid().as_raw();
         let default = || std::env::temp_dir().join(format!("raisweep-cache-{user}"));
-        Self {
+        let cache = Self {
             folder: folder.map_or_else(default, Path::to_owned),
             is_default: folder.is_none(),
             suspects: Vec::new(),
+            in_use: HashMap::new(),
+        };
+        cache.tidy();
+        cache
+    }
+
+    /// Gives up the entries that none of these trials needs.
+    pub fn keep_only(&mut self, trials: &[Trial]) {
+        self.in_use.retain(|hash, _| trials.iter().any(|trial| trial.hash == *hash));
+        self.tidy();
+    }
+
+    /// Removes abandoned drafts and, from the default folder, the entries that no worker uses.
+    fn tidy(&self) {
+        if self.check_folder().is_ok() {
+            WholeFile::tidy_beside(&self.folder.join(STORE));
+            if self.is_default {
+                cache_entry::remove_unused(&self.folder);
+            }
         }
     }
 
@@ -45,7 +71,7 @@ impl Cache {
     /// Opens the trial's store, and calls `fetch` if no good copy is at hand. That gets a way to
     /// start a file, and returns one that holds the store.
     pub fn open(
-        &self,
+        &mut self,
         trial: &Trial,
         monitor: &Monitor,
         fetch: impl FnOnce(&dyn Fn() -> Result<WholeFile>) -> Result<WholeFile>,
@@ -69,11 +95,15 @@ impl Cache {
             return Err(Error::Cluster("the coordinator sent an invalid hash".into()));
         }
         self.make_folder().map_err(Error::io("keep data in", &self.folder))?;
-        let path = self.folder.join(format!("{hash}.store"));
+        let path = self.folder.join(hash).with_extension(STORE);
+        if self.is_default {
+            let entry = EntryInUse::new(&path).map_err(Error::io("keep data in", &self.folder))?;
+            self.in_use.insert(hash.clone(), entry);
+        }
         if let Some(store) = usable(&path) {
             return Ok(store);
         }
-        let _turn = self.wait_for_turn(&path.with_extension("lock"), monitor)?;
+        let _turn = self.wait_for_turn(&path.with_extension(FETCH_LOCK), monitor)?;
         if let Some(store) = usable(&path) {
             return Ok(store);
         }
@@ -91,6 +121,10 @@ impl Cache {
 
     fn make_folder(&self) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        self.check_folder()
+    }
+
+    fn check_folder(&self) -> io::Result<()> {
         // Anybody could have made the default folder first, in a place that all may write to.
         let about = self.folder.symlink_metadata()?;
         let is_private = about.is_dir()
@@ -120,5 +154,11 @@ impl Cache {
             }
         }
         Ok(lock)
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        self.keep_only(&[]);
     }
 }

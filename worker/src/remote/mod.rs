@@ -2,6 +2,7 @@
 //! sweep ends. If the coordinator is replaced, it joins the new one.
 
 mod cache;
+mod cache_entry;
 mod link;
 mod lobby;
 mod session;
@@ -18,8 +19,8 @@ use crate::Means;
 
 /// Works for the coordinator that the join file names, until its sweep is done.
 ///
-/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept, if
-/// not in a private folder for temporary files.
+/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept for
+/// good. Without it, the data is in a private folder for temporary files while a worker uses it.
 pub fn work_remotely(
     join_file: &Path,
     cache: Option<&Path>,

@@ -115,6 +115,7 @@ impl<'a> Session<'a> {
 
     fn work(&self, job: Job, cache: &mut Cache, means: Means) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
+        cache.keep_only(&job.trials);
         let trials = (0..).zip(&job.trials);
         let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, means));
         let trials = trials.collect::<Result<Vec<_>>>()?;
@@ -129,7 +130,7 @@ impl<'a> Session<'a> {
         place: u32,
         sent: &wire::Trial,
         plan: &Plan,
-        cache: &Cache,
+        cache: &mut Cache,
         means: Means,
     ) -> Result<Trial> {
         let store = cache.open(sent, &self.monitor, |start| self.fetch(place, start))?;

@@ -71,6 +71,11 @@ pub struct CaseOutcomes {
 type Steps = Vec<(u16, Tally)>;
 
 impl CaseOutcomes {
+    /// The key by which a dataset's predictions are ordered.
+    pub fn order(&self) -> (ItemId, UserId) {
+        (self.item, self.user)
+    }
+
     /// Of the target's case at this place, from the evidence for each grid.
     pub(crate) fn new(
         trial: &Trial,

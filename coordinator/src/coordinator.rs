@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::board::{Board, Place, Record};
 use crate::checkpoint::Unusable;
 use crate::merge::{Block, Merge};
-use crate::{Listener, Part, Work, local};
+use crate::{Listener, Outcomes, Part, Work, local};
 
 /// One sweep of all its trials.
 pub struct Coordinator {
@@ -121,6 +121,11 @@ impl Coordinator {
     /// A finished block, from the checkpoint.
     pub fn finished(&self, trial: usize, block: usize) -> Result<FinishedBlock> {
         self.merge.finished(Block { trial, number: block })
+    }
+
+    /// The outcomes of a finished test, which the work must have kept.
+    pub fn outcomes(&self, trial: usize) -> Outcomes<'_> {
+        Outcomes { merge: &self.merge, trial }
     }
 
     /// What each worker did.

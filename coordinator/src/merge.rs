@@ -131,8 +131,7 @@ impl Merge {
     }
 
     pub fn finished(&self, block: Block) -> Result<FinishedBlock> {
-        let problem = "the checkpoint changed during the sweep; run the same command again";
-        self.load(block).map_err(|_| Error::Cluster(problem.into()))
+        self.load(block).map_err(|_| checkpoint_changed())
     }
 
     pub fn tidy(&self) {
@@ -140,4 +139,8 @@ impl Merge {
             checkpoint.keep_only(self.keys.iter().flatten().copied());
         }
     }
+}
+
+pub(crate) fn checkpoint_changed() -> Error {
+    Error::Cluster("the checkpoint changed during the sweep; run the same command again".into())
 }

@@ -28,6 +28,7 @@ pub struct Schedule {
     /// Each block's targets, and its number of cases.
     blocks: Vec<(Range<usize>, usize)>,
     shards: Vec<Range<u32>>,
+    has_one_case_per_user: bool,
 }
 
 impl Schedule {
@@ -48,6 +49,7 @@ impl Schedule {
         targets.par_sort_unstable();
         let blocks = split_cases(&targets, block_size(trial, cases));
         Ok(Self {
+            has_one_case_per_user: targets.iter().all(|target| target.cases <= 1),
             targets: targets.into_iter().map(|target| target.user).collect(),
             blocks,
             shards,
@@ -66,6 +68,7 @@ impl Schedule {
             blocks: (0..targets.len()).step_by(size).map(block).collect(),
             targets,
             shards: vec![everybody],
+            has_one_case_per_user: false,
         }
     }
 
@@ -82,6 +85,11 @@ impl Schedule {
     /// The number of blocks.
     pub fn blocks(&self) -> usize {
         self.blocks.len()
+    }
+
+    /// Whether no user has a second case, so that the cases are ordered by item and then by user.
+    pub(crate) fn has_one_case_per_user(&self) -> bool {
+        self.has_one_case_per_user
     }
 
     /// The users of each shard.

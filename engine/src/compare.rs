@@ -40,8 +40,9 @@ impl Sweep {
             let (loaded, trials) = pool.install(|| self.load(data, &input, monitor))?;
             for trial in trials.iter().map(|scheduled| &scheduled.trial) {
                 let users = pool.install(|| trial.each(|user, split| Ok((user, split))))?;
-                let block = Exam { dataset, trial, users, monitor }.run(&mut model)?;
+                let mut block = Exam { dataset, trial, users, monitor }.run(&mut model)?;
                 if trial.goal == Goal::Test {
+                    block.outcomes.sort_unstable_by_key(CaseOutcomes::order);
                     let rows = PredictionRows::new(&data.name, trial);
                     predictions.push(rows.batch(&block.outcomes)?);
                 }

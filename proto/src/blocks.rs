@@ -86,7 +86,8 @@ impl Expected<'_> {
         Ok(Recommendation { user: UserId(user), category, item, value, neighbours })
     }
 
-    fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
+    /// One case of the trial, in whichever block.
+    pub fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
         let (plan, rating) = (&self.trial.plan, Rating(case.rating));
         let bounds = plan.bounds(&self.summary().scale);
         ensure(u64::from(case.item) < self.summary().items, "item")?;

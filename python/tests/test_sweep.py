@@ -135,3 +135,12 @@ def test_python_runs_meanwhile_and_ctrl_c_stops_the_sweep(path, tmp_path):
         raisweep.sweep(path, listen="127.0.0.1:0", join_file=join, wait="60s")
     assert raised.value.__context__ is None, "the sweep gave up first"
     assert raisweep.sweep(path).verdicts[0]["recommended"] == "rai=60d"
+
+
+def test_predictions_are_ordered_by_item_and_then_user(path):
+    swept = raisweep.sweep(path, 60, holdout="last:3", predictions=True)
+    compared = raisweep.compare(path, lambda _, test: [3.0] * len(test), 60, holdout="last:3")
+    for result in [swept, compared]:
+        cases = [(row["item"], row["user"]) for row in result.predictions.to_pylist()]
+        assert len(cases) > 1_000
+        assert cases == sorted(cases)

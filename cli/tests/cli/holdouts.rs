@@ -20,9 +20,6 @@ fn sweep(rows: &[Row], flags: &str) -> (Value, Vec<Record>) {
     let report = sandbox.json(&format!("sweep data.csv {CUTS} {flags} --predictions p.csv"));
     let mut cases = records(&sandbox.read("p.csv"));
     cases.iter_mut().for_each(|case| drop(case.remove("rating")));
-    cases.sort_by_cached_key(|case| {
-        ["user", "item", "k", "setting"].map(|column| case[column].clone())
-    });
     (report, cases)
 }
 

@@ -12,11 +12,11 @@ use std::io::{self, ErrorKind, Write};
 
 use clap::Parser;
 use raisweep_engine::{
-    Analysis, Created, Error, Explanation, Forecast, Inspection, Monitor, Pruning, Recommendations,
+    Analysis, Created, Error, Explanation, Forecast, Inspection, ListFormat, Monitor, Pruning,
     Report, Result, Tour,
 };
 
-use crate::flags::{Command, Flags, SurveyCommand};
+use crate::flags::{Command, Flags, RecommendFlags, SurveyCommand};
 pub use crate::progress::Display;
 pub use crate::request::Request;
 use crate::signals::{INTERRUPTED, stop_on_signal};
@@ -57,14 +57,7 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Prune(flags) => {
             shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
         }
-        Command::Recommend(flags) if flags.lists.all && flags.out.is_none() && !flags.json => {
-            let lists = flags.into_recommend()?.run(monitor)?;
-            monitor.note(lists.summary());
-            [lists.rows.header().into_bytes(), lists.rows.to_csv()].concat()
-        }
-        Command::Recommend(flags) => {
-            shown(flags.json, flags.into_recommend()?.run(monitor)?, Recommendations::to_json)
-        }
+        Command::Recommend(flags) => return recommend(*flags, monitor),
         Command::Explain(flags) => {
             shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)
         }
@@ -85,9 +78,32 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
             None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
         },
     };
-    match io::stdout().write_all(&text).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.map_err(Error::io("write to", "standard output".as_ref())),
+    unless_pipe_closed(print(&text))
+}
+
+/// Lists for programs are printed as they are read, since they may not fit in memory.
+fn recommend(flags: RecommendFlags, monitor: &Monitor) -> Result<()> {
+    let (format, recommend) = (flags.printed_format(), flags.into_recommend()?);
+    unless_pipe_closed(match format {
+        None => print(recommend.run(monitor)?.to_string().as_bytes()),
+        Some(format) => recommend.print(format, print, monitor).map(|lists| {
+            if format == ListFormat::Csv {
+                monitor.note(lists.summary());
+            }
+        }),
+    })
+}
+
+fn print(text: &[u8]) -> Result<()> {
+    let written = io::stdout().write_all(text).and_then(|()| io::stdout().flush());
+    written.map_err(Error::io("write to", "standard output".as_ref()))
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+fn unless_pipe_closed(result: Result<()>) -> Result<()> {
+    match result {
+        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result,
     }
 }
 

@@ -69,7 +69,7 @@ pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};
 pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
-    Explanation, Forecast, Inspection, Pruning, Recommendations, Report, Tour,
+    Explanation, Forecast, Inspection, ListFormat, Pruning, Recommendations, Report, Tour,
 };
 pub use rebuild::Rebuild;
 pub use recommend::Recommend;

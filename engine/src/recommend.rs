@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use raisweep_common::{Monitor, Plan, Result};
 use raisweep_formats::Input;
-use raisweep_report::{ListRows, Recommendations};
+use raisweep_report::{ListFormat, ListRows, ListText, Recommendations};
 
 use crate::dataset::Dataset;
 use crate::output::{Destination, check_files, input_paths, privacy_of};
-use crate::recommender::Recommender;
+use crate::recommender::{Recommender, SpooledLists};
 use crate::table_file::TableFile;
 use crate::{Data, ListOptions, Resources, list_options};
 
@@ -33,39 +33,66 @@ pub struct Recommend {
     pub resources: Resources,
 }
 
+/// Lists that have been made, with the dataset that names their users and items.
+struct Made<'a> {
+    dataset: Dataset<'a>,
+    lists: SpooledLists<'a>,
+    result: Recommendations,
+}
+
 impl Recommend {
     /// Makes the lists, and writes them whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Recommendations> {
+        Ok(self.make(self.keep_rows, monitor)?.result)
+    }
+
+    /// Like [`run`](Self::run), but hands the lists to `print` as text, a few users at a time. The
+    /// result holds none of them.
+    pub fn print(
+        &self,
+        format: ListFormat,
+        mut print: impl FnMut(&[u8]) -> Result<()>,
+        monitor: &Monitor,
+    ) -> Result<Recommendations> {
+        let Made { dataset, lists, result } = self.make(false, monitor)?;
+        let (writer, mut text) = (list_rows(&dataset), ListText::new(format, &result));
+        print(&text.start())?;
+        lists.each(|lists| print(&text.rows(&writer.rows(lists)?)))?;
+        print(&text.end())?;
+        Ok(result)
+    }
+
+    /// Makes the lists, counts them, and writes any file.
+    fn make<'a>(&'a self, keep_rows: bool, monitor: &'a Monitor) -> Result<Made<'a>> {
         let Self { data, plan, resources, .. } = self;
         let (setting, listing) = (list_options::setting(plan)?, self.lists.check(data, plan)?);
         let input = data.open(false)?;
         self.check_output(&input)?;
+        let privacy = privacy_of(&input_paths(data));
         resources.check()?;
         let listener = resources.listener()?;
         let recommender = Recommender::load(data, &input, plan, resources.threads, monitor)?;
         let users = recommender.users(self.users.as_deref())?;
+        let lists = recommender.lists(plan, listing, &users, listener)?;
 
-        let Dataset { store, background, labels, .. } = &recommender.dataset;
-        let writer = ListRows::new(store, background, labels);
+        let writer = list_rows(&recommender.dataset);
         let mut result = Recommendations::new(setting, listing, writer.columns(), users.len());
-        let privacy = privacy_of(&input_paths(data));
         let create = |path| TableFile::create(path, writer.columns(), &privacy);
         let mut file = self.out.as_deref().map(create).transpose()?;
-        recommender.lists(plan, listing, &users, listener, |lists| {
-            let rows = writer.rows(lists)?;
+        lists.each(|lists| {
             match &mut file {
-                Some(TableFile::Csv(file)) => file.append(&rows.to_csv())?,
-                Some(TableFile::Parquet(file)) => file.write(&rows.to_batch()?)?,
+                Some(TableFile::Csv(file)) => file.append(&writer.rows(lists)?.to_csv())?,
+                Some(TableFile::Parquet(file)) => file.write(&writer.rows(lists)?.to_batch()?)?,
                 None => {}
             }
-            result.add(lists, self.keep_rows.then_some(rows));
+            result.add(lists, keep_rows.then(|| writer.rows(lists)).transpose()?);
             Ok(())
         })?;
         if let Some((file, path)) = file.zip(self.out.as_ref()) {
             file.commit()?;
             monitor.note(format!("Wrote {}", path.display()));
         }
-        Ok(result)
+        Ok(Made { dataset: recommender.dataset, lists, result })
     }
 
     fn check_output(&self, input: &Input) -> Result<()> {
@@ -74,4 +101,8 @@ impl Recommend {
         let files = table.into_iter().chain(Destination::join_file(&self.resources));
         check_files(files, &self.data.files(input), self.overwrite)
     }
+}
+
+fn list_rows<'a>(Dataset { store, background, labels, .. }: &'a Dataset) -> ListRows<'a> {
+    ListRows::new(store, background, labels)
 }

@@ -1,7 +1,7 @@
 //! A dataset that is ready to give lists: what `recommend`, `explain` and `survey create` share.
 
 use std::num::NonZeroU32;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
@@ -72,15 +72,14 @@ impl<'a> Recommender<'a> {
         self.pool.install(|| self.dataset.trial(&plan, Goal::Recommend(listing)))
     }
 
-    /// Hands the users' lists to `take`, a few users at a time and in their order.
+    /// Makes the users' lists.
     pub fn lists(
         &self,
         plan: &Plan,
         listing: Listing,
         users: &[UserId],
         listener: Option<Listener>,
-        mut take: impl FnMut(&[Recommendation]) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<SpooledLists<'a>> {
         let Dataset { file, monitor, .. } = &self.dataset;
         let listing = Listing { is_for_many: users.len() > FEW_USERS, ..listing };
         let trial = self.trial(plan, listing)?;
@@ -88,8 +87,6 @@ impl<'a> Recommender<'a> {
             self.reach_warning.call_once(|| monitor.warn(words));
         }
         let schedule = Schedule::of_lists(&trial, listing, users.into());
-        let blocks = schedule.blocks();
-        // Lists wait on disk until all are in.
         let spool = Scratch::create()?;
         let work = Work {
             trials: vec![Scheduled { trial, file: file.clone(), schedule }],
@@ -98,9 +95,23 @@ impl<'a> Recommender<'a> {
         };
         let means = resources::means(&self.pool)?;
         let coordinator = Coordinator::run(work, Part::WHOLE, means, listener, monitor)?;
-        (0..blocks).try_for_each(|block| {
-            monitor.check()?;
-            take(&coordinator.finished(0, block)?.recommendations)
+        Ok(SpooledLists { coordinator, monitor, _spool: spool })
+    }
+}
+
+/// Finished lists, which wait on disk so that they need never all be in memory.
+pub(crate) struct SpooledLists<'a> {
+    coordinator: Arc<Coordinator>,
+    monitor: &'a Monitor,
+    _spool: Scratch,
+}
+
+impl SpooledLists<'_> {
+    /// Hands the lists to `take`, a few users at a time and in their order.
+    pub fn each(&self, mut take: impl FnMut(&[Recommendation]) -> Result<()>) -> Result<()> {
+        (0..self.coordinator.work().trials[0].schedule.blocks()).try_for_each(|block| {
+            self.monitor.check()?;
+            take(&self.coordinator.finished(0, block)?.recommendations)
         })
     }
 }

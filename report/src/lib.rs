@@ -36,7 +36,7 @@ use serde::{Deserialize, Serialize};
 pub use explanation::{Explanation, Person, Prediction, Share, Timeline};
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
-pub use lists::{ListRows, Recommendations, Rows};
+pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
 pub use page::ReportFile;
 pub use predictions::PredictionRows;
 pub use pruning::Pruning;

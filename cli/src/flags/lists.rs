@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use raisweep_engine::{Data, Explain, ListOptions, Plan, Recommend, Resources, Result};
+use raisweep_engine::{Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result};
 
 use super::cluster::ClusterFlags;
 use super::plan::{CutFlags, NeighbourFlags, SocialFlags};
@@ -53,7 +53,7 @@ pub struct ListFlags {
     user: Vec<String>,
     /// Every user
     #[arg(long, conflicts_with = "user")]
-    pub all: bool,
+    all: bool,
     /// The most items in a list
     #[arg(long, value_name = "N", value_parser = count)]
     #[arg(default_value_t = ListOptions::default().top)]
@@ -77,13 +77,13 @@ impl ListFlags {
 #[derive(Debug, Args)]
 pub struct RecommendFlags {
     #[command(flatten)]
-    pub lists: ListFlags,
+    lists: ListFlags,
     /// Write the lists to this .csv or .parquet file. Without it, --all prints CSV
     #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
+    out: Option<PathBuf>,
     /// Print the lists as JSON
     #[arg(long)]
-    pub json: bool,
+    json: bool,
     /// Replace a file that doesn't hold lists
     #[arg(long)]
     overwrite: bool,
@@ -94,6 +94,15 @@ pub struct RecommendFlags {
 }
 
 impl RecommendFlags {
+    /// The format in which the lists are printed for programs, if they are.
+    pub fn printed_format(&self) -> Option<ListFormat> {
+        match self {
+            Self { json: true, .. } => Some(ListFormat::Json),
+            Self { lists: ListFlags { all: true, .. }, out: None, .. } => Some(ListFormat::Csv),
+            _ => None,
+        }
+    }
+
     pub fn into_recommend(self) -> Result<Recommend> {
         let ((data, plan), (users, lists)) = (self.model.into_model()?, self.lists.into_lists());
         Ok(Recommend {

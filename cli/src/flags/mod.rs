@@ -17,7 +17,8 @@ use clap::{Args, Parser, Subcommand};
 
 use self::cluster::WorkerFlags;
 use self::files::{ImportFlags, InspectFlags, PruneFlags};
-use self::lists::{ExplainFlags, RecommendFlags};
+use self::lists::ExplainFlags;
+pub use self::lists::RecommendFlags;
 pub use self::survey::SurveyCommand;
 use self::sweep::{DemoFlags, ReportFlags, SweepFlags};
 

@@ -245,6 +245,27 @@ fn each_interest_gets_the_best_of_its_items() {
 }
 
 #[test]
+fn printed_lists_are_one_document_however_many_blocks_they_come_in() {
+    let sandbox = Sandbox::with_data(Shape { users: 90, ..Shape::SMALL }.csv(2));
+    let titles = [("1", "Two\nlines ]"), ("2", ""), ("3", "Three")];
+    let line = |(item, title)| format!("{}\n", serde_json::json!({ "item": item, "title": title }));
+    sandbox.write("items.jsonl", titles.map(line).concat());
+    for (flags, has_rows) in [("--min-neighbours 1", true), ("--min-neighbours 999", false)] {
+        let command = format!("recommend data.csv --all --top 10000 --items items.jsonl {flags}");
+        let json = sandbox.run(&format!("{command} --json --out lists.csv")).stdout;
+        assert_eq!(sandbox.run(&command).stdout.as_bytes(), sandbox.read("lists.csv"));
+
+        let document: serde_json::Value = json.parse().unwrap();
+        assert_eq!(json, format!("{document:#}\n"));
+        let rows = records(&sandbox.read("lists.csv"));
+        let users = BTreeSet::from_iter(rows.iter().map(|row| &row["user"]));
+        assert_eq!(document["recommendations"].as_array().unwrap().len(), rows.len());
+        assert_eq!(document["users_with_list"], users.len());
+        assert_eq!(users.len() > 20, has_rows);
+    }
+}
+
+#[test]
 fn workers_give_the_local_bytes() {
     let shape = Shape { users: 700, items: 90, longest: 60, scale: STARS };
     let sandbox = Sandbox::with_data(shape.csv(6));

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use arrow_cast::display::array_value_to_string;
 use serde_json::Value;
 
-use crate::generate::Shape;
+use crate::generate::{DAY, STARS, START, Shape};
 use crate::sandbox::{Sandbox, agree, records};
 
 fn sandbox() -> Sandbox {
@@ -137,6 +137,35 @@ fn parquet_predictions_have_the_rows_of_the_csv_and_ids_as_given() {
 }
 
 #[test]
+fn predictions_are_ordered_by_dataset_item_user_k_and_setting_for_every_holdout() {
+    let sandbox =
+        Sandbox::with_data(Shape { users: 1_500, items: 60, longest: 30, scale: STARS }.csv(1));
+    let after = format!("after:{}", START + 120 * DAY);
+    for holdout in ["last:1", "last:3", &after] {
+        let line = format!("sweep b=data.csv a=data.csv --rai 60d --k all,2 --holdout {holdout}");
+        let (results, predictions) = sandbox.files(&line);
+        let rows = records(&predictions);
+        let tests: usize = records(&results)[0]["tests"].parse().unwrap();
+        assert!(rows.len() == 8 * tests && sandbox.blocks().len() > 1);
+        // Datasets, `k` and settings go in the order given, and ids in the order of their bytes.
+        let order = rows.iter().map(|row| {
+            let (k, setting) = (row["k"] != "all", row["setting"] != "full");
+            (row["dataset"] != "b", &row["item"], &row["user"], k, setting)
+        });
+        assert!(order.is_sorted_by(|a, b| a < b), "{holdout}");
+
+        sandbox.run(&format!("{line} --threads 3 --predictions p.parquet"));
+        let batch = sandbox.parquet("p.parquet");
+        assert_eq!(batch.num_rows(), rows.len());
+        for column in ["dataset", "item", "user", "k", "setting"] {
+            let cells =
+                (0..rows.len()).map(|at| array_value_to_string(&batch[column], at).unwrap());
+            assert!(cells.eq(rows.iter().map(|row| row[column].as_str())), "{holdout}: {column}");
+        }
+    }
+}
+
+#[test]
 fn results_go_to_stdout_and_all_else_to_stderr() {
     let sandbox = sandbox();
     let printed = sandbox.run("sweep data.csv");
@@ -151,15 +180,12 @@ fn results_go_to_stdout_and_all_else_to_stderr() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let sandbox = sandbox();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let mut command = sandbox.command("sweep data.csv");
-    assert!(
-        command
-            .stdout(writer.try_clone().unwrap())
-            .stderr(Stdio::from(writer))
-            .status()
-            .unwrap()
-            .success()
-    );
+    for line in ["sweep data.csv", "recommend data.csv --all", "recommend data.csv --all --json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sandbox.command(line);
+        command.stdout(writer.try_clone().unwrap()).stderr(Stdio::from(writer));
+        assert!(command.status().unwrap().success(), "{line}");
+        assert_eq!(sandbox.list(""), ["data.csv"]);
+    }
 }

@@ -142,7 +142,7 @@ impl CreateSurvey {
             if let Setting::Cut(kind, value) = variant {
                 plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
             }
-            recommender.lists(&plan, listing, users, None, |lists| {
+            recommender.lists(&plan, listing, users, None)?.each(|lists| {
                 for one in lists {
                     all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
                 }

@@ -1,13 +1,14 @@
 //! What `recommend` found, for people and for programs.
 
 mod rows;
+mod text;
 
 use std::fmt;
 
 use raisweep_common::{Listing, Recommendation, Setting};
-use serde_json::json;
 
 pub use self::rows::{ListRows, Rows};
+pub use self::text::{ListFormat, ListText};
 use crate::number::{counted, grouped};
 use crate::text::paragraph;
 
@@ -84,14 +85,9 @@ impl Recommendations {
 
     /// One document, with the counts and the rows.
     pub fn to_json(&self) -> String {
-        let document = json!({
-            "setting": self.setting.to_string(),
-            "min_neighbours": self.listing.min_neighbours,
-            "users": self.users,
-            "users_with_list": self.users_with_list,
-            "recommendations": self.rows.to_json(),
-        });
-        format!("{document:#}\n")
+        let mut text = ListText::new(ListFormat::Json, self);
+        let document = [text.start(), text.rows(&self.rows), text.end()].concat();
+        String::from_utf8(document).expect("JSON is UTF-8")
     }
 }
 

@@ -101,7 +101,7 @@ impl Rows {
     }
 
     /// The first line of the CSV.
-    pub fn header(&self) -> String {
+    pub(super) fn header(&self) -> String {
         self.columns.join(",") + "\n"
     }
 
@@ -147,17 +147,18 @@ impl Rows {
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("every row fills every column"))
     }
 
-    pub(super) fn to_json(&self) -> Value {
+    /// An object for each row.
+    pub(super) fn to_json(&self) -> impl Iterator<Item = Value> {
         let value = |cell: &Cell| match cell {
             Cell::Text(text) if text.is_empty() => Value::Null,
             Cell::Text(text) => String::from_utf8_lossy(text).into(),
             Cell::Count(count) => (*count).into(),
             Cell::Number(number) => nine_digits(*number).into(),
         };
-        let object = |row: &Vec<Cell>| {
+        let object = move |row: &Vec<Cell>| {
             Value::from_iter(self.columns.iter().copied().zip(row.iter().map(value)))
         };
-        self.rows.iter().map(object).collect()
+        self.rows.iter().map(object)
     }
 
     /// `None` without rows.

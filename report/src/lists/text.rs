@@ -1,0 +1,79 @@
+//! Lists as one CSV or JSON document, made piece by piece so that it is never whole in memory.
+
+use serde_json::json;
+
+use super::{Recommendations, Rows};
+
+/// The start of each line of a row, which is two levels deep in the JSON document.
+const ROW_INDENT: &str = "\n    ";
+
+/// How lists are printed for programs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ListFormat {
+    /// A header, and a line for each row.
+    Csv,
+    /// The counts, and an object for each row.
+    Json,
+}
+
+/// Gives a document's [`start`](Self::start), any number of [`rows`](Self::rows), and its
+/// [`end`](Self::end).
+pub struct ListText<'a> {
+    format: ListFormat,
+    counts: &'a Recommendations,
+    has_rows: bool,
+}
+
+impl<'a> ListText<'a> {
+    /// `counts` must have counted all the lists, since JSON starts with the totals.
+    pub fn new(format: ListFormat, counts: &'a Recommendations) -> Self {
+        Self { format, counts, has_rows: false }
+    }
+
+    /// All that comes before the first row.
+    pub fn start(&self) -> Vec<u8> {
+        let Recommendations { setting, listing, users, users_with_list, rows, .. } = self.counts;
+        match self.format {
+            ListFormat::Csv => rows.header().into_bytes(),
+            ListFormat::Json => {
+                let empty = json!({
+                    "setting": setting.to_string(),
+                    "min_neighbours": listing.min_neighbours,
+                    "users": users,
+                    "users_with_list": users_with_list,
+                    "recommendations": [],
+                });
+                format!("{empty:#}").trim_end_matches("]\n}").into()
+            }
+        }
+    }
+
+    /// The text of the next rows.
+    pub fn rows(&mut self, rows: &Rows) -> Vec<u8> {
+        if self.format == ListFormat::Csv {
+            return rows.to_csv();
+        }
+        let mut text = Vec::new();
+        for row in rows.to_json() {
+            if std::mem::replace(&mut self.has_rows, true) {
+                text.push(b',');
+            }
+            // JSON escapes the line breaks in its strings, so these lines are all layout.
+            for line in format!("{row:#}").split('\n') {
+                text.extend_from_slice(ROW_INDENT.as_bytes());
+                text.extend_from_slice(line.as_bytes());
+            }
+        }
+        text
+    }
+
+    /// All that comes after the last row.
+    pub fn end(self) -> Vec<u8> {
+        match self.format {
+            ListFormat::Csv => "",
+            ListFormat::Json if self.has_rows => "\n  ]\n}\n",
+            ListFormat::Json => "]\n}\n",
+        }
+        .into()
+    }
+}

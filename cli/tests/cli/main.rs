@@ -23,6 +23,7 @@ mod naive_split;
 mod one_answer;
 mod output;
 mod plans;
+mod privacy;
 mod process;
 mod prune;
 mod reading;

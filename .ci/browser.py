@@ -13,9 +13,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Browser, ConsoleMessage, Page, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
 DESKTOP, PHONE = 1280, 360
 NAMES = ["<script>alert(1)</script>", "50%_a&b", '"><img src|\\{x}', "long" * 40]
@@ -52,6 +53,14 @@ LAYOUT_FAULTS = """() => {
     return faults;
 }"""
 
+SCORES = """() => [...document.querySelectorAll('fieldset')]
+    .map(question => question.querySelector(':checked')?.value ?? '')"""
+# How storage fails where a browser forbids it, and where it is full.
+BROKEN_STORAGE = [
+    "Object.defineProperty(window, 'localStorage', { get() { throw Error('forbidden') } })",
+    "Storage.prototype.setItem = () => { throw Error('full') }",
+]
+
 
 def faults(
     browser: Browser, file: Path, width: int, use: Callable[[Page], list[str]] | None = None
@@ -68,6 +77,7 @@ def faults(
         page = context.new_page()
         page.on("console", on_console)
         page.on("pageerror", lambda error: found.append(f"threw {error}"))
+        page.on("dialog", lambda dialog: dialog.accept())
         page.on("request", lambda request: asked.append(request.url))
         page.goto(file.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
@@ -89,18 +99,87 @@ def write_reports(binary: Path, folder: Path) -> None:
 
 
 def fill_in(page: Page, answers: Path) -> list[str]:
-    """Scores each item by its place, but skips the last, and saves the answers."""
-    questions = page.get_by_role("group").all()
+    """Scores each item by its place, but skips the last. Then reloads, and saves the answers."""
+    questions = page.locator("fieldset").all()
     for place, question in enumerate(questions[:-1]):
         question.get_by_role("radio", name=str(place % 11), exact=True).check()
+    page.reload()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save answers").click()
-    download.value.save_as(answers / download.value.suggested_filename)
+    saved = answers / download.value.suggested_filename
+    download.value.save_as(saved)
     shown = page.locator("legend > bdi").all_text_contents()
     found = [f"shows the title {title}" for title in shown if title not in TITLES]
     if not page.locator("output").inner_text().startswith(f"{len(shown) - 1} of {len(shown)} "):
         found.append("miscounts the answers")
+    if f"Check that {saved.name} " not in page.locator("output").inner_text():
+        found.append("doesn't ask for a check of the download")
+    if page.locator("textarea").input_value() != saved.read_text(encoding="utf-8-sig"):
+        found.append("offers other text to copy than it saves")
     return found
+
+
+def use_keys(page: Page) -> list[str]:
+    """Types, clears and scrolls, and checks the first two scores after each step."""
+    found = []
+    page.locator("fieldset").first.get_by_role("radio", name="3", exact=True).check()
+    for keys, expected in [
+        ("7", ["7", ""]),
+        ("1 0", ["10", ""]),
+        ("0", ["0", ""]),
+        ("1 Backspace 0", ["0", ""]),
+        ("ArrowRight", ["1", ""]),
+        ("ArrowDown ArrowDown ArrowUp Space Shift+Space PageDown End", ["1", ""]),
+        ("1 Tab Space ArrowDown ArrowUp", ["1", ""]),
+        ("0", ["1", "0"]),
+        ("Delete", ["1", ""]),
+        ("Control+5 x 4", ["1", "4"]),
+    ]:
+        for key in keys.split():
+            page.keyboard.press(key)
+        if (scores := page.evaluate(SCORES)[:2]) != expected:
+            found.append(f"has the scores {scores} after {keys}, not {expected}")
+
+    page.locator("fieldset :checked").last.hover()
+    for scroll in (lambda: page.mouse.wheel(0, 100), lambda: page.keyboard.press("ArrowDown")):
+        start = page.evaluate("scrollY")
+        scroll()
+        page.wait_for_function("start => scrollY > start", arg=start)
+    page.get_by_role("button", name="Clear", exact=True).first.click()
+    page.reload()
+    if (scores := page.evaluate(SCORES)[:2]) != ["", "4"]:
+        found.append(f"has the scores {scores} after scrolling, Clear and a reload")
+    return found
+
+
+def use_tabs(page: Page, other_forms: list[Path]) -> list[str]:
+    """A score reaches the same form in another tab, but no other form. Clear all leaves nothing."""
+    found = []
+    page.get_by_role("radio", name="6", exact=True).first.check()
+    tab = page.context.new_page()
+    for form in other_forms:
+        tab.goto(form.as_uri())
+        if any(tab.evaluate(SCORES)):
+            found.append(f"shares its scores with {form}")
+    tab.goto(page.url)
+    expect(tab.locator("output")).to_contain_text("1 of ")
+    page.get_by_role("button", name="Clear all").click()
+    expect(tab.locator("output")).to_contain_text("0 of ")
+    if any(page.evaluate(SCORES)) or page.evaluate("localStorage.length"):
+        found.append("keeps scores after Clear all")
+    return found
+
+
+def use_without_storage(page: Page, breakage: str) -> list[str]:
+    """The form must say that it keeps nothing, and still save."""
+    page.add_init_script(breakage)
+    page.reload()
+    page.get_by_role("radio", name="6", exact=True).first.check()
+    has_warned = "can't keep your scores" in page.locator("output").inner_text()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save answers").click()
+    has_saved = ",6\n" in download.value.path().read_text(encoding="utf-8")
+    return [] if has_warned and has_saved else [f"fails after {breakage}"]
 
 
 def check_survey(browser: Browser, binary: Path, folder: Path) -> list[str]:
@@ -108,16 +187,27 @@ def check_survey(browser: Browser, binary: Path, folder: Path) -> list[str]:
     with (folder / "titles.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [(f"i{item}", TITLES[item % len(TITLES)]) for item in range(1, 121)]
         csv.writer(file).writerows([("item", "title"), *rows])
-    flags = [*SOCIAL, *CUTS, "--items", "titles.csv", "--user", "u1", "u2", "--seed", "1"]
-    run(binary, folder, "survey", "create", *flags, "--out", "study")
+    flags = [*SOCIAL, *CUTS, "--items", "titles.csv", "--user", "u1", "u2"]
+    for seed, out in [("1", "study"), ("2", "second-study")]:
+        run(binary, folder, "survey", "create", *flags, "--seed", seed, "--out", out)
     study, problems = folder / "study", []
     for name, width in [("for-u1.html", DESKTOP), ("for-u2.html", PHONE)]:
         form = study / "forms" / name
         found = faults(browser, form, width, lambda page: fill_in(page, study / "answers"))
         problems += [f"{name} at {width} px {fault}" for fault in found]
 
+    other_forms = [study / "forms/for-u2.html", folder / "second-study/forms/for-u1.html"]
+    uses: list[Callable[[Page], list[str]]] = [use_keys, partial(use_tabs, other_forms=other_forms)]
+    uses += [partial(use_without_storage, breakage=breakage) for breakage in BROKEN_STORAGE]
+    for use in uses:
+        found = faults(browser, study / "forms/for-u1.html", DESKTOP, use)
+        problems += [f"for-u1.html {fault}" for fault in found]
+
     printed = run(binary, folder, "survey", "analyse", "study", "--out", "findings", "--json")
     analysis, key = json.loads(printed), json.loads((study / "key.json").read_bytes())["survey"]
+    for answers in (study / "answers").iterdir():
+        if key["id"] not in answers.read_text(encoding="utf-8"):
+            problems.append(f"{answers.name} lacks the survey's id")
     if [problem["problem"] for problem in analysis["problems"]] != ["missing"] * 2:
         problems.append(f"the saved answers have these problems: {analysis['problems']}")
     for asked, counted in zip(key["participants"], analysis["participants"], strict=True):

@@ -139,13 +139,14 @@ fn catalogue(world: &World) -> String {
 fn simulate_answers(key: &Key, world: &World, rng: &mut Rng, folder: &Path) -> Result<()> {
     let place = |id: &str| id[1..].parse::<usize>().expect("the ids are generated") - 1;
     let top = f64::from(TOP_SCORE);
-    for participant in &key.participants {
+    for handout in key.handouts() {
+        let participant = handout.participant;
         let taste = world.tastes[place(&participant.id)];
         let scores = participant.items.iter().map(|item| {
             let score = top / 2.0 + 2.0 * taste.liking(&world.items[place(&item.id)]) + bell(rng);
             score.round().clamp(0.0, top) as u8
         });
-        let sheet = participant.to_simulated_sheet(scores);
+        let sheet = handout.to_simulated_sheet(scores);
         let path = folder.join(answer_file(&participant.file));
         write(&path, sheet.as_bytes(), &Privacy::default())?.commit_unsynced()?;
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Privacy, Result, Setting};
-use raisweep_report::survey::{Created, Item, Key, Participant};
+use raisweep_report::survey::{Created, Item, Key, Participant, SurveyId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::SurveyFolder;
@@ -100,10 +100,12 @@ impl CreateSurvey {
                 lacked.join(", ")
             )));
         }
+        let hash = dataset.store.content_hash()?.to_string();
         Ok(Key {
+            id: Some(survey_id(&hash, seed, &participants)),
             simulated: false,
             dataset: data.name.clone(),
-            hash: dataset.store.content_hash()?.to_string(),
+            hash,
             release: env!("CARGO_PKG_VERSION").into(),
             options: self.options(listing),
             seed,
@@ -166,6 +168,18 @@ impl CreateSurvey {
         let all = of_plan.chain(self.data.entries(spell)).chain(items).chain(of_lists);
         all.map(|(flag, value)| (flag.into(), value)).collect()
     }
+}
+
+/// Participants see the id, so like the order of their items, it doesn't depend on which variant
+/// proposed what. Surveys share an id only if they ask the same people the same questions.
+fn survey_id(data_hash: &str, seed: u64, participants: &[Participant]) -> SurveyId {
+    let mut questions = String::from(data_hash);
+    for participant in participants {
+        for item in &participant.items {
+            questions += &format!("\n{}\t{}", participant.id, item.id);
+        }
+    }
+    SurveyId::from_hash(xxh3_64_with_seed(questions.as_bytes(), seed))
 }
 
 fn item(dataset: &Dataset, item: ItemId, variants: BTreeSet<usize>) -> Result<Item> {

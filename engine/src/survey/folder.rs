@@ -45,12 +45,10 @@ impl SurveyFolder<'_> {
         let scratch = Scratch::create_in(self.0)?;
         let draft = scratch.path().join("forms");
         privacy.make_folder(&draft)?;
-        for participant in &key.participants {
+        for handout in key.handouts() {
             monitor.check()?;
-            for (extension, text) in
-                [("html", participant.to_form()), ("csv", participant.to_sheet())]
-            {
-                let path = draft.join(&participant.file).with_extension(extension);
+            for (extension, text) in [("html", handout.to_form()), ("csv", handout.to_sheet())] {
+                let path = draft.join(&handout.participant.file).with_extension(extension);
                 write(&path, text.as_bytes(), privacy)?.commit_unsynced()?;
             }
         }

@@ -45,8 +45,9 @@ impl Pair {
 
 impl Analysis {
     /// Credits each score to every variant that proposed its item. Each file of answers comes with
-    /// its name. It fails, in words, if no participant counts.
+    /// its name. It fails, in words, if any answer is another survey's, or no participant counts.
     pub fn new(key: Key, files: &[(String, Vec<Answer>)]) -> Result<Self, String> {
+        marking::check_survey(&key, files)?;
         let Marks { scores, problems } = Marks::new(&key, files);
         let (mut participants, mut silent, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
         let mut lists = Vec::new();

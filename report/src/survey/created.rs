@@ -40,6 +40,7 @@ impl Created {
             |one| json!({ "participant": one.id, "file": one.file, "items": one.items.len() }),
         );
         let document = json!({
+            "survey": self.key.id,
             "simulated": self.key.simulated,
             "seed": self.key.seed,
             "variants": Vec::from_iter(variants),

@@ -5,12 +5,14 @@ use std::ops::Range;
 use super::statistics::mean;
 use super::{Analysis, TOP_SCORE};
 use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
-use crate::text::printable;
+use crate::text::{printable, shortened};
 
 /// A panel has room for the bars of so many participants. Two panels show the paper's ten.
 const PEOPLE_IN_PANEL: usize = 5;
 /// An axis has room for so many characters of labels.
 const AXIS_ROOM: usize = 36;
+/// A longer id loses its middle on an axis.
+const LONGEST_LABEL: usize = AXIS_ROOM / PEOPLE_IN_PANEL;
 /// The share of a participant's place on the axis that their bars fill.
 const FILLED: f64 = 0.75;
 const SCALE: [f64; 2] = [0.0, TOP_SCORE as f64];
@@ -24,9 +26,16 @@ impl Analysis {
         let starts = (0..shown).step_by(PEOPLE_IN_PANEL);
         let people = starts.map(|start| self.people(start..shown.min(start + PEOPLE_IN_PANEL)));
         let panels = [all].into_iter().chain(people).map(|panel| panel.spanning(SCALE));
-        let note = "The mean of all participants, and the first few one by one, numbered in the \
-                    key's order. As the paper's Figures 1 and 3.";
-        self.figure("satisfaction", "Satisfaction with each variant", note, panels.collect())
+        let ids = Vec::from_iter(self.participants[..shown].iter().map(|id| printable(id)));
+        let in_full = match ids.iter().any(|id| id.chars().count() > LONGEST_LABEL) {
+            true => format!(" In full, their ids are {}.", ids.join("; ")),
+            false => String::new(),
+        };
+        let note = format!(
+            "The mean of all participants, and the first few one by one, under their ids.{in_full} \
+             As the paper's Figures 1 and 3."
+        );
+        self.figure("satisfaction", "Satisfaction with each variant", &note, panels.collect())
     }
 
     /// The paper's Figures 2 and 4, and the first ranks. `None` for a single variant.
@@ -78,7 +87,9 @@ impl Analysis {
             let points = scores.map(|(&y, at)| Point::at(f64::from(at) + offset, y));
             self.series(variant, Shape::Grouped(0.9 * step / PEOPLE_IN_PANEL as f64), points)
         });
-        let axis = Axis::of_names("participant", places.clone().map(|at| (at + 1).to_string()));
+        let label = |id: &String| shortened(&printable(id), LONGEST_LABEL);
+        let axis =
+            Axis::of_names("participant", self.participants[places.clone()].iter().map(label));
         Panel::new("Single participants", &axis, Unit::Plain, series.collect())
     }
 

@@ -4,12 +4,13 @@
 use maud::{PreEscaped, html};
 use raisweep_formats::push_text;
 
-use super::{Item, Participant, TOP_SCORE};
+use super::{Item, Key, Participant, SurveyId, TOP_SCORE};
 use crate::page::{POLICY, document};
 use crate::text::slug;
 
-/// Without the byte order mark, Excel doesn't take a file for UTF-8.
-const HEADER: &str = "\u{feff}participant,item,title,category,score";
+const HEADER: &str = "participant,item,title,category,survey,score";
+/// Without this mark, Excel doesn't take a file for UTF-8.
+const BYTE_ORDER_MARK: char = '\u{feff}';
 /// So much of an id goes into a file's name.
 const LONGEST_SLUG: usize = 40;
 
@@ -29,11 +30,30 @@ impl Participant {
             slug => format!("for-{slug}_{number}"),
         }
     }
+}
 
+/// What one participant of a survey gets.
+pub struct Handout<'a> {
+    /// Whose it is.
+    pub participant: &'a Participant,
+    /// The survey's id as text, or nothing.
+    survey: String,
+}
+
+impl Key {
+    /// A handout for each participant.
+    pub fn handouts(&self) -> impl Iterator<Item = Handout<'_>> {
+        let survey = self.id.as_ref().map(SurveyId::to_string).unwrap_or_default();
+        let handout = move |participant| Handout { participant, survey: survey.clone() };
+        self.participants.iter().map(handout)
+    }
+}
+
+impl Handout<'_> {
     fn questions(&self) -> impl Iterator<Item = Question<'_>> {
-        self.items.iter().map(|Item { id, title, category, .. }| {
+        self.participant.items.iter().map(|Item { id, title, category, .. }| {
             let mut row = Vec::new();
-            for cell in [&self.id, id, title, category] {
+            for cell in [&self.participant.id, id, title, category, &self.survey] {
                 push_text(&mut row, cell.as_bytes());
                 row.push(b',');
             }
@@ -45,22 +65,25 @@ impl Participant {
     /// A CSV file whose last column is for the scores.
     pub fn to_sheet(&self) -> String {
         let rows = self.questions().map(|question| question.row + "\n");
-        format!("{HEADER}\n{}", String::from_iter(rows))
+        format!("{BYTE_ORDER_MARK}{HEADER}\n{}", String::from_iter(rows))
     }
 
     /// The sheet with the scores that a program gave, each marked as simulated.
     pub fn to_simulated_sheet(&self, scores: impl IntoIterator<Item = u8>) -> String {
         let row = |(Question { row, .. }, score)| format!("{row}{score},simulated\n");
-        format!("{HEADER},source\n{}", String::from_iter(self.questions().zip(scores).map(row)))
+        let rows = String::from_iter(self.questions().zip(scores).map(row));
+        format!("{BYTE_ORDER_MARK}{HEADER},source\n{rows}")
     }
 
     /// A page that needs no other file, and saves the sheet with its scores filled in.
     pub fn to_form(&self) -> String {
+        let Self { participant: Participant { id, file, .. }, survey } = self;
+        let storage = format!("raisweep:{survey}:{file}");
         let title = "How well do these suit you?";
         let content = html! {
             style { (PreEscaped(include_str!("form.css"))) }
             header {
-                p.question { "A survey for participant " bdi { (self.id) } }
+                p.question { "Survey " (survey) ", for participant " bdi { (id) } }
                 h1 { (title) }
                 p {
                     "Each item below was recommended for you. Score each recommendation from "
@@ -68,20 +91,23 @@ impl Participant {
                     b { (TOP_SCORE) " (totally satisfactory)" } ". Their order means nothing."
                 }
                 p.on-screen {
-                    "Then save your answers, and give the saved file to whoever gave you this "
+                    "Click a score, or type it and press Tab for the next item. Backspace clears "
+                    "it. Then save your answers, and give the saved file to whoever gave you this "
                     "page. The page itself sends nothing anywhere."
                 }
                 noscript { p.verdict.on-screen {
-                    "Saving needs JavaScript. Print this page, or fill in " (self.file) ".csv."
+                    "Saving needs JavaScript. Print this page, or fill in " (file) ".csv."
                 } }
             }
-            form data-header=(HEADER) data-file={ "answers-" (self.file) ".csv" } {
+            form autocomplete="off" data-header=(HEADER) data-storage=(storage)
+                data-file={ "answers-" (file) ".csv" } {
                 @for (question, number) in self.questions().zip(1..) {
                     fieldset data-row=(question.row) {
                         legend {
                             span.place { (number) "." } " " bdi { (question.name) } " "
                             small { bdi { (question.category) } }
                         }
+                        button.plain.on-screen type="button" tabindex="-1" { "Clear" }
                         .scale { @for score in 0..=TOP_SCORE {
                             label {
                                 input type="radio" name={ "q" (number) } value=(score);
@@ -91,8 +117,21 @@ impl Participant {
                     }
                 }
                 .bar.on-screen {
-                    button type="button" { "Save answers" }
+                    button #save type="button" { "Save answers" }
                     output aria-live="polite" {}
+                }
+                footer.on-screen {
+                    details {
+                        summary { "If no file was saved" }
+                        label {
+                            "Copy this text, and send it in place of the file."
+                            textarea readonly rows="6" {}
+                        }
+                    }
+                    p {
+                        "On a shared computer, clear your scores once you have handed them in. "
+                        button #clear-all .plain type="button" { "Clear all" }
+                    }
                 }
             }
             script { (PreEscaped(include_str!("form.js"))) }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::SurveyId;
 use crate::text::printable;
 
 const FORMAT: &str = "raisweep-survey-key";
@@ -14,6 +15,9 @@ const VERSION: u64 = 1;
 /// All that the researcher knows of a survey, and the participants must not.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Key {
+    /// The id in the survey's forms and sheets. `None` for a survey whose forms have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<SurveyId>,
     /// Whether the participants are generated, so that any answers are simulated.
     pub simulated: bool,
     /// The dataset's name.

@@ -7,7 +7,7 @@ use raisweep_formats::Answer;
 use serde::Serialize;
 
 use super::lookup::Lookup;
-use super::{Key, TOP_SCORE, some_of};
+use super::{Key, SurveyId, TOP_SCORE, some_of};
 use crate::number::grouped;
 use crate::text::{printable, shortened};
 
@@ -97,6 +97,25 @@ pub fn in_words(problems: &[Problem]) -> impl Iterator<Item = String> {
         let cases = some_of(&Vec::from_iter(same.iter().map(Problem::in_words)));
         format!("{} ({count}): {cases}.{cause}", fault.heading())
     })
+}
+
+/// Refuses the files in which an answer names another survey than the key's. Two surveys of the
+/// same people share many items, so such answers would otherwise count.
+pub fn check_survey(key: &Key, files: &[(String, Vec<Answer>)]) -> Result<(), String> {
+    let foreign = Vec::from_iter(files.iter().filter_map(|(file, answers)| {
+        let mut ids = answers.iter().filter_map(|answer| SurveyId::parse(&answer.survey));
+        let other = ids.find(|&id| Some(id) != key.id)?;
+        Some(format!("{} ({other})", printable(file)))
+    }));
+    if foreign.is_empty() {
+        return Ok(());
+    }
+    let own = key.id.map_or("has no id".into(), |id| format!("is {id}"));
+    Err(format!(
+        "this survey {own}, but there are answers to another in {}. Leave those out, or analyse \
+         them with their own key",
+        some_of(&foreign)
+    ))
 }
 
 /// The scores that count.

@@ -7,6 +7,7 @@ mod analysis;
 mod created;
 mod figures;
 mod handout;
+mod id;
 mod key;
 mod lookup;
 mod marking;
@@ -17,6 +18,8 @@ mod view;
 
 pub use analysis::Analysis;
 pub use created::Created;
+pub use handout::Handout;
+pub use id::SurveyId;
 pub use key::{Item, Key, Participant};
 
 use crate::number::grouped;

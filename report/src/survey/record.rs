@@ -31,6 +31,7 @@ impl Analysis {
         };
         let document = json!({
             "format": "raisweep-survey-analysis",
+            "survey": self.key.id,
             "simulated": self.key.simulated,
             "verdict": self.verdict(),
             "variants": Value::from_iter(self.groups.iter().enumerate().map(variant)),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{each, file_text, text};
+use super::{CREATE, SHAPE, each, file_text, fill_in, key, text};
 use crate::sandbox::{Sandbox, agree};
 
 const KEY: &str = include_str!("../../survey-1/key.json");
@@ -101,6 +101,7 @@ fn a_key_or_answers_that_cannot_be_used_get_a_clear_error() {
         (KEY.replace("\"version\":1", "\"version\":2"), "upgrade raisweep"),
         (KEY.replace("[2,3]", "[2,4]"), "no survey has such lists"),
         (KEY.replace("\"u2\"", "\"u1\""), "no survey has such lists"),
+        (KEY.replace("\"seed\"", "\"id\":\"7\",\"seed\""), "id is malformed"),
         (ANSWERS.into(), "not a survey's key"),
     ] {
         sandbox.write("bad.json", key);
@@ -114,6 +115,48 @@ fn a_key_or_answers_that_cannot_be_used_get_a_clear_error() {
     }
     sandbox.remove("s/answers/all.csv");
     sandbox.fails("survey analyse s", 1, &["s/answers", "no .csv file"]);
+}
+
+#[test]
+fn another_surveys_answers_are_refused_and_those_without_an_id_count() {
+    let sandbox = Sandbox::with_data(SHAPE.csv(1));
+    let [own, other] = [("s", 1), ("other", 2)].map(|(out, seed)| {
+        let created = sandbox.json(&format!("{CREATE} --all --rai 60 --seed {seed} --out {out}"));
+        assert_eq!(created["survey"], key(&sandbox, out)["id"]);
+        text(&created["survey"]).to_owned()
+    });
+    let mut scores = (0..=10).cycle();
+    fill_in(&sandbox, || scores.next().unwrap().to_string());
+    let (analysis, files) = (sandbox.json("survey analyse s"), sandbox.list("s/answers"));
+    assert_eq!(analysis["survey"], own);
+    sandbox.fails("survey analyse other s/answers --out out", 1, &[&own, &other, &files[0]]);
+    assert!(!sandbox.path("out").exists());
+    sandbox.write("old.json", KEY);
+    sandbox.fails("survey analyse old.json s/answers", 1, &["has no id", &own]);
+
+    let last = format!("s/answers/{}", files.last().unwrap());
+    let sheet = file_text(&sandbox, &last);
+    sandbox.write(&last, sheet.replacen(&own, &other, 1));
+    sandbox.fails("survey analyse s", 1, &[files.last().unwrap(), &other]);
+    let no_column = sheet.replace("survey,", "").replace(&format!("{own},"), "");
+    for without_id in [no_column, sheet.replace(&own, ""), sheet.replace(&own, "spring")] {
+        sandbox.write(&last, without_id);
+        assert_eq!(sandbox.json("survey analyse s"), analysis);
+    }
+}
+
+#[test]
+fn the_chart_calls_participants_by_their_ids() {
+    let long = "a-long-<id>";
+    let answers = ANSWERS.split_inclusive('\n').filter(|row| !row.starts_with("u7,"));
+    let sandbox = survey(&String::from_iter(answers).replace("u9,", &format!("{long},")));
+    sandbox.write("s/key.json", KEY.replace("\"u9\"", &format!("\"{long}\"")));
+    sandbox.run("survey analyse s --out out");
+    let chart = file_text(&sandbox, "out/figures/satisfaction.svg");
+    let has_label = |id: &str| chart.contains(&format!(">{id}</text>"));
+    assert!(has_label("u6") && has_label("u8") && has_label("a-..id&gt;"), "{chart}");
+    assert!(!has_label("u7") && !has_label("7"), "{chart}");
+    assert!(file_text(&sandbox, "out/report.html").contains("u8; a-long-&lt;id&gt;"));
 }
 
 #[test]

@@ -24,8 +24,11 @@ raisweep=$(command -v "${RAISWEEP:-raisweep}") ||
 data=$1 out=$2
 shift 2
 
+is_running() { kill -0 "$1" 2>/dev/null; }
+# ends_within SECONDS PID
+ends_within() { timeout "$1" tail --pid="$2" -s 0.1 -f /dev/null; }
 # Gives a process a few seconds to end by itself, then sends it SIGTERM.
-stop_soon() { timeout 3 tail --pid="$1" -s 0.1 -f /dev/null || kill "$1" 2>/dev/null || true; }
+stop_soon() { ends_within 3 "$1" || kill "$1" 2>/dev/null || true; }
 
 # A requeued job keeps its number, so the file may be left from its last try.
 join=$out/join-$SLURM_JOB_ID
@@ -33,31 +36,57 @@ rm -f "$join"
 trap 'rm -f "$join"' EXIT
 
 "$raisweep" sweep "$data" --out "$out" --listen :0 --join-file "$join" "$@" &
-coordinator=$!
+coordinator=$! is_stopping=''
 # Slurm often signals the coordinator too, and a second signal would cut its tidying short.
-trap 'stop_soon "$coordinator"' TERM INT
+trap 'is_stopping=yes; stop_soon "$coordinator"' TERM INT
 
 # What every node runs. With --no-kill, Slurm lets the job idle on even when it has lost the first
 # node, and the coordinator with it. So a worker that has given up looks out for that, and requeues.
 # shellcheck disable=SC2016
 on_each_node='
     "$raisweep" worker --join "$join" --threads "$SLURM_CPUS_ON_NODE" --quiet && exit
+    echo "worker failed"
     until nodes=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%N) &&
         nodes=$(scontrol show hostnames "$nodes") && ! grep -qxF "$first" <<<"$nodes"; do
         sleep 10
     done
     scontrol requeue "$SLURM_JOB_ID"'
 
+# A job that is submitted from inside an allocation inherits that allocation's variables beside its
+# own, and srun refuses the mixture. Without them, the workers get all that the job has.
+unset SLURM_MEM_PER_{NODE,CPU,GPU} SLURM_{CPUS,TRES}_PER_TASK
+
 # A lost node or worker must not end the others.
-srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
-    --whole --cpu-bind=none --export=ALL --no-kill --kill-on-bad-exit=0 --wait=0 \
-    env raisweep="$raisweep" join="$join" first="$SLURMD_NODENAME" bash -c "$on_each_node" &
+exec {from_nodes}< <(
+    exec srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
+        --whole --cpu-bind=none --export=ALL --no-kill --kill-on-bad-exit=0 --wait=0 \
+        env raisweep="$raisweep" join="$join" first="$SLURMD_NODENAME" bash -c "$on_each_node"
+)
 workers=$!
 
+# Watches until the coordinator has ended, or srun has, or every node's worker has failed.
+failures=0
+while is_running "$coordinator" && ((failures < SLURM_JOB_NUM_NODES)); do
+    if read -r -t 0.2 -u "$from_nodes" line; then
+        if [[ $line == 'worker failed' ]]; then failures=$((failures + 1)); else echo "$line"; fi
+    elif (($? <= 128)); then
+        break # The end of srun's output, and not the time limit of `read`.
+    fi
+done
+
+# Without workers, the coordinator would hold the nodes for all of its --wait. Once the join file
+# says that the sweep has finished, it is writing the results, and needs none.
+is_abandoned=''
+if [[ -z $is_stopping ]] && ! ends_within 10 "$coordinator" && ! grep -qs '"finished"' "$join"; then
+    echo "error: srun or every worker has failed, so the sweep stops; submit it again to resume" >&2
+    kill "$coordinator" 2>/dev/null && is_abandoned=yes
+fi
+
 # A signal interrupts `wait`, so the exit code is read only once the coordinator has ended.
-while kill -0 "$coordinator" 2>/dev/null; do wait "$coordinator" || true; done
+while is_running "$coordinator"; do wait "$coordinator" || true; done
 status=0
 wait "$coordinator" || status=$?
+if [[ -n $is_abandoned ]] && ((status != 0)); then status=1; fi
 
 # Only the coordinator knows how the sweep went, and srun may wait for ever for a lost node.
 stop_soon "$workers"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests scripts/local-cluster.sh. This needs no root.
+# Tests scripts/local-cluster.sh, and a worker on NFS. This needs no root.
 # shellcheck source=.ci/cluster/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -41,7 +41,22 @@ local_cluster_cleans_up_after_errors_and_ctrl_c() {
     check says launcher.log Resuming
 }
 
+a_worker_finds_a_join_file_whose_absence_was_cached() {
+    local worker
+    cc -shared -fPIC -o nfs.so "$scripts/../.ci/cluster/cached-absence.c" -ldl
+    mkdir "$out"
+    LD_PRELOAD=$PWD/nfs.so CACHED_FOLDER=$out CACHED_FILE=$out/join \
+        "$binary" worker --join "$out/join" --wait 60s &>worker.log &
+    worker=$!
+    await says worker.log 'no join file'
+    "$binary" sweep "$data" --out "$out" --predictions "$predictions" \
+        --listen 127.0.0.1:0 --join-file "$out/join" &>sweep.log &
+    exits_with 0 "$worker"
+    exits_with 0 $!
+}
+
 run_tests none "
     local_workers_share_the_sweep
     local_cluster_cleans_up_after_errors_and_ctrl_c
+    a_worker_finds_a_join_file_whose_absence_was_cached
 " "$@"

@@ -91,12 +91,55 @@ multi_node_passes_on_sigterm_and_resumes_when_requeued() {
     job_exits_with 0 "$job"
 }
 
+multi_node_stops_when_srun_or_every_worker_fails() {
+    start
+    mkdir broken
+    printf '%s\n' '#!/bin/sh' 'echo "srun: error: no step for you" >&2' 'exit 1' >broken/srun
+    chmod +x broken/srun
+    PATH=$PWD/broken:$PATH multi_node --cpus-per-task=1
+    job_exits_with 1 "$job"
+    check says "$log" 'srun or every worker has failed'
+
+    WORKER_WAIT=malformed multi_node --cpus-per-task=1
+    job_exits_with 1 "$job"
+    check says "$log" 'srun or every worker has failed'
+
+    multi_node --cpus-per-task=1
+    job_exits_with 0 "$job"
+}
+
+# The outer job has SLURM_MEM_PER_NODE, and the inner ones get SLURM_MEM_PER_CPU from the cluster.
+both_scripts_run_from_inside_an_allocation() {
+    local outer
+    start
+    submit_from_inside() {
+        outer=$(sbatch --parsable --mem=100 --cpus-per-task=2 --wrap "$(printf '%q ' sbatch "$@")")
+        job_exits_with 0 "$outer"
+        job=$((outer + 1))
+        job_exits_with 0 "$job"
+    }
+    submit_from_inside --nodes=3 "$scripts/multi-node.sbatch" "$data" "$out" \
+        --predictions "$predictions"
+    equals_local_run
+    rm -r "$out"
+
+    RAISWEEP_PARTS=2 submit_from_inside "$scripts/job-array.sbatch" "$data" "$out" \
+        --predictions "$predictions"
+    find_later_jobs
+    job_exits_with 0 "$merge"
+    check job_has "$merge" MinMemoryCPU=500M
+}
+
 # job_array DATA sets $array and $merge. The memory makes each of the three parts take a node.
 job_array() {
     job=$(RAISWEEP_PARTS=3 sbatch --parsable --mem=1500 \
         --partition=other --account=lab --time=7 --constraint=fast \
         "$scripts/job-array.sbatch" "$1" "$out" --predictions "$predictions")
     job_exits_with 0 "$job"
+    find_later_jobs
+}
+
+find_later_jobs() {
     read -r array merge < <(sed -nE 's/^Submitted .* job ([0-9]+), .* job /\1 /p' "slurm-$job.out")
 }
 
@@ -124,6 +167,7 @@ job_array_imports_once_and_uses_every_node() {
     job=$(sbatch --parsable "$scripts/job-array.sbatch" "$data" "$out" --no-such-flag)
     job_exits_with 2 "$job"
     check says "slurm-$job.out" no-such-flag
+    check test "$(grep -cF "$data" calls.log)" = 1
 }
 
 job_array_survives_a_lost_node_and_a_cancelled_part() {
@@ -154,6 +198,8 @@ run_tests namespaces "
     multi_node_survives_a_lost_node
     multi_node_requeues_itself_without_its_first_node
     multi_node_passes_on_sigterm_and_resumes_when_requeued
+    multi_node_stops_when_srun_or_every_worker_fails
+    both_scripts_run_from_inside_an_allocation
     job_array_imports_once_and_uses_every_node
     job_array_survives_a_lost_node_and_a_cancelled_part
 " "$@"

@@ -53,6 +53,7 @@ impl JoinFile {
 
     /// `None` while there is no file, or it is still empty.
     pub fn read(path: &Path) -> Result<Option<Self>> {
+        refresh_folder_of(path);
         let text = match read_start(path) {
             // On NFS, a file that was replaced while it was being read is stale.
             Err(error) if matches!(error.kind(), NotFound | StaleNetworkFileHandle) => Vec::new(),
@@ -81,6 +82,16 @@ impl JoinFile {
         let mut file = WholeFile::create_private(path)?;
         file.append((text.expect("strings always serialise") + "\n").as_bytes())?;
         file.commit()
+    }
+}
+
+/// For up to a minute, an NFS client remembers that a name was missing, or which file it stood for.
+/// Listing the folder makes the client ask the server again, and the first entry is enough for that.
+fn refresh_folder_of(path: &Path) {
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    // A file can be readable in a folder that isn't, so a failure here is no error.
+    if let Ok(mut entries) = folder.read_dir() {
+        entries.next();
     }
 }
 

@@ -7,6 +7,7 @@
 mod basis;
 mod chart;
 mod combine;
+mod comparability;
 mod content;
 mod explanation;
 mod forecast;

@@ -5,9 +5,10 @@ use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 
 use crate::basis::Basis;
+use crate::comparability::Comparability;
 use crate::content::View;
 use crate::number::{for_file, nine_digits};
-use crate::verdict::in_words;
+use crate::verdict::{headline, in_words};
 use crate::{DatasetReport, Report};
 
 /// A row's cells, each with its column's name.
@@ -39,14 +40,19 @@ impl Report {
         text
     }
 
-    /// One document, with `results` and `verdicts`.
+    /// One document, with `results`, `verdicts`, and for several datasets, `overall`.
     pub fn to_json(&self) -> String {
         let object =
             |record: Record| record.into_iter().map(|(key, value)| (key.into(), value)).collect();
         let results: Vec<Map<_, _>> = self.records().map(object).collect();
         let verdicts: Vec<_> =
             self.views().map(|View { dataset, table }| verdict(dataset, table)).collect();
-        format!("{:#}\n", json!({ "results": results, "verdicts": verdicts }))
+        let mut document = json!({ "results": results, "verdicts": verdicts });
+        if self.datasets.len() > 1 {
+            document["overall"] = Comparability::of(self).to_json();
+            document["overall"]["text"] = headline(self).into();
+        }
+        format!("{document:#}\n")
     }
 
     fn records(&self) -> impl Iterator<Item = Record> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use crate::basis::Basis;
+use crate::comparability::Comparability;
 use crate::content::{Across, View, overview};
 use crate::sheet::Sheet;
 use crate::text::paragraph;
@@ -56,6 +57,7 @@ impl fmt::Display for Report {
         Across::all(self).iter().flat_map(Across::sheets).for_each(|sheet| screen.sheet(sheet));
         if let Some(sheet) = overview(self) {
             screen.sheet(sheet);
+            Comparability::of(self).caveats().iter().for_each(|caveat| screen.say(caveat));
             screen.say(&format!("Overall: {}", headline(self)));
         }
         screen.fmt(f)

@@ -3,20 +3,21 @@
 use raisweep_common::{Kind, Setting};
 use raisweep_coordinator::{Effect, Row, Table};
 
+use crate::comparability::Comparability;
 use crate::number::{counted, grouped, p_value, percent};
 use crate::{DatasetReport, Report};
 
 /// The whole report in one sentence.
 pub fn headline(report: &Report) -> String {
     let helps = |table: &&Table| table.verdict().recommended.is_some();
-    let (helped, all, preposition, nouns) = match &report.datasets[..] {
+    let (helped, all, (preposition, nouns)) = match &report.datasets[..] {
         [DatasetReport { tables, .. }] => match &tables[..] {
             [table] => return sentences(table).swap_remove(0),
-            _ => (tables.iter().filter(helps).count(), tables.len(), "at", "values of k"),
+            _ => (tables.iter().filter(helps).count(), tables.len(), ("at", "values of k".into())),
         },
-        datasets => {
-            let helped = datasets.iter().filter(|of| of.tables.iter().any(|table| helps(&table)));
-            (helped.count(), datasets.len(), "on", "datasets")
+        runs => {
+            let helped = runs.iter().filter(|of| of.tables.iter().any(|table| helps(&table)));
+            (helped.count(), runs.len(), what_is_counted(report))
         }
     };
     match (helped, all) {
@@ -30,6 +31,21 @@ pub fn headline(report: &Report) -> String {
         _ if helped == all => format!("Pruning helps {preposition} all {all} {nouns}."),
         _ => format!("Pruning helps {preposition} {helped} of the {all} {nouns}."),
     }
+}
+
+/// The preposition and the nouns for a count of runs. Only comparable runs are called datasets.
+fn what_is_counted(report: &Report) -> (&'static str, String) {
+    let runs = Comparability::of(report);
+    if runs.is_comparable() {
+        return ("on", "datasets".into());
+    }
+    let data = match runs.datasets() {
+        1 => " on one dataset".into(),
+        count if count < report.datasets.len() => format!(" on {count} datasets"),
+        _ => String::new(),
+    };
+    let methods = if runs.has_one_method() { "" } else { ", with different methods" };
+    ("in", format!("runs{data}{methods}"))
 }
 
 /// What a table shows. The first sentence is the answer.

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod cluster;
+mod combined;
 mod damaged;
 mod demo;
 mod drift;

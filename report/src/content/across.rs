@@ -9,6 +9,7 @@ use raisweep_coordinator::{Effect, Row};
 use super::{View, kinds};
 use crate::Report;
 use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
+use crate::comparability::{Comparability, Method, share_data};
 use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
 use crate::sheet::{Column, Line, Sheet};
@@ -28,29 +29,35 @@ const SCORES_LEGEND: &str = "unpaired and paired: MAE reduction. coverage: its c
 /// A value for each of the [`SCORES`].
 type Scores = [Option<f64>; 4];
 
-/// The datasets that were swept at one `k`.
+/// The runs that were swept at one `k`, with one [`Method`].
 pub struct Across<'a> {
     k: K,
+    /// What tells these runs from the report's others, as in `k=all, holdout=last:3`.
+    label: String,
+    /// Whether there are several runs, each on data of its own.
+    has_means: bool,
     views: Vec<View<'a>>,
     /// Each setting, in the order of a table, with each dataset's row of it.
     settings: Vec<(Setting, Vec<Option<&'a Row>>)>,
 }
 
 impl<'a> Across<'a> {
-    /// For each `k` at which there are several datasets or several kinds of cut.
+    /// For each `k` and method with several runs or several kinds of cut.
     pub fn all(report: &'a Report) -> Vec<Self> {
         let mut groups: Vec<Vec<View>> = Vec::new();
         for view in report.datasets.iter().flat_map(|dataset| dataset.detailed()) {
-            match groups.iter_mut().find(|views| views[0].table.k == view.table.k) {
+            let kind = |view: View| (view.table.k, Method::of(view.dataset));
+            match groups.iter_mut().find(|views| kind(views[0]) == kind(view)) {
                 Some(views) => views.push(view),
                 None => groups.push(vec![view]),
             }
         }
         groups.retain(|views| views.len() > 1 || views[0].kinds().len() > 1);
-        groups.into_iter().map(Self::new).collect()
+        let comparability = Comparability::of(report);
+        groups.into_iter().map(|views| Self::new(views, &comparability)).collect()
     }
 
-    fn new(views: Vec<View<'a>>) -> Self {
+    fn new(views: Vec<View<'a>>, comparability: &Comparability) -> Self {
         let mut settings = BTreeMap::new();
         for (at, view) in views.iter().enumerate() {
             for row in view.table.cuts() {
@@ -59,13 +66,20 @@ impl<'a> Across<'a> {
             }
         }
         let settings = settings.into_iter().map(|((_, Reverse(setting)), rows)| (setting, rows));
-        Self { k: views[0].table.k, settings: settings.collect(), views }
+        let k = views[0].table.k;
+        let label = [vec![format!("k={k}")], comparability.distinctions(views[0].dataset)].concat();
+        let is_repeat = |at: usize| {
+            views[..at].iter().any(|earlier| share_data(earlier.dataset, views[at].dataset))
+        };
+        let has_means = views.len() > 1 && !(0..views.len()).any(is_repeat);
+        Self { k, label: label.join(", "), has_means, settings: settings.collect(), views }
     }
 
     pub fn sheets(&self) -> Vec<Sheet> {
         let mut sheets = match self.views.len() {
             1 => vec![self.best()],
-            _ => vec![self.matrix(), self.means(), self.best()],
+            _ if self.has_means => vec![self.matrix(), self.means(), self.best()],
+            _ => vec![self.matrix(), self.best()],
         };
         sheets.retain(|sheet| !sheet.lines.is_empty());
         sheets
@@ -79,6 +93,13 @@ impl<'a> Across<'a> {
 
     fn kinds(&self) -> Vec<Kind> {
         kinds(self.views.iter().flat_map(|view| view.table.cuts()))
+    }
+
+    /// Whether every run tried the same settings of this kind. The best of a larger grid tends to
+    /// look better, so only the best of equal grids are averaged.
+    fn has_one_grid(&self, kind: Kind) -> bool {
+        let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
+        settings.flat_map(|(_, rows)| rows).all(Option::is_some)
     }
 
     /// The mean scores of a row from each dataset. Each is missing if any dataset lacks it.
@@ -116,7 +137,7 @@ impl<'a> Across<'a> {
     ) -> Sheet {
         Sheet {
             name: format!("{name}-k-{}", self.k),
-            title: format!("{title}, k={}", self.k),
+            title: format!("{title}, {}", self.label),
             notes: notes.iter().map(|&note| note.into()).chain(note).collect(),
             columns,
             lines,
@@ -162,7 +183,7 @@ impl<'a> Across<'a> {
                 lines.push(line(view.dataset.label(), setting, scores(view, row), effect));
             }
         }
-        for kind in kinds.into_iter().filter(|_| self.views.len() > 1) {
+        for kind in kinds.into_iter().filter(|&kind| self.has_means && self.has_one_grid(kind)) {
             let rows = Vec::from_iter(self.views.iter().map(|view| view.table.lowest(Some(kind))));
             if rows.iter().all(Option::is_some) {
                 lines.push(line("mean".into(), kind.to_string(), self.mean(&rows), None));
@@ -178,6 +199,7 @@ impl<'a> Across<'a> {
     fn figure(&self, kind: Kind) -> Figure {
         let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
         let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| *setting));
+        let noun = if self.has_means { "dataset" } else { "run" };
         let panel = |score: usize, title: &str| {
             let points = |of: &dyn Fn(&[Option<&Row>]) -> Scores| {
                 let point = |(setting, rows): &(Setting, Vec<_>)| {
@@ -185,12 +207,13 @@ impl<'a> Across<'a> {
                 };
                 Vec::from_iter(settings.clone().filter_map(point))
             };
-            let mut series =
-                vec![Series::new("mean", BLACK, Shape::Dashes, points(&|rows| self.mean(rows)))];
+            let mean =
+                || Series::new("mean", BLACK, Shape::Dashes, points(&|rows| self.mean(rows)));
+            let mut series = Vec::from_iter(self.has_means.then(mean));
             for (at, &view) in self.views.iter().enumerate() {
                 let (name, colour) = match self.views.len() <= COLOURS.len() {
                     true => (view.dataset.label(), COLOURS[at]),
-                    false => ("each dataset".into(), GREY),
+                    false => (format!("each {noun}"), GREY),
                 };
                 series.push(Series::new(
                     &name,
@@ -208,8 +231,8 @@ impl<'a> Across<'a> {
         unpaired.share_scale(&mut paired);
         Figure {
             name: format!("mean-reduction-k-{}-{kind}", self.k),
-            subject: format!("{} datasets, k={}", self.views.len(), self.k),
-            title: format!("MAE reduction on each dataset, k={}", self.k),
+            subject: format!("{} {noun}s, {}", self.views.len(), self.label),
+            title: format!("MAE reduction on each {noun}, {}", self.label),
             note: REDUCTIONS.into(),
             panels: vec![unpaired, paired, coverage],
         }

@@ -11,6 +11,7 @@ pub use files::ReportFile;
 use self::files::{FIGURES, Files, TABLES};
 use crate::basis::Basis;
 use crate::chart::Figure;
+use crate::comparability::Comparability;
 use crate::content::{Across, View, overview};
 use crate::sheet::Sheet;
 use crate::verdict::{headline, in_words, sentences};
@@ -76,6 +77,7 @@ impl Page {
                 @if let Some(view) = only {
                     p.lead { (sentences(view.table)[1..].join(" ")) }
                 }
+                @for caveat in Comparability::of(report).caveats() { p.verdict { (caveat) } }
                 @if !is_one_dataset { (contents(report, !across.is_empty())) }
             }
             @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }

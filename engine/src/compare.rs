@@ -10,6 +10,7 @@ use raisweep_common::{
 use raisweep_formats::SideFiles;
 use raisweep_report::{PredictionRows, Report};
 
+use crate::score_check::ScoreCheck;
 use crate::{Round, Sweep, resources, round};
 
 /// Gives a prediction, or NaN, for each of a round's test pairs.
@@ -27,6 +28,7 @@ pub struct Comparison {
 impl Sweep {
     /// Sweeps with `model`, which gives a prediction, or NaN, for each of a round's test pairs.
     /// Settings of one kind that keep the same ratings share a round. It writes no file.
+    /// Predictions are clipped to the scale, and refused if most lie outside it.
     pub fn compare(
         &self,
         name: &str,
@@ -36,11 +38,18 @@ impl Sweep {
         self.check_for_model()?;
         let pool = resources::pool(self.resources.threads)?;
         let (mut datasets, mut scores, mut predictions) = (Vec::new(), Vec::new(), Vec::new());
+        let mut clippings = Vec::new();
         for (dataset, (data, input)) in self.data.iter().zip(self.open()?).enumerate() {
             let (loaded, trials) = pool.install(|| self.load(data, &input, monitor))?;
+            let mut check = ScoreCheck::new(trials[0].trial.bounds);
+            let mut checked_model = |round: Round| {
+                let (setting, pairs) = (round.setting, round.test.num_rows());
+                let values = model(round)?;
+                check.accept(&values, pairs, setting).map(|()| values)
+            };
             for trial in trials.iter().map(|scheduled| &scheduled.trial) {
                 let users = pool.install(|| trial.each(|user, split| Ok((user, split))))?;
-                let mut block = Exam { dataset, trial, users, monitor }.run(&mut model)?;
+                let mut block = Exam { dataset, trial, users, monitor }.run(&mut checked_model)?;
                 if trial.goal == Goal::Test {
                     block.outcomes.sort_unstable_by_key(CaseOutcomes::order);
                     let rows = PredictionRows::new(&data.name, trial);
@@ -49,9 +58,16 @@ impl Sweep {
                 scores.push(block.scores);
             }
             datasets.push(loaded);
+            let clipping = check.clipping();
+            if let Some(clipping) = clipping {
+                monitor.warn(format!("{}: {clipping}", data.name));
+            }
+            clippings.push(clipping);
         }
         let mut report = self.report(datasets, scores.into_iter());
-        report.datasets.iter_mut().for_each(|dataset| dataset.model = Some(name.into()));
+        for (dataset, clipping) in report.datasets.iter_mut().zip(clippings) {
+            (dataset.model, dataset.clipping) = (Some(name.into()), clipping);
+        }
         Ok(Comparison { report, predictions })
     }
 
@@ -142,7 +158,6 @@ impl Exam<'_> {
         let (train, test) = (round::train(store, &kept)?, round::test(store, &hidden)?);
         let pairs = test.num_rows();
         let values = model(Round { dataset: self.dataset, setting, train, test })?;
-        check(&values, pairs, setting)?;
 
         let mut is_rated = vec![false; store.summary().items as usize];
         let rated = kept.iter().flat_map(|(_, history)| history.items);
@@ -166,17 +181,4 @@ impl Exam<'_> {
         }
         Ok(outcomes)
     }
-}
-
-fn check(values: &[f64], pairs: usize, setting: Setting) -> Result<()> {
-    let problem = if values.len() != pairs {
-        format!("{} predictions for {pairs} pairs", values.len())
-    } else if let Some(at) = values.iter().position(|value| value.is_infinite()) {
-        format!("{} for the pair at index {at}", values[at])
-    } else {
-        return Ok(());
-    };
-    Err(Error::Request(format!(
-        "at {setting}, the model gave {problem}; give a number, or NaN, for each test pair"
-    )))
 }

@@ -46,6 +46,7 @@ mod report_folder;
 mod resources;
 mod round;
 mod run_folder;
+mod score_check;
 mod survey;
 mod sweep;
 mod table_file;

@@ -232,6 +232,7 @@ impl Sweep {
                 tables: Table::all(&self.plan, &test, validation.as_ref()),
                 social,
                 model: None,
+                clipping: None,
             }
         };
         Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }

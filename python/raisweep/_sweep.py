@@ -78,7 +78,8 @@ def compare(
         model: `model(train, test)` returns a prediction, or NaN, for each row of `test`, in order.
             `train` has the `user`, `item`, `rating` and `timestamp` of the surviving ratings, and
             `test` only `user` and `item`. They are the same kind of table as `data`, or pandas for
-            a path. Integer ids in a table stay integers; all others are text.
+            a path. Integer ids in a table stay integers; all others are text. Predictions are
+            ratings: they are clipped to the scale, and refused if most lie outside it.
         rai: The intervals, as for `sweep`.
         name: What the report calls the model. The default is the function's name.
         **options: The flags of `raisweep sweep` for cuts, for the test and for reading.

@@ -72,11 +72,46 @@ def test_tables_are_of_the_kind_given_and_predictions_are_clipped(frame, kind):
     def too_high(train, test):
         assert type(train) is type(test) is type(kind(frame))
         assert pa.table(test).schema.types == [pa.int64(), pa.int64()]
-        return [None, np.nan] + [99] * (len(test) - 2)
+        return [None, np.nan, 99] + [3] * (len(test) - 3)
 
     predictions = raisweep.compare(kind(frame), too_high, 60).predictions["prediction"]
     assert predictions.null_count == 4
-    assert predictions.drop_null().unique().to_pylist() == [frame.rating.max()]
+    assert predictions.drop_null().unique().to_pylist() == [frame.rating.max(), 3]
+
+
+def test_clipping_is_counted_in_a_warning_and_in_the_report(path, tmp_path, capsys):
+    def overshoot(train, test):
+        just_rounded = [5 + 1e-7, 1 - 1e-7]
+        return [np.nan, 0.5, 5.5, 7, *just_rounded] + [3] * (len(test) - 6)
+
+    result = raisweep.compare(path, overshoot, 60)
+    result.save(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    for text in (capsys.readouterr().err, str(result), result.verdicts[0]["text"], page):
+        assert "6 of the model's 5,998 scores (0.1%) lay outside" in " ".join(text.split())
+    assert "clipped" not in str(raisweep.compare(path, item_mean, 60))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda train, test: test.item.map(train.item.value_counts()),
+        lambda train, test: item_mean(train, test) / 5,
+        lambda _, test: [99] * 10 + [np.nan] * (len(test) - 10),
+    ],
+    ids=["popularity", "probability", "mostly missing"],
+)
+def test_scores_that_are_no_ratings_are_refused(path, model):
+    with pytest.raises(raisweep.RequestError, match=r"at full, .* lie outside the scale 1\.\.5"):
+        raisweep.compare(path, model, 60)
+
+
+def test_a_wider_scale_or_a_few_stray_scores_after_a_harsh_cut_are_accepted(path):
+    wide = raisweep.compare(path, lambda *both: item_mean(*both) + 5, 60, scale=(1, 10))
+    assert "clipped" not in str(wide)
+    answers = iter([[3] * 3000, [9] + [np.nan] * 2999])
+    harsh = raisweep.compare(path, lambda *_: next(answers), keep_last=1)
+    assert harsh.results["predicted"].to_pylist() == [3000, 1]
 
 
 def test_the_report_names_the_model(path, tmp_path):

@@ -49,9 +49,10 @@ impl<'a> Basis<'a> {
         };
         let reach = self.dataset.social.as_ref().and_then(|social| social.reach?.warning(plan));
         let reach = reach.map_or(String::new(), |words| format!(" {words}"));
+        let clipping = self.dataset.clipping.map_or(String::new(), |count| format!(" {count}"));
         format!(
             "This rests on {tests}: {} of the users, who gave {} of the ratings. {} of these tests \
-             came within an hour of the user's {before} rating{caveat}.{reach}",
+             came within an hour of the user's {before} rating{caveat}.{reach}{clipping}",
             percent(self.users),
             percent(self.ratings),
             percent(self.within_hour),

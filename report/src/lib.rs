@@ -6,6 +6,7 @@
 
 mod basis;
 mod chart;
+mod clipping;
 mod combine;
 mod comparability;
 mod content;
@@ -34,6 +35,7 @@ use raisweep_common::{Census, Plan};
 use raisweep_coordinator::Table;
 use serde::{Deserialize, Serialize};
 
+pub use clipping::Clipping;
 pub use explanation::{Explanation, Person, Prediction, Share, Timeline};
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
@@ -79,6 +81,9 @@ pub struct DatasetReport {
     /// The name of the caller's own model, if that made the predictions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// How many of that model's scores lay outside the scale, if any did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clipping: Option<Clipping>,
 }
 
 /// The network of a sweep in which influencers take the place of neighbours.

@@ -141,7 +141,7 @@ def use_keys(page: Page) -> list[str]:
             found.append(f"has the scores {scores} after {keys}, not {expected}")
 
     page.locator("fieldset :checked").last.hover()
-    for scroll in (lambda: page.mouse.wheel(0, 100), lambda: page.keyboard.press("ArrowDown")):
+    for scroll in (partial(page.mouse.wheel, 0, 100), partial(page.keyboard.press, "ArrowDown")):
         start = page.evaluate("scrollY")
         scroll()
         page.wait_for_function("start => scrollY > start", arg=start)

@@ -13,3 +13,11 @@ export PYTHONPATH=$PWD/python
 mypy python/raisweep python/examples
 python -m mypy.stubtest --mypy-config-file mypy.ini raisweep._native
 pytest --quiet -rs
+
+# The tests of Polars's tables again, with the oldest release that pyproject.toml allows.
+oldest=$(sed -nE 's/.*"polars>=([0-9.]+)".*/\1/p' pyproject.toml)
+old_polars=${CARGO_TARGET_DIR:-$PWD/target}/ci/polars-$oldest
+[[ -d $old_polars ]] || pip install --quiet --no-deps --target "$old_polars" "polars==$oldest"
+export PYTHONPATH=$old_polars:$PYTHONPATH
+[[ $(python -c 'import polars; print(polars.__version__)') == "$oldest" ]]
+pytest --quiet -k polars

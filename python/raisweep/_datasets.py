@@ -67,6 +67,8 @@ def is_frame(data: object, library: str) -> bool:
 
 def in_memory(data: object) -> Any:
     """The table itself, if it is of a kind that we know; or else as Arrow's."""
+    if is_frame(data, "polars") and not hasattr(data, "__arrow_c_stream__"):
+        raise TypeError("a Polars table needs Polars 1.3 or later; upgrade it")
     is_arrow = isinstance(data, pa.Table | pa.RecordBatch)
     if is_arrow or is_frame(data, "pandas") or is_frame(data, "polars"):
         return data
@@ -80,12 +82,13 @@ def in_memory(data: object) -> Any:
 def rows(table: Any, kept: pa.BooleanArray) -> Any:
     """Those of its rows, as a table of the same kind."""
     if is_frame(table, "pandas"):
-        return table.loc[kept.to_numpy(zero_copy_only=False)]
+        return _pandas_rows(table, kept)
     if is_frame(table, "polars"):
         # Given PyArrow's own array, Polars would import `pyarrow.compute`, which is slow.
         plain = SimpleNamespace(__arrow_c_array__=kept.__arrow_c_array__)
         return table.filter(sys.modules["polars"].Series(plain))
-    return table.filter(kept)
+    columns = [_filtered(column, kept) for column in table.columns]
+    return type(table).from_arrays(columns, schema=table.schema)
 
 
 def like(data: Data, table: pa.Table) -> Any:
@@ -97,13 +100,50 @@ def like(data: Data, table: pa.Table) -> Any:
     return table
 
 
+def _pandas_rows(frame: Any, kept: pa.BooleanArray) -> Any:
+    mask = kept.to_numpy(zero_copy_only=False)
+    try:
+        return frame.loc[mask]
+    except pa.ArrowNotImplementedError:
+        pandas, plain = sys.modules["pandas"], frame.copy(deep=False)
+    in_arrow = [at for at, of in enumerate(frame.dtypes) if isinstance(of, pandas.ArrowDtype)]
+    for at in in_arrow:
+        plain.isetitem(at, False)
+    plain = plain.loc[mask].copy(deep=False)
+    for at in in_arrow:
+        column = _filtered(pa.array(frame.iloc[:, at]), kept)
+        plain.isetitem(at, pandas.arrays.ArrowExtensionArray(column))
+    return plain
+
+
+def _filtered(column: pa.Array | pa.ChunkedArray, kept: pa.BooleanArray) -> Any:
+    """PyArrow can't filter views of text or bytes, even nested ones, or run-end encoding."""
+    try:
+        return column.filter(kept)
+    except pa.ArrowNotImplementedError:
+        if isinstance(column, pa.Array):
+            return _native.filter_column(pa.chunked_array([column]), kept).chunk(0)
+        return _native.filter_column(column, kept)
+
+
 def _column(table: Any, at: int, name: str) -> pa.Array | pa.ChunkedArray:
     try:
         if is_frame(table, "pandas"):
             return pa.array(table.iloc[:, at], from_pandas=True)
         if is_frame(table, "polars"):
-            return pa.chunked_array(table.to_series(at))
+            return _from_polars(table.to_series(at))
     except (pa.ArrowException, OverflowError) as error:
         problem = f'the column "{name}" must hold values of one type ({error})'
         raise DataError(f"{_native.TABLE}: {problem}") from error
     return table.column(at)
+
+
+def _from_polars(series: Any) -> pa.ChunkedArray:
+    """Export a series through a frame for each chunk, without a copy.
+
+    Older Polars exports a bare series of times or categories with the wrong type, and one frame of
+    several chunks would be copied.
+    """
+    frames = (chunk.to_frame() for chunk in series.get_chunks())
+    tables = [pa.RecordBatchReader.from_stream(frame).read_all() for frame in frames]
+    return pa.concat_tables(tables).column(0)

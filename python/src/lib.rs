@@ -6,6 +6,7 @@
 mod call;
 mod caller;
 mod errors;
+mod filter;
 mod scratch;
 
 use pyo3::prelude::*;
@@ -20,6 +21,8 @@ mod _native {
     #[pymodule_export]
     use crate::call::Call;
     use crate::errors::raised;
+    #[pymodule_export]
+    use crate::filter::filter_column;
     #[pymodule_export]
     use crate::scratch::Scratch;
 

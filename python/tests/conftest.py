@@ -43,11 +43,18 @@ def file(frame, tmp_path):
     return tmp_path / "table.csv"
 
 
+def to_polars(frame):
+    """Polars has no categories of numbers, and its older releases don't unpack them either."""
+    categories = {key: frame[key].cat.categories for key in frame.select_dtypes("category")}
+    numbers = {key: of.dtype for key, of in categories.items() if of.dtype.kind in "iuf"}
+    return pl.from_pandas(frame.astype(numbers))
+
+
 @pytest.fixture(params=["pandas", "polars", "arrow"])
 def kind(request):
     """Turns a pandas table into each kind."""
     return {
         "pandas": lambda frame: frame,
-        "polars": pl.from_pandas,
+        "polars": to_polars,
         "arrow": lambda frame: pa.Table.from_pandas(frame, preserve_index=False),
     }[request.param]

@@ -80,7 +80,7 @@ def test_tables_are_of_the_kind_given_and_predictions_are_clipped(frame, kind):
 
 
 def test_clipping_is_counted_in_a_warning_and_in_the_report(path, tmp_path, capsys):
-    def overshoot(train, test):
+    def overshoot(_, test):
         just_rounded = [5 + 1e-7, 1 - 1e-7]
         return [np.nan, 0.5, 5.5, 7, *just_rounded] + [3] * (len(test) - 6)
 

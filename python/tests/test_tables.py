@@ -59,6 +59,20 @@ def test_batches_may_be_empty_sliced_or_streamed(frame, file):
         assert raisweep.sweep(data, 60).results == expected
 
 
+def test_a_polars_table_may_have_several_chunks(frame, file):
+    typed = frame.assign(timestamp=dates(frame), user=frame.user.astype(str))
+    whole = pl.from_pandas(typed).with_columns(pl.col("user").cast(pl.Categorical))
+    chunked = pl.concat([whole[:7], whole[7:]], rechunk=False)
+    assert raisweep.sweep(chunked, 60).results == raisweep.sweep(file, 60).results
+    assert chunked["timestamp"].n_chunks() == 2
+
+
+def test_a_polars_without_arrows_stream_interface_is_named(frame, monkeypatch):
+    monkeypatch.delattr(pl.DataFrame, "__arrow_c_stream__")
+    with pytest.raises(TypeError, match=r"Polars 1\.3 or later"):
+        raisweep.sweep(pl.from_pandas(frame))
+
+
 @pytest.mark.parametrize("column", [*IDS, "rating", "timestamp"])
 def test_a_missing_value_is_named(frame, kind, column):
     frame = frame.convert_dtypes()

@@ -33,7 +33,7 @@ stores() { find run/data -name '*.store' | wc -l; }
 # equals_direct_run DATA [SWEEP FLAGS...]
 equals_direct_run() {
     check submit "$1" run --overwrite "${@:2}"
-    "$binary" sweep "$@" --out direct --overwrite --quiet >/dev/null
+    check "$binary" sweep "$@" --out direct --overwrite &>direct.log
     check cmp direct/results.csv run/results.csv
 }
 

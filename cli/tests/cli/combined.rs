@@ -96,6 +96,26 @@ fn the_same_data_counts_once_under_any_name() {
 }
 
 #[test]
+fn models_are_told_apart_by_name_and_two_filters_of_one_file_share_their_data() {
+    let sandbox = sandbox();
+    sandbox.run("sweep other.csv --out b");
+    let change = |run: &str, key: &str, value: Value| {
+        let path = format!("{run}/report.json");
+        let mut stored: Value = sandbox.text(&path).parse().unwrap();
+        stored["datasets"][0][key] = value;
+        sandbox.write(&path, stored.to_string());
+    };
+    for (run, model, means) in [("a", "svd", 0), ("b", "als", 0), ("b", "svd", 1)] {
+        change(run, "model", json!(model));
+        assert_eq!(report(&sandbox, "a b").1, means, "{run} by {model}");
+    }
+    change("b", "file", json!("data.csv"));
+    assert_eq!(report(&sandbox, "a b").0["comparable"], true);
+    change("b", "reading", json!([["where", "rating>1"]]));
+    assert_eq!(report(&sandbox, "a b").0["same_data"], json!([["data", "other"]]));
+}
+
+#[test]
 fn each_method_has_its_own_means() {
     let sandbox = sandbox();
     sandbox.run("sweep other.csv --out b");

@@ -76,7 +76,7 @@ def test_tables_are_of_the_kind_given_and_predictions_are_clipped(frame, kind):
 
     predictions = raisweep.compare(kind(frame), too_high, 60).predictions["prediction"]
     assert predictions.null_count == 4
-    assert predictions.drop_null().unique().to_pylist() == [frame.rating.max(), 3]
+    assert set(predictions.drop_null().to_pylist()) == {3, frame.rating.max()}
 
 
 def test_clipping_is_counted_in_a_warning_and_in_the_report(path, tmp_path, capsys):

@@ -3,7 +3,7 @@
 # environment. After `cargo test --workspace`, it has only the module itself to compile.
 set -euo pipefail
 
-pip install --quiet pandas polars pyarrow pytest distributed scikit-surprise 'mypy==2.5.*'
+pip install --quiet duckdb pandas polars pyarrow pytest distributed scikit-surprise 'mypy==2.5.*'
 
 # These targets give the dependencies the features that the tests built them with.
 PYO3_BUILD_EXTENSION_MODULE=1 cargo build --locked --workspace --lib --tests

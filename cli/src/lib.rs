@@ -16,7 +16,7 @@ use raisweep_engine::{
     Report, Result, Tour,
 };
 
-use crate::flags::{Command, Flags, RecommendFlags, SurveyCommand};
+use crate::flags::{Command, Flags, PruneFlags, RecommendFlags, SurveyCommand};
 pub use crate::progress::Display;
 pub use crate::request::Request;
 use crate::signals::{INTERRUPTED, stop_on_signal};
@@ -54,9 +54,7 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Inspect(flags) => {
             shown(flags.json, flags.into_inspect()?.run(monitor)?, Inspection::to_json)
         }
-        Command::Prune(flags) => {
-            shown(flags.json, flags.into_prune()?.run(monitor)?, Pruning::to_json)
-        }
+        Command::Prune(flags) => return prune(flags, monitor),
         Command::Recommend(flags) => return recommend(*flags, monitor),
         Command::Explain(flags) => {
             shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)
@@ -79,6 +77,22 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         },
     };
     unless_pipe_closed(print(&text))
+}
+
+/// If the rows take standard output, the report goes to standard error.
+fn prune(flags: PruneFlags, monitor: &Monitor) -> Result<()> {
+    let (as_json, prune) = (flags.json, flags.into_prune()?);
+    let report = match prune.run(monitor) {
+        // With a second output, a closed pipe leaves a file unwritten.
+        Err(error) if prune.dropped.is_none() => return unless_pipe_closed(Err(error)),
+        result => shown(as_json, result?, Pruning::to_json),
+    };
+    match (prune.prints_rows(), String::from_utf8_lossy(&report)) {
+        (false, _) => return unless_pipe_closed(print(&report)),
+        (true, json) if as_json => monitor.warn(json.trim_end()),
+        (true, text) => monitor.note(text.trim_end()),
+    }
+    Ok(())
 }
 
 /// Lists for programs are printed as they are read, since they may not fit in memory.

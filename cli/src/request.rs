@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Parser;
-use raisweep_engine::{Error, Import, Inspect, Part, Prune, Rebuild, Recommend, Result, Sweep};
+use raisweep_engine::{Error, Inspect, Part, Prune, Rebuild, Recommend, Result, Sweep};
 
 use crate::flags::{Command, Flags};
 
@@ -18,8 +18,6 @@ pub enum Request {
     Inspect(Inspect),
     /// `recommend`
     Recommend(Box<Recommend>),
-    /// `import`
-    Import(Import),
     /// `report`
     Report(Rebuild),
 }
@@ -36,7 +34,6 @@ impl Request {
             Command::Prune(flags) => Self::Prune(flags.into_prune()?),
             Command::Inspect(flags) => Self::Inspect(flags.into_inspect()?),
             Command::Recommend(flags) => Self::Recommend(flags.into_recommend()?.into()),
-            Command::Import(flags) => Self::Import(flags.into_import()?),
             Command::Report(flags) => Self::Report(flags.into_rebuild()),
             _ => return Err(Error::Request("only the command line has this command".into())),
         })

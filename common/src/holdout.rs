@@ -49,7 +49,10 @@ impl FromStr for Holdout {
         let (kind, value) = (kind.trim().to_lowercase(), value.trim());
         match (kind.as_str(), value.parse()) {
             ("last", Ok(count)) => Ok(Self::Last(count)),
-            ("after", _) if text.contains(':') => value.parse().map(Self::After),
+            ("after", _) if text.contains(':') => value
+                .parse()
+                .map(Self::After)
+                .map_err(|problem| problem.replace("as in ", "as in after:")),
             _ => Err("write last, last:N, or after: and a date, as in after:2015-01-31".into()),
         }
     }

@@ -84,7 +84,10 @@ impl Scale {
 
     /// The lowest and highest rating.
     pub fn bounds(&self) -> Bounds {
-        Bounds { low: self.lowest, high: self.rating(self.levels as Level) }
+        Bounds {
+            low: self.lowest,
+            high: Rating(self.lowest.0 + (self.levels as i64 - 1) * self.step.0),
+        }
     }
 
     /// The bits that a level takes. Workers keep a setting's number in the rest of 32 bits.

@@ -108,7 +108,9 @@ impl FromStr for TimeUnit {
         let found = Self::NAMES.iter().find(|(_, short, long)| {
             [short, long].iter().any(|name| name.eq_ignore_ascii_case(text))
         });
-        found.map(|found| found.0).ok_or_else(|| "write s, ms, us, ns, d or excel".into())
+        found
+            .map(|found| found.0)
+            .ok_or_else(|| "write s, ms, us, ns or d, or for a spreadsheet's dates, excel".into())
     }
 }
 
@@ -126,6 +128,9 @@ pub enum TimeFormat {
 }
 
 impl TimeFormat {
+    /// The commonest form of a date.
+    pub const ISO_8601: Self = Self::Date(DATES[0]);
+
     /// The formats that most of these times fit: one, or two if the day and month could be swapped.
     pub fn guess(sample: &[&[u8]]) -> Result<Vec<Self>, String> {
         let Some(&example) = sample.first() else {

@@ -91,6 +91,11 @@ impl Trial {
         if self.repeats.is_empty() { 1 } else { 2 }
     }
 
+    /// The time from which ages count, if the plan cuts by age.
+    pub fn age_anchor(&self) -> Option<Timestamp> {
+        self.plan.cuts.iter().any(|grid| grid.kind == Kind::Age).then_some(self.pruner.newest)
+    }
+
     /// Hiding a rating hides all rows of its pair.
     fn training_repeats(&self) -> Result<Repeats> {
         if let Goal::Recommend(_) = self.goal {

@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::store::Store;
-use raisweep_common::{Monitor, Result};
-use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
+use raisweep_common::store::{Store, Summary};
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles, Timelines};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
 /// a table in memory.
@@ -97,10 +97,11 @@ impl Data {
 
     /// With `twice`, even a pipe can be read again.
     pub(crate) fn open(&self, twice: bool) -> Result<Input> {
-        match &self.frame {
-            Some(frame) => Ok(Input::of_frame(frame)),
-            None => Input::open(&[&self.path], twice),
-        }
+        let input = match &self.frame {
+            Some(frame) => Input::of_frame(frame),
+            None => Input::open(&[&self.path], twice)?,
+        };
+        check_options(&input, &self.options, self.side.paths().next().is_some()).map(|()| input)
     }
 
     /// Every file on disk that it may read, once it is opened as this input.
@@ -109,26 +110,49 @@ impl Data {
     }
 }
 
+/// Refuses the options for reading that would do nothing, because the input is a store.
+pub(crate) fn check_options(input: &Input, options: &Options, has_side_files: bool) -> Result<()> {
+    match input.store()?.zip(options.unused_by_store(has_side_files)) {
+        Some((path, key)) => Err(Error::Request(format!(
+            "{} is a store, which was read when it was imported; give --{key} to `raisweep import`, \
+             or in a plan, only to the datasets that need it",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Opens a store, or reads ratings files as one dataset, and tells the user what it found.
-pub(crate) fn load(
+pub(crate) fn load(input: &Input, options: &Options, monitor: &Monitor) -> Result<Store> {
+    input.tell_of_unread_files(monitor);
+    let (store, reading) = raisweep_formats::read(input, options, monitor)?;
+    tell(&reading, store.summary(), monitor);
+    Ok(store)
+}
+
+/// Likewise, for a command that has no use for the ratings' values.
+pub(crate) fn load_timelines(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-) -> Result<(Store, Reading)> {
-    let (store, reading) = match input.store()? {
-        Some(path) => (Store::open(path)?, Reading::of_store(&path.display().to_string())),
-        None => raisweep_formats::read(input, options, monitor)?,
+) -> Result<(Timelines, Reading)> {
+    input.tell_of_unread_files(monitor);
+    let (lines, reading) = raisweep_formats::read_timelines(input, options, monitor)?;
+    tell(&reading, lines.summary(), monitor);
+    Ok((lines, reading))
+}
+
+fn tell(reading: &Reading, summary: &Summary, monitor: &Monitor) {
+    monitor.note(format!("Read {reading}: {}", raisweep_report::describe(summary)));
+    let Reading { skipped_rows: rows, skipped_lines: lines, first_skipped: first, .. } = reading;
+    let count = match lines {
+        0 => return,
+        1 => "1 bad row".into(),
+        _ if lines == rows => format!("{rows} bad rows"),
+        _ => format!("{lines} lines of bad rows"),
     };
-    monitor.note(format!("Read {reading}: {}", raisweep_report::describe(store.summary())));
-    if reading.skipped > 0 {
-        let (count, first) = (reading.skipped, reading.first_skipped.join("\n  "));
-        let which = if count > reading.first_skipped.len() as u64 { ", starting with" } else { "" };
-        monitor.warn(format!(
-            "Skipped {count} bad row{}{which}:\n  {first}",
-            if count == 1 { "" } else { "s" }
-        ));
-    }
-    Ok((store, reading))
+    let which = if *rows > first.len() as u64 { ", starting with" } else { "" };
+    monitor.warn(format!("Skipped {count}{which}:\n  {}", first.join("\n  ")));
 }
 
 /// Every file on disk that these paths, opened as these inputs, may read.

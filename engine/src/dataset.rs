@@ -15,7 +15,7 @@ pub(crate) struct Dataset<'a> {
     /// For messages.
     pub path: &'a Path,
     pub store: Arc<Store>,
-    /// The store's file, if it has one.
+    /// The store's file, if it has one, and is all of it.
     pub file: Option<PathBuf>,
     pub background: Arc<Background>,
     pub labels: Labels,
@@ -24,10 +24,10 @@ pub(crate) struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     pub fn load(data: &'a Data, input: &Input, plan: &Plan, monitor: &'a Monitor) -> Result<Self> {
-        let (store, _) = data::load(input, &data.options, monitor)?;
+        let store = data::load(input, &data.options, monitor)?;
         let (background, labels) =
             data.side.read(&store, &data.options, plan.influence.window, monitor)?;
-        let file = input.store()?.map(Path::to_owned);
+        let file = input.store()?.filter(|_| !data.options.has_conditions()).map(Path::to_owned);
         let (store, background) = (store.into(), background.into());
         Ok(Self { path: &data.path, store, file, background, labels, monitor })
     }
@@ -36,6 +36,12 @@ impl<'a> Dataset<'a> {
     pub fn trial(&self, plan: &Plan, goal: Goal) -> Result<Trial> {
         let trial = Trial::new(Arc::clone(&self.store), Arc::clone(&self.background), plan, goal);
         let mut trial = trial.map_err(|error| self.blame(error))?;
+        if let Some(anchor) = trial.age_anchor().filter(|anchor| anchor.is_in_future()) {
+            return Err(Error::data(self.path)(format!(
+                "--max-age would count from the newest time, {anchor}, which is in the future; \
+                 leave such rows out with --where 'time<DATE'"
+            )));
+        }
         fit_drift(&mut trial, Backend::from_env()?, self.monitor)?;
         Ok(trial)
     }

@@ -35,12 +35,13 @@ impl Import {
             Some(frame) => Input::of_frame(frame),
             None => Input::open(&paths, false)?,
         };
+        data::check_options(&input, &self.options, false)?;
         let inputs = data::files(&paths, [&input]);
         let start = || start_file(&self.out, &inputs, self.overwrite || Store::is_at(&self.out));
         // Whatever can be refused is refused before the reading.
         drop(start()?);
         resources::pool(self.threads)?.install(|| {
-            let (store, mut file) = (data::load(&input, &self.options, monitor)?.0, start()?);
+            let (store, mut file) = (data::load(&input, &self.options, monitor)?, start()?);
             store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;

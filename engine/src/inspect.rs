@@ -1,9 +1,9 @@
-//! `raisweep inspect`: what a dataset holds. Of a store it reads only the times.
+//! `raisweep inspect`: what a dataset holds. Of a store it reads only the times and any repeats.
 
 use std::num::NonZeroU32;
 
-use raisweep_common::store::{Store, UserId};
 use raisweep_common::{Grid, Interval, Monitor, Pruner, Result, Timestamp};
+use raisweep_formats::Timelines;
 use raisweep_report::{Counts, Inspection, Removal};
 
 use crate::{Data, data, resources};
@@ -23,32 +23,32 @@ impl Inspect {
     /// Nothing is held out, and every user counts.
     pub fn run(&self, monitor: &Monitor) -> Result<Inspection> {
         let input = self.data.open(false)?;
-        let (store, reading) = resources::pool(self.threads)?
-            .install(|| data::load(&input, &self.data.options, monitor))?;
-        let (counts, removals) = self.count(&store, monitor)?;
+        let (lines, reading) = resources::pool(self.threads)?
+            .install(|| data::load_timelines(&input, &self.data.options, monitor))?;
+        let (counts, removals) = self.count(&lines, monitor)?;
         Ok(Inspection {
             name: self.data.name.clone(),
             reading,
-            summary: *store.summary(),
+            summary: *lines.summary(),
             counts,
             removals,
         })
     }
 
-    fn count(&self, store: &Store, monitor: &Monitor) -> Result<(Counts, Vec<Removal>)> {
+    fn count(&self, lines: &Timelines, monitor: &Monitor) -> Result<(Counts, Vec<Removal>)> {
         let (mut counts, mut lengths) =
             (Counts { has_dates_only: true, ..Counts::default() }, Vec::new());
         // What each setting removes beyond the one before it.
         let mut further = vec![[0; 3]; self.grid.size().into()];
-        let pruner = Pruner { floor: 0, newest: store.summary().newest };
-        for user in 0..store.summary().users as u32 {
+        let pruner = Pruner { floor: 0, newest: lines.summary().newest };
+        for user in lines.users() {
             monitor.check()?;
-            let times = store.times(UserId(user))?;
+            let activity = lines.activity(user)?;
+            let times = activity.ratings;
             lengths.push(times.len() as u32);
-            count_gaps(times, &mut counts);
-            let mut cuts = pruner
-                .kept(raisweep_common::Activity::without_repeats(times), &self.grid)
-                .peekable();
+            count_ties(times, &mut counts);
+            count_gaps(&activity.rows(), &mut counts);
+            let mut cuts = pruner.kept(activity, &self.grid).peekable();
             while let (Some((span, length)), Some(&(_, milder))) = (cuts.next(), cuts.peek()) {
                 let [ratings, users_cut, users_cut_to_one] = &mut further[usize::from(span.start)];
                 *ratings += (milder - length) as u64;
@@ -76,19 +76,24 @@ impl Inspect {
     }
 }
 
-fn count_gaps(times: &[Timestamp], counts: &mut Counts) {
-    let gaps = || times.windows(2).map(|pair| pair[0].gap(pair[1]));
+fn gaps(times: &[Timestamp]) -> impl Iterator<Item = Interval> {
+    times.windows(2).map(|pair| pair[0].gap(pair[1]))
+}
+
+fn count_gaps(rows: &[Timestamp], counts: &mut Counts) {
+    gaps(rows).for_each(|gap| counts.gaps[gap.bin()] += 1);
+    counts.has_dates_only = counts.has_dates_only && gaps(rows).all(is_whole_days);
+}
+
+fn count_ties(ratings: &[Timestamp], counts: &mut Counts) {
     // Ties come at random, so they are counted without a branch.
     let (mut tied, mut was_tie) = (0, false);
-    for gap in gaps() {
-        counts.gaps[gap.bin()] += 1;
-        let is_tie = gap.0 == 0;
+    for is_tie in gaps(ratings).map(|gap| gap.0 == 0) {
         tied += u64::from(is_tie) + u64::from(is_tie & !was_tie);
         was_tie = is_tie;
     }
     counts.tied_ratings += tied;
-    counts.users_tied_at_last += u64::from(gaps().next() == Some(Interval(0)));
-    counts.has_dates_only = counts.has_dates_only && gaps().all(is_whole_days);
+    counts.users_tied_at_last += u64::from(gaps(ratings).next() == Some(Interval(0)));
 }
 
 /// Local midnights are an hour off where summer time begins or ends.

@@ -46,6 +46,7 @@ mod report_folder;
 mod resources;
 mod round;
 mod run_folder;
+mod scale_check;
 mod score_check;
 mod survey;
 mod sweep;
@@ -61,10 +62,10 @@ pub use import::Import;
 pub use inspect::Inspect;
 pub use list_options::ListOptions;
 pub use output::Output;
-pub use prune::Prune;
+pub use prune::{Prune, RemovalLimit};
 pub use raisweep_common::{
     Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Privacy, Progress, Result,
-    Scope, Scratch, Stage, Tolerance,
+    Scope, Scratch, Stage, Timestamp, Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use raisweep_common::{Error, Plan, Result};
+use raisweep_formats::Options;
 use toml::{Table, Value};
 
 use crate::{Data, Sweep};
@@ -16,9 +17,14 @@ const OTHER_KEYS: [&str; 5] = ["data", "out", "predictions", "threads", "shards"
 impl Sweep {
     /// Reads a plan file. The paths in it count from its folder.
     pub fn from_plan_file(path: &Path) -> Result<Self> {
+        Self::from_plan_file_for(path, Vec::new())
+    }
+
+    /// Likewise, with these datasets in place of the file's, if there are any. They get the options
+    /// that the file has for all datasets.
+    pub fn from_plan_file_for(path: &Path, data: Vec<Data>) -> Result<Self> {
         let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
-        let mut sweep =
-            Self { plan_file: Some(path.into()), ..Self::new(Vec::new(), Plan::default()) };
+        let mut sweep = Self { plan_file: Some(path.into()), ..Self::new(data, Plan::default()) };
         sweep.read(&text, path.parent().unwrap_or(Path::new(""))).map_err(Error::data(path))?;
         Ok(sweep)
     }
@@ -50,11 +56,15 @@ impl Sweep {
             Ok(())
         })?;
         let listed = |data| if let Value::Array(list) = data { list } else { vec![data] };
-        self.data = data
-            .into_iter()
-            .flat_map(listed)
-            .map(|data| dataset(&data, folder, &reading))
-            .collect::<Result<_, _>>()?;
+        let planned =
+            data.into_iter().flat_map(listed).map(|data| dataset(&data, folder, &reading));
+        let planned = planned.collect::<Result<_, _>>()?;
+        for data in &mut self.data {
+            (data.options, data.side) = (reading.options.clone(), reading.side.clone());
+        }
+        if self.data.is_empty() {
+            self.data = planned;
+        }
         Ok(())
     }
 
@@ -67,7 +77,11 @@ impl Sweep {
             plain.ok().filter(|plain| plain.to_string() == text).unwrap_or(Value::String(text))
         };
         let options = |entries: Vec<(&str, String)>| {
-            entries.into_iter().map(|(key, text)| (key.to_owned(), value(text))).collect::<Table>()
+            let entry = |(key, text): (&str, String)| match key {
+                Options::WHERE => (key.to_owned(), Vec::from_iter(text.lines()).into()),
+                _ => (key.to_owned(), value(text)),
+            };
+            entries.into_iter().map(entry).collect::<Table>()
         };
         let absolute = |given: &Path| {
             let path = std::path::absolute(given).ok().filter(|_| given != "-");
@@ -119,7 +133,7 @@ fn each_option(
         if !keys.contains(&key.as_str()) {
             return Err(unknown(given, &key, keys));
         }
-        as_text(value)
+        as_text(value, if key == Options::WHERE { "\n" } else { "," })
             .and_then(|text| set(&key, &text))
             .map_err(|problem| format!("{given}: {problem}"))?;
     }
@@ -139,11 +153,13 @@ fn unknown(given: &str, key: &str, keys: &[&str]) -> String {
     format!("there is no key {given:?} here; {hint}")
 }
 
-fn as_text(value: &Value) -> Result<String, String> {
+/// `between` joins the parts of a list.
+fn as_text(value: &Value, between: &str) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),
         Value::Array(list) => {
-            Ok(list.iter().map(as_text).collect::<Result<Vec<_>, _>>()?.join(","))
+            let parts = list.iter().map(|part| as_text(part, between));
+            Ok(parts.collect::<Result<Vec<_>, _>>()?.join(between))
         }
         Value::Table(_) => Err("write text, a number or a list".into()),
         other => Ok(other.to_string()),

@@ -1,12 +1,14 @@
 //! A sweep's trials of one dataset: the test, and with `--validate`, an inner one.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use raisweep_common::{Goal, Holdout, Plan, Result, Timestamp, Trial};
 use raisweep_coordinator::{Schedule, Scheduled};
 use raisweep_formats::rewind;
 
 use crate::dataset::Dataset;
+use crate::scale_check::check_ratings;
 
 /// With a split at a date, validation hides the newest one in so many training ratings.
 const INNER_SHARE: usize = 5;
@@ -14,7 +16,9 @@ const INNER_SHARE: usize = 5;
 impl Dataset<'_> {
     /// The test, then any validation.
     pub fn into_trials(mut self, plan: &Plan, shards: NonZeroU32) -> Result<Vec<Scheduled>> {
+        let all = Arc::clone(&self.store);
         let test = self.schedule(plan, Goal::Test, shards)?;
+        check_ratings(&all, plan).map_err(|error| self.blame(error))?;
         if !plan.validate {
             return Ok(vec![test]);
         }

@@ -44,7 +44,12 @@ impl Compression {
     ) -> io::Result<Box<dyn Read + Send + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(packed)),
-            Self::Zstd => Box::new(zstd::Decoder::new(packed)?),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::new(packed)?;
+                // The largest window that `zstd --long` writes. By default, 27 is the limit.
+                decoder.window_log_max(31)?;
+                Box::new(decoder)
+            }
             Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(packed)),
             Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(packed)),
         })

@@ -3,6 +3,7 @@
 use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
 
 use crate::assemble::LONGEST_ID;
+use crate::condition::{Filter, Times, Unjudged};
 use crate::input::Member;
 use crate::numbers::SoundRows;
 use crate::schema::{Role, Schema};
@@ -25,14 +26,35 @@ pub struct Row<'a> {
     pub time: Timestamp,
 }
 
+/// What a record turns out to be.
+#[derive(Clone, Copy)]
+pub(crate) enum Decoded<'a> {
+    Row(Row<'a>),
+    /// A condition leaves it out. Its rating is there if it has one.
+    Excluded(Option<Row<'a>>),
+    Bad,
+}
+
 /// Reads one file's records.
 pub(crate) struct Decoder<'a> {
     pub member: &'a Member,
     pub layout: Layout,
     pub time: TimeFormat,
+    filter: Filter,
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
+    fn new(
+        member: &'a Member,
+        layout: Layout,
+        time: TimeFormat,
+        options: &Options,
+    ) -> Result<Self> {
+        let times = Times { format: &time, is_typed: layout.has_typed_times };
+        let filter = Filter::new(&options.conditions, &layout.tested, layout.columns, times);
+        Ok(Self { member, filter: filter.map_err(|problem| member.fault(problem))?, layout, time })
+    }
+
     /// Opens a file, decides how to read it, and hands it to `take`, unless it is empty.
     pub fn open<T>(
         member: &Member,
@@ -46,7 +68,7 @@ impl Decoder<'_> {
         let mut with_format = |known: Option<TimeFormat>, is_settled: bool| {
             member.read(monitor, |contents| {
                 let Some((mut table, layout)) =
-                    Table::open(member, contents, &options.columns, wants_others)?
+                    Table::open(member, contents, options, wants_others)?
                 else {
                     return Ok(Ok(None));
                 };
@@ -63,7 +85,7 @@ impl Decoder<'_> {
                 match <[_; 1]>::try_from(formats) {
                     Ok([time]) => take
                         .take()
-                        .map(|take| take(table, &Decoder { member, layout, time }))
+                        .map(|take| take(table, &Decoder::new(member, layout, time, options)?))
                         .transpose()
                         .map(Ok),
                     Err(formats) => settle(table, &layout, &formats, member, monitor).map(Err),
@@ -84,9 +106,45 @@ impl Decoder<'_> {
         self.layout.schema.slot(Role::Time).is_some_and(|slot| self.layout.labels[slot].is_some())
     }
 
-    /// Visits each record with its row, or `None` if it is bad, until `visit` fails.
+    /// Visits each record with what it is, until `visit` fails.
     #[inline]
     pub fn rows<E>(
+        &self,
+        chunk: &Chunk,
+        mut visit: impl FnMut(Decoded, &Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if !self.filter.is_empty() {
+            return self.filtered_rows(chunk, &mut visit);
+        }
+        self.all_rows(
+            chunk,
+            #[inline(always)]
+            |row, record| visit(row.map_or(Decoded::Bad, Decoded::Row), record),
+        )
+    }
+
+    fn filtered_rows<E>(
+        &self,
+        chunk: &Chunk,
+        visit: &mut dyn FnMut(Decoded, &Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.all_rows(chunk, |row, record| {
+            let decoded = match (record.cells.is_ok().then(|| self.matches(chunk, record)), row) {
+                (Some(Ok(true)), Some(row)) => Decoded::Row(row),
+                (Some(Ok(false)), _) => Decoded::Excluded(row),
+                _ => Decoded::Bad,
+            };
+            visit(decoded, record)
+        })
+    }
+
+    fn matches(&self, chunk: &Chunk, record: &Record) -> Result<bool, Unjudged> {
+        self.filter.holds(|column| chunk.cell(&self.layout, record, column))
+    }
+
+    /// Visits each record with its row, or `None` if it has none, whatever the conditions say.
+    #[inline]
+    fn all_rows<E>(
         &self,
         chunk: &Chunk,
         mut visit: impl FnMut(Option<Row>, &Record) -> Result<(), E>,
@@ -119,7 +177,10 @@ impl Decoder<'_> {
     #[cold]
     pub fn fault(&self, chunk: &Chunk, record: &Record) -> Error {
         let (column, problem) = match &record.cells {
-            Err(Malformed { column, problem }) => (column.clone(), problem.clone()),
+            Err(Malformed { column, problem, .. }) => (column.clone(), problem.clone()),
+            Ok(_) if let Err(Unjudged { column, problem }) = self.matches(chunk, record) => {
+                (Some(self.layout.label(column)), problem)
+            }
             Ok(cells) => {
                 let roles = self.layout.schema.roles().iter().zip(&self.layout.labels).zip(cells);
                 let mut complaints = roles.filter_map(|((&role, label), cell)| {
@@ -132,6 +193,17 @@ impl Decoder<'_> {
                 complaints.next().expect("a cell is wrong")
             }
         };
+        self.fault_at(chunk, record, column, &problem)
+    }
+
+    /// A problem with a record, and in a column if its label is given.
+    pub fn fault_at(
+        &self,
+        chunk: &Chunk,
+        record: &Record,
+        column: Option<String>,
+        problem: &str,
+    ) -> Error {
         let ((unit, number), column) =
             (chunk.locate(record.at), column.map(|column| format!(", {column}")));
         self.member.fault(format!("{unit} {number}{}: {problem}", column.unwrap_or_default()))
@@ -143,8 +215,9 @@ impl Decoder<'_> {
                 .is_none()
                 .then(|| format!("is text, not a message's id{}", unless("message"))),
             Role::Category | Role::Title | Role::Score | Role::Survey => None,
-            Role::Receiver | Role::Count if cell.is_empty() => None,
+            Role::Receiver | Role::Count if is_missing(cell) => None,
             _ if cell.is_empty() => Some("is empty".into()),
+            _ if role.is_id() && is_missing(cell) => Some("stands for a missing id".into()),
             Role::Count => count(cell).is_none().then(|| {
                 format!("is not a whole number from 0 to {}{}", u32::MAX, unless("count"))
             }),
@@ -159,17 +232,23 @@ impl Decoder<'_> {
     }
 }
 
-/// Where files were joined end to end, a byte-order mark may start a row.
+/// Whether a cell is empty, or is what databases, Spark and pandas write for no value. R's `NA` is
+/// not, since it is also a name and a country.
+#[inline]
+pub(crate) fn is_missing(cell: &[u8]) -> bool {
+    matches!(cell, b"" | b"\\N" | b"NULL" | b"null" | b"NaN" | b"nan")
+}
+
 #[inline]
 pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
-    let id = match cell {
-        [0xef, 0xbb, 0xbf, rest @ ..] => {
-            std::hint::cold_path();
-            rest
+    match cell {
+        // Nearly every id starts below all the first bytes that need a closer look.
+        [..b'N', ..] => (cell.len() <= LONGEST_ID).then_some(cell),
+        // Where files were joined end to end, a byte-order mark may start a row.
+        [0xef, 0xbb, 0xbf, id @ ..] | id => {
+            (!is_missing(id) && id.len() <= LONGEST_ID).then_some(id)
         }
-        _ => cell,
-    };
-    (1..=LONGEST_ID).contains(&id.len()).then_some(id)
+    }
 }
 
 fn unless(role: &str) -> String {
@@ -185,7 +264,7 @@ pub(crate) fn message(cell: &[u8]) -> Option<&[u8]> {
 /// A number of communications. It is 1 unless it is given.
 #[inline]
 pub(crate) fn count(cell: &[u8]) -> Option<u32> {
-    if matches!(cell, b"" | b"1") {
+    if cell == b"1" || is_missing(cell) {
         return Some(1);
     }
     // In `2.000`, the point could as well mark thousands.
@@ -201,7 +280,7 @@ pub(crate) fn rating(cell: &[u8]) -> Option<Rating> {
 
 /// `4,5`. With three digits after it, the comma could as well mark thousands.
 #[cold]
-fn with_decimal_comma(cell: &[u8]) -> Option<Rating> {
+pub(crate) fn with_decimal_comma(cell: &[u8]) -> Option<Rating> {
     let (whole, fraction) = str::from_utf8(cell).ok()?.split_once(',')?;
     Rating::parse(format!("{whole}.{fraction}").as_bytes()).filter(|_| fraction.len() != 3)
 }
@@ -222,7 +301,7 @@ fn guess(chunk: Option<&Chunk>, layout: &Layout) -> Result<Vec<TimeFormat>, Stri
     let mut sample = Vec::new();
     chunk.and_then(|chunk| {
         find_in_times(chunk, layout, |time| {
-            sample.extend((!time.is_empty()).then(|| time.to_vec()));
+            sample.extend((!is_missing(time)).then(|| time.to_vec()));
             (sample.len() == SAMPLE).then_some(())
         })
     });

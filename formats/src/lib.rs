@@ -1,35 +1,39 @@
 //! People's files to and from the column store.
 //!
-//! An [`Input`] is some files or a [`Frame`], each of which becomes a stream of records, whatever its format.
-//! [`read`] turns those into a store; [`filter`] passes them on to other files.
+//! An [`Input`] is some files or a [`Frame`], each of which becomes a stream of records, whatever
+//! its format. [`read`] turns those into a store, and [`split`] passes them on to other files.
 //! [`SideFiles`] say more of its users and items.
 
 mod assemble;
 mod compression;
+mod condition;
+mod cutoff;
 mod decode;
 mod export;
 mod frame;
+mod frame_times;
 mod input;
 mod numbers;
 mod options;
 mod read;
-mod rewind;
 mod roles;
 mod schema;
 mod side;
+mod stored;
 mod table;
-mod timelines;
 
+pub use assemble::Timelines;
 pub use compression::{Compression, extension};
+pub use cutoff::Cutoff;
 pub use decode::Row;
-pub use export::{Export, Exported, ParquetFile, export_store, filter, mask, push_text};
+pub use export::{Export, Exported, Format, ParquetFile, Sink, blame_row, mask, push_text, split};
 pub use frame::Frame;
+pub use frame_times::FrameTimes;
 pub use input::Input;
 pub use options::Options;
-pub use read::{Reading, read};
-pub use rewind::rewind;
+pub use read::{Reading, read, read_timelines};
 pub use side::{Answer, Labels, SideFiles, read_answers};
-pub use timelines::Timelines;
+pub use stored::rewind;
 
 use raisweep_common::{TimeFormat, TimeUnit, listed, quoted};
 use roles::ColumnChoice;

@@ -1,6 +1,8 @@
 //! What the user says about how to read files.
 
+use crate::condition::Condition;
 use crate::schema::Schema;
+use crate::table::Quote;
 use crate::{ColumnChoice, TimeFormat};
 
 /// How to read files. The default suits most.
@@ -10,6 +12,10 @@ pub struct Options {
     pub(crate) columns: ColumnChoice,
     /// The times' unit or format, if it isn't to be guessed.
     pub(crate) time: Option<TimeFormat>,
+    /// How fields are quoted, if that isn't to be worked out.
+    pub(crate) quote: Option<Quote>,
+    /// A row is read if all of these hold.
+    pub(crate) conditions: Vec<Condition>,
     pub(crate) skip_bad_rows: bool,
     /// The options as they were set.
     given: Vec<(&'static str, String)>,
@@ -17,7 +23,10 @@ pub struct Options {
 
 impl Options {
     /// The keys that [`Self::set`] takes. They are the command line's flags.
-    pub const KEYS: [&str; 4] = ["columns", "time-unit", "time-format", "skip-bad-rows"];
+    pub const KEYS: [&str; 6] =
+        ["columns", "time-unit", "time-format", "quote", Self::WHERE, "skip-bad-rows"];
+    /// The key whose flag may be given several times. Its text has a line for each.
+    pub const WHERE: &str = "where";
 
     /// Sets one option, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
@@ -27,6 +36,10 @@ impl Options {
             "columns" => self.columns = ColumnChoice::parse(Schema::Ratings, text)?,
             "time-unit" => self.time = Some(TimeFormat::Unit(text.parse()?)),
             "time-format" => self.time = Some(TimeFormat::Text(text.into())),
+            "quote" => self.quote = Some(text.parse()?),
+            Self::WHERE => {
+                self.conditions = text.split('\n').map(str::parse).collect::<Result<_, _>>()?
+            }
             _ => self.skip_bad_rows = text.parse().map_err(|_| "write true or false")?,
         }
         let is_time = |key: &str| key.starts_with("time");
@@ -35,9 +48,38 @@ impl Options {
         Ok(())
     }
 
-    /// The places of the user, the item, the rating and the time among columns with these names.
+    /// Among columns with these names: the places of the user, the item, the rating and the time,
+    /// and then of the columns that the conditions are about.
     pub fn find_columns(&self, names: &[String]) -> Result<Vec<usize>, String> {
-        Ok(self.columns.among(names)?.into_iter().flatten().collect())
+        let columns = self.columns.among(names, &[])?;
+        let tested = self.conditions.iter().map(|condition| condition.column(names, columns));
+        columns.into_iter().flatten().map(Ok).chain(tested).collect()
+    }
+
+    /// Whether only some rows are to be read.
+    pub fn has_conditions(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
+    /// The first option that a store can't honour, since its import did the reading. Side files are
+    /// read anew, so with any of those, only the columns are beyond use.
+    pub fn unused_by_store(&self, has_side_files: bool) -> Option<&'static str> {
+        self.given.iter().map(|&(key, _)| key).find(|&key| match key {
+            Self::WHERE | "skip-bad-rows" => false,
+            "columns" => true,
+            _ => !has_side_files,
+        })
+    }
+
+    /// The options for a store that was imported with these: those that side files may still need.
+    pub fn after_import(&self, has_side_files: bool) -> Self {
+        let mut left = Self::default();
+        for (key, text) in self.given.iter().filter(|_| has_side_files) {
+            if !matches!(*key, "columns" | Self::WHERE) {
+                left.set(key, text).expect("it was set before");
+            }
+        }
+        left
     }
 
     /// The options that, [set](Self::set) on the default, give these.

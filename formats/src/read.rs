@@ -1,16 +1,19 @@
-//! Reads an input's files, in parallel, into a store.
+//! Reads an input's files, in parallel, into a store or into timelines.
 
 use std::fmt;
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Mutex;
 
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result, Stage};
+use raisweep_common::decimal::grouped;
+use raisweep_common::store::{Store, Summary};
+use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp};
 use rayon::prelude::*;
 
-use crate::assemble::{Batch, Collector};
-use crate::decode::Decoder;
+use crate::assemble::{Batch, Collected, Collector};
+use crate::decode::{Decoded, Decoder};
 use crate::table::{Chunk, Record, Table};
-use crate::{Input, Options};
+use crate::{Input, Options, Timelines, stored};
 
 /// So many bad rows are described.
 const SHOWN: usize = 5;
@@ -20,27 +23,57 @@ const SHOWN: usize = 5;
 pub struct Reading {
     /// For each layout met: the first file that has it, how many do, and the layout in words.
     layouts: Vec<(String, usize, String)>,
+    /// The user's conditions, in words.
+    conditions: String,
+    /// The number of rows that the conditions left out.
+    pub excluded: u64,
     /// The number of bad rows that were skipped.
-    pub skipped: u64,
+    pub skipped_rows: u64,
+    /// The lines that they take, which are more where a row has a line end in quotes.
+    pub skipped_lines: u64,
     /// What is wrong with the first few.
     pub first_skipped: Vec<String>,
 }
 
 impl Reading {
-    /// For a file that is a store.
-    pub fn of_store(name: &str) -> Self {
-        Self { layouts: vec![(name.into(), 1, "a column store".into())], ..Self::default() }
+    fn new(options: &Options) -> Self {
+        let conditions = Vec::from_iter(options.conditions.iter().map(ToString::to_string));
+        Self { conditions: conditions.join(" and "), ..Self::default() }
     }
 
-    fn add(&mut self, decoder: &Decoder, bad: Vec<Bad>) {
+    /// For a file that is a store.
+    pub(crate) fn of_store(name: &Path, options: &Options) -> Self {
+        let layouts = vec![(name.display().to_string(), 1, "a column store".into())];
+        Self { layouts, ..Self::new(options) }
+    }
+
+    fn add(&mut self, decoder: &Decoder, passed: Vec<PassedOver>) {
         let layout = format!("{}, times in {}", decoder.layout.description, decoder.time);
         match self.layouts.iter_mut().find(|known| known.2 == layout) {
             Some(known) => known.1 += 1,
             None => self.layouts.push((decoder.member.name.display().to_string(), 1, layout)),
         }
-        self.skipped += bad.iter().map(|bad| bad.count).sum::<u64>();
+        for passed in &passed {
+            self.excluded += passed.excluded;
+            self.skipped_rows += passed.bad_rows;
+            self.skipped_lines += passed.bad_lines;
+        }
         let room = SHOWN - self.first_skipped.len();
-        self.first_skipped.extend(first_of(bad).take(room).map(|error| error.to_string()));
+        let first = in_order(passed.into_iter().flat_map(|passed| passed.first_bad));
+        self.first_skipped.extend(first.take(room).map(|error| error.to_string()));
+    }
+
+    /// Why an input that was read like this gave no row.
+    pub(crate) fn why_empty(&self) -> String {
+        match &self.first_skipped[..] {
+            _ if self.excluded > 0 => {
+                let (rows, conditions) = (grouped(self.excluded), &self.conditions);
+                format!("none of its {rows} rows meets --where {conditions}")
+            }
+            [example, ..] => format!("every row is bad; the first is {example}"),
+            [] if self.layouts.is_empty() => "the file is empty".into(),
+            [] => "the file has columns, but no ratings".into(),
+        }
     }
 }
 
@@ -50,38 +83,80 @@ impl fmt::Display for Reading {
             let more = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
             write!(f, "{}{file}{more}, {layout}", if at > 0 { "; " } else { "" })?;
         }
+        if !self.conditions.is_empty() {
+            let (conditions, rows) = (&self.conditions, grouped(self.excluded));
+            write!(f, ", where {conditions} (which leaves out {rows} of the rows)")?;
+        }
         Ok(())
     }
 }
 
-/// The bad rows that one thread met: how many, and the first few with their lines.
+/// The records that one thread met, and didn't take. Errors come with their lines.
 #[derive(Default)]
-struct Bad {
-    count: u64,
-    first: Vec<(u64, Error)>,
+struct PassedOver {
+    excluded: u64,
+    bad_rows: u64,
+    bad_lines: u64,
+    first_bad: Vec<(u64, Error)>,
+    /// A bad row that ends the reading.
+    fatal: Option<(u64, Error)>,
 }
 
-impl Bad {
+impl PassedOver {
+    /// Fails if the reading can't go on.
     #[cold]
-    fn add(&mut self, decoder: &Decoder, chunk: &Chunk, record: &Record) {
-        self.count += 1;
-        if self.first.len() < SHOWN {
-            self.first.push((chunk.locate(record.at).1, decoder.fault(chunk, record)));
+    fn add_bad(&mut self, reader: &Reader, chunk: &Chunk, record: &Record) -> Result<(), ()> {
+        let (line, fault) = (|| chunk.locate(record.at).1, || reader.decoder.fault(chunk, record));
+        if record.is_fatal() || !reader.skips {
+            self.fatal =
+                Some((line(), if record.is_fatal() { fault() } else { with_remedy(fault()) }));
+            return Err(());
         }
+        self.bad_rows += 1;
+        self.bad_lines += record.lines();
+        if self.first_bad.len() < SHOWN {
+            self.first_bad.push((line(), fault()));
+        }
+        Ok(())
     }
 }
 
-fn first_of(bad: Vec<Bad>) -> impl Iterator<Item = Error> {
-    let mut all: Vec<_> = bad.into_iter().flat_map(|bad| bad.first).collect();
+fn in_order(errors: impl Iterator<Item = (u64, Error)>) -> impl Iterator<Item = Error> {
+    let mut all = Vec::from_iter(errors);
     all.sort_by_key(|&(line, _)| line);
     all.into_iter().map(|(_, error)| error)
 }
 
-/// Reads the files as one dataset. It holds only their ratings in memory, whatever else they have.
+/// Opens a store, or reads the files as one dataset. It holds only their ratings in memory,
+/// whatever else they have.
 pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Store, Reading)> {
+    if let Some(path) = input.store()? {
+        return stored::open(path, options, monitor);
+    }
+    let (rows, reading) = collect(input, options, monitor)?;
+    let store = rows.into_store(&input.members[0].name, monitor)?;
+    check_not_all_in_1970(input, options, store.summary()).map(|()| (store, reading))
+}
+
+/// Likewise, for a command that has no use for the ratings' values.
+pub fn read_timelines(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Timelines, Reading)> {
+    if let Some(path) = input.store()? {
+        let (store, reading) = stored::open(path, options, monitor)?;
+        return Ok((Timelines::of_store(store)?, reading));
+    }
+    let (rows, reading) = collect(input, options, monitor)?;
+    let lines = rows.into_timelines(monitor)?;
+    check_not_all_in_1970(input, options, lines.summary()).map(|()| (lines, reading))
+}
+
+fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Collected, Reading)> {
     let first =
         input.members.first().ok_or_else(|| Error::Request("there is no file to read".into()))?;
-    let (collector, mut reading) = (Collector::default(), Reading::default());
+    let (collector, mut reading) = (Collector::default(), Reading::new(options));
     // Each thread keeps its buffers from one file to the next, for there may be thousands.
     let batches: Vec<_> =
         (0..rayon::current_num_threads()).map(|_| Mutex::new(Batch::new(&collector))).collect();
@@ -94,19 +169,18 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
                 skips: options.skip_bad_rows,
                 monitor,
             };
-            let bad = rayon::broadcast(|thread| {
+            let results = rayon::broadcast(|thread| {
                 let result = reader
                     .read_some(&mut batches[thread.index()].lock().expect("no reader panics"));
                 result.inspect_err(|_| reader.abandon())
             });
             // Chunks are handed out in order, so the file's first bad row is among those met.
-            let (bad, failures): (Vec<_>, Vec<_>) = bad.into_iter().partition(Result::is_ok);
-            let bad: Vec<_> = bad.into_iter().flatten().collect();
-            if !options.skip_bad_rows && bad.iter().any(|bad| bad.count > 0) {
-                return Err(with_remedy(first_of(bad).next().expect("there is a bad row")));
-            }
+            let (passed, failures): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
+            let mut passed: Vec<_> = passed.into_iter().flatten().collect();
+            let fatal = in_order(passed.iter_mut().filter_map(|passed| passed.fatal.take())).next();
+            fatal.map_or(Ok(()), Err)?;
             failures.into_iter().try_for_each(|failure| failure.map(drop))?;
-            reading.add(decoder, bad);
+            reading.add(decoder, passed);
             Ok(())
         })?;
     }
@@ -114,15 +188,39 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
     batches
         .into_par_iter()
         .for_each(|batch| batch.into_inner().expect("no reader panics").finish());
+    let rows = collector.finish(&first.name)?.ok_or_else(|| first.fault(reading.why_empty()))?;
+    Ok((rows, reading))
+}
 
-    match (collector.finish(&first.name, monitor)?, &reading.first_skipped[..]) {
-        (Some(store), _) => Ok((store, reading)),
-        (None, [example, ..]) => {
-            Err(first.fault(format!("every row is bad; the first is {example}")))
-        }
-        (None, []) if reading.layouts.is_empty() => Err(first.fault("the file is empty")),
-        (None, []) => Err(first.fault("the file has columns, but no ratings")),
+fn check_not_all_in_1970(input: &Input, options: &Options, summary: &Summary) -> Result<()> {
+    match mistaken_unit(summary.oldest, summary.newest).filter(|_| options.time.is_none()) {
+        Some(problem) => Err(input.members[0].fault(problem)),
+        None => Ok(()),
     }
+}
+
+/// What is wrong, if times with this span are Unix times that were made into dates in too small a
+/// unit, as pandas' `to_datetime` does with seconds unless it is told.
+pub(crate) fn mistaken_unit(oldest: Timestamp, newest: Timestamp) -> Option<String> {
+    /// From 1973 to 2100.
+    const LIKELY: Range<i64> = Timestamp::LIMIT / 1_000..4_102_444_800_000;
+    let mistakes = [
+        (1_000, "seconds taken for milliseconds, or milliseconds for microseconds"),
+        (1_000_000, "milliseconds taken for nanoseconds, or seconds for microseconds"),
+        (1_000_000_000, "seconds taken for nanoseconds"),
+    ];
+    let fits = |factor| {
+        [oldest, newest].iter().all(|time| LIKELY.contains(&time.0.saturating_mul(factor)))
+    };
+    let (factor, mistake) = mistakes.into_iter().find(|&(factor, _)| fits(factor))?;
+    let meant = Timestamp(newest.0 * factor).to_string();
+    Some(format!(
+        "all times lie in the first weeks of 1970, up to {newest}. They are likely Unix {mistake}, \
+         and so end in {}. Convert them again with the right unit, as in pandas' \
+         to_datetime(column, unit=\"s\"), or keep them as numbers. If they are right, give \
+         --time-format",
+        &meant[..4]
+    ))
 }
 
 pub(crate) fn with_remedy(error: Error) -> Error {
@@ -156,24 +254,24 @@ impl Reader<'_, '_> {
         *self.table.lock().expect("no reader panics") = None;
     }
 
-    fn read_some(&self, batch: &mut Batch) -> Result<Bad> {
-        let (decoder, mut bad, mut done) = (self.decoder, Bad::default(), None);
+    fn read_some(&self, batch: &mut Batch) -> Result<PassedOver> {
+        let (mut passed, mut done) = (PassedOver::default(), None);
         while let Some(chunk) = self.next(done)? {
-            let whole = decoder.rows(
+            let whole = self.decoder.rows(
                 &chunk,
                 #[inline(always)]
-                |row, record| {
-                    let Some(row) = row else {
-                        bad.add(decoder, &chunk, record);
-                        return if self.skips { Ok(()) } else { Err(()) };
-                    };
-                    batch.push(row);
+                |decoded, record| {
+                    match decoded {
+                        Decoded::Row(row) => batch.push(row),
+                        Decoded::Excluded(_) => passed.excluded += 1,
+                        Decoded::Bad => return passed.add_bad(self, &chunk, record),
+                    }
                     Ok(())
                 },
             );
             whole.unwrap_or_else(|()| self.abandon());
             done = Some(chunk);
         }
-        Ok(bad)
+        Ok(passed)
     }
 }

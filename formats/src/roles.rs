@@ -1,6 +1,7 @@
 //! Which of a file's columns has which role.
 
-use crate::schema::{Columns, Role, SLOTS, Schema};
+use crate::input::Partition;
+use crate::schema::{Columns, Role, SLOTS, Schema, in_words};
 use crate::{listed, quoted};
 
 const NO_TIMES: &str = "the file has no times, and without them there are no pauses to find";
@@ -65,75 +66,117 @@ impl ColumnChoice {
             || self.schema.roles().iter().any(|role| role.tier(field).is_some())
     }
 
-    /// Each role's column among these names.
-    pub fn among(&self, names: &[impl AsRef<[u8]>]) -> Result<Columns, String> {
-        let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-        self.each(names.len(), |role, wanted, is_required| {
-            let rank = |name: &[u8]| match wanted.map(str::as_bytes) {
-                Some(wanted) => {
-                    wanted.eq_ignore_ascii_case(name).then_some(usize::from(wanted != name))
-                }
-                None => role.tier(name),
-            };
-            let best = names.iter().filter_map(|name| rank(name)).min();
-            let is_best = |&at: &usize| best.is_some() && rank(names[at]) == best;
-            let found: Vec<_> = (0..names.len()).filter(is_best).collect();
-            let (all, remedy) = (listed(&names), self.remedy(role));
-            Err(match (&found[..], wanted) {
-                (&[only], _) => return Ok(Some(only)),
-                ([], Some(wanted)) => format!("{}, but the columns are {all}", self.names(wanted)),
-                ([], None) if !is_required => return Ok(None),
-                ([], None) if role == Role::Time => {
-                    format!("{NO_TIMES}. The columns are {all}; if one is the time, {remedy}")
-                }
-                ([], None) => {
-                    format!("none of the columns {all} has a usual name for the {role}; {remedy}")
-                }
-                _ => {
-                    let rivals = listed(found.iter().map(|&at| names[at]));
-                    format!("the columns {rivals} could each be the {role}; {remedy}")
-                }
-            })
-        })
+    /// Each role's column among these names. Partitions are numbered after them, and get a role
+    /// only if no name fits it.
+    pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<Columns, String> {
+        let (columns, missing) =
+            self.each(names.len(), partitions, |role, wanted| self.find(role, wanted, names))?;
+        let all = listed(names.iter().chain(partitions.iter().map(|partition| &partition.key)));
+        let remedy = self.remedy(&missing);
+        match (&missing[..], missing.iter().find_map(|&role| self.wanted(role))) {
+            ([], _) => Ok(columns),
+            (_, Some(wanted)) => Err(format!("{}, but the columns are {all}", self.names(wanted))),
+            ([Role::Time], _) => {
+                Err(format!("{NO_TIMES}. The columns are {all}; if one is the time, {remedy}"))
+            }
+            _ => Err(format!(
+                "none of the columns {all} has a usual name for the {}; {remedy}",
+                in_words(&missing)
+            )),
+        }
     }
 
     /// Each role's column in a file without names. `order` is that of its columns, if it is plain.
-    pub fn unnamed(&self, width: usize, order: Option<&[Role]>) -> Result<Columns, String> {
-        self.each(width, |role, wanted, is_required| {
-            let unclear = format!("there are {width} columns and no header, so it is unclear");
-            Err(match (wanted, order, self.schema) {
-                (Some(wanted), ..) => {
-                    format!("{}, but the file has no header; give positions", self.names(wanted))
-                }
-                _ if !is_required && !self.is_empty() => return Ok(None),
-                (_, Some(order), _) => return Ok(order.iter().position(|&own| own == role)),
-                (.., Schema::Ratings) if width < 4 => format!(
-                    "{NO_TIMES}. It has {width} columns, and needs the {}",
-                    self.schema.needs()
-                ),
-                (.., Schema::Ratings) => format!(
-                    "{unclear} which is the {role}; give their positions, \
-                     as in --columns user=1,item=2,rating={},time={width}",
-                    width - 1
-                ),
-                (.., Schema::Communications) => format!(
-                    "{unclear} what they hold; give their positions, \
-                     as in --social-columns sender=1,receiver=2,count=3"
-                ),
-                _ => format!("{unclear} which are the {}; add a header", self.schema.needs()),
-            })
+    pub fn unnamed(
+        &self,
+        width: usize,
+        order: Option<&[Role]>,
+        partitions: &[Partition],
+    ) -> Result<Columns, String> {
+        let is_time = |partition: &Partition| {
+            self.wanted(Role::Time).is_some() || Role::Time.tier(partition.key.as_bytes()).is_some()
+        };
+        let lacks_only_time = (self.schema, width) == (Schema::Ratings, 3);
+        let order = order
+            .or((lacks_only_time && partitions.iter().any(is_time))
+                .then(|| &self.schema.roles()[..3]));
+        let is_required = |role| self.schema.slot(role) < Some(self.schema.required());
+        let (columns, missing) = self.each(width, partitions, |role, wanted| {
+            let is_usual = wanted.is_none() && (is_required(role) || self.is_empty());
+            Ok(order
+                .filter(|_| is_usual)
+                .and_then(|order| order.iter().position(|&own| own == role)))
+        })?;
+        let unclear = format!("there are {width} columns and no header, so it is unclear");
+        Err(match (missing.iter().find_map(|&role| self.wanted(role)), self.schema) {
+            _ if missing.is_empty() => return Ok(columns),
+            (Some(wanted), _) => {
+                format!("{}, but the file has no header; give positions", self.names(wanted))
+            }
+            (_, Schema::Ratings) if width < 4 => {
+                format!("{NO_TIMES}. It has {width} columns, and needs the {}", self.schema.needs())
+            }
+            (_, Schema::Ratings) => format!(
+                "{unclear} which is the {}; give their positions, \
+                 as in --columns user=1,item=2,rating={},time={width}",
+                in_words(&missing),
+                width - 1
+            ),
+            (_, Schema::Communications) => format!(
+                "{unclear} what they hold; give their positions, \
+                 as in --social-columns sender=1,receiver=2,count=3"
+            ),
+            _ => format!("{unclear} which are the {}; add a header", self.schema.needs()),
         })
     }
 
-    /// `find` is asked about each role that has no position: with the name given for it, and whether
-    /// it is required.
+    /// The name that the user gave for a role.
+    fn wanted(&self, role: Role) -> Option<&str> {
+        match &self.picks[self.schema.slot(role)?] {
+            Some(Pick::Name(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The name that fits a role best: the `wanted` one, or else a usual one.
+    fn find(
+        &self,
+        role: Role,
+        wanted: Option<&str>,
+        names: &[String],
+    ) -> Result<Option<usize>, String> {
+        let rank = |name: &String| match wanted {
+            Some(wanted) => {
+                wanted.eq_ignore_ascii_case(name).then_some(usize::from(wanted != name))
+            }
+            None => role.tier(name.as_bytes()),
+        };
+        let best = names.iter().filter_map(rank).min();
+        let is_best = |&at: &usize| best.is_some() && rank(&names[at]) == best;
+        match Vec::from_iter((0..names.len()).filter(is_best))[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            ref rivals => Err(format!(
+                "the columns {} could each be the {role}; {}",
+                listed(rivals.iter().map(|&at| &names[at])),
+                self.remedy(&[role])
+            )),
+        }
+    }
+
+    /// Each role's column, and the roles that must have one but don't. `find` is asked about each
+    /// role that has no position, with any name given for it.
     fn each(
         &self,
         width: usize,
-        find: impl Fn(Role, Option<&str>, bool) -> Result<Option<usize>, String>,
-    ) -> Result<Columns, String> {
-        let (mut columns, roles) = (Columns::default(), self.schema.roles());
+        partitions: &[Partition],
+        find: impl Fn(Role, Option<&str>) -> Result<Option<usize>, String>,
+    ) -> Result<(Columns, Vec<Role>), String> {
+        let (mut columns, mut missing, roles) =
+            (Columns::default(), Vec::new(), self.schema.roles());
+        let keys = Vec::from_iter(partitions.iter().map(|partition| partition.key.clone()));
         for (slot, &role) in roles.iter().enumerate() {
+            let wanted = self.wanted(role);
             columns[slot] = match &self.picks[slot] {
                 Some(Pick::Position(position)) if *position < width => Some(*position),
                 Some(Pick::Position(position)) => {
@@ -142,13 +185,17 @@ impl ColumnChoice {
                         "{flag} has {role}={number}, but there are {width} columns"
                     ));
                 }
-                Some(Pick::Name(name)) => find(role, Some(name), true)?,
                 Some(Pick::Nothing) => None,
-                None => find(role, None, slot < self.schema.required())?,
+                Some(Pick::Name(_)) | None => match find(role, wanted)? {
+                    None => self.find(role, wanted, &keys)?.map(|at| width + at),
+                    found => found,
+                },
             };
-            if let Some(column) = columns[slot]
-                && let Some(other) = columns[..slot].iter().position(|&own| own == Some(column))
-            {
+            let Some(column) = columns[slot] else {
+                missing.extend((slot < self.schema.required() || wanted.is_some()).then_some(role));
+                continue;
+            };
+            if let Some(other) = columns[..slot].iter().position(|&own| own == Some(column)) {
                 let (number, other) = (column + 1, roles[other]);
                 let flag = self.schema.flag().unwrap_or("a header");
                 return Err(format!(
@@ -156,17 +203,25 @@ impl ColumnChoice {
                 ));
             }
         }
-        Ok(columns)
+        Ok((columns, missing))
     }
 
     fn names(&self, wanted: &str) -> String {
         format!("{} names {}", self.schema.flag().unwrap_or_default(), quoted(wanted.as_bytes()))
     }
 
-    fn remedy(&self, role: Role) -> String {
+    fn remedy(&self, roles: &[Role]) -> String {
+        let them = if roles.len() == 1 { "it" } else { "them" };
+        let each = |spell: fn(&Role) -> String, between| {
+            Vec::from_iter(roles.iter().map(spell)).join(between)
+        };
         match self.schema.flag() {
-            Some(flag) => format!("name it with {flag} {role}=NAME"),
-            None => format!("call it \"{role}\" in the header"),
+            Some(flag) => {
+                format!("name {them} with {flag} {}", each(|role| format!("{role}=NAME"), ","))
+            }
+            None => {
+                format!("call {them} {} in the header", each(|role| format!("\"{role}\""), " and "))
+            }
         }
     }
 }

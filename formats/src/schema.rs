@@ -72,11 +72,16 @@ impl Schema {
 
     /// `user, item, rating and time`
     pub fn needs(self) -> String {
-        let names: Vec<_> = self.roles()[..self.required()].iter().map(Role::to_string).collect();
-        match &names[..] {
-            [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-            _ => names.concat(),
-        }
+        in_words(&self.roles()[..self.required()])
+    }
+}
+
+/// `user, item and time`
+pub(crate) fn in_words(roles: &[Role]) -> String {
+    let names: Vec<_> = roles.iter().map(Role::to_string).collect();
+    match &names[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => names.concat(),
     }
 }
 
@@ -98,6 +103,10 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    pub fn is_id(self) -> bool {
+        matches!(self, Self::User | Self::Item | Self::Sender | Self::Receiver)
+    }
+
     /// The usual names, in lower case and without punctuation, in tiers. Of two columns, the one
     /// from the earlier tier wins; within a tier, the file is ambiguous.
     fn names(self) -> &'static [&'static str] {
@@ -114,13 +123,20 @@ impl Role {
                 "parentasin",
                 "iid itemidx movieid productid asin bookid businessid gameid",
                 "movie product book isbn",
+                "recipeid videoid animeid beerid songid trackid appid",
             ],
-            Self::Rating => &["rating", "ratings stars overall", "score"],
+            Self::Rating => &[
+                "rating",
+                "ratings stars overall",
+                "score",
+                "starrating reviewscore reviewoverall userrating",
+            ],
             Self::Time => &[
                 "timestamp",
                 "unixreviewtime unixtime unixtimestamp ts epoch",
                 "datetime ratedat createdat sentat created sent senttime timesent sendtime datesent sentdate",
                 "time date reviewtime reviewdate",
+                "dateadded daterated ratingdate",
             ],
             Self::Sender => &[
                 "sender",

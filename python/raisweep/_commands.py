@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 import pyarrow as pa
 
 from raisweep._datasets import Data, Dataset, Table, call, in_memory, rows
-from raisweep._options import FilePath, Grid, Option, Value, refuse
+from raisweep._options import FilePath, Grid, Option, Value, refuse, settled
 
 SomeTable = TypeVar("SomeTable", bound=Table)
 
@@ -18,7 +18,7 @@ def prune(data: FilePath, rai: Value | None = None, **options: Option) -> dict[s
 @overload
 def prune(data: SomeTable, rai: Value | None = None, **options: Option) -> SomeTable: ...
 def prune(data: Data, rai: Value | None = None, **options: Option) -> Any:
-    """Drop each user's ratings from before their last long pause, and older rows of repeated pairs.
+    """Drop each user's rows from before their last long pause.
 
     Args:
         data: A table, or a path together with `out=`.
@@ -27,12 +27,12 @@ def prune(data: Data, rai: Value | None = None, **options: Option) -> Any:
 
     Returns:
         For a table, its surviving rows as the same kind of table, with their order, other columns
-        and index. For a path, the counts that `--json` prints.
+        and index. Bad rows, and rows that `where=` leaves out, stay. For a path, the counts that `--json` prints.
     """
-    options = {**options, "rai": rai}
+    options = settled({**options, "rai": rai})
     if isinstance(data, str | os.PathLike):
         return json.loads(call("prune", [Dataset.of(data, options)], options).run())
-    refuse(options, ["out", "dropped", "dry_run"], "a table, whose surviving rows are returned")
+    refuse(options, ["out", "dropped", "overwrite", "dry_run"], "a table, whose rows are returned")
     table = in_memory(data)
     mask = call("prune", [Dataset.of(table, options)], {**options, "dry_run": True}).mask()
     return rows(table, mask)
@@ -49,8 +49,8 @@ def inspect(data: Data, rai: Grid | None = None, **options: Option) -> dict[str,
     Returns:
         What `--json` prints.
     """
-    text = call("inspect", [Dataset.of(data, options)], {**options, "rai": rai}).run()
-    return dict(json.loads(text))
+    options = settled({**options, "rai": rai})
+    return dict(json.loads(call("inspect", [Dataset.of(data, options)], options).run()))
 
 
 def recommend(
@@ -67,5 +67,5 @@ def recommend(
         An Arrow table of `user`, `rank`, `item`, `prediction` and `neighbours`. Ids are text.
     """
     # With --json the command keeps the rows, even if it writes them to a file too.
-    options = {"all": user is None, **options, "user": user, "json": True}
+    options = settled({"all": user is None, **options, "user": user, "json": True})
     return call("recommend", [Dataset.of(data, options)], options).lists()

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from raisweep import _native
 from raisweep._errors import DataError
-from raisweep._options import FilePath, Options, flags, spelled
+from raisweep._options import FilePath, Options, flags
 
 
 class Table(Protocol):
@@ -31,9 +31,11 @@ class Dataset:
     """What stands for it on the command line."""
     name: str | None = None
     table: pa.Table | None = None
-    """It has all the columns, but only the four that are read need have their values."""
+    """It has all the columns, but only those that are read need have their values."""
     id_types: tuple[pa.DataType, ...] = ()
     """Those of the table's users and items."""
+    is_imported: bool = False
+    """Whether it is a store that was made with the command's own options for reading."""
 
     @staticmethod
     def of(data: Data, options: Options, name: str | None = None) -> "Dataset":
@@ -43,8 +45,8 @@ class Dataset:
         table = in_memory(data)
         is_arrow = isinstance(table, pa.Table | pa.RecordBatch)
         names = [str(label) for label in (table.column_names if is_arrow else table.columns)]
-        chosen = options.get("columns")
-        read = _native.find_columns(names, None if chosen is None else spelled(chosen))
+        choosing = {key: options.get(key) for key in ("columns", "where", "plan")}
+        read = _native.find_columns(names, flags(choosing))
         # Other columns may be slow to convert, or impossible. Blanks keep the positions.
         columns = [pa.nulls(len(table))] * len(names)
         for at in read:
@@ -56,7 +58,7 @@ class Dataset:
 def call(command: str, datasets: Sequence[Dataset], options: Options) -> _native.Call:
     """Understand a command, without running it yet."""
     words = [command, *flags(options), "--", *(dataset.word for dataset in datasets)]
-    given = [(dataset.name, dataset.table) for dataset in datasets]
+    given = [(dataset.name, dataset.table, dataset.is_imported) for dataset in datasets]
     return _native.Call(words, given, bool(options.get("quiet")))
 
 

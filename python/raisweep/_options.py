@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, TypeAlias
 
 from raisweep._errors import RequestError
@@ -10,7 +10,7 @@ from raisweep._errors import RequestError
 FilePath: TypeAlias = str | os.PathLike[str]
 Value: TypeAlias = str | float | timedelta
 Grid: TypeAlias = Value | Iterable[Value]
-Option: TypeAlias = Grid | FilePath | Mapping[str, str | int] | None
+Option: TypeAlias = Grid | FilePath | date | Mapping[str, str | int] | None
 Options: TypeAlias = Mapping[str, Option]
 
 
@@ -23,8 +23,8 @@ def flags(options: Options) -> list[str]:
             words += [flag] if value else []
         elif value is None:
             continue
-        elif keyword == "user":
-            words += [f"{flag}={user}" for user in _each(value)]
+        elif keyword in ("user", "where"):
+            words += [f"{flag}={one}" for one in _each(value)]
         else:
             words.append(f"{flag}={spelled(value, '..' if keyword == 'scale' else ',')}")
     return words

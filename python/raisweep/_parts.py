@@ -11,7 +11,6 @@ from raisweep._native import Scratch
 from raisweep._options import Options, spelled
 
 PATHS = ["out", "predictions", "plan", "social", "categories", "interests"]
-FOR_IMPORT = ["columns", "time_unit", "time_format", "skip_bad_rows", "threads"]
 
 
 def run_parts(
@@ -30,9 +29,9 @@ def run_parts(
             if dataset.table is not None:
                 path = scratch / f"{at}.store"
                 path.touch(0o600)  # The store keeps the mode of the file that it replaces.
-                reading = {key: options.get(key) for key in FOR_IMPORT}
-                call("import", [dataset], {**reading, "out": path, "quiet": True}).run()
-            shared.append(Dataset(str(path.absolute()), name))
+                sweep.import_table(at, path)
+            is_imported = dataset.table is not None
+            shared.append(Dataset(str(path.absolute()), name, is_imported=is_imported))
         futures = []
         try:
             for number in range(1, count + 1):

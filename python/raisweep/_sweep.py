@@ -89,7 +89,7 @@ def compare(
         DataError: The data is wrong, or doesn't suit the options.
     """
     refuse(options, COMMAND_LINE_ONLY, "raisweep.compare")
-    given = _named(data)
+    given, options = _named(data), settled(options)
     datasets = [Dataset.of(one, options, label) for label, one in given]
 
     def predict(at: int, train: pa.Table, test: pa.Table) -> list[float]:

@@ -9,7 +9,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyArray, PyRecordBatchReader, PyTable};
 use raisweep::Request;
-use raisweep_engine::{Comparison, Frame, Rebuild, Round};
+use raisweep_engine::{Comparison, Data, Frame, Import, Rebuild, Round};
 
 use crate::caller;
 use crate::errors::raised;
@@ -23,28 +23,28 @@ pub struct Call {
 
 #[pymethods]
 impl Call {
-    /// `datasets` has any name and any table for each dataset among the words.
+    /// `datasets` has, for each dataset among the words: any name, any table, and whether it is a
+    /// store from [`Self::import_table`].
     #[new]
     fn new(
         words: Vec<OsString>,
-        datasets: Vec<(Option<String>, Option<PyRecordBatchReader>)>,
+        datasets: Vec<(Option<String>, Option<PyRecordBatchReader>, bool)>,
         quiet: bool,
     ) -> PyResult<Self> {
         let mut request = Request::parse(words).map_err(raised)?;
-        for (at, (name, table)) in datasets.into_iter().enumerate() {
+        for (at, (name, table, is_imported)) in datasets.into_iter().enumerate() {
             let frame = table.map(frame).transpose()?;
             let data = match &mut request {
                 Request::Sweep(sweep, _) => &mut sweep.data[at],
                 Request::Prune(prune) => &mut prune.data,
                 Request::Inspect(inspect) => &mut inspect.data,
                 Request::Recommend(recommend) => &mut recommend.data,
-                Request::Import(import) => {
-                    import.frame = frame;
-                    break;
-                }
                 Request::Report(_) => break,
             };
             data.frame = frame;
+            if is_imported {
+                data.options = data.options.after_import(data.side.paths().next().is_some());
+            }
             if let Some(name) = name {
                 data.name = name;
             }
@@ -56,6 +56,15 @@ impl Call {
     fn sources(&self) -> PyResult<Vec<(String, PathBuf)>> {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         Ok(sweep.data.iter().map(|data| (data.name.clone(), data.path.clone())).collect())
+    }
+
+    /// For `sweep`: makes a store of the table that is its dataset at this place.
+    fn import_table(&self, py: Python, place: usize, out: PathBuf) -> PyResult<()> {
+        let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
+        let (Data { frame, options, .. }, threads) =
+            (sweep.data[place].clone(), sweep.resources.threads);
+        let import = Import { files: Vec::new(), frame, options, out, overwrite: false, threads };
+        caller::run(py, true, |monitor, _| import.run(monitor))
     }
 
     /// For `sweep`: its output folder, which a plan file may have given.
@@ -91,7 +100,6 @@ impl Call {
             Request::Prune(prune) => Ok(prune.run(monitor)?.to_json()),
             Request::Inspect(inspect) => Ok(inspect.run(monitor)?.to_json()),
             Request::Recommend(recommend) => recommend.run(monitor).map(nothing),
-            Request::Import(import) => import.run(monitor).map(nothing),
             Request::Report(rebuild) => rebuild.run(monitor).map(nothing),
         })
     }

@@ -16,7 +16,8 @@ mod _native {
     use std::ffi::OsString;
 
     use pyo3::prelude::*;
-    use raisweep_engine::{Error, Frame, ReadOptions, Report};
+    use raisweep::Request;
+    use raisweep_engine::{Error, Frame, Report};
 
     #[pymodule_export]
     use crate::call::Call;
@@ -37,13 +38,19 @@ mod _native {
         py.detach(|| raisweep::main(words))
     }
 
-    /// The places of the user, the item, the rating and the time among a table's columns.
+    /// The places of the user, the item, the rating and the time among a table's columns, and
+    /// then those that conditions are about. `flags` are a sweep's.
     #[pyfunction]
-    fn find_columns(names: Vec<String>, columns: Option<&str>) -> PyResult<Vec<usize>> {
-        let mut options = ReadOptions::default();
-        let chosen = columns.map_or(Ok(()), |text| options.set("columns", text));
-        chosen.map_err(|problem| raised(Error::Request(format!("--columns: {problem}"))))?;
-        options.find_columns(&names).map_err(Error::data(Frame::LABEL.as_ref())).map_err(raised)
+    fn find_columns(names: Vec<String>, flags: Vec<OsString>) -> PyResult<Vec<usize>> {
+        let words = ["sweep".into(), Frame::LABEL.into()].into_iter().chain(flags).collect();
+        let Request::Sweep(sweep, _) = Request::parse(words).map_err(raised)? else {
+            unreachable!("the words start with `sweep`")
+        };
+        sweep.data[0]
+            .options
+            .find_columns(&names)
+            .map_err(Error::data(Frame::LABEL.as_ref()))
+            .map_err(raised)
     }
 
     /// A `report.json` as the document of `--json`, as text, and as charts.

@@ -104,7 +104,8 @@ impl Inspection {
         let object = json!({
             "dataset": name,
             "read": reading.to_string(),
-            "bad_rows": reading.skipped,
+            "bad_rows": reading.skipped_lines,
+            "excluded_rows": reading.excluded,
             "users": summary.users,
             "items": summary.items,
             "ratings": summary.ratings,

@@ -42,7 +42,7 @@ pub use inspection::{Counts, Inspection, Removal};
 pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
 pub use page::ReportFile;
 pub use predictions::PredictionRows;
-pub use pruning::Pruning;
+pub use pruning::{Pruning, UserCut};
 pub use reach::Reach;
 pub use reading::describe;
 pub use tour::Tour;

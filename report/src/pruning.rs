@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use raisweep_common::Setting;
 use raisweep_common::store::Summary;
+use raisweep_common::{Setting, Timestamp};
+use raisweep_formats::Reading;
 use serde_json::json;
 
 use crate::number::{counted, grouped, percent};
@@ -15,11 +16,13 @@ use crate::text::paragraph;
 pub struct Pruning {
     /// The cut.
     pub setting: Setting,
+    /// For a cut by age, the time from which ages count.
+    pub as_of: Option<Timestamp>,
     /// Whether nothing was written.
     pub is_dry_run: bool,
     /// The number of users.
     pub users: u64,
-    /// Those who lost ratings.
+    /// Those who lost rows.
     pub users_cut: u64,
     /// Those who have one rating left.
     pub users_with_one: u64,
@@ -27,13 +30,19 @@ pub struct Pruning {
     pub users_cut_to_one: u64,
     /// Those who have none left, which only a limit on age can cause.
     pub users_with_none: u64,
-    /// The ratings of the input, a repeated pair counting once.
+    /// All rows of the input.
+    pub rows_before: u64,
+    /// The rows that are kept. All others are dropped.
+    pub rows_after: u64,
+    /// The ratings that were judged, a repeated pair counting once.
     pub ratings_before: u64,
-    /// The ratings, and so the rows, that survive.
+    /// Those that survive.
     pub ratings_after: u64,
-    /// The older rows of repeated pairs, which are dropped too.
+    /// The input's older rows of repeated pairs, which are cut like any other.
     pub superseded: u64,
-    /// The bad rows, which are in neither file.
+    /// The rows that a condition left out, which are kept.
+    pub excluded: u64,
+    /// The lines of bad rows, which are kept too.
     pub skipped: u64,
     /// The size of the input.
     pub bytes_before: u64,
@@ -41,31 +50,62 @@ pub struct Pruning {
     pub bytes_after: u64,
 }
 
+/// What a cut does to one user.
+#[derive(Debug, Clone, Copy)]
+pub struct UserCut {
+    /// The number of their items.
+    pub ratings_before: usize,
+    /// Those that survive.
+    pub ratings_after: usize,
+    /// Whether any row goes, if only an older one of a repeated pair.
+    pub loses_rows: bool,
+}
+
 impl Pruning {
-    /// With all that isn't in the summary at zero.
-    pub fn new(setting: Setting, summary: &Summary, is_dry_run: bool) -> Self {
+    /// With all that the first reading doesn't show at zero.
+    pub fn new(setting: Setting, summary: &Summary, reading: &Reading, is_dry_run: bool) -> Self {
         Self {
             setting,
+            as_of: None,
             is_dry_run,
             users: summary.users,
             users_cut: 0,
             users_with_one: 0,
             users_cut_to_one: 0,
             users_with_none: 0,
+            rows_before: summary.ratings
+                + summary.superseded
+                + reading.excluded
+                + reading.skipped_rows,
+            rows_after: 0,
             ratings_before: summary.ratings,
             ratings_after: 0,
             superseded: summary.superseded,
-            skipped: 0,
+            excluded: reading.excluded,
+            skipped: reading.skipped_lines,
             bytes_before: 0,
             bytes_after: 0,
         }
+    }
+
+    /// Counts one user.
+    pub fn add(&mut self, UserCut { ratings_before, ratings_after, loses_rows }: UserCut) {
+        self.ratings_after += ratings_after as u64;
+        self.users_cut += u64::from(loses_rows);
+        self.users_with_one += u64::from(ratings_after == 1);
+        self.users_cut_to_one += u64::from(ratings_after == 1 && ratings_before > 1);
+        self.users_with_none += u64::from(ratings_after == 0);
     }
 
     /// One object.
     pub fn to_json(&self) -> String {
         let object = json!({
             "setting": self.setting.to_string(),
+            "as_of": self.as_of.map(|time| time.to_string()),
             "dry_run": self.is_dry_run,
+            "rows_before": self.rows_before,
+            "rows_after": self.rows_after,
+            "rows_dropped": self.rows_before - self.rows_after,
             "ratings_before": self.ratings_before,
             "ratings_after": self.ratings_after,
             "bytes_before": self.bytes_before,
@@ -76,9 +116,39 @@ impl Pruning {
             "users_cut_to_one_rating": self.users_cut_to_one,
             "users_with_no_rating": self.users_with_none,
             "repeated_rows": self.superseded,
+            "excluded_rows": self.excluded,
             "bad_rows": self.skipped,
         });
         format!("{object:#}\n")
+    }
+
+    fn sentences(&self) -> Vec<String> {
+        let (dropped, cut) =
+            (counted(self.rows_before - self.rows_after, "row"), grouped(self.users_cut));
+        let mut sentences =
+            vec![format!("Dropped: {dropped}, from {cut} of {}.", counted(self.users, "user"))];
+        sentences.push(match (self.users_with_one, self.users_cut_to_one) {
+            (0, _) => "Nobody is left with one rating.".into(),
+            (all, cut) => {
+                format!(
+                    "Left with one rating: {}, of whom {} had more.",
+                    grouped(all),
+                    grouped(cut)
+                )
+            }
+        });
+        let any = |count: u64, sentence: fn(u64) -> String| (count > 0).then(|| sentence(count));
+        sentences.extend(any(self.users_with_none, |users| {
+            format!("Left with none: {}.", grouped(users))
+        }));
+        sentences.extend(any(self.excluded, |rows| {
+            format!("Kept as they are: {} that --where leaves out.", counted(rows, "row"))
+        }));
+        sentences.extend(any(self.skipped, |lines| {
+            format!("Kept without being judged: {}.", counted(lines, "bad line"))
+        }));
+        sentences.extend(self.as_of.map(|time| format!("Ages count from {time}.")));
+        sentences
     }
 }
 
@@ -88,30 +158,14 @@ impl fmt::Display for Pruning {
         let row = |(name, before, after): (&str, u64, u64)| {
             [name.into(), grouped(before), grouped(after), percent(after as f64 / before as f64)]
         };
+        let ratings = ("ratings", self.ratings_before, self.ratings_after);
         let rows = [
-            ("ratings", self.ratings_before, self.ratings_after),
-            ("bytes", self.bytes_before, self.bytes_after),
+            Some(("rows", self.rows_before, self.rows_after)),
+            (self.ratings_before != self.rows_before).then_some(ratings),
+            Some(("bytes", self.bytes_before, self.bytes_after)),
         ];
-        let table = draw(["", "before", "after", "kept"], 3, rows.into_iter().map(row));
+        let table = draw(["", "before", "after", "kept"], 3, rows.into_iter().flatten().map(row));
         writeln!(f, "Pruning with {}{note}\n\n{table}\n", self.setting)?;
-        let repeats = match self.superseded {
-            0 => String::new(),
-            rows => format!(" Also dropped: {} of repeated pairs.", counted(rows, "older row")),
-        };
-        let emptied = match self.users_with_none {
-            0 => String::new(),
-            users => format!(" Left with none: {}.", grouped(users)),
-        };
-        let (users, cut) = (counted(self.users, "user"), grouped(self.users_cut));
-        let left_with_one = match (self.users_with_one, self.users_cut_to_one) {
-            (0, _) => "Nobody is left with one rating.".into(),
-            (all, cut) => format!(
-                "Left with one rating: {}, of whom {} had more.",
-                grouped(all),
-                grouped(cut)
-            ),
-        };
-        let text = format!("Of {users}, {cut} lost ratings. {left_with_one}{emptied}{repeats}");
-        writeln!(f, "{}", paragraph(&text))
+        writeln!(f, "{}", paragraph(&self.sentences().join(" ")))
     }
 }

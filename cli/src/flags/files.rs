@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
-use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, Result};
+use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, RemovalLimit, Result, Timestamp};
 
 use super::plan::CutFlags;
 use super::reading::ReadFlags;
@@ -65,12 +65,21 @@ pub struct PruneFlags {
     /// A ratings file, folder or store, or - for standard input
     data: PathBuf,
     /// Write the surviving rows here: as they were given, or converted if this is another of .csv,
-    /// .tsv and .parquet
+    /// .tsv and .parquet. With -, they go to standard output, and the report to standard error
     #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
     /// Write the other rows here
     #[arg(long, value_name = "FILE")]
     dropped: Option<PathBuf>,
+    /// Replace existing files
+    #[arg(long)]
+    overwrite: bool,
+    /// With --max-age, count ages from this time [default: the newest row's]
+    #[arg(long, value_name = "DATE|now", value_parser = instant)]
+    as_of: Option<Timestamp>,
+    /// Write nothing, and fail, if more than this share of the rows would be dropped
+    #[arg(long, value_name = "X%")]
+    max_removed: Option<RemovalLimit>,
     /// Leave the histories of users with fewer ratings whole
     #[arg(long, value_name = "N", value_parser = count, default_value = "1")]
     min_ratings: NonZeroU32,
@@ -90,11 +99,24 @@ pub struct PruneFlags {
 
 impl PruneFlags {
     pub fn into_prune(self) -> Result<Prune> {
-        let Self { data, cuts, out, dropped, min_ratings, dry_run, threads, reading, .. } = self;
-        let (data, mut plan) = (reading.into_data(&data)?, Plan::default());
-        apply(cuts.given(), |key, text| plan.set(key, text))?;
-        let Plan { cuts, keep_at_least, .. } = plan;
-        let threads = threads.count;
-        Ok(Prune { data, cuts, keep_at_least, min_ratings, out, dropped, dry_run, threads })
+        let (data, mut plan) = (self.reading.into_data(&self.data)?, Plan::default());
+        apply(self.cuts.given(), |key, text| plan.set(key, text))?;
+        Ok(Prune {
+            data,
+            cuts: plan.cuts,
+            keep_at_least: plan.keep_at_least,
+            min_ratings: self.min_ratings,
+            as_of: self.as_of,
+            max_removed: self.max_removed,
+            out: self.out,
+            dropped: self.dropped,
+            overwrite: self.overwrite,
+            dry_run: self.dry_run,
+            threads: self.threads.count,
+        })
     }
+}
+
+fn instant(text: &str) -> Result<Timestamp, String> {
+    if text.eq_ignore_ascii_case("now") { Ok(Timestamp::now()) } else { text.parse() }
 }

@@ -67,12 +67,14 @@ Examples:
   raisweep inspect ratings.csv --columns user=1,item=2,rating=3,time=4 --time-unit s";
 
 pub const PRUNE: &str = "\
-Give one cut, with one value.
+Give one cut, with one value. Every row of the input ends in --out or in --dropped. Bad rows, and
+rows that --where leaves out, are kept.
 
 Examples:
   raisweep prune ratings.csv --rai 60d --out recent.csv
   raisweep prune ratings.csv --rai 1y --out recent.parquet --dropped old.csv.gz
-  raisweep prune ratings.csv --max-age 2y --keep-at-least 20 --out recent.csv
+  raisweep prune ratings.csv --max-age 2y --as-of now --keep-at-least 20 --out recent.csv --overwrite
+  raisweep prune ratings.csv --keep-last 500 --where rating=4,5 --max-removed 20% --out -
   raisweep prune ratings.csv --rai 60d --min-ratings 10 --dry-run --json";
 
 pub const WORKER: &str = "\

@@ -16,7 +16,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use self::cluster::WorkerFlags;
-use self::files::{ImportFlags, InspectFlags, PruneFlags};
+pub use self::files::PruneFlags;
+use self::files::{ImportFlags, InspectFlags};
 use self::lists::ExplainFlags;
 pub use self::lists::RecommendFlags;
 pub use self::survey::SurveyCommand;

@@ -67,13 +67,11 @@ pub struct SweepFlags {
 
 impl SweepFlags {
     pub fn into_sweep(self) -> Result<Sweep> {
+        let data = self.data.iter().map(|argument| Data::from_argument(argument)).collect();
         let mut sweep = match &self.plan {
-            Some(path) => Sweep::from_plan_file(path)?,
-            None => Sweep::new(Vec::new(), Plan::default()),
+            Some(path) => Sweep::from_plan_file_for(path, data)?,
+            None => Sweep::new(data, Plan::default()),
         };
-        if !self.data.is_empty() {
-            sweep.data = self.data.iter().map(|argument| Data::from_argument(argument)).collect();
-        }
         let given = [
             self.cuts.given(),
             self.method.given(),

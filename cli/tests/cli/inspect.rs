@@ -23,7 +23,7 @@ fn every_figure_has_its_value() {
         "repeated_rows": 1, "tied_ratings": 3, "users_tied_at_last": 1, "bulk_entry": false,
     });
     expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&report[key], value));
-    assert_eq!(column("gaps", "count"), json!([2, 0, 1, 0, 0, 0, 1, 0, 1]));
+    assert_eq!(column("gaps", "count"), json!([2, 0, 1, 0, 0, 0, 1, 1, 1]));
     assert_eq!(column("pruning", "ratings_removed"), json!([1, 2, 3]));
     assert_eq!(column("pruning", "users_cut"), json!([1, 2, 2]));
     assert_eq!(column("pruning", "users_cut_to_one_rating"), json!([0, 0, 1]));

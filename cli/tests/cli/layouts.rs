@@ -61,7 +61,7 @@ pub fn parquet(rows: &[Row], [user, item, rating, time]: [DataType; 4]) -> Vec<u
 pub const PLAIN_TYPES: [DataType; 4] =
     [DataType::Utf8, DataType::Int64, DataType::Float64, DataType::Int64];
 
-fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
         archive.start_file(*name, SimpleFileOptions::default()).unwrap();
@@ -77,24 +77,24 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// A sandbox that has the store of [`rows`].
-struct Clean(Sandbox);
+pub struct Clean(pub Sandbox);
 
 impl Clean {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let sandbox = Sandbox::with_data(generate::csv(&rows()));
         sandbox.run("import data.csv --out clean.store");
         Self(sandbox)
     }
 
     #[track_caller]
-    fn assert_imports(&self, arguments: &str) {
+    pub fn assert_imports(&self, arguments: &str) {
         let said = self.0.run(&format!("import {arguments} --out other.store")).stderr;
         assert!(self.0.read("other.store") == self.0.read("clean.store"), "{said}");
     }
 
     /// The name says nothing of the format. A pipe is tried too.
     #[track_caller]
-    fn assert_reads(&self, bytes: impl AsRef<[u8]>, flags: &str) {
+    pub fn assert_reads(&self, bytes: impl AsRef<[u8]>, flags: &str) {
         self.0.write("other", bytes);
         self.assert_imports(&format!("other {flags}"));
         self.0.remove("other.store");

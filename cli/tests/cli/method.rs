@@ -97,7 +97,8 @@ fn times_keep_their_last_digits() {
 
 #[test]
 fn tied_times_give_one_result_in_any_row_order() {
-    let mut rows = ["a", "b", "c", "d"].map(|item| format!("u,{item},1,1600000000\n"));
+    let mut rows =
+        ["a", "b", "c", "d"].map(|item| format!("u,{item},{},1600000000\n", item.as_bytes()[0]));
     let hash = |item: &&str| xxhash_rust::xxh3::xxh3_64(format!("u\t{item}").as_bytes());
     let last = ["a", "b", "c", "d"].into_iter().max_by_key(hash).unwrap();
     for _ in 0..rows.len() {
@@ -108,10 +109,12 @@ fn tied_times_give_one_result_in_any_row_order() {
 
 #[test]
 fn of_a_repeated_pair_the_newest_and_then_the_highest_stays() {
-    let sandbox = Sandbox::with_data("u,a,9,1600000000\nu,a,5,1700000000\nu,a,4,1700000000\n");
+    let sandbox = Sandbox::with_data(
+        "u,a,9,1600000000\nu,a,5,1700000000\nu,a,4,1700000000\nv,b,3,1700000000\n",
+    );
     assert_eq!(predictions(&sandbox, "")[0]["rating"], "5");
     let said = sandbox.run("sweep data.csv --min-ratings 1").stderr;
-    assert!(said.contains("1 rating (all 5)") && said.contains("2 older rows"), "{said}");
+    assert!(said.contains("2 ratings (3 to 5 ") && said.contains("2 older rows"), "{said}");
 
     let twice = "u,a,1,1600000000\nu,a,5,1700000000\nu,a,5,1700000000\n";
     let report = Sandbox::with_data(twice).json("inspect data.csv");
@@ -122,7 +125,8 @@ fn of_a_repeated_pair_the_newest_and_then_the_highest_stays() {
 #[test]
 fn ids_are_text() {
     let ids = ["0", "007", "7", "NA", "用户"];
-    let sandbox = Sandbox::with_data(ids.map(|id| format!("{id},a,1,1600000000\n")).concat());
+    let sandbox =
+        Sandbox::with_data(ids.map(|id| format!("{id},a,{},1600000000\n", id.len())).concat());
     assert_eq!(Vec::from_iter(predictions(&sandbox, "").iter().map(|case| &case["user"])), ids);
 }
 

@@ -112,7 +112,7 @@ fn predictions_replace_nothing_but_predictions() {
 
 #[test]
 fn a_formula_stays_text() {
-    let sandbox = Sandbox::with_data("\"=1+2,3\",@x,-4,1600000000\n");
+    let sandbox = Sandbox::with_data("\"=1+2,3\",@x,-4,1600000000\nv,y,1,1600000000\n");
     let (results, predictions) = sandbox.files("sweep +name=data.csv --min-ratings 1");
     assert_eq!(records(&results)[0]["dataset"], "'+name");
     let case = &records(&predictions)[0];

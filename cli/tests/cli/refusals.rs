@@ -87,7 +87,7 @@ fn a_file_that_is_unclear_or_beyond_a_limit_is_refused() {
         (HEADER, "no ratings"),
         ("user,item,rating\nu,a,4\n", "the file has no times"),
         ("1,2,5\n", "the file has no times"),
-        ("a,b,c,d\nu,a,4,T\n", "--columns user=NAME"),
+        ("a,b,c,d\nu,a,4,T\n", "--columns user=NAME,item=NAME,rating=NAME,time=NAME"),
         ("user,movie,book,rating,time\nu,a,a,4,T\n", "could each be the item"),
         ("1,1,1,1,5,2000-07-12\n", "--columns user=1,item=2,rating=5,time=6"),
         ("My ratings\n", "\"My ratings\""),
@@ -100,9 +100,15 @@ fn a_file_that_is_unclear_or_beyond_a_limit_is_refused() {
         ),
         ("\0\x01\x02", "not text"),
         ("u,a,0,T\nu,b,0.000001,T\nu,c,17,T\n", "17000001 steps"),
-        (&endless, "line 2: the row is over 16 MiB"),
+        (&endless, "line 2, column 2: the quote that opens this field has no match"),
+        (&format!("{HEADER}{}", "x".repeat(18 << 20)), "line 2: the row is over 16 MiB"),
+        ("u,a,4,T\nv,b,4,T\n", "every rating is 4"),
     ] {
-        Sandbox::with_data(timed(text)).fails("sweep data.csv", 1, &["data.csv: ", cause]);
+        Sandbox::with_data(timed(text)).fails(
+            "sweep data.csv --min-ratings 1",
+            1,
+            &["data.csv: ", cause],
+        );
     }
 }
 

@@ -164,7 +164,7 @@ fn many_long_names_fit_a_terminal() {
 #[test]
 fn with_nothing_to_show_it_shows_no_nonsense() {
     let sandbox = sandbox();
-    sandbox.write("lone.csv", "u,a,3,1600000000\n");
+    sandbox.write("lone.csv", "u,a,3,1600000000\nv,b,4,1600000000\n");
     for (flags, headline) in [
         ("lone.csv --rai 0,5 --keep-last 1 --controls", "predicts none of the cases"),
         ("lone.csv data.csv --rai 1..99:1", "either of the two datasets"),

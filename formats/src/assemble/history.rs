@@ -6,7 +6,7 @@ use raisweep_common::Rating;
 use raisweep_common::store::{ItemId, Names, Superseded, UserId};
 
 use super::block::CodedRow;
-use super::moment::{self, BETWEEN};
+use super::moment;
 
 pub struct Sorter<'a> {
     users: &'a Names,
@@ -51,6 +51,31 @@ impl<'a> Sorter<'a> {
         &rows[..kept]
     }
 
+    /// Reorders all of a user's rows: first the newest row of each item, then the others, each part
+    /// newest first. Returns the number of items.
+    pub fn ratings_then_repeats(
+        &mut self,
+        user: UserId,
+        rows: &mut [CodedRow],
+        sorted: &mut Vec<CodedRow>,
+    ) -> usize {
+        sorted.clear();
+        sorted.extend(self.newest_first(user, rows));
+        let (mut ratings, mut repeats) = (0, 0);
+        for at in 0..sorted.len() {
+            let row = sorted[at];
+            let (word, bit) = (&mut self.seen[row.item as usize / 64], 1 << (row.item % 64));
+            let is_new = *word & bit == 0;
+            *word |= bit;
+            // Each row is written to both parts, and stays in one, which spares a branch.
+            (rows[ratings], sorted[repeats]) = (row, row);
+            (ratings, repeats) = (ratings + usize::from(is_new), repeats + usize::from(!is_new));
+        }
+        rows[ratings..].copy_from_slice(&sorted[..repeats]);
+        rows[..ratings].iter().for_each(|row| self.seen[row.item as usize / 64] = 0);
+        ratings
+    }
+
     fn has_repeats(&mut self, rows: &[CodedRow]) -> bool {
         let (seen, mut repeats) = (&mut self.seen[..], 0);
         for row in rows {
@@ -80,17 +105,22 @@ impl<'a> Sorter<'a> {
         };
         let row = move |key: &u64| rows[(key & place_mask) as usize];
 
-        let Self { users, items, keys, .. } = self;
+        let Self { users, items, ratings, keys, .. } = self;
         keys.clear();
         keys.extend(rows.iter().enumerate().map(key));
         keys.sort_unstable();
         for close in keys.chunk_by_mut(|a, b| a ^ b <= place_mask).filter(|keys| keys.len() > 1) {
             close.sort_unstable_by_key(|key| Reverse(row(key).moment));
             for tied in close.chunk_by_mut(|a, b| row(a).moment == row(b).moment) {
+                let rating = |key: &u64| ratings[row(key).rating as usize];
+                if tied.iter().all(|key| row(key).item == row(&tied[0]).item) {
+                    tied.sort_unstable_by_key(|key| Reverse(rating(key)));
+                    continue;
+                }
                 tied.sort_by_cached_key(|key| {
                     let item = row(key).item;
-                    let pair = [users.get(user.0), items.get(item)].join(&BETWEEN);
-                    Reverse((moment::hash(&pair), item))
+                    let hash = moment::hash_of_pair(users.get(user.0), items.get(item));
+                    Reverse((hash, item, rating(key)))
                 });
             }
         }

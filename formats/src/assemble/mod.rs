@@ -1,32 +1,36 @@
-//! From rows in any order, on any number of threads, to a store.
+//! From rows in any order, on any number of threads, to a store or to [`Timelines`].
 //!
 //! 1. Each thread's [`Batch`] turns ids and ratings into numbers, and keeps its rows in *blocks*,
 //!    in the order in which they came.
 //! 2. Once all ids are known, they are sorted, and the rows are [listed by user](block::ByUser).
 //! 3. A few users at a time, the rows are fetched, sorted into histories, and written to their
-//!    final place in the [columns].
+//!    final place in the [columns](pieces).
 //!
 //! Fresh memory costs about as much time as the work on it, so a row takes 16 bytes in a block, and
 //! a block is freed as soon as its last user is done.
 
 mod batch;
 mod block;
-mod columns;
 mod history;
 mod ids;
 mod moment;
 mod palette;
+mod pieces;
+mod store;
+mod timelines;
 
 use std::path::Path;
 use std::sync::Mutex;
 
-use raisweep_common::store::{Store, Summary};
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::store::Summary;
+use raisweep_common::{Error, Result};
 
 pub use self::batch::Batch;
 use self::block::{Block, Blocks};
-use self::ids::Interner;
 pub use self::ids::LONGEST_ID;
+use self::ids::{Interner, Sorted};
+pub use self::moment::hash_of_pair;
+pub use self::timelines::Timelines;
 
 /// All rows of a dataset.
 #[derive(Default)]
@@ -36,9 +40,16 @@ pub struct Collector {
     blocks: Mutex<Vec<Block>>,
 }
 
+/// One or more rows, with their ids sorted.
+pub struct Collected {
+    blocks: Blocks,
+    users: Sorted,
+    items: Sorted,
+}
+
 impl Collector {
-    /// Makes the store, if there is any row. Every batch must be finished. Messages name `path`.
-    pub fn finish(self, path: &Path, monitor: &Monitor) -> Result<Option<Store>> {
+    /// `None` if there is no row. Every batch must be finished. Messages name `path`.
+    pub fn finish(self, path: &Path) -> Result<Option<Collected>> {
         let blocks = self.blocks.into_inner().expect("no reader panics");
         if blocks.is_empty() {
             return Ok(None);
@@ -47,7 +58,7 @@ impl Collector {
             Error::data(path)(format!("a dataset may have at most {} rows", Summary::MOST_RATINGS))
         })?;
         let (users, items) = rayon::join(|| self.users.sort(), || self.items.sort());
-        columns::store(blocks, users, items, path, monitor).map(Some)
+        Ok(Some(Collected { blocks, users, items }))
     }
 }
 
@@ -56,8 +67,8 @@ mod tests {
     use std::cmp::Reverse;
     use std::collections::BTreeMap;
 
-    use raisweep_common::store::UserId;
-    use raisweep_common::{Rating, Timestamp};
+    use raisweep_common::store::{Store, UserId};
+    use raisweep_common::{Monitor, Rating, Timestamp};
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
@@ -65,8 +76,7 @@ mod tests {
 
     type Rows = Vec<(String, String, Rating, Timestamp)>;
 
-    /// Compares the store of these rows with histories that are sorted in the plainest way.
-    fn check(rows: &Rows) -> Store {
+    fn collected(rows: &Rows) -> Collected {
         let collector = Collector::default();
         for share in rows.chunks(rows.len().div_ceil(2)) {
             let mut batch = Batch::new(&collector);
@@ -75,7 +85,25 @@ mod tests {
             }
             batch.finish();
         }
-        let store = collector.finish("rows".as_ref(), &Monitor::default()).unwrap().unwrap();
+        collector.finish("rows".as_ref()).unwrap().unwrap()
+    }
+
+    /// Compares the store of these rows with histories that are sorted in the plainest way, and
+    /// their timelines with the store's.
+    fn check(rows: &Rows) -> Store {
+        let store = || collected(rows).into_store("rows".as_ref(), &Monitor::default()).unwrap();
+        let (stored, store) = (Timelines::of_store(store()).unwrap(), store());
+        let direct = collected(rows).into_timelines(&Monitor::default()).unwrap();
+        assert_eq!(direct.summary(), stored.summary());
+        for user in stored.users() {
+            let [ours, theirs] = [&direct, &stored].map(|lines| {
+                let activity = lines.activity(user).unwrap();
+                let items =
+                    (0..activity.ratings.len()).map(|at| lines.item_name(user, at).unwrap());
+                (activity.ratings, activity.repeats, Vec::from_iter(items))
+            });
+            assert!(ours == theirs);
+        }
 
         let mut expected = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (user, item, rating, time) in rows {

@@ -45,3 +45,7 @@ impl Moment {
 pub fn hash(pair: &[u8]) -> u64 {
     xxh3_64(pair)
 }
+
+pub fn hash_of_pair(user: &[u8], item: &[u8]) -> u64 {
+    hash(&[user, item].join(&BETWEEN))
+}

@@ -36,8 +36,12 @@ impl Palette {
     }
 }
 
-/// The scale of one or more ratings. Fails with a message if it has too many steps.
-pub fn scale(mut ratings: impl Iterator<Item = Rating>) -> Result<Scale, String> {
+/// The scale of one or more ratings, however many steps it has. Where some of the `palette` belong
+/// only to superseded rows, which may lie off the scale, `used` has the codes of the others.
+pub fn scale(palette: &[Rating], used: Option<impl Iterator<Item = u32>>) -> Scale {
+    let mut is_used = vec![used.is_none(); palette.len()];
+    used.into_iter().flatten().for_each(|code| is_used[code as usize] = true);
+    let mut ratings = palette.iter().zip(is_used).filter_map(|(&rating, is)| is.then_some(rating));
     let first = ratings.next().expect("there is a rating");
     let (mut lowest, mut highest, mut step) = (first, first, 0);
     for rating in ratings {
@@ -48,13 +52,5 @@ pub fn scale(mut ratings: impl Iterator<Item = Rating>) -> Result<Scale, String>
         }
     }
     let step = Rating(if step == 0 { 1_000_000 } else { step });
-    let levels = ((highest.0 - lowest.0) / step.0 + 1) as u64;
-    if levels > Scale::MOST_LEVELS {
-        return Err(format!(
-            "the ratings run from {lowest} to {highest} in steps of {step}, which makes {levels} \
-             steps; the limit is {}, so round them, or check that this column holds ratings",
-            Scale::MOST_LEVELS
-        ));
-    }
-    Ok(Scale { lowest, step, levels })
+    Scale { lowest, step, levels: ((highest.0 - lowest.0) / step.0 + 1) as u64 }
 }

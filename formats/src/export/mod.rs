@@ -1,34 +1,45 @@
 //! Rows of an input or a store, written to other files: as they were given, or converted.
 
+mod as_given;
 mod cell;
+mod convert;
+mod format;
 mod parquet;
-mod writers;
+mod parquet_copy;
+mod sink;
+mod writer;
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::store::{Store, UserId};
-use raisweep_common::{Error, Monitor, Progress, Result, Stage, WholeFile};
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp, WholeFile};
 
+pub(crate) use self::cell::push_fixed;
 pub use self::cell::push_text;
+pub use self::format::Format;
 pub use self::parquet::ParquetFile;
-use self::writers::{Source, TextFile, Writer};
-use crate::decode::Decoder;
-use crate::table::{Layout, Syntax};
-use crate::{Compression, Input, Options, Row, extension};
+pub use self::sink::Sink;
+use self::writer::{Source, Writer};
+use crate::decode::{Decoded, Decoder};
+use crate::table::Table;
+use crate::{Input, Options, Row, quoted, stored};
 
-/// A file to write. Its name decides its format.
-#[derive(Debug, Default)]
+/// A store's rows are written so many at a time.
+const STORE_ROWS: usize = 1 << 15;
+
+/// Something to write.
+#[derive(Debug)]
 pub struct Export {
-    /// Without a name, rows stay as they were given.
-    pub path: Option<PathBuf>,
-    /// Without a file, the bytes are only counted.
-    pub file: Option<WholeFile>,
+    /// How its rows are written.
+    pub format: Format,
+    /// Where they go.
+    pub sink: Sink,
 }
 
-/// A file that is written, but not yet committed.
+/// What was written.
 #[derive(Debug)]
 pub struct Exported {
-    /// The file, unless there was none.
+    /// The file, if there is one. It is still to be committed.
     pub file: Option<WholeFile>,
     /// Its size.
     pub bytes: u64,
@@ -36,168 +47,143 @@ pub struct Exported {
     pub marked: u64,
 }
 
-impl Export {
-    /// `source` is the first file read, and its layout; or `None` for a store.
-    fn writer(self, source: Option<(&Path, &Layout)>) -> Result<Writer> {
-        let path = self.path.unwrap_or_default();
-        let (wanted, syntax) = (extension(&path), source.map(|(_, layout)| &layout.syntax));
-        let is_same_name = source.is_some_and(|(name, _)| extension(name) == wanted);
-        let (others, compression) =
-            (source.map_or(&[][..], |(_, layout)| &layout.others), Compression::of_name(&path));
-        let text = |file| TextFile::new(file, compression);
-        let separator = if wanted == "tsv" { b'\t' } else { b',' };
-        let refuse = |why| Err(Error::Request(format!("{} {why}", path.display())));
-        Ok(match (wanted.as_str(), syntax) {
-            ("parquet", _) if compression.is_some() => {
-                return refuse("can't be written: Parquet compresses itself");
-            }
-            ("parquet", Some(Syntax::Parquet)) => Writer::same_parquet(self.file),
-            ("parquet", _) => Writer::new_parquet(self.file, others),
-            ("zip" | "store" | "xlsx" | "tar", _) => {
-                return refuse(
-                    "can't be written; use the input's extension, .csv, .tsv or .parquet",
-                );
-            }
-            (_, Some(Syntax::Parquet))
-                if compression.is_none() && (is_same_name || path == Path::new("")) =>
-            {
-                Writer::same_parquet(self.file)
-            }
-            ("json" | "jsonl" | "ndjson", syntax)
-                if !matches!(syntax, Some(Syntax::JsonLines(_))) =>
-            {
-                return refuse("can't be written: only JSON Lines can stay JSON Lines");
-            }
-            (_, None | Some(Syntax::Parquet)) => Writer::csv(text(self.file), separator, others),
-            ("csv" | "tsv", syntax)
-                if !is_same_name
-                    && !matches!(syntax, Some(Syntax::Delimited(given)) if given.separator.text == [separator]) =>
-            {
-                Writer::csv(text(self.file), separator, others)
-            }
-            _ => {
-                Writer::as_given(text(self.file), source.map_or(&[], |(_, layout)| &layout.header))
-            }
-        })
-    }
-}
-
-/// Reads the input again, and writes each row to the export that `choose` picks, if it picks one.
-/// Bad rows, which the first reading must have skipped, go nowhere.
-pub fn filter(
+/// Reads the input again, and writes each row to the first export if `keeps` says so, and else to
+/// the second. Either may be left out. Bad rows, and rows that a condition leaves out, are kept
+/// without asking.
+pub fn split(
     input: &Input,
     options: &Options,
     exports: Vec<Export>,
     monitor: &Monitor,
-    mut choose: impl FnMut(Row) -> Option<usize>,
+    keeps: impl FnMut(Row) -> bool,
 ) -> Result<Vec<Exported>> {
-    let (mut exports, mut writers, mut first) = (Some(exports), Vec::new(), None::<Layout>);
-    monitor.tell(Progress::Begin(Stage::Pruning, input.bytes()));
-    for member in &input.members {
-        Decoder::open(member, options, true, monitor, |mut table, decoder| {
-            let layout = &decoder.layout;
-            if let Some(exports) = exports.take() {
-                writers = exports
-                    .into_iter()
-                    .map(|export| export.writer(Some((&member.name, layout))))
-                    .collect::<Result<_>>()?;
+    let writers = Vec::from_iter(exports.into_iter().map(|export| Writer::new(export, input)));
+    let wants_others = writers.iter().any(|writer| matches!(writer, Writer::Converted(_)));
+    let mut splitter = Splitter { writers, keeps, records: 0 };
+    match input.store()? {
+        Some(path) => splitter.split_store(path, options, monitor)?,
+        None => {
+            monitor.tell(Progress::Begin(Stage::Pruning, input.bytes()));
+            for member in &input.members {
+                Decoder::open(member, options, wants_others, monitor, |table, decoder| {
+                    splitter.split_file(table, decoder, monitor)
+                })?;
             }
-            let first = first.get_or_insert_with(|| layout.clone());
-            if (&first.syntax, &first.labels, &first.others)
-                != (&layout.syntax, &layout.labels, &layout.others)
-            {
-                return Err(member.fault("its columns differ from the first file's, so their rows can't go into one; import them, and prune the store"));
-            }
-            let mut done = None;
-            while let Some(chunk) = table.next(done)? {
-                monitor.check()?;
-                decoder.rows(
-                    &chunk,
-                    #[inline(always)]
-                    |row, record| {
-                        if let Some(row) = row
-                            && let Some(writer) = choose(row).and_then(|at| writers.get_mut(at))
-                        {
-                            writer.push(row, Some(Source { chunk: &chunk, layout, record }))?;
-                        }
-                        Ok::<_, Error>(())
-                    },
-                )?;
-                writers.iter_mut().try_for_each(|writer| writer.flush(Some(&chunk)))?;
-                done = Some(chunk);
-            }
-            Ok(())
-        })?;
+        }
     }
+    let Splitter { writers, records, .. } = splitter;
+    let exported =
+        writers.into_iter().map(|writer| writer.finish(input, records, monitor)).collect();
     monitor.tell(Progress::End);
-    writers.into_iter().map(Writer::finish).collect()
+    exported
 }
 
-/// Reads the input again, and says of each record whether `keep` keeps it. No bad row is kept.
+struct Splitter<F> {
+    /// For the kept records, and then for the others.
+    writers: Vec<Writer>,
+    keeps: F,
+    /// The number of records so far.
+    records: usize,
+}
+
+impl<F: FnMut(Row) -> bool> Splitter<F> {
+    fn split_file(&mut self, table: Table, decoder: &Decoder, monitor: &Monitor) -> Result<()> {
+        self.writers.iter_mut().try_for_each(|writer| writer.start_file(Some(decoder)))?;
+        table.each_chunk(monitor, |chunk| {
+            decoder.rows(
+                chunk,
+                #[inline(always)]
+                |decoded, record| self.push(decoded, Some(Source { decoder, chunk, record })),
+            )?;
+            self.writers.iter_mut().try_for_each(Writer::flush)
+        })
+    }
+
+    fn split_store(&mut self, path: &Path, options: &Options, monitor: &Monitor) -> Result<()> {
+        let (store, matches) = (Store::open(path)?, stored::matcher(path, options)?);
+        let rows = store.summary().ratings + store.summary().superseded;
+        monitor.tell(Progress::Begin(Stage::Pruning, Some(rows)));
+        self.writers.iter_mut().try_for_each(|writer| writer.start_file(None))?;
+        stored::each_row(&store, monitor, |_, row| {
+            self.push(
+                if matches(row)? { Decoded::Row(row) } else { Decoded::Excluded(Some(row)) },
+                None,
+            )?;
+            if self.records.is_multiple_of(STORE_ROWS) {
+                monitor.tell(Progress::Advance(STORE_ROWS as u64));
+                self.writers.iter_mut().try_for_each(Writer::flush)?;
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn push(&mut self, decoded: Decoded, source: Option<Source>) -> Result<()> {
+        let (is_kept, row) = match decoded {
+            Decoded::Row(row) => ((self.keeps)(row), Some(row)),
+            Decoded::Excluded(row) => (true, row),
+            Decoded::Bad => (true, None),
+        };
+        self.records += 1;
+        let writer = self.writers.get_mut(usize::from(!is_kept));
+        writer.map_or(Ok(()), |writer| writer.push(self.records - 1, row, source))
+    }
+}
+
+/// Like [`split`], but it says of each record whether it is kept. The input is no store.
 pub fn mask(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-    mut keep: impl FnMut(Row) -> bool,
+    mut keeps: impl FnMut(Row) -> bool,
 ) -> Result<Vec<bool>> {
     let mut mask = Vec::new();
     monitor.tell(Progress::Begin(Stage::Pruning, input.bytes()));
-    for member in &input.members {
-        Decoder::open(member, options, false, monitor, |mut table, decoder| {
-            while let Some(chunk) = table.next(None)? {
-                monitor.check()?;
-                decoder.rows(&chunk, |row, _| {
-                    mask.push(row.is_some_and(&mut keep));
-                    Ok::<_, Error>(())
-                })?;
-            }
-            Ok(())
-        })?;
-    }
+    each_record(input, options, monitor, |decoded, _| {
+        mask.push(if let Decoded::Row(row) = decoded { keeps(row) } else { true });
+        Ok(())
+    })?;
     monitor.tell(Progress::End);
     Ok(mask)
 }
 
-/// Like [`filter`] for a store, whose rows have four columns. They go by user, from the oldest to the
-/// newest; the rows that the store set aside come last.
-pub fn export_store(
-    store: &Store,
-    exports: Vec<Export>,
+/// The error that the first row with this time has a problem. It names the row.
+pub fn blame_row(
+    input: &Input,
+    options: &Options,
     monitor: &Monitor,
-    mut choose: impl FnMut(Row) -> Option<usize>,
-) -> Result<Vec<Exported>> {
-    let mut writers =
-        exports.into_iter().map(|export| export.writer(None)).collect::<Result<Vec<_>>>()?;
-    let (summary, mut rows) = (store.summary(), 0u64);
-    let mut write = |user, item, rating, time| {
-        let row = Row { user: store.user_name(user)?, item: store.item_name(item)?, rating, time };
-        choose(row)
-            .and_then(|at| writers.get_mut(at))
-            .map_or(Ok(()), |writer| writer.push(row, None))?;
-        rows += 1;
-        if rows.is_multiple_of(1 << 15) {
-            monitor.tell(Progress::Advance(1 << 15));
-            monitor.check()?;
-            writers.iter_mut().try_for_each(|writer| writer.flush(None))?;
-        }
-        Ok::<_, Error>(())
+    time: Timestamp,
+    problem: &str,
+) -> Error {
+    let described =
+        |row: Row| format!("user {}, item {}: {problem}", quoted(row.user), quoted(row.item));
+    let find = || match input.store()? {
+        Some(path) => stored::each_row(&Store::open(path)?, monitor, |_, row| {
+            if row.time == time { Err(Error::data(path)(described(row))) } else { Ok(()) }
+        }),
+        None => each_record(input, options, monitor, |decoded, source| match decoded {
+            Decoded::Row(row) if row.time == time => Err(source.fault(None, &described(row))),
+            _ => Ok(()),
+        }),
     };
-    monitor.tell(Progress::Begin(Stage::Pruning, Some(summary.ratings + summary.superseded)));
-    for user in (0..summary.users as u32).map(UserId) {
-        let history = store.history(user)?;
-        for at in (0..history.items.len()).rev() {
-            write(
-                user,
-                history.items[at],
-                summary.scale.rating(history.levels[at]),
-                history.times[at],
-            )?;
-        }
+    let name = || input.members.first().map_or_else(PathBuf::new, |member| member.name.clone());
+    find().err().unwrap_or_else(|| Error::data(&name())(problem.into()))
+}
+
+fn each_record(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+    mut visit: impl FnMut(Decoded, Source) -> Result<()>,
+) -> Result<()> {
+    for member in &input.members {
+        Decoder::open(member, options, false, monitor, |table, decoder| {
+            table.each_chunk(monitor, |chunk| {
+                decoder.rows(chunk, |decoded, record| {
+                    visit(decoded, Source { decoder, chunk, record })
+                })
+            })
+        })?;
     }
-    store
-        .superseded()?
-        .iter()
-        .try_for_each(|row| write(row.user, row.item, row.rating, row.time))?;
-    monitor.tell(Progress::End);
-    writers.into_iter().map(Writer::finish).collect()
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! From what the user named (a file, a folder, an archive or a pipe) to streams of bytes.
 
+mod folder;
+mod partition;
 mod pick;
 
 use std::fs::File;
@@ -12,7 +14,9 @@ use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Progress, Result, Scratch};
 use zip::ZipArchive;
 
-use crate::{Compression, Frame};
+use self::folder::Folder;
+pub(crate) use self::partition::Partition;
+use crate::{Compression, Frame, listed};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
@@ -27,6 +31,10 @@ pub struct Input {
     pub(crate) members: Vec<Member>,
     /// Copies of pipes, which live as long as this does.
     spools: Vec<Scratch>,
+    /// The folders that were named.
+    folders: Vec<Folder>,
+    /// Each folder or archive, with those of its files that are not read.
+    unread: Vec<(PathBuf, Vec<String>)>,
 }
 
 /// One file of ratings.
@@ -37,6 +45,7 @@ pub(crate) struct Member {
     real: PathBuf,
     /// Its bytes there, if they are known, or a frame's rows.
     pub size: Option<u64>,
+    pub partitions: Vec<Partition>,
     place: Place,
 }
 
@@ -82,8 +91,8 @@ impl Input {
     /// A table in memory.
     pub fn of_frame(frame: &Frame) -> Self {
         let (size, place) = (Some(frame.rows() as u64), Place::Frame(frame.clone()));
-        let member = Member { name: Frame::LABEL.into(), real: PathBuf::new(), size, place };
-        Self { members: vec![member], spools: Vec::new() }
+        let member = Member::new(Frame::LABEL.as_ref(), "".as_ref(), size, place);
+        Self { members: vec![member], ..Self::default() }
     }
 
     /// What `path` stands for in the file system.
@@ -114,12 +123,57 @@ impl Input {
         self.members.iter().map(|member| member.size).sum()
     }
 
-    fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let names = pick::files_under(folder).map_err(Error::io("read", folder))?;
-        for at in pick::ratings_among(&names).map_err(Error::data(folder))? {
-            let path = folder.join(&names[at]);
-            self.add_file(&path, &path)?;
+    /// Names the files of a folder or archive that are left out. Unless their names say that they
+    /// hold no ratings, that is a warning.
+    pub fn tell_of_unread_files(&self, monitor: &Monitor) {
+        for (path, files) in &self.unread {
+            let (companions, others): (Vec<_>, Vec<_>) =
+                files.iter().partition(|file| pick::is_companion(file));
+            if !others.is_empty() {
+                monitor.warn(format!(
+                    "{}: not read are {}. To read them too, name all the files to `raisweep import`",
+                    path.display(),
+                    listed(others)
+                ));
+            }
+            if !companions.is_empty() {
+                monitor.note(format!("{}: not needed are {}", path.display(), listed(companions)));
+            }
         }
+    }
+
+    /// Refuses new files that would later be read as, or instead of, a folder's ratings.
+    pub fn check_outputs(&self, outputs: &[&Path]) -> Result<()> {
+        for folder in &self.folders {
+            if let Some(output) = folder.first_intruder(outputs) {
+                let (output, folder) = (output.display(), folder.path.display());
+                return Err(Error::Request(format!(
+                    "{output} would later be taken for data of the input folder {folder}; write it \
+                     outside that folder"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The places of the ratings among the files of the folder or archive at `path`.
+    fn pick(&mut self, path: &Path, files: &[String]) -> Result<Vec<usize>> {
+        let picked = pick::ratings_among(files).map_err(Error::data(path))?;
+        self.unread.push((path.into(), pick::unread(files, &picked)));
+        Ok(picked)
+    }
+
+    fn add_folder(&mut self, path: &Path) -> Result<()> {
+        let folder = Folder::list(path).map_err(Error::io("read", path))?;
+        folder.check_table_above().map_err(Error::data(path))?;
+        for name in self.pick(path, &folder.files)?.into_iter().map(|at| &folder.files[at]) {
+            let (file, first) = (path.join(name), self.members.len());
+            self.add_file(&file, &file)?;
+            for member in &mut self.members[first..] {
+                member.partitions.splice(..0, Partition::all_of(name));
+            }
+        }
+        self.folders.push(folder);
         Ok(())
     }
 
@@ -130,12 +184,7 @@ impl Input {
         };
         let (start, size, file) = open().map_err(Error::io("read", name))?;
         if !start.starts_with(ZIP) {
-            self.members.push(Member {
-                name: name.into(),
-                real: real.into(),
-                size: Some(size),
-                place: Place::File,
-            });
+            self.members.push(Member::new(name, real, Some(size), Place::File));
             return Ok(());
         }
         let broken = |cause| Error::data(name)(format!("the zip archive can't be read: {cause}"));
@@ -145,16 +194,12 @@ impl Input {
             .map(|name| String::from_utf8_lossy(name).into_owned())
             .collect();
         let archive = Arc::new(Mutex::new(archive));
-        for at in pick::ratings_among(&names).map_err(Error::data(name))? {
+        for at in self.pick(name, &names)? {
             let size =
                 archive.lock().expect("no reader panics").by_index(at).map_err(broken)?.size();
             let name = name.join(names[at].trim_start_matches('/').replace(char::is_control, "?"));
-            self.members.push(Member {
-                name,
-                real: real.into(),
-                size: Some(size),
-                place: Place::Zip(Arc::clone(&archive), at),
-            });
+            let member = Member::new(&name, real, Some(size), Place::Zip(Arc::clone(&archive), at));
+            self.members.push(Member { partitions: Partition::all_of(&names[at]), ..member });
         }
         Ok(())
     }
@@ -168,18 +213,17 @@ impl Input {
             self.add_file(name, &path)?;
             self.spools.push(spool);
         } else {
-            self.members.push(Member {
-                name: name.into(),
-                real: PathBuf::new(),
-                size: None,
-                place: Place::Pipe(Some(pipe).into()),
-            });
+            self.members.push(Member::new(name, "".as_ref(), None, Place::Pipe(Some(pipe).into())));
         }
         Ok(())
     }
 }
 
 impl Member {
+    fn new(name: &Path, real: &Path, size: Option<u64>, place: Place) -> Self {
+        Self { name: name.into(), real: real.into(), size, partitions: Vec::new(), place }
+    }
+
     pub fn fault(&self, problem: impl Into<String>) -> Error {
         Error::data(&self.name)(problem.into())
     }

@@ -1,39 +1,78 @@
 //! Which of the files in a folder or archive hold the ratings.
 
-use std::io;
 use std::path::Path;
 
-use crate::listed;
+use super::Partition;
+use crate::{extension, listed};
 
-const DEEPEST: usize = 6;
-const MOST_FILES: usize = 200_000;
+/// The files that published datasets have beside their ratings, by the start or end of their names.
+const COMPANIONS: &str = "movie links tags users genome- trust probe. qualifying. \
+                          u. u1. u2. u3. u4. u5. ua. ub. .item .user .kg .link";
+const DATA_EXTENSIONS: [&str; 11] =
+    ["csv", "tsv", "txt", "dat", "data", "inter", "json", "jsonl", "ndjson", "parquet", "zip"];
 
-/// The files under a folder, by their paths from it, sorted.
-pub fn files_under(root: &Path) -> io::Result<Vec<String>> {
-    let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in root.join(&folder).read_dir()? {
-            let entry = entry?;
-            let name = format!("{folder}{}", entry.file_name().display());
-            if is_hidden(&name) {
-                continue;
-            } else if !entry.file_type()?.is_dir() {
-                files.push(name);
-            } else if folder.matches('/').count() < DEEPEST {
-                folders.push(name + "/");
-            }
-            if files.len() + folders.len() > MOST_FILES {
-                return Err(io::Error::other(format!("it holds over {MOST_FILES} files")));
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
+/// Such as `.git/config`, Spark's `_SUCCESS`, and `__MACOSX/`. A partition's key may start with `_`.
+pub fn is_hidden(path: &str) -> bool {
+    let is_marked =
+        |part: &str| part.starts_with('.') || (part.starts_with('_') && !part.contains('='));
+    path.split('/').any(|part| is_marked(part) && part != ".")
 }
 
-/// Such as `.git/config`, Spark's `_SUCCESS`, and `__MACOSX/`.
-fn is_hidden(path: &str) -> bool {
-    path.split('/').any(|part| part.starts_with(['.', '_']) && part != ".")
+/// A file's name in lower case. That of a folder in an archive is empty.
+fn name_of(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or_default().to_lowercase()
+}
+
+/// Whether a file is the dataset's own, and no README, licence or tool's note.
+fn counts(path: &str) -> bool {
+    let name = name_of(path);
+    let is_prose = ["readme", "license", "licence"].iter().any(|start| name.starts_with(start));
+    !is_hidden(path) && !name.is_empty() && !is_prose
+}
+
+/// Refuses the table formats whose folders keep the files of rows that were deleted or replaced.
+pub fn check_not_table(paths: &[String]) -> Result<(), String> {
+    let has = |name| paths.iter().any(|path| path.split('/').any(|part| part == name));
+    let is_iceberg = |path: &String| path.contains("metadata/") && path.contains(".metadata.json");
+    let (format, export) = if has("_delta_log") {
+        ("a Delta Lake", "DuckDB's COPY (FROM delta_scan('FOLDER')) TO 'ratings.parquet'")
+    } else if has(".hoodie") {
+        ("a Hudi", "Spark's spark.read.format('hudi').load('FOLDER').write.parquet('ratings')")
+    } else if paths.iter().any(is_iceberg) {
+        ("an Iceberg", "DuckDB's COPY (FROM iceberg_scan('FOLDER')) TO 'ratings.parquet'")
+    } else {
+        return Ok(());
+    };
+    Err(format!(
+        "it holds {format} table, whose files include rows that were deleted or replaced; export \
+         the table to plain Parquet first, as with {export}"
+    ))
+}
+
+/// The files that may hold data, but are not among the `picked` places.
+pub fn unread(paths: &[String], picked: &[usize]) -> Vec<String> {
+    let is_hidden_data = |path: &String| {
+        is_hidden(path)
+            && !name_of(path).starts_with("._")
+            && DATA_EXTENSIONS.contains(&&*extension(path.as_ref()))
+    };
+    let others = (0..).zip(paths).filter(|(at, _)| picked.binary_search(at).is_err());
+    others
+        .map(|(_, path)| path)
+        .filter(|path| counts(path) || is_hidden_data(path))
+        .cloned()
+        .collect()
+}
+
+/// Whether a file's name says that it holds something other than ratings.
+pub fn is_companion(path: &str) -> bool {
+    let name = name_of(path);
+    let fits = |mark: &str| {
+        if mark.starts_with('.') { name.ends_with(mark) } else { name.starts_with(mark) }
+    };
+    let is_code_or_prose =
+        ["md", "html", "pdf", "py", "ipynb", "sh", "pl"].contains(&&*extension(path.as_ref()));
+    is_code_or_prose || (COMPANIONS.split(' ').any(fits) && !name.contains("rating"))
 }
 
 /// The places of the ratings files. The first rule that any name fits decides.
@@ -41,24 +80,20 @@ pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
     if paths.iter().any(|path| path == "xl/workbook.xml" || path == "content.xml") {
         return Err("this is a spreadsheet; save it as CSV".into());
     }
-    let name = |at: usize| paths[at].rsplit('/').next().unwrap_or_default().to_lowercase();
-    let is_prose =
-        |name: String| ["readme", "license", "licence"].iter().any(|start| name.starts_with(start));
-    let files: Vec<_> = (0..paths.len())
-        .filter(|&at| !is_hidden(&paths[at]) && !name(at).is_empty() && !is_prose(name(at)))
-        .collect();
-
-    let rules: [fn(&str) -> bool; 4] = [
-        |name| {
-            ["ratings.", "rating.", "u.data"].iter().any(|start| name.starts_with(start))
-                || name.ends_with(".inter")
+    check_not_table(paths)?;
+    let name = |at: usize| name_of(&paths[at]);
+    let files = Vec::from_iter((0..paths.len()).filter(|&at| counts(&paths[at])));
+    let rules: [&dyn Fn(usize) -> bool; 4] = [
+        &|at| {
+            ["ratings.", "rating.", "u.data"].iter().any(|start| name(at).starts_with(start))
+                || name(at).ends_with(".inter")
         },
-        |name| is_part(name),
-        |name| name.contains("rating") || name.contains("review"),
-        |_| true,
+        &|at| is_part(&paths[at]),
+        &|at| name(at).contains("rating") || name(at).contains("review"),
+        &|_| true,
     ];
     for fits in rules {
-        let found: Vec<_> = files.iter().copied().filter(|&at| fits(&name(at))).collect();
+        let found: Vec<_> = files.iter().copied().filter(|&at| fits(at)).collect();
         let Some(&first) = found.first() else { continue };
         // Such as `2023.csv` and `2024.csv`. Files named as parts may lie in any folder.
         let pattern = |at: usize| {
@@ -67,7 +102,7 @@ pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
                 Path::new(&paths[at]).parent(),
             )
         };
-        if found.iter().all(|&at| is_part(&name(at)))
+        if found.iter().all(|&at| is_part(&paths[at]))
             || found.iter().all(|&at| pattern(at) == pattern(first))
         {
             return Ok(found);
@@ -80,18 +115,21 @@ pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
     Err("there is no ratings file in it".into())
 }
 
-/// As Spark, Dask, Arrow, DuckDB and the Netflix Prize name them.
-fn is_part(name: &str) -> bool {
+/// Whether a file lies in a partition, or is named as Spark, Dask, Arrow, DuckDB and the Netflix
+/// Prize name their parts.
+pub fn is_part(path: &str) -> bool {
+    let name = name_of(path);
     let number =
         |start| name.strip_prefix(start)?.strip_prefix(|letter: char| letter.is_ascii_digit());
     let is_numbered = ["part-", "part.", "part_", "data_", "mv_", "combined_data_"]
         .into_iter()
         .any(|start| number(start).is_some());
-    // pyarrow names them by 32 random hexadecimal digits.
-    is_numbered
-        || name.split_once('-').is_some_and(|(id, _)| {
-            id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-        })
+    // pyarrow and DuckDB give new files a random UUID, with or without its hyphens.
+    let is_random = |word: &str| {
+        let digits = word.bytes().filter(|&byte| byte != b'-').take_while(u8::is_ascii_hexdigit);
+        digits.count() >= 32
+    };
+    is_numbered || name.split('_').any(is_random) || !Partition::all_of(path).is_empty()
 }
 
 #[cfg(test)]
@@ -117,6 +155,14 @@ mod tests {
             ),
             ("movie-ratings.txt readme.txt trusts.txt", Some("movie-ratings.txt")),
             ("2023.csv 2024.csv", Some("2023.csv 2024.csv")),
+            (
+                "_y=1/data_0.parquet _y=1/any.parquet _y=2/00000000.parquet",
+                Some("_y=1/data_0.parquet _y=1/any.parquet _y=2/00000000.parquet"),
+            ),
+            (
+                "5c120768-a069-4fe7-8751-5c03d8cb11f8.parquet data_0.parquet",
+                Some("5c120768-a069-4fe7-8751-5c03d8cb11f8.parquet data_0.parquet"),
+            ),
             ("ml-1m/ratings.dat ml-10m/ratings.dat", None),
             ("train.csv test.csv", None),
             ("README", None),

@@ -1,10 +1,12 @@
 //! Items' categories and titles, and users' interests.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use raisweep_common::store::{ItemId, Store};
 use raisweep_common::{Category, Lists, Result};
+use serde_json::Value;
 
 use super::rows::{Ids, Rows};
 use crate::decode::id;
@@ -41,7 +43,7 @@ impl Labels {
             (Ids::of_users(store)?, Vec::new(), BTreeMap::new());
         rows.each(|_, [user, categories, ..]| {
             let Some(user) = users.find(id(user)?) else { return Some(()) };
-            for name in names(categories) {
+            for name in &names(categories) {
                 match known.get(&key(name)) {
                     Some(&category) => pairs.push((user, category)),
                     None => drop(unknown.entry(key(name)).or_insert_with(|| name.to_vec())),
@@ -75,6 +77,7 @@ impl Catalogue {
     pub fn read(mut rows: Rows, store: &Store) -> Result<Self> {
         let (mut items, mut labels) = (Ids::of_items(store)?, Labels::default());
         let mut members = BTreeMap::<_, (Vec<u8>, Vec<u32>)>::new();
+        let mut has_lists = false;
         let keep_first = |kept: &mut Vec<u8>, text: &[u8]| {
             if kept.is_empty() || text < kept.as_slice() {
                 text.clone_into(kept);
@@ -85,23 +88,19 @@ impl Catalogue {
             if !title.is_empty() {
                 keep_first(labels.titles.entry(item).or_default(), title);
             }
-            for name in names(categories) {
+            has_lists |= categories.contains(&b'|') || categories.starts_with(b"[");
+            for name in &names(categories) {
                 let (spelling, members) = members.entry(key(name)).or_default();
                 keep_first(spelling, name);
                 members.push(item);
             }
             Some(())
         })?;
-        let is_category = |part: &[u8]| members.contains_key(part.trim_ascii());
-        let is_list = |name: &[u8]| {
-            let mut parts = name.split(|byte| b",;".contains(byte));
-            matches!(name, [b'[', .., b']'])
-                || (parts.clone().count() > 1 && parts.all(is_category))
-        };
-        if let Some((_, (name, _))) = members.iter().find(|(key, _)| is_list(key)) {
+        if let Some(name) = unsplit_list(&Vec::from_iter(members.keys()), has_lists) {
             return Err(rows.fault(format!(
-                "{} is several categories; put '|' between them, or give each a row",
-                quoted(name)
+                "{} looks like several categories. Put '|' between them, or give each a row; if \
+                 it is one, write it as a JSON list of one",
+                quoted(&members[name].0)
             )));
         }
         let (matches, mut pairs) = (items.matches(&rows)?, Vec::new());
@@ -118,12 +117,41 @@ impl Catalogue {
     }
 }
 
-/// The categories in a cell, which MovieLens separates with `|`.
-fn names(cell: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let names = cell.split(|&byte| byte == b'|').map(<[u8]>::trim_ascii);
+/// The categories in a cell: a JSON list, or names with `|` between them, as in MovieLens.
+fn names(cell: &[u8]) -> Vec<Cow<'_, [u8]>> {
+    /// Amazon's lists hold lists.
+    fn texts(value: Value) -> Option<Vec<Cow<'static, [u8]>>> {
+        match value {
+            Value::String(text) => Some(vec![text.trim().as_bytes().to_vec().into()]),
+            Value::Array(list) => {
+                Some(list.into_iter().map(texts).collect::<Option<Vec<_>>>()?.concat())
+            }
+            Value::Null => Some(Vec::new()),
+            _ => None,
+        }
+    }
+    let list = cell.starts_with(b"[").then(|| texts(serde_json::from_slice(cell).ok()?)).flatten();
+    let split = || cell.split(|&byte| byte == b'|').map(|name| name.trim_ascii().into()).collect();
     let blanks = ["", "(no genres listed)", "nan", "null", "n/a", "\\N"];
+    let mut names = list.unwrap_or_else(split);
+    names.retain(|name| !blanks.iter().any(|blank| name.eq_ignore_ascii_case(blank.as_bytes())));
     names
-        .filter(move |name| !blanks.iter().any(|blank| name.eq_ignore_ascii_case(blank.as_bytes())))
+}
+
+/// The first of these sorted [keys](key) that is likely several categories, in a spelling that
+/// [`names`] doesn't split. A comma may also be part of one name, as in "Health, Mind & Body", and
+/// is if the file `has_lists` of a known kind, unless every part is a category too.
+fn unsplit_list<'k>(keys: &[&'k Vec<u8>], has_lists: bool) -> Option<&'k Vec<u8>> {
+    let parts = |key: &'k [u8]| key.split(|byte| b",;".contains(byte)).map(<[u8]>::trim_ascii);
+    let mut uses = HashMap::<_, usize>::default();
+    keys.iter().flat_map(|key| parts(key)).for_each(|part| *uses.entry(part).or_default() += 1);
+    let is_category = |part: &[u8]| keys.binary_search_by(|key| key[..].cmp(part)).is_ok();
+    keys.iter().copied().find(|key| match (parts(key).count(), has_lists) {
+        _ if matches!(key[..], [b'[', .., b']']) => true,
+        (1, _) => false,
+        (_, true) => parts(key).all(is_category),
+        (_, false) => parts(key).any(|part| uses[part] > 1),
+    })
 }
 
 /// Letter case doesn't tell categories apart.

@@ -8,7 +8,7 @@ use raisweep_common::{Influence, Interval, Network, Result, Tie, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::{Ids, Rows};
-use crate::decode::{count, id, message};
+use crate::decode::{count, id, is_missing, message};
 use crate::quoted;
 
 /// Stands for no receiver, and for one who has no ratings.
@@ -34,7 +34,7 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
     let mut list = None;
     rows.each(|decoder, [sender, receiver, times, time, message_id]| {
         let (sender, count, message) = (id(sender)?, count(times)?, message(message_id)?);
-        let receiver = if receiver.is_empty() { None } else { Some(id(receiver)?) };
+        let receiver = if is_missing(receiver) { None } else { Some(id(receiver)?) };
         let time = if decoder.has_times() { Some(decoder.time.parse(time)?) } else { None };
         let receiver = receiver.and_then(|receiver| {
             let found = users.find(receiver);
@@ -50,7 +50,7 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
                 sender,
                 receiver: receiver.filter(|&receiver| receiver != sender).unwrap_or(NOBODY),
                 count,
-                message: if message.is_empty() { 0 } else { xxh3_64(message).max(1) },
+                message: if is_missing(message) { 0 } else { xxh3_64(message).max(1) },
                 time: time.unwrap_or(Timestamp(i64::MAX)),
             });
         }

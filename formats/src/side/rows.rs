@@ -26,7 +26,8 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Of the options for the ratings, it takes `--skip-bad-rows`, and at need the times' format.
+    /// Of the options for the ratings, it takes `--skip-bad-rows`, and at need the times' format
+    /// and `--quote double`.
     pub fn new(
         path: &'a Path,
         columns: ColumnChoice,
@@ -35,6 +36,7 @@ impl<'a> Rows<'a> {
     ) -> Self {
         let mut options = ratings.clone();
         options.columns = columns;
+        options.conditions.clear();
         Self { path, options, monitor, layout: String::new(), others: Vec::new() }
     }
 
@@ -57,10 +59,11 @@ impl<'a> Rows<'a> {
                 "it holds ratings; name the file in it that you mean, such as movies.csv".into(),
             ));
         }
+        input.tell_of_unread_files(monitor);
         let (mut rows, mut skipped, mut first_skipped) = (0u64, 0u64, None);
         monitor.tell(Progress::Begin(Stage::Reading(path), input.bytes()));
         for member in &input.members {
-            Decoder::open(member, options, false, monitor, |mut table, decoder| {
+            Decoder::open(member, options, false, monitor, |table, decoder| {
                 layout.clone_from(&decoder.layout.description);
                 let lacks = |role| {
                     options
@@ -70,34 +73,31 @@ impl<'a> Rows<'a> {
                         .is_some_and(|slot| decoder.layout.labels[slot].is_none())
                 };
                 if options.columns.is_empty() && (lacks(Role::Time) || lacks(Role::Count)) {
-                    others.clone_from(&decoder.layout.others);
+                    *others = decoder.layout.other_names();
                 }
-                let mut done = None;
-                while let Some(chunk) = table.next(done)? {
-                    monitor.check()?;
+                table.each_chunk(monitor, |chunk| {
                     chunk.records(&decoder.layout, |record| {
                         match record.cells.as_ref().ok().and_then(|&cells| take(decoder, cells)) {
                             Some(()) => rows += 1,
+                            None if record.is_fatal() => return Err(decoder.fault(chunk, &record)),
                             None if options.skip_bad_rows => {
-                                skipped += 1;
-                                first_skipped.get_or_insert_with(|| decoder.fault(&chunk, &record));
+                                skipped += record.lines();
+                                first_skipped.get_or_insert_with(|| decoder.fault(chunk, &record));
                             }
                             // A survey loses no answer unseen, so it has no flag to skip one.
                             None if options.columns.schema == Schema::Answers => {
-                                return Err(decoder.fault(&chunk, &record));
+                                return Err(decoder.fault(chunk, &record));
                             }
-                            None => return Err(with_remedy(decoder.fault(&chunk, &record))),
+                            None => return Err(with_remedy(decoder.fault(chunk, &record))),
                         }
                         Ok(())
-                    })?;
-                    done = Some(chunk);
-                }
-                Ok(())
+                    })
+                })
             })?;
         }
         monitor.tell(Progress::End);
         if let Some(first) = first_skipped {
-            monitor.warn(format!("Skipped {skipped} of the rows as bad, starting with {first}"));
+            monitor.warn(format!("Skipped {skipped} of the lines as bad, starting with {first}"));
         }
         if rows == 0 { Err(self.fault("the file has no rows".into())) } else { Ok(()) }
     }

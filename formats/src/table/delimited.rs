@@ -1,16 +1,22 @@
 //! Delimited text as records, once its layout is known.
 
-use memchr::memchr;
-use raisweep_common::decimal;
+use memchr::memmem;
 
-use super::records::{BadQuote, Field, Records, Separator};
+use super::dialect::{Dialect, Quote};
+use super::records::{BadQuote, Field, Records};
+use super::scan::first_quote;
+use super::stray::SpannedLines;
 use super::{Malformed, Record};
 use crate::quoted;
-use crate::schema::{Columns, Role, Schema};
+use crate::schema::{Columns, Schema};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Delimited {
-    pub separator: Separator,
+    pub dialect: Dialect,
+    /// Whether the text may still show that its quotes are escaped with backslashes.
+    pub is_quote_open: bool,
+    /// Whether the user said that a quoted field may hold what looks like rows.
+    pub trusts_quotes: bool,
     pub schema: Schema,
     /// The number of fields in a row.
     pub width: usize,
@@ -18,19 +24,50 @@ pub struct Delimited {
 }
 
 impl Delimited {
-    /// The fields that have no role.
-    pub fn others(&self) -> impl Iterator<Item = usize> {
-        (0..self.width).filter(|&at| !self.columns.contains(&Some(at)))
+    /// The length of the whole records at the start of `text`, as [`Dialect::whole_records`] gives
+    /// it. The first text that reads better in one way of quoting than in the other settles which.
+    pub fn whole_records(&mut self, text: &[u8], is_final: bool) -> usize {
+        if !self.is_quote_open
+            || first_quote(text).is_none()
+            || memmem::find(text, b"\\\"").is_none()
+        {
+            return self.dialect.whole_records(text, is_final);
+        }
+        let rivals =
+            [Quote::Double, Quote::Backslash].map(|quote| Dialect { quote, ..self.dialect });
+        let wholes = rivals.map(|dialect| dialect.whole_records(text, is_final));
+        let shared = wholes[0].min(wholes[1]);
+        let faults = [0, 1].map(|at| self.faults(&text[..wholes[at]], rivals[at], shared));
+        if faults[0] == faults[1] {
+            return self.dialect.whole_records(&text[..shared], is_final);
+        }
+        let best = usize::from(faults[1] < faults[0]);
+        (self.dialect, self.is_quote_open) = (rivals[best], false);
+        wholes[best]
     }
 
+    /// The bad records and loose quotes among the records that start before `end`.
+    fn faults(&self, text: &[u8], dialect: Dialect, end: usize) -> usize {
+        let (mut records, mut fields, mut bad) = (Records::new(text, dialect), Vec::new(), 0);
+        while records.at < end {
+            bad += match records.next(&mut fields) {
+                Ok(is_record) => usize::from(is_record && !self.has_width(&fields)),
+                Err(BadQuote) => 1,
+            };
+        }
+        bad + records.loose_quotes
+    }
+
+    /// `quote` is the one that [`Self::whole_records`] had when it cut this text.
     #[inline(never)]
     pub fn records<E>(
         &self,
         text: &[u8],
+        quote: Quote,
         mut visit: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut records, mut fields) = (Records::new(text, self.separator), Vec::new());
-        let has_quotes = memchr(b'"', text).is_some();
+        let mut records = Records::new(text, Dialect { quote, ..self.dialect });
+        let (mut fields, has_quotes) = (Vec::new(), first_quote(text).is_some());
         loop {
             let malformed = match records.next(&mut fields) {
                 Ok(false) => return Ok(()),
@@ -40,69 +77,73 @@ impl Delimited {
                     fields.push(Field::default());
                     None
                 }
-                Ok(true) => self.check(&fields),
-                Err(BadQuote) => Some((
-                    fields.len(),
-                    "the quote that opens this field has no match at its end".into(),
-                )),
+                Ok(true) => self.check(text, &mut records, &fields),
+                Err(BadQuote) => Some(unmatched_quote(fields.len())),
             };
             let (raw, at, fields) = (&text[records.start..records.at], records.start, &fields[..]);
             let unescaped;
             let cells = match malformed {
-                None if has_quotes && fields.iter().any(|field| field.is_escaped()) => {
+                None if has_quotes && fields.iter().any(|field| field.has_escapes()) => {
                     unescaped = self.columns.map(|at| at.map(|at| fields[at].unescaped()));
                     Ok(unescaped.each_ref().map(|cell| cell.as_deref().unwrap_or_default()))
                 }
                 None => Ok(std::array::from_fn(|slot| {
                     self.columns[slot].map_or(&[][..], |at| fields[at].text)
                 })),
-                Some((column, problem)) => {
-                    Err(Malformed { column: Some(format!("column {}", column + 1)), problem })
-                }
+                Some(malformed) => Err(malformed),
             };
             visit(Record { cells, raw, at, fields })?;
         }
     }
 
-    /// The field and the problem, if a row of another width or several lines is wrong.
-    fn check(&self, fields: &[Field]) -> Option<(usize, String)> {
-        let (width, found) = (self.width, fields.len());
-        // Spreadsheets pad rows with empty fields. Other surplus means that the fields have shifted.
-        if fields
-            .get(width..)
-            .is_none_or(|surplus| surplus.iter().any(|field| !field.text.is_empty()))
-        {
-            let row = quoted(
-                &fields
-                    .iter()
-                    .map(|field| field.text)
-                    .collect::<Vec<_>>()
-                    .join(self.separator.text),
-            );
-            return Some((
-                found.min(width),
-                format!("the file has {width} columns, but the row {row} has {found}"),
-            ));
-        }
-        // A stray quote, closed by another some rows further down, would hide the rows between.
-        let is_row = |line: &[u8]| {
-            let cells = line
-                .split(|byte| self.separator.text.contains(byte))
-                .step_by(self.separator.text.len());
-            let cells: Vec<_> = cells.collect();
-            let rating = self.schema.slot(Role::Rating).and_then(|slot| self.columns[slot]);
-            cells.len() >= width
-                && rating.is_none_or(|at| decimal::times(cells[at].trim_ascii(), 0).is_some())
-        };
-        let hides_rows = |at: &usize| {
-            let mut later_lines = fields[*at].text.split(|&byte| byte == b'\n').skip(1);
-            later_lines.any(|line| self.columns.contains(&Some(*at)) || is_row(line))
-        };
-        (0..width).find(hides_rows).map(|at| {
-            (
-                at,
-                format!("the quote that opens {} runs on over other rows", quoted(fields[at].text)),
-            )
-        })
+    /// Spreadsheets pad rows with empty fields. Other surplus means that the fields have shifted.
+    fn has_width(&self, fields: &[Field]) -> bool {
+        let is_padding = |surplus: &[Field]| surplus.iter().all(|field| field.text.is_empty());
+        fields.get(self.width..).is_some_and(is_padding)
     }
+
+    /// What is wrong, if anything, with the last record, which has another width or several lines.
+    #[inline(never)]
+    fn check(&self, text: &[u8], records: &mut Records, fields: &[Field]) -> Option<Malformed> {
+        let spanning = fields.iter().position(|field| field.text.contains(&b'\n'));
+        let lines = || SpannedLines::of(&text[records.start..records.at], self);
+        match (self.has_width(fields), spanning) {
+            (true, Some(at)) if !self.trusts_quotes && lines().are_likely_rows() => {
+                let remedy = match self.schema {
+                    Schema::Ratings => "If they are rows, add --quote none",
+                    _ => "If they are rows, remove the quote",
+                };
+                let problem = format!(
+                    "the quote that opens {} runs on over lines that look like rows. {remedy}; if \
+                     they are one field's text, add --quote double",
+                    quoted(fields[at].text)
+                );
+                Some(Malformed { is_fatal: true, ..Malformed::in_field(at, problem) })
+            }
+            (true, _) => None,
+            (false, Some(at)) if lines().include_row() => {
+                records.end_with_line(records.start);
+                Some(unmatched_quote(at))
+            }
+            (false, _) => {
+                let (width, found) = (self.width, fields.len());
+                let texts = Vec::from_iter(fields.iter().map(|field| field.text));
+                let row = quoted(&texts.join(self.dialect.separator.text));
+                let has_quote = first_quote(&text[records.start..records.at]).is_some();
+                let hint = if has_quote { QUOTE_HINT } else { "" };
+                let problem =
+                    format!("the file has {width} columns, but the row {row} has {found}{hint}");
+                Some(Malformed::in_field(found.min(width), problem))
+            }
+        }
+    }
+}
+
+const QUOTE_HINT: &str =
+    " (if quotes mean something else in this file, give --quote backslash or none)";
+
+#[cold]
+fn unmatched_quote(field: usize) -> Malformed {
+    let problem = format!("the quote that opens this field has no match at its end{QUOTE_HINT}");
+    Malformed::in_field(field, problem)
 }

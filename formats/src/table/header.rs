@@ -1,10 +1,12 @@
 //! From the start of delimited text: its separator, its header, and which column is which.
 
+use memchr::memmem;
 use raisweep_common::decimal;
 
 use super::delimited::Delimited;
-use super::records::{Field, Records, Separator};
-use super::{Layout, Syntax, describe_columns};
+use super::dialect::{Dialect, Quote, Separator};
+use super::records::{Field, Records};
+use super::{Layout, Request, Syntax};
 use crate::schema::{Role, Schema};
 use crate::{ColumnChoice, TimeFormat, quoted};
 
@@ -14,23 +16,31 @@ const SAMPLE: usize = 100;
 /// One of a file's first records, without the empty fields at its end.
 struct Sampled<'a> {
     fields: Vec<Field<'a>>,
+    /// The number of fields with those.
+    padded_width: usize,
     start: usize,
     end: usize,
 }
 
-fn sample(text: &[u8], separator: Separator) -> Vec<Sampled<'_>> {
+fn sample(text: &[u8], dialect: Dialect) -> Vec<Sampled<'_>> {
     let (mut records, mut fields, mut sample) =
-        (Records::new(text, separator), Vec::new(), Vec::new());
+        (Records::new(text, dialect), Vec::new(), Vec::new());
     while sample.len() < SAMPLE && records.next(&mut fields).unwrap_or(true) {
+        let padded_width = fields.len();
         while fields.pop_if(|field| field.text.is_empty()).is_some() {}
-        sample.push(Sampled { fields: fields.clone(), start: records.start, end: records.at });
+        sample.push(Sampled {
+            fields: fields.clone(),
+            padded_width,
+            start: records.start,
+            end: records.at,
+        });
     }
     sample
 }
 
-/// A file's first records, as one separator splits them.
+/// A file's first records, as one dialect splits them.
 struct Split<'a> {
-    separator: Separator,
+    dialect: Dialect,
     rows: Vec<Sampled<'a>>,
     /// The commonest width, and how many records have it.
     width: usize,
@@ -40,15 +50,15 @@ struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    fn new(text: &'a [u8], separator: Separator, choice: &ColumnChoice) -> Self {
-        let (schema, mut rows) = (choice.schema, sample(text, separator));
+    fn new(text: &'a [u8], dialect: Dialect, choice: &ColumnChoice) -> Self {
+        let (schema, mut rows) = (choice.schema, sample(text, dialect));
         let known =
             |row: &Sampled| row.fields.iter().filter(|field| choice.knows(field.text)).count();
         if schema != Schema::Ratings {
             // With so few columns, a comment would pass for a row.
             let is_comment = |row: &&Sampled| {
                 matches!(text[row.start..], [b'#' | b'%', b' ', ..])
-                    && (known(row) < 2 || separator == Separator::SPACE)
+                    && (known(row) < 2 || dialect.separator == Separator::SPACES)
             };
             rows.drain(..rows.iter().take_while(is_comment).count());
         }
@@ -64,15 +74,44 @@ impl<'a> Split<'a> {
         let headers =
             rows.iter().take_while(is_above).enumerate().filter(|(_, row)| is_header(row));
         let header = headers.max_by_key(|&(at, row)| (known(row), !at)).map(|(at, _)| at);
-        Self { separator, rows, width, count, header }
+        Self { dialect, rows, width, count, header }
     }
 
     /// Greater for a likelier separator. Titles have spaces, and lists of categories have `|`.
     fn merit(&self, schema: Schema) -> impl Ord + use<> {
-        let is_split =
-            schema != Schema::Ratings && self.width > 1 && 2 * self.count > self.rows.len();
-        let is_plain = !matches!(self.separator.text, b"|" | b" ");
+        let is_split = schema != Schema::Ratings && self.is_regular();
+        let is_plain = !matches!(self.dialect.separator, Separator::PIPE | Separator::SPACES);
         (self.header.is_some(), is_split, is_split && is_plain, self.count, self.width)
+    }
+
+    /// Whether most records have the same number of fields, and more than one.
+    fn is_regular(&self) -> bool {
+        self.width > 1 && 2 * self.count > self.rows.len()
+    }
+
+    /// Whether each row starts with a name of its own, for which the header at `first` has no
+    /// field. R's `write.table` writes that.
+    fn has_row_names(&self, text: &[u8], first: usize) -> bool {
+        let (header, rows) = (&self.rows[first], &self.rows[first + 1..]);
+        let mut names =
+            Vec::from_iter(rows.iter().filter_map(|row| Some(row.fields.first()?.text)));
+        names.sort_unstable();
+        // With commas, a row of too many fields more likely has a decimal comma.
+        let is_count = |name: &&[u8]| {
+            self.dialect.separator != Separator::COMMA && name.iter().all(u8::is_ascii_digit)
+        };
+        !rows.is_empty()
+            && rows.iter().all(|row| row.padded_width == header.padded_width + 1)
+            && rows.iter().any(|row| row.fields.len() == row.padded_width)
+            && names.windows(2).all(|pair| pair[0] != pair[1])
+            && (rows.iter().all(|row| text[row.start] == b'"') || names.iter().all(is_count))
+    }
+
+    /// The commonest number of fields on a line, counting the empty ones at its end.
+    fn padded_width(&self) -> usize {
+        let count = |width| self.rows.iter().filter(|row| row.padded_width == width).count();
+        let widths = self.rows.iter().map(|row| row.padded_width);
+        widths.max_by_key(|&width| (count(width), width)).unwrap_or_default()
     }
 
     /// Whether the first record is a header, though it lacks the usual names.
@@ -96,12 +135,17 @@ impl<'a> Split<'a> {
         self.rows.iter().zip(0..).all(is_indexed)
     }
 
-    /// The order of the columns without a header, where that is plain.
-    fn order(&self, schema: Schema) -> Option<&'static [Role]> {
+    /// The order of `width` columns without names, after `skipped` others, where that is plain.
+    fn order(&self, schema: Schema, skipped: usize, width: usize) -> Option<&'static [Role]> {
         use Role::*;
-        let third = || self.rows.iter().filter_map(|row| Some(row.fields.get(2)?.text));
-        match (schema, self.width) {
-            (Schema::Ratings, 4) if is_item_first(&self.rows) => Some(&[Item, User, Rating, Time]),
+        let column =
+            |at: usize| self.rows.iter().filter_map(move |row| Some(row.fields.get(at)?.text));
+        let third = || column(2);
+        let is_title = |cell: &[u8]| cell.iter().any(u8::is_ascii_alphabetic);
+        match (schema, width) {
+            (Schema::Ratings, 4) if is_item_first(column(skipped).zip(column(skipped + 1))) => {
+                Some(&[Item, User, Rating, Time])
+            }
             (Schema::Communications, 3) if third().all(|cell| cell == b"1") => {
                 Some(&[Sender, Receiver, Count])
             }
@@ -109,7 +153,13 @@ impl<'a> Split<'a> {
                 Some(&[Sender, Receiver, Time])
             }
             (Schema::Categories | Schema::Items, 3) if self.starts_with_index() => None,
-            _ => schema.usual_order(self.width),
+            // As in MovieLens 100K's u.item.
+            (Schema::Items, 4..)
+                if 2 * column(1).filter(|cell| is_title(cell)).count() > self.rows.len() =>
+            {
+                Some(&[Item, Title])
+            }
+            _ => schema.usual_order(width),
         }
     }
 }
@@ -123,13 +173,37 @@ fn has_number(row: &Sampled) -> bool {
     row.fields.iter().any(|field| decimal::times(field.text, 0).is_some())
 }
 
+/// The likeliest way to split the text.
+fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
+    let (choice, schema) = (&request.options.columns, request.schema());
+    let quotes = match request.options.quote {
+        Some(given) if schema == Schema::Ratings => vec![given],
+        _ if memmem::find(text, b"\\\"").is_some() => vec![Quote::Backslash, Quote::Double],
+        _ => vec![Quote::Double],
+    };
+    let best = |separators: &[Separator]| {
+        let with = |&separator| quotes.iter().map(move |&quote| Dialect::new(separator, quote));
+        let splits =
+            separators.iter().flat_map(with).map(|dialect| Split::new(text, dialect, choice));
+        splits.max_by_key(|split| split.merit(schema)).expect("there are separators")
+    };
+    let (usual, spaced) = (best(&Separator::USUAL), || best(&[Separator::SPACES]));
+    match schema {
+        Schema::Communications => {
+            std::cmp::max_by_key(spaced(), usual, |split| split.merit(schema))
+        }
+        // Dates and reviews have spaces too, so spaces separate ratings only if nothing else does.
+        Schema::Ratings if usual.header.is_none() && !usual.is_regular() => Some(spaced())
+            .filter(|split| split.is_regular() && split.rows.iter().any(has_number))
+            .unwrap_or(usual),
+        _ => usual,
+    }
+}
+
 /// The layout of a file that starts with `text`. Titles and notes above the table are skipped.
-pub fn detect(text: &[u8], choice: &ColumnChoice) -> Result<Layout, String> {
-    let schema = choice.schema;
-    let separators = (schema == Schema::Communications).then_some(Separator::SPACE);
-    let splits =
-        separators.into_iter().chain(Separator::ALL).map(|one| Split::new(text, one, choice));
-    let split = splits.max_by_key(|split| split.merit(schema)).expect("there are separators");
+pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
+    let (choice, schema, split) =
+        (&request.options.columns, request.schema(), best_split(text, request));
     let is_wide = |row: &Sampled| row.fields.len() >= narrowest(schema);
     let first = split.header.or_else(|| split.rows.iter().position(is_wide));
     let Some(first) = first.filter(|_| split.count > 0) else {
@@ -141,52 +215,66 @@ pub fn detect(text: &[u8], choice: &ColumnChoice) -> Result<Layout, String> {
     };
 
     let row = &split.rows[first];
-    let names: Vec<_> = row.fields.iter().map(|field| field.text).collect();
+    let text_of = |field: &Field| String::from_utf8_lossy(&field.unescaped()).into_owned();
+    let mut names = Vec::from_iter(row.fields.iter().map(text_of));
     // pandas numbers columns that have no names, after an empty field if it writes its index. Only
     // ratings have enough columns to tell that from a row.
     let index = usize::from(names[0].is_empty());
     let is_numbered = schema == Schema::Ratings
-        && names[index..].iter().zip(0..).all(|(name, at)| *name == at.to_string().as_bytes());
+        && names[index..].iter().zip(0..).all(|(name, at)| *name == at.to_string());
     let is_named = split.header.is_some() || split.has_other_header(first, choice);
-    let (width, columns) = match (is_named, is_numbered) {
-        (true, _) => (names.len(), choice.among(&names)?),
-        (_, true) if choice.is_empty() => {
-            let columns =
-                choice.unnamed(names.len() - index, schema.usual_order(names.len() - index))?;
-            (names.len(), columns.map(|at| Some(at? + index)))
-        }
-        _ => (split.width, choice.unnamed(split.width, split.order(schema))?),
+    let unnamed = |skipped: usize, width: usize| {
+        let order = split.order(schema, skipped, width);
+        let columns = choice.unnamed(width, order, request.partitions)?;
+        Ok::<_, String>((
+            vec![String::new(); skipped + width],
+            columns.map(|at| Some(at? + skipped)),
+        ))
     };
-
-    let shown = match is_named {
-        true => describe_columns(schema, columns, &names),
-        false => {
-            describe_columns(schema, columns, &Vec::from_iter((1..=width).map(|n| n.to_string())))
+    let (names, columns) = match (is_named, is_numbered) {
+        (true, _) => {
+            if split.has_row_names(text, first) {
+                names.insert(0, String::new());
+            }
+            choice.among(&names, request.partitions).map(|columns| (names, columns))
         }
+        (_, true) if choice.is_empty() => unnamed(index, names.len() - index),
+        _ => unnamed(0, split.width),
+    }?;
+    let line_width =
+        if is_named { row.padded_width.max(names.len()) } else { split.padded_width() };
+
+    let given = request.options.quote.filter(|_| schema == Schema::Ratings);
+    let separator = split.dialect.separator;
+    let syntax = Delimited {
+        dialect: Dialect {
+            separator,
+            quote: given.unwrap_or(Quote::Double),
+            line_width: (given.is_none() && separator == Separator::TAB).then_some(line_width),
+        },
+        is_quote_open: given.is_none(),
+        trusts_quotes: given.is_some() || request.options.quote == Some(Quote::Double),
+        schema,
+        width: names.len(),
+        columns: columns.map(|at| at.filter(|&at| at < names.len())),
     };
     let start = match text[..row.start].iter().filter(|&&byte| byte == b'\n').count() {
         above if !text[..row.start].trim_ascii().is_empty() => format!(", from line {}", above + 1),
         _ => String::new(),
     };
     let header = if is_named { "" } else { " without a header" };
-    let description = format!("{}-separated{header}{start} ({shown})", split.separator.name);
-    let syntax = Delimited { separator: split.separator, schema, width, columns };
-    let name = |at: usize| match is_named && !names[at].is_empty() {
-        true => String::from_utf8_lossy(names[at]).into(),
-        false => format!("column{}", at + 1),
-    };
-    let labels = columns.map(|at| Some(format!("column {}", at? + 1)));
+    let format = format!("{}-separated{header}{start}", separator.name);
     Ok(Layout {
-        others: syntax.others().map(name).collect(),
         header: text[..if is_named || is_numbered { row.end } else { row.start }].into(),
-        ..Layout::new(schema, Syntax::Delimited(syntax), labels, description)
+        has_header_row: is_named || is_numbered,
+        ..Layout::new(request, Syntax::Delimited(syntax), &format, names, columns)?
     })
 }
 
 /// Amazon's 2018 files put the item first, and have no header to say so. Reviewers' ids start with
 /// `A`. Products' ids have ten characters and start with `B` or a digit, unless a spreadsheet took
 /// their leading zeros.
-fn is_item_first(sample: &[Sampled]) -> bool {
+fn is_item_first<'a>(first_two: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> bool {
     let is_item =
         |id: &[u8]| matches!(id, [b'B' | b'0'..=b'9', ..]) && (5..=10).contains(&id.len());
     let is_user = |id: &[u8]| {
@@ -194,6 +282,8 @@ fn is_item_first(sample: &[Sampled]) -> bool {
             && id.len() >= 10
             && id.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     };
-    let fits = |row: &&Sampled| matches!(row.fields[..], [item, user, ..] if is_item(item.text) && is_user(user.text));
-    2 * sample.iter().filter(fits).count() > sample.len()
+    // The numbers that pandas writes as a header are no ids.
+    let rows = first_two.filter(|&pair| pair != (b"0", b"1"));
+    let fits = Vec::from_iter(rows.map(|(item, user)| is_item(item) && is_user(user)));
+    2 * fits.iter().filter(|&&fits| fits).count() > fits.len()
 }

@@ -1,17 +1,18 @@
 //! JSON Lines: an object on each line, of which only a few values are looked at.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt;
 
-use memchr::memchr2_iter;
+use memchr::{memchr2, memchr2_iter};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::de::{Read, SliceRead, StrRead};
 use serde_json::value::RawValue;
 
 use super::lines::filled_lines;
-use super::{Layout, Malformed, Record, Syntax, describe_columns};
-use crate::schema::{SLOTS, Schema};
-use crate::{ColumnChoice, quoted};
+use super::{Layout, Malformed, Record, Request, Syntax};
+use crate::quoted;
+use crate::schema::{Role, SLOTS, Schema};
 
 /// The keys are gathered from so many lines, and there may be so many.
 const SAMPLE: usize = 100;
@@ -25,6 +26,7 @@ pub struct JsonLines {
     keys: [Option<Vec<u8>>; SLOTS],
     /// Whether a value that is missing or null counts as empty.
     is_lenient: bool,
+    schema: Schema,
 }
 
 impl JsonLines {
@@ -39,28 +41,45 @@ impl JsonLines {
             .any(|rest| matches!(rest, [] | [b'"' | b'\'', b'#'..=255, ..]))
     }
 
-    pub fn detect(text: &[u8], choice: &ColumnChoice) -> Result<Layout, String> {
-        let (mut keys, mut problem) = (Vec::<Vec<u8>>::new(), None);
-        for (_, line) in filled_lines(text).take(SAMPLE) {
+    pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
+        let has_conditions = request.options.has_conditions();
+        let (mut keys, mut problem) = (Vec::<String>::new(), None);
+        // A condition may be about a key that few lines have.
+        for (_, line) in filled_lines(text).take(if has_conditions { usize::MAX } else { SAMPLE }) {
             let note = |key: &[u8]| {
-                if keys.len() < MOST_KEYS && !keys.iter().any(|known| is_same_key(known, key)) {
-                    keys.push(key.into());
+                let is_known = |known: &String| is_same_key(known.as_bytes(), key);
+                if keys.len() < MOST_KEYS && !keys.iter().any(is_known) {
+                    keys.push(String::from_utf8_lossy(key).into());
                 }
                 None
             };
+            let line = &without_nan(line);
             problem = problem.or(find(line, SliceRead::new(line), note, &mut [None; SLOTS]).err());
         }
-        if let (true, Some(problem)) = (keys.is_empty(), problem) {
-            return Err(format!(
-                "this is not JSON Lines, with a whole object on each line: {problem}"
-            ));
+        match problem.filter(|_| keys.is_empty()) {
+            Some(_) if filled_lines(text).any(|(_, line)| line.trim_ascii().starts_with(b"{'")) => {
+                return Err(
+                    "its lines are Python dicts, with single quotes, and not JSON; in Python, \
+                            write each again as json.dumps(ast.literal_eval(line))"
+                        .into(),
+                );
+            }
+            Some(problem) => {
+                return Err(format!(
+                    "this is not JSON Lines, with a whole object on each line: {problem}"
+                ));
+            }
+            None => {}
         }
-        let (schema, columns) = (choice.schema, choice.among(&keys)?);
-        let description = format!("JSON Lines ({})", describe_columns(schema, columns, &keys));
-        let labels = columns.map(|at| Some(format!("key {}", quoted(&keys[at?]))));
-        let keys = columns.map(|at| Some(keys[at?].clone()));
-        let syntax = Self { keys, is_lenient: schema != Schema::Ratings };
-        Ok(Layout::new(schema, Syntax::JsonLines(syntax), labels, description))
+        let (schema, choice) = (request.schema(), &request.options.columns);
+        let columns = choice.among(&keys, request.partitions)?;
+        let syntax = Self {
+            keys: columns.map(|at| Some(keys.get(at?)?.clone().into())),
+            // A row that a condition leaves out need have no rating.
+            is_lenient: schema != Schema::Ratings || has_conditions,
+            schema,
+        };
+        Layout::new(request, Syntax::JsonLines(syntax), "JSON Lines", keys, columns)
     }
 
     pub fn records<E>(
@@ -71,12 +90,47 @@ impl JsonLines {
         // One check of the whole chunk spares the parser a check of each value.
         let valid = str::from_utf8(text).ok();
         for (at, raw) in filled_lines(text) {
-            let mut texts = [const { Cow::Borrowed("") }; SLOTS];
-            let found = self.cells(raw, valid.map(|text| &text[at..at + raw.len()]), &mut texts);
+            let (mended, mut texts) = (OnceCell::new(), [const { Cow::Borrowed("") }; SLOTS]);
+            let mut found =
+                self.cells(raw, valid.map(|text| &text[at..at + raw.len()]), &mut texts);
+            if found.is_err() {
+                found = self.cells(mended.get_or_init(|| without_nan(raw)), None, &mut texts);
+            }
             let cells = found.map(|()| texts.each_ref().map(|cell| cell.as_bytes()));
             visit(Record { cells, raw, at, fields: &[] })?;
         }
         Ok(())
+    }
+
+    /// The value of any key of a sound line, as text. It is empty if it is missing or null.
+    pub fn value(line: &[u8], key: &str) -> Vec<u8> {
+        let (line, mut values) = (&without_nan(line), [None; SLOTS]);
+        let place = |found: &[u8]| is_same_key(found, key.as_bytes()).then_some(0);
+        let _ = find(line, SliceRead::new(line), place, &mut values);
+        let value =
+            values[0].map(RawValue::get).filter(|&value| value != "null").unwrap_or_default();
+        scalar(value).map_or(value.into(), |text| text.into_owned().into())
+    }
+
+    /// The first key of a sound line that has no role.
+    pub fn other_key(&self, line: &[u8]) -> Option<Vec<u8>> {
+        let mut other = None;
+        let note = |key: &[u8]| {
+            if other.is_none() && self.slot(key).is_none() {
+                other = Some(key.into());
+            }
+            None
+        };
+        let line = &without_nan(line);
+        let _ = find(line, SliceRead::new(line), note, &mut [None; SLOTS]);
+        other
+    }
+
+    #[inline]
+    fn slot(&self, key: &[u8]) -> Option<usize> {
+        self.keys
+            .iter()
+            .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
     }
 
     /// `valid` is the same line, if it is known to be UTF-8.
@@ -86,40 +140,69 @@ impl JsonLines {
         valid: Option<&'a str>,
         cells: &mut [Cow<'a, str>; SLOTS],
     ) -> Result<(), Malformed> {
-        let role = |key: &[u8]| {
-            self.keys
-                .iter()
-                .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
-        };
-        let mut values = [None; SLOTS];
+        let (role, mut values) = (|key: &[u8]| self.slot(key), [None; SLOTS]);
         let found = match valid {
             Some(text) => find(line, StrRead::new(text), role, &mut values),
             None => find(line, SliceRead::new(line), role, &mut values),
         };
-        found.map_err(|problem| Malformed { column: None, problem })?;
-        for ((cell, value), key) in cells.iter_mut().zip(&values).zip(&self.keys) {
+        found.map_err(Malformed::new)?;
+        let roles = self.schema.roles().iter().zip(&self.keys);
+        for ((cell, value), (role, key)) in cells.iter_mut().zip(&values).zip(roles) {
             let is_absent = value.is_none_or(|value| value.get() == "null");
             let Some(key) = key.as_ref().filter(|_| !(is_absent && self.is_lenient)) else {
                 continue;
             };
-            let wrong =
-                |problem| Malformed { column: Some(format!("key {}", quoted(key))), problem };
+            let wrong = |problem| Malformed {
+                column: Some(format!("key {}", quoted(key))),
+                ..Malformed::new(problem)
+            };
             let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
-            let not_plain =
-                || wrong(format!("{} is not text or a number", quoted(value.as_bytes())));
-            *cell = match value.as_bytes() {
-                [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
-                    value[1..value.len() - 1].into()
+            *cell = match (value.as_bytes(), scalar(value)) {
+                // pandas turns a column of whole numbers into floats if it has a gap.
+                ([b'-' | b'0'..=b'9', ..], _) if role.is_id() => {
+                    value.strip_suffix(".0").unwrap_or(value).into()
                 }
-                [b'"', ..] => {
-                    serde_json::from_str::<String>(value).map_err(|_| not_plain())?.into()
+                (_, Some(text)) => text,
+                ([b'[', ..], _) if *role == Role::Category => value.into(),
+                _ => {
+                    return Err(wrong(format!(
+                        "{} is not text or a number",
+                        quoted(value.as_bytes())
+                    )));
                 }
-                [b'-' | b'0'..=b'9', ..] => value.into(),
-                _ => return Err(not_plain()),
             };
         }
         Ok(())
     }
+}
+
+/// The text of a JSON string or number.
+#[inline(always)]
+fn scalar(value: &str) -> Option<Cow<'_, str>> {
+    match value.as_bytes() {
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
+            Some(value[1..value.len() - 1].into())
+        }
+        [b'"', ..] => serde_json::from_str::<String>(value).ok().map(Into::into),
+        [b'-' | b'0'..=b'9', ..] => Some(value.into()),
+        _ => None,
+    }
+}
+
+/// The line with `null` for each `NaN` and `Infinity`, which Python writes though JSON has neither.
+fn without_nan(line: &[u8]) -> Cow<'_, [u8]> {
+    if memchr2(b'N', b'I', line).is_none() {
+        return line.into();
+    }
+    let (mut mended, mut rest, mut is_in_string) = (Vec::with_capacity(line.len()), line, false);
+    while let Some(&byte) = rest.first() {
+        let words = ["NaN", "Infinity", "-Infinity"].into_iter();
+        let word = words.filter(|_| !is_in_string).find(|word| rest.starts_with(word.as_bytes()));
+        let length = word.map_or(if byte == b'\\' { 2 } else { 1 }, str::len).min(rest.len());
+        mended.extend(if word.is_some() { b"null" } else { &rest[..length] });
+        (rest, is_in_string) = (&rest[length..], is_in_string != (byte == b'"'));
+    }
+    mended.into()
 }
 
 /// Case doesn't count, but nearly always matches, which is quicker to test.

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use memchr::{memchr_iter, memrchr};
+use memchr::memchr_iter;
 
+use super::dialect::{Quote, whole_lines};
 use super::json::JsonLines;
-use super::{Layout, Syntax, Trouble, header, netflix};
-use crate::ColumnChoice;
+use super::{Layout, Request, Syntax, Trouble, header, netflix};
 use crate::schema::Schema;
 
 /// So much is read at a time.
@@ -19,6 +19,8 @@ pub struct TextChunk {
     first_line: u64,
     /// In the Netflix Prize's layout, the movie that the first rows are about.
     pub movie: Vec<u8>,
+    /// In delimited text, how its quotes are read.
+    pub quote: Quote,
 }
 
 impl TextChunk {
@@ -28,7 +30,7 @@ impl TextChunk {
     }
 }
 
-fn lines_in(text: &[u8]) -> u64 {
+pub fn lines_in(text: &[u8]) -> u64 {
     memchr_iter(b'\n', text).count() as u64
 }
 
@@ -56,7 +58,7 @@ impl<'a> Lines<'a> {
     /// Works out the layout from the start of the text, and skips its header.
     pub(super) fn open(
         stream: Box<dyn Read + Send + 'a>,
-        columns: &ColumnChoice,
+        request: Request,
     ) -> Result<Option<(Self, Layout)>, Trouble> {
         let (stream, pending, movie) = (Some(stream), Vec::new(), Vec::new());
         let mut lines = Self {
@@ -72,25 +74,29 @@ impl<'a> Lines<'a> {
         lines.has_bare_returns = memchr_iter(b'\r', &text).count() as u64 > 2 * lines_in(&text);
         lines.mend_line_ends(&mut text);
         while lines_in(&text) == 0 && lines.stream.is_some() {
+            lines.check_length(&text)?;
             lines.read_more(&mut text)?;
         }
 
+        // The reading of the layout would take a line that is cut short for a row.
+        let start = if lines.stream.is_some() { whole_lines(&text) } else { &text };
+        let controls = text.iter().take(256).filter(|&&byte| byte < b'\t').count();
+        let not_text = || "this is not text, Parquet or a store; save it as CSV".into();
         let layout = match text.trim_ascii() {
             [] if lines.stream.is_none() => return Ok(None),
             _ if text.get(257..262) == Some(b"ustar") => {
                 Err("this is a tar archive; unpack it, and name the folder".into())
             }
-            start if start.iter().take(256).any(|&byte| byte < b'\t') => {
-                Err("this is not text, Parquet or a store; save it as CSV".into())
-            }
+            _ if 10 * controls > text.len().min(256) => Err(not_text()),
             [b'[', rest @ ..] if rest.trim_ascii().starts_with(b"{") => {
                 Err("this is one JSON array; turn it into JSON Lines, as `jq -c '.[]'` does".into())
             }
-            _ if JsonLines::is_at_start(&text) => JsonLines::detect(&text, columns),
-            _ if columns.schema == Schema::Ratings && netflix::is_at_start(&text) => {
-                Ok(netflix::layout())
+            _ if JsonLines::is_at_start(&text) => JsonLines::detect(start, request),
+            _ if request.schema() == Schema::Ratings && netflix::is_at_start(&text) => {
+                netflix::layout(request)
             }
-            _ => header::detect(&text, columns),
+            _ => header::detect(start, request)
+                .map_err(|problem| if controls > 0 { not_text() } else { problem }),
         };
         let layout = layout.map_err(Trouble::Data)?;
         text.drain(..layout.header.len());
@@ -104,17 +110,23 @@ impl<'a> Lines<'a> {
         text.append(&mut self.pending);
         let whole = loop {
             self.read_more(&mut text)?;
-            let whole = match &self.syntax {
-                _ if self.stream.is_none() => break text.len(),
-                Syntax::Delimited(syntax) => syntax.separator.whole_records(&text),
-                _ => memrchr(b'\n', &text).map_or(0, |at| at + 1),
+            let lines = if self.stream.is_some() { whole_lines(&text) } else { &text };
+            let is_final = self.stream.is_none() || text.len() > LONGEST_RECORD;
+            let whole = match &mut self.syntax {
+                Syntax::Delimited(syntax) => syntax.whole_records(lines, is_final),
+                _ => lines.len(),
             };
-            if whole > 0 {
+            if whole > 0 || self.stream.is_none() {
                 break whole;
             }
+            self.check_length(&text)?;
         };
         self.pending.extend(text.drain(whole..));
-        let chunk = TextChunk { first_line: self.line, movie: self.movie.clone(), text };
+        let quote = match &self.syntax {
+            Syntax::Delimited(syntax) => syntax.dialect.quote,
+            _ => Quote::None,
+        };
+        let chunk = TextChunk { first_line: self.line, movie: self.movie.clone(), quote, text };
         self.line += lines_in(&chunk.text);
         if let Some(movie) =
             (self.syntax == Syntax::Netflix).then(|| netflix::last_movie(&chunk.text)).flatten()
@@ -124,15 +136,18 @@ impl<'a> Lines<'a> {
         Ok((!chunk.text.is_empty()).then_some(chunk))
     }
 
-    /// Adds a chunk's worth to `text`, which has no whole record yet, or is the file's start.
+    /// Refuses `text` if it is too long for the start of one record.
+    fn check_length(&self, text: &[u8]) -> Result<(), Trouble> {
+        let (line, limit) = (self.line, LONGEST_RECORD >> 20);
+        match text.len() > LONGEST_RECORD {
+            true => Err(Trouble::Data(format!("line {line}: the row is over {limit} MiB long"))),
+            false => Ok(()),
+        }
+    }
+
+    /// Adds a chunk's worth to `text`.
     fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), Trouble> {
         let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
-        if start > LONGEST_RECORD {
-            let (line, limit) = (self.line, LONGEST_RECORD >> 20);
-            return Err(Trouble::Data(format!(
-                "line {line}: the row is over {limit} MiB long, or opens a quote that it never closes"
-            )));
-        }
         if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(Trouble::Io)? < CHUNK_BYTES {
             self.stream = None;
         }

@@ -2,83 +2,37 @@
 
 mod batches;
 mod delimited;
+mod dialect;
 mod header;
 mod json;
+mod layout;
 mod lines;
 mod netflix;
 mod parquet;
 mod parquet_sizes;
 mod records;
 mod scan;
+mod stray;
 mod values;
 
+use std::borrow::Cow;
+
 use arrow_array::RecordBatch;
-use raisweep_common::{Error, Progress, Result};
+use raisweep_common::{Error, Monitor, Progress, Result};
 
 pub use self::batches::ArrowChunk;
 use self::batches::Batches;
-use self::delimited::Delimited;
+pub use self::dialect::{Dialect, Quote, Separator};
 use self::json::JsonLines;
-use self::lines::{Lines, TextChunk};
+pub use self::layout::{Layout, Request, Syntax};
+use self::lines::{Lines, TextChunk, lines_in};
 pub use self::parquet::guarded;
-use self::records::Field;
-use crate::ColumnChoice;
+pub use self::parquet_sizes::check_pages;
+pub use self::records::{Field, Records};
+pub use self::values::is_list_of_text;
+use crate::Options;
 use crate::input::{Contents, Member};
-use crate::schema::{Columns, SLOTS, Schema};
-
-/// How a file's records are written.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Syntax {
-    Delimited(Delimited),
-    JsonLines(JsonLines),
-    Netflix,
-    /// Or a frame, whose rows are written out as if they came from Parquet.
-    Parquet,
-}
-
-/// What is known of a file from its start.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Layout {
-    pub schema: Schema,
-    pub syntax: Syntax,
-    /// How messages point at each role's column, if the file has it.
-    pub labels: [Option<String>; SLOTS],
-    /// The format and the columns, in words.
-    pub description: String,
-    /// The names of the other columns, where all records have the same.
-    pub others: Vec<String>,
-    /// The text above the first record.
-    pub header: Vec<u8>,
-    /// Whether the times have a type of their own, and so come in milliseconds.
-    pub has_typed_times: bool,
-}
-
-impl Layout {
-    fn new(
-        schema: Schema,
-        syntax: Syntax,
-        labels: [Option<String>; SLOTS],
-        description: String,
-    ) -> Self {
-        Self {
-            schema,
-            syntax,
-            labels,
-            description,
-            others: Vec::new(),
-            header: Vec::new(),
-            has_typed_times: false,
-        }
-    }
-}
-
-/// `user=A, item=B, rating=C, time=D`
-fn describe_columns(schema: Schema, columns: Columns, names: &[impl AsRef<[u8]>]) -> String {
-    let one = |(role, column): (_, Option<usize>)| {
-        Some(format!("{role}={}", String::from_utf8_lossy(names[column?].as_ref()).escape_debug()))
-    };
-    Vec::from_iter(schema.roles().iter().zip(columns).filter_map(one)).join(", ")
-}
+use crate::schema::SLOTS;
 
 /// One record of a file.
 pub struct Record<'a> {
@@ -88,8 +42,8 @@ pub struct Record<'a> {
     pub raw: &'a [u8],
     /// Its place in the chunk: a byte, or a row.
     pub at: usize,
-    /// All its fields, in delimited text.
-    fields: &'a [Field<'a>],
+    /// All its fields in delimited text, and its movie in the Netflix Prize's layout.
+    pub fields: &'a [Field<'a>],
 }
 
 impl Record<'_> {
@@ -98,12 +52,35 @@ impl Record<'_> {
     pub fn without_cells(at: usize) -> Self {
         Self { cells: Ok([&[]; SLOTS]), raw: &[], at, fields: &[] }
     }
+
+    /// Whether it is [malformed beyond skipping](Malformed::is_fatal).
+    pub fn is_fatal(&self) -> bool {
+        self.cells.as_ref().is_err_and(|malformed| malformed.is_fatal)
+    }
+
+    /// The number of lines that it takes. In Parquet, that is 1.
+    pub fn lines(&self) -> u64 {
+        1 + lines_in(self.raw.trim_ascii_end())
+    }
 }
 
 /// A record whose cells can't be told.
 pub struct Malformed {
     pub column: Option<String>,
     pub problem: String,
+    /// Whether the file could mean two things here, so that skipping the record is no way out.
+    pub is_fatal: bool,
+}
+
+impl Malformed {
+    pub fn new(problem: String) -> Self {
+        Self { column: None, problem, is_fatal: false }
+    }
+
+    /// For a field of delimited text, counted from 0.
+    fn in_field(field: usize, problem: String) -> Self {
+        Self { column: Some(format!("column {}", field + 1)), ..Self::new(problem) }
+    }
 }
 
 /// Some whole records.
@@ -120,8 +97,37 @@ impl Chunk {
         layout: &Layout,
         visit: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<(), E> {
+        if layout.columns.iter().flatten().all(|&column| column < layout.width()) {
+            self.own_records(layout, visit)
+        } else {
+            self.records_with_partitions(layout, &mut { visit })
+        }
+    }
+
+    /// For a file that has some role's value in its path.
+    fn records_with_partitions<E>(
+        &self,
+        layout: &Layout,
+        visit: &mut dyn FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let fixed = layout.columns.map(|column| Some(layout.partition(column?)?.text()));
+        self.own_records(layout, |Record { cells, raw, at, fields }| {
+            let cells =
+                cells.map(|own| std::array::from_fn(|slot| fixed[slot].unwrap_or(own[slot])));
+            visit(Record { cells, raw, at, fields })
+        })
+    }
+
+    #[inline]
+    fn own_records<E>(
+        &self,
+        layout: &Layout,
+        visit: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
         match (self, &layout.syntax) {
-            (Self::Text(chunk), Syntax::Delimited(syntax)) => syntax.records(&chunk.text, visit),
+            (Self::Text(chunk), Syntax::Delimited(syntax)) => {
+                syntax.records(&chunk.text, chunk.quote, visit)
+            }
             (Self::Text(chunk), Syntax::JsonLines(syntax)) => syntax.records(&chunk.text, visit),
             (Self::Text(chunk), _) => netflix::records(&chunk.text, &chunk.movie, visit),
             (Self::Arrow(chunk), _) => chunk.records(visit),
@@ -136,21 +142,25 @@ impl Chunk {
         }
     }
 
-    /// Visits the cells of a record's [other columns](Layout::others).
-    pub fn others(&self, layout: &Layout, record: &Record, mut visit: impl FnMut(&[u8])) {
-        match (self, &layout.syntax) {
-            (Self::Arrow(chunk), _) => {
-                chunk.others().iter().for_each(|cells| visit(cells.get(record.at as u32)))
-            }
-            (_, Syntax::Delimited(syntax)) => {
-                syntax.others().for_each(|at| visit(&record.fields[at].unescaped()))
-            }
-            _ => {}
+    /// The text in any column of a record that isn't malformed, or why it has none.
+    pub fn cell<'a>(
+        &'a self,
+        layout: &'a Layout,
+        record: &Record<'a>,
+        column: usize,
+    ) -> Result<Cow<'a, [u8]>, String> {
+        if let Some(partition) = layout.partition(column) {
+            return Ok(partition.text().into());
         }
-    }
-
-    pub fn batch(&self) -> Option<&RecordBatch> {
-        if let Self::Arrow(chunk) = self { Some(&chunk.batch) } else { None }
+        let slot = layout.columns.iter().position(|&own| own == Some(column));
+        Ok(match (self, &layout.syntax, slot.zip(record.cells.as_ref().ok())) {
+            (Self::Arrow(chunk), ..) => chunk.text(column)?.get(record.at as u32).into(),
+            (.., Some((slot, cells))) => cells[slot].into(),
+            (_, Syntax::JsonLines(_), _) => {
+                JsonLines::value(record.raw, &layout.names[column]).into()
+            }
+            _ => record.fields[column].unescaped(),
+        })
     }
 }
 
@@ -174,7 +184,7 @@ pub enum Trouble {
 }
 
 impl Trouble {
-    fn of(self, member: &Member) -> Error {
+    pub fn of(self, member: &Member) -> Error {
         match self {
             Self::Io(cause) => Error::io("read", &member.name)(cause),
             Self::Data(problem) => member.fault(problem),
@@ -187,21 +197,22 @@ impl<'a> Table<'a> {
     pub fn open(
         member: &'a Member,
         contents: Contents<'a>,
-        columns: &ColumnChoice,
+        options: &Options,
         wants_others: bool,
     ) -> Result<Option<(Self, Layout)>> {
+        let request = Request { options, partitions: &member.partitions, wants_others };
         let opened = match contents {
-            Contents::Text(text) => Lines::open(text, columns)
+            Contents::Text(text) => Lines::open(text, request)
                 .map(|opened| opened.map(|(lines, layout)| (Source::Text(lines), layout))),
-            Contents::Parquet(file) => parquet::open(file, columns, wants_others)
+            Contents::Parquet(file) => parquet::open(file, request)
                 .map(|(batches, layout)| Some((Source::Arrow(batches), layout))),
             Contents::Frame(frame, monitor) => {
-                let found = batches::layout("Arrow", frame.schema.fields(), columns, wants_others);
                 let count =
                     |batch: &RecordBatch| monitor.tell(Progress::Advance(batch.num_rows() as u64));
                 let chunks = frame.chunks().inspect(count).map(Ok);
-                found.map(|(layout, columns)| {
-                    Some((Source::Arrow(Batches::new(chunks, layout.schema, columns)), layout))
+                batches::layout("Arrow", frame.schema.fields(), request).map(|layout| {
+                    let all = Vec::from_iter(0..layout.width());
+                    Some((Source::Arrow(Batches::new(chunks, &layout, all)), layout))
                 })
             }
         };
@@ -222,6 +233,21 @@ impl<'a> Table<'a> {
             (_, Source::Arrow(batches), _) => batches.next().map(|chunk| chunk.map(Chunk::Arrow)),
         };
         next.map_err(|trouble| trouble.of(self.member))
+    }
+
+    /// Visits the remaining chunks in order, until `visit` fails.
+    pub fn each_chunk(
+        mut self,
+        monitor: &Monitor,
+        mut visit: impl FnMut(&Chunk) -> Result<()>,
+    ) -> Result<()> {
+        let mut done = None;
+        while let Some(chunk) = self.next(done)? {
+            monitor.check()?;
+            visit(&chunk)?;
+            done = Some(chunk);
+        }
+        Ok(())
     }
 
     /// The next chunk, which stays the next.

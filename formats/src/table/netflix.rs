@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::lines::filled_lines;
+use super::records::Field;
 use super::scan::FieldEnds;
-use super::{Layout, Malformed, Record, Syntax};
+use super::{Layout, Malformed, Record, Request, Syntax};
 use crate::quoted;
-use crate::schema::Schema;
 
 #[inline]
 fn movie_of(line: &[u8]) -> Option<&[u8]> {
@@ -23,14 +23,20 @@ pub fn last_movie(text: &[u8]) -> Option<&[u8]> {
     text.rsplit(|&byte| byte == b'\n').find_map(movie_of)
 }
 
-pub fn layout() -> Layout {
+pub fn layout(request: Request) -> Result<Layout, String> {
+    let format = "the Netflix Prize's layout";
+    let names = ["user", "movie", "rating", "date"].map(String::from).into();
     let labels =
         [Some("column 1"), Some("the movie above"), Some("column 2"), Some("column 3"), None];
-    let labels = labels.map(|label| label.map(String::from));
-    Layout::new(Schema::Ratings, Syntax::Netflix, labels, "the Netflix Prize's layout".into())
+    let columns = [Some(0), Some(1), Some(2), Some(3), None];
+    Ok(Layout {
+        labels: labels.map(|label| label.map(String::from)),
+        description: format.into(),
+        ..Layout::new(request, Syntax::Netflix, format, names, columns)?
+    })
 }
 
-/// `movie` is the one that the first rows are about.
+/// `movie` is the one that the first rows are about. A record's one field is its movie.
 pub fn records<'a, E>(
     text: &'a [u8],
     mut movie: &'a [u8],
@@ -49,12 +55,11 @@ pub fn records<'a, E>(
                 let (user, rating) = (field(at..first), field(first + 1..second));
                 Ok([user, movie, rating, field(second + 1..line.end), b""])
             }
-            _ => Err(Malformed {
-                column: None,
-                problem: format!("{} is not user,rating,date", quoted(raw.trim_ascii())),
-            }),
+            _ => {
+                Err(Malformed::new(format!("{} is not user,rating,date", quoted(raw.trim_ascii()))))
+            }
         };
-        visit(Record { cells, raw, at, fields: &[] })?;
+        visit(Record { cells, raw, at, fields: &[Field::plain(movie)] })?;
     }
     Ok(())
 }

@@ -5,13 +5,18 @@ use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once};
 
+use arrow_schema::{DataType, Schema, TimeUnit};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::Type as PhysicalType;
+use parquet::errors::ParquetError;
 
 use super::batches::{Batches, layout};
 use super::parquet_sizes::{batch_rows, check_pages};
-use super::{Layout, Trouble};
-use crate::ColumnChoice;
+use super::values::value_type;
+use super::{Layout, Request, Trouble};
 
 thread_local! {
     /// Whether a panic on this thread will become an error.
@@ -44,20 +49,42 @@ pub fn guarded<T, E: ToString>(read: impl FnOnce() -> Result<T, E>) -> Result<T,
     })
 }
 
-pub(super) fn open(
-    file: File,
-    choice: &ColumnChoice,
-    wants_others: bool,
-) -> Result<(Batches<'static>, Layout), Trouble> {
+/// The file's metadata, with types that can hold all its values. A dictionary's keys may be too
+/// narrow for the values of several row groups, and nanoseconds end in the year 2262.
+fn metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
+    let stated = ArrowReaderMetadata::load(file, ArrowReaderOptions::new())?;
+    let columns = stated.parquet_schema().root_schema().get_fields();
+    let fields = stated.schema().fields().iter().zip(columns).map(|(field, column)| {
+        let is_int96 = column.is_primitive() && column.get_physical_type() == PhysicalType::INT96;
+        let of = match value_type(field.data_type()) {
+            DataType::Timestamp(_, zone) if is_int96 => {
+                DataType::Timestamp(TimeUnit::Microsecond, zone.clone())
+            }
+            of => of.clone(),
+        };
+        field.as_ref().clone().with_data_type(of)
+    });
+    let roomy = Schema::new(Vec::from_iter(fields));
+    if roomy.fields() == stated.schema().fields() {
+        return Ok(stated);
+    }
+    let options = ArrowReaderOptions::new().with_schema(roomy.into());
+    ArrowReaderMetadata::try_new(Arc::clone(stated.metadata()), options)
+}
+
+pub(super) fn open(file: File, request: Request) -> Result<(Batches<'static>, Layout), Trouble> {
     let pages = Arc::new(file.try_clone().map_err(Trouble::Io)?);
-    let builder = guarded(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
-    let fields = builder.schema().fields();
-    let (layout, columns) = layout("Parquet", fields, choice, wants_others)?;
-    let read: Vec<_> =
-        (0..fields.len()).filter(|&at| wants_others || columns.contains(&Some(at))).collect();
-    let columns = columns.map(|column| read.iter().position(|&at| Some(at) == column));
+    let metadata = guarded(|| metadata(&file))?;
+    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
+    let layout = layout("Parquet", builder.schema().fields(), request)?;
+    let is_read = |column: &usize| {
+        request.wants_others
+            || layout.columns.contains(&Some(*column))
+            || layout.tested.contains(column)
+    };
+    let read = Vec::from_iter((0..layout.width()).filter(is_read));
     let mut reader = guarded(|| {
-        let mask = ProjectionMask::roots(builder.parquet_schema(), read);
+        let mask = ProjectionMask::roots(builder.parquet_schema(), read.iter().copied());
         let rows = batch_rows(builder.metadata(), &mask)?;
         for group in builder.metadata().row_groups() {
             let chunks = group.columns().iter().enumerate();
@@ -69,5 +96,5 @@ pub(super) fn open(
     })?;
 
     let batches = std::iter::from_fn(move || guarded(|| reader.next().transpose()).transpose());
-    Ok((Batches::new(batches, choice.schema, columns), layout))
+    Ok((Batches::new(batches, &layout, read), layout))
 }

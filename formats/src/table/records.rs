@@ -1,94 +1,45 @@
 //! Splits text into records and fields. CSV libraries have no two-byte separator such as `::`.
 //!
-//! A quote opens a field only as its first byte, and is doubled inside it. Spaces around a field
-//! are not part of it.
+//! Spaces around a field are not part of it.
 
 use std::borrow::Cow;
 
 use memchr::memchr;
 
-use super::scan::{FieldEnds, first_quote};
-
-/// What stands between fields.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Separator {
-    pub name: &'static str,
-    pub text: &'static [u8],
-}
-
-impl Separator {
-    /// Of two that split a line into as many fields, the later one is the likelier.
-    pub const ALL: [Self; 5] = [
-        Self { name: "'|'", text: b"|" },
-        Self { name: "comma", text: b"," },
-        Self { name: "semicolon", text: b";" },
-        Self { name: "'::'", text: b"::" },
-        Self { name: "tab", text: b"\t" },
-    ];
-
-    /// As in published edge lists.
-    pub const SPACE: Self = Self { name: "space", text: b" " };
-
-    /// The length of the whole records at the start of `text`.
-    pub fn whole_records(self, text: &[u8]) -> usize {
-        let (mut at, mut whole) = (0, 0);
-        loop {
-            let quote = first_quote(&text[at..]).map_or(text.len(), |found| at + found);
-            let line_end = text[at..quote].iter().rposition(|&byte| byte == b'\n');
-            whole = line_end.map_or(whole, |found| at + found + 1);
-            if quote == text.len() {
-                return whole;
-            }
-            let before = &text[..quote];
-            let before = &before[..before.iter().rposition(|&b| b != b' ').map_or(0, |at| at + 1)];
-            let opens = before.is_empty() || before.ends_with(b"\n") || before.ends_with(self.text);
-            match if opens { closing_quote(text, quote) } else { Some((quote, false)) } {
-                Some((last, _)) => at = last + 1,
-                None => return whole,
-            }
-        }
-    }
-}
-
-/// The place of the quote that closes the one at `opening`, and whether any lies between them.
-#[inline]
-fn closing_quote(text: &[u8], opening: usize) -> Option<(usize, bool)> {
-    let (mut at, mut is_escaped) = (opening + 1, false);
-    loop {
-        at += first_quote(&text[at..])?;
-        if text.get(at + 1) != Some(&b'"') {
-            return Some((at, is_escaped));
-        }
-        (at, is_escaped) = (at + 2, true);
-    }
-}
+use super::dialect::{Dialect, Opening, Quote, Separator, line_end_from};
+use super::scan::FieldEnds;
 
 /// One field's text, without its quotes.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Field<'a> {
     pub text: &'a [u8],
-    is_escaped: bool,
+    /// The byte that escapes quotes in the text, if the text has that byte.
+    escape: Option<u8>,
 }
 
 impl<'a> Field<'a> {
-    /// Whether the text has doubled quotes.
     #[inline]
-    pub fn is_escaped(self) -> bool {
-        self.is_escaped
+    pub fn plain(text: &'a [u8]) -> Self {
+        Self { text, escape: None }
     }
 
-    /// The text, with doubled quotes made single.
+    #[inline]
+    pub fn has_escapes(self) -> bool {
+        self.escape.is_some()
+    }
+
+    /// The text as it was meant.
     #[inline]
     pub fn unescaped(self) -> Cow<'a, [u8]> {
-        if !self.is_escaped {
-            return Cow::Borrowed(self.text);
+        let Some(escape) = self.escape else { return Cow::Borrowed(self.text) };
+        let (mut plain, mut bytes) =
+            (Vec::with_capacity(self.text.len()), self.text.iter().peekable());
+        while let Some(byte) = bytes.next() {
+            let escaped =
+                bytes.next_if(|&&next| *byte == escape && (next == b'"' || next == escape));
+            plain.push(*escaped.unwrap_or(byte));
         }
-        let mut is_second = false;
-        let keep = |byte: &&u8| {
-            is_second = **byte == b'"' && !is_second;
-            !is_second
-        };
-        Cow::Owned(self.text.iter().filter(keep).copied().collect())
+        Cow::Owned(plain)
     }
 }
 
@@ -99,24 +50,26 @@ pub struct BadQuote;
 /// The records of some text.
 pub struct Records<'a> {
     text: &'a [u8],
-    separator: Separator,
+    dialect: Dialect,
     /// Where the last record began.
     pub start: usize,
     /// Where the next one begins.
     pub at: usize,
     /// Whether the last one has a line end in quotes.
     pub spans_lines: bool,
+    /// The fields so far that start with a quote, but aren't quoted.
+    pub loose_quotes: usize,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a [u8], separator: Separator) -> Self {
-        Self { text, separator, start: 0, at: 0, spans_lines: false }
+    pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
+        Self { text, dialect, start: 0, at: 0, spans_lines: false, loose_quotes: 0 }
     }
 
     /// Reads the next record that isn't blank. `false` at the end.
     #[inline(always)]
     pub fn next(&mut self, fields: &mut Vec<Field<'a>>) -> Result<bool, BadQuote> {
-        let Self { text, separator, .. } = *self;
+        let (text, separator) = (self.text, self.dialect.separator);
         while self.at < text.len() {
             (self.start, self.spans_lines) = (self.at, false);
             fields.clear();
@@ -125,7 +78,7 @@ impl<'a> Records<'a> {
                 let mut end = ends.next();
                 // Nearly every field starts and ends above the space and the quote.
                 if let text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) = &text[at..end] {
-                    fields.push(Field { text, is_escaped: false });
+                    fields.push(Field::plain(text));
                 } else {
                     let first_end = end;
                     end = self.push_unusual_field(fields, at, end)?;
@@ -147,6 +100,11 @@ impl<'a> Records<'a> {
         Ok(false)
     }
 
+    /// Ends the last record with the line that has the place `within`, and goes on from there.
+    pub fn end_with_line(&mut self, within: usize) {
+        self.at = self.text.len().min(line_end_from(self.text, within) + 1);
+    }
+
     /// Adds the field that starts at `at`, and returns its end: `end`, unless that is in quotes.
     #[inline(never)]
     fn push_unusual_field(
@@ -155,43 +113,38 @@ impl<'a> Records<'a> {
         at: usize,
         end: usize,
     ) -> Result<usize, BadQuote> {
-        let (field, end) = self.unusual_field(at, end)?;
-        fields.push(field);
-        Ok(end)
-    }
-
-    fn unusual_field(&mut self, at: usize, end: usize) -> Result<(Field<'a>, usize), BadQuote> {
-        let Self { text, separator, .. } = *self;
+        let Self { text, dialect, .. } = *self;
         let first = at + text[at..end].iter().take_while(|&&byte| byte == b' ').count();
+        let unquoted = |end: usize| Field::plain(text[at..end].trim_ascii());
         if text.get(first) != Some(&b'"') {
-            return Ok((Field { text: text[at..end].trim_ascii(), is_escaped: false }, end));
+            let field = unquoted(end);
+            fields.extend(
+                (!field.text.is_empty() || dialect.separator != Separator::SPACES).then_some(field),
+            );
+            return Ok(end);
         }
-        // After a bad quote, reading goes on from the next line.
-        let line_end =
-            |from: usize| memchr(b'\n', &text[from..]).map_or(text.len(), |at| from + at + 1);
-        let Some((last, is_escaped)) = closing_quote(text, first) else {
-            self.at = line_end(first);
-            return Err(BadQuote);
+        let end_after = |last: usize| match end > last {
+            true => end,
+            false => FieldEnds::new(text, dialect.separator.text, last + 1).next(),
         };
-        let inner = &text[first + 1..last];
-        let (end, spans_lines) = match end > last {
-            true => (end, false),
-            false => {
-                (FieldEnds::new(text, separator.text, last + 1).next(), inner.contains(&b'\n'))
+        let end = match dialect.opening(text, first).0 {
+            Opening::Quoted { last, has_escapes } => {
+                let inner = &text[first + 1..last];
+                self.spans_lines |= end <= last && memchr(b'\n', inner).is_some();
+                let escape = if dialect.quote == Quote::Backslash { b'\\' } else { b'"' };
+                fields.push(Field { text: inner, escape: has_escapes.then_some(escape) });
+                return Ok(end_after(last));
+            }
+            Opening::Loose { last } => end_after(last),
+            Opening::Text => end,
+            Opening::Stray => {
+                self.end_with_line(first);
+                return Err(BadQuote);
             }
         };
-        self.spans_lines |= spans_lines;
-        match text[last + 1..end].trim_ascii() {
-            [] => Ok((Field { text: inner, is_escaped }, end)),
-            // As in `"Great" film`, the quotes are part of the text.
-            _ if !spans_lines => {
-                Ok((Field { text: text[at..end].trim_ascii(), is_escaped: false }, end))
-            }
-            _ => {
-                self.at = line_end(first);
-                Err(BadQuote)
-            }
-        }
+        self.loose_quotes += 1;
+        fields.push(unquoted(end));
+        Ok(end)
     }
 }
 
@@ -199,61 +152,102 @@ impl<'a> Records<'a> {
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
+    use proptest::sample::select;
     use proptest::test_runner::RngSeed;
 
+    use super::super::dialect::whole_lines;
     use super::*;
 
-    fn split(text: &[u8], separator: Separator) -> Result<Vec<Vec<Vec<u8>>>, BadQuote> {
-        let (mut records, mut fields, mut all) = (Records::new(text, separator), vec![], vec![]);
-        while records.next(&mut fields)? {
-            all.push(fields.iter().map(|field| field.unescaped().into_owned()).collect());
+    /// A bad line is `None`.
+    fn split(text: &[u8], dialect: Dialect) -> Vec<Option<Vec<Vec<u8>>>> {
+        let (mut records, mut fields, mut all) = (Records::new(text, dialect), vec![], vec![]);
+        loop {
+            all.push(match records.next(&mut fields) {
+                Ok(false) => return all,
+                Ok(true) => Some(fields.iter().map(|field| field.unescaped().into()).collect()),
+                Err(BadQuote) => None,
+            });
         }
-        Ok(all)
     }
+
+    #[track_caller]
+    fn assert_splits(text: &str, dialect: Dialect, expected: &[&[&str]]) {
+        let record = |fields: &&[&str]| Some(fields.iter().map(|&field| field.into()).collect());
+        assert_eq!(split(text.as_bytes(), dialect), Vec::from_iter(expected.iter().map(record)));
+    }
+
+    const CSV: Dialect =
+        Dialect { separator: Separator::COMMA, quote: Quote::Double, line_width: None };
+    const TSV: Dialect = Dialect { separator: Separator::TAB, line_width: Some(2), ..CSV };
 
     #[test]
     fn reads_quotes_spaces_and_blank_lines() {
-        let text = b"a, \"b,\"\"\nc\" ,5\" disk\r\n\n , \nd:e,,f";
-        let records = split(text, Separator::ALL[1]).unwrap();
-        assert_eq!(records, [[&b"a"[..], b"b,\"\nc", b"5\" disk"], [b"d:e", b"", b"f"]]);
+        let text = "a, \"b,\"\"\nc\" ,5\" disk\r\n\n , \nd:e,,f";
+        assert_splits(text, CSV, &[&["a", "b,\"\nc", "5\" disk"], &["d:e", "", "f"]]);
+    }
+
+    #[test]
+    fn a_backslash_escapes_only_a_quote_and_itself() {
+        let spark = Dialect { quote: Quote::Backslash, ..CSV };
+        assert_splits(r#""a\",\\","",c\,"\d""#, spark, &[&[r#"a",\"#, "", r"c\", r"\d"]]);
+    }
+
+    #[test]
+    fn in_tsv_full_lines_are_rows_and_other_quotes_hold() {
+        assert_splits("a\t\"b\nc\td\"\n", TSV, &[&["a", "\"b"], &["c", "d\""]]);
+        assert_splits("\"a\tb\"\n", TSV, &[&["\"a", "b\""]]);
+        assert_splits("\"a\"\t\"b\nc\"\n\"d\te\"\tf", TSV, &[&["a", "b\nc"], &["d\te", "f"]]);
+    }
+
+    #[test]
+    fn a_run_of_spaces_is_one_separator() {
+        let spaces = Dialect { separator: Separator::SPACES, ..CSV };
+        assert_splits("  a   \"b c\"  \"\" d \r\n", spaces, &[&["a", "b c", "", "d"]]);
     }
 
     #[test]
     fn a_single_colon_is_text() {
-        assert_eq!(split(b"tt:1::x:", Separator::ALL[3]).unwrap(), [[&b"tt:1"[..], b"x:"]]);
+        let colons = Dialect { separator: Separator::COLONS, ..CSV };
+        assert_splits("tt:1::x:", colons, &[&["tt:1", "x:"]]);
     }
 
     #[test]
     fn fields_of_any_length_end_where_they_should() {
-        for (separator, length) in
-            Separator::ALL.into_iter().flat_map(|s| (1..70).map(move |n| (s, n)))
-        {
-            let (long, between) = (vec![b'x'; length], separator.text);
-            let inner = [&long, between, b":"].concat();
-            let text = [&long, between, b"\"", &inner, b"\"", between, &long].concat();
-            let record = [long.clone(), inner, long];
-            assert_eq!(
-                split(&[&text[..], &text].join(&b'\n'), separator).unwrap(),
-                [record.clone(), record]
-            );
+        for separator in Separator::USUAL {
+            for long in (1..70).map(|length| "x".repeat(length)) {
+                let between = str::from_utf8(separator.text).unwrap();
+                let inner = format!("{long}{between}:");
+                let line = format!("{long}{between}\"{inner}\"{between}{long}");
+                let record: &[&str] = &[&long, &inner, &long];
+                let dialect = Dialect { separator, ..CSV };
+                assert_splits(&format!("{line}\n{line}"), dialect, &[record, record]);
+            }
         }
     }
 
     proptest! {
         #![proptest_config(ProptestConfig {
-            cases: 20_000, rng_seed: RngSeed::Fixed(1), ..Default::default()
+            cases: 50_000, rng_seed: RngSeed::Fixed(1), ..Default::default()
         })]
 
         #[test]
         fn text_splits_the_same_wherever_a_chunk_ends(
-            pieces in vec(prop::sample::select(&["a", "bcdefghi", ",", "::", ":", "\"", "\n", " "][..]), 0..16),
-            separator in prop::sample::select(&[Separator::ALL[1], Separator::ALL[3]][..]),
+            pieces in vec(select(&["a", "bcdefghi", "S", "S", ":", "\"", "\"", "\\", "\n", "\n", " "][..]), 0..24),
+            dialect in select(vec![
+                CSV,
+                TSV,
+                Dialect { separator: Separator::COLONS, ..CSV },
+                Dialect { separator: Separator::SPACES, ..CSV },
+            ]),
+            quote in select(&[Quote::Double, Quote::Backslash, Quote::None][..]),
             read in any::<prop::sample::Index>(),
         ) {
-            let text = pieces.concat().into_bytes();
-            let (head, tail) = text.split_at(separator.whole_records(&text[..read.index(text.len() + 1)]));
-            let in_parts = split(head, separator).and_then(|head| Ok([head, split(tail, separator)?].concat()));
-            prop_assert_eq!(in_parts.ok(), split(&text, separator).ok());
+            let dialect = Dialect { quote, ..dialect };
+            let between = str::from_utf8(dialect.separator.text).unwrap();
+            let text = pieces.concat().replace('S', between).into_bytes();
+            let read = whole_lines(&text[..read.index(text.len() + 1)]);
+            let (head, tail) = text.split_at(dialect.whole_records(read, false));
+            prop_assert_eq!([split(head, dialect), split(tail, dialect)].concat(), split(&text, dialect));
         }
     }
 }

@@ -1,19 +1,16 @@
 //! Arrow's values as text, so that one set of rules reads every format.
 
-use std::fmt::Write;
-
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_array::{Array, ArrayRef, Int64Array};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
-use arrow_select::nullif::nullif;
 use arrow_select::take::take;
 use raisweep_common::store::Names;
 
 /// A dictionary's values are what counts.
-fn value_type(of: &DataType) -> &DataType {
+pub fn value_type(of: &DataType) -> &DataType {
     if let DataType::Dictionary(_, values) = of { values } else { of }
 }
 
@@ -29,12 +26,45 @@ pub fn unpacked(values: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     }
 }
 
-pub fn nan_as_null(values: ArrayRef) -> Result<ArrayRef, ArrowError> {
-    if !values.data_type().is_floating() {
-        return Ok(values);
+/// pandas turns a column of whole numbers into floats if it has a gap, so the id `47.0` is `47`.
+pub fn float_ids_as_text(ids: &ArrayRef) -> Result<Names, ArrowError> {
+    let (floats, shown, mut cells) =
+        (cast(ids, &DataType::Float64)?, as_text(ids)?, Names::default());
+    for (id, at) in floats.as_primitive::<Float64Type>().iter().zip(0..) {
+        match id {
+            Some(id) if id == id as i64 as f64 => {
+                cells.push(itoa::Buffer::new().format(id as i64).as_bytes())
+            }
+            _ => cells.push(shown.get(at)),
+        }
     }
-    let floats = cast(&values, &DataType::Float64)?;
-    nullif(&values, &BooleanArray::from_unary(floats.as_primitive::<Float64Type>(), f64::is_nan))
+    Ok(cells)
+}
+
+pub fn is_list_of_text(of: &DataType) -> bool {
+    matches!(of, DataType::List(item) | DataType::LargeList(item) if value_type(item.data_type()).is_string())
+}
+
+/// For a column that [is a list of text](is_list_of_text).
+fn lists_as_json(lists: &ArrayRef) -> Result<Names, ArrowError> {
+    let lists = cast(lists, &DataType::new_large_list(DataType::LargeUtf8, true))?;
+    let mut cells = Names::default();
+    for list in lists.as_list::<i64>().iter() {
+        let json = list.map(|list| serde_json::Value::from_iter(list.as_string::<i64>().iter()));
+        cells.push(json.map(|json| json.to_string()).unwrap_or_default().as_bytes());
+    }
+    Ok(cells)
+}
+
+/// Since 1970, if the type is finer than milliseconds. A time that 64 bits can't hold is null.
+pub fn nanoseconds(times: &ArrayRef) -> Option<Int64Array> {
+    let factor = match value_type(times.data_type()) {
+        DataType::Timestamp(TimeUnit::Microsecond, _) => 1_000,
+        DataType::Timestamp(TimeUnit::Nanosecond, _) => 1,
+        _ => return None,
+    };
+    let numbers = cast(&unpacked(times).ok()?, &DataType::Int64).ok()?;
+    Some(numbers.as_primitive::<Int64Type>().unary_opt(|number| number.checked_mul(factor)))
 }
 
 /// Since 1970. A time zone only says how to show a time, so it is left as it is.
@@ -81,14 +111,14 @@ pub fn as_text(values: &ArrayRef) -> Result<Names, ArrowError> {
         DataType::Timestamp(unit, Some(_)) => {
             cast(values, &DataType::Timestamp(*unit, Some("+00:00".into())))?
         }
+        of if is_list_of_text(of) => return lists_as_json(values),
         _ => values.clone(),
     };
     let (shown, mut text) =
         (ArrayFormatter::try_new(&values, &FormatOptions::default())?, String::new());
     for at in 0..values.len() {
         text.clear();
-        write!(text, "{}", shown.value(at))
-            .map_err(|error| ArrowError::CastError(error.to_string()))?;
+        shown.value(at).write(&mut text)?;
         cells.push(text.as_bytes());
     }
     Ok(cells)

@@ -59,7 +59,12 @@ fn command(run: &[DatasetReport]) -> String {
     let defaults = Plan::default().entries().split_off(1);
     let options = run[0].plan.entries().into_iter().filter(|entry| !defaults.contains(entry));
     let options = options.map(|(key, text)| (key.to_owned(), text));
-    for (key, text) in options.chain(run[0].reading.iter().cloned()) {
+    // A flag that was given several times has a line for each.
+    let reading = run[0]
+        .reading
+        .iter()
+        .flat_map(|(key, text)| text.lines().map(|line| (key.clone(), line.into())));
+    for (key, text) in options.chain(reading) {
         let flag = quoted(&format!("--{key}"));
         words.push(match text.as_str() {
             "false" => continue,

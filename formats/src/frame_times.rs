@@ -6,12 +6,13 @@ use raisweep_common::{Monitor, Result, Timestamp};
 use rayon::prelude::*;
 
 use crate::decode::Decoder;
+use crate::read::mistaken_unit;
 use crate::schema::Role;
 use crate::table::{ArrowChunk, Chunk};
 use crate::{Frame, Input, Options, numbers};
 
 /// A frame's users, items and times.
-pub struct Timelines {
+pub struct FrameTimes {
     users: Codes,
     items: Codes,
     times: Vec<Timestamp>,
@@ -19,10 +20,13 @@ pub struct Timelines {
     pub options: Options,
 }
 
-impl Timelines {
-    /// `None` unless the ratings and times are numbers, and no row is bad.
+impl FrameTimes {
+    /// `None` unless the ratings and times are numbers, and every row is sound and is to be read.
     pub fn read(frame: &Frame, options: &Options, monitor: &Monitor) -> Result<Option<Self>> {
         let Ok(rows @ 1..) = i32::try_from(frame.rows()) else { return Ok(None) };
+        if options.has_conditions() {
+            return Ok(None);
+        }
         let (input, unheard) = (Input::of_frame(frame), Monitor::default());
         let read =
             Decoder::open(&input.members[0], options, false, &unheard, |mut table, decoder| {
@@ -41,7 +45,11 @@ impl Timelines {
                 }
                 Ok(Some(lines))
             });
-        Ok(read?.flatten())
+        let is_sound = |lines: &Self| {
+            let oldest = *lines.times.par_iter().min().expect("there is a row");
+            mistaken_unit(oldest, lines.newest()).is_none()
+        };
+        Ok(read?.flatten().filter(is_sound))
     }
 
     fn extend(&mut self, chunk: &ArrowChunk, decoder: &Decoder) -> Option<()> {
@@ -49,6 +57,11 @@ impl Timelines {
         numbers::ratings(chunk)?;
         self.users.extend(chunk, Role::User)?;
         self.items.extend(chunk, Role::Item)
+    }
+
+    /// Each row's time.
+    pub fn times(&self) -> &[Timestamp] {
+        &self.times
     }
 
     /// The time of anybody's newest rating.

@@ -1,22 +1,31 @@
 //! `prune` keeps what the cut keeps, as it was given.
 
-use std::collections::{HashMap, HashSet};
+mod conversions;
+mod every_row;
+mod guards;
+
+use std::collections::HashSet;
 use std::io::Read;
 
 use crate::generate::{self, HALF_STARS, Row, Shape};
 use crate::layouts::{PLAIN_TYPES, filled, netflix, parquet, rows};
-use crate::naive_split::{Cut, histories};
+use crate::naive_split::{Cut, histories, with_repeats};
 use crate::sandbox::{Sandbox, records};
+
+/// Whether each row survives.
+fn survivors(rows: &[Row], cut: Cut, floor: usize, min_ratings: usize) -> Vec<bool> {
+    let ratings = histories(rows);
+    let all = with_repeats(&ratings, rows);
+    let mut kept = cut.rows_kept(&all, floor);
+    kept.extend(all.into_iter().filter(|(user, _)| ratings[user].len() < min_ratings));
+    let kept: HashSet<_> = kept.into_values().flatten().map(std::ptr::from_ref).collect();
+    rows.iter().map(|row| kept.contains(&std::ptr::from_ref(row))).collect()
+}
 
 /// The rows that survive, and the others, each in the order given.
 fn naive(rows: &[Row], cut: Cut, floor: usize, min_ratings: usize) -> (Vec<Row>, Vec<Row>) {
-    let whole = histories(rows);
-    let mut kept = cut.apply(&whole, rows, floor);
-    kept.extend(whole.into_iter().filter(|(_, history)| history.len() < min_ratings));
-    let kept: HashSet<_> = kept.into_values().flatten().map(std::ptr::from_ref).collect();
-    let (kept, dropped): (Vec<_>, Vec<_>) =
-        rows.iter().partition(|&row| kept.contains(&std::ptr::from_ref(row)));
-    (kept.into_iter().cloned().collect(), dropped.into_iter().cloned().collect())
+    let mut survives = survivors(rows, cut, floor, min_ratings).into_iter();
+    rows.iter().cloned().partition(|_| survives.next().unwrap())
 }
 
 #[test]
@@ -38,19 +47,23 @@ fn it_agrees_with_the_naive_way_and_a_second_pruning_changes_nothing() {
     ] {
         let flags =
             format!("{} --keep-at-least {floor} --min-ratings {min_ratings}", Cut::flags(&[cut]));
+        let flags = flags + " --overwrite";
         let report =
             sandbox.json(&format!("prune data.csv {flags} --out kept.csv --dropped old.csv"));
         let (kept, dropped) = naive(&rows, cut, floor, min_ratings);
         assert!(sandbox.read("kept.csv") == generate::csv(&kept).as_bytes());
         assert!(sandbox.read("old.csv") == generate::csv(&dropped).as_bytes());
 
-        let mut lengths = HashMap::new();
-        kept.iter().for_each(|row| *lengths.entry(&row.user).or_insert(0) += 1);
+        let lengths = Vec::from_iter(histories(&kept).values().map(Vec::len));
         for (key, expected) in [
-            ("ratings_after", kept.len()),
+            ("rows_before", rows.len()),
+            ("rows_after", kept.len()),
+            ("rows_dropped", dropped.len()),
+            ("ratings_after", lengths.iter().sum()),
+            ("users_cut", histories(&dropped).len()),
             ("bytes_before", sandbox.read("data.csv").len()),
             ("bytes_after", sandbox.read("kept.csv").len()),
-            ("users_with_one_rating", lengths.values().filter(|&&length| length == 1).count()),
+            ("users_with_one_rating", lengths.iter().filter(|&&length| length == 1).count()),
         ] {
             assert_eq!(report[key], expected, "{key}");
         }
@@ -63,11 +76,12 @@ fn it_agrees_with_the_naive_way_and_a_second_pruning_changes_nothing() {
 }
 
 #[test]
-fn an_older_row_of_a_repeated_pair_bridges_no_pause_and_never_comes_back() {
-    let text = "u,a,1,2019-12-25\nu,a,2,2020-01-01\nu,b,3,2020-02-15\nu,b,4,2020-04-01\n";
-    let sandbox = Sandbox::with_data(text);
-    sandbox.run("prune data.csv --rai 60d --out kept.csv");
-    assert_eq!(sandbox.read("kept.csv"), b"u,b,4,2020-04-01\n");
+fn older_rows_of_a_repeated_pair_bridge_pauses_and_stay_inside_the_cut() {
+    let recent = "u,a,2,2020-01-01\nu,b,3,2020-02-15\nu,b,4,2020-04-01\n";
+    let sandbox = Sandbox::with_data(format!("u,a,1,2019-10-25\n{recent}"));
+    assert_eq!(sandbox.run("prune data.csv --rai 60d --out -").stdout, recent);
+    let report = sandbox.run("prune data.csv --max-age 100y --dry-run").stdout;
+    assert!(report.contains("Dropped: 0 rows"), "{report}");
 }
 
 #[test]
@@ -114,7 +128,7 @@ fn another_extension_converts_and_a_store_gives_four_columns() {
     sandbox.run("import all.txt --out all.store");
     for input in ["all.parquet", "all.txt", "all.store"] {
         for out in ["kept.csv", "kept.parquet", "kept.tsv.zst", "kept.csv.xz", "kept.csv.bz2"] {
-            sandbox.run(&format!("prune {input} --rai 9d --out {out}"));
+            sandbox.run(&format!("prune {input} --rai 9d --out {out} --overwrite"));
             sandbox.run(&format!("import {out} --out kept.store"));
             assert!(sandbox.read("kept.store") == sandbox.read("expected.store"), "{input} {out}");
         }

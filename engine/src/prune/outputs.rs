@@ -1,0 +1,81 @@
+//! `--out` and `--dropped`: their formats, their files, and the checks that keep them from
+//! replacing or polluting anything.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_formats::{Export, Exported, Format, Input, Sink};
+
+use super::Prune;
+use crate::data;
+use crate::output::start_file;
+
+pub struct Outputs<'a> {
+    prune: &'a Prune,
+    inputs: Vec<&'a Path>,
+    /// For the kept rows, and then for any dropped ones: the file, unless it is standard output.
+    files: Vec<(Option<&'a Path>, Format)>,
+}
+
+impl<'a> Outputs<'a> {
+    /// Refuses, before the long reading, whatever can be refused.
+    pub fn check(prune: &'a Prune, input: &'a Input) -> Result<Self> {
+        let refuse = |problem: &str| Err(Error::Request(problem.into()));
+        let paths = [prune.out.as_deref()].into_iter().chain(prune.dropped.as_deref().map(Some));
+        let paths = Vec::from_iter(paths.map(|path| path.filter(|&path| path != "-")));
+        input.check_outputs(&Vec::from_iter(paths.iter().flatten().copied()))?;
+        let with_format = |&path| Ok((path, Format::choose(path, input, &prune.data.options)?));
+        let files = paths.iter().map(with_format).collect::<Result<Vec<_>>>()?;
+        if prune.prints_rows()
+            && files.contains(&(None, Format::ParquetAsGiven))
+            && io::stdout().is_terminal()
+        {
+            return refuse(
+                "the rows are Parquet, which a terminal can't show; name a file, or use a pipe",
+            );
+        }
+        let outputs = Self { prune, inputs: data::files(&[&prune.data.path], [input]), files };
+        match &outputs.start()?[..] {
+            [Export { sink: Sink::File(out), .. }, Export { sink: Sink::File(dropped), .. }]
+                if out.path() == dropped.path() =>
+            {
+                refuse("--out and --dropped name the same file")
+            }
+            [Export { sink: Sink::Stdout, .. }, Export { sink: Sink::Stdout, .. }] => {
+                refuse("--out and --dropped can't both be standard output")
+            }
+            _ => Ok(outputs),
+        }
+    }
+
+    pub fn start(&self) -> Result<Vec<Export>> {
+        let Prune { out, dropped, overwrite, dry_run, .. } = self.prune;
+        let export = |(&(file, format), given): (&(Option<&Path>, Format), &Option<_>)| {
+            let sink = match file {
+                _ if *dry_run || given.is_none() => Sink::Nowhere,
+                Some(path) => Sink::File(start_file(path, &self.inputs, *overwrite)?),
+                None => Sink::Stdout,
+            };
+            Ok(Export { format, sink })
+        };
+        self.files.iter().zip([out, dropped]).map(export).collect()
+    }
+
+    pub fn commit(&self, written: Vec<Exported>, monitor: &Monitor) -> Result<()> {
+        if let marked @ 1.. = written.iter().map(|file| file.marked).sum::<u64>() {
+            monitor.warn(format!(
+                "{marked} cells got an apostrophe in front, so that no spreadsheet runs them as formulas. \
+                 Write .parquet, or the input's own format, to keep them as they are"
+            ));
+        }
+        // The dropped rows go first, so that the kept ones never appear without them.
+        for (exported, (path, _)) in written.into_iter().zip(&self.files).rev() {
+            if let Some((file, path)) = exported.file.zip(*path) {
+                file.commit()?;
+                monitor.note(format!("Wrote {}", path.display()));
+            }
+        }
+        Ok(())
+    }
+}

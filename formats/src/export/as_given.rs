@@ -1,0 +1,183 @@
+//! Writes records as their text has them, with the values that their file's path gives them.
+
+use std::mem::discriminant;
+
+use raisweep_common::Result;
+
+use super::sink::TextOutput;
+use super::{Source, push_text};
+use crate::TimeFormat;
+use crate::decode::Decoder;
+use crate::table::{Chunk, Layout, Quote, Syntax};
+
+const CONVERT: &str = "write another of .csv, .tsv and .parquet, which converts them";
+
+pub struct AsGiven {
+    pub text: TextOutput,
+    /// What all files must share for their rows to read back as one: the layout of the first, the
+    /// times' format of the first that gave a row, and the first way of escaping a quote.
+    layout: Option<Layout>,
+    time: Option<TimeFormat>,
+    quote: Option<Quote>,
+    has_several_files: bool,
+    /// Whether the current file has given no row yet.
+    is_new_file: bool,
+    /// The current file's partitions, as the end of a record.
+    partitions: Vec<u8>,
+    is_mid_line: bool,
+    /// In the Netflix Prize's layout, the last movie written.
+    movie: Vec<u8>,
+}
+
+impl AsGiven {
+    pub fn new(text: TextOutput, has_several_files: bool) -> Self {
+        Self {
+            text,
+            layout: None,
+            time: None,
+            quote: None,
+            has_several_files,
+            is_new_file: true,
+            partitions: Vec::new(),
+            is_mid_line: false,
+            movie: Vec::new(),
+        }
+    }
+
+    pub fn start_file(&mut self, decoder: &Decoder) -> Result<()> {
+        let layout = &decoder.layout;
+        let refuse = || {
+            decoder.member.fault(format!(
+                "rows of this layout have no room for the values in their folder's name; {CONVERT}"
+            ))
+        };
+        let (keys, values) = partitions(layout).ok_or_else(refuse)?;
+        (self.partitions, self.is_new_file) = (values, true);
+        if self.layout.is_none() {
+            let keys = if layout.has_header_row { &keys[..] } else { &[] };
+            let (names, line_end) = split_line_end(&layout.header);
+            self.text.pending.extend([names, keys, line_end].concat());
+            self.is_mid_line = layout.header.last().is_some_and(|&byte| byte != b'\n');
+            self.layout = Some(layout.clone());
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, source: Source) -> Result<()> {
+        let raw = source.record.raw;
+        if self.is_mid_line {
+            self.text.pending.push(b'\n');
+        }
+        self.is_mid_line = !raw.ends_with(b"\n");
+        if self.has_several_files {
+            self.check_fit(source)?;
+        }
+        if let (Syntax::Netflix, [movie]) = (&source.decoder.layout.syntax, source.record.fields)
+            && movie.text != self.movie
+        {
+            self.movie = movie.text.into();
+            let line_end: &[u8] = if raw.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
+            self.text.pending.extend([movie.text, b":", line_end].concat());
+        }
+        if !self.partitions.is_empty() {
+            return self.push_with_partitions(source);
+        }
+        self.text.pending.extend_from_slice(raw);
+        Ok(())
+    }
+
+    fn push_with_partitions(&mut self, source: Source) -> Result<()> {
+        let Source { decoder, record, .. } = source;
+        let end = match &decoder.layout.syntax {
+            _ if record.cells.is_err() => None,
+            Syntax::Delimited(syntax) => {
+                (record.fields.len() == syntax.width).then(|| split_line_end(record.raw).0.len())
+            }
+            _ => record.raw.iter().rposition(|&byte| byte == b'}'),
+        };
+        let problem = "the row is bad or padded, so the values in its folder's name can't be added \
+                       to it; mend or remove the row";
+        let (start, rest) = record.raw.split_at(end.ok_or_else(|| source.fault(None, problem))?);
+        [start, &self.partitions, rest]
+            .iter()
+            .for_each(|part| self.text.pending.extend_from_slice(part));
+        Ok(())
+    }
+
+    /// Refuses a record that would be misread below those of earlier files.
+    fn check_fit(&mut self, Source { chunk, decoder, record }: Source) -> Result<()> {
+        let refuse = |what: String, remedy: &str| {
+            Err(decoder.member.fault(format!(
+                "{what}, so their rows can't go into one file as they are; {remedy}"
+            )))
+        };
+        if std::mem::take(&mut self.is_new_file) {
+            if !self.layout.as_ref().is_some_and(|first| is_same_table(first, &decoder.layout)) {
+                return refuse(
+                    "its columns differ from the first file's".into(),
+                    "import them, and prune the store",
+                );
+            }
+            let (first, own) =
+                (self.time.get_or_insert_with(|| decoder.time.clone()), &decoder.time);
+            if first != own {
+                return refuse(
+                    format!("its times are in {own}, and an earlier file's in {first}"),
+                    CONVERT,
+                );
+            }
+        }
+        match chunk {
+            Chunk::Text(chunk)
+                if record.fields.iter().any(|field| field.has_escapes())
+                    && *self.quote.get_or_insert(chunk.quote) != chunk.quote =>
+            {
+                refuse("it escapes quotes in another way than an earlier file".into(), CONVERT)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_same_table(a: &Layout, b: &Layout) -> bool {
+    match (&a.syntax, &b.syntax) {
+        (Syntax::Delimited(one), Syntax::Delimited(other)) => {
+            (one.dialect.separator, a.columns, a.other_names())
+                == (other.dialect.separator, b.columns, b.other_names())
+        }
+        (one, other) => discriminant(one) == discriminant(other) && a.labels == b.labels,
+    }
+}
+
+/// What a file's partitions add to its header and to each record. `None` if its syntax can't hold
+/// them.
+fn partitions(layout: &Layout) -> Option<(Vec<u8>, Vec<u8>)> {
+    let (mut keys, mut values) = (Vec::new(), Vec::new());
+    for (_, partition) in layout.added_partitions() {
+        match &layout.syntax {
+            Syntax::Delimited(syntax)
+                if let &[separator @ (b',' | b';' | b'\t')] = syntax.dialect.separator.text =>
+            {
+                for (row, text) in
+                    [(&mut keys, partition.key.as_bytes()), (&mut values, partition.text())]
+                {
+                    row.push(separator);
+                    push_text(row, text);
+                }
+            }
+            Syntax::JsonLines(_) => {
+                let value = partition.value.as_deref().map(str::from_utf8).transpose().ok()?;
+                let [key, value] = [Some(&*partition.key), value].map(serde_json::Value::from);
+                values.extend(format!(",{key}:{value}").bytes());
+            }
+            _ => return None,
+        }
+    }
+    Some((keys, values))
+}
+
+fn split_line_end(line: &[u8]) -> (&[u8], &[u8]) {
+    let text = line.strip_suffix(b"\n").unwrap_or(line);
+    line.split_at(text.strip_suffix(b"\r").unwrap_or(text).len())
+}

@@ -1,0 +1,151 @@
+//! Copies some rows of Parquet files into one. It works on the stored values, below Arrow, whose
+//! types can't hold all of Parquet's: so no value, type or annotation changes.
+
+mod column;
+mod metadata;
+mod schema;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::properties::WriterProperties;
+use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::file::writer::SerializedFileWriter;
+use raisweep_common::{Error, Monitor, Result};
+
+use self::column::Values;
+use self::schema::{FileSchema, JoinedSchema};
+use super::sink::Output;
+use crate::Input;
+use crate::input::{Contents, Member};
+use crate::table::{check_pages, guarded};
+
+/// `chosen` says of each row of all the input's files whether it is copied.
+pub fn copy(input: &Input, chosen: &[bool], output: &mut Output, monitor: &Monitor) -> Result<()> {
+    let (mut files, mut codec) = (Vec::new(), None);
+    for member in &input.members {
+        monitor.check()?;
+        let Some((_, footer)) = open(member)? else { continue };
+        codec = codec.or(footer
+            .row_groups()
+            .iter()
+            .flat_map(|group| group.columns())
+            .next()
+            .map(|chunk| chunk.compression()));
+        files.push(in_file(member, || FileSchema::new(member, &footer))?);
+    }
+    let joined = JoinedSchema::of(&files)?;
+    let first = files.first().ok_or_else(|| changed(&input.members[0]))?.member;
+    let mut stream = Stream { output, failure: None };
+    let mut write = || {
+        let mut writer = in_file(first, || {
+            let properties = WriterProperties::builder()
+                .set_compression(codec.unwrap_or(parquet::basic::Compression::SNAPPY))
+                .set_key_value_metadata(metadata::of(&files, &joined));
+            SerializedFileWriter::new(&mut stream, joined.root()?, properties.build().into())
+        })?;
+        let mut rest = chosen;
+        for schema @ FileSchema { member, .. } in &files {
+            let (file, footer) = open(member)?.ok_or_else(|| changed(member))?;
+            let mut first_row = 0;
+            for group in footer.row_groups() {
+                monitor.check()?;
+                let rows =
+                    usize::try_from(group.num_rows()).ok().and_then(|rows| rest.split_off(..rows));
+                let rows = Rows {
+                    file: &file,
+                    group,
+                    first_row,
+                    chosen: rows.ok_or_else(|| changed(member))?,
+                };
+                if rows.chosen.contains(&true) {
+                    in_file(member, || rows.write(schema, &joined, &mut writer))?;
+                }
+                first_row += rows.chosen.len();
+            }
+        }
+        rest.first().map_or(Ok(()), |_| Err(changed(first)))?;
+        in_file(first, || writer.close().map(drop))
+    };
+    let written = write();
+    stream.failure.map_or(written, Err)
+}
+
+/// A member's file and footer, unless it is empty.
+fn open(member: &Member) -> Result<Option<(Arc<File>, ParquetMetaData)>> {
+    member.read(&Monitor::default(), |contents| {
+        let Contents::Parquet(file) = contents else { return Ok(None) };
+        let footer = in_file(member, || ParquetMetaDataReader::new().parse_and_finish(&file))?;
+        Ok(Some((file.into(), footer)))
+    })
+}
+
+fn in_file<T>(member: &Member, work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    guarded(work).map_err(|trouble| trouble.of(member))
+}
+
+fn changed(member: &Member) -> Error {
+    member.fault("its footer doesn't count its rows, or it changed while it was being pruned")
+}
+
+/// One row group of one file.
+struct Rows<'a> {
+    file: &'a Arc<File>,
+    group: &'a RowGroupMetaData,
+    first_row: usize,
+    chosen: &'a [bool],
+}
+
+impl Rows<'_> {
+    fn write(
+        &self,
+        schema: &FileSchema,
+        joined: &JoinedSchema,
+        writer: &mut SerializedFileWriter<impl Write + Send>,
+    ) -> Result<(), ParquetError> {
+        let mut group = writer.next_row_group()?;
+        for values in joined.values_in(schema) {
+            let mut writer = group.next_column()?.expect("the schema has a column for each");
+            match values {
+                Values::Stored(leaf) => {
+                    let chunk = self.group.column(leaf);
+                    check_pages(self.file, chunk)?;
+                    let pages = SerializedPageReader::new(
+                        Arc::clone(self.file),
+                        chunk,
+                        self.chosen.len(),
+                        None,
+                    )?;
+                    column::copy(chunk.column_descr_ptr(), pages, self.chosen, writer.untyped())?;
+                }
+                Values::Made(made) => {
+                    column::make(made, self.first_row, self.chosen, writer.untyped())?
+                }
+            }
+            writer.close()?;
+        }
+        group.close().map(drop)
+    }
+}
+
+/// The output as the Parquet library writes to it. The library's errors would hide ours.
+struct Stream<'a> {
+    output: &'a mut Output,
+    failure: Option<Error>,
+}
+
+impl Write for Stream<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.output.append(bytes).map(|()| bytes.len()).map_err(|error| {
+            self.failure.get_or_insert(error);
+            io::ErrorKind::Other.into()
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! One export being written, in any format.
+
+use raisweep_common::{Error, Monitor, Result};
+
+use super::as_given::AsGiven;
+use super::convert::Converter;
+use super::sink::{Output, TextOutput};
+use super::{Export, Exported, Format, parquet_copy};
+use crate::decode::Decoder;
+use crate::table::{Chunk, Record, Syntax};
+use crate::{Input, Row};
+
+/// Where a row came from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub decoder: &'a Decoder<'a>,
+    pub chunk: &'a Chunk,
+    pub record: &'a Record<'a>,
+}
+
+impl Source<'_> {
+    pub fn fault(self, column: Option<usize>, problem: &str) -> Error {
+        let label = column.map(|column| self.decoder.layout.label(column));
+        self.decoder.fault_at(self.chunk, self.record, label, problem)
+    }
+}
+
+pub enum Writer {
+    AsGiven(Box<AsGiven>),
+    Converted(Converter),
+    /// Which of all the input's rows to copy, once that is known of each.
+    ParquetCopy {
+        output: Output,
+        chosen: Vec<bool>,
+    },
+}
+
+impl Writer {
+    pub fn new(Export { format, sink }: Export, input: &Input) -> Self {
+        match format {
+            Format::AsGiven(compression) => {
+                let text = TextOutput::new(sink, compression);
+                Self::AsGiven(AsGiven::new(text, input.members.len() > 1).into())
+            }
+            Format::ParquetAsGiven => {
+                Self::ParquetCopy { output: Output::new(sink), chosen: Vec::new() }
+            }
+            Format::Delimited(separator, compression) => {
+                Self::Converted(Converter::to_text(TextOutput::new(sink, compression), separator))
+            }
+            Format::Parquet => Self::Converted(Converter::to_parquet(sink)),
+        }
+    }
+
+    /// A store has no decoder, and its rows are always converted.
+    pub fn start_file(&mut self, decoder: Option<&Decoder>) -> Result<()> {
+        match (self, decoder) {
+            (Self::Converted(writer), _) => writer.start_file(decoder),
+            (Self::AsGiven(writer), Some(decoder)) => writer.start_file(decoder),
+            (_, Some(decoder)) if decoder.layout.syntax != Syntax::Parquet => Err(decoder
+                .member
+                .fault("it is not Parquet, as the first file is; write .csv, which converts both")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the input's record with this number, counted from 0 over all files.
+    #[inline(always)]
+    pub fn push(&mut self, number: usize, row: Option<Row>, source: Option<Source>) -> Result<()> {
+        match (self, source) {
+            (Self::AsGiven(writer), Some(source)) => writer.push(source),
+            (Self::Converted(writer), _) => writer.push(row, source),
+            (Self::ParquetCopy { chosen, .. }, Some(_)) => {
+                chosen.resize(number, false);
+                chosen.push(true);
+                Ok(())
+            }
+            (_, None) => unreachable!("a store's rows are converted"),
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        match self {
+            Self::AsGiven(writer) => writer.text.flush(),
+            Self::Converted(writer) => writer.flush(),
+            Self::ParquetCopy { .. } => Ok(()),
+        }
+    }
+
+    /// The input has so many records.
+    pub fn finish(self, input: &Input, records: usize, monitor: &Monitor) -> Result<Exported> {
+        let (Output { sink, bytes }, marked) = match self {
+            Self::AsGiven(mut writer) => writer.text.flush().map(|()| (writer.text.output, 0))?,
+            Self::Converted(writer) => writer.finish()?,
+            Self::ParquetCopy { mut output, mut chosen } => {
+                chosen.resize(records, false);
+                parquet_copy::copy(input, &chosen, &mut output, monitor).map(|()| (output, 0))?
+            }
+        };
+        Ok(Exported { file: sink.into_file(), bytes, marked })
+    }
+}

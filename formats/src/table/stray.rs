@@ -1,0 +1,85 @@
+//! Tells a field of several lines from a stray quote that another one closes some rows further down.
+
+use raisweep_common::decimal;
+
+use super::delimited::Delimited;
+use super::dialect::{Dialect, Quote};
+use super::lines::filled_lines;
+use super::records::Records;
+use crate::schema::{Role, Schema};
+
+/// So many lines that look like rows are too many for chance.
+const MANY: usize = 10;
+
+/// Which of one record's lines would be rows, if its quotes were text.
+pub struct SpannedLines {
+    is_first_row: bool,
+    is_last_row: bool,
+    /// The lines after the first, and how many of them look like rows.
+    later: usize,
+    later_rows: usize,
+}
+
+impl SpannedLines {
+    pub fn of(record: &[u8], syntax: &Delimited) -> Self {
+        let dialect = Dialect::new(syntax.dialect.separator, Quote::None);
+        let split = |line| {
+            let mut fields = Vec::new();
+            // Without quotes, no line is bad.
+            let _ = Records::new(line, dialect).next(&mut fields);
+            fields
+        };
+        let column = |role| syntax.columns[syntax.schema.slot(role)?];
+        // The column whose cells all look much alike.
+        let regular = match syntax.schema {
+            Schema::Ratings => column(Role::Time).or(column(Role::Item)),
+            _ => syntax.columns[0],
+        };
+        let lines = Vec::from_iter(filled_lines(record).map(|(_, line)| line));
+        let mut whole = Vec::new();
+        let _ = Records::new(record, syntax.dialect).next(&mut whole);
+        let model = if whole.len() == syntax.width { whole } else { split(lines[lines.len() - 1]) };
+        let usual_digits =
+            regular.and_then(|at| model.get(at)).map_or(0, |field| digits(field.text));
+        let is_row = |line| {
+            let fields = split(line);
+            let is_number = |at: usize| decimal::times(&numeral(fields[at].text), 0).is_some();
+            let is_usual = |at: usize| {
+                let found = digits(fields[at].text);
+                2 * found > usual_digits && 2 * usual_digits > found
+            };
+            fields.len() == syntax.width
+                && column(Role::Rating).is_none_or(is_number)
+                && regular.is_some_and(is_usual)
+        };
+        let are_rows = Vec::from_iter(lines.iter().copied().map(is_row));
+        Self {
+            is_first_row: are_rows[0],
+            is_last_row: are_rows[are_rows.len() - 1],
+            later: are_rows.len() - 1,
+            later_rows: are_rows[1..].iter().filter(|&&is_row| is_row).count(),
+        }
+    }
+
+    /// Whether any line after the first looks like a row.
+    pub fn include_row(&self) -> bool {
+        self.later_rows > 0
+    }
+
+    /// Whether the lines are as likely to be rows as one record. The first or the last line alone
+    /// shows nothing, since it holds the record's own cells.
+    pub fn are_likely_rows(&self) -> bool {
+        let ends_as_rows = self.is_last_row && (self.is_first_row || self.later_rows > 1);
+        2 * self.later_rows > self.later && (ends_as_rows || self.later_rows >= MANY)
+    }
+}
+
+fn digits(cell: &[u8]) -> usize {
+    cell.iter().filter(|byte| byte.is_ascii_digit()).count()
+}
+
+/// A cell without quotes, and with a point for a decimal comma.
+fn numeral(cell: &[u8]) -> Vec<u8> {
+    let unquoted = cell.iter().filter(|&&byte| byte != b'"');
+    unquoted.map(|&byte| if byte == b',' { b'.' } else { byte }).collect()
+}

@@ -29,6 +29,8 @@ AWKWARD = {
     "films, 100 steps": replace(FILMS, twist="100-steps"),
     "films, 2,000 steps": replace(FILMS, twist="2000-steps"),
 }
+TEN_MILLION = Input("ml-20m", 0.5, seed=2)
+REPEATS = {"no repeats": TEN_MILLION, "95% repeats": replace(TEN_MILLION, twist="repeats")}
 LARGE = {
     "Netflix, a tenth": Input("netflix", 0.1, seed=2),
     "Netflix": Input("netflix", 1.0, seed=2),
@@ -39,6 +41,7 @@ LARGE = {
 class Part:
     jobs: dict[str, Job]
     inputs: dict[str, Input]
+    shows_memory: bool = False
 
 
 PARTS = {
@@ -48,7 +51,8 @@ PARTS = {
     "cluster": Part(jobs.CLUSTER, USUAL),
     "python": Part(jobs.PYTHON, USUAL),
     "awkward": Part(jobs.CORE, AWKWARD),
-    "large": Part({name: jobs.CORE[name] for name in ["`import`", "`sweep`"]}, LARGE),
+    "repeats": Part({name: jobs.FILES[name] for name in ["`prune`", "`inspect`"]}, REPEATS, True),
+    "large": Part({name: jobs.CORE[name] for name in ["`import`", "`sweep`"]}, LARGE, True),
 }
 
 
@@ -98,7 +102,7 @@ class Matrix:
             text = f"{figure(earlier.seconds)} → {text}"
         if job.peer and not self.args.no_peers:
             text += f" ({figure(job.peer(data) / cell.seconds)})"
-        return f"{text}, {cell.megabytes:,.0f} MB" if part == "large" else text
+        return f"{text}, {cell.megabytes:,.0f} MB" if PARTS[part].shows_memory else text
 
     def print(self, part: str) -> None:
         names, inputs = list(PARTS[part].jobs), list(PARTS[part].inputs)

@@ -50,6 +50,12 @@ def giants(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
     return pl.concat([twin, pl.DataFrame(columns)])
 
 
+def repeats(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
+    """Each user goes round the first twentieth of their items, so 95% of the rows are repeats."""
+    rounds = pl.int_range(pl.len()) % pl.max_horizontal(1, (pl.len() + 10) // 20)
+    return twin.with_columns(pl.col("item").gather(rounds).over("user"))
+
+
 def stray_rating(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
     return twin.with_columns(twin["rating"].scatter(len(twin) // 2, 3.7))
 
@@ -65,6 +71,7 @@ TWISTS: dict[str, Callable[[pl.DataFrame, Generator], pl.DataFrame]] = {
     "by-time": in_order_of_time,
     "hit": hit,
     "giants": giants,
+    "repeats": repeats,
     "stray": stray_rating,
     "100-steps": partial(finer_scale, 100),
     "2000-steps": partial(finer_scale, 2_000),

@@ -53,13 +53,14 @@ def hold_out(
     binary: Path, data: Path, folder: Path, last: int, min_ratings: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every user's training ratings, and the ratings that a sweep hides."""
-    store, clean, cases = (folder / name for name in ("store", "clean.csv", "cases.csv"))
+    store, rows, cases = (folder / name for name in ("store", "rows.csv", "cases.csv"))
     run([binary, "import", data.absolute(), "--out", store])
-    run([binary, "prune", store, "--rai", "1000y", "--out", clean])
+    run([binary, "prune", store, "--rai", "1000y", "--out", rows])
+    clean = read(rows).sort_values(["timestamp", "rating"]).drop_duplicates(PAIR, keep="last")
     holdout = (f"--holdout=last:{last}", f"--min-ratings={min_ratings}")
     run([binary, "sweep", store, "--keep-last=1", *holdout, "--predictions", cases])
     hidden = read(cases).query("setting == 'full'")[[*PAIR, "rating"]]
-    marked = read(clean).merge(hidden[PAIR], how="left", indicator="source")
+    marked = clean.sort_index().merge(hidden[PAIR], how="left", indicator="source")
     return marked[marked.source == "left_only"].drop(columns="source"), hidden
 
 

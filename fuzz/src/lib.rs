@@ -1,4 +1,4 @@
-//! What both targets need: seeds, a file for the input, and a working `-malloc_limit_mb`.
+//! What both targets need: seeds, a file for the input, exports, and a working `-malloc_limit_mb`.
 
 mod allocator;
 pub mod seeds;
@@ -7,6 +7,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use raisweep_common::Monitor;
+use raisweep_formats::{Export, Format, Input, Options, Sink, split};
 use tempfile::NamedTempFile;
 
 /// Makes the calling thread the only one in rayon's pool, so that coverage is repeatable. Writes
@@ -27,4 +28,22 @@ pub fn file_of(bytes: &[u8]) -> NamedTempFile {
 
 pub fn silent_monitor() -> Monitor {
     Monitor::new(Arc::default(), |_| {})
+}
+
+/// Sends the rows in turn to two exports, in each format that `prune` has. Where that succeeds,
+/// `check` gets the number of rows that were judged.
+pub fn split_every_way(input: &Input, options: &Options, check: impl Fn(u64)) {
+    for name in [None, Some("a.tsv"), Some("a.parquet")] {
+        let mut seen = 0u64;
+        let written = Format::choose(name.map(AsRef::as_ref), input, options).and_then(|format| {
+            let exports = [(); 2].map(|()| Export { format, sink: Sink::Nowhere });
+            split(input, options, exports.into(), &silent_monitor(), |_| {
+                seen += 1;
+                !seen.is_multiple_of(3)
+            })
+        });
+        if written.map_err(|error| error.to_string()).is_ok() {
+            check(seen);
+        }
+    }
 }

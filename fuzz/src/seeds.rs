@@ -20,7 +20,7 @@ const CSV: &str = "user,item,rating,timestamp,note\n\
     ann,1,4.5,1600000000,\"a, \"\"b\"\"\nc\"\nann,2,1,1600000100,=1\n\
     bob,1,3,1500000000,\nbob,1,2,1500000001,é\n";
 
-const TEXTS: [&str; 9] = [
+const TEXTS: [&str; 13] = [
     CSV,
     "1\t10\t5\t881250949\n2\t10\t3\t891717742\n",
     "1::10::5::978300760000\r\n2::11::3::978302109000\r\n",
@@ -30,10 +30,14 @@ const TEXTS: [&str; 9] = [
     "{\"reviewerID\":\"a\\u00e9\",\"asin\":\"x\",\"overall\":5.0,\"unixReviewTime\":1400000000}\n\
      {\"asin\":\"y\",\"reviewerID\":\"b\",\"overall\":1,\"unixReviewTime\":1400000001,\"o\":[{}]}\n",
     "{\"user\":1,\"item\":2,\"rating\":\"3\",\"date\":\"Jan 2, 2020\",\"text\":null}\n",
+    "user,item,rating,timestamp,note\na,x,1,1600000000,\"b \\\"c\\\", d\"\nb,x,2,1600000001,\\N\n",
+    "user\titem\trating\tnote\ttime\na\tx\t1\t\"b\t1600000000\nb\tx\t2\tc\"\t1600000001\n",
+    "\"user\" \"item\" \"rating\" \"time\"\n\"1\" a  x 1 1600000000\n\"2\" b  x 2 1600000001\n",
+    "{\"user\":47.0,\"item\":2,\"rating\":3,\"time\":1600000000,\"note\":NaN}\n",
     "1:\n7,3,2005-09-06\n8,5,2005-05-13\n2:\n7,4,2004-01-01\n",
 ];
 
-/// Each is a byte of options, then a file.
+/// Each is two bytes of options, then a file.
 pub fn ratings_files() -> Vec<Vec<u8>> {
     let (csv, parquets) = (CSV.as_bytes(), parquets());
     let mut files = Vec::from(TEXTS.map(Vec::from));
@@ -50,11 +54,16 @@ pub fn ratings_files() -> Vec<Vec<u8>> {
             .push(zip(method, &[("part-0.csv", csv), ("part-1.gz", &Compression::Gzip.pack(csv))]));
     }
     files.push(zip(CompressionMethod::Stored, &[("ratings.parquet", &parquets[0])]));
+    let partitions = [("a=1/part-0", &parquets[0][..]), ("a=x/part-1", &parquets[1])];
+    files.push(zip(CompressionMethod::Stored, &partitions));
+    files.push(zip(CompressionMethod::Stored, &[("a=1/part-0", csv), ("a=x/part-1", csv)]));
     files.extend(parquets);
     for file in &files {
         store_of(file);
     }
-    files.iter().flat_map(|file| [0, 1].map(|options| [&[options], &file[..]].concat())).collect()
+    let with_options =
+        |file: &Vec<u8>| [[0, 0], [1, 0], [1, 1]].map(|two| [&two, &file[..]].concat());
+    files.iter().flat_map(with_options).collect()
 }
 
 pub fn stores() -> Vec<Vec<u8>> {

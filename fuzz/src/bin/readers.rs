@@ -1,4 +1,4 @@
-//! Any bytes as a ratings file. The first byte chooses options; `tail -c +2` leaves the file.
+//! Any bytes as a ratings file. The first two bytes choose options; `tail -c +3` leaves the file.
 //!
 //! libfuzzer-sys aborts from its panic hook. The product keeps from that hook only the Parquet
 //! library's panics that it turns into errors, so any panic that a user would see is a crash here.
@@ -7,12 +7,13 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use raisweep_common::Result;
-use raisweep_formats::{Export, Input, Options, filter, read};
-use raisweep_fuzz::{file_of, seeds, silent_monitor, start};
+use raisweep_formats::{Input, Options, read, read_timelines};
+use raisweep_fuzz::{file_of, seeds, silent_monitor, split_every_way, start};
 
 fuzz_target!(init: start(seeds::ratings_files), |bytes: &[u8]| {
-    if let [choice, file @ ..] = bytes {
-        let _ = read_and_filter(usize::from(*choice), file).map_err(|error| error.to_string());
+    if let [low, high, file @ ..] = bytes {
+        let options = options(u16::from_le_bytes([*low, *high]).into());
+        let _ = read_and_split(&options, file).map_err(|error| error.to_string());
     }
 });
 
@@ -35,28 +36,36 @@ fn options(choice: usize) -> Options {
         0 => None,
         1 => Some(("time-format", "%d/%m/%Y %H:%M")),
         2 => Some(("time-format", "%Y-%m-%dT%H:%M:%S%.f%:z")),
+        3 if choice >> 11 & 1 == 1 => Some(("time-unit", "excel")),
         unit => Some(("time-unit", ["d", "s", "ms", "us", "ns"][unit - 3])),
     };
     let columns = ["user=2,item=1", "user=1,item=5,rating=3,time=4", "user=note"]
         .get((choice >> 4 & 3).wrapping_sub(1))
         .map(|&columns| ("columns", columns));
     let skip = (choice & 1 == 1).then_some(("skip-bad-rows", "true"));
+    let quote = ["double", "backslash", "none"]
+        .get((choice >> 6 & 3).wrapping_sub(1))
+        .map(|&quote| ("quote", quote));
+    let conditions = ["rating>1", "time>=2020-01-02", "user!=bob\n5=,é", "note<b", "tags=1"]
+        .get((choice >> 8 & 7).wrapping_sub(1))
+        .map(|&conditions| ("where", conditions));
     let mut options = Options::default();
-    for (key, text) in [time, columns, skip].into_iter().flatten() {
+    for (key, text) in [time, columns, skip, quote, conditions].into_iter().flatten() {
         options.set(key, text).unwrap();
     }
     options
 }
 
-fn read_and_filter(choice: usize, bytes: &[u8]) -> Result<()> {
-    let (file, options, monitor) = (file_of(bytes), options(choice), silent_monitor());
+fn read_and_split(options: &Options, bytes: &[u8]) -> Result<()> {
+    let (file, monitor) = (file_of(bytes), silent_monitor());
     let input = Input::open(&[file.path()], true)?;
-    let _ = read(&input, &options, &monitor)?.1.to_string();
-
-    let exports = [None, Some("a.csv"), Some("a.parquet")]
-        .map(|name| Export { path: name.map(Into::into), file: None });
-    // Rows go to each export in turn, and every fourth to none.
-    let mut turns = (0..4).cycle().skip(choice >> 6);
-    filter(&input, &options, exports.into(), &monitor, |_| turns.next().filter(|&at| at < 3))?;
+    let stored = read(&input, options, &monitor).map_err(|error| error.to_string());
+    let (lines, reading) = read_timelines(&input, options, &monitor)?;
+    let _ = reading.to_string();
+    let rows = lines.summary().ratings + lines.summary().superseded;
+    if let Ok((store, _)) = stored {
+        assert_eq!(store.summary().ratings + store.summary().superseded, rows);
+    }
+    split_every_way(&input, options, |seen| assert_eq!(seen, rows, "the readings differ"));
     Ok(())
 }

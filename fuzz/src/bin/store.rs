@@ -5,8 +5,8 @@
 use libfuzzer_sys::fuzz_target;
 use raisweep_common::Result;
 use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_formats::{Export, export_store};
-use raisweep_fuzz::{file_of, seeds, silent_monitor, start};
+use raisweep_formats::{Input, Options, read_timelines};
+use raisweep_fuzz::{file_of, seeds, silent_monitor, split_every_way, start};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 const HASH: std::ops::Range<usize> = 16..32;
@@ -55,7 +55,8 @@ fn sealed(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// One damaged entry doesn't keep the others from being read.
 fn read_all(bytes: &[u8]) -> Result<()> {
-    let store = Store::open(file_of(bytes).path())?;
+    let file = file_of(bytes);
+    let store = Store::open(file.path())?;
     for user in (0..store.summary().users as u32).map(UserId) {
         let _ = (store.length(user), store.times(user), store.history(user), store.user_name(user));
     }
@@ -63,5 +64,9 @@ fn read_all(bytes: &[u8]) -> Result<()> {
         let _ = store.item_name(item);
     }
     let _ = (store.superseded(), store.content_hash(), store.serialise(|_| Ok(())));
-    export_store(&store, vec![Export::default()], &silent_monitor(), |_| Some(0)).map(drop)
+    let (input, mut options) = (Input::open(&[file.path()], true)?, Options::default());
+    split_every_way(&input, &options, |_| {});
+    read_timelines(&input, &options, &silent_monitor())?;
+    options.set("where", "rating>1").unwrap();
+    read_timelines(&input, &options, &silent_monitor()).map(drop)
 }

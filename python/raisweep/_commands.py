@@ -27,7 +27,8 @@ def prune(data: Data, rai: Value | None = None, **options: Option) -> Any:
 
     Returns:
         For a table, its surviving rows as the same kind of table, with their order, other columns
-        and index. Bad rows, and rows that `where=` leaves out, stay. For a path, the counts that `--json` prints.
+        and index. Bad rows, and rows that `where=` leaves out, stay. For a path, the counts that
+        `--json` prints.
     """
     options = settled({**options, "rai": rai})
     if isinstance(data, str | os.PathLike):

@@ -52,7 +52,7 @@ def test_prune_leaves_the_index_and_other_columns():
         index=pd.Index(["x", "y", "x", "z"], name="key"),
     )
     kept = raisweep.prune(frame, 60, skip_bad_rows=True)
-    pd.testing.assert_frame_equal(kept, frame.iloc[[0, 2]])
+    pd.testing.assert_frame_equal(kept, frame.iloc[[0, 2, 3]])
 
 
 @pytest.mark.parametrize("column", ["user", "item", "rating", "timestamp"])

@@ -22,7 +22,7 @@ def matching(events):
 
 def test_every_call_reads_only_the_matching_rows(events, kind):
     table, few = kind(events), events[matching(events)]
-    assert raisweep.sweep(table, where=WHERE).table.equals(raisweep.sweep(few).table)
+    assert raisweep.sweep(table, where=WHERE).results.equals(raisweep.sweep(few).results)
     assert raisweep.inspect(table, where=iter(WHERE))["ratings"] == len(few)
     assert raisweep.recommend(table, 3, where=WHERE).equals(raisweep.recommend(few, 3))
 
@@ -33,17 +33,17 @@ def test_a_model_gets_only_the_matching_rows(events):
         return [3] * len(test)
 
     result = raisweep.compare(events, lowest, rai=60, where="rating>1")
-    assert len(result.table) == 2
+    assert len(result.results) == 2
 
 
 def test_parts_and_plans_read_the_matching_rows(events, tmp_path):
     (tmp_path / "plan.toml").write_text(f"where = {WHERE}\n")
-    expected = raisweep.sweep(events[matching(events)]).table
+    expected = raisweep.sweep(events[matching(events)]).results
     table = events.rename(columns={"user": "who"})
     for name, options in [("a", {"where": WHERE}), ("b", {"plan": tmp_path / "plan.toml"})]:
         with ThreadPoolExecutor(2) as executor:
             options = {**options, "columns": {"user": "who"}, "out": tmp_path / name}
-            assert raisweep.sweep(table, executor=executor, **options).table.equals(expected)
+            assert raisweep.sweep(table, executor=executor, **options).results.equals(expected)
 
 
 def test_prune_keeps_the_other_rows(events):

@@ -155,7 +155,9 @@ def test_parts_whose_columns_grew_are_joined(rows, tmp_path):
 
 def test_categories_may_differ_between_row_groups(rows, tmp_path):
     groups = [
-        pa.Table.from_pandas(part.assign(item=(part.item + 100 * at).astype(str).astype("category")))
+        pa.Table.from_pandas(
+            part.assign(item=(part.item + 100 * at).astype(str).astype("category"))
+        )
         for at, part in rows.groupby(rows.index // 5_000)
     ]
     with pq.ParquetWriter(tmp_path / "all.parquet", groups[0].schema) as writer:
@@ -176,7 +178,9 @@ def test_an_id_is_the_same_as_an_integer_and_as_a_float(rows, tmp_path):
     assert pd.read_csv(pruned(tmp_path / "all", tmp_path / "kept.csv")).user.dtype == int
 
 
-@pytest.mark.parametrize("value", [{"at": datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc)}, b"\xff"])
+@pytest.mark.parametrize(
+    "value", [{"at": datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc)}, b"\xff"]
+)
 def test_what_text_cannot_hold_is_refused(rows, tmp_path, value):
     rows.assign(extra=[value] * ROWS).to_parquet(tmp_path / "all.parquet")
     with pytest.raises(raisweep.DataError, match='"extra".*write .parquet'):

@@ -73,9 +73,9 @@ rows that --where leaves out, are kept.
 Examples:
   raisweep prune ratings.csv --rai 60d --out recent.csv
   raisweep prune ratings.csv --rai 1y --out recent.parquet --dropped old.csv.gz
-  raisweep prune ratings.csv --max-age 2y --as-of now --keep-at-least 20 --out recent.csv --overwrite
+  raisweep prune ratings.csv --max-age 2y --as-of now --out recent.csv --overwrite
   raisweep prune ratings.csv --keep-last 500 --where rating=4,5 --max-removed 20% --out -
-  raisweep prune ratings.csv --rai 60d --min-ratings 10 --dry-run --json";
+  raisweep prune ratings.csv --rai 60d --keep-at-least 20 --min-ratings 10 --dry-run --json";
 
 pub const WORKER: &str = "\
 Example, with a folder that all machines share:

@@ -38,7 +38,9 @@ impl SpannedLines {
         let lines = Vec::from_iter(filled_lines(record).map(|(_, line)| line));
         let mut whole = Vec::new();
         let _ = Records::new(record, syntax.dialect).next(&mut whole);
-        let model = if whole.len() == syntax.width { whole } else { split(lines[lines.len() - 1]) };
+        // The record's own cells show what a row looks like, or else those of its last full line.
+        let mut candidates = [whole].into_iter().chain(lines.iter().rev().map(|line| split(line)));
+        let model = candidates.find(|fields| fields.len() == syntax.width).unwrap_or_default();
         let usual_digits =
             regular.and_then(|at| model.get(at)).map_or(0, |field| digits(field.text));
         let is_row = |line| {

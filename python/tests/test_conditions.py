@@ -54,7 +54,7 @@ def test_prune_keeps_the_other_rows(events):
 
 def test_prune_guards_a_table_as_it_does_a_file(frame):
     frame.loc[7, "timestamp"] = 4_102_444_800
-    with pytest.raises(raisweep.DataError, match="row 8.*in the future.*--as-of"):
+    with pytest.raises(raisweep.DataError, match=r"row 8.*in the future.*--as-of"):
         raisweep.prune(frame, max_age="1y")
     as_of = datetime.datetime.fromtimestamp(frame.timestamp.median(), datetime.timezone.utc)
     kept = raisweep.prune(frame, max_age="30d", as_of=as_of)

@@ -45,7 +45,7 @@ def assert_duckdb_reads_the_kept_rows(source, out):
     ours = f"FROM '{out}'"
     assert duckdb.sql(ours).description == duckdb.sql(kept).description
     for one, other in [(ours, kept), (kept, ours)]:
-        assert duckdb.sql(f"SELECT count(*) FROM (({one}) EXCEPT ALL ({other}))").fetchone() == (0,)
+        assert duckdb.sql(f"({one}) EXCEPT ALL ({other})").fetchall() == []
 
 
 def assert_same_footer(source, out):
@@ -89,14 +89,15 @@ def test_a_named_range_index_stays(rows, tmp_path):
 
 def test_duckdbs_types_stay(rows, tmp_path):
     source = tmp_path / "all.parquet"
+    duckdb.register("given", rows)
     columns = """md5("user"::text)::uuid AS "user", item, rating::decimal(2, 1) AS rating,
         to_timestamp("timestamp") AS "timestamp", is_kept, json_object('a', item) AS extra,
         to_days(item::int) AS span, map([item], ['x']) AS pairs, item::utinyint AS small"""
-    duckdb.sql(f"COPY (SELECT {columns} FROM rows) TO '{source}'")
+    duckdb.sql(f"COPY (SELECT {columns} FROM given) TO '{source}'")
     out = pruned(source, tmp_path / "kept.parquet")
     assert_same_footer(source, out)
     assert_duckdb_reads_the_kept_rows(source, out)
-    assert isinstance(duckdb.sql(f"FROM '{out}'").fetchone()[0], uuid.UUID)
+    assert isinstance(duckdb.sql(f"FROM '{out}'").fetchall()[0][0], uuid.UUID)
 
 
 def test_sparks_times_stay_int96_even_in_the_year_9999(rows, tmp_path):
@@ -173,7 +174,7 @@ def test_an_id_is_the_same_as_an_integer_and_as_a_float(rows, tmp_path):
     rows[::2].to_parquet(tmp_path / "all" / "part-0.parquet", index=False)
     rows[1::2].astype({"user": float}).to_parquet(tmp_path / "all" / "part-1.parquet", index=False)
     assert raisweep.inspect(tmp_path / "all")["users"] == ROWS // 100
-    with pytest.raises(raisweep.DataError, match='"user" is Float64.*write .csv'):
+    with pytest.raises(raisweep.DataError, match=r'"user" is Float64.*write .csv'):
         pruned(tmp_path / "all", tmp_path / "kept.parquet")
     assert pd.read_csv(pruned(tmp_path / "all", tmp_path / "kept.csv")).user.dtype == int
 
@@ -183,7 +184,7 @@ def test_an_id_is_the_same_as_an_integer_and_as_a_float(rows, tmp_path):
 )
 def test_what_text_cannot_hold_is_refused(rows, tmp_path, value):
     rows.assign(extra=[value] * ROWS).to_parquet(tmp_path / "all.parquet")
-    with pytest.raises(raisweep.DataError, match='"extra".*write .parquet'):
+    with pytest.raises(raisweep.DataError, match=r'"extra".*write .parquet'):
         pruned(tmp_path / "all.parquet", tmp_path / "kept.csv")
     assert not (tmp_path / "kept.csv").exists()
 
@@ -196,3 +197,18 @@ def test_a_page_that_fails_its_checksum_is_refused(rows, tmp_path):
     source.write_bytes(damaged)
     with pytest.raises(raisweep.DataError, match="checksum"):
         raisweep.inspect(source)
+
+
+def test_a_list_of_text_holds_categories(rows, tmp_path):
+    users, items = rows.user.unique(), rows.item.unique()
+    ties = pd.DataFrame({"sender": users.repeat(9), "receiver": np.arange(9 * len(users)) % 299})
+    ties.to_csv(tmp_path / "ties.csv", index=False)
+    kinds = pd.DataFrame({"item": items, "genres": [["a, b", "c"][: n % 3] for n in items]})
+    kinds.to_parquet(tmp_path / "kinds.parquet")
+    kinds.assign(genres=kinds.genres.str.join("|")).to_csv(tmp_path / "kinds.csv", index=False)
+    listed, joined = (
+        raisweep.sweep(rows, 60, social=tmp_path / "ties.csv", categories=tmp_path / name).results
+        for name in ["kinds.parquet", "kinds.csv"]
+    )
+    assert listed == joined
+    assert 0 < listed["coverage"][0].as_py() < 1

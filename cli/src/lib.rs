@@ -54,7 +54,7 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         Command::Inspect(flags) => {
             shown(flags.json, flags.into_inspect()?.run(monitor)?, Inspection::to_json)
         }
-        Command::Prune(flags) => return prune(flags, monitor),
+        Command::Prune(flags) => return prune(*flags, monitor),
         Command::Recommend(flags) => return recommend(*flags, monitor),
         Command::Explain(flags) => {
             shown(flags.json, flags.into_explain()?.run(monitor)?, Explanation::to_json)

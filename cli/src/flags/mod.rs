@@ -60,7 +60,7 @@ pub enum Command {
     Inspect(InspectFlags),
     /// Drop each user's ratings from before their last long pause, and write the rest
     #[command(after_help = help::PRUNE)]
-    Prune(PruneFlags),
+    Prune(Box<PruneFlags>),
     /// Convert ratings files once, to a column store that opens at once
     #[command(after_help = help::IMPORT)]
     Import(ImportFlags),

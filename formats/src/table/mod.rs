@@ -86,7 +86,7 @@ impl Malformed {
 /// Some whole records.
 pub enum Chunk {
     Text(TextChunk),
-    Arrow(ArrowChunk),
+    Arrow(Box<ArrowChunk>),
 }
 
 impl Chunk {
@@ -230,7 +230,9 @@ impl<'a> Table<'a> {
             (_, Source::Text(lines), _) => {
                 lines.next(Vec::new()).map(|chunk| chunk.map(Chunk::Text))
             }
-            (_, Source::Arrow(batches), _) => batches.next().map(|chunk| chunk.map(Chunk::Arrow)),
+            (_, Source::Arrow(batches), _) => {
+                batches.next().map(|chunk| chunk.map(Box::new).map(Chunk::Arrow))
+            }
         };
         next.map_err(|trouble| trouble.of(self.member))
     }

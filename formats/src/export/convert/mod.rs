@@ -1,18 +1,18 @@
 //! Converts rows to `user, item, rating, timestamp` and the input's other columns, as text or as
 //! Parquet. What the new format would spoil or drop is refused.
 
-use std::borrow::Cow;
-use std::sync::Arc;
+mod text_rows;
+mod typed_rows;
 
-use arrow_array::builder::{ArrayBuilder, Float64Builder, StringBuilder};
-use arrow_array::{ArrayRef, Int64Array, RecordBatch};
-use arrow_cast::cast;
-use arrow_schema::{DataType, TimeUnit};
+use std::borrow::Cow;
+
+use arrow_schema::DataType;
 use raisweep_common::{Error, Result};
 
-use super::cell::push_fixed;
+use self::text_rows::TextRows;
+use self::typed_rows::TypedRows;
+use super::Source;
 use super::sink::{Output, Sink, TextOutput};
-use super::{ParquetFile, Source, push_text};
 use crate::decode::Decoder;
 use crate::schema::{Role, Schema};
 use crate::stored::COLUMNS;
@@ -43,20 +43,11 @@ struct ExactRow<'a> {
 
 impl Converter {
     pub fn to_text(text: TextOutput, separator: u8) -> Self {
-        Self::new(Target::Text(TextRows { text, separator, marked: 0 }))
+        Self::new(Target::Text(TextRows::new(text, separator)))
     }
 
     pub fn to_parquet(sink: Sink) -> Self {
-        let rows = TypedRows {
-            file: ParquetFile::new(sink.into_file()),
-            names: Vec::new(),
-            ids: Default::default(),
-            ratings: Float64Builder::new(),
-            times: Vec::new(),
-            unit: None,
-            others: Vec::new(),
-        };
-        Self::new(Target::Parquet(rows.into()))
+        Self::new(Target::Parquet(TypedRows::new(sink).into()))
     }
 
     fn new(target: Target) -> Self {
@@ -117,20 +108,20 @@ impl Converter {
             let cell = source.other_cell(column)?;
             match &mut self.target {
                 Target::Text(rows) => rows.push_other(&cell),
-                Target::Parquet(rows) => rows.others[place]
-                    .append_value(as_utf8(&cell).map_err(|problem| fault(Some(column), problem))?),
+                Target::Parquet(rows) => {
+                    rows.push_other(place, &cell).map_err(|problem| fault(Some(column), problem))?
+                }
             }
         }
         if let Target::Text(rows) = &mut self.target {
-            rows.text.pending.push(b'\n');
+            rows.end_row();
         }
         Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {
         match &mut self.target {
-            Target::Text(rows) => rows.text.flush(),
-            Target::Parquet(rows) if rows.times.is_empty() => Ok(()),
+            Target::Text(rows) => rows.flush(),
             Target::Parquet(rows) => rows.flush(),
         }
     }
@@ -138,11 +129,8 @@ impl Converter {
     /// Also returns the number of cells that got an apostrophe.
     pub fn finish(self) -> Result<(Output, u64)> {
         match self.target {
-            Target::Text(mut rows) => rows.text.flush().map(|()| (rows.text.output, rows.marked)),
-            Target::Parquet(mut rows) => {
-                let (file, bytes) = rows.flush().and_then(|()| rows.file.finish())?;
-                Ok((Output { sink: file.map_or(Sink::Nowhere, Sink::File), bytes }, 0))
-            }
+            Target::Text(rows) => rows.finish(),
+            Target::Parquet(rows) => Ok((rows.finish()?, 0)),
         }
     }
 }
@@ -211,15 +199,6 @@ impl<'a> Source<'a> {
     }
 }
 
-fn as_utf8(cell: &[u8]) -> Result<&str, String> {
-    str::from_utf8(cell).map_err(|_| {
-        format!(
-            "{} is not UTF-8, so Parquet can't hold it; write .csv, or save the input as UTF-8",
-            quoted(cell)
-        )
-    })
-}
-
 /// An other column that would pass for one of the first four gets a suffix.
 fn column_names(others: &[String]) -> Vec<String> {
     let mut names = Vec::from(COLUMNS.map(String::from));
@@ -234,118 +213,4 @@ fn column_names(others: &[String]) -> Vec<String> {
         });
     }
     names
-}
-
-struct TextRows {
-    text: TextOutput,
-    separator: u8,
-    marked: u64,
-}
-
-impl TextRows {
-    fn start(&mut self, names: Vec<String>) {
-        for name in names {
-            push_text(&mut self.text.pending, name.as_bytes());
-            self.text.pending.push(self.separator);
-        }
-        self.text.pending.pop();
-        self.text.pending.push(b'\n');
-    }
-
-    /// Leaves the line open.
-    #[inline]
-    fn push(&mut self, ExactRow { row, rating, nanoseconds }: &ExactRow) {
-        let line = &mut self.text.pending;
-        for id in [row.user, row.item] {
-            self.marked += u64::from(push_text(line, id));
-            line.push(self.separator);
-        }
-        match rating {
-            Some(text) => line.extend(text.bytes()),
-            None => push_fixed::<6>(line, row.rating.0),
-        }
-        line.push(self.separator);
-        match *nanoseconds {
-            Some(time) => push_fixed::<9>(line, time),
-            None => push_fixed::<3>(line, row.time.0),
-        }
-    }
-
-    fn push_other(&mut self, cell: &[u8]) {
-        self.text.pending.push(self.separator);
-        self.marked += u64::from(push_text(&mut self.text.pending, cell));
-    }
-}
-
-/// The rows of the next batch of a Parquet file.
-struct TypedRows {
-    file: ParquetFile,
-    names: Vec<String>,
-    ids: [StringBuilder; 2],
-    ratings: Float64Builder,
-    /// In nanoseconds.
-    times: Vec<i128>,
-    /// The coarsest unit that holds the first batch's times.
-    unit: Option<TimeUnit>,
-    others: Vec<StringBuilder>,
-}
-
-impl TypedRows {
-    fn start(&mut self, names: Vec<String>) {
-        self.others.resize_with(names.len() - COLUMNS.len(), StringBuilder::new);
-        self.names = names;
-    }
-
-    fn push(&mut self, ExactRow { row, rating, nanoseconds }: &ExactRow) -> Result<(), String> {
-        for (column, id) in self.ids.iter_mut().zip([row.user, row.item]) {
-            column.append_value(as_utf8(id)?);
-        }
-        let finer = rating.as_ref().and_then(|text| text.parse().ok());
-        self.ratings.append_value(finer.unwrap_or(row.rating.value()));
-        let time =
-            nanoseconds.map_or(i128::from(row.time.0) * i128::from(NANOS_PER_MILLI), i128::from);
-        self.times.push(time);
-        match self.unit.is_none_or(|unit| in_unit(time, unit).is_some()) {
-            true => Ok(()),
-            false => Err(UNFIT_TIMES.into()),
-        }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        let in_one_unit = |unit| {
-            let times =
-                self.times.iter().map(|&time| in_unit(time, unit)).collect::<Option<Vec<_>>>()?;
-            Some((unit, Int64Array::from(times)))
-        };
-        let mut units = self.unit.into_iter().chain([
-            TimeUnit::Millisecond,
-            TimeUnit::Microsecond,
-            TimeUnit::Nanosecond,
-        ]);
-        let (unit, times) =
-            units.find_map(in_one_unit).ok_or_else(|| Error::Request(UNFIT_TIMES.into()))?;
-        let times = cast(&times, &DataType::Timestamp(unit, Some("UTC".into())))
-            .expect("integers can be times");
-        self.unit = Some(unit);
-        self.times.clear();
-        let [users, items] = self.ids.each_mut().map(ArrayBuilder::finish);
-        let first: [ArrayRef; 4] = [users, items, Arc::new(self.ratings.finish()), times];
-        let columns = first.into_iter().chain(self.others.iter_mut().map(ArrayBuilder::finish));
-        let batch = RecordBatch::try_from_iter(self.names.iter().zip(columns));
-        self.file.write(&batch.expect("every row fills every column"))
-    }
-}
-
-const UNFIT_TIMES: &str =
-    "a time doesn't fit the unit that the first times gave Parquet's column; write .csv";
-
-/// A time in nanoseconds as a number of this unit, if that is whole and fits.
-fn in_unit(nanoseconds: i128, unit: TimeUnit) -> Option<i64> {
-    let size = match unit {
-        TimeUnit::Second => 1_000_000_000,
-        TimeUnit::Millisecond => 1_000_000,
-        TimeUnit::Microsecond => 1_000,
-        TimeUnit::Nanosecond => 1,
-    };
-    (nanoseconds / size).try_into().ok().filter(|_| nanoseconds % size == 0)
 }

@@ -1,24 +1,23 @@
 //! Times as people write them. How a file writes them is decided once, never row by row. A time in a
 //! flag is read as a file of that one time would be.
 
+mod calendar;
+mod unit;
+
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use jiff::civil::{Date, Time};
-use jiff::fmt::strtime::BrokenDownTime;
-use jiff::tz::{Offset, TimeZone};
-
-use crate::{Interval, Timestamp, decimal, quoted};
+use self::calendar::{CalendarTime, date_and_clock, in_format};
+use self::unit::SPREADSHEET_1970;
+pub use self::unit::TimeUnit;
+use crate::{Timestamp, decimal, quoted};
 
 /// From March 1973 to the year 5138. These are a factor of 1,000 apart, so that a number in this
 /// range in one unit is outside it in every other.
 const PLAUSIBLE: Range<i64> = Timestamp::LIMIT / 1_000..Timestamp::LIMIT;
-/// Spreadsheets count days from 30 December 1899, so this is 1 January 1970.
-const SPREADSHEET_1970: i64 = 25_569;
 /// From 1970 to 2064. As days since 1970, these would be from 2040 on.
 const SPREADSHEET_DAYS: Range<i64> = SPREADSHEET_1970..60_000;
-const DAY: i64 = Interval::DAY.0 as i64;
 
 /// How dates are spelled; a time of day may follow. Where one text fits two of them, the earlier
 /// puts the day first and the next the month.
@@ -46,73 +45,6 @@ const DIGITS: [(&str, usize); 4] =
 /// ISO 8601's basic form.
 const WHOLE: [&str; 4] =
     ["%a %b %d %H:%M:%S %z %Y", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%SZ", "%Y%m%dT%H%M%S%z"];
-const CLOCKS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
-
-/// The unit of a number that counts from 1970, or in a spreadsheet, from 1899.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TimeUnit {
-    /// `d`
-    Days,
-    /// `s`
-    Seconds,
-    /// `ms`
-    Milliseconds,
-    /// `us`
-    Microseconds,
-    /// `ns`
-    Nanoseconds,
-    /// `excel`
-    SpreadsheetDays,
-}
-
-impl TimeUnit {
-    const NAMES: [(Self, &str, &str); 6] = [
-        (Self::Seconds, "s", "seconds"),
-        (Self::Milliseconds, "ms", "milliseconds"),
-        (Self::Microseconds, "us", "microseconds"),
-        (Self::Nanoseconds, "ns", "nanoseconds"),
-        (Self::Days, "d", "days"),
-        (Self::SpreadsheetDays, "excel", "spreadsheet days"),
-    ];
-
-    #[inline(always)]
-    fn milliseconds(self, text: &[u8]) -> Option<i64> {
-        match self {
-            Self::Days => decimal::times(text, DAY as u64),
-            Self::SpreadsheetDays => {
-                decimal::times(text, DAY as u64)?.checked_sub(SPREADSHEET_1970 * DAY)
-            }
-            Self::Seconds => decimal::fixed::<3>(text),
-            _ => self.of_whole(decimal::fixed::<0>(text)?),
-        }
-    }
-
-    #[inline]
-    fn of_whole(self, number: i64) -> Option<i64> {
-        let per = |units: i64| Some(number.checked_add(units / 2)?.div_euclid(units));
-        match self {
-            Self::Days => number.checked_mul(DAY),
-            Self::SpreadsheetDays => number.checked_sub(SPREADSHEET_1970)?.checked_mul(DAY),
-            Self::Seconds => number.checked_mul(1_000),
-            Self::Milliseconds => Some(number),
-            Self::Microseconds => per(1_000),
-            Self::Nanoseconds => per(1_000_000),
-        }
-    }
-}
-
-impl FromStr for TimeUnit {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let found = Self::NAMES.iter().find(|(_, short, long)| {
-            [short, long].iter().any(|name| name.eq_ignore_ascii_case(text))
-        });
-        found
-            .map(|found| found.0)
-            .ok_or_else(|| "write s, ms, us, ns or d, or for a spreadsheet's dates, excel".into())
-    }
-}
 
 /// How a file writes its times.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -298,92 +230,6 @@ fn without_zero_fraction(text: &[u8]) -> &[u8] {
     match text.iter().rposition(|&byte| byte != b'0') {
         Some(point) if text[point] == b'.' => &text[..point],
         _ => text,
-    }
-}
-
-/// A date and a time of day, as the time since 1970.
-#[derive(Clone, Copy)]
-struct CalendarTime {
-    seconds: i64,
-    nanoseconds: i64,
-}
-
-impl CalendarTime {
-    #[inline]
-    fn new(date: Date, time: Time, offset: Option<Offset>) -> Option<Self> {
-        let midnight = date.duration_since(Date::constant(1970, 1, 1)).as_secs();
-        let minutes = i64::from(time.hour()) * 60 + i64::from(time.minute());
-        let offset = i64::from(offset.map_or(0, Offset::seconds));
-        let seconds = midnight + minutes * 60 + i64::from(time.second()) - offset;
-        // `%Y` also takes two digits, which are never meant as that year.
-        (date.year() >= 1_000)
-            .then_some(Self { seconds, nanoseconds: time.subsec_nanosecond().into() })
-    }
-
-    #[inline]
-    fn milliseconds(self) -> i64 {
-        self.seconds * 1_000 + (self.nanoseconds + 500_000) / 1_000_000
-    }
-
-    fn nanoseconds(self) -> Option<i64> {
-        self.seconds.checked_mul(1_000_000_000)?.checked_add(self.nanoseconds)
-    }
-}
-
-fn in_format(format: &str, text: &[u8]) -> Option<CalendarTime> {
-    let parsed = BrokenDownTime::parse(format, text).ok()?;
-    let (civil, offset) = match parsed.to_datetime() {
-        Ok(civil) if parsed.offset().is_some() || parsed.iana_time_zone().is_none() => {
-            (civil, parsed.offset())
-        }
-        Ok(_) => (Offset::UTC.to_datetime(parsed.to_zoned_datetime().ok()?.timestamp()), None),
-        Err(_) => (Offset::UTC.to_datetime(parsed.to_timestamp().ok()?), None),
-    };
-    CalendarTime::new(civil.date(), civil.time(), offset)
-}
-
-fn date_and_clock(format: &str, text: &[u8]) -> Option<CalendarTime> {
-    let (date, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
-    let (date, rest) = (date.to_date().ok()?, &text[length..]);
-    let (time, zone) = match rest {
-        [] => return CalendarTime::new(date, Time::midnight(), None),
-        [b'[', ..] => (Time::midnight(), rest),
-        [b'T' | b't' | b' ' | b',', rest @ ..] => clock(rest.trim_ascii())?,
-        _ => return None,
-    };
-    let offset = match zone {
-        b"" => Offset::UTC,
-        [b'[', name @ .., b']'] => {
-            let zone = TimeZone::get(str::from_utf8(name).ok()?).ok()?;
-            let utc = Offset::UTC.to_datetime(zone.to_timestamp(date.to_datetime(time)).ok()?);
-            return CalendarTime::new(utc.date(), utc.time(), None);
-        }
-        // Beside an offset, a zone's name adds nothing.
-        [.., b']'] => offset(zone.split(|&byte| byte == b'[').next()?)?,
-        _ => offset(zone)?,
-    };
-    CalendarTime::new(date, time, Some(offset))
-}
-
-/// The time of day at the start of the text, and what follows it.
-#[inline]
-fn clock(text: &[u8]) -> Option<(Time, &[u8])> {
-    // Most clocks have 24 hours, and then trying the others first would double the time.
-    let may_have_12_hours = text.iter().any(|byte| byte.eq_ignore_ascii_case(&b'm'));
-    let clocks = if may_have_12_hours { &CLOCKS[..] } else { &CLOCKS[2..] };
-    let (clock, length) =
-        clocks.iter().find_map(|clock| BrokenDownTime::parse_prefix(clock, text).ok())?;
-    Some((clock.to_time().ok()?, text[length..].trim_ascii()))
-}
-
-#[inline]
-fn offset(text: &[u8]) -> Option<Offset> {
-    match text {
-        b"Z" | b"z" | b"UTC" | b"GMT" => Some(Offset::UTC),
-        _ => ["%:z", "%z", "%:::z"]
-            .iter()
-            .find_map(|format| BrokenDownTime::parse(format, text).ok())?
-            .offset(),
     }
 }
 

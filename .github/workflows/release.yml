@@ -31,8 +31,8 @@ jobs:
           python-version: "3.10"
       - name: Install the tools
         run: |
-          rustup toolchain install 1.95 --profile minimal
-          rustup default 1.95
+          rustup toolchain install 1.100 --profile minimal
+          rustup default 1.100
           pip install maturin ziglang cargo-zigbuild
 
       - name: Build for glibc 2.17

@@ -29,6 +29,11 @@ impl Timestamp {
     /// No time is this many milliseconds from 1970. It is in the year 5138.
     pub const LIMIT: i64 = 100_000_000_000_000;
 
+    #[inline]
+    pub(crate) fn is_within_limit(self) -> bool {
+        self.0.unsigned_abs() < Self::LIMIT as u64
+    }
+
     /// What the system's clock says.
     pub fn now() -> Self {
         Self(jiff::Timestamp::now().as_millisecond())

@@ -65,4 +65,4 @@ pub use setting::{Kind, Setting};
 pub use task::{FinishedBlock, Task, TaskResult};
 pub use time_format::{TimeFormat, TimeUnit};
 pub use trial::Trial;
-pub use whole_file::WholeFile;
+pub use whole_file::{WholeFile, folder_of};

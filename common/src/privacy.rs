@@ -59,7 +59,7 @@ impl Privacy {
     /// Makes a folder for outputs, and any that are missing above it. A folder that is there
     /// already stays as it is.
     pub fn make_folder(&self, folder: &Path) -> Result<()> {
-        let is_missing = |path: &&Path| !path.as_os_str().is_empty() && !path.exists();
+        let is_missing = |path: &&Path| !path.is_empty() && !path.exists();
         let missing = Vec::from_iter(folder.ancestors().take_while(is_missing));
         fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
         // A path that ends in `..` leads back to a folder that may have been there before.

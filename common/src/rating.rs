@@ -35,7 +35,7 @@ impl Rating {
         decimal::fixed::<6>(text).map(Self).filter(|rating| rating.is_within_limit())
     }
 
-    fn is_within_limit(self) -> bool {
+    pub(crate) fn is_within_limit(self) -> bool {
         (-Self::LIMIT.0..=Self::LIMIT.0).contains(&self.0)
     }
 

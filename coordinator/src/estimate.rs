@@ -1,5 +1,6 @@
 //! How long a trial would take, from running a few of its tasks.
 
+use std::f64::consts::GOLDEN_RATIO;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -10,8 +11,6 @@ use crate::Scheduled;
 
 /// Sampling stops after this many CPU seconds.
 const BUDGET: f64 = 3.0;
-/// Its multiples spread evenly over the blocks, however many are taken.
-const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 impl Scheduled {
     /// The CPU time of all tasks, on a machine like this one.
@@ -35,6 +34,7 @@ struct Sampler<'a> {
 impl TaskSource for Sampler<'_> {
     fn next(&self, _thread: u32) -> Result<Option<(usize, Task)>> {
         let (ends, schedule) = (self.ends.lock().expect("no sampler panics"), &self.of.schedule);
+        // Multiples of this ratio spread evenly over the blocks, however many are taken.
         let block = (ends.len() as f64 * GOLDEN_RATIO).fract() * schedule.blocks() as f64;
         let targets = match ends[..] {
             [] => Vec::new(),

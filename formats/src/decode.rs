@@ -1,8 +1,8 @@
 //! From a record's text to a rating, or to a message that says which value is wrong.
 
+use raisweep_common::store::LONGEST_ID;
 use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
 
-use crate::assemble::LONGEST_ID;
 use crate::condition::{Filter, Times, Unjudged};
 use crate::input::Member;
 use crate::numbers::SoundRows;

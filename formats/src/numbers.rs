@@ -1,6 +1,7 @@
 //! The quick way through an Arrow batch whose ratings and times are numbers. It takes only batches
 //! without a fault, and gives the rows that their text would.
 
+use std::fmt::NumBuffer;
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
@@ -43,7 +44,7 @@ impl SoundRows {
     /// Visits each row with its place in the chunk, until `visit` fails.
     #[inline]
     pub fn each<E>(&self, mut visit: impl FnMut(usize, Row) -> Result<(), E>) -> Result<(), E> {
-        let [mut user_digits, mut item_digits] = [[itoa::Buffer::new(); GROUP]; 2];
+        let [mut user_digits, mut item_digits] = [const { [const { NumBuffer::new() }; GROUP] }; 2];
         for first in (0..self.times.len()).step_by(GROUP) {
             let rows = first..self.times.len().min(first + GROUP);
             let users = self.users.spell(rows.clone(), &mut user_digits);
@@ -73,7 +74,7 @@ impl Ids {
     fn spell<'a>(
         &'a self,
         rows: Range<usize>,
-        digits: &'a mut [itoa::Buffer; GROUP],
+        digits: &'a mut [NumBuffer<i64>; GROUP],
     ) -> [&'a [u8]; GROUP] {
         let mut ids = [&[][..]; GROUP];
         match self {
@@ -86,7 +87,7 @@ impl Ids {
                 {
                     *id = match last {
                         Some((same, id)) if same == number => id,
-                        _ => digits.format(number).as_bytes(),
+                        _ => number.format_into(digits).as_bytes(),
                     };
                     last = Some((number, *id));
                 }

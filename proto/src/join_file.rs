@@ -88,9 +88,8 @@ impl JoinFile {
 /// For up to a minute, an NFS client remembers that a name was missing, or which file it stood for.
 /// Listing the folder makes the client ask the server again, and the first entry is enough for that.
 fn refresh_folder_of(path: &Path) {
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     // A file can be readable in a folder that isn't, so a failure here is no error.
-    if let Ok(mut entries) = folder.read_dir() {
+    if let Ok(mut entries) = raisweep_common::folder_of(path).read_dir() {
         entries.next();
     }
 }

@@ -1,5 +1,6 @@
 //! A cluster gives the local answer, and data reaches its workers.
 
+use std::assert_matches;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -101,7 +102,7 @@ fn local_threads_work_alone_or_beside_workers() {
     coordinator.exits_with(0);
     worker.exits_with(0);
     sandbox.assert_local_answer();
-    assert!(matches!(sandbox.of_workers("tasks")[..], [(1..), (1..)]));
+    assert_matches!(sandbox.of_workers("tasks")[..], [(1..), (1..)]);
 }
 
 #[test]

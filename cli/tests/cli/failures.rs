@@ -1,5 +1,7 @@
 //! Real processes are killed, frozen and replaced, and the answer stays the same.
 
+use std::assert_matches;
+
 use crate::process::{LISTEN, Process, SLOW_SWEEP, WORKER};
 use crate::sandbox::Sandbox;
 
@@ -74,7 +76,7 @@ fn all_workers_are_killed_and_replaced() {
 fn a_late_joiner_takes_a_share() {
     let (sandbox, coordinator, early) = under_way("");
     ends_well(&sandbox, [coordinator, early, sandbox.start("worker --join join --threads 3")]);
-    assert!(matches!(sandbox.of_workers("tasks")[..], [(1..), (1..)]));
+    assert_matches!(sandbox.of_workers("tasks")[..], [(1..), (1..)]);
 }
 
 #[test]

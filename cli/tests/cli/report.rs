@@ -29,7 +29,7 @@ impl Sandbox {
         let text = self.text(&format!("out/tables/{table}.md"));
         let cells =
             |line: &str| line.split(" | ").map(|cell| cell.trim_matches('*').into()).collect();
-        let lines = text.lines().filter_map(|line| line.strip_prefix("| ")?.strip_suffix(" |"));
+        let lines = text.lines().filter_map(|line| line.strip_circumfix("| ", " |"));
         lines.skip(2).map(cells).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! One array of a store. A mapped one is checked a chunk at a time, on first use.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -90,13 +90,13 @@ impl<T: Pod> Column<T> {
 }
 
 impl Column<u64> {
-    /// In a column of starts: the range of an entry, which has at most `longest` values.
+    /// In a column of starts: the range of an entry, whose length is one of `lengths`.
     #[inline]
-    pub fn range(&self, entry: u32, longest: usize) -> Result<Range<usize>> {
+    pub fn range(&self, entry: u32, lengths: RangeInclusive<usize>) -> Result<Range<usize>> {
         let ends = self.get(entry as usize..entry as usize + 2)?;
         let range = ends[0] as usize..ends[1] as usize;
         match self {
-            Self::Mapped(section) if range.len() > longest => Err(section.damaged()),
+            Self::Mapped(section) if !lengths.contains(&range.len()) => Err(section.damaged()),
             _ => Ok(range),
         }
     }

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::column::{AnyColumn, CHUNK, Column, Mapping, Section};
 use super::{ContentHash, ItemId, Store, Summary, Superseded};
-use crate::{Error, Level, Result, StoreFault};
+use crate::{Error, Level, Result, StoreFault, Timestamp};
 
 const _: () = assert!(
     cfg!(target_endian = "little") && usize::BITS == 64,
@@ -124,9 +124,12 @@ impl Store {
         let store = Self {
             summary,
             starts: next.column("index of histories", |_| true),
-            times: next.column("times", |_| true),
+            times: next.column("times", |time: &Timestamp| time.is_within_limit()),
             superseded: next.column("repeated pairs", move |row: &Superseded| {
-                u64::from(row.user.0) < summary.users && is_item(&row.item)
+                u64::from(row.user.0) < summary.users
+                    && is_item(&row.item)
+                    && row.time.is_within_limit()
+                    && row.rating.is_within_limit()
             }),
             user_name_starts: next.column("index of user ids", |_| true),
             item_name_starts: next.column("index of item ids", |_| true),
@@ -161,7 +164,7 @@ impl Store {
 
     fn header(&self) -> Result<(Header, Vec<u64>)> {
         let end = |starts: &Column<u64>, count: u64| {
-            starts.range(count as u32 - 1, usize::MAX).map(|last| last.end as u64)
+            starts.range(count as u32 - 1, 0..=usize::MAX).map(|last| last.end as u64)
         };
         let contents = Contents {
             summary: self.summary,
@@ -261,19 +264,22 @@ impl Sections<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
-    use crate::store::{Columns, Names, UserId};
-    use crate::{Rating, Scale, Timestamp};
+    use crate::store::{Columns, LONGEST_ID, Names, UserId};
+    use crate::{Rating, Scale};
 
     /// `sample()` as format version 1 has it. Every later release must read this.
     const VERSION_1: &[u8] = include_bytes!("version-1.store");
 
+    fn names(names: &[&str]) -> Names {
+        let mut all = Names::default();
+        names.iter().for_each(|name| all.push(name.as_bytes()));
+        all
+    }
+
     fn sample() -> Columns {
-        let names = |names: &[&str]| {
-            let mut all = Names::default();
-            names.iter().for_each(|name| all.push(name.as_bytes()));
-            all
-        };
         let scale = Scale { lowest: Rating(500_000), step: Rating(500_000), levels: 10 };
         let (oldest, newest) = (Timestamp(-5), Timestamp(1_600_000_000_123));
         Columns {
@@ -349,26 +355,35 @@ mod tests {
         for bit in 0..good.len() * 8 {
             let mut bytes = good.clone();
             bytes[bit / 8] ^= 1 << (bit % 8);
-            assert!(matches!(open(&bytes), Err(Error::Store { .. })), "bit {bit}");
+            assert_matches!(open(&bytes).err(), Some(Error::Store { .. }), "bit {bit}");
         }
     }
 
     #[test]
     fn impossible_values_are_refused_despite_their_checksums() {
-        let changes: [fn(&mut Columns); 6] = [
+        let changes: [fn(&mut Columns); 11] = [
             |columns| columns.items[0] = ItemId(2),
             |columns| columns.levels[0] = 0,
             |columns| columns.levels[0] = 11,
             |columns| columns.starts[1] = 4,
             |columns| columns.starts[0] = u64::MAX,
             |columns| columns.summary.scale.step = Rating(i64::MAX),
+            |columns| columns.times[0] = Timestamp(Timestamp::LIMIT),
+            |columns| columns.superseded[0].time = Timestamp(i64::MIN),
+            |columns| columns.superseded[0].rating = Rating(i64::MAX),
+            |columns| columns.user_names.starts[1] = 0,
+            |columns| columns.item_names = names(&[&"a".repeat(LONGEST_ID + 1), "b"]),
         ];
+        let read = |store: Store| {
+            store.history(UserId(0))?;
+            store.user_name(UserId(0))?;
+            store.item_name(ItemId(0)).map(drop)
+        };
         for change in changes {
             let mut columns = sample();
             change(&mut columns);
-            let result =
-                open(&written(columns)).and_then(|store| store.history(UserId(0)).map(drop));
-            assert!(matches!(result, Err(Error::Store { fault: StoreFault::Damaged(_), .. })));
+            let result = open(&written(columns)).and_then(read);
+            assert_matches!(result, Err(Error::Store { fault: StoreFault::Damaged(_), .. }));
         }
     }
 }

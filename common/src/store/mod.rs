@@ -15,6 +15,9 @@ use self::column::Column;
 pub use self::pages::Pages;
 use crate::{Level, Rating, Result, Scale, Timestamp};
 
+/// The most bytes in an id. None is empty.
+pub const LONGEST_ID: usize = 1024;
+
 /// A user's place in id order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
@@ -209,7 +212,7 @@ impl Store {
     }
 
     fn range(&self, user: UserId) -> Result<std::ops::Range<usize>> {
-        self.starts.range(user.0, self.summary.scale.longest_history())
+        self.starts.range(user.0, 0..=self.summary.scale.longest_history())
     }
 
     /// The number of a user's ratings, without reading them.
@@ -249,12 +252,12 @@ impl Store {
 
     /// A user's id, as it was spelled.
     pub fn user_name(&self, user: UserId) -> Result<&[u8]> {
-        self.user_names.get(self.user_name_starts.range(user.0, usize::MAX)?)
+        self.user_names.get(self.user_name_starts.range(user.0, 1..=LONGEST_ID)?)
     }
 
     /// An item's id, as it was spelled.
     pub fn item_name(&self, item: ItemId) -> Result<&[u8]> {
-        self.item_names.get(self.item_name_starts.range(item.0, usize::MAX)?)
+        self.item_names.get(self.item_name_starts.range(item.0, 1..=LONGEST_ID)?)
     }
 }
 

@@ -154,7 +154,7 @@ impl TimeFormat {
     #[inline]
     fn in_range(&self, time: i64) -> Option<Timestamp> {
         let is_plausible = !matches!(self, Self::Guessed(_)) || PLAUSIBLE.contains(&time);
-        (is_plausible && time.unsigned_abs() < Timestamp::LIMIT as u64).then_some(Timestamp(time))
+        Some(Timestamp(time)).filter(|time| is_plausible && time.is_within_limit())
     }
 
     /// What is wrong with a text that doesn't parse.

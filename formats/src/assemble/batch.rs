@@ -42,7 +42,7 @@ impl<'c> Batch<'c> {
         }
     }
 
-    /// Ids are 1 to [`LONGEST_ID`](super::LONGEST_ID) bytes long, and times are within
+    /// Ids are 1 to [`LONGEST_ID`](raisweep_common::store::LONGEST_ID) bytes long, and times are within
     /// [`Timestamp::LIMIT`](raisweep_common::Timestamp::LIMIT).
     #[inline(always)]
     pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {

@@ -27,7 +27,6 @@ use raisweep_common::{Error, Result};
 
 pub use self::batch::Batch;
 use self::block::{Block, Blocks};
-pub use self::ids::LONGEST_ID;
 use self::ids::{Interner, Sorted};
 pub use self::moment::hash_of_pair;
 pub use self::timelines::Timelines;

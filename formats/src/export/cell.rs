@@ -1,5 +1,7 @@
 //! Users' text, and numbers, as CSV cells.
 
+use std::fmt::NumBuffer;
+
 use raisweep_common::decimal;
 
 /// Adds `text` to a row, quoted where it must be.
@@ -34,7 +36,7 @@ pub fn push_text(row: &mut Vec<u8>, text: &[u8]) -> bool {
 pub fn push_fixed<const PLACES: u32>(row: &mut Vec<u8>, number: i64) {
     let (unit, size) = (10u64.pow(PLACES), number.unsigned_abs());
     row.extend((number < 0).then_some(b'-'));
-    row.extend_from_slice(itoa::Buffer::new().format(size / unit).as_bytes());
+    row.extend_from_slice((size / unit).format_into(&mut NumBuffer::new()).as_bytes());
     let mut fraction = size % unit;
     row.extend((fraction > 0).then_some(b'.'));
     while fraction > 0 {

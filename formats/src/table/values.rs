@@ -1,5 +1,7 @@
 //! Arrow's values as text, so that one set of rules reads every format.
 
+use std::fmt::NumBuffer;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, Int64Array};
@@ -33,7 +35,7 @@ pub fn float_ids_as_text(ids: &ArrayRef) -> Result<Names, ArrowError> {
     for (id, at) in floats.as_primitive::<Float64Type>().iter().zip(0..) {
         match id {
             Some(id) if id == id as i64 as f64 => {
-                cells.push(itoa::Buffer::new().format(id as i64).as_bytes())
+                cells.push((id as i64).format_into(&mut NumBuffer::new()).as_bytes())
             }
             _ => cells.push(shown.get(at)),
         }
@@ -101,9 +103,9 @@ pub fn as_text(values: &ArrayRef) -> Result<Names, ArrowError> {
         | DataType::UInt8
         | DataType::UInt16
         | DataType::UInt32 => {
-            let (values, mut digits) = (cast(values, &DataType::Int64)?, itoa::Buffer::new());
+            let (values, mut digits) = (cast(values, &DataType::Int64)?, NumBuffer::new());
             for value in values.as_primitive::<Int64Type>() {
-                cells.push(value.map_or("", |value| digits.format(value)).as_bytes());
+                cells.push(value.map_or("", |value| value.format_into(&mut digits)).as_bytes());
             }
             return Ok(cells);
         }

@@ -7,6 +7,7 @@ mod integers;
 mod spellings;
 mod table;
 
+use std::fmt::NumBuffer;
 use std::sync::Mutex;
 
 use raisweep_common::store::{Names, Pages};
@@ -14,9 +15,6 @@ use raisweep_common::store::{Names, Pages};
 use self::integers::Integers;
 pub use self::spellings::{Spelling, Spellings};
 use self::table::{Queue, Tables};
-
-/// The most bytes in an id.
-pub const LONGEST_ID: usize = 1024;
 
 /// An id's provisional number, which may vary from run to run. Integers count up from 0, and the
 /// tables' entries count down from -1, so that the codes in use lie close together.
@@ -82,9 +80,9 @@ impl Interner {
         };
 
         let mut others = entries.in_order().peekable();
-        let mut digits = itoa::Buffer::new();
+        let mut digits = NumBuffer::new();
         for integer in integers.in_order() {
-            let name = digits.format(integer).as_bytes();
+            let name = integer.format_into(&mut digits).as_bytes();
             while let Some((entry, earlier)) = others.next_if(|&(_, other)| other < name) {
                 add(Code::of_entry(entry), earlier);
             }

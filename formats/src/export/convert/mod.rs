@@ -184,7 +184,7 @@ impl<'a> Source<'a> {
         let refuse = |what| {
             Err(self.fault(Some(column), &format!("text can't hold {what}; write .parquet")))
         };
-        let own = Some(self.chunk).filter(|_| column < self.decoder.layout.width());
+        let own = (column < self.decoder.layout.width()).then_some(self.chunk);
         let Some(Chunk::Arrow(chunk)) = own else { return self.cell(column) };
         let is_plain_list = |of: &DataType| {
             is_list_of_text(of)

@@ -59,6 +59,10 @@ def test_pandas_types_and_index_stay(rows, tmp_path):
     frame = rows.assign(
         order=pd.array([None if n % 7 == 0 else 2**60 + n for n in number], "Int64"),
         kind=pd.Categorical(number % 3).rename_categories(["b", "c", "a"]),
+        grade=pd.Categorical.from_codes(
+            2 - number % 4, ["low", "mid", "high", "top"], ordered=True
+        ),
+        code=pd.Categorical((ROWS - number).astype(str)),
         seen=pd.to_datetime(rows.timestamp * 10**9 + 1, utc=True).dt.tz_convert("Asia/Tokyo"),
         waited=pd.to_timedelta(number, unit="ms"),
         tags=[None if n % 5 == 0 else [[n, None], []][: n % 3] for n in number],
@@ -72,9 +76,7 @@ def test_pandas_types_and_index_stay(rows, tmp_path):
 
     whole = pd.read_parquet(source)
     for file, expected in [(out, whole[whole.is_kept]), ("old.parquet", whole[~whole.is_kept])]:
-        pd.testing.assert_frame_equal(
-            pd.read_parquet(tmp_path / file), expected, check_categorical=False
-        )
+        pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / file), expected)
     assert_same_footer(source, out)
     assert_duckdb_reads_the_kept_rows(source, out)
     assert pq.read_metadata(out).row_group(0).column(0).compression == "ZSTD"
@@ -167,6 +169,32 @@ def test_categories_may_differ_between_row_groups(rows, tmp_path):
     assert raisweep.inspect(tmp_path / "all.parquet")["items"] == 6 * 37
     out = pruned(tmp_path / "all.parquet", tmp_path / "kept.parquet")
     assert_duckdb_reads_the_kept_rows(tmp_path / "all.parquet", out)
+
+
+def write_halves(folder, first, second):
+    folder.mkdir()
+    first[: ROWS // 2].to_parquet(folder / "part-0.parquet", index=False)
+    second[ROWS // 2 :].to_parquet(folder / "part-1.parquet", index=False)
+    return folder
+
+
+def test_a_later_part_may_have_more_categories(rows, tmp_path):
+    few, many = (rows.assign(shop=pd.Categorical((rows.index % n).astype(str))) for n in (7, 999))
+    folder = write_halves(tmp_path / "all", few, many)
+    out = pruned(folder, tmp_path / "kept.parquet")
+    assert_duckdb_reads_the_kept_rows(folder, out)
+    given = pd.concat([few[: ROWS // 2], many[ROWS // 2 :]])
+    assert pd.read_parquet(out).shop.tolist() == given[given.is_kept].shop.tolist()
+
+
+@pytest.mark.parametrize(
+    "types", [("timedelta64[s]", "timedelta64[ms]"), ("period[D]", "period[M]")]
+)
+def test_parts_that_count_in_other_units_are_refused(rows, tmp_path, types):
+    value = "1min" if "timedelta" in types[0] else "2020-01-01"
+    parts = [rows.assign(span=pd.array([value] * ROWS, of)) for of in types]
+    with pytest.raises(raisweep.DataError, match=r'"span" is .* in an earlier file'):
+        pruned(write_halves(tmp_path / "all", *parts), tmp_path / "kept.parquet")
 
 
 def test_an_id_is_the_same_as_an_integer_and_as_a_float(rows, tmp_path):

@@ -46,7 +46,7 @@ fn a_file_that_is_left_out_is_named() {
     }
     let warning = clean.0.run("inspect parts --quiet").stderr;
     assert!(
-        warning.contains("not read are \"_more/part-1.parquet\", \"late.parquet\"."),
+        warning.contains("are not read: \"_more/part-1.parquet\", \"late.parquet\"."),
         "{warning}"
     );
     assert!(clean.0.run("inspect parts").stderr.contains("not needed are \"movies.csv\"\n"));

@@ -5,6 +5,9 @@ use raisweep_formats::{Input, Timelines, blame_row};
 
 use super::Prune;
 
+/// Among fewer rows, a single one within the age is no sign of a stray time.
+const MANY_ROWS: u64 = 20;
+
 pub fn is_needed(grid: &Grid) -> bool {
     grid.kind == Kind::Age
 }
@@ -36,6 +39,10 @@ impl Prune {
         let blame =
             |problem: String| blame_row(input, &self.data.options, monitor, newest, &problem);
         if let Some(given) = self.as_of {
+            if given.is_in_future() {
+                monitor
+                    .warn(format!("--as-of {given} is in the future, and all ages count from it"));
+            }
             return Ok(given);
         } else if !is_needed(grid) {
             if newest.is_in_future() {
@@ -49,8 +56,8 @@ impl Prune {
         let age = Interval(grid.values()[0]);
         let problem = if newest.is_in_future() {
             "is in the future".into()
-        } else if is_far_out(newest, age, all)? {
-            format!("is more than half of {age} later than 99.9% of the rows")
+        } else if let Some(problem) = far_out(newest, age, all)? {
+            problem
         } else {
             return Ok(newest);
         };
@@ -61,19 +68,26 @@ impl Prune {
     }
 }
 
-/// Whether `newest` lies more than half the age beyond the 99.9% point of the rows, which is the
-/// time of the ceil(0.999 n)th oldest.
-fn is_far_out<'a>(
+/// How `newest` lies too far out, if it does. The 99.9% point of the rows is the time of the
+/// ceil(0.999 n)th oldest. Below 1,000 rows that is the newest itself, hence the second test.
+fn far_out<'a>(
     newest: Timestamp,
     age: Interval,
     all: impl IntoIterator<Item = Result<Activity<'a>>>,
-) -> Result<bool> {
-    let (mut rows, mut far) = (0u64, 0);
+) -> Result<Option<String>> {
+    let (mut rows, mut beyond_half, mut beyond_age) = (0u64, 0, 0);
     for activity in all {
         let Activity { ratings, repeats } = activity?;
-        rows += (ratings.len() + repeats.len()) as u64;
-        far += ratings.iter().chain(repeats).filter(|time| time.gap(newest).0 > age.0 / 2).count()
-            as u64;
+        for Interval(gap) in ratings.iter().chain(repeats).map(|time| time.gap(newest)) {
+            rows += 1;
+            beyond_half += u64::from(gap > age.0 / 2);
+            beyond_age += u64::from(gap > age.0);
+        }
     }
-    Ok(far >= (999 * rows).div_ceil(1_000))
+    Ok(if beyond_half >= (999 * rows).div_ceil(1_000) {
+        Some(format!("is more than half of {age} later than 99.9% of the rows"))
+    } else {
+        let is_alone = rows >= MANY_ROWS && beyond_age == rows - 1;
+        is_alone.then(|| format!("is more than {age} later than every other row"))
+    })
 }

@@ -1,7 +1,9 @@
 //! `--out` and `--dropped`: their formats, their files, and the checks that keep them from
 //! replacing or polluting anything.
 
+use std::fs::{self, Metadata};
 use std::io::{self, IsTerminal};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use raisweep_common::{Error, Monitor, Result};
@@ -36,6 +38,13 @@ impl<'a> Outputs<'a> {
             );
         }
         let outputs = Self { prune, inputs: data::files(&[&prune.data.path], [input]), files };
+        let others = outputs.inputs.iter().chain(paths.iter().flatten());
+        if let Some(path) = others.filter(|_| prune.prints_rows()).find(|path| is_stdout(path)) {
+            return refuse(&format!(
+                "standard output goes to {}; send it to another file",
+                path.display()
+            ));
+        }
         match &outputs.start()?[..] {
             [Export { sink: Sink::File(out), .. }, Export { sink: Sink::File(dropped), .. }]
                 if out.path() == dropped.path() =>
@@ -78,4 +87,12 @@ impl<'a> Outputs<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether standard output has been sent to the regular file at `path`.
+fn is_stdout(path: &Path) -> bool {
+    let identity = |path: &Path| {
+        fs::metadata(path).ok().filter(Metadata::is_file).map(|file| (file.dev(), file.ino()))
+    };
+    identity(path).is_some_and(|file| identity("/dev/stdout".as_ref()) == Some(file))
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use raisweep_common::Timestamp;
 
-use super::{Condition, Operator};
+use super::{Condition, Operator, Typed};
 use crate::decode::{is_missing, with_decimal_comma};
 use crate::schema::{Columns, Role, Schema};
 use crate::{TimeFormat, quoted};
@@ -30,7 +30,7 @@ enum Value {
 
 impl Value {
     fn new(
-        text: &str,
+        Typed { text, is_quoted }: &Typed,
         operator: Operator,
         role: Option<Role>,
         times: Times,
@@ -40,15 +40,18 @@ impl Value {
         Ok(match (role, number) {
             (Some(Role::User | Role::Item), _) if !is_order => Self::Text(text.into()),
             _ if is_missing(text.as_bytes()) && !is_order => Self::Text(String::new()),
+            (None, _) if *is_quoted && !is_order => Self::Text(text.into()),
             (Some(Role::Time), _) => Self::of_time(text, number, times)?,
             (_, Some(number)) => Self::Number(number),
             (Some(Role::Rating), _) if is_order => return Err(format!("{text:?} is not a number")),
             _ if ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word)) => {
                 Self::Truth(text.into())
             }
-            _ => {
-                text.parse().map_or_else(|_| Self::Text(text.into()), |time| Self::Time(time, None))
-            }
+            _ => match text.parse() {
+                Ok(time) => Self::Time(time, None),
+                Err(problem) if is_order && is_like_a_date(text) => return Err(problem),
+                Err(_) => Self::Text(text.into()),
+            },
         })
     }
 
@@ -62,6 +65,8 @@ impl Value {
         };
         match (own.map_or_else(|| text.parse(), Ok), number, &cells) {
             (Ok(time), ..) => Ok(Self::Time(time, Some(cells))),
+            // It may well be a year, or a year and a month.
+            (Err(problem), Some(Number::Whole(1_000..1_000_000)), _) => Err(problem),
             (_, Some(number), TimeFormat::Unit(_)) => Ok(Self::Number(number)),
             (Err(problem), ..) => Err(problem),
         }
@@ -83,6 +88,12 @@ impl Value {
             }
         }
     }
+}
+
+/// Whether it starts with three numbers, as in 01/02/2019. As text, such dates are out of order.
+fn is_like_a_date(text: &str) -> bool {
+    let parts = text.split(['/', '.', '-', ' ']).take(3);
+    parts.filter(|part| part.parse::<u16>().is_ok()).count() == 3
 }
 
 /// A float would take long ids that differ in their last digits for equal.
@@ -164,7 +175,7 @@ impl Filter {
         let test = |(condition, &column): (&Condition, &usize)| {
             let slot = roles.iter().position(|&own| own == Some(column));
             let role = slot.map(|slot| Schema::Ratings.roles()[slot]);
-            let value = |text: &String| Value::new(text, condition.operator, role, times);
+            let value = |typed| Value::new(typed, condition.operator, role, times);
             let values = condition.values.iter().map(value).collect::<Result<_, _>>();
             let values =
                 values.map_err(|problem| format!("in --where {:?}, {problem}", condition.text))?;

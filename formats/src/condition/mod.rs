@@ -2,14 +2,13 @@
 
 mod filter;
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use self::filter::{Filter, Times, Unjudged};
-use crate::schema::{Columns, Schema};
-use crate::table::{Dialect, Quote, Records, Separator};
+use crate::schema::{Columns, Role, Schema};
+use crate::table::{Dialect, Field, Quote, Records, Separator};
 use crate::{listed, quoted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +37,14 @@ pub(crate) struct Condition {
     text: String,
     column: String,
     operator: Operator,
-    values: Vec<String>,
+    values: Vec<Typed>,
+}
+
+/// A value as the user typed it, without its quotes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+struct Typed {
+    text: String,
+    is_quoted: bool,
 }
 
 impl FromStr for Condition {
@@ -64,17 +70,22 @@ impl FromStr for Condition {
         Records::new(rest.as_bytes(), dialect)
             .next(&mut fields)
             .map_err(|_| wrong("close the quote"))?;
-        let value = |text: Cow<[u8]>| match &text[..] {
-            [b'\'', inner @ .., b'\''] | inner => String::from_utf8_lossy(inner).into_owned(),
+        let value = |field: &Field| {
+            let text = String::from_utf8_lossy(&field.unescaped()).into_owned();
+            let start = rest.as_bytes().subslice_range(field.text).map_or(0, |range| range.start);
+            match text.strip_circumfix('\'', '\'') {
+                Some(inner) => Typed { text: inner.into(), is_quoted: true },
+                None => Typed { text, is_quoted: rest[..start].ends_with('"') },
+            }
         };
-        let mut values = Vec::from_iter(fields.iter().map(|field| value(field.unescaped())));
-        values.extend(values.is_empty().then(String::new));
+        let mut values = Vec::from_iter(fields.iter().map(value));
+        values.extend(values.is_empty().then(Typed::default));
         match (column.trim().trim_matches('"'), operator, &values[..]) {
             ("", ..) => Err(usage()),
             (_, Operator::Order(..), [_, _, ..]) => {
                 Err(wrong("give one value; only = and != take a list"))
             }
-            (_, Operator::Order(..), [value]) if value.is_empty() => Err(usage()),
+            (_, Operator::Order(..), [value]) if value.text.is_empty() => Err(usage()),
             (column, ..) => {
                 Ok(Self { text: text.trim().into(), column: column.into(), operator, values })
             }
@@ -94,7 +105,11 @@ impl Condition {
         let wanted = &self.column;
         let by_role = || {
             let mut slots = Schema::Ratings.roles().iter().zip(roles);
-            slots.find(|(role, _)| role.tier(wanted.as_bytes()).is_some())?.1
+            let is_called = |role: &Role| {
+                role.to_string().eq_ignore_ascii_case(wanted)
+                    || role.tier(wanted.as_bytes()) == Some(0)
+            };
+            slots.find(|(role, _)| is_called(role))?.1
         };
         // RecBole's names end in their type, as in `genre:token`.
         let is_alike = |name: &String| {
@@ -121,15 +136,18 @@ mod tests {
     use super::*;
     use crate::{TimeFormat, TimeUnit};
 
-    /// The condition's answer for a cell of a file whose times are Unix seconds.
-    fn holds(condition: &str, cell: &str) -> Option<bool> {
+    /// The condition on a file whose times are Unix seconds.
+    fn filter(condition: &str) -> Result<Filter, String> {
         let names = ["user", "item", "stars", "timestamp", "x"].map(String::from);
         let roles = [Some(0), Some(1), Some(2), Some(3), None];
         let condition: Condition = condition.parse().unwrap();
-        let column = condition.column(&names, roles).unwrap();
+        let column = condition.column(&names, roles)?;
         let times = Times { format: &TimeFormat::Guessed(TimeUnit::Seconds), is_typed: false };
-        let filter = Filter::new(&[condition], &[column], roles, times).unwrap();
-        filter.holds(|_| Ok(cell.as_bytes().into())).ok()
+        Filter::new(&[condition], &[column], roles, times)
+    }
+
+    fn holds(condition: &str, cell: &str) -> Option<bool> {
+        filter(condition).unwrap().holds(|_| Ok(cell.as_bytes().into())).ok()
     }
 
     #[test]
@@ -143,6 +161,8 @@ mod tests {
             ("x=purchase, cart", "purchase|cart", "Cart|view|"),
             ("x!='view'", "cart||\\N", "view"),
             ("x=\"a, b\",c", "a, b|c", "a"),
+            ("x=\"007\",'1.10',8", "007|1.10|8.0", "7|1.1"),
+            ("rating='4'", "4.0", "5"),
             ("x=", "|NULL", "NA|0"),
             ("x=true", "true|True|TRUE", "false|1"),
             ("x>=m", "m|zoo", "lamb|"),
@@ -157,6 +177,21 @@ mod tests {
             }
         }
         assert_eq!(holds("x>3", "three"), None);
+    }
+
+    #[test]
+    fn what_could_be_misread_is_refused() {
+        for (condition, cause) in [
+            ("date_added>2019-01-01", "the columns are"),
+            ("score>3", "the columns are"),
+            ("time>=2019", "2015-01-31"),
+            ("time<201906", "2015-01-31"),
+            ("x>=01/02/2019", "the day or the month"),
+            ("x<2019-02-30", "not a date"),
+        ] {
+            let message = filter(condition).err().expect(condition);
+            assert!(message.contains(cause), "{condition}: {message}");
+        }
     }
 
     #[test]

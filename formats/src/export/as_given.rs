@@ -4,8 +4,9 @@ use std::mem::discriminant;
 
 use raisweep_common::Result;
 
+use super::Source;
+use super::partitions::{Added, header, split_line_end};
 use super::sink::TextOutput;
-use super::{Source, push_text};
 use crate::TimeFormat;
 use crate::decode::Decoder;
 use crate::table::{Chunk, Layout, Quote, Syntax};
@@ -23,7 +24,9 @@ pub struct AsGiven {
     /// Whether the current file has given no row yet.
     is_new_file: bool,
     /// The current file's partitions, as the end of a record.
-    partitions: Vec<u8>,
+    partitions: Added,
+    /// The number of cells that got an apostrophe.
+    pub marked: u64,
     is_mid_line: bool,
     /// In the Netflix Prize's layout, the last movie written.
     movie: Vec<u8>,
@@ -38,7 +41,8 @@ impl AsGiven {
             quote: None,
             has_several_files,
             is_new_file: true,
-            partitions: Vec::new(),
+            partitions: Added::default(),
+            marked: 0,
             is_mid_line: false,
             movie: Vec::new(),
         }
@@ -51,13 +55,11 @@ impl AsGiven {
                 "rows of this layout have no room for the values in their folder's name; {CONVERT}"
             ))
         };
-        let (keys, values) = partitions(layout).ok_or_else(refuse)?;
-        (self.partitions, self.is_new_file) = (values, true);
+        (self.partitions, self.is_new_file) = (Added::to(layout).ok_or_else(refuse)?, true);
         if self.layout.is_none() {
-            let keys = if layout.has_header_row { &keys[..] } else { &[] };
-            let (names, line_end) = split_line_end(&layout.header);
-            self.text.pending.extend([names, keys, line_end].concat());
-            self.is_mid_line = layout.header.last().is_some_and(|&byte| byte != b'\n');
+            let header = header(layout, &self.partitions.keys);
+            self.is_mid_line = header.last().is_some_and(|&byte| byte != b'\n');
+            self.text.pending.extend(header);
             self.layout = Some(layout.clone());
         }
         Ok(())
@@ -80,7 +82,7 @@ impl AsGiven {
             let line_end: &[u8] = if raw.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
             self.text.pending.extend([movie.text, b":", line_end].concat());
         }
-        if !self.partitions.is_empty() {
+        if !self.partitions.values.is_empty() {
             return self.push_with_partitions(source);
         }
         self.text.pending.extend_from_slice(raw);
@@ -88,7 +90,16 @@ impl AsGiven {
     }
 
     fn push_with_partitions(&mut self, source: Source) -> Result<()> {
-        let Source { decoder, record, .. } = source;
+        let Source { decoder, record, chunk } = source;
+        if let (Syntax::Delimited(_), Chunk::Text(chunk)) = (&decoder.layout.syntax, chunk)
+            && self.partitions.values.contains(&b'"')
+            && [chunk.quote, *self.quote.get_or_insert(chunk.quote)] != [Quote::Double; 2]
+        {
+            return Err(decoder.member.fault(format!(
+                "a value in its folder's name needs quotes of another kind than its rows have; {CONVERT}"
+            )));
+        }
+        self.marked += self.partitions.marked;
         let end = match &decoder.layout.syntax {
             _ if record.cells.is_err() => None,
             Syntax::Delimited(syntax) => {
@@ -99,7 +110,7 @@ impl AsGiven {
         let problem = "the row is bad or padded, so the values in its folder's name can't be added \
                        to it; mend or remove the row";
         let (start, rest) = record.raw.split_at(end.ok_or_else(|| source.fault(None, problem))?);
-        [start, &self.partitions, rest]
+        [start, &self.partitions.values, rest]
             .iter()
             .for_each(|part| self.text.pending.extend_from_slice(part));
         Ok(())
@@ -148,36 +159,4 @@ fn is_same_table(a: &Layout, b: &Layout) -> bool {
         }
         (one, other) => discriminant(one) == discriminant(other) && a.labels == b.labels,
     }
-}
-
-/// What a file's partitions add to its header and to each record. `None` if its syntax can't hold
-/// them.
-fn partitions(layout: &Layout) -> Option<(Vec<u8>, Vec<u8>)> {
-    let (mut keys, mut values) = (Vec::new(), Vec::new());
-    for (_, partition) in layout.added_partitions() {
-        match &layout.syntax {
-            Syntax::Delimited(syntax)
-                if let &[separator @ (b',' | b';' | b'\t')] = syntax.dialect.separator.text =>
-            {
-                for (row, text) in
-                    [(&mut keys, partition.key.as_bytes()), (&mut values, partition.text())]
-                {
-                    row.push(separator);
-                    push_text(row, text);
-                }
-            }
-            Syntax::JsonLines(_) => {
-                let value = partition.value.as_deref().map(str::from_utf8).transpose().ok()?;
-                let [key, value] = [Some(&*partition.key), value].map(serde_json::Value::from);
-                values.extend(format!(",{key}:{value}").bytes());
-            }
-            _ => return None,
-        }
-    }
-    Some((keys, values))
-}
-
-fn split_line_end(line: &[u8]) -> (&[u8], &[u8]) {
-    let text = line.strip_suffix(b"\n").unwrap_or(line);
-    line.split_at(text.strip_suffix(b"\r").unwrap_or(text).len())
 }

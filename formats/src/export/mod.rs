@@ -6,6 +6,7 @@ mod convert;
 mod format;
 mod parquet;
 mod parquet_copy;
+mod partitions;
 mod sink;
 mod writer;
 

@@ -90,7 +90,9 @@ impl Writer {
     /// The input has so many records.
     pub fn finish(self, input: &Input, records: usize, monitor: &Monitor) -> Result<Exported> {
         let (Output { sink, bytes }, marked) = match self {
-            Self::AsGiven(mut writer) => writer.text.flush().map(|()| (writer.text.output, 0))?,
+            Self::AsGiven(mut writer) => {
+                writer.text.flush().map(|()| (writer.text.output, writer.marked))?
+            }
             Self::Converted(writer) => writer.finish()?,
             Self::ParquetCopy { mut output, mut chosen } => {
                 chosen.resize(records, false);

@@ -131,7 +131,7 @@ impl Input {
                 files.iter().partition(|file| pick::is_companion(file));
             if !others.is_empty() {
                 monitor.warn(format!(
-                    "{}: not read are {}. To read them too, name all the files to `raisweep import`",
+                    "{}: these files are not read: {}. To read them too, name all the files to `raisweep import`",
                     path.display(),
                     listed(others)
                 ));

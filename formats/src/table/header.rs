@@ -129,6 +129,19 @@ impl<'a> Split<'a> {
             }
     }
 
+    /// In ratings without a header, the first record above `first` that is more like a broken row
+    /// than a title: it has no words with spaces between, and has several fields or a digit.
+    fn broken_row_above(&self, first: usize) -> Option<&Sampled<'a>> {
+        self.rows[..first].iter().find(|row| {
+            let cells = || row.fields.iter().map(|field| field.text);
+            let is_comment = matches!(cells().next(), None | Some([b'#' | b'%', ..]));
+            let is_split = row.fields.len() > 1 && self.dialect.separator != Separator::SPACES;
+            !is_comment
+                && cells().all(|cell| !cell.contains(&b' '))
+                && (is_split || cells().all(|cell| cell.iter().any(u8::is_ascii_digit)))
+        })
+    }
+
     /// Whether the first column counts the rows from 0, beside a number that could be the id.
     fn starts_with_index(&self) -> bool {
         let is_indexed = |(row, at): (&Sampled, u32)| matches!(&row.fields[..], [index, id, ..] if index.text == at.to_string().as_bytes() && decimal::times(id.text, 0).is_some());
@@ -244,6 +257,11 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     let line_width =
         if is_named { row.padded_width.max(names.len()) } else { split.padded_width() };
 
+    let has_header_row = is_named || is_numbered;
+    let broken =
+        split.broken_row_above(first).filter(|_| schema == Schema::Ratings && !has_header_row);
+    let row = broken.unwrap_or(row);
+
     let given = request.options.quote.filter(|_| schema == Schema::Ratings);
     let separator = split.dialect.separator;
     let syntax = Delimited {
@@ -265,8 +283,7 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     let header = if is_named { "" } else { " without a header" };
     let format = format!("{}-separated{header}{start}", separator.name);
     Ok(Layout {
-        header: text[..if is_named || is_numbered { row.end } else { row.start }].into(),
-        has_header_row: is_named || is_numbered,
+        header: text[..if has_header_row { row.end } else { row.start }].into(),
         ..Layout::new(request, Syntax::Delimited(syntax), &format, names, columns)?
     })
 }

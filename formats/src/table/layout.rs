@@ -48,9 +48,8 @@ pub struct Layout {
     pub labels: [Option<String>; SLOTS],
     /// The format and the columns, in words.
     pub description: String,
-    /// The text above the first record, and whether it ends with a row of names.
+    /// The text above the first record.
     pub header: Vec<u8>,
-    pub has_header_row: bool,
     /// Whether the times have a type of their own, and so come in milliseconds.
     pub has_typed_times: bool,
 }
@@ -82,7 +81,6 @@ impl Layout {
             labels: Default::default(),
             description: format!("{format} ({})", described.join(", ")),
             header: Vec::new(),
-            has_header_row: false,
             has_typed_times: false,
             names,
         };
@@ -123,12 +121,15 @@ impl Layout {
         all.filter(|&column| !self.columns.contains(&Some(column)))
     }
 
-    /// Their names. One that has none is called after its position.
     pub fn other_names(&self) -> Vec<String> {
-        let name = |column: usize| match &self.names[column][..] {
+        self.others().map(|column| self.name_of(column)).collect()
+    }
+
+    /// A column that has no name is called after its position.
+    pub fn name_of(&self, column: usize) -> String {
+        match &self.names[column][..] {
             "" => format!("column{}", column + 1),
             name => name.into(),
-        };
-        self.others().map(name).collect()
+        }
     }
 }

@@ -70,6 +70,19 @@ fn files_that_would_be_misread_as_one_are_refused_or_converted() {
 }
 
 #[test]
+fn partitions_read_back_or_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bare/place=%40home/0.csv", "u;a;5;1500000000\n");
+    let printed = sandbox.run("prune bare --rai 60 --out -");
+    assert_eq!(printed.stdout, "user;item;rating;timestamp;place\nu;a;5;1500000000;'@home\n");
+    assert!(printed.stderr.contains("apostrophe"));
+
+    let row = r#"u,a,5,1500000000,"a \"b\", c""#;
+    sandbox.write("spark/size=5%22/0.csv", format!("{HEADER},note\n{row}\n"));
+    sandbox.fails("prune spark --rai 60 --out kept.csv", 1, &["quotes of another kind", ".tsv"]);
+}
+
+#[test]
 fn partitions_of_text_become_columns() {
     let sandbox = Sandbox::new();
     for (country, user) in [("de", "u"), ("a%2Cb", "v"), ("__HIVE_DEFAULT_PARTITION__", "w")] {

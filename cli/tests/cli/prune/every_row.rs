@@ -17,7 +17,13 @@ struct Layout {
     notes: &'static [&'static str],
 }
 
-const LAYOUTS: [Layout; 6] = [
+const LAYOUTS: [Layout; 7] = [
+    Layout {
+        extension: "csv",
+        header: "",
+        line: "<user>,<item>,<rating>,<seconds>\n",
+        notes: &[""],
+    },
     Layout {
         extension: "csv",
         header: "user,item,note,event,rating,timestamp\n",
@@ -79,10 +85,13 @@ fn any_cut(rng: &mut Rng) -> Cut {
 fn kept_and_dropped_are_the_input_and_the_kept_rows_are_the_naive_cuts() {
     let sandbox = Sandbox::new();
     let (mut kept_rows, mut dropped_rows) = (0, 0);
-    for seed in 0..240 {
+    for seed in 0..280 {
         let rng = &mut Rng::with_seed(seed);
         let (layout, (conditions, is_read)) =
-            (&LAYOUTS[seed as usize % 6], rng.choice(CONDITIONS).unwrap());
+            (&LAYOUTS[seed as usize % LAYOUTS.len()], rng.choice(CONDITIONS).unwrap());
+        if conditions.contains("event") && !layout.line.contains("<event>") {
+            continue;
+        }
         // With few items, most rows are repeats.
         let shape = Shape {
             users: 25,
@@ -103,7 +112,10 @@ fn kept_and_dropped_are_the_input_and_the_kept_rows_are_the_naive_cuts() {
                 .replace("<event>", event)
                 .replace("<note>", rng.choice(layout.notes).unwrap());
             let spoiled = match rng.usize(..30) {
-                _ if !has_bad_rows || records.is_empty() => None,
+                _ if !has_bad_rows => None,
+                _ if records.is_empty() => {
+                    (layout.extension == "csv").then(|| "<user>,<item>\n".into())
+                }
                 0 => Some(line.replace("<rating>", "x")),
                 1 => Some(line.replace("<user>", "NULL")),
                 2 if layout.extension != "tsv" => Some("half a row\n".into()),
@@ -159,6 +171,17 @@ fn a_store_is_cut_as_its_file_is() {
         });
         assert!(file == store && file.len() > 100, "{flags}");
     }
+}
+
+#[test]
+fn broken_rows_above_a_part_are_no_title() {
+    let sandbox = Sandbox::new();
+    let second = "00\nann,dune,,\nv,a,4,1500000000\n";
+    sandbox.write("parts/part-0.csv", "My ratings, 2017\nu,a,4,1500000000\n");
+    sandbox.write("parts/part-1.csv", second);
+    sandbox.fails("inspect parts", 1, &["part-1.csv", "line 1"]);
+    let kept = sandbox.run("prune parts --rai 60 --skip-bad-rows --out -").stdout;
+    assert_eq!(kept.as_bytes(), [&sandbox.read("parts/part-0.csv"), second.as_bytes()].concat());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What keeps `prune` from dropping, replacing or polluting more than was meant.
 
+use std::fs::File;
 use std::process::Stdio;
 
 use crate::generate::{DAY, START, Shape};
@@ -44,6 +45,28 @@ fn nor_does_a_time_far_beyond_nearly_all_others() {
     Sandbox::with_data(with(2, 51)).fails(line, 1, &["line 1999", "99.9%", "--as-of"]);
     assert_eq!(Sandbox::with_data(with(2, 50)).json(line)["as_of"], "2017-09-02T02:40:00Z");
     assert_eq!(Sandbox::with_data(with(3, 500)).json(line)["rows_after"], 3);
+
+    let small =
+        |rows: usize, day| Sandbox::with_data(on_days(vec![0; rows - 1].into_iter().chain([day])));
+    small(20, 101).fails(line, 1, &["line 20", "every other row", "--as-of"]);
+    assert_eq!(small(20, 100).json(line)["rows_after"], 20);
+    assert_eq!(small(19, 101).json(line)["rows_after"], 1);
+    assert!(
+        small(20, 0).run(&format!("{line} --as-of 2200-01-01")).stderr.contains("in the future")
+    );
+}
+
+#[test]
+fn printed_rows_go_to_no_other_file_of_the_command() {
+    let sandbox = Sandbox::with_data(on_days([0, 100]));
+    for name in ["old.csv", "data.csv"] {
+        let file = File::options().create(true).append(true).open(sandbox.path(name)).unwrap();
+        let mut command = sandbox.command("prune data.csv --rai 60 --out - --dropped old.csv");
+        let ended = command.stdout(file).output().unwrap();
+        assert_eq!(ended.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&ended.stderr).contains(&format!("goes to {name}")));
+    }
+    assert_eq!(sandbox.read("data.csv"), on_days([0, 100]).as_bytes());
 }
 
 #[test]

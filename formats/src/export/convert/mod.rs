@@ -90,8 +90,8 @@ impl Converter {
             None => Error::Request(problem),
         };
         let row = row.ok_or_else(|| {
-            let problem =
-                "the row is kept, but has no sound user, item, rating and time to convert";
+            let problem = "the row is kept, since it is bad or --where leaves it out, but has no sound \
+                           user, item, rating and time to convert";
             fault(None, format!("{problem}; {KEEP_FORMAT}, or mend the row"))
         })?;
         let row = match source {

@@ -16,6 +16,8 @@ const BATCH_ROWS: usize = 1 << 13;
 pub enum Values {
     /// The file's leaf with this number.
     Stored(usize),
+    /// Likewise, where the order of its dictionary is that of its categories.
+    Categories(usize),
     Made(Made),
 }
 

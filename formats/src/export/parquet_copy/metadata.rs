@@ -8,7 +8,7 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 
-use super::schema::{FileSchema, JoinedSchema};
+use super::schema::{Column, FileSchema, JoinedSchema};
 
 const PANDAS: &str = "pandas";
 const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
@@ -42,10 +42,8 @@ fn json_of(entry: &KeyValue) -> Option<Value> {
 /// first.
 pub fn of(files: &[FileSchema], joined: &JoinedSchema) -> Option<Vec<KeyValue>> {
     let has_all = |file: &&FileSchema| {
-        file.columns
-            .iter()
-            .map(|column| &column.stored)
-            .eq(joined.columns.iter().map(|column| &column.stored))
+        let types = |column: &Column| (column.stored.clone(), column.described.data_type().clone());
+        file.columns.iter().map(types).eq(joined.columns.iter().map(types))
     };
     let whole = files.iter().find(has_all);
     let mut metadata = whole.or(files.first())?.metadata.clone();

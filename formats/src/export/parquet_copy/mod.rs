@@ -1,6 +1,7 @@
 //! Copies some rows of Parquet files into one. It works on the stored values, below Arrow, whose
 //! types can't hold all of Parquet's: so no value, type or annotation changes.
 
+mod categories;
 mod column;
 mod metadata;
 mod schema;
@@ -9,6 +10,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use parquet::column::writer::ColumnWriter;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::properties::WriterProperties;
@@ -106,28 +108,41 @@ impl Rows<'_> {
         joined: &JoinedSchema,
         writer: &mut SerializedFileWriter<impl Write + Send>,
     ) -> Result<(), ParquetError> {
+        let leaves = writer.schema_descr().columns().to_vec();
+        let properties = Arc::clone(writer.properties());
         let mut group = writer.next_row_group()?;
-        for values in joined.values_in(schema) {
+        for (values, target) in joined.values_in(schema).into_iter().zip(leaves) {
+            if let Values::Categories(leaf) = values {
+                let listed = categories::listed_in(self.pages(leaf)?)?;
+                let (chunk, closed) = categories::encode(target, &properties, &listed, |writer| {
+                    self.copy(leaf, writer)
+                })?;
+                group.append_column(&chunk, closed)?;
+                continue;
+            }
             let mut writer = group.next_column()?.expect("the schema has a column for each");
             match values {
-                Values::Stored(leaf) => {
-                    let chunk = self.group.column(leaf);
-                    check_pages(self.file, chunk)?;
-                    let pages = SerializedPageReader::new(
-                        Arc::clone(self.file),
-                        chunk,
-                        self.chosen.len(),
-                        None,
-                    )?;
-                    column::copy(chunk.column_descr_ptr(), pages, self.chosen, writer.untyped())?;
+                Values::Stored(leaf) | Values::Categories(leaf) => {
+                    self.copy(leaf, writer.untyped())
                 }
                 Values::Made(made) => {
-                    column::make(made, self.first_row, self.chosen, writer.untyped())?
+                    column::make(made, self.first_row, self.chosen, writer.untyped())
                 }
-            }
+            }?;
             writer.close()?;
         }
         group.close().map(drop)
+    }
+
+    fn pages(&self, leaf: usize) -> Result<SerializedPageReader<File>, ParquetError> {
+        let chunk = self.group.column(leaf);
+        check_pages(self.file, chunk)?;
+        SerializedPageReader::new(Arc::clone(self.file), chunk, self.chosen.len(), None)
+    }
+
+    fn copy(&self, leaf: usize, writer: &mut ColumnWriter) -> Result<(), ParquetError> {
+        let source = self.group.column(leaf).column_descr_ptr();
+        column::copy(source, self.pages(leaf)?, self.chosen, writer)
     }
 }
 

@@ -35,6 +35,39 @@ impl Column {
         self.kind.0 != DataType::Null
     }
 
+    /// Whether pandas reads it as categories, which it does only for text and bytes.
+    fn has_categories(&self) -> bool {
+        matches!(self.described.data_type(), DataType::Dictionary(..))
+            && self.kind.1 == [PhysicalType::BYTE_ARRAY]
+    }
+
+    /// One column for the values of this and of the same in a later file, or else why not.
+    fn joined_with(&self, later: &Self) -> Result<Self, String> {
+        let [earlier_type, later_type] = [self, later].map(|column| column.described.data_type());
+        if self.kind != later.kind {
+            return Err(format!("is {}, but {} in an earlier file", later.kind.0, self.kind.0));
+        }
+        let [earlier_units, later_units] = [self, later].map(|column| units(&column.described));
+        if earlier_units != later_units {
+            let [earlier, later] =
+                [(earlier_units, earlier_type), (later_units, later_type)].map(|(units, of)| {
+                    if units.is_empty() { of.to_string() } else { units.join(", ") }
+                });
+            return Err(format!("is {later}, but {earlier} in an earlier file"));
+        }
+        let mut joined =
+            if later.stored.is_optional() && !self.stored.is_optional() { later } else { self }
+                .clone();
+        // Narrow codes may not reach all the other file's values.
+        if let DataType::Dictionary(_, values) = joined.described.data_type()
+            && earlier_type != later_type
+        {
+            let wide = DataType::Dictionary(DataType::Int32.into(), values.clone());
+            joined.described = Field::clone(&joined.described).with_data_type(wide).into();
+        }
+        Ok(joined)
+    }
+
     /// The same, so that a row may lack it. `None` for a list or record that must be there.
     fn made_optional(&self) -> Option<Self> {
         let (info, stored) = (self.stored.get_basic_info(), &*self.stored);
@@ -56,6 +89,30 @@ impl Column {
         let described = Field::clone(&self.described).with_nullable(true).into();
         Some(Self { stored: stored.build().ok()?.into(), described, ..self.clone() })
     }
+}
+
+/// What a column's stored numbers stand for, where Arrow's schema says more than Parquet's: a
+/// duration, for one, is stored as a plain integer.
+fn units(field: &Field) -> Vec<String> {
+    use DataType::*;
+    let mut of = field.data_type();
+    while let Dictionary(_, values) = of {
+        of = values;
+    }
+    let mut found = match of {
+        Timestamp(unit, _) => vec![Timestamp(*unit, None).to_string()],
+        _ if of.is_temporal() => vec![of.to_string()],
+        List(item)
+        | LargeList(item)
+        | ListView(item)
+        | LargeListView(item)
+        | FixedSizeList(item, _)
+        | Map(item, _) => units(item),
+        Struct(fields) => fields.iter().flat_map(|field| units(field)).collect(),
+        _ => Vec::new(),
+    };
+    found.extend(field.extension_type_metadata().filter(|text| !text.is_empty()).map(String::from));
+    found
 }
 
 /// What one file's footer says of its columns.
@@ -136,15 +193,11 @@ impl JoinedSchema {
                     None => columns.push(own.clone()),
                     Some(_) if !own.is_typed() => {}
                     Some(known) if !known.is_typed() => *known = own.clone(),
-                    Some(known) if known.kind != own.kind => {
-                        let problem =
-                            format!("is {}, but {} in an earlier file", own.kind.0, known.kind.0);
-                        return Err(refuse(file, own.stored.name(), &problem));
+                    Some(known) => {
+                        *known = known
+                            .joined_with(own)
+                            .map_err(|problem| refuse(file, own.stored.name(), &problem))?
                     }
-                    Some(known) if own.stored.is_optional() && !known.stored.is_optional() => {
-                        *known = own.clone()
-                    }
-                    Some(_) => {}
                 }
             }
         }
@@ -207,6 +260,9 @@ impl JoinedSchema {
         let mut values = Vec::new();
         for (at, column) in self.columns.iter().enumerate() {
             match find(&file.columns, column.stored.name(), at).map(|at| &file.columns[at]) {
+                Some(own) if own.has_categories() => {
+                    values.push(Values::Categories(own.leaves.start))
+                }
                 Some(own) if own.kind == column.kind => {
                     values.extend(own.leaves.clone().map(Values::Stored))
                 }

@@ -6,7 +6,7 @@ use raisweep_formats::{Input, Timelines, blame_row};
 use super::Prune;
 
 /// Among fewer rows, a single one within the age is no sign of a stray time.
-const MANY_ROWS: u64 = 20;
+const MANY_ROWS: u64 = 200;
 
 pub fn is_needed(grid: &Grid) -> bool {
     grid.kind == Kind::Age

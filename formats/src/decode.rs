@@ -239,16 +239,19 @@ pub(crate) fn is_missing(cell: &[u8]) -> bool {
     matches!(cell, b"" | b"\\N" | b"NULL" | b"null" | b"NaN" | b"nan")
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
     match cell {
-        // Nearly every id starts below all the first bytes that need a closer look.
+        // Most ids start below all the first bytes that need a closer look.
         [..b'N', ..] => (cell.len() <= LONGEST_ID).then_some(cell),
-        // Where files were joined end to end, a byte-order mark may start a row.
-        [0xef, 0xbb, 0xbf, id @ ..] | id => {
-            (!is_missing(id) && id.len() <= LONGEST_ID).then_some(id)
-        }
+        _ => other_id(cell),
     }
+}
+
+fn other_id(cell: &[u8]) -> Option<&[u8]> {
+    // Where files were joined end to end, a byte-order mark may start a row.
+    let id = cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell);
+    (!is_missing(id) && id.len() <= LONGEST_ID).then_some(id)
 }
 
 fn unless(role: &str) -> String {

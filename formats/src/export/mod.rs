@@ -126,8 +126,8 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
             Decoded::Bad => (true, None),
         };
         self.records += 1;
-        let writer = self.writers.get_mut(usize::from(!is_kept));
-        writer.map_or(Ok(()), |writer| writer.push(self.records - 1, row, source))
+        let Some(writer) = self.writers.get_mut(usize::from(!is_kept)) else { return Ok(()) };
+        writer.push(self.records - 1, row, source)
     }
 }
 

@@ -96,7 +96,9 @@ impl JsonLines {
             if found.is_err() {
                 found = self.cells(mended.get_or_init(|| without_nan(raw)), None, &mut texts);
             }
-            let cells = found.map(|()| texts.each_ref().map(|cell| cell.as_bytes()));
+            let cells = found
+                .map(|()| texts.each_ref().map(|cell| cell.as_bytes()))
+                .map_err(|problem| *problem);
             visit(Record { cells, raw, at, fields: &[] })?;
         }
         Ok(())
@@ -133,13 +135,13 @@ impl JsonLines {
             .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
     }
 
-    /// `valid` is the same line, if it is known to be UTF-8.
+    /// `valid` is the same line, if it is known to be UTF-8. The box keeps a success small.
     fn cells<'a>(
         &self,
         line: &'a [u8],
         valid: Option<&'a str>,
         cells: &mut [Cow<'a, str>; SLOTS],
-    ) -> Result<(), Malformed> {
+    ) -> Result<(), Box<Malformed>> {
         let (role, mut values) = (|key: &[u8]| self.slot(key), [None; SLOTS]);
         let found = match valid {
             Some(text) => find(line, StrRead::new(text), role, &mut values),
@@ -168,7 +170,8 @@ impl JsonLines {
                     return Err(wrong(format!(
                         "{} is not text or a number",
                         quoted(value.as_bytes())
-                    )));
+                    ))
+                    .into());
                 }
             };
         }

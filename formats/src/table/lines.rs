@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter};
 
 use super::dialect::{Quote, whole_lines};
 use super::json::JsonLines;
@@ -37,8 +37,14 @@ pub fn lines_in(text: &[u8]) -> u64 {
 /// The lines that aren't blank, each with its place and its line end.
 pub fn filled_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut start = 0;
-    let ends = memchr_iter(b'\n', text).map(|at| at + 1).chain([text.len()]);
-    let lines = ends.map(move |end| (start, &text[std::mem::replace(&mut start, end)..end]));
+    let lines = std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let (at, rest) = (start, Some(&text[start..]).filter(|rest| !rest.is_empty())?);
+            start += memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            Some((at, &text[at..start]))
+        },
+    );
     lines.filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 
@@ -148,6 +154,7 @@ impl<'a> Lines<'a> {
     /// Adds a chunk's worth to `text`.
     fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), Trouble> {
         let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
+        text.reserve(CHUNK_BYTES);
         if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(Trouble::Io)? < CHUNK_BYTES {
             self.stream = None;
         }

@@ -96,9 +96,14 @@ impl JsonLines {
             if found.is_err() {
                 found = self.cells(mended.get_or_init(|| without_nan(raw)), None, &mut texts);
             }
-            let cells = found
-                .map(|()| texts.each_ref().map(|cell| cell.as_bytes()))
-                .map_err(|problem| *problem);
+            // Spelled out, since `array::map` copies its result, which slows an import.
+            let [a, b, c, d, e] = &texts;
+            let cells = match found {
+                Ok(()) => {
+                    Ok([a.as_bytes(), b.as_bytes(), c.as_bytes(), d.as_bytes(), e.as_bytes()])
+                }
+                Err(problem) => Err(*problem),
+            };
             visit(Record { cells, raw, at, fields: &[] })?;
         }
         Ok(())
@@ -111,7 +116,7 @@ impl JsonLines {
         let _ = find(line, SliceRead::new(line), place, &mut values);
         let value =
             values[0].map(RawValue::get).filter(|&value| value != "null").unwrap_or_default();
-        scalar(value).map_or(value.into(), |text| text.into_owned().into())
+        string(value).map_or(value.into(), |text| text.into_owned().into())
     }
 
     /// The first key of a sound line that has no role.
@@ -159,35 +164,30 @@ impl JsonLines {
                 ..Malformed::new(problem)
             };
             let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
-            *cell = match (value.as_bytes(), scalar(value)) {
+            let not_plain =
+                || wrong(format!("{} is not text or a number", quoted(value.as_bytes())));
+            *cell = match value.as_bytes() {
                 // pandas turns a column of whole numbers into floats if it has a gap.
-                ([b'-' | b'0'..=b'9', ..], _) if role.is_id() => {
-                    value.strip_suffix(".0").unwrap_or(value).into()
+                [b'-' | b'0'..=b'9', .., b'.', b'0'] if role.is_id() => {
+                    value[..value.len() - 2].into()
                 }
-                (_, Some(text)) => text,
-                ([b'[', ..], _) if *role == Role::Category => value.into(),
-                _ => {
-                    return Err(wrong(format!(
-                        "{} is not text or a number",
-                        quoted(value.as_bytes())
-                    ))
-                    .into());
-                }
+                [b'-' | b'0'..=b'9', ..] => value.into(),
+                [b'[', ..] if *role == Role::Category => value.into(),
+                _ => string(value).ok_or_else(not_plain)?,
             };
         }
         Ok(())
     }
 }
 
-/// The text of a JSON string or number.
+/// The text of a JSON string.
 #[inline(always)]
-fn scalar(value: &str) -> Option<Cow<'_, str>> {
+fn string(value: &str) -> Option<Cow<'_, str>> {
     match value.as_bytes() {
         [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
             Some(value[1..value.len() - 1].into())
         }
         [b'"', ..] => serde_json::from_str::<String>(value).ok().map(Into::into),
-        [b'-' | b'0'..=b'9', ..] => Some(value.into()),
         _ => None,
     }
 }

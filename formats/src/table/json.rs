@@ -54,7 +54,7 @@ impl JsonLines {
                 None
             };
             let line = &without_nan(line);
-            problem = problem.or(find(line, SliceRead::new(line), note, &mut [None; SLOTS]).err());
+            problem = problem.or(find(line, None, note, &mut [None; SLOTS]).err());
         }
         match problem.filter(|_| keys.is_empty()) {
             Some(_) if filled_lines(text).any(|(_, line)| line.trim_ascii().starts_with(b"{'")) => {
@@ -113,7 +113,7 @@ impl JsonLines {
     pub fn value(line: &[u8], key: &str) -> Vec<u8> {
         let (line, mut values) = (&without_nan(line), [None; SLOTS]);
         let place = |found: &[u8]| is_same_key(found, key.as_bytes()).then_some(0);
-        let _ = find(line, SliceRead::new(line), place, &mut values);
+        let _ = find(line, None, place, &mut values);
         let value =
             values[0].map(RawValue::get).filter(|&value| value != "null").unwrap_or_default();
         string(value).map_or(value.into(), |text| text.into_owned().into())
@@ -129,7 +129,7 @@ impl JsonLines {
             None
         };
         let line = &without_nan(line);
-        let _ = find(line, SliceRead::new(line), note, &mut [None; SLOTS]);
+        let _ = find(line, None, note, &mut [None; SLOTS]);
         other
     }
 
@@ -140,7 +140,7 @@ impl JsonLines {
             .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
     }
 
-    /// `valid` is the same line, if it is known to be UTF-8. The box keeps a success small.
+    /// `valid` is as for [`find`]. The box keeps a success small.
     fn cells<'a>(
         &self,
         line: &'a [u8],
@@ -148,11 +148,7 @@ impl JsonLines {
         cells: &mut [Cow<'a, str>; SLOTS],
     ) -> Result<(), Box<Malformed>> {
         let (role, mut values) = (|key: &[u8]| self.slot(key), [None; SLOTS]);
-        let found = match valid {
-            Some(text) => find(line, StrRead::new(text), role, &mut values),
-            None => find(line, SliceRead::new(line), role, &mut values),
-        };
-        found.map_err(Malformed::new)?;
+        find(line, valid, role, &mut values).map_err(Malformed::new)?;
         let roles = self.schema.roles().iter().zip(&self.keys);
         for ((cell, value), (role, key)) in cells.iter_mut().zip(&values).zip(roles) {
             let is_absent = value.is_none_or(|value| value.get() == "null");
@@ -214,11 +210,12 @@ fn is_same_key(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a.eq_ignore_ascii_case(b))
 }
 
-/// Sets the values of the keys that `role` gives a place. `reader` reads the line.
+/// Sets the values of the keys that `role` gives a place. `valid` is the same line, if it is known
+/// to be UTF-8.
 #[inline]
 fn find<'a>(
-    line: &[u8],
-    reader: impl Read<'a>,
+    line: &'a [u8],
+    valid: Option<&'a str>,
     role: impl FnMut(&[u8]) -> Option<usize>,
     values: &mut Values<'a>,
 ) -> Result<(), String> {
@@ -230,8 +227,11 @@ fn find<'a>(
     {
         return Err(format!("the JSON is nested over {DEEPEST} deep"));
     }
-    let mut parser = serde_json::Deserializer::new(reader);
-    let found = parser.deserialize_map(Object { role, values }).and_then(|()| parser.end());
+    let object = Object { role, values, is_utf8: valid.is_some() };
+    let found = match valid {
+        Some(text) => object.read(StrRead::new(text)),
+        None => object.read(SliceRead::new(line)),
+    };
     found.map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
@@ -248,6 +248,15 @@ type Values<'a> = [Option<&'a RawValue>; SLOTS];
 struct Object<'v, 'a, F> {
     role: F,
     values: &'v mut Values<'a>,
+    is_utf8: bool,
+}
+
+impl<'de, F: FnMut(&[u8]) -> Option<usize>> Object<'_, 'de, F> {
+    #[inline]
+    fn read(self, line: impl Read<'de>) -> serde_json::Result<()> {
+        let mut parser = serde_json::Deserializer::new(line);
+        parser.deserialize_map(self).and_then(|()| parser.end())
+    }
 }
 
 impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<'_, 'de, F> {
@@ -258,7 +267,9 @@ impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<'_, 'de, F> 
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self::Value, A::Error> {
-        while let Some(place) = object.next_key_seed(Key(&mut self.role))? {
+        while let Some(place) =
+            object.next_key_seed(Key { role: &mut self.role, is_utf8: self.is_utf8 })?
+        {
             match place {
                 Some(place) => self.values[place] = Some(object.next_value()?),
                 None => drop(object.next_value::<IgnoredAny>()?),
@@ -269,13 +280,17 @@ impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<'_, 'de, F> 
 }
 
 /// Looks at a key without copying it.
-struct Key<F>(F);
+struct Key<F> {
+    role: F,
+    is_utf8: bool,
+}
 
 impl<'de, F: FnOnce(&[u8]) -> Option<usize>> DeserializeSeed<'de> for Key<F> {
     type Value = Option<usize>;
 
     fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<Self::Value, D::Error> {
-        key.deserialize_bytes(self)
+        // Bytes may be anything, but serde_json reads short text faster.
+        if self.is_utf8 { key.deserialize_str(self) } else { key.deserialize_bytes(self) }
     }
 }
 
@@ -288,6 +303,11 @@ impl<F: FnOnce(&[u8]) -> Option<usize>> Visitor<'_> for Key<F> {
 
     #[inline]
     fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
-        Ok(self.0(key))
+        Ok((self.role)(key))
+    }
+
+    #[inline]
+    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
+        Ok((self.role)(key.as_bytes()))
     }
 }

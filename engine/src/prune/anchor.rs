@@ -6,7 +6,7 @@ use raisweep_formats::{Input, Timelines, blame_row};
 use super::Prune;
 
 /// Among fewer rows, a single one within the age is no sign of a stray time.
-const MANY_ROWS: u64 = 200;
+const MANY_ROWS: u64 = 20;
 
 pub fn is_needed(grid: &Grid) -> bool {
     grid.kind == Kind::Age
@@ -69,25 +69,31 @@ impl Prune {
 }
 
 /// How `newest` lies too far out, if it does. The 99.9% point of the rows is the time of the
-/// ceil(0.999 n)th oldest. Below 1,000 rows that is the newest itself, hence the second test.
+/// ceil(0.999 n)th oldest. Below 1,000 rows that is the newest itself, hence a second test: it
+/// alone would be left, and the gap before it is over half the span of the others.
 fn far_out<'a>(
     newest: Timestamp,
     age: Interval,
     all: impl IntoIterator<Item = Result<Activity<'a>>>,
 ) -> Result<Option<String>> {
     let (mut rows, mut beyond_half, mut beyond_age) = (0u64, 0, 0);
+    let (mut nearest, mut furthest) = (u64::MAX, 0);
     for activity in all {
         let Activity { ratings, repeats } = activity?;
         for Interval(gap) in ratings.iter().chain(repeats).map(|time| time.gap(newest)) {
             rows += 1;
             beyond_half += u64::from(gap > age.0 / 2);
-            beyond_age += u64::from(gap > age.0);
+            if gap > age.0 {
+                beyond_age += 1;
+                (nearest, furthest) = (nearest.min(gap), furthest.max(gap));
+            }
         }
     }
     Ok(if beyond_half >= (999 * rows).div_ceil(1_000) {
         Some(format!("is more than half of {age} later than 99.9% of the rows"))
     } else {
-        let is_alone = rows >= MANY_ROWS && beyond_age == rows - 1;
+        let is_alone =
+            rows >= MANY_ROWS && beyond_age == rows - 1 && nearest > (furthest - nearest) / 2;
         is_alone.then(|| format!("is more than {age} later than every other row"))
     })
 }

@@ -48,11 +48,13 @@ fn nor_does_a_time_far_beyond_nearly_all_others() {
 
     let small =
         |rows: usize, day| Sandbox::with_data(on_days(vec![0; rows - 1].into_iter().chain([day])));
-    small(200, 101).fails(line, 1, &["line 200", "every other row", "--as-of"]);
-    assert_eq!(small(200, 100).json(line)["rows_after"], 200);
-    assert_eq!(small(199, 101).json(line)["rows_after"], 1);
+    small(20, 101).fails(line, 1, &["line 20", "every other row", "--as-of"]);
+    assert_eq!(small(20, 100).json(line)["rows_after"], 20);
+    assert_eq!(small(19, 101).json(line)["rows_after"], 1);
+    let sparse = Sandbox::with_data(on_days((0..20).map(|row| 101 * row)));
+    assert_eq!(sparse.json(line)["rows_after"], 1);
     assert!(
-        small(200, 0).run(&format!("{line} --as-of 2200-01-01")).stderr.contains("in the future")
+        small(20, 0).run(&format!("{line} --as-of 2200-01-01")).stderr.contains("in the future")
     );
 }
 

@@ -43,30 +43,29 @@ fn assert_agree(ours: &[u8], theirs: &[u8]) {
     }
 }
 
-/// Keeps what the reference keeps, as `user,item,rating` rows.
+/// What the reference keeps of a file at an interval in days: each pair's newest `user,item,rating`.
 const PRUNE: &str = "import sys; from reference import *
-kept = prune(load('whole.csv'), float(sys.argv[1]) * DAY)
+kept = prune(load(sys.argv[1]), float(sys.argv[2]) * DAY)
 kept[['user', 'item', 'rating']].to_csv(sys.stdout, index=False, float_format='%g')";
 
 fn check_pruning(sandbox: &Sandbox, reading: &str) {
-    // The reference reads only one layout. This keeps all rows, but the older ones of repeated
-    // pairs.
+    // The reference reads only one layout. This keeps all rows.
     sandbox.run(&format!("import data {reading} --out data.store"));
     sandbox.run("prune data.store --rai 1000y --out whole.csv");
-    let sorted = |csv: &[u8]| {
+    let kept_by_script = |file, days| {
+        let mut script = Command::new("python3");
+        script.args(["-B", "-c", PRUNE, file, days]).env("PYTHONPATH", reference("tools"));
+        let csv = stdout_of(script.current_dir(sandbox.path("")));
         let cells = |row: Record| ["user", "item", "rating"].map(|column| row[column].clone());
-        BTreeSet::from_iter(records(csv).into_iter().map(cells))
+        BTreeSet::from_iter(records(&csv).into_iter().map(cells))
     };
     for days in ["60", "3"] {
-        sandbox.run(&format!("prune data {reading} --rai {days} --out kept"));
-        sandbox.run(&format!("prune kept {reading} --rai {days} --out again"));
+        sandbox.run(&format!("prune data {reading} --rai {days} --out kept --overwrite"));
+        sandbox.run(&format!("prune kept {reading} --rai {days} --out again --overwrite"));
         assert!(sandbox.read("again") == sandbox.read("kept"));
         sandbox.run(&format!("import kept {reading} --out kept.store"));
-        sandbox.run("prune kept.store --rai 1000y --out kept.csv");
-        let mut script = Command::new("python3");
-        script.args(["-B", "-c", PRUNE, days]).env("PYTHONPATH", reference("tools"));
-        let theirs = stdout_of(script.current_dir(sandbox.path("")));
-        assert!(sorted(&sandbox.read("kept.csv")) == sorted(&theirs));
+        sandbox.run("prune kept.store --rai 1000y --out kept.csv --overwrite");
+        assert!(kept_by_script("kept.csv", "inf") == kept_by_script("whole.csv", days));
     }
 }
 

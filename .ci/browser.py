@@ -133,6 +133,7 @@ def use_keys(page: Page) -> list[str]:
         ("1 Tab Space ArrowDown ArrowUp", ["1", ""]),
         ("0", ["1", "0"]),
         ("Delete", ["1", ""]),
+        ("7 . 5", ["1", "7"]),
         ("Control+5 x 4", ["1", "4"]),
     ]:
         for key in keys.split():

@@ -8,6 +8,7 @@ import uuid
 import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -195,6 +196,20 @@ def test_parts_that_count_in_other_units_are_refused(rows, tmp_path, types):
     parts = [rows.assign(span=pd.array([value] * ROWS, of)) for of in types]
     with pytest.raises(raisweep.DataError, match=r'"span" is .* in an earlier file'):
         pruned(write_halves(tmp_path / "all", *parts), tmp_path / "kept.parquet")
+
+
+@pytest.mark.parametrize("kind", ["Enum", "list"])
+def test_parts_whose_lists_differ_are_refused(rows, tmp_path, kind):
+    (tmp_path / "all").mkdir()
+    for at, values in enumerate([["a"], ["a", "b"]]):
+        if kind == "Enum":
+            extra = pl.Series("extra", [values[-1]] * ROWS, pl.Enum(values))
+        else:
+            extra = pl.Series("extra", [values] * ROWS, pl.Array(pl.String, len(values)))
+        part = pl.from_pandas(rows).with_columns(extra)
+        part.write_parquet(tmp_path / "all" / f"part-{at}.parquet")
+    with pytest.raises(raisweep.DataError, match=f'"extra" is an? {kind} of'):
+        pruned(tmp_path / "all", tmp_path / "kept.parquet")
 
 
 def test_an_id_is_the_same_as_an_integer_and_as_a_float(rows, tmp_path):

@@ -75,7 +75,7 @@ impl<'a> Outputs<'a> {
         if let marked @ 1.. = written.iter().map(|file| file.marked).sum::<u64>() {
             monitor.warn(format!(
                 "{marked} cells got an apostrophe in front, so that no spreadsheet runs them as formulas. \
-                 Write .parquet, or the input's own format, to keep them as they are"
+                 Write .parquet to keep them as they are"
             ));
         }
         // The dropped rows go first, so that the kept ones never appear without them.

@@ -130,6 +130,9 @@ impl AsGiven {
                     "import them, and prune the store",
                 );
             }
+            if decoder.layout.has_row_names {
+                return refuse("R names the rows of each file anew".into(), CONVERT);
+            }
             let (first, own) =
                 (self.time.get_or_insert_with(|| decoder.time.clone()), &decoder.time);
             if first != own {

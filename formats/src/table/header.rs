@@ -130,14 +130,18 @@ impl<'a> Split<'a> {
     }
 
     /// In ratings without a header, the first record above `first` that is more like a broken row
-    /// than a title: it has no words with spaces between, and has several fields or a digit.
+    /// than a title: it has spaces only where the rows have, and has several fields or a digit.
     fn broken_row_above(&self, first: usize) -> Option<&Sampled<'a>> {
+        let has_space = |row: &Sampled, at: usize| {
+            row.fields.get(at).is_some_and(|field| field.text.contains(&b' '))
+        };
+        let may_have_space = |at| self.rows[first..].iter().any(|row| has_space(row, at));
         self.rows[..first].iter().find(|row| {
             let cells = || row.fields.iter().map(|field| field.text);
             let is_comment = matches!(cells().next(), None | Some([b'#' | b'%', ..]));
             let is_split = row.fields.len() > 1 && self.dialect.separator != Separator::SPACES;
             !is_comment
-                && cells().all(|cell| !cell.contains(&b' '))
+                && (0..row.fields.len()).all(|at| !has_space(row, at) || may_have_space(at))
                 && (is_split || cells().all(|cell| cell.iter().any(u8::is_ascii_digit)))
         })
     }
@@ -244,9 +248,10 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
             columns.map(|at| Some(at? + skipped)),
         ))
     };
+    let has_row_names = is_named && split.has_row_names(text, first);
     let (names, columns) = match (is_named, is_numbered) {
         (true, _) => {
-            if split.has_row_names(text, first) {
+            if has_row_names {
                 names.insert(0, String::new());
             }
             choice.among(&names, request.partitions).map(|columns| (names, columns))
@@ -284,6 +289,7 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     let format = format!("{}-separated{header}{start}", separator.name);
     Ok(Layout {
         header: text[..if has_header_row { row.end } else { row.start }].into(),
+        has_row_names,
         ..Layout::new(request, Syntax::Delimited(syntax), &format, names, columns)?
     })
 }

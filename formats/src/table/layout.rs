@@ -50,6 +50,8 @@ pub struct Layout {
     pub description: String,
     /// The text above the first record.
     pub header: Vec<u8>,
+    /// Whether each row starts with a name of its own, as R writes it.
+    pub has_row_names: bool,
     /// Whether the times have a type of their own, and so come in milliseconds.
     pub has_typed_times: bool,
 }
@@ -81,6 +83,7 @@ impl Layout {
             labels: Default::default(),
             description: format!("{format} ({})", described.join(", ")),
             header: Vec::new(),
+            has_row_names: false,
             has_typed_times: false,
             names,
         };

@@ -13,6 +13,8 @@ let hasStorage = true;
 let hasChangedSinceDownload = false;
 // The last digit that was typed in the focused question, so that 1 and then 0 make 10.
 let lastDigit = "";
+// Scores are whole, so the 5 of 7.5 is ignored.
+let isAfterPoint = false;
 
 // A browser may forbid storage, or have no room in it. The form then works without, and says so.
 function withStorage(use) {
@@ -74,10 +76,14 @@ function scrollDistance({ key, shiftKey }) {
 function onKey(question, event) {
   const { key } = event;
   const distance = scrollDistance(event);
+  const isDecimal = isAfterPoint && /^\d$/.test(key);
+  isAfterPoint = lastDigit !== "" && (key === "." || key === ",");
   if (distance) {
     scrollBy(0, distance);
   } else if (event.ctrlKey || event.metaKey || event.altKey) {
     return;
+  } else if (isDecimal) {
+    lastDigit = "";
   } else if (/^\d$/.test(key)) {
     const isChoice = (value) => choices(question).some((choice) => choice.value === value);
     answer(question, isChoice(lastDigit + key) ? lastDigit + key : key);

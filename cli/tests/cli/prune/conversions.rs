@@ -70,6 +70,18 @@ fn files_that_would_be_misread_as_one_are_refused_or_converted() {
 }
 
 #[test]
+fn parts_with_row_names_are_only_converted() {
+    let sandbox = Sandbox::new();
+    for (part, user) in ["u", "v"].into_iter().enumerate() {
+        let text = format!("user\titem\trating\ttime\n1\t{user}\ta\t5\t1500000000\n");
+        sandbox.write(&format!("parts/part-{part}.tsv"), text);
+    }
+    sandbox.fails("prune parts --rai 60 --out kept.tsv", 1, &["R names the rows", ".csv"]);
+    sandbox.run("prune parts --rai 60 --out kept.csv");
+    assert_eq!(sandbox.json("inspect kept.csv")["users"], 2);
+}
+
+#[test]
 fn partitions_read_back_or_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("bare/place=%40home/0.csv", "u;a;5;1500000000\n");

@@ -182,6 +182,8 @@ fn broken_rows_above_a_part_are_no_title() {
     sandbox.fails("inspect parts", 1, &["part-1.csv", "line 1"]);
     let kept = sandbox.run("prune parts --rai 60 --skip-bad-rows --out -").stdout;
     assert_eq!(kept.as_bytes(), [&sandbox.read("parts/part-0.csv"), second.as_bytes()].concat());
+    sandbox.write("parts/part-1.csv", "v,Big Fish\nv,The Fly,4,1500000000\n");
+    sandbox.fails("inspect parts", 1, &["part-1.csv", "line 1"]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Column {
     }
 }
 
-/// What a column's stored numbers stand for, where Arrow's schema says more than Parquet's: a
+/// What a column's stored values stand for, where Arrow's schema says more than Parquet's: a
 /// duration, for one, is stored as a plain integer.
 fn units(field: &Field) -> Vec<String> {
     use DataType::*;
@@ -102,16 +102,17 @@ fn units(field: &Field) -> Vec<String> {
     let mut found = match of {
         Timestamp(unit, _) => vec![Timestamp(*unit, None).to_string()],
         _ if of.is_temporal() => vec![of.to_string()],
-        List(item)
-        | LargeList(item)
-        | ListView(item)
-        | LargeListView(item)
-        | FixedSizeList(item, _)
-        | Map(item, _) => units(item),
+        List(item) | LargeList(item) | ListView(item) | LargeListView(item) | Map(item, _) => {
+            units(item)
+        }
+        FixedSizeList(item, length) => [vec![format!("a list of {length}")], units(item)].concat(),
         Struct(fields) => fields.iter().flat_map(|field| units(field)).collect(),
         _ => Vec::new(),
     };
     found.extend(field.extension_type_metadata().filter(|text| !text.is_empty()).map(String::from));
+    // Polars reads a value that its Enum doesn't list as null.
+    let enums = field.metadata().iter().filter(|(key, _)| key.starts_with("_PL_ENUM_VALUES"));
+    found.extend(enums.map(|(_, values)| format!("an Enum of {}", quoted(values.as_bytes()))));
     found
 }
 

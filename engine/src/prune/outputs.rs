@@ -38,8 +38,10 @@ impl<'a> Outputs<'a> {
             );
         }
         let outputs = Self { prune, inputs: data::files(&[&prune.data.path], [input]), files };
-        let others = outputs.inputs.iter().chain(paths.iter().flatten());
-        if let Some(path) = others.filter(|_| prune.prints_rows()).find(|path| is_stdout(path)) {
+        let mut others = outputs.inputs.iter().chain(paths.iter().flatten());
+        if prune.prints_rows()
+            && let Some(path) = others.find(|path| is_stdout(path))
+        {
             return refuse(&format!(
                 "standard output goes to {}; send it to another file",
                 path.display()

@@ -15,7 +15,7 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::properties::WriterProperties;
 use parquet::file::serialized_reader::SerializedPageReader;
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use raisweep_common::{Error, Monitor, Result};
 
 use self::column::Values;
@@ -112,31 +112,28 @@ impl Rows<'_> {
         let properties = Arc::clone(writer.properties());
         let mut group = writer.next_row_group()?;
         for (values, target) in joined.values_in(schema).into_iter().zip(leaves) {
-            if let Values::Categories(leaf) = values {
-                let listed = categories::listed_in(self.pages(leaf)?)?;
-                let (chunk, closed) = categories::encode(target, &properties, &listed, |writer| {
-                    self.copy(leaf, writer)
-                })?;
-                group.append_column(&chunk, closed)?;
-                continue;
+            if let Values::Stored(leaf) | Values::Categories(leaf) = values {
+                check_pages(self.file, self.group.column(leaf))?;
             }
-            let mut writer = group.next_column()?.expect("the schema has a column for each");
             match values {
-                Values::Stored(leaf) | Values::Categories(leaf) => {
-                    self.copy(leaf, writer.untyped())
+                Values::Stored(leaf) => write_column(&mut group, |writer| self.copy(leaf, writer)),
+                Values::Categories(leaf) => {
+                    let listed = categories::listed_in(self.pages(leaf)?)?;
+                    let fill = |writer: &mut ColumnWriter| self.copy(leaf, writer);
+                    let (chunk, closed) = categories::encode(target, &properties, &listed, fill)?;
+                    group.append_column(&chunk, closed)
                 }
-                Values::Made(made) => {
-                    column::make(made, self.first_row, self.chosen, writer.untyped())
-                }
+                Values::Made(made) => write_column(&mut group, |writer| {
+                    column::make(made, self.first_row, self.chosen, writer)
+                }),
             }?;
-            writer.close()?;
         }
         group.close().map(drop)
     }
 
+    /// They must have passed [`check_pages`].
     fn pages(&self, leaf: usize) -> Result<SerializedPageReader<File>, ParquetError> {
         let chunk = self.group.column(leaf);
-        check_pages(self.file, chunk)?;
         SerializedPageReader::new(Arc::clone(self.file), chunk, self.chosen.len(), None)
     }
 
@@ -144,6 +141,16 @@ impl Rows<'_> {
         let source = self.group.column(leaf).column_descr_ptr();
         column::copy(source, self.pages(leaf)?, self.chosen, writer)
     }
+}
+
+/// Writes a group's next column.
+fn write_column(
+    group: &mut SerializedRowGroupWriter<impl Write + Send>,
+    fill: impl FnOnce(&mut ColumnWriter) -> Result<(), ParquetError>,
+) -> Result<(), ParquetError> {
+    let mut writer = group.next_column()?.expect("the schema has a column for each");
+    fill(writer.untyped())?;
+    writer.close()
 }
 
 /// The output as the Parquet library writes to it. The library's errors would hide ours.

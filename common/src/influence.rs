@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::num::NonZeroU32;
 
-use crate::setting::MILLION;
+use crate::cuts::MILLION;
 use crate::store::{ItemId, UserId};
 use crate::{Category, Grid, Interval, Result, Span, Tie, Trial};
 
@@ -49,11 +49,11 @@ impl Trial {
         item: ItemId,
         grid: &Grid,
     ) -> Result<Vec<Influencer>> {
-        if self.background.categories.is_none() {
+        if self.side_data.categories.is_none() {
             return self.influencers(user, None, grid);
         }
         let mut all = Vec::new();
-        for &category in self.background.categories_of(item) {
+        for &category in self.side_data.categories_of(item) {
             all.extend(self.influencers(user, Some(category), grid)?);
         }
         all.sort_unstable_by_key(|one| (one.tie.user, one.span));
@@ -76,7 +76,7 @@ impl Trial {
         category: Option<Category>,
         grid: &Grid,
     ) -> Result<Vec<Influencer>> {
-        let Some(network) = &self.background.network else { return Ok(Vec::new()) };
+        let Some(network) = &self.side_data.network else { return Ok(Vec::new()) };
         let Influence { influencers, threshold, per_category, .. } = self.plan.influence;
         let (most, threshold) = category.map_or((influencers, threshold), |_| (per_category, 0));
         let least = u128::from(threshold) * u128::from(network.sent[user.0 as usize]);
@@ -109,12 +109,12 @@ impl Trial {
 
     /// A user's interests, in order: those in the file, or else the categories that they rated.
     pub fn interests(&self, user: UserId) -> Result<Vec<Category>> {
-        if let Some(interests) = &self.background.interests {
+        if let Some(interests) = &self.side_data.interests {
             return Ok(interests.get(user.0).into());
         }
         let items = self.split(user)?.unwrap_or_default().training.items.iter();
         let mut rated =
-            Vec::from_iter(items.flat_map(|&item| self.background.categories_of(item)).copied());
+            Vec::from_iter(items.flat_map(|&item| self.side_data.categories_of(item)).copied());
         rated.sort_unstable();
         rated.dedup();
         Ok(rated)
@@ -123,11 +123,11 @@ impl Trial {
     /// The user has the interest in the settings below this.
     fn interest_depth(&self, user: UserId, category: Option<Category>, grid: &Grid) -> Result<u16> {
         let Some(category) = category else { return Ok(grid.size()) };
-        if let Some(interests) = &self.background.interests {
+        if let Some(interests) = &self.side_data.interests {
             return Ok(if interests.get(user.0).contains(&category) { grid.size() } else { 0 });
         }
         let split = self.split(user)?.unwrap_or_default();
-        let is_in = |&item: &ItemId| self.background.categories_of(item).contains(&category);
+        let is_in = |&item: &ItemId| self.side_data.categories_of(item).contains(&category);
         let Some(newest) = split.training.items.iter().position(is_in) else { return Ok(0) };
         let shortest = self.cuts(user, split, grid)?.find(|cut| cut.length as usize > newest);
         Ok(shortest.map_or(0, |cut| cut.span.end))

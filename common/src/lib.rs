@@ -1,68 +1,26 @@
-//! What raisweep's coordinator and workers must agree on: the column store, the plan, and how a
-//! task's result becomes predictions and scores.
+//! What raisweep's coordinator and workers must agree on: the data, the plan, its cuts, the tasks,
+//! and the scores that come of them.
 
-mod acl;
-mod activity;
-mod background;
-mod case;
-mod choices;
-pub mod decimal;
+mod cuts;
+mod data;
 mod drift;
 mod error;
-mod evidence;
-mod goal;
-mod grid;
-mod holdout;
 mod influence;
-mod interval;
-mod measure;
-mod moments;
 mod monitor;
-mod outcome;
-mod permissions;
 mod plan;
 mod predictor;
-mod privacy;
-mod pruning;
 mod quote;
-mod rating;
-mod scorer;
 mod scores;
-mod scratch;
-mod setting;
-pub mod store;
 mod task;
-mod temporary;
-mod time_format;
-mod trial;
-mod whole_file;
 
-pub use activity::{Activity, Repeats};
-pub use background::{Background, Category, Lists, Network, Tie};
-pub use case::{Case, Target};
-pub use choices::{K, Scope, Tolerance};
+pub use cuts::*;
+pub use data::*;
 pub use drift::{Coefficients, Drift, Example, Features};
 pub use error::{Error, Result, StoreFault};
-pub use evidence::{Evidence, Neighbour, Rank, Tally, Weight};
-pub use goal::{Goal, Listing, Recommendation};
-pub use grid::{Grid, Span};
-pub use holdout::{Holdout, Split};
 pub use influence::{Influence, Influencer};
-pub use interval::{GAP_BINS, Interval, Timestamp};
-pub use measure::{Measure, Similarity};
-pub use moments::Moments;
 pub use monitor::{Monitor, Progress, Stage};
-pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
-pub use plan::Plan;
+pub use plan::*;
 pub use predictor::Predictor;
-pub use privacy::Privacy;
-pub use pruning::{Cut, Pruner};
 pub use quote::{listed, quoted};
-pub use rating::{Bounds, Level, Rating, Scale};
-pub use scores::{Census, Paired, Scores, ScoresAtK, SettingScores};
-pub use scratch::Scratch;
-pub use setting::{Kind, Setting};
-pub use task::{FinishedBlock, Task, TaskResult};
-pub use time_format::{TimeFormat, TimeUnit};
-pub use trial::Trial;
-pub use whole_file::{WholeFile, folder_of};
+pub use scores::*;
+pub use task::*;

@@ -62,7 +62,7 @@ struct State {
     losses: u32,
 }
 
-pub struct Board {
+pub struct TaskQueue {
     places: Vec<Place>,
     states: Vec<State>,
     /// The tasks that are neither done nor running.
@@ -72,7 +72,7 @@ pub struct Board {
     timed: (Duration, u32),
 }
 
-impl Board {
+impl TaskQueue {
     pub fn new(places: Vec<Place>) -> Self {
         let (states, waiting) = (vec![State::default(); places.len()], (0..places.len()).collect());
         Self { places, states, waiting, members: Vec::new(), timed: Default::default() }
@@ -221,10 +221,10 @@ mod tests {
     use super::*;
 
     /// A board with two workers, 0 and 1, and a clock in seconds.
-    fn board(blocks: usize, shards: usize) -> (Board, impl Fn(u64) -> Instant) {
+    fn board(blocks: usize, shards: usize) -> (TaskQueue, impl Fn(u64) -> Instant) {
         let place = |task| Place { block: task / shards, shard: (0, task % shards) };
         let (mut board, start) =
-            (Board::new((0..blocks * shards).map(place).collect()), Instant::now());
+            (TaskQueue::new((0..blocks * shards).map(place).collect()), Instant::now());
         for _ in 0..2 {
             board.join(Record::default(), Some(start));
         }

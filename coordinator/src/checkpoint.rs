@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 use raisweep_common::store::UserId;
-use raisweep_common::{FinishedBlock, Goal, Privacy, Result, Trial, WholeFile};
+use raisweep_common::{FinishedBlock, Goal, Result, Trial};
+use raisweep_files::{Privacy, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -50,7 +51,7 @@ impl BlockKey {
             Goal::Validate(inner) => sweep.update(format!("{inner}\n").as_bytes()),
             lists => sweep.update(&wire::Goal::from(lists).encode_length_delimited_to_vec()),
         }
-        sweep.update(trial.background.hash().unwrap_or_default().as_bytes());
+        sweep.update(trial.side_data.hash().unwrap_or_default().as_bytes());
         Ok(move |targets: &[UserId]| {
             let mut block = sweep.clone();
             targets.iter().for_each(|user| block.update(&user.0.to_le_bytes()));

@@ -9,10 +9,10 @@ use raisweep_common::{
 };
 use raisweep_proto::Invalid;
 use raisweep_proto::wire::delivery;
-use raisweep_worker::Means;
+use raisweep_worker::WorkerResources;
 use rayon::prelude::*;
 
-use crate::board::{Board, Place, Record};
+use crate::board::{Place, Record, TaskQueue};
 use crate::checkpoint::Unusable;
 use crate::merge::{Block, Merge};
 use crate::{Listener, Outcomes, Part, Work, local};
@@ -22,7 +22,7 @@ pub struct Coordinator {
     merge: Merge,
     /// The block and shard of each task that is left to do.
     tasks: Vec<(Block, usize)>,
-    board: Mutex<Board>,
+    board: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
     failure: Mutex<Option<Error>>,
     /// Stops when the sweep ends, for any reason.
@@ -35,7 +35,7 @@ impl Coordinator {
     pub fn run(
         work: Work,
         part: Part,
-        means: Means,
+        means: WorkerResources,
         listener: Option<Listener>,
         monitor: &Monitor,
     ) -> Result<Arc<Self>> {
@@ -71,7 +71,7 @@ impl Coordinator {
         }
         Ok(Self {
             merge,
-            board: Board::new(places).into(),
+            board: TaskQueue::new(places).into(),
             unmerged: tasks.len().into(),
             tasks,
             failure: Mutex::default(),
@@ -79,7 +79,11 @@ impl Coordinator {
         })
     }
 
-    fn run_tasks(self: &Arc<Self>, means: Means, listener: Option<Listener>) -> Result<()> {
+    fn run_tasks(
+        self: &Arc<Self>,
+        means: WorkerResources,
+        listener: Option<Listener>,
+    ) -> Result<()> {
         if self.is_done() {
             return listener.map_or(Ok(()), |listener| listener.close());
         }
@@ -90,7 +94,7 @@ impl Coordinator {
         self.monitor.tell(Progress::Begin(stage, Some(self.tasks.len() as u64)));
         let has_others = listener.is_some();
         let threads = listener.as_ref().map_or(means.threads, Listener::local_threads);
-        let means = Means { threads, ..means };
+        let means = WorkerResources { threads, ..means };
         std::thread::scope(|scope| {
             if threads > 0 {
                 let worker = local::join(self, means);
@@ -143,7 +147,7 @@ impl Coordinator {
         self.merge.tidy();
     }
 
-    pub(crate) fn board(&self) -> MutexGuard<'_, Board> {
+    pub(crate) fn board(&self) -> MutexGuard<'_, TaskQueue> {
         self.board.lock().expect("the board doesn't panic")
     }
 

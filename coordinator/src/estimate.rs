@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use raisweep_common::{Monitor, Result, Task, TaskResult};
-use raisweep_worker::{Crew, Means, TaskSource, cpu_seconds};
+use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 use crate::Scheduled;
 
@@ -14,9 +14,10 @@ const BUDGET: f64 = 3.0;
 
 impl Scheduled {
     /// The CPU time of all tasks, on a machine like this one.
-    pub fn estimate(&self, means: Means, monitor: &Monitor) -> Result<Duration> {
+    pub fn estimate(&self, means: WorkerResources, monitor: &Monitor) -> Result<Duration> {
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
-        Crew::new(&[&self.trial], Means { threads: 1, ..means }).run(&sampler, monitor)?;
+        WorkerPool::new(&[&self.trial], WorkerResources { threads: 1, ..means })
+            .run(&sampler, monitor)?;
         let ends = sampler.ends.into_inner().expect("no sampler panics");
         let (sampled, blocks) = (ends.len() - 1, self.schedule.blocks() as f64);
         let per_shard = ends[0] - start + (ends[sampled] - ends[0]) / sampled as f64 * blocks;

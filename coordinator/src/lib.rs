@@ -22,7 +22,7 @@ pub use coordinator::Coordinator;
 pub use outcomes::Outcomes;
 pub use part::Part;
 pub use remote::{Listen, Listener};
-pub use results::{Change, Comparison, Effect, PauseError, Row, Table};
+pub use results::{Change, Comparison, Effect, PauseError, ResultTable, Row};
 pub use schedule::Schedule;
 pub use statistics::TTest;
 pub use verdict::Verdict;

@@ -3,23 +3,23 @@
 use std::time::Instant;
 
 use raisweep_common::{Monitor, Result, Task, TaskResult};
-use raisweep_worker::{Crew, Means, TaskSource, cpu_seconds, process_name};
+use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds, process_name};
 
 use crate::{Coordinator, Record};
 
 /// Returns the worker's number.
-pub fn join(coordinator: &Coordinator, means: Means) -> usize {
+pub fn join(coordinator: &Coordinator, means: WorkerResources) -> usize {
     let (name, backend) = (process_name(), means.backend.to_string());
     let record = Record { name, backend, threads: means.threads, ..Record::default() };
     coordinator.board().join(record, None)
 }
 
 /// With other workers, the threads stay to the end, since tasks may come back from those.
-pub fn work(coordinator: &Coordinator, worker: usize, means: Means, has_others: bool) {
+pub fn work(coordinator: &Coordinator, worker: usize, means: WorkerResources, has_others: bool) {
     let (work, start) = (coordinator.work(), cpu_seconds());
     let trials: Vec<_> = work.trials.iter().map(|scheduled| &scheduled.trial).collect();
     let source = Local { coordinator, worker, has_others };
-    let worked = Crew::new(&trials, means).run(&source, &coordinator.monitor);
+    let worked = WorkerPool::new(&trials, means).run(&source, &coordinator.monitor);
     worked.unwrap_or_else(|error| coordinator.abort(error));
     let mut board = coordinator.board();
     board.members[worker].record.cpu_seconds = cpu_seconds() - start;

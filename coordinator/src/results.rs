@@ -203,7 +203,7 @@ impl PauseError {
 
 /// The results of one dataset at one `k`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct ResultTable {
     /// The neighbourhood size.
     pub k: K,
     /// The full history, then kind by kind the settings, from the mildest to the harshest.
@@ -216,7 +216,7 @@ pub struct Table {
     pub chosen: Option<Setting>,
 }
 
-impl Table {
+impl ResultTable {
     /// A table for each of the plan's `k`. `validation` holds the scores on the inner holdout.
     pub fn all(plan: &Plan, scores: &Scores, validation: Option<&Scores>) -> Vec<Self> {
         let at_k = |at: usize| {

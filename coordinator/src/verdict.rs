@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use raisweep_common::{Kind, Setting};
 
-use crate::{Effect, Row, Table};
+use crate::{Effect, ResultTable, Row};
 
 /// The answer for one dataset and `k`. Ties go to the mildest setting. With validation, only the
 /// chosen setting can be named.
@@ -16,7 +16,7 @@ pub struct Verdict<'a> {
     pub harmless: Option<&'a Row>,
 }
 
-impl Table {
+impl ResultTable {
     /// The table's verdict.
     pub fn verdict(&self) -> Verdict<'_> {
         let with = |effect| {
@@ -89,9 +89,9 @@ mod tests {
         (plan, Scores { census: Census { tests: 1_000, ..Census::default() }, by_k })
     }
 
-    fn table(settings: &[(i64, usize, f64, f64)]) -> Table {
+    fn table(settings: &[(i64, usize, f64, f64)]) -> ResultTable {
         let (plan, scores) = scores(settings);
-        Table::all(&plan, &scores, None).remove(0)
+        ResultTable::all(&plan, &scores, None).remove(0)
     }
 
     #[test]
@@ -102,7 +102,7 @@ mod tests {
         for (third, recommended) in [((70, 948, -0.9, 0.1), Some(2)), ((70, 950, -0.9, 0.1), None)]
         {
             let (_, inner) = scores(&[(90, 1_000, 0.1, 0.1), (80, 1_000, -0.001, 0.9), third]);
-            let table = Table::all(&plan, &test, Some(&inner)).remove(0);
+            let table = ResultTable::all(&plan, &test, Some(&inner)).remove(0);
             assert_eq!(table.chosen, Some(table.rows[recommended.unwrap_or(3)].setting));
             assert_eq!(table.verdict().recommended, recommended.map(|at| &table.rows[at]));
             assert_eq!(table.rows[2].comparison.unwrap().change.shown(), None);

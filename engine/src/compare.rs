@@ -11,10 +11,10 @@ use raisweep_formats::SideFiles;
 use raisweep_report::{PredictionRows, Report};
 
 use crate::score_check::ScoreCheck;
-use crate::{Round, Sweep, resources, round};
+use crate::{Sweep, TrainTest, resources, round};
 
 /// Gives a prediction, or NaN, for each of a round's test pairs.
-type Model<'a> = dyn FnMut(Round) -> Result<Vec<f64>> + 'a;
+type Model<'a> = dyn FnMut(TrainTest) -> Result<Vec<f64>> + 'a;
 
 /// What came of a model's sweep.
 #[derive(Debug, Clone)]
@@ -32,7 +32,7 @@ impl Sweep {
     pub fn compare(
         &self,
         name: &str,
-        mut model: impl FnMut(Round) -> Result<Vec<f64>>,
+        mut model: impl FnMut(TrainTest) -> Result<Vec<f64>>,
         monitor: &Monitor,
     ) -> Result<Comparison> {
         self.check_for_model()?;
@@ -42,7 +42,7 @@ impl Sweep {
         for (dataset, (data, input)) in self.data.iter().zip(self.open()?).enumerate() {
             let (loaded, trials) = pool.install(|| self.load(data, &input, monitor))?;
             let mut check = ScoreCheck::new(trials[0].trial.bounds);
-            let mut checked_model = |round: Round| {
+            let mut checked_model = |round: TrainTest| {
                 let (setting, pairs) = (round.setting, round.test.num_rows());
                 let values = model(round)?;
                 check.accept(&values, pairs, setting).map(|()| values)
@@ -157,7 +157,7 @@ impl Exam<'_> {
         let hidden = Vec::from_iter(self.users.iter().map(|&(user, split)| (user, split.hidden)));
         let (train, test) = (round::train(store, &kept)?, round::test(store, &hidden)?);
         let pairs = test.num_rows();
-        let values = model(Round { dataset: self.dataset, setting, train, test })?;
+        let values = model(TrainTest { dataset: self.dataset, setting, train, test })?;
 
         let mut is_rated = vec![false; store.summary().items as usize];
         let rated = kept.iter().flat_map(|(_, history)| history.items);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use raisweep_common::store::Store;
-use raisweep_common::{Background, Error, Goal, Monitor, Plan, Result, Trial};
+use raisweep_common::{Error, Goal, Monitor, Plan, Result, SideData, Trial};
 use raisweep_formats::{Input, Labels};
 use raisweep_worker::{Backend, fit_drift};
 
@@ -17,7 +17,7 @@ pub(crate) struct Dataset<'a> {
     pub store: Arc<Store>,
     /// The store's file, if it has one, and is all of it.
     pub file: Option<PathBuf>,
-    pub background: Arc<Background>,
+    pub side_data: Arc<SideData>,
     pub labels: Labels,
     pub monitor: &'a Monitor,
 }
@@ -25,16 +25,16 @@ pub(crate) struct Dataset<'a> {
 impl<'a> Dataset<'a> {
     pub fn load(data: &'a Data, input: &Input, plan: &Plan, monitor: &'a Monitor) -> Result<Self> {
         let store = data::load(input, &data.options, monitor)?;
-        let (background, labels) =
+        let (side_data, labels) =
             data.side.read(&store, &data.options, plan.influence.window, monitor)?;
         let file = input.store()?.filter(|_| !data.options.has_conditions()).map(Path::to_owned);
-        let (store, background) = (store.into(), background.into());
-        Ok(Self { path: &data.path, store, file, background, labels, monitor })
+        let (store, side_data) = (store.into(), side_data.into());
+        Ok(Self { path: &data.path, store, file, side_data, labels, monitor })
     }
 
     /// With any drift predictor fitted.
     pub fn trial(&self, plan: &Plan, goal: Goal) -> Result<Trial> {
-        let trial = Trial::new(Arc::clone(&self.store), Arc::clone(&self.background), plan, goal);
+        let trial = Trial::new(Arc::clone(&self.store), Arc::clone(&self.side_data), plan, goal);
         let mut trial = trial.map_err(|error| self.blame(error))?;
         if let Some(anchor) = trial.age_anchor().filter(|anchor| anchor.is_in_future()) {
             return Err(Error::data(self.path)(format!(

@@ -6,7 +6,7 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Monitor, Plan, Reason, Repeats, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
-use raisweep_worker::{Circle, Voice, Vote};
+use raisweep_worker::{Contribution, NeighbourSet, WeightedNeighbour};
 
 use crate::recommender::Recommender;
 use crate::{Data, ListOptions, list_options};
@@ -38,8 +38,8 @@ impl Explain {
 
         let trial = &recommender.trial(plan, listing)?;
         let Recommender { dataset, pool, .. } = &recommender;
-        let mut circle = pool.install(|| Circle::of(trial, user))?;
-        circle.voices.sort_unstable_by_key(Voice::standing);
+        let mut circle = pool.install(|| NeighbourSet::of(trial, user))?;
+        circle.voices.sort_unstable_by_key(WeightedNeighbour::standing);
         let (store, scale) = (&trial.store, &trial.store.summary().scale);
         let people = circle.voices.iter().map(|voice| person(trial, user, voice));
         let prediction = |item| pool.install(|| prediction(trial, &circle, item, &dataset.labels));
@@ -48,7 +48,7 @@ impl Explain {
         Ok(Explanation {
             user: self.user.clone(),
             setting,
-            is_social: trial.background.network.is_some(),
+            is_social: trial.side_data.network.is_some(),
             timeline: Timeline::new(history, activity, circle.cut.length as usize, scale),
             people: people.collect::<Result<_>>()?,
             prediction: item.map(prediction).transpose()?,
@@ -56,21 +56,26 @@ impl Explain {
     }
 }
 
-fn person(trial: &Trial, target: UserId, voice: &Voice) -> Result<Person> {
+fn person(trial: &Trial, target: UserId, voice: &WeightedNeighbour) -> Result<Person> {
     Ok(Person {
         user: String::from_utf8_lossy(trial.store.user_name(voice.user)?).into(),
         similarity: f64::from(voice.similarity.0) / f64::from(Weight::ONE.0),
         overlap: voice.overlap,
-        influence: trial.background.network.as_ref().map(|of| of.strength(target, voice.count)),
+        influence: trial.side_data.network.as_ref().map(|of| of.strength(target, voice.count)),
     })
 }
 
-fn prediction(trial: &Trial, circle: &Circle, item: ItemId, labels: &Labels) -> Result<Prediction> {
+fn prediction(
+    trial: &Trial,
+    circle: &NeighbourSet,
+    item: ItemId,
+    labels: &Labels,
+) -> Result<Prediction> {
     let (store, scale) = (&trial.store, &trial.store.summary().scale);
     let (votes, mut total) = (circle.raters(trial, item)?, Tally::default());
     votes.iter().for_each(|vote| total += vote.tally);
     let drift = trial.drift.as_ref();
-    let share = |vote: &Vote| {
+    let share = |vote: &Contribution| {
         let usual = drift.map_or(vote.cut.mean(), |of| of.baseline(vote.voice.user, item));
         Ok(Share {
             person: person(trial, circle.user, &vote.voice)?,
@@ -100,14 +105,14 @@ fn prediction(trial: &Trial, circle: &Circle, item: ItemId, labels: &Labels) -> 
     })
 }
 
-fn why_none(trial: &Trial, circle: &Circle, item: ItemId) -> Result<Reason> {
+fn why_none(trial: &Trial, circle: &NeighbourSet, item: ItemId) -> Result<Reason> {
     let is_rater =
         |user, split: Split| Ok(user != circle.user && split.training.items.contains(&item));
     Ok(if circle.cut.length == 0 {
         Reason::NoHistory
     } else if !trial.each(is_rater)?.contains(&true) {
         Reason::UnseenItem
-    } else if trial.background.network.is_some()
+    } else if trial.side_data.network.is_some()
         && trial.influencers_for(circle.user, item, &trial.grids[0])?.is_empty()
     {
         Reason::NoInfluencer

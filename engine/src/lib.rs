@@ -64,10 +64,11 @@ pub use list_options::ListOptions;
 pub use output::Output;
 pub use prune::{Prune, RemovalLimit};
 pub use raisweep_common::{
-    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Privacy, Progress, Result,
-    Scope, Scratch, Stage, Timestamp, Tolerance,
+    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Progress, Result, Scope, Stage,
+    Timestamp, Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
+pub use raisweep_files::{Privacy, Scratch};
 pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};
 pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
@@ -76,7 +77,7 @@ pub use raisweep_report::{
 pub use rebuild::Rebuild;
 pub use recommend::Recommend;
 pub use resources::Resources;
-pub use round::Round;
+pub use round::TrainTest;
 pub use survey::{AnalyseSurvey, CreateSurvey};
 pub use sweep::Sweep;
 pub use worker::Worker;

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Privacy, Result, WholeFile};
+use raisweep_common::{Error, Result};
+use raisweep_files::{Privacy, WholeFile};
 use raisweep_formats::Input;
 use raisweep_proto::JoinFile;
 use raisweep_report::PredictionRows;

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use raisweep_common::{Goal, Monitor, Privacy, Progress, Result, Stage};
+use raisweep_common::{Goal, Monitor, Progress, Result, Stage};
 use raisweep_coordinator::{Coordinator, Scheduled};
+use raisweep_files::Privacy;
 use raisweep_report::PredictionRows;
 
 use crate::Data;

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Privacy, Result};
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_files::Privacy;
 use raisweep_report::Report;
 
 use crate::output::{Destination, check_files, privacy_of};

@@ -103,6 +103,6 @@ impl Recommend {
     }
 }
 
-fn list_rows<'a>(Dataset { store, background, labels, .. }: &'a Dataset) -> ListRows<'a> {
-    ListRows::new(store, background, labels)
+fn list_rows<'a>(Dataset { store, side_data, labels, .. }: &'a Dataset) -> ListRows<'a> {
+    ListRows::new(store, side_data, labels)
 }

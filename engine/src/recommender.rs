@@ -4,10 +4,9 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{
-    Error, Goal, Grid, Listing, Monitor, Plan, Privacy, Recommendation, Result, Scratch, Trial,
-};
+use raisweep_common::{Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
+use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
 use raisweep_report::Reach;
 use rayon::ThreadPool;

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Privacy, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
 

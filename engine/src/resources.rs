@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use raisweep_common::{Error, Result};
 use raisweep_coordinator::{Listen, Listener, Schedule};
-use raisweep_worker::{Backend, Means};
+use raisweep_worker::{Backend, WorkerResources};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_THREADS: u32 = 1024;
@@ -48,8 +48,12 @@ pub(crate) fn pool(threads: Option<NonZeroU32>) -> Result<ThreadPool> {
 }
 
 /// For running a task on each of a pool's threads.
-pub(crate) fn means(pool: &ThreadPool) -> Result<Means<'_>> {
-    Ok(Means { threads: pool.current_num_threads() as u32, pool, backend: Backend::from_env()? })
+pub(crate) fn means(pool: &ThreadPool) -> Result<WorkerResources<'_>> {
+    Ok(WorkerResources {
+        threads: pool.current_num_threads() as u32,
+        pool,
+        backend: Backend::from_env()?,
+    })
 }
 
 fn at_most(flag: &str, value: u32, most: u32) -> Result<()> {

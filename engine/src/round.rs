@@ -10,7 +10,7 @@ use raisweep_formats::ParquetFile;
 
 /// What a model gets. Ids are text.
 #[derive(Debug, Clone)]
-pub struct Round {
+pub struct TrainTest {
     /// The dataset's place in the sweep.
     pub dataset: usize,
     /// What `train` was pruned with.

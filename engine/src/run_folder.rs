@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use raisweep_common::{Error, Monitor, Privacy, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Result};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
+use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Error, Goal, Monitor, Plan, Privacy, Result, Scores, Scratch, Trial};
-use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Table, Work};
+use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
+use raisweep_coordinator::{Checkpoint, Coordinator, Part, ResultTable, Scheduled, Work};
+use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
 use raisweep_worker::MOST_DENSE_LEVELS;
@@ -229,7 +230,7 @@ impl Sweep {
                 plan: self.plan.clone(),
                 summary,
                 census: test.census,
-                tables: Table::all(&self.plan, &test, validation.as_ref()),
+                tables: ResultTable::all(&self.plan, &test, validation.as_ref()),
                 social,
                 model: None,
                 clipping: None,
@@ -245,7 +246,7 @@ fn file_name(path: &Path) -> String {
 }
 
 fn social(test: &Trial) -> Result<Option<Social>> {
-    let Some(hash) = test.background.hash() else { return Ok(None) };
+    let Some(hash) = test.side_data.hash() else { return Ok(None) };
     let tested = test.each(|user, split| Ok(split.hidden.items.first().map(|_| user)))?;
     let reach = Reach::of(test, &Vec::from_iter(tested.into_iter().flatten()))?;
     Ok(Some(Social { hash, reach }))

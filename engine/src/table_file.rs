@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use raisweep_common::{Error, Privacy, Result, WholeFile};
+use raisweep_common::{Error, Result};
+use raisweep_files::{Privacy, WholeFile};
 use raisweep_formats::{Compression, ParquetFile, extension};
 
 use crate::output::starts_with;

@@ -5,7 +5,7 @@ use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
 
 use crate::condition::{Filter, Times, Unjudged};
 use crate::input::Member;
-use crate::numbers::SoundRows;
+use crate::numbers::NumericBatch;
 use crate::schema::{Role, Schema};
 use crate::table::{Chunk, Layout, Malformed, Record, Table};
 use crate::{Options, TimeFormat, TimeUnit, quoted};
@@ -149,7 +149,7 @@ impl<'a> Decoder<'a> {
         chunk: &Chunk,
         mut visit: impl FnMut(Option<Row>, &Record) -> Result<(), E>,
     ) -> Result<(), E> {
-        match SoundRows::of(chunk, &self.time) {
+        match NumericBatch::of(chunk, &self.time) {
             Some(rows) => rows.each(
                 #[inline(always)]
                 |at, row| visit(Some(row), &Record::without_cells(at)),

@@ -22,14 +22,14 @@ use crate::{Row, TimeFormat, decode};
 const GROUP: usize = 64;
 
 /// All rows of a chunk, column by column.
-pub(crate) struct SoundRows {
+pub(crate) struct NumericBatch {
     users: Ids,
     items: Ids,
     ratings: Vec<Rating>,
     times: Vec<Timestamp>,
 }
 
-impl SoundRows {
+impl NumericBatch {
     /// `None` if the chunk has to be read record by record.
     pub fn of(chunk: &Chunk, format: &TimeFormat) -> Option<Self> {
         let Chunk::Arrow(chunk) = chunk else { return None };

@@ -80,7 +80,7 @@ impl Expected<'_> {
         let wire::Recommendation { user, category, item, value, neighbours } = *of;
         ensure(u64::from(item) < self.summary().items, "item")?;
         let (item, category) = (ItemId(item), category.map(Category));
-        let categories = self.trial.background.categories_of(item);
+        let categories = self.trial.side_data.categories_of(item);
         ensure(category.is_none_or(|category| categories.contains(&category)), "category")?;
         ensure(self.trial.bounds.clip(value) == value, "prediction")?;
         Ok(Recommendation { user: UserId(user), category, item, value, neighbours })

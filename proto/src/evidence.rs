@@ -66,7 +66,7 @@ impl Expected<'_> {
     /// The most that the shard's candidates can weigh together, for this user.
     fn heaviest(&self, user: UserId) -> i64 {
         let candidates = &self.task.candidates;
-        let units = match &self.trial.background.network {
+        let units = match &self.trial.side_data.network {
             Some(network) => (network.ties.get(user.0).iter())
                 .filter(|tie| candidates.contains(&tie.user.0))
                 .map(|tie| i64::from(tie.count))

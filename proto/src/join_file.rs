@@ -5,7 +5,8 @@ use std::io::ErrorKind::{NotFound, StaleNetworkFileHandle};
 use std::io::Read;
 use std::path::Path;
 
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Result};
+use raisweep_files::WholeFile;
 use serde::{Deserialize, Serialize};
 
 use crate::{PROTOCOL, version_mismatch};
@@ -89,7 +90,7 @@ impl JoinFile {
 /// Listing the folder makes the client ask the server again, and the first entry is enough for that.
 fn refresh_folder_of(path: &Path) {
     // A file can be readable in a folder that isn't, so a failure here is no error.
-    if let Ok(mut entries) = raisweep_common::folder_of(path).read_dir() {
+    if let Ok(mut entries) = raisweep_files::folder_of(path).read_dir() {
         entries.next();
     }
 }

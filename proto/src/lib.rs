@@ -1,12 +1,12 @@
 //! The messages between raisweep's coordinator and its workers, and the join file that introduces
 //! them. Nothing decoded here is trusted before it is checked.
 
-mod background;
 mod blocks;
 mod evidence;
 mod expected;
 mod join_file;
 mod scores;
+mod side_data;
 mod wide;
 mod work;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{
-    Background, Coefficients, Goal, Listing, Plan, Result, Task, TaskResult, Trial,
+    Coefficients, Goal, Listing, Plan, Result, SideData, Task, TaskResult, Trial,
 };
 
 use crate::Invalid;
@@ -63,7 +63,7 @@ impl wire::Trial {
             hash: trial.store.content_hash()?.to_string(),
             path: path.map(|path| path.as_os_str().as_bytes().into()),
             goal: Some(trial.goal.into()),
-            has_background: *trial.background != Background::default(),
+            has_side_data: *trial.side_data != SideData::default(),
             coefficients: coefficients.flat_map(|of| [of.timed, of.untimed]).flatten().collect(),
         })
     }

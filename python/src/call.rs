@@ -9,7 +9,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyArray, PyRecordBatchReader, PyTable};
 use raisweep::Request;
-use raisweep_engine::{Comparison, Data, Frame, Import, Rebuild, Round};
+use raisweep_engine::{Comparison, Data, Frame, Import, Rebuild, TrainTest};
 
 use crate::caller;
 use crate::errors::raised;
@@ -135,7 +135,7 @@ impl Call {
         let model = Arc::new(model);
         let Comparison { report, predictions } =
             caller::run(py, self.is_quiet, |monitor, caller| {
-                let predict = |Round { dataset, train, test, .. }| {
+                let predict = |TrainTest { dataset, train, test, .. }| {
                     let model = Arc::clone(&model);
                     caller.ask(move |py| {
                         let (train, test) = (table(py, vec![train])?, table(py, vec![test])?);

@@ -32,7 +32,7 @@ mod verdict;
 
 use raisweep_common::store::Summary;
 use raisweep_common::{Census, Plan};
-use raisweep_coordinator::Table;
+use raisweep_coordinator::ResultTable;
 use serde::{Deserialize, Serialize};
 
 pub use clipping::Clipping;
@@ -74,7 +74,7 @@ pub struct DatasetReport {
     /// Who was tested.
     pub census: Census,
     /// The results at each `k`.
-    pub tables: Vec<Table>,
+    pub tables: Vec<ResultTable>,
     /// For a sweep in a social network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub social: Option<Social>,

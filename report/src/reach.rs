@@ -18,8 +18,7 @@ pub struct Reach {
 impl Reach {
     /// `None` without a network, and with categories.
     pub fn of(trial: &Trial, users: &[UserId]) -> Result<Option<Self>> {
-        let (Some(network), None) = (&trial.background.network, &trial.background.categories)
-        else {
+        let (Some(network), None) = (&trial.side_data.network, &trial.side_data.categories) else {
             return Ok(None);
         };
         let mut reach = Self { users: users.len() as u64, ..Self::default() };

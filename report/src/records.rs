@@ -1,6 +1,6 @@
 //! The results for programs: `results.csv`, and the JSON document with the same rows.
 
-use raisweep_coordinator::{Row, Table};
+use raisweep_coordinator::{ResultTable, Row};
 use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 
@@ -62,7 +62,7 @@ impl Report {
     }
 }
 
-fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
+fn record(dataset: &DatasetReport, table: &ResultTable, row: &Row) -> Record {
     let kind = row.setting.kind().map_or("full".into(), |kind| kind.to_string());
     let scope = match (&dataset.model, &dataset.social) {
         (Some(_), _) => "model".into(),
@@ -112,7 +112,7 @@ fn record(dataset: &DatasetReport, table: &Table, row: &Row) -> Record {
     ]
 }
 
-fn verdict(dataset: &DatasetReport, table: &Table) -> Value {
+fn verdict(dataset: &DatasetReport, table: &ResultTable) -> Value {
     let (verdict, basis) = (table.verdict(), Basis::of(dataset));
     let label = |row: Option<&Row>| row.map(|row| row.setting.to_string());
     json!({

@@ -4,7 +4,7 @@
 
 use raisweep_common::store::Summary;
 use raisweep_common::{Scale, Setting};
-use raisweep_coordinator::Table;
+use raisweep_coordinator::ResultTable;
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;
@@ -65,7 +65,7 @@ impl Report {
 fn is_possible(dataset: &DatasetReport) -> bool {
     let DatasetReport { summary, census, tables, .. } = dataset;
     let is_count = |count: &u64| *count <= Summary::MOST_RATINGS;
-    let is_table = |table: &Table| {
+    let is_table = |table: &ResultTable| {
         table.rows.first().is_some_and(|row| row.setting == Setting::Full)
             && table.rows.iter().all(|row| {
                 let parts = [row.predicted, row.no_history, row.unseen_item, row.no_influencer];

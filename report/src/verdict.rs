@@ -1,7 +1,7 @@
 //! The verdict in plain words.
 
 use raisweep_common::{Kind, Setting};
-use raisweep_coordinator::{Effect, Row, Table};
+use raisweep_coordinator::{Effect, ResultTable, Row};
 
 use crate::comparability::Comparability;
 use crate::number::{counted, grouped, p_value, percent};
@@ -9,7 +9,7 @@ use crate::{DatasetReport, Report};
 
 /// The whole report in one sentence.
 pub fn headline(report: &Report) -> String {
-    let helps = |table: &&Table| table.verdict().recommended.is_some();
+    let helps = |table: &&ResultTable| table.verdict().recommended.is_some();
     let (helped, all, (preposition, nouns)) = match &report.datasets[..] {
         [DatasetReport { tables, .. }] => match &tables[..] {
             [table] => return sentences(table).swap_remove(0),
@@ -49,17 +49,17 @@ fn what_is_counted(report: &Report) -> (&'static str, String) {
 }
 
 /// What a table shows. The first sentence is the answer.
-pub fn sentences(table: &Table) -> Vec<String> {
+pub fn sentences(table: &ResultTable) -> Vec<String> {
     [on_cuts(table), on_drift(table).unwrap_or_default()].concat()
 }
 
 /// The [`sentences`] as a paragraph.
-pub fn in_words(table: &Table) -> String {
+pub fn in_words(table: &ResultTable) -> String {
     sentences(table).join(" ")
 }
 
 /// The drift predictor is another model, so it is spoken of apart from the cuts.
-fn on_drift(table: &Table) -> Option<Vec<String>> {
+fn on_drift(table: &ResultTable) -> Option<Vec<String>> {
     let [drift, untimed] = table.drift()?;
     let lead = "Apart from pruning, the drift predictor, which fades old ratings,";
     let (Some(change), Some(mae)) = (drift.comparison?.change.shown(), table.full().mae) else {
@@ -83,7 +83,7 @@ fn on_drift(table: &Table) -> Option<Vec<String>> {
     Some(sentences)
 }
 
-fn on_cuts(table: &Table) -> Vec<String> {
+fn on_cuts(table: &ResultTable) -> Vec<String> {
     let (full, verdict) = (table.full(), table.verdict());
     let removed = |row: &Row| percent(1.0 - row.ratings_kept as f64 / full.ratings_kept as f64);
     let mut sentences = match verdict.recommended {
@@ -145,7 +145,7 @@ fn doing(setting: Setting) -> String {
     }
 }
 
-fn harm(table: &Table) -> Option<String> {
+fn harm(table: &ResultTable) -> Option<String> {
     let is_harmful = |row: &&Row| row.comparison.is_some_and(|c| c.effect == Effect::Harmful);
     let [harmful, all] =
         [table.cuts().filter(is_harmful).count(), table.cuts().count()].map(|n| n as u64);
@@ -160,7 +160,7 @@ fn harm(table: &Table) -> Option<String> {
 }
 
 /// A harmful setting may have no worse an error, which would puzzle a reader of the table.
-fn through_coverage(table: &Table) -> String {
+fn through_coverage(table: &ResultTable) -> String {
     let only_loses_coverage = |row: &&Row| {
         row.comparison.is_some_and(|c| {
             c.effect == Effect::Harmful && c.change.shown().is_none_or(|change| change < 0.0)
@@ -172,7 +172,7 @@ fn through_coverage(table: &Table) -> String {
     }
 }
 
-fn validation(table: &Table) -> String {
+fn validation(table: &ResultTable) -> String {
     let Some(row) = table.chosen_row() else {
         return "On the validation cases, no setting kept coverage.".into();
     };
@@ -198,7 +198,7 @@ fn validation(table: &Table) -> String {
 }
 
 /// Is it the pause, or just less history?
-fn controls(table: &Table, recommended: Option<&Row>) -> Option<String> {
+fn controls(table: &ResultTable, recommended: Option<&Row>) -> Option<String> {
     if let Some(change) = recommended.and_then(|row| row.against_control) {
         return Some(match change.shown() {
             Some(change @ ..0.0) => format!(

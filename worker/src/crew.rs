@@ -21,7 +21,7 @@ pub trait TaskSource: Sync {
 
 /// What a crew works with.
 #[derive(Clone, Copy)]
-pub struct Means<'a> {
+pub struct WorkerResources<'a> {
     /// The number of tasks to run at once.
     pub threads: u32,
     /// Prepares shards.
@@ -37,15 +37,15 @@ type ShardKey = (usize, Range<u32>);
 type Prepared<'a> = Arc<[Shard<'a>]>;
 
 /// Runs a source's tasks. It keeps one shard at a time, and older ones only while tasks use them.
-pub struct Crew<'a> {
+pub struct WorkerPool<'a> {
     trials: &'a [&'a Trial],
-    means: Means<'a>,
+    means: WorkerResources<'a>,
     latest: Mutex<Option<(ShardKey, Prepared<'a>)>>,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> WorkerPool<'a> {
     /// A crew for a sweep of these trials.
-    pub fn new(trials: &'a [&'a Trial], means: Means<'a>) -> Self {
+    pub fn new(trials: &'a [&'a Trial], means: WorkerResources<'a>) -> Self {
         Self { trials, means, latest: Mutex::default() }
     }
 

@@ -69,7 +69,7 @@ impl Kernels {
     ) -> Result<impl Iterator<Item = Evidence> + use<'a>> {
         let mut targets: Vec<_> =
             cases.into_iter().map(|case| Neighbourhood::new(case, shard)).collect();
-        if shard.trial.background.network.is_some() {
+        if shard.trial.side_data.network.is_some() {
             for target in &mut targets {
                 monitor.check()?;
                 self.sparse.influencers(shard, target)?;

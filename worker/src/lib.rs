@@ -23,10 +23,10 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
-pub use crew::{Crew, Means, TaskSource};
+pub use crew::{TaskSource, WorkerPool, WorkerResources};
 pub use dense::WORD_LEVELS as MOST_DENSE_LEVELS;
 pub use fit::fit_drift;
-pub use lists::{Circle, Voice, Vote};
+pub use lists::{Contribution, NeighbourSet, WeightedNeighbour};
 pub use process::{cpu_seconds, host_name, process_name};
 pub use remote::work_remotely;
 pub use simd::Backend;

@@ -2,7 +2,7 @@
 
 use raisweep_common::{Case, Evidence, Neighbour, Span, Tally};
 
-use crate::lists::Voice;
+use crate::lists::WeightedNeighbour;
 use crate::shard::{Ratings, Shard};
 use crate::shortlist::Shortlist;
 
@@ -24,7 +24,7 @@ pub struct Neighbourhood<'a> {
     /// For other `k`.
     pub shortlist: Option<Shortlist>,
     /// For lists: all neighbours.
-    pub voices: Option<Vec<Voice>>,
+    pub voices: Option<Vec<WeightedNeighbour>>,
     pub evidence: Evidence,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    pub fn for_lists(case: Case<'a>, mut voices: Vec<Voice>) -> Self {
+    pub fn for_lists(case: Case<'a>, mut voices: Vec<WeightedNeighbour>) -> Self {
         voices.clear();
         Self {
             case,

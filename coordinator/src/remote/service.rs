@@ -152,7 +152,7 @@ impl coordinator_server::Coordinator for Service {
     }
 
     async fn fetch(&self, request: Request<Want>) -> Answer<Self::FetchStream> {
-        let Want { worker, trial, background } = request.into_inner();
+        let Want { worker, trial, side_data } = request.into_inner();
         let (worker, _) = self.hear(worker, |_| {})?;
         if trial as usize >= self.job.trials.len() {
             return Err(Status::not_found("no such trial"));
@@ -167,8 +167,8 @@ impl coordinator_server::Coordinator for Service {
                     .map_err(|_| Error::Interrupted)
             };
             let trial = &coordinator.work().trials[trial as usize].trial;
-            let sent = match background {
-                true => wire::Background::from(&*trial.background)
+            let sent = match side_data {
+                true => wire::SideData::from(&*trial.side_data)
                     .encode_to_vec()
                     .chunks(PIECE_BYTES)
                     .try_for_each(send),

@@ -7,7 +7,8 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use raisweep_common::{Monitor, Plan, Result, Scratch};
+use raisweep_common::{Monitor, Plan, Result};
+use raisweep_files::Scratch;
 use raisweep_report::Report;
 
 use self::world::World;

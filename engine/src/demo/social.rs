@@ -4,7 +4,8 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use fastrand::Rng;
-use raisweep_common::{Error, Monitor, Plan, Privacy, Result, Scratch};
+use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_files::{Privacy, Scratch};
 use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
 use raisweep_report::{Explanation, Recommendations, Tour};
 

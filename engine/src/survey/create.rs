@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Privacy, Result, Setting};
+use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
+use raisweep_files::Privacy;
 use raisweep_report::survey::{Created, Item, Key, Participant, SurveyId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -183,9 +184,9 @@ fn survey_id(data_hash: &str, seed: u64, participants: &[Participant]) -> Survey
 }
 
 fn item(dataset: &Dataset, item: ItemId, variants: BTreeSet<usize>) -> Result<Item> {
-    let Dataset { store, background, labels, .. } = dataset;
+    let Dataset { store, side_data, labels, .. } = dataset;
     let label = |text: &[u8]| String::from_utf8_lossy(text).replace(char::is_control, " ");
-    let categories = background.categories_of(item).iter();
+    let categories = side_data.categories_of(item).iter();
     Ok(Item {
         id: escaped(store.item_name(item)?),
         title: label(labels.title(item).unwrap_or_default()),

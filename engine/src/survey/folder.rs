@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Privacy, Result, Scratch, WholeFile};
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_files::{Privacy, Scratch, WholeFile};
 use raisweep_report::survey::Key;
 
 use crate::output::{starts_with, write};

@@ -13,7 +13,8 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp, WholeFile};
+use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp};
+use raisweep_files::WholeFile;
 
 pub(crate) use self::cell::push_fixed;
 pub use self::cell::push_text;

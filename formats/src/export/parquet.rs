@@ -10,7 +10,8 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Result};
+use raisweep_files::WholeFile;
 
 /// Takes batches of one schema. Without a file, it only counts its bytes.
 pub struct ParquetFile {

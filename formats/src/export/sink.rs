@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use raisweep_common::{Error, Result, WholeFile};
+use raisweep_common::{Error, Result};
+use raisweep_files::WholeFile;
 
 use crate::Compression;
 

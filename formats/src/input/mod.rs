@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result, Scratch};
+use raisweep_common::{Error, Monitor, Progress, Result};
+use raisweep_files::Scratch;
 use zip::ZipArchive;
 
 use self::folder::Folder;

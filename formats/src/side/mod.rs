@@ -10,7 +10,7 @@ mod rows;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Background, Error, Interval, Monitor, Result};
+use raisweep_common::{Error, Interval, Monitor, Result, SideData};
 
 pub use self::answers::{Answer, read_answers};
 use self::catalogue::Catalogue;
@@ -86,31 +86,31 @@ impl SideFiles {
         ratings: &Options,
         window: Interval,
         monitor: &Monitor,
-    ) -> Result<(Background, Labels)> {
+    ) -> Result<(SideData, Labels)> {
         let rows = |path, columns| Rows::new(path, columns, ratings, monitor);
-        let mut background = Background::default();
+        let mut side_data = SideData::default();
         if let Some(path) = &self.social {
             let schema = Schema::Communications;
             let columns =
                 self.social_columns.as_ref().map(|text| ColumnChoice::parse(schema, text));
             let columns = columns.transpose().map_err(Error::Request)?.unwrap_or(schema.into());
-            background.network =
+            side_data.network =
                 Some(network::read(rows(path, columns), Ids::of_users(store)?, window)?);
         }
         let mut labels = Labels::default();
         if let Some(path) = &self.categories {
             let catalogue = Catalogue::read(rows(path, Schema::Categories.into()), store)?;
-            (background.categories, labels) = (Some(catalogue.categories), catalogue.labels);
+            (side_data.categories, labels) = (Some(catalogue.categories), catalogue.labels);
         }
         if let Some(path) = &self.interests {
             let interests = labels.read_interests(rows(path, Schema::Interests.into()), store)?;
-            background.interests = Some(interests);
+            side_data.interests = Some(interests);
         }
         if let Some(path) = &self.items {
             let catalogue = Catalogue::read(rows(path, Schema::Items.into()), store)?;
-            background.on_offer = Some(catalogue.is_listed);
+            side_data.on_offer = Some(catalogue.is_listed);
             labels.titles.extend(catalogue.labels.titles);
         }
-        Ok((background, labels))
+        Ok((side_data, labels))
     }
 }

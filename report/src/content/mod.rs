@@ -9,7 +9,7 @@ mod results;
 use std::collections::BTreeSet;
 
 use raisweep_common::{K, Kind, Measure, Scope, Similarity};
-use raisweep_coordinator::{Row, Table};
+use raisweep_coordinator::{ResultTable, Row};
 
 pub use across::Across;
 pub use overview::overview;
@@ -27,7 +27,7 @@ const LONGEST_SLUG: usize = 60;
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub dataset: &'a DatasetReport,
-    pub table: &'a Table,
+    pub table: &'a ResultTable,
 }
 
 impl Report {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray, UInt32Array};
 use raisweep_common::store::Store;
-use raisweep_common::{Background, Recommendation, Result};
+use raisweep_common::{Recommendation, Result, SideData};
 use raisweep_formats::{Labels, ParquetFile, push_text};
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ const LONGEST_LABEL: usize = 36;
 /// Names the users, items and categories of one dataset's lists.
 pub struct ListRows<'a> {
     store: &'a Store,
-    background: &'a Background,
+    side_data: &'a SideData,
     labels: &'a Labels,
     columns: Vec<&'static str>,
 }
@@ -28,11 +28,11 @@ impl<'a> ListRows<'a> {
     pub const COLUMNS: [&'static str; 5] = ["user", "rank", "item", "prediction", "neighbours"];
 
     /// It adds the columns `category` and `title` where they are known.
-    pub fn new(store: &'a Store, background: &'a Background, labels: &'a Labels) -> Self {
+    pub fn new(store: &'a Store, side_data: &'a SideData, labels: &'a Labels) -> Self {
         let mut columns = Self::COLUMNS.to_vec();
-        columns.extend(background.categories.as_ref().map(|_| "category"));
+        columns.extend(side_data.categories.as_ref().map(|_| "category"));
         columns.extend(labels.has_titles().then_some("title"));
-        Self { store, background, labels, columns }
+        Self { store, side_data, labels, columns }
     }
 
     /// The table's header.
@@ -42,13 +42,13 @@ impl<'a> ListRows<'a> {
 
     /// The rows of some whole lists.
     pub fn rows(&self, lists: &[Recommendation]) -> Result<Rows> {
-        let Self { store, background, labels, columns } = self;
+        let Self { store, side_data, labels, columns } = self;
         let mut rows = Rows::empty(columns);
         let lists = lists.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category));
         for (one, rank) in lists.flat_map(|list| list.iter().zip(1..)) {
             let categories = match &one.category {
                 Some(category) => std::slice::from_ref(category),
-                None => background.categories_of(one.item),
+                None => side_data.categories_of(one.item),
             };
             let names: Vec<_> =
                 categories.iter().map(|&category| labels.category(category)).collect();

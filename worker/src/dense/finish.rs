@@ -7,7 +7,7 @@ use super::cell::Cells;
 use super::compare::{Pairs, Similarities, batches};
 use super::panel::Panel;
 use crate::limbs::Limbs;
-use crate::lists::Voice;
+use crate::lists::WeightedNeighbour;
 use crate::neighbourhood::{Neighbourhood, Pass, Totals};
 use crate::shortlist::Shortlist;
 use crate::simd::{Simd, bits};
@@ -100,13 +100,17 @@ impl<C: Cells> Votes<'_, C> {
     }
 
     #[inline(always)]
-    fn list_all(&self, voices: &mut Vec<Voice>) {
+    fn list_all(&self, voices: &mut Vec<WeightedNeighbour>) {
         let (panel, weights) = (self.pairs.panel, &self.found.weights);
         let positive = (0..LANES).fold(0, |mask, lane| mask | u64::from(weights[lane] > 0) << lane);
         voices.reserve(LANES);
         for lane in bits(self.wanted & positive) {
             let user = panel.shard.user(panel.lanes[lane].candidate);
-            voices.push(Voice::neighbour(user, Weight(weights[lane] as i32), self.overlap(lane)));
+            voices.push(WeightedNeighbour::neighbour(
+                user,
+                Weight(weights[lane] as i32),
+                self.overlap(lane),
+            ));
         }
     }
 

@@ -18,7 +18,7 @@ const SETTING: Span = Span { start: 0, end: 1 };
 
 /// A neighbour or an influencer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Voice {
+pub struct WeightedNeighbour {
     /// Who it is.
     pub user: UserId,
     /// Eq. 3. Only an influencer's may be negative or zero.
@@ -29,7 +29,7 @@ pub struct Voice {
     pub count: u32,
 }
 
-impl Voice {
+impl WeightedNeighbour {
     #[inline]
     pub(crate) fn neighbour(user: UserId, similarity: Weight, overlap: u32) -> Self {
         Self { user, similarity, overlap, count: 1 }
@@ -63,9 +63,9 @@ impl Voice {
 
 /// A voice's rating of an item.
 #[derive(Debug, Clone, Copy)]
-pub struct Vote {
+pub struct Contribution {
     /// Who gave it.
-    pub voice: Voice,
+    pub voice: WeightedNeighbour,
     /// The rating.
     pub level: Level,
     /// What pruning left of their history.
@@ -74,28 +74,28 @@ pub struct Vote {
     pub tally: Tally,
 }
 
-/// Whether a voice with this [scope](Circle::scope_of) counts for an item.
+/// Whether a voice with this [scope](NeighbourSet::scope_of) counts for an item.
 #[inline(always)]
 pub(super) fn speaks_for(scope: Option<&[Category]>, trial: &Trial, item: ItemId) -> bool {
     scope.is_none_or(|scope| {
-        trial.background.categories_of(item).iter().any(|one| scope.contains(one))
+        trial.side_data.categories_of(item).iter().any(|one| scope.contains(one))
     })
 }
 
 /// A user, with all their neighbours or influencers.
 #[derive(Debug, Clone)]
-pub struct Circle {
+pub struct NeighbourSet {
     /// The target.
     pub user: UserId,
     /// What pruning left of their history.
     pub cut: Cut,
     /// In no order.
-    pub voices: Vec<Voice>,
+    pub voices: Vec<WeightedNeighbour>,
     /// Where influencers are chosen by category: those in which each was chosen.
     pub categories: Option<BTreeMap<UserId, Vec<Category>>>,
 }
 
-impl Circle {
+impl NeighbourSet {
     /// One user's circle, in a trial whose goal is to recommend.
     pub fn of(trial: &Trial, user: UserId) -> Result<Self> {
         let shards = Shard::prepare(trial, 0..trial.store.summary().users as u32)?;
@@ -104,7 +104,7 @@ impl Circle {
     }
 
     /// Those who predict an item, from the weightiest down.
-    pub fn raters(&self, trial: &Trial, item: ItemId) -> Result<Vec<Vote>> {
+    pub fn raters(&self, trial: &Trial, item: ItemId) -> Result<Vec<Contribution>> {
         let mut votes = Vec::new();
         for &voice in self.voices.iter().filter(|voice| voice.weight() != 0) {
             let history = trial.split(voice.user)?.unwrap_or_default().training;
@@ -114,7 +114,7 @@ impl Circle {
                 let cut = Target::all(trial, &[voice.user])?[0].any_case().cuts[0];
                 let (level, drift) = (history.levels[at], trial.drift.as_ref());
                 let tally = Tally::of(voice.weight(), deviation(drift, voice.user, &cut, level));
-                votes.push(Vote { voice, level, cut, tally });
+                votes.push(Contribution { voice, level, cut, tally });
             }
         }
         votes.sort_unstable_by_key(|vote| vote.voice.standing());
@@ -124,7 +124,7 @@ impl Circle {
 
     /// The categories for which a voice counts, unless it counts for all items.
     #[inline]
-    pub(crate) fn scope_of(&self, voice: &Voice) -> Option<&[Category]> {
+    pub(crate) fn scope_of(&self, voice: &WeightedNeighbour) -> Option<&[Category]> {
         Some(&self.categories.as_ref()?[&voice.user])
     }
 
@@ -133,7 +133,7 @@ impl Circle {
         kernels: &mut Kernels,
         shard: &Shard,
         targets: &[Target],
-        spare: &mut Vec<Vec<Voice>>,
+        spare: &mut Vec<Vec<WeightedNeighbour>>,
         monitor: &Monitor,
     ) -> Result<Vec<Self>> {
         let cases = targets.iter().map(Target::any_case);
@@ -157,20 +157,21 @@ impl Circle {
     fn by_histories(sparse: &mut Sparse, shard: &Shard, case: Case) -> Result<Self> {
         let mut marked = sparse.mark(shard, case);
         let mut voice = |user: UserId| {
-            let mut voice = Voice::neighbour(user, Weight(0), 0);
+            let mut voice = WeightedNeighbour::neighbour(user, Weight(0), 0);
             marked.compare(user.0, SETTING, |pair| {
-                voice = Voice::neighbour(user, pair.weight, pair.overlap)
+                voice = WeightedNeighbour::neighbour(user, pair.weight, pair.overlap)
             });
             voice
         };
         let (trial, user) = (shard.trial, case.user);
-        if trial.background.network.is_none() {
-            let is_neighbour =
-                |one: &Voice| one.similarity.0 > 0 && one.overlap >= shard.plan.min_overlap.get();
+        if trial.side_data.network.is_none() {
+            let is_neighbour = |one: &WeightedNeighbour| {
+                one.similarity.0 > 0 && one.overlap >= shard.plan.min_overlap.get()
+            };
             let voices = shard.users.clone().map(UserId).map(voice).filter(is_neighbour);
             return Ok(Self::of_neighbours(shard, case, voices.collect()));
         }
-        let by_category = trial.background.categories.is_some();
+        let by_category = trial.side_data.categories.is_some();
         let topics = if by_category {
             trial.interests(user)?.into_iter().map(Some).collect()
         } else {
@@ -180,7 +181,7 @@ impl Circle {
         for topic in topics {
             for tie in trial.influencers(user, topic, shard.grid)?.into_iter().map(|one| one.tie) {
                 let chosen_in = categories.entry(tie.user).or_insert_with(|| {
-                    voices.push(Voice { count: tie.count, ..voice(tie.user) });
+                    voices.push(WeightedNeighbour { count: tie.count, ..voice(tie.user) });
                     Vec::new()
                 });
                 chosen_in.extend(topic);
@@ -189,12 +190,12 @@ impl Circle {
         Ok(Self { user, cut: case.cuts[0], voices, categories: by_category.then_some(categories) })
     }
 
-    fn of_neighbours(shard: &Shard, case: Case, mut voices: Vec<Voice>) -> Self {
+    fn of_neighbours(shard: &Shard, case: Case, mut voices: Vec<WeightedNeighbour>) -> Self {
         voices.iter().position(|voice| voice.user == case.user).map(|own| voices.swap_remove(own));
         if let (Scope::Global, Some(k)) = (shard.plan.scope, shard.plan.ranking_length())
             && voices.len() > k as usize
         {
-            voices.select_nth_unstable_by_key(k as usize, Voice::place);
+            voices.select_nth_unstable_by_key(k as usize, WeightedNeighbour::place);
             voices.truncate(k as usize);
         }
         Self { user: case.user, cut: case.cuts[0], voices, categories: None }

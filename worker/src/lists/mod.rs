@@ -13,7 +13,7 @@ use raisweep_common::{
     Category, Listing, Monitor, Predictor, Recommendation, Result, Tally, Target,
 };
 
-pub use self::circle::{Circle, Voice, Vote};
+pub use self::circle::{Contribution, NeighbourSet, WeightedNeighbour};
 pub use self::rarity::ByRarity;
 use self::tallies::Tallies;
 use self::together::Together;
@@ -39,7 +39,7 @@ pub fn recommend(
         Together::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
     let (mut lists, mut spare) = (Vec::new(), Vec::new());
     for targets in targets.chunks(BATCH) {
-        let mut circles = Circle::all(kernels, shard, targets, &mut spare, monitor)?;
+        let mut circles = NeighbourSet::all(kernels, shard, targets, &mut spare, monitor)?;
         for circles in circles.chunks_mut(together::USERS) {
             monitor.check()?;
             if together.suits(circles) {
@@ -64,7 +64,7 @@ pub fn recommend(
 fn add_lists(
     shard: &Shard,
     listing: Listing,
-    &Circle { user, ref cut, .. }: &Circle,
+    &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
     predicted: Vec<Predicted>,
     lists: &mut Vec<Recommendation>,
 ) -> Result<()> {
@@ -98,7 +98,7 @@ fn by_interest(
     let mut lists: Vec<_> =
         shard.trial.interests(user)?.into_iter().map(|one| (one, Vec::new())).collect();
     for &(item, tally) in predicted {
-        for category in shard.trial.background.categories_of(item) {
+        for category in shard.trial.side_data.categories_of(item) {
             if let Ok(at) = lists.binary_search_by_key(category, |list| list.0) {
                 lists[at].1.push((item, tally));
             }

@@ -9,7 +9,7 @@ use raisweep_common::{Cut, Level, Result, Tally};
 
 use super::circle::speaks_for;
 use super::rarity::ByRarity;
-use super::{Circle, Predicted, Voice};
+use super::{NeighbourSet, Predicted, WeightedNeighbour};
 use crate::dense::Packed;
 use crate::shard::Shard;
 use crate::simd::prefetch_at;
@@ -52,7 +52,7 @@ impl<'s> Tallies<'s> {
             places: vec![NOWHERE; shard.users.len()],
             found: Vec::new(),
         };
-        for (&is_wanted, item) in shard.trial.background.on_offer.iter().flatten().zip(0..) {
+        for (&is_wanted, item) in shard.trial.side_data.on_offer.iter().flatten().zip(0..) {
             tallies.of_item(ItemId(item)).neighbours = if is_wanted { 0 } else { tallies.k };
         }
         tallies
@@ -63,14 +63,14 @@ impl<'s> Tallies<'s> {
     }
 
     /// The items that have enough neighbours, but for those that the user ever rated.
-    pub fn of(&mut self, circle: &mut Circle) -> Result<Vec<Predicted>> {
+    pub fn of(&mut self, circle: &mut NeighbourSet) -> Result<Vec<Predicted>> {
         let (rated, k) = (self.shard.store.history(circle.user)?.items, self.k);
         let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
         let before = Vec::from_iter(rated.iter().map(close));
 
         circle.voices.retain(|voice| voice.weight() != 0);
         if circle.voices.len() as i64 > k {
-            Voice::sort_neighbours(&mut circle.voices);
+            WeightedNeighbour::sort_neighbours(&mut circle.voices);
         }
         match self.by_rarity {
             Some(by_rarity) => self.add_rare_first(by_rarity, &circle.voices),
@@ -96,7 +96,7 @@ impl<'s> Tallies<'s> {
     #[inline(always)]
     fn add(
         &mut self,
-        voice: &Voice,
+        voice: &WeightedNeighbour,
         origin: i64,
         ratings: impl Iterator<Item = (u32, Level)>,
     ) -> usize {
@@ -116,7 +116,7 @@ impl<'s> Tallies<'s> {
         wasted
     }
 
-    fn add_whole_histories(&mut self, circle: &Circle) {
+    fn add_whole_histories(&mut self, circle: &NeighbourSet) {
         let (shard, origins) = (self.shard, self.shard.origins());
         for voice in &circle.voices {
             let (at, scope) = (voice.user.0 as usize, circle.scope_of(voice));
@@ -128,7 +128,7 @@ impl<'s> Tallies<'s> {
 
     /// Reads each history up to the most popular item that isn't full. Once an item has held that
     /// limit up for as long as its column takes to read, it is filled from there.
-    fn add_rare_first(&mut self, by_rarity: &ByRarity, voices: &[Voice]) {
+    fn add_rare_first(&mut self, by_rarity: &ByRarity, voices: &[WeightedNeighbour]) {
         let (raters, origins) = (&self.shard.raters, self.shard.origins());
         voices
             .iter()
@@ -165,7 +165,13 @@ impl<'s> Tallies<'s> {
     }
 
     /// Gives an item the best of its raters among the voices from a place on.
-    fn fill_from_index(&mut self, item: ItemId, slot: u32, voices: &[Voice], from: u32) {
+    fn fill_from_index(
+        &mut self,
+        item: ItemId,
+        slot: u32,
+        voices: &[WeightedNeighbour],
+        from: u32,
+    ) {
         let Self { shard, places, found, by_slot, touched, .. } = self;
         found.resize(found.len().max(shard.raters.column(item).len()), 0);
         let mut count = 0;

@@ -6,7 +6,7 @@
 use raisweep_common::store::ItemId;
 use raisweep_common::{Cut, Result, Tally};
 
-use super::{Circle, Predicted};
+use super::{NeighbourSet, Predicted};
 use crate::dense::Packed;
 use crate::limbs::{Limbs, MOST_TERMS};
 use crate::shard::Shard;
@@ -41,7 +41,7 @@ impl<'s> Together<'s> {
 
     /// Whether this way is open to the circles, and quicker than reading their voices' histories.
     /// Influencers, who have counts and categories, never get here: their shard has no index.
-    pub fn suits(&self, circles: &[Circle]) -> bool {
+    pub fn suits(&self, circles: &[NeighbourSet]) -> bool {
         let (shard, items) = (self.shard, self.shard.store.summary().items as usize);
         let voices = circles.iter().flat_map(|circle| &circle.voices);
         let lengths = voices.map(|voice| shard.candidates.length(voice.user.0));
@@ -54,7 +54,7 @@ impl<'s> Together<'s> {
 
     /// For each of up to [`USERS`] circles: the items that have enough neighbours, but for those
     /// that the user ever rated.
-    pub fn of(&mut self, circles: &[Circle]) -> Result<Vec<Vec<Predicted>>> {
+    pub fn of(&mut self, circles: &[NeighbourSet]) -> Result<Vec<Vec<Predicted>>> {
         self.by_candidate.clear();
         self.by_candidate.resize(self.shard.users.len(), Weights::default());
         // For each item, a bit for each user who rated it.
@@ -68,9 +68,9 @@ impl<'s> Together<'s> {
         }
 
         let mut predicted = vec![Vec::new(); circles.len()];
-        let (raters, background) = (&self.shard.raters, &self.shard.trial.background);
+        let (raters, side_data) = (&self.shard.raters, &self.shard.trial.side_data);
         let items = raters.items().filter(|&item| raters.column(item).len() >= self.least);
-        for item in items.filter(|&item| background.is_on_offer(item)) {
+        for item in items.filter(|&item| side_data.is_on_offer(item)) {
             let tallies = self.backend.run((&*self, item));
             for (user, (list, tally)) in predicted.iter_mut().zip(tallies).enumerate() {
                 if tally.neighbours as usize >= self.least && rated[item.index()] >> user & 1 == 0 {

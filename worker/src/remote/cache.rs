@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result, WholeFile};
+use raisweep_common::{Error, Monitor, Result};
+use raisweep_files::WholeFile;
 use raisweep_proto::wire::Trial;
 
 use super::cache_entry::{self, EntryInUse, FETCH_LOCK, STORE};

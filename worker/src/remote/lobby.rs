@@ -10,7 +10,7 @@ use tokio::runtime::Handle;
 use tonic::Code;
 
 use super::link::{Client, Diagnosis, Link, PATIENCE, RETRY, within};
-use crate::{Means, process_name};
+use crate::{WorkerResources, process_name};
 
 /// A join file that is refused, or says that its sweep is done, gets this long to be replaced.
 const GRACE: Duration = Duration::from_secs(3);
@@ -26,7 +26,11 @@ pub struct Lobby<'a> {
 
 impl Lobby<'_> {
     /// Joins a sweep. `None` if it is already done.
-    pub fn join(&mut self, means: Means, monitor: &Monitor) -> Result<Option<(Link, Job)>> {
+    pub fn join(
+        &mut self,
+        means: WorkerResources,
+        monitor: &Monitor,
+    ) -> Result<Option<(Link, Job)>> {
         let (start, file) = (Instant::now(), self.join_file.display());
         let (mut said, mut since, mut was_unfinished) = (String::new(), start, self.has_joined);
         loop {
@@ -68,7 +72,7 @@ impl Lobby<'_> {
     fn knock(
         &self,
         ticket: Ticket,
-        means: Means,
+        means: WorkerResources,
         monitor: &Monitor,
     ) -> Result<Result<(Link, Job), Diagnosis>> {
         let link = Link::new(ticket, self.runtime).ok_or_else(|| {

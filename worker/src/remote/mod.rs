@@ -15,7 +15,7 @@ use raisweep_common::{Error, Monitor, Result};
 use self::cache::Cache;
 use self::lobby::Lobby;
 use self::session::{End, Session};
-use crate::Means;
+use crate::WorkerResources;
 
 /// Works for the coordinator that the join file names, until its sweep is done.
 ///
@@ -25,7 +25,7 @@ pub fn work_remotely(
     join_file: &Path,
     cache: Option<&Path>,
     wait: Duration,
-    means: Means,
+    means: WorkerResources,
     monitor: &Monitor,
 ) -> Result<()> {
     // Tasks run on other threads, so heartbeats never wait behind them.
@@ -42,7 +42,7 @@ pub fn work_remotely(
 fn work_until_done(
     mut lobby: Lobby,
     mut cache: Cache,
-    means: Means,
+    means: WorkerResources,
     monitor: &Monitor,
 ) -> Result<()> {
     while let Some((link, job)) = lobby.join(means, monitor)? {

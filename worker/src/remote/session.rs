@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 use raisweep_common::store::Summary;
-use raisweep_common::{
-    Background, Error, Monitor, Plan, Result, Task, TaskResult, Trial, WholeFile,
-};
+use raisweep_common::{Error, Monitor, Plan, Result, SideData, Task, TaskResult, Trial};
+use raisweep_files::WholeFile;
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
 };
@@ -18,7 +17,7 @@ use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 use super::cache::Cache;
 use super::link::{Client, Link, PATIENCE, RETRY, within};
 use super::lobby::{Lobby, gave_up};
-use crate::{Crew, Means, TaskSource, cpu_seconds};
+use crate::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 /// Why a session ended without an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +42,7 @@ impl<'a> Session<'a> {
         Self { link, worker, lobby, monitor: monitor.child() }
     }
 
-    pub fn run(&self, job: Job, cache: &mut Cache, means: Means) -> Result<End> {
+    pub fn run(&self, job: Job, cache: &mut Cache, means: WorkerResources) -> Result<End> {
         let (worked, heard) = std::thread::scope(|scope| {
             let heart = scope.spawn(|| {
                 let heard = self.beat_until_end();
@@ -113,14 +112,14 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn work(&self, job: Job, cache: &mut Cache, means: Means) -> Result<()> {
+    fn work(&self, job: Job, cache: &mut Cache, means: WorkerResources) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
         cache.keep_only(&job.trials);
         let trials = (0..).zip(&job.trials);
         let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, means));
         let trials = trials.collect::<Result<Vec<_>>>()?;
         let tasks = Tasks { session: self, trials: &trials };
-        Crew::new(&Vec::from_iter(&trials), means).run(&tasks, &self.monitor)
+        WorkerPool::new(&Vec::from_iter(&trials), means).run(&tasks, &self.monitor)
     }
 
     /// Gets the data of the trial at this place in the job, and works it out as the coordinator
@@ -131,16 +130,16 @@ impl<'a> Session<'a> {
         sent: &wire::Trial,
         plan: &Plan,
         cache: &mut Cache,
-        means: Means,
+        means: WorkerResources,
     ) -> Result<Trial> {
         let store = cache.open(sent, &self.monitor, |start| self.fetch(place, start))?;
         let goal = sent.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
-        let background = match sent.has_background {
-            true => self.fetch_background(place, store.summary())?,
-            false => Background::default(),
+        let side_data = match sent.has_side_data {
+            true => self.fetch_side_data(place, store.summary())?,
+            false => SideData::default(),
         };
         let mut trial =
-            means.pool.install(|| Trial::new(store.into(), background.into(), plan, goal))?;
+            means.pool.install(|| Trial::new(store.into(), side_data.into(), plan, goal))?;
         if let Some(drift) = &mut trial.drift {
             drift.coefficients = sent.checked_coefficients().map_err(from_coordinator)?;
         }
@@ -150,7 +149,7 @@ impl<'a> Session<'a> {
     /// Streams a trial's store into a file, anew from `start` for each try.
     fn fetch(&self, trial: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
         self.link.insist(&self.monitor, async |mut client| {
-            let want = Want { worker: self.worker, trial, background: false };
+            let want = Want { worker: self.worker, trial, side_data: false };
             let mut pieces = client.fetch(want).await?.into_inner();
             let mut file = start();
             while let Ok(open) = &mut file
@@ -162,17 +161,17 @@ impl<'a> Session<'a> {
         })?
     }
 
-    fn fetch_background(&self, trial: u32, summary: &Summary) -> Result<Background> {
+    fn fetch_side_data(&self, trial: u32, summary: &Summary) -> Result<SideData> {
         let bytes = self.link.insist(&self.monitor, async |mut client| {
-            let want = Want { worker: self.worker, trial, background: true };
+            let want = Want { worker: self.worker, trial, side_data: true };
             let (mut pieces, mut bytes) = (client.fetch(want).await?.into_inner(), Vec::new());
             while let Some(piece) = pieces.message().await? {
                 bytes.extend(piece.bytes);
             }
             Ok(bytes)
         })?;
-        let background = wire::Background::decode(&bytes[..]).map_err(|_| Invalid("background"));
-        background.and_then(|background| background.checked(summary)).map_err(from_coordinator)
+        let side_data = wire::SideData::decode(&bytes[..]).map_err(|_| Invalid("side data"));
+        side_data.and_then(|side_data| side_data.checked(summary)).map_err(from_coordinator)
     }
 }
 

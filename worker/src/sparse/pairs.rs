@@ -2,7 +2,7 @@
 
 use raisweep_common::{Cut, Level, Neighbour, Rank, Span, Weight};
 
-use crate::lists::Voice;
+use crate::lists::WeightedNeighbour;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::prefetch;
@@ -75,7 +75,7 @@ pub fn weigh(
                 return;
             }
             if let Some(voices) = &mut target.voices {
-                voices.push(Voice::neighbour(shard.user(candidate), weight, overlap));
+                voices.push(WeightedNeighbour::neighbour(shard.user(candidate), weight, overlap));
             } else {
                 target.add(Neighbour {
                     rank: Rank::new(weight, overlap, shard.user(candidate)),

@@ -5,8 +5,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use raisweep_common::{Error, Result};
+
+use crate::Scratch;
 use crate::permissions::{Permissions, Readers};
-use crate::{Error, Result, Scratch};
 
 /// The limit that a command's inputs set on who may read its outputs. The default sets none.
 #[derive(Debug, Clone, Default)]

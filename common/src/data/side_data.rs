@@ -75,7 +75,7 @@ impl Network {
 
 /// Each part is there if its file was given.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Background {
+pub struct SideData {
     /// With this, influencers take the place of neighbours.
     pub network: Option<Network>,
     /// Each item's categories, in order.
@@ -86,7 +86,7 @@ pub struct Background {
     pub on_offer: Option<Vec<bool>>,
 }
 
-impl Background {
+impl SideData {
     /// Whether an item may be recommended.
     pub fn is_on_offer(&self, item: ItemId) -> bool {
         self.on_offer.as_ref().is_none_or(|offered| offered[item.index()])
@@ -98,7 +98,7 @@ impl Background {
         self.categories.as_ref().map_or(&[], |categories| categories.get(item.0))
     }
 
-    /// Tells one background from another. `None` where there is none.
+    /// Tells one side data from another. `None` where there is none.
     pub fn hash(&self) -> Option<String> {
         fn bytes<T: Pod>(lists: &Lists<T>) -> [&[u8]; 2] {
             [cast_slice(&lists.starts), cast_slice(&lists.values)]

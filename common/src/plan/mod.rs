@@ -1,16 +1,20 @@
 //! Everything that decides a sweep's numbers. Threads, shards and back ends are not here, because
 //! they decide none.
 
+mod choices;
+mod holdout;
+mod measure;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::setting::MILLION;
-use crate::{
-    Bounds, Error, Grid, Holdout, Influence, K, Kind, Measure, Result, Scale, Scope, Tolerance,
-    decimal, grid,
-};
+pub use self::choices::{K, Scope, Tolerance};
+pub use self::holdout::{Holdout, Split};
+pub use self::measure::{Measure, Similarity};
+use crate::cuts::{MILLION, check_size};
+use crate::{Bounds, Error, Grid, Influence, Kind, Result, Scale, decimal};
 
 /// What to compute.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -185,7 +189,7 @@ impl Plan {
     /// Refuses a plan that is wrong for any data.
     pub fn check(&self) -> Result<()> {
         let values = self.cuts.iter().map(|grid| grid.values().len() as u64);
-        grid::check_size(values.sum()).map_err(Error::Request)?;
+        check_size(values.sum()).map_err(Error::Request)?;
         if self.controls && self.grids()[0].kind != Kind::Rai {
             return Err(Error::Request(
                 "--controls gives each interval a twin, so it needs --rai".into(),

@@ -85,7 +85,7 @@ impl CaseOutcomes {
     ) -> Self {
         let (scale, hidden) = (&trial.store.summary().scale, target.split.hidden);
         let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
-        let is_social = trial.background.network.is_some();
+        let is_social = trial.side_data.network.is_some();
         let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];
         for ((evidence, cuts), grid) in evidence.zip(&target.cuts).zip(&trial.grids) {
             if let Some(drift) = trial.drift_in(grid) {

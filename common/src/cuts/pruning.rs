@@ -1,6 +1,6 @@
 //! The paper's Listing 1 and the other cuts, for a whole grid at once.
 
-use crate::setting::MILLION;
+use crate::cuts::MILLION;
 use crate::{Activity, Grid, Interval, Kind, Level, Span, Timestamp};
 
 /// What some settings keep of a history: its newest `length` ratings.

@@ -1,10 +1,19 @@
 //! The unit of work: a block of targets against a shard of candidates, for all settings.
 
+mod case;
+mod evidence;
+mod goal;
+mod trial;
+
 use std::ops::Range;
 
-use crate::scorer::Scorer;
+pub use self::case::{Case, Target};
+pub use self::evidence::{Evidence, Neighbour, Rank, Tally, Weight};
+pub use self::goal::{Goal, Listing, Recommendation};
+pub use self::trial::Trial;
+use crate::scores::Scorer;
 use crate::store::UserId;
-use crate::{CaseOutcomes, Evidence, Recommendation, Scores, Target, Trial};
+use crate::{CaseOutcomes, Scores};
 
 /// One unit of work. Its result depends on nothing but this, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,14 +1,14 @@
-//! A trial's background, to messages and back.
+//! A trial's side data, to messages and back.
 
 use raisweep_common::store::{Summary, UserId};
-use raisweep_common::{Background, Category, Lists, Network, Tie};
+use raisweep_common::{Category, Lists, Network, SideData, Tie};
 
 use crate::expected::ensure;
 use crate::{Invalid, wire};
 
-impl From<&Background> for wire::Background {
-    fn from(background: &Background) -> Self {
-        let Background { network, categories, interests, on_offer } = background;
+impl From<&SideData> for wire::SideData {
+    fn from(side_data: &SideData) -> Self {
+        let SideData { network, categories, interests, on_offer } = side_data;
         let categories_of = |of: &Lists<Category>| lists(of, |category| [category.0]);
         Self {
             ties: network.as_ref().map(|of| lists(&of.ties, |tie| [tie.user.0, tie.count])),
@@ -27,9 +27,9 @@ fn lists<T, const N: usize>(lists: &Lists<T>, numbers: impl Fn(&T) -> [u32; N]) 
     }
 }
 
-impl wire::Background {
-    /// The background, if it suits a dataset with these counts.
-    pub fn checked(self, summary: &Summary) -> Result<Background, Invalid> {
+impl wire::SideData {
+    /// The side data, if it suits a dataset with these counts.
+    pub fn checked(self, summary: &Summary) -> Result<SideData, Invalid> {
         let Self { ties, sent, categories, interests, on_offer } = self;
         let Summary { users, items, .. } = *summary;
         let network = |ties: wire::Lists| {
@@ -44,7 +44,7 @@ impl wire::Background {
         };
         let category = |&[category]: &[u32; 1]| Category(category);
         ensure([0, items].contains(&(on_offer.len() as u64)), "list of items")?;
-        Ok(Background {
+        Ok(SideData {
             network: ties.map(network).transpose()?,
             categories: categories.map(|lists| lists.checked(items, category)).transpose()?,
             interests: interests.map(|lists| lists.checked(users, category)).transpose()?,

@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use raisweep_common::{Error, Result};
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result, temporary};
+use crate::temporary;
 
 const PREFIX: &str = ".raisweep-scratch-";
 /// A scratch folder has its lock file's name, with this extension.

@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{Store, UserId};
 use crate::{
-    Activity, Background, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan,
-    Pruner, Repeats, Result, Split, Timestamp,
+    Activity, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan, Pruner, Repeats,
+    Result, SideData, Split, Timestamp,
 };
 
 /// One holdout of one dataset, with all that its users' cuts depend on.
@@ -17,7 +17,7 @@ pub struct Trial {
     /// The ratings.
     pub store: Arc<Store>,
     /// What other files say of their users and items.
-    pub background: Arc<Background>,
+    pub side_data: Arc<SideData>,
     /// What to compute.
     pub plan: Plan,
     /// What for.
@@ -45,7 +45,7 @@ impl Trial {
     /// It reads every history only if the plan has ages, controls, drift or a split at a date.
     pub fn new(
         store: Arc<Store>,
-        background: Arc<Background>,
+        side_data: Arc<SideData>,
         plan: &Plan,
         goal: Goal,
     ) -> Result<Self> {
@@ -53,7 +53,7 @@ impl Trial {
         plan.check_scale(&summary.scale)?;
         let mut trial = Self {
             store,
-            background,
+            side_data,
             plan: plan.clone(),
             goal,
             grids: plan.grids(),
@@ -119,7 +119,7 @@ impl Trial {
     pub fn for_fit(&self) -> Result<Option<Self>> {
         let inner = |_| Self {
             store: Arc::clone(&self.store),
-            background: Arc::clone(&self.background),
+            side_data: Arc::clone(&self.side_data),
             plan: self.plan.clone(),
             grids: vec![Grid::drift()],
             drift: None,
@@ -155,7 +155,7 @@ impl Trial {
 
     /// Whether its tasks have no use for an index of the ratings by item.
     pub fn does_without_index(&self) -> bool {
-        let is_few = |listing: Listing| !listing.is_for_many || self.background.network.is_some();
+        let is_few = |listing: Listing| !listing.is_for_many || self.side_data.network.is_some();
         matches!(self.goal, Goal::Recommend(listing) if is_few(listing) && !self.is_for_fit)
     }
 

@@ -4,10 +4,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use raisweep_common::{Error, Result};
 use tempfile::NamedTempFile;
 
 use crate::permissions::{Permissions, Readers};
-use crate::{Error, Privacy, Result, Scratch, temporary};
+use crate::{Privacy, Scratch, temporary};
 
 const DRAFT_PREFIX: &str = ".raisweep-draft-";
 

@@ -1,0 +1,15 @@
+//! A dataset: the store of its histories, its ratings and times, and what side files add.
+
+mod activity;
+pub mod decimal;
+mod rating;
+mod side_data;
+pub mod store;
+mod time;
+mod time_format;
+
+pub use activity::{Activity, Repeats};
+pub use rating::{Bounds, Level, Rating, Scale};
+pub use side_data::{Category, Lists, Network, SideData, Tie};
+pub use time::{GAP_BINS, Interval, Timestamp};
+pub use time_format::{TimeFormat, TimeUnit};

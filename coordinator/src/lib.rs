@@ -1,5 +1,5 @@
-//! Splits a plan into tasks, hands them to workers here or over gRPC, merges and checkpoints their
-//! results, and says what the scores show.
+//! Splits a plan into tasks, hands them to workers here or over gRPC, and merges and checkpoints
+//! their results.
 
 mod board;
 mod checkpoint;
@@ -10,10 +10,7 @@ mod merge;
 mod outcomes;
 mod part;
 mod remote;
-mod results;
 mod schedule;
-mod statistics;
-mod verdict;
 mod work;
 
 pub use board::Record;
@@ -22,8 +19,5 @@ pub use coordinator::Coordinator;
 pub use outcomes::Outcomes;
 pub use part::Part;
 pub use remote::{Listen, Listener};
-pub use results::{Change, Comparison, Effect, PauseError, ResultTable, Row};
 pub use schedule::Schedule;
-pub use statistics::TTest;
-pub use verdict::Verdict;
 pub use work::{Scheduled, Work};

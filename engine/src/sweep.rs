@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
 use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
-use raisweep_coordinator::{Checkpoint, Coordinator, Part, ResultTable, Scheduled, Work};
+use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};

@@ -30,9 +30,9 @@ mod text;
 mod tour;
 mod verdict;
 
+use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
 use raisweep_common::{Census, Plan};
-use raisweep_coordinator::ResultTable;
 use serde::{Deserialize, Serialize};
 
 pub use clipping::Clipping;

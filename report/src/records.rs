@@ -1,6 +1,6 @@
 //! The results for programs: `results.csv`, and the JSON document with the same rows.
 
-use raisweep_coordinator::{ResultTable, Row};
+use raisweep_analysis::{ResultTable, Row};
 use raisweep_formats::push_text;
 use serde_json::{Map, Value, json};
 

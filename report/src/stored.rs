@@ -2,9 +2,9 @@
 //!
 //! Unknown keys are ignored, so a new field that has a default needs no new version.
 
+use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
 use raisweep_common::{Scale, Setting};
-use raisweep_coordinator::ResultTable;
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;

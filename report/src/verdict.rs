@@ -1,7 +1,7 @@
 //! The verdict in plain words.
 
+use raisweep_analysis::{Effect, ResultTable, Row};
 use raisweep_common::{Kind, Setting};
-use raisweep_coordinator::{Effect, ResultTable, Row};
 
 use crate::comparability::Comparability;
 use crate::number::{counted, grouped, p_value, percent};

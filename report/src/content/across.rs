@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use raisweep_analysis::{Effect, Row};
 use raisweep_common::{K, Kind, Setting};
-use raisweep_coordinator::{Effect, Row};
 
 use super::{View, kinds};
 use crate::Report;

@@ -1,7 +1,7 @@
 //! The figures of one kind of cut, each against the cut's value.
 
+use raisweep_analysis::{Change, Row};
 use raisweep_common::Kind;
-use raisweep_coordinator::{Change, Row};
 
 use super::{View, share};
 use crate::chart::{Axis, BLACK, COLOURS, Figure, Panel, Point, Series, Shape, Unit};

@@ -8,8 +8,8 @@ mod results;
 
 use std::collections::BTreeSet;
 
+use raisweep_analysis::{ResultTable, Row};
 use raisweep_common::{K, Kind, Measure, Scope, Similarity};
-use raisweep_coordinator::{ResultTable, Row};
 
 pub use across::Across;
 pub use overview::overview;

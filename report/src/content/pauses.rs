@@ -1,6 +1,6 @@
 //! The figures of a dataset's pauses, which no pruning enters.
 
-use raisweep_coordinator::PauseError;
+use raisweep_analysis::PauseError;
 
 use super::{View, share};
 use crate::DatasetReport;

@@ -1,7 +1,7 @@
 //! The tables of one dataset at one `k`: the paper's Tables 4 to 7, and the controls.
 
+use raisweep_analysis::{Change, Row};
 use raisweep_common::{Kind, Setting};
-use raisweep_coordinator::{Change, Row};
 
 use super::View;
 use crate::number::{error, grouped, p_value, percent, signed};

@@ -1,11 +1,11 @@
 //! From scores for items to a comparison of the variants.
 
+use raisweep_analysis::repeated_measures::{BonferroniTest, Centred, Manova, mean};
 use raisweep_common::Rating;
 use raisweep_formats::Answer;
 
 use super::key::Group;
 use super::marking::{self, Marks, Problem};
-use super::statistics::{Centred, Manova, PairedTest, mean};
 use super::{Item, Key};
 
 /// What a survey's answers show.
@@ -34,7 +34,7 @@ pub(super) struct Pair {
     pub first: usize,
     pub second: usize,
     pub difference: f64,
-    pub test: Option<PairedTest>,
+    pub test: Option<BonferroniTest>,
 }
 
 impl Pair {
@@ -113,7 +113,7 @@ fn pairs(columns: &[Vec<f64>]) -> Vec<Pair> {
     for (at, &first) in order.iter().enumerate() {
         for &second in &order[at + 1..] {
             let differences = Centred::difference(&columns[first], &columns[second]);
-            let test = PairedTest::of(&differences, tests);
+            let test = BonferroniTest::of(&differences, tests);
             pairs.push(Pair { first, second, difference: differences.mean.max(0.0), test });
         }
     }

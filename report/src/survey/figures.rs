@@ -1,8 +1,8 @@
 //! The charts of an analysis. The paper has each twice, with categories and without.
 
+use raisweep_analysis::repeated_measures::mean;
 use std::ops::Range;
 
-use super::statistics::mean;
 use super::{Analysis, TOP_SCORE};
 use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
 use crate::text::{printable, shortened};

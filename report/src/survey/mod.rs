@@ -13,7 +13,6 @@ mod lookup;
 mod marking;
 mod record;
 mod sheets;
-mod statistics;
 mod view;
 
 pub use analysis::Analysis;

@@ -1,11 +1,11 @@
 //! An analysis for programs.
 
+use raisweep_analysis::repeated_measures::{Centred, Manova};
 use serde_json::{Value, json};
 
 use super::Analysis;
 use super::analysis::Pair;
 use super::key::Group;
-use super::statistics::{Centred, Manova};
 use crate::number::nine_digits;
 
 impl Analysis {

@@ -1,8 +1,9 @@
 //! The tables of an analysis.
 
+use raisweep_analysis::repeated_measures::Centred;
+
 use super::analysis::Pair;
 use super::key::Group;
-use super::statistics::Centred;
 use super::{Analysis, TOP_SCORE};
 use crate::number::{counted, p_value, percent};
 use crate::sheet::{Column, Line, Sheet};

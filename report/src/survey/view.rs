@@ -1,10 +1,11 @@
 //! An analysis for people: in words, on a terminal and as a page.
 
+use raisweep_analysis::SIGNIFICANCE;
+use raisweep_analysis::repeated_measures::{Manova, mean};
 use std::fmt;
 
 use maud::html;
 
-use super::statistics::{ALPHA, Manova, mean};
 use super::{Analysis, marking, some_of};
 use crate::ReportFile;
 use crate::number::{counted, grouped, p_value};
@@ -56,7 +57,7 @@ impl Analysis {
             Ok(manova) => *manova,
             Err(why) => return format!("The MANOVA was skipped, since {why}."),
         };
-        let finding = if p < ALPHA { "differ" } else { "were not shown to differ" };
+        let finding = if p < SIGNIFICANCE { "differ" } else { "were not shown to differ" };
         let singular = match redundant {
             0 => String::new(),
             _ => format!(

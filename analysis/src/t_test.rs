@@ -3,12 +3,15 @@
 use raisweep_common::Moments;
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
+/// A change is significant if its corrected p-value is below this level.
+pub const SIGNIFICANCE: f64 = 0.05;
+
 /// A two-sided test of whether some changes average zero.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct TTest {
     /// The low end of the mean's 95% interval.
     pub ci_low: f64,
-    /// Its high end.
+    /// The high end of the mean's 95% interval.
     pub ci_high: f64,
     /// The p-value of this test alone.
     pub p: f64,
@@ -17,21 +20,27 @@ pub struct TTest {
 }
 
 impl TTest {
-    /// `None` with fewer than two distinct changes. The test is not yet corrected.
+    /// Tests the mean of `changes`, uncorrected. `None` with fewer than two distinct changes.
     pub(crate) fn of(changes: &Moments) -> Option<Self> {
-        let (mean, error) = (changes.mean()?, changes.standard_error()?);
-        let t = StudentsT::new(0.0, 1.0, (changes.count - 1) as f64).ok()?;
-        let (margin, p) = (critical_value(&t) * error, 2.0 * t.sf((mean / error).abs()));
+        Self::new(changes.mean()?, changes.standard_error()?, changes.count as usize, SIGNIFICANCE)
+    }
+
+    /// Tests the `mean` of `count` changes. The interval misses the true mean with chance `alpha`,
+    /// which is at most [`SIGNIFICANCE`].
+    pub(crate) fn new(mean: f64, standard_error: f64, count: usize, alpha: f64) -> Option<Self> {
+        let t = StudentsT::new(0.0, 1.0, count.checked_sub(1)? as f64).ok()?;
+        let margin = critical_value(&t, alpha / 2.0) * standard_error;
+        let p = 2.0 * t.sf((mean / standard_error).abs());
         Some(Self { ci_low: mean - margin, ci_high: mean + margin, p, p_holm: p })
     }
 }
 
-/// The 97.5th percentile, by Newton's method from below. statrs's own `inverse_cdf` is several
-/// times too large at millions of degrees of freedom.
-fn critical_value(t: &StudentsT) -> f64 {
+/// The value that `t` exceeds with chance `tail`, by Newton's method from below. statrs's own
+/// `inverse_cdf` is several times too large at millions of degrees of freedom.
+fn critical_value(t: &StudentsT, tail: f64) -> f64 {
     let mut value = 1.959;
     // The tail is convex, so no step overshoots.
-    while let step = (t.sf(value) - 0.025) / t.pdf(value)
+    while let step = (t.sf(value) - tail) / t.pdf(value)
         && step > 1e-10
     {
         value += step;
@@ -40,7 +49,7 @@ fn critical_value(t: &StudentsT) -> f64 {
 }
 
 /// Sets each `p_holm`. Each inner list holds copies of one test, which count once.
-pub(crate) fn correct(mut tests: Vec<Vec<&mut TTest>>) {
+pub(crate) fn correct_by_holm(mut tests: Vec<Vec<&mut TTest>>) {
     tests.sort_by(|a, b| a[0].p.total_cmp(&b[0].p));
     let (count, mut corrected) = (tests.len(), 0f64);
     for (rank, copies) in tests.into_iter().enumerate() {
@@ -53,7 +62,7 @@ pub(crate) fn correct(mut tests: Vec<Vec<&mut TTest>>) {
 mod tests {
     use super::*;
 
-    /// So many changes of 1, of -1 and of 0.
+    /// Tests `up` changes of 1, `down` changes of -1 and `same` changes of 0.
     fn test_of(up: i64, down: i64, same: i64) -> TTest {
         let (sum, squares) = (i128::from(up - down), i128::from(up + down));
         let changes = Moments {
@@ -82,6 +91,14 @@ mod tests {
     }
 
     #[test]
+    fn a_far_tail_is_found_with_one_degree_of_freedom() {
+        // With one degree of freedom, t follows Cauchy's distribution.
+        let exact = 1.0 / (std::f64::consts::PI * 0.5e-4).tan();
+        let test = TTest::new(0.0, 1.0, 2, 1e-4).unwrap();
+        assert!((test.ci_high / exact - 1.0).abs() < 1e-9, "{test:?}");
+    }
+
+    #[test]
     fn holm_counts_copies_once_and_never_falls() {
         let mut tests = [0.04, 0.01, 0.01, 0.03, 0.9].map(|p| TTest {
             ci_low: 0.0,
@@ -89,7 +106,7 @@ mod tests {
             p,
             p_holm: p,
         });
-        correct(
+        correct_by_holm(
             tests.chunk_by_mut(|a, b| a.p == b.p).map(|same| same.iter_mut().collect()).collect(),
         );
         assert_eq!(tests.map(|test| test.p_holm), [0.09, 0.04, 0.04, 0.09, 0.9]);

@@ -1,30 +1,33 @@
-//! Tests on repeated measures. A variant's *column* holds each participant's satisfaction with it.
+//! A survey's statistics, in which every participant scores every variant. A variant's *column*
+//! holds each participant's mean score for that variant.
 
-use statrs::distribution::{ContinuousCDF, FisherSnedecor, StudentsT};
+use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
-use crate::number::counted;
+use crate::t_test::{SIGNIFICANCE, TTest};
 
-/// The chance of any false finding among all the pairs.
-pub const ALPHA: f64 = 0.05;
 /// A smaller spread or difference, in points of satisfaction, is only rounding.
 const ROUNDING: f64 = 1e-9;
 
+/// The arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
 /// Values as their mean and their deviations from it.
 pub struct Centred {
+    /// The mean of the values.
     pub mean: f64,
     deviations: Vec<f64>,
 }
 
 impl Centred {
+    /// Centres `values` on their mean.
     pub fn new(values: &[f64]) -> Self {
         let mean = mean(values);
         Self { mean, deviations: values.iter().map(|value| value - mean).collect() }
     }
 
+    /// Centres the differences `first[i] - second[i]`.
     pub fn difference(first: &[f64], second: &[f64]) -> Self {
         Self::new(&Vec::from_iter(first.iter().zip(second).map(|(a, b)| a - b)))
     }
@@ -53,37 +56,33 @@ impl Centred {
     }
 }
 
-/// A two-sided paired t-test, as one of several.
+/// One of several paired t-tests, with Bonferroni's correction.
 #[derive(Debug, Clone, Copy)]
-pub struct PairedTest {
+pub struct BonferroniTest {
+    /// The mean difference over its standard error.
     pub t: f64,
+    /// The p-value of this test alone.
     pub p: f64,
     /// `p` times the number of tests, at most 1.
     pub p_bonferroni: f64,
-    /// Widened likewise, so it leaves out zero just where the corrected test is significant.
+    /// The mean's interval, widened so that it leaves out zero just where the corrected test is
+    /// significant.
     pub interval: (f64, f64),
 }
 
-impl PairedTest {
-    /// `None` unless the differences vary.
+impl BonferroniTest {
+    /// Tests `differences` as one of `tests` comparisons. `None` unless the differences vary.
     pub fn of(differences: &Centred, tests: usize) -> Option<Self> {
-        let (mean, error) = (differences.mean, differences.error()?);
-        let students = StudentsT::new(0.0, 1.0, (differences.deviations.len() - 1) as f64).ok()?;
-        let p_of = |t: f64| 2.0 * students.sf(t.abs());
-        // Bisection is exact to the last digits, which statrs's `inverse_cdf` is not.
-        let (_, critical) =
-            (0..64).fold((0.0, 1e4), |(low, high), _| match f64::midpoint(low, high) {
-                middle if p_of(middle) * tests as f64 > ALPHA => (middle, high),
-                middle => (low, middle),
-            });
-        let (t, margin) = (mean / error, critical * error);
-        let p = p_of(t);
-        let interval = (mean - margin, mean + margin);
-        Some(Self { t, p, p_bonferroni: (p * tests as f64).min(1.0), interval })
+        let (mean, error, tests) = (differences.mean, differences.error()?, tests as f64);
+        let TTest { ci_low, ci_high, p, .. } =
+            TTest::new(mean, error, differences.deviations.len(), SIGNIFICANCE / tests)?;
+        let p_bonferroni = (p * tests).min(1.0);
+        Some(Self { t: mean / error, p, p_bonferroni, interval: (ci_low, ci_high) })
     }
 
+    /// Whether the difference is significant after the correction.
     pub fn is_significant(&self) -> bool {
-        self.p_bonferroni < ALPHA
+        self.p_bonferroni < SIGNIFICANCE
     }
 }
 
@@ -94,16 +93,20 @@ impl PairedTest {
 /// of freedom.
 #[derive(Debug, Clone, Copy)]
 pub struct Manova {
+    /// Hotelling's T².
     pub t_squared: f64,
+    /// The F statistic.
     pub f: f64,
+    /// The degrees of freedom of `f`.
     pub freedom: (usize, usize),
+    /// The p-value.
     pub p: f64,
     /// The differences that were left out, since the others determine them for every participant.
     pub redundant: usize,
 }
 
 impl Manova {
-    /// The test, or why there is none.
+    /// Tests the columns of all variants. The error says in words why no test is possible.
     pub fn of(columns: &[Vec<f64>]) -> Result<Self, String> {
         let (variants, n) = (columns.len(), columns[0].len());
         if variants == 1 {
@@ -111,8 +114,9 @@ impl Manova {
         }
         if n <= variants {
             return Err(format!(
-                "it needs more participants than variants, and has {} for {variants} variants",
-                counted(n as u64, "participant")
+                "it needs more participants than variants, and has {n} participant{} for \
+                 {variants} variants",
+                if n == 1 { "" } else { "s" }
             ));
         }
         // Gram-Schmidt makes the differences uncorrelated, and T² the sum of their t².
@@ -149,7 +153,7 @@ mod tests {
     fn a_variant_that_others_determine_adds_nothing() {
         let between = Vec::from_iter(A.iter().zip(B).map(|(a, b)| (a + 2.0 * b) / 3.0));
         let manova = Manova::of(&[A.into(), B.into(), between]).unwrap();
-        let pair = PairedTest::of(&Centred::difference(&A, &B), 1).unwrap();
+        let pair = BonferroniTest::of(&Centred::difference(&A, &B), 1).unwrap();
         assert_eq!((manova.freedom, manova.redundant), ((1, 5), 1));
         assert!((manova.t_squared - pair.t.powi(2)).abs() + (manova.p - pair.p).abs() < 1e-9);
     }
@@ -157,7 +161,7 @@ mod tests {
     #[test]
     fn differences_that_never_vary_get_no_test() {
         let shifted = A.map(|a| a + 0.1);
-        assert!(PairedTest::of(&Centred::difference(&A, &shifted), 1).is_none());
+        assert!(BonferroniTest::of(&Centred::difference(&A, &shifted), 1).is_none());
         let why = |columns: &[[f64; 6]]| {
             Manova::of(&Vec::from_iter(columns.iter().map(Vec::from))).unwrap_err()
         };

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use raisweep_common::{Kind, Setting};
 
-use crate::{Effect, ResultTable, Row};
+use crate::results::{Effect, ResultTable, Row};
 
 /// The answer for one dataset and `k`. Ties go to the mildest setting. With validation, only the
 /// chosen setting can be named.

@@ -5,10 +5,7 @@ use std::fmt;
 use raisweep_common::{K, Kind, Moments, Paired, Plan, Scores, ScoresAtK, Setting, SettingScores};
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::{TTest, correct};
-
-/// Below this p-value, a change counts as shown.
-const SIGNIFICANCE: f64 = 0.05;
+use crate::t_test::{SIGNIFICANCE, TTest, correct_by_holm};
 
 /// What pruning did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -269,5 +266,5 @@ impl ResultTable {
 fn correct_rows(rows: &mut [Row], test: fn(&mut Row) -> Option<&mut TTest>) {
     let key = |row: &Row| (row.setting.kind(), row.ratings_kept, row.setting == Setting::Drift);
     let copies = rows.chunk_by_mut(|a, b| key(a) == key(b));
-    correct(copies.filter_map(|same| same.iter_mut().map(test).collect()).collect());
+    correct_by_holm(copies.filter_map(|same| same.iter_mut().map(test).collect()).collect());
 }

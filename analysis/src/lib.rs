@@ -1,0 +1,11 @@
+//! Says what scores show: paired tests, their corrections, effects and verdicts, and the statistics
+//! of a survey. Nothing here reads a file or uses the network.
+
+pub mod repeated_measures;
+mod results;
+mod t_test;
+mod verdict;
+
+pub use results::{Change, Comparison, Effect, PauseError, ResultTable, Row};
+pub use t_test::{SIGNIFICANCE, TTest};
+pub use verdict::Verdict;

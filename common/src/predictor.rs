@@ -40,7 +40,7 @@ impl Predictor<'_> {
 
     /// Orders one user's predictions. For a mean it is exact, so that no rounding of floats can part
     /// two that are equal.
-    pub fn merit(&self, item: ItemId, tally: &Tally) -> i128 {
+    pub fn ranking_score(&self, item: ItemId, tally: &Tally) -> i128 {
         match self {
             Self::Mean(_) => {
                 (tally.weighted + i128::from(tally.weight / 2)).div_euclid(tally.weight.into())

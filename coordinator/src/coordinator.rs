@@ -1,4 +1,4 @@
-//! A sweep under way: the board says who runs what, and the merge takes what comes of it.
+//! A sweep under way: the queue says who runs what, and the merge takes what comes of it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -12,9 +12,9 @@ use raisweep_proto::wire::delivery;
 use raisweep_worker::WorkerResources;
 use rayon::prelude::*;
 
-use crate::board::{Place, Record, TaskQueue};
 use crate::checkpoint::Unusable;
 use crate::merge::{Block, Merge};
+use crate::task_queue::{Place, Record, TaskQueue};
 use crate::{Listener, Outcomes, Part, Work, local};
 
 /// One sweep of all its trials.
@@ -22,7 +22,7 @@ pub struct Coordinator {
     merge: Merge,
     /// The block and shard of each task that is left to do.
     tasks: Vec<(Block, usize)>,
-    board: Mutex<TaskQueue>,
+    queue: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
     failure: Mutex<Option<Error>>,
     /// Stops when the sweep ends, for any reason.
@@ -30,17 +30,17 @@ pub struct Coordinator {
 }
 
 impl Coordinator {
-    /// Computes whatever the checkpoint lacks of a part of the work. Without a listener, `means`
+    /// Computes whatever the checkpoint lacks of a part of the work. Without a listener, `resources`
     /// run the tasks. With one, those who join do, beside its local threads.
     pub fn run(
         work: Work,
         part: Part,
-        means: WorkerResources,
+        resources: WorkerResources,
         listener: Option<Listener>,
         monitor: &Monitor,
     ) -> Result<Arc<Self>> {
-        let coordinator = Arc::new(means.pool.install(|| Self::new(work, part, monitor))?);
-        coordinator.run_tasks(means, listener)?;
+        let coordinator = Arc::new(resources.pool.install(|| Self::new(work, part, monitor))?);
+        coordinator.run_tasks(resources, listener)?;
         Ok(coordinator)
     }
 
@@ -71,7 +71,7 @@ impl Coordinator {
         }
         Ok(Self {
             merge,
-            board: TaskQueue::new(places).into(),
+            queue: TaskQueue::new(places).into(),
             unmerged: tasks.len().into(),
             tasks,
             failure: Mutex::default(),
@@ -81,7 +81,7 @@ impl Coordinator {
 
     fn run_tasks(
         self: &Arc<Self>,
-        means: WorkerResources,
+        resources: WorkerResources,
         listener: Option<Listener>,
     ) -> Result<()> {
         if self.is_done() {
@@ -93,12 +93,12 @@ impl Coordinator {
         };
         self.monitor.tell(Progress::Begin(stage, Some(self.tasks.len() as u64)));
         let has_others = listener.is_some();
-        let threads = listener.as_ref().map_or(means.threads, Listener::local_threads);
-        let means = WorkerResources { threads, ..means };
+        let threads = listener.as_ref().map_or(resources.threads, Listener::local_threads);
+        let resources = WorkerResources { threads, ..resources };
         std::thread::scope(|scope| {
             if threads > 0 {
-                let worker = local::join(self, means);
-                scope.spawn(move || local::work(self, worker, means, has_others));
+                let worker = local::join(self, resources);
+                scope.spawn(move || local::work(self, worker, resources, has_others));
             }
             if let Some(listener) = listener {
                 listener.serve(self).unwrap_or_else(|error| self.abort(error));
@@ -134,7 +134,7 @@ impl Coordinator {
 
     /// What each worker did.
     pub fn records(&self) -> Vec<Record> {
-        self.board().members.iter().map(|member| member.record.clone()).collect()
+        self.queue().members.iter().map(|member| member.record.clone()).collect()
     }
 
     /// The number of tasks that the checkpoint left to do.
@@ -147,8 +147,8 @@ impl Coordinator {
         self.merge.tidy();
     }
 
-    pub(crate) fn board(&self) -> MutexGuard<'_, TaskQueue> {
-        self.board.lock().expect("the board doesn't panic")
+    pub(crate) fn queue(&self) -> MutexGuard<'_, TaskQueue> {
+        self.queue.lock().expect("the queue doesn't panic")
     }
 
     pub(crate) fn failure(&self) -> MutexGuard<'_, Option<Error>> {
@@ -175,7 +175,7 @@ impl Coordinator {
 
     /// Takes a task's result, which counts only if it is the first.
     pub(crate) fn accept(&self, worker: usize, id: usize, result: TaskResult) {
-        if !self.board().complete(worker, id, Instant::now()) {
+        if !self.queue().complete(worker, id, Instant::now()) {
             return;
         }
         if let Err(error) = self.merge.accept(self.tasks[id].0, result) {

@@ -1,7 +1,6 @@
 //! Splits a plan into tasks, hands them to workers here or over gRPC, and merges and checkpoints
 //! their results.
 
-mod board;
 mod checkpoint;
 mod coordinator;
 mod estimate;
@@ -11,13 +10,14 @@ mod outcomes;
 mod part;
 mod remote;
 mod schedule;
+mod task_queue;
 mod work;
 
-pub use board::Record;
 pub use checkpoint::Checkpoint;
 pub use coordinator::Coordinator;
 pub use outcomes::Outcomes;
 pub use part::Part;
 pub use remote::{Listen, Listener};
 pub use schedule::Schedule;
+pub use task_queue::Record;
 pub use work::{Scheduled, Work};

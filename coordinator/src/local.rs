@@ -8,22 +8,27 @@ use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds, proc
 use crate::{Coordinator, Record};
 
 /// Returns the worker's number.
-pub fn join(coordinator: &Coordinator, means: WorkerResources) -> usize {
-    let (name, backend) = (process_name(), means.backend.to_string());
-    let record = Record { name, backend, threads: means.threads, ..Record::default() };
-    coordinator.board().join(record, None)
+pub fn join(coordinator: &Coordinator, resources: WorkerResources) -> usize {
+    let (name, backend) = (process_name(), resources.backend.to_string());
+    let record = Record { name, backend, threads: resources.threads, ..Record::default() };
+    coordinator.queue().join(record, None)
 }
 
 /// With other workers, the threads stay to the end, since tasks may come back from those.
-pub fn work(coordinator: &Coordinator, worker: usize, means: WorkerResources, has_others: bool) {
+pub fn work(
+    coordinator: &Coordinator,
+    worker: usize,
+    resources: WorkerResources,
+    has_others: bool,
+) {
     let (work, start) = (coordinator.work(), cpu_seconds());
     let trials: Vec<_> = work.trials.iter().map(|scheduled| &scheduled.trial).collect();
     let source = Local { coordinator, worker, has_others };
-    let worked = WorkerPool::new(&trials, means).run(&source, &coordinator.monitor);
+    let worked = WorkerPool::new(&trials, resources).run(&source, &coordinator.monitor);
     worked.unwrap_or_else(|error| coordinator.abort(error));
-    let mut board = coordinator.board();
-    board.members[worker].record.cpu_seconds = cpu_seconds() - start;
-    board.leave(worker);
+    let mut queue = coordinator.queue();
+    queue.members[worker].record.cpu_seconds = cpu_seconds() - start;
+    queue.leave(worker);
 }
 
 struct Local<'a> {
@@ -35,7 +40,7 @@ struct Local<'a> {
 impl TaskSource for Local<'_> {
     fn next(&self, thread: u32) -> Result<Option<(usize, Task)>> {
         loop {
-            let id = self.coordinator.board().next(self.worker, thread, Instant::now());
+            let id = self.coordinator.queue().next(self.worker, thread, Instant::now());
             if id.is_some() || !self.has_others {
                 return Ok(id.map(|id| (id, self.coordinator.task(id))));
             }

@@ -38,61 +38,62 @@ impl Explain {
 
         let trial = &recommender.trial(plan, listing)?;
         let Recommender { dataset, pool, .. } = &recommender;
-        let mut circle = pool.install(|| NeighbourSet::of(trial, user))?;
-        circle.voices.sort_unstable_by_key(WeightedNeighbour::standing);
+        let mut set = pool.install(|| NeighbourSet::of(trial, user))?;
+        set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
         let (store, scale) = (&trial.store, &trial.store.summary().scale);
-        let people = circle.voices.iter().map(|voice| person(trial, user, voice));
-        let prediction = |item| pool.install(|| prediction(trial, &circle, item, &dataset.labels));
+        let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
+        let prediction = |item| pool.install(|| prediction(trial, &set, item, &dataset.labels));
         let (history, repeats) = (store.history(user)?, Repeats::of(store)?);
         let activity = repeats.beside(user, history.times);
         Ok(Explanation {
             user: self.user.clone(),
             setting,
             is_social: trial.side_data.network.is_some(),
-            timeline: Timeline::new(history, activity, circle.cut.length as usize, scale),
+            timeline: Timeline::new(history, activity, set.cut.length as usize, scale),
             people: people.collect::<Result<_>>()?,
             prediction: item.map(prediction).transpose()?,
         })
     }
 }
 
-fn person(trial: &Trial, target: UserId, voice: &WeightedNeighbour) -> Result<Person> {
+fn person(trial: &Trial, target: UserId, neighbour: &WeightedNeighbour) -> Result<Person> {
     Ok(Person {
-        user: String::from_utf8_lossy(trial.store.user_name(voice.user)?).into(),
-        similarity: f64::from(voice.similarity.0) / f64::from(Weight::ONE.0),
-        overlap: voice.overlap,
-        influence: trial.side_data.network.as_ref().map(|of| of.strength(target, voice.count)),
+        user: String::from_utf8_lossy(trial.store.user_name(neighbour.user)?).into(),
+        similarity: f64::from(neighbour.similarity.0) / f64::from(Weight::ONE.0),
+        overlap: neighbour.overlap,
+        influence: trial.side_data.network.as_ref().map(|of| of.strength(target, neighbour.count)),
     })
 }
 
 fn prediction(
     trial: &Trial,
-    circle: &NeighbourSet,
+    set: &NeighbourSet,
     item: ItemId,
     labels: &Labels,
 ) -> Result<Prediction> {
     let (store, scale) = (&trial.store, &trial.store.summary().scale);
-    let (votes, mut total) = (circle.raters(trial, item)?, Tally::default());
-    votes.iter().for_each(|vote| total += vote.tally);
+    let (contributions, mut total) = (set.raters(trial, item)?, Tally::default());
+    contributions.iter().for_each(|contribution| total += contribution.tally);
     let drift = trial.drift.as_ref();
-    let share = |vote: &Contribution| {
-        let usual = drift.map_or(vote.cut.mean(), |of| of.baseline(vote.voice.user, item));
+    let share = |contribution: &Contribution| {
+        let usual = drift
+            .map_or(contribution.cut.mean(), |of| of.baseline(contribution.neighbour.user, item));
         Ok(Share {
-            person: person(trial, circle.user, &vote.voice)?,
-            rating: scale.rating(vote.level).value(),
+            person: person(trial, set.user, &contribution.neighbour)?,
+            rating: scale.rating(contribution.level).value(),
             mean: scale.value(usual),
-            weight: vote.voice.weight() as f64 / total.weight as f64
+            weight: contribution.neighbour.weight() as f64 / total.weight as f64
                 * drift.map_or(1.0, |of| of.neighbours_share(&total)),
         })
     };
-    let training = trial.split(circle.user)?.unwrap_or_default().training;
-    let predictor = trial.predictor(circle.user, training, &circle.cut);
-    let (unclipped, terms) = if votes.is_empty() && drift.is_none() {
-        (Err(why_none(trial, circle, item)?), Vec::new())
+    let training = trial.split(set.user)?.unwrap_or_default().training;
+    let predictor = trial.predictor(set.user, training, &set.cut);
+    let (unclipped, terms) = if contributions.is_empty() && drift.is_none() {
+        (Err(why_none(trial, set, item)?), Vec::new())
     } else {
         (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
     };
-    let history = store.history(circle.user)?;
+    let history = store.history(set.user)?;
     let own = history.items.iter().position(|&rated| rated == item);
     Ok(Prediction {
         item: String::from_utf8_lossy(store.item_name(item)?).into(),
@@ -101,19 +102,19 @@ fn prediction(
         unclipped,
         terms,
         bounds: trial.bounds,
-        shares: votes.iter().map(share).collect::<Result<_>>()?,
+        shares: contributions.iter().map(share).collect::<Result<_>>()?,
     })
 }
 
-fn why_none(trial: &Trial, circle: &NeighbourSet, item: ItemId) -> Result<Reason> {
+fn why_none(trial: &Trial, set: &NeighbourSet, item: ItemId) -> Result<Reason> {
     let is_rater =
-        |user, split: Split| Ok(user != circle.user && split.training.items.contains(&item));
-    Ok(if circle.cut.length == 0 {
+        |user, split: Split| Ok(user != set.user && split.training.items.contains(&item));
+    Ok(if set.cut.length == 0 {
         Reason::NoHistory
     } else if !trial.each(is_rater)?.contains(&true) {
         Reason::UnseenItem
     } else if trial.side_data.network.is_some()
-        && trial.influencers_for(circle.user, item, &trial.grids[0])?.is_empty()
+        && trial.influencers_for(set.user, item, &trial.grids[0])?.is_empty()
     {
         Reason::NoInfluencer
     } else {

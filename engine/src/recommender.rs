@@ -92,8 +92,8 @@ impl<'a> Recommender<'a> {
             checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
             keep_outcomes: false,
         };
-        let means = resources::means(&self.pool)?;
-        let coordinator = Coordinator::run(work, Part::WHOLE, means, listener, monitor)?;
+        let resources = resources::worker_resources(&self.pool)?;
+        let coordinator = Coordinator::run(work, Part::WHOLE, resources, listener, monitor)?;
         Ok(SpooledLists { coordinator, monitor, _spool: spool })
     }
 }

@@ -48,7 +48,7 @@ pub(crate) fn pool(threads: Option<NonZeroU32>) -> Result<ThreadPool> {
 }
 
 /// For running a task on each of a pool's threads.
-pub(crate) fn means(pool: &ThreadPool) -> Result<WorkerResources<'_>> {
+pub(crate) fn worker_resources(pool: &ThreadPool) -> Result<WorkerResources<'_>> {
     Ok(WorkerResources {
         threads: pool.current_num_threads() as u32,
         pool,

@@ -99,9 +99,9 @@ impl Sweep {
     /// Reads the data and times a few tasks. It writes nothing.
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
-        let means = resources::means(pool)?;
+        let resources = resources::worker_resources(pool)?;
         let mut forecast =
-            Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: means.threads };
+            Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: resources.threads };
         for (data, input) in self.data.iter().zip(self.open()?) {
             for scheduled in pool.install(|| self.load(data, &input, monitor))?.1 {
                 forecast.trials.push(TrialForecast {
@@ -109,7 +109,7 @@ impl Sweep {
                     is_validation: scheduled.trial.goal != Goal::Test,
                     tests: scheduled.schedule.tests() as u64,
                     tasks: scheduled.schedule.tasks() as u64,
-                    cpu_seconds: scheduled.estimate(means, monitor)?.as_secs_f64(),
+                    cpu_seconds: scheduled.estimate(resources, monitor)?.as_secs_f64(),
                 });
             }
         }
@@ -133,7 +133,7 @@ impl Sweep {
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<Computed> {
-        let means = resources::means(pool)?;
+        let resources = resources::worker_resources(pool)?;
         let inputs = self.open()?;
         self.check_output(&inputs)?;
         let privacy = self.privacy();
@@ -155,7 +155,7 @@ impl Sweep {
             checkpoint,
             keep_outcomes: self.output.predictions.is_some(),
         };
-        let coordinator = Coordinator::run(work, part, means, listener, monitor)?;
+        let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
         Ok(Computed { datasets, coordinator, folder, privacy })
     }
 

@@ -27,7 +27,7 @@ impl Worker {
     /// Returns when the sweep is done.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let pool = resources::pool(self.threads)?;
-        let means = resources::means(&pool)?;
-        work_remotely(&self.join_file, self.cache.as_deref(), self.wait, means, monitor)
+        let resources = resources::worker_resources(&pool)?;
+        work_remotely(&self.join_file, self.cache.as_deref(), self.wait, resources, monitor)
     }
 }

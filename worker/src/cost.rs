@@ -1,8 +1,8 @@
 //! Estimates, in CPU cycles, that choose between ways to do the same work. A poor estimate costs
 //! time; it can't change a result.
 
-use crate::dense::{BYTE_LEVELS, LANES, Packed};
 use crate::neighbourhood::Neighbourhood;
+use crate::panel_limits::{BYTE_LEVELS, LANES};
 use crate::shard::Shard;
 
 /// Testing one entry of an item's column, or of a rater's history.
@@ -73,7 +73,7 @@ pub fn sparse(shard: &Shard, columns: Extent, histories: Extent) -> f64 {
 
 /// Streaming a target through one panel. Infinite where panels are impossible.
 pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
-    if !Packed::fits(shard) {
+    if !shard.fits_panels() {
         return f64::INFINITY;
     }
     let row = ROW[usize::from(shard.levels() > BYTE_LEVELS)];

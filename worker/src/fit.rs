@@ -7,12 +7,13 @@ use crate::kernels::Kernels;
 use crate::shard::Shard;
 use crate::simd::Backend;
 
-/// Six coefficients gain nothing from more examples than this.
+/// The largest sample of users to fit on. Six coefficients gain nothing from a larger one.
 const MOST_EXAMPLES: usize = 10_000;
+/// The number of users that a thread weighs at a time.
 const BLOCK: usize = 625;
 
-/// Sets the coefficients of a trial that has the drift predictor. They depend on its training
-/// ratings alone.
+/// Fits the coefficients of the trial's drift predictor, if it has one, on the training ratings of
+/// an evenly spaced sample of users.
 pub fn fit_drift(trial: &mut Trial, backend: Backend, monitor: &Monitor) -> Result<()> {
     let Some(inner) = trial.for_fit()? else { return Ok(()) };
     let users = inner.each(|user, split| {

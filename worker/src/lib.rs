@@ -2,31 +2,33 @@
 //! each target's neighbours. The tasks come from a coordinator in this process, or over gRPC.
 
 mod cost;
-mod crew;
 mod dense;
 mod fit;
 mod kernels;
-mod limbs;
 mod lists;
 mod neighbourhood;
+mod panel_limits;
 mod passes;
+mod pool;
 mod process;
-mod raters;
 mod remote;
+mod runner;
 mod shard;
 mod sharing;
 mod shortlist;
 mod simd;
 mod similarity;
-mod slots;
 mod sparse;
+mod split_tallies;
 #[cfg(test)]
 mod tests;
+mod weighted_neighbour;
 
-pub use crew::{TaskSource, WorkerPool, WorkerResources};
-pub use dense::WORD_LEVELS as MOST_DENSE_LEVELS;
 pub use fit::fit_drift;
-pub use lists::{Contribution, NeighbourSet, WeightedNeighbour};
+pub use lists::{Contribution, NeighbourSet};
+pub use panel_limits::WORD_LEVELS as MOST_DENSE_LEVELS;
+pub use pool::{TaskSource, WorkerPool, WorkerResources};
 pub use process::{cpu_seconds, host_name, process_name};
 pub use remote::work_remotely;
 pub use simd::Backend;
+pub use weighted_neighbour::WeightedNeighbour;

@@ -2,9 +2,9 @@
 
 use raisweep_common::{Case, Evidence, Neighbour, Span, Tally};
 
-use crate::lists::WeightedNeighbour;
 use crate::shard::{Ratings, Shard};
 use crate::shortlist::Shortlist;
+use crate::weighted_neighbour::WeightedNeighbour;
 
 /// Which candidates a pass weighs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Neighbourhood<'a> {
     /// For other `k`.
     pub shortlist: Option<Shortlist>,
     /// For lists: all neighbours.
-    pub voices: Option<Vec<WeightedNeighbour>>,
+    pub all_neighbours: Option<Vec<WeightedNeighbour>>,
     pub evidence: Evidence,
 }
 
@@ -35,18 +35,18 @@ impl<'a> Neighbourhood<'a> {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),
             shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
-            voices: None,
+            all_neighbours: None,
             evidence: Evidence::default(),
         }
     }
 
-    pub fn for_lists(case: Case<'a>, mut voices: Vec<WeightedNeighbour>) -> Self {
-        voices.clear();
+    pub fn for_lists(case: Case<'a>, mut all_neighbours: Vec<WeightedNeighbour>) -> Self {
+        all_neighbours.clear();
         Self {
             case,
             totals: None,
             shortlist: None,
-            voices: Some(voices),
+            all_neighbours: Some(all_neighbours),
             evidence: Evidence::default(),
         }
     }

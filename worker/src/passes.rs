@@ -3,10 +3,10 @@
 use raisweep_common::{Monitor, Result};
 
 use crate::cost::{self, Extent};
-use crate::dense::{LANES, Lane};
 use crate::kernels::Kernels;
 use crate::neighbourhood::{Neighbourhood, Pass};
-use crate::shard::Shard;
+use crate::panel_limits::LANES;
+use crate::shard::{Lane, Shard};
 use crate::sharing::{Group, Sharing};
 
 /// The dense search for non-raters stops this many times, to drop the targets that are settled.
@@ -67,7 +67,7 @@ impl Kernels {
         let mut is_shared = vec![false; shard.candidates.cuts.len()];
         for group in groups {
             own.clear();
-            Lane::of_raters(shard, group[0].case.item, |lane| {
+            Lane::of_raters(&shard.candidates, &shard.raters, group[0].case.item, |lane| {
                 if lane.length < shortest {
                     own.push(lane);
                 } else if !std::mem::replace(&mut is_shared[lane.place as usize], true) {

@@ -4,8 +4,8 @@
 //! all users through it, than to fill it for each item's group.
 
 use crate::cost::{self, Extent};
-use crate::dense::LANES;
 use crate::neighbourhood::Neighbourhood;
+use crate::panel_limits::LANES;
 use crate::shard::Shard;
 
 /// Cases with one hidden item.

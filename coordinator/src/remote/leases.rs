@@ -31,16 +31,16 @@ pub async fn watch(coordinator: &Coordinator, options: &Listen) -> Result<()> {
 
 /// Returns the number of workers left.
 fn drop_silent(coordinator: &Coordinator, lease: Duration) -> Result<usize> {
-    let (mut board, seconds) = (coordinator.board(), lease.as_secs_f64());
-    for worker in board.silent(lease, Instant::now()) {
-        let name = board.members[worker].record.name.clone();
+    let (mut queue, seconds) = (coordinator.queue(), lease.as_secs_f64());
+    for worker in queue.silent(lease, Instant::now()) {
+        let name = queue.members[worker].record.name.clone();
         coordinator.monitor.note(format!("Worker {name} is lost: it was silent for {seconds}s"));
-        board.lose(worker).map_err(|(task, losses)| {
+        queue.lose(worker).map_err(|(task, losses)| {
             Error::Cluster(format!(
                 "{losses} workers were lost while they ran task {task}, the last {name}; \
                  if they ran out of memory, raise --shards"
             ))
         })?;
     }
-    Ok(board.present())
+    Ok(queue.present())
 }

@@ -67,7 +67,7 @@ impl Listener {
         let closed = if coordinator.is_done() { self.close() } else { Ok(()) };
         // Every worker has a heartbeat open or about to be, which tells it how the sweep ended.
         let dismiss = async {
-            while ending(coordinator).is_some() && coordinator.board().present() > 0 {
+            while ending(coordinator).is_some() && coordinator.queue().present() > 0 {
                 tokio::time::sleep(Monitor::GLANCE).await;
             }
             drop(stop);

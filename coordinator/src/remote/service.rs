@@ -56,12 +56,12 @@ impl Service {
         worker: u32,
         update: impl FnOnce(&mut Record),
     ) -> Result<(usize, String), Status> {
-        let (mut board, worker) = (self.coordinator.board(), worker as usize);
+        let (mut queue, worker) = (self.coordinator.queue(), worker as usize);
         let member =
-            board.members.get_mut(worker).ok_or_else(|| Status::not_found("no such worker"))?;
+            queue.members.get_mut(worker).ok_or_else(|| Status::not_found("no such worker"))?;
         update(&mut member.record);
         let name = member.record.name.clone();
-        if board.hear(worker, Instant::now()) && self.coordinator.monitor.check().is_ok() {
+        if queue.hear(worker, Instant::now()) && self.coordinator.monitor.check().is_ok() {
             self.coordinator.monitor.note(format!("Worker {name} is back"));
         }
         Ok((worker, name))
@@ -116,7 +116,7 @@ impl Service {
     /// Counts a task's failure, and ends the sweep if another try is hopeless.
     fn fail(&self, worker: usize, name: &str, id: usize, Failure { cause, retryable }: Failure) {
         let what = format!("on worker {name}: {}", tame(&cause));
-        let counted = self.coordinator.board().fail(worker, id);
+        let counted = self.coordinator.queue().fail(worker, id);
         let problem = match counted {
             _ if !retryable => format!("task {id} failed {what}"),
             Err(times) => format!("task {id} failed {times} times, the last {what}"),
@@ -138,7 +138,7 @@ impl coordinator_server::Coordinator for Service {
             "Worker {} joined (threads: {threads}, back end: {})",
             record.name, record.backend
         ));
-        let worker = self.coordinator.board().join(record, Some(Instant::now())) as u32;
+        let worker = self.coordinator.queue().join(record, Some(Instant::now())) as u32;
         Ok(Job { worker, ..Job::clone(&self.job) }.into())
     }
 
@@ -146,7 +146,7 @@ impl coordinator_server::Coordinator for Service {
         let (worker, _) = self.hear_beat(Some(request.into_inner()), 0)?;
         let ending = self.hold(|| ending(&self.coordinator)).await;
         if ending.is_some() {
-            self.coordinator.board().leave(worker);
+            self.coordinator.queue().leave(worker);
         }
         Ok(Pulse { ending }.into())
     }
@@ -161,7 +161,7 @@ impl coordinator_server::Coordinator for Service {
         let coordinator = Arc::clone(&self.coordinator);
         tokio::task::spawn_blocking(move || {
             let send = |bytes: &[u8]| {
-                coordinator.board().members[worker].record.bytes_in += bytes.len() as u64;
+                coordinator.queue().members[worker].record.bytes_in += bytes.len() as u64;
                 pieces
                     .blocking_send(Ok(Piece { bytes: bytes.into() }))
                     .map_err(|_| Error::Interrupted)
@@ -187,11 +187,11 @@ impl coordinator_server::Coordinator for Service {
         let (worker, _) = self.hear(worker, |_| {})?;
         let next = || {
             coordinator.monitor.check().ok()?;
-            coordinator.board().next(worker, thread, Instant::now())
+            coordinator.queue().next(worker, thread, Instant::now())
         };
         let task = self.hold(next).await.map(|id| wire::Task::new(id, &coordinator.task(id)));
         let offer = Offer { task };
-        coordinator.board().members[worker].record.bytes_in += offer.encoded_len() as u64;
+        coordinator.queue().members[worker].record.bytes_in += offer.encoded_len() as u64;
         Ok(offer.into())
     }
 
@@ -217,7 +217,7 @@ impl coordinator_server::Coordinator for Service {
     async fn leave(&self, request: Request<Farewell>) -> Answer<Receipt> {
         let Farewell { from, cause } = request.into_inner();
         let (worker, name) = self.hear_beat(from, 0)?;
-        self.coordinator.board().leave(worker);
+        self.coordinator.queue().leave(worker);
         self.coordinator.monitor.note(format!("Worker {name} left: {}", tame(&cause)));
         Ok(Receipt {}.into())
     }

@@ -7,9 +7,9 @@
 use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
-use super::cell::{Cells, Step};
-use super::route::{EMPTY, Leg};
-use super::{BYTE_LEVELS, LANES};
+use super::cell::{Cells, Leg, Step};
+use super::route::EMPTY;
+use crate::panel_limits::{BYTE_LEVELS, LANES};
 use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
 

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use raisweep_common::Level;
 
-use super::LANES;
-use super::route::Leg;
+use crate::panel_limits::LANES;
 use crate::simd::Simd;
 use crate::similarity::Sums;
 
@@ -15,6 +14,12 @@ pub struct Line([u8; 64]);
 
 /// Two numbers that say how to go through the next few rows of a route.
 pub type Step = [u16; 2];
+
+/// A part of a route.
+pub struct Leg<'a> {
+    pub rows: &'a [u32],
+    pub steps: &'a [Step],
+}
 
 /// A width of cells, with its kernel.
 pub trait Cells {

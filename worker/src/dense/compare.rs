@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use raisweep_common::{Cut, Measure, Similarity};
 
-use super::LANES;
 use super::cell::Cells;
 use super::panel::Panel;
+use crate::panel_limits::LANES;
 use crate::similarity::{Sums, shrunk, weight};
 
 /// Unwanted lanes at a panel's ends are skipped this many at a time.
@@ -82,8 +82,10 @@ impl<C: Cells> Pairs<'_, C> {
             }
         } else {
             for (lane, theirs) in panel.lanes.iter().enumerate().take(LANES) {
-                let (sums, theirs) =
-                    (sums.map(|sums| sums[lane].into() as i64 as u64), theirs.cut(panel.shard));
+                let (sums, theirs) = (
+                    sums.map(|sums| sums[lane].into() as i64 as u64),
+                    theirs.cut(&panel.shard.candidates),
+                );
                 let (top, bottom_squared) =
                     sums.fraction(cut, theirs, panel.shard.levels(), panel.shard.plan.measure);
                 record(lane, top, bottom_squared);

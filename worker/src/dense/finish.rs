@@ -2,27 +2,27 @@
 
 use raisweep_common::{Cut, Neighbour, Rank, Span, Weight};
 
-use super::LANES;
 use super::cell::Cells;
 use super::compare::{Pairs, Similarities, batches};
 use super::panel::Panel;
-use crate::limbs::Limbs;
-use crate::lists::WeightedNeighbour;
 use crate::neighbourhood::{Neighbourhood, Pass, Totals};
+use crate::panel_limits::LANES;
 use crate::shortlist::Shortlist;
 use crate::simd::{Simd, bits};
 use crate::similarity::weight;
+use crate::split_tallies::SplitTallies;
+use crate::weighted_neighbour::WeightedNeighbour;
 
 /// The lanes of a panel that a pass is about, for one case.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Voters {
+pub struct EligibleLanes {
     /// Each lane's rating of the hidden item, or 0.
     levels: [u16; LANES],
     pub mask: u64,
 }
 
-impl Voters {
+impl EligibleLanes {
     #[inline(always)]
     pub fn new<C: Cells>(simd: impl Simd, panel: &Panel<C>, hidden_row: u32, pass: Pass) -> Self {
         let levels = C::in_lane_order(simd, &panel.rows()[hidden_row as usize]);
@@ -36,25 +36,25 @@ impl Voters {
 }
 
 /// One cut of a user against a panel, for one of their cases.
-pub struct Votes<'a, C: Cells> {
+pub struct PanelNeighbours<'a, C: Cells> {
     pub pairs: &'a Pairs<'a, C>,
     pub found: &'a Similarities,
-    pub voters: &'a Voters,
-    /// The voters that hold in some setting of `span`.
+    pub eligible: &'a EligibleLanes,
+    /// The eligible that hold in some setting of `span`.
     pub wanted: u64,
     /// The settings of the cut that matter.
     pub span: Span,
 }
 
-impl<C: Cells> Votes<'_, C> {
-    /// Adds the voters to the case's neighbours.
+impl<C: Cells> PanelNeighbours<'_, C> {
+    /// Adds the eligible to the case's neighbours.
     #[inline(always)]
     pub fn add_to(&self, target: &mut Neighbourhood) {
         if let Some(totals) = &mut target.totals {
             self.add_all(totals);
         }
-        if let Some(voices) = &mut target.voices {
-            self.list_all(voices);
+        if let Some(all_neighbours) = &mut target.all_neighbours {
+            self.list_all(all_neighbours);
         }
         let Some(shortlist) = &mut target.shortlist else { return };
         let Pairs { panel, cut, .. } = self.pairs;
@@ -75,7 +75,7 @@ impl<C: Cells> Votes<'_, C> {
 
     #[inline(always)]
     fn level(&self, lane: usize) -> u32 {
-        self.voters.levels[lane].into()
+        self.eligible.levels[lane].into()
     }
 
     #[inline(always)]
@@ -88,25 +88,25 @@ impl<C: Cells> Votes<'_, C> {
         let Pairs { panel, cut, .. } = self.pairs;
         for stretch in panel.stretches.iter().filter(|stretch| stretch.mask & self.wanted != 0) {
             let wanted = stretch.mask & self.wanted;
-            let mut limbs = Limbs::<1>::ZERO;
+            let mut sums = SplitTallies::<1>::ZERO;
             for lane in batches(wanted) {
                 let weight = self.found.weights[lane] & (wanted >> lane & 1).wrapping_neg();
-                limbs.add(0, weight, Cut::raise(panel.origins[lane], self.level(lane)));
+                sums.add(0, weight, Cut::raise(panel.origins[lane], self.level(lane)));
             }
             if let Some(span) = stretch.span.overlap(cut.span) {
-                totals.add(span, limbs.tally(0));
+                totals.add(span, sums.tally(0));
             }
         }
     }
 
     #[inline(always)]
-    fn list_all(&self, voices: &mut Vec<WeightedNeighbour>) {
+    fn list_all(&self, all_neighbours: &mut Vec<WeightedNeighbour>) {
         let (panel, weights) = (self.pairs.panel, &self.found.weights);
         let positive = (0..LANES).fold(0, |mask, lane| mask | u64::from(weights[lane] > 0) << lane);
-        voices.reserve(LANES);
+        all_neighbours.reserve(LANES);
         for lane in bits(self.wanted & positive) {
             let user = panel.shard.user(panel.lanes[lane].candidate);
-            voices.push(WeightedNeighbour::neighbour(
+            all_neighbours.push(WeightedNeighbour::new(
                 user,
                 Weight(weights[lane] as i32),
                 self.overlap(lane),

@@ -5,34 +5,24 @@ mod bytes;
 mod cell;
 mod compare;
 mod finish;
-mod lane;
-mod packed;
 mod panel;
 mod route;
 mod words;
 
-pub use lane::Lane;
-pub use packed::Packed;
-use raisweep_common::{Level, Monitor, Result, Span};
+use raisweep_common::{Monitor, Result, Span};
 
 use self::bytes::Bytes;
 use self::cell::{Cells, Line};
 use self::compare::{Pairs, Similarities};
-use self::finish::{Voters, Votes};
+use self::finish::{EligibleLanes, PanelNeighbours};
 use self::panel::Panel;
 use self::route::Routes;
 use self::words::Words;
 use crate::neighbourhood::{Neighbourhood, Pass};
-use crate::shard::Shard;
+use crate::panel_limits::{BYTE_LEVELS, LANES};
+use crate::shard::{Lane, Shard};
 use crate::simd::{Backend, Kernel, Simd};
 use crate::similarity::Sums;
-
-/// The cuts in a panel.
-pub const LANES: usize = 64;
-/// The most levels for a panel of bytes.
-pub const BYTE_LEVELS: Level = 15;
-/// The most levels for a panel of words, and so for this regime.
-pub const WORD_LEVELS: Level = i16::MAX as Level;
 
 /// The regime's buffers.
 pub struct Dense {
@@ -86,7 +76,7 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
         let (Job { buffers, shard, lanes, targets, pass, monitor }, cells) = self;
         let Dense { routes, table, .. } = buffers;
         routes.plan(shard, targets, &cells);
-        let mut voters = Vec::new();
+        let mut eligible = Vec::new();
         for lanes in lanes.chunks(LANES) {
             monitor.check()?;
 
@@ -94,7 +84,7 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
                 #[inline(always)]
                 || {
                     let mut panel = Panel::<C>::fill(table, shard, lanes, routes);
-                    stream_all(simd, &cells, &panel, routes, targets, pass, &mut voters);
+                    stream_all(simd, &cells, &panel, routes, targets, pass, &mut eligible);
                     panel.clear();
                 },
             );
@@ -111,7 +101,7 @@ fn stream_all<S: Simd, C: Cells>(
     routes: &Routes,
     targets: &mut [&mut Neighbourhood],
     pass: Pass,
-    voters: &mut Vec<Voters>,
+    eligible: &mut Vec<EligibleLanes>,
 ) {
     let (mut found, mut hidden) = (Similarities::ZERO, routes.hidden());
     for (user, cases) in targets.chunk_by_mut(Neighbourhood::have_one_user).enumerate() {
@@ -119,18 +109,18 @@ fn stream_all<S: Simd, C: Cells>(
         (rows, hidden) = hidden.split_at(cases.len());
         let open = cases.iter().filter_map(|target| target.open_span(pass)).reduce(Span::hull);
         let Some(open) = open.and_then(|open| open.overlap(panel.span)) else { continue };
-        voters.clear();
+        eligible.clear();
         for &row in rows {
-            voters.push(Voters::new(simd, panel, row, pass));
+            eligible.push(EligibleLanes::new(simd, panel, row, pass));
         }
-        let any_voters = voters.iter().fold(0, |mask, of_case| mask | of_case.mask);
-        let needs_weights = cases[0].totals.is_some() || cases[0].voices.is_some();
+        let any_eligible = eligible.iter().fold(0, |mask, of_case| mask | of_case.mask);
+        let needs_weights = cases[0].totals.is_some() || cases[0].all_neighbours.is_some();
 
         let mut sums = Sums::all([C::Sum::default(); LANES]);
         let mut route = routes.of(user);
         for (at, cut) in cases[0].case.cuts.iter().enumerate() {
             let Some(span) = cut.span.overlap(open) else { continue };
-            let wanted @ 1.. = any_voters & panel.lanes_over(span) else { continue };
+            let wanted @ 1.. = any_eligible & panel.lanes_over(span) else { continue };
             cells.stream(simd, panel.rows(), route.advance_through(at), &mut sums);
             let pairs = &Pairs { panel, sums: &sums, cut };
             if needs_weights {
@@ -138,9 +128,9 @@ fn stream_all<S: Simd, C: Cells>(
             } else {
                 pairs.compare::<false>(wanted, &mut found);
             }
-            for (target, voters) in cases.iter_mut().zip(&*voters) {
-                if let wanted @ 1.. = wanted & voters.mask {
-                    Votes { pairs, found: &found, voters, wanted, span }.add_to(target);
+            for (target, eligible) in cases.iter_mut().zip(&*eligible) {
+                if let wanted @ 1.. = wanted & eligible.mask {
+                    PanelNeighbours { pairs, found: &found, eligible, wanted, span }.add_to(target);
                 }
             }
         }

@@ -5,8 +5,8 @@ use raisweep_common::{Level, Span};
 
 use super::cell::{Cells, Line};
 use super::route::Routes;
-use super::{LANES, Lane};
-use crate::shard::Shard;
+use crate::panel_limits::LANES;
+use crate::shard::{Lane, Shard};
 use crate::simd::{prefetch, prefetch_at};
 use crate::similarity::longest_exact;
 
@@ -69,7 +69,7 @@ impl<'p, C: Cells> Panel<'p, C> {
         };
         lanes.iter().for_each(|lane| prefetch_at(&shard.candidates.cuts, lane.place as usize));
         panel.write(C::cell);
-        for (at, cut) in lanes.iter().map(|lane| lane.cut(shard)).enumerate() {
+        for (at, cut) in lanes.iter().map(|lane| lane.cut(&shard.candidates)).enumerate() {
             (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);
             panel.norms[at] = cut.norm;
             panel.origins[at] = shard.deviation(lanes[at].candidate, cut, 0);

@@ -1,9 +1,9 @@
 //! Which row each item has in a job's panels, and each user's way through those rows.
 
-use super::cell::{Cells, Step};
-use super::{LANES, Packed};
+use super::cell::{Cells, Leg, Step};
 use crate::neighbourhood::Neighbourhood;
-use crate::shard::Shard;
+use crate::panel_limits::LANES;
+use crate::shard::{Packed, Shard};
 
 /// The row that takes the ratings of all items that no target needs. It is never read.
 const WASTE: u32 = 0;
@@ -32,7 +32,7 @@ impl Routes {
         let slots = &shard.packed().slots;
         self.slots.drain(..).for_each(|slot| self.offsets[slot as usize] = WASTE);
         self.hidden.clear();
-        self.offsets.resize(1 << Packed::item_bits(shard), WASTE);
+        self.offsets.resize(1 << Packed::item_bits(shard.store.summary()), WASTE);
         self.rows.clear();
         self.steps.clear();
         self.starts.clear();
@@ -87,12 +87,6 @@ impl Routes {
         let stops = &self.stops[self.starts[user]..];
         Route { routes: self, stops, at: stops[0] }
     }
-}
-
-/// A part of a route.
-pub struct Leg<'a> {
-    pub rows: &'a [u32],
-    pub steps: &'a [Step],
 }
 
 /// How far one user has been streamed.

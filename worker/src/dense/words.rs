@@ -3,9 +3,9 @@
 use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
-use super::LANES;
-use super::cell::{Cells, Step};
-use super::route::{EMPTY, Leg};
+use super::cell::{Cells, Leg, Step};
+use super::route::EMPTY;
+use crate::panel_limits::LANES;
 use crate::simd::Simd;
 use crate::similarity::Sums;
 

@@ -1,32 +1,27 @@
 //! Each target's highest predictions, over all items. The histories are already pruned, so there is
 //! just one setting.
 
-mod circle;
-mod rarity;
-mod tallies;
-mod together;
+mod by_history;
+mod by_item;
+mod neighbour_set;
 
 use std::cmp::Reverse;
 
-use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{
-    Category, Listing, Monitor, Predictor, Recommendation, Result, Tally, Target,
-};
+use raisweep_common::store::UserId;
+use raisweep_common::{Category, Listing, Monitor, Predictor, Recommendation, Result, Target};
 
-pub use self::circle::{Contribution, NeighbourSet, WeightedNeighbour};
-pub use self::rarity::ByRarity;
-use self::tallies::Tallies;
-use self::together::Together;
+use self::by_history::TalliesByHistory;
+use self::by_item::TalliesByItem;
+use self::neighbour_set::ItemTally;
+pub use self::neighbour_set::{Contribution, NeighbourSet};
 use crate::kernels::Kernels;
 use crate::shard::Shard;
 
-/// So many targets share the filling of panels. Each holds a list of all its neighbours meanwhile.
+/// The number of targets that share one filling of the panels. All their neighbours are in memory
+/// at once.
 const BATCH: usize = 64;
 
-/// An item, with the sums behind its prediction.
-type Predicted = (ItemId, Tally);
-
-/// The lists of these targets, by user, category and rank.
+/// Returns the targets' recommendations, sorted by user, category and rank.
 pub fn recommend(
     kernels: &mut Kernels,
     shard: &Shard,
@@ -34,28 +29,28 @@ pub fn recommend(
     targets: &[Target],
     monitor: &Monitor,
 ) -> Result<Vec<Recommendation>> {
-    let mut tallies = None;
-    let mut together =
-        Together::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
+    let mut by_history = None;
+    let mut by_item =
+        TalliesByItem::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
     let (mut lists, mut spare) = (Vec::new(), Vec::new());
     for targets in targets.chunks(BATCH) {
-        let mut circles = NeighbourSet::all(kernels, shard, targets, &mut spare, monitor)?;
-        for circles in circles.chunks_mut(together::USERS) {
+        let mut sets = NeighbourSet::all(kernels, shard, targets, &mut spare, monitor)?;
+        for sets in sets.chunks_mut(by_item::USERS) {
             monitor.check()?;
-            if together.suits(circles) {
-                for (circle, predicted) in circles.iter().zip(together.of(circles)?) {
-                    add_lists(shard, listing, circle, predicted, &mut lists)?;
+            if by_item.is_faster_for(sets) {
+                for (set, predicted) in sets.iter().zip(by_item.of(sets)?) {
+                    add_lists(shard, listing, set, predicted, &mut lists)?;
                 }
                 continue;
             }
-            let tallies =
-                tallies.get_or_insert_with(|| Tallies::new(shard, listing.min_neighbours));
-            for circle in circles {
-                let predicted = tallies.of(circle)?;
-                add_lists(shard, listing, circle, predicted, &mut lists)?;
+            let by_history = by_history
+                .get_or_insert_with(|| TalliesByHistory::new(shard, listing.min_neighbours));
+            for set in sets {
+                let predicted = by_history.of(set)?;
+                add_lists(shard, listing, set, predicted, &mut lists)?;
             }
         }
-        spare.extend(circles.into_iter().map(|circle| circle.voices));
+        spare.extend(sets.into_iter().map(|set| set.neighbours));
     }
     Ok(lists)
 }
@@ -65,12 +60,12 @@ fn add_lists(
     shard: &Shard,
     listing: Listing,
     &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
-    predicted: Vec<Predicted>,
+    predicted: Vec<ItemTally>,
     lists: &mut Vec<Recommendation>,
 ) -> Result<()> {
     let training = shard.trial.split(user)?.unwrap_or_default().training;
     let predictor = shard.trial.predictor(user, training, cut);
-    let mut add = |category, mut items: Vec<Predicted>| {
+    let mut add = |category, mut items: Vec<ItemTally>| {
         keep_best(&mut items, &predictor, listing.top.get() as usize);
         lists.extend(items.iter().map(|&(item, tally)| Recommendation {
             user,
@@ -90,11 +85,12 @@ fn add_lists(
     Ok(())
 }
 
+/// Splits the predicted items into a list for each category that interests the user.
 fn by_interest(
     shard: &Shard,
     user: UserId,
-    predicted: &[Predicted],
-) -> Result<Vec<(Category, Vec<Predicted>)>> {
+    predicted: &[ItemTally],
+) -> Result<Vec<(Category, Vec<ItemTally>)>> {
     let mut lists: Vec<_> =
         shard.trial.interests(user)?.into_iter().map(|one| (one, Vec::new())).collect();
     for &(item, tally) in predicted {
@@ -107,9 +103,10 @@ fn by_interest(
     Ok(lists)
 }
 
-/// By the prediction before clipping, then by more neighbours, then in id order.
-fn keep_best(items: &mut Vec<Predicted>, predictor: &Predictor, top: usize) {
-    // Floats first, to spare most items the slow division.
+/// Keeps the best `top` items, sorted by the prediction before clipping, then by more neighbours,
+/// then by id.
+fn keep_best(items: &mut Vec<ItemTally>, predictor: &Predictor, top: usize) {
+    // A first pass in floating point spares most items the slow exact division.
     if items.len() > top {
         let rough = Vec::from_iter(items.iter().map(|(item, tally)| predictor.level(*item, tally)));
         let least = *rough.clone().select_nth_unstable_by(top - 1, |a, b| b.total_cmp(a)).1;
@@ -117,7 +114,7 @@ fn keep_best(items: &mut Vec<Predicted>, predictor: &Predictor, top: usize) {
         items.retain(|_| rough.next() >= Some(least - 1e-6));
     }
     items.sort_by_cached_key(|(item, tally)| {
-        (Reverse((predictor.merit(*item, tally), tally.neighbours)), *item)
+        (Reverse((predictor.ranking_score(*item, tally), tally.neighbours)), *item)
     });
     items.truncate(top);
 }

@@ -78,7 +78,7 @@ impl Link {
     }
 
     /// Repeats a call until it succeeds, or the monitor stops it.
-    pub fn insist<T>(
+    pub fn call_until_ok<T>(
         &self,
         monitor: &Monitor,
         mut call: impl AsyncFnMut(Client) -> Result<T, Status>,

@@ -3,8 +3,8 @@
 
 mod cache;
 mod cache_entry;
+mod join;
 mod link;
-mod lobby;
 mod session;
 
 use std::path::Path;
@@ -13,7 +13,7 @@ use std::time::Duration;
 use raisweep_common::{Error, Monitor, Result};
 
 use self::cache::Cache;
-use self::lobby::Lobby;
+use self::join::Joiner;
 use self::session::{End, Session};
 use crate::WorkerResources;
 
@@ -25,29 +25,29 @@ pub fn work_remotely(
     join_file: &Path,
     cache: Option<&Path>,
     wait: Duration,
-    means: WorkerResources,
+    resources: WorkerResources,
     monitor: &Monitor,
 ) -> Result<()> {
     // Tasks run on other threads, so heartbeats never wait behind them.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime = runtime.map_err(Error::no_threads)?;
-    let lobby = Lobby { join_file, wait, runtime: runtime.handle(), has_joined: false };
-    let result = work_until_done(lobby, Cache::new(cache), means, monitor);
+    let joiner = Joiner { join_file, wait, runtime: runtime.handle(), has_joined: false };
+    let result = work_until_done(joiner, Cache::new(cache), resources, monitor);
     // A look-up of the coordinator's name may still be under way.
     runtime.shutdown_background();
     result
 }
 
 fn work_until_done(
-    mut lobby: Lobby,
+    mut joiner: Joiner,
     mut cache: Cache,
-    means: WorkerResources,
+    resources: WorkerResources,
     monitor: &Monitor,
 ) -> Result<()> {
-    while let Some((link, job)) = lobby.join(means, monitor)? {
-        let session = Session::new(link, job.worker, &lobby, monitor);
-        if session.run(job, &mut cache, means)? == End::Done {
+    while let Some((link, job)) = joiner.join(resources, monitor)? {
+        let session = Session::new(link, job.worker, &joiner, monitor);
+        if session.run(job, &mut cache, resources)? == End::Done {
             break;
         }
     }

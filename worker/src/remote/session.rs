@@ -1,4 +1,4 @@
-//! A worker's time with one coordinator.
+//! A worker's session with one coordinator: the heartbeat, fetching data, and running tasks.
 //!
 //! Only the heartbeat decides whether the coordinator is still there. All other calls are repeated
 //! until they succeed, or the heartbeat stops them.
@@ -15,8 +15,8 @@ use raisweep_proto::wire::{
 use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 
 use super::cache::Cache;
+use super::join::{Joiner, gave_up};
 use super::link::{Client, Link, PATIENCE, RETRY, within};
-use super::lobby::{Lobby, gave_up};
 use crate::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 /// Why a session ended without an error.
@@ -29,33 +29,33 @@ pub enum End {
 
 pub struct Session<'a> {
     link: Link,
-    /// Our number with this coordinator.
+    /// The number that the coordinator gave this worker.
     worker: u32,
-    lobby: &'a Lobby<'a>,
-    /// Stops when the heartbeat or the work does.
+    joiner: &'a Joiner<'a>,
+    /// Stopped as soon as either the heartbeat or the work ends, so that the other ends too.
     monitor: Monitor,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(link: Link, worker: u32, lobby: &'a Lobby, monitor: &Monitor) -> Self {
+    pub fn new(link: Link, worker: u32, joiner: &'a Joiner, monitor: &Monitor) -> Self {
         monitor.note(format!("Joined the sweep at {}", link.ticket.address));
-        Self { link, worker, lobby, monitor: monitor.child() }
+        Self { link, worker, joiner, monitor: monitor.child() }
     }
 
-    pub fn run(&self, job: Job, cache: &mut Cache, means: WorkerResources) -> Result<End> {
+    pub fn run(&self, job: Job, cache: &mut Cache, resources: WorkerResources) -> Result<End> {
         let (worked, heard) = std::thread::scope(|scope| {
             let heart = scope.spawn(|| {
                 let heard = self.beat_until_end();
                 self.monitor.stop();
                 heard
             });
-            let worked = self.work(job, cache, means);
+            let worked = self.work(job, cache, resources);
             self.monitor.stop();
             (worked, heart.join().expect("the heartbeat doesn't panic"))
         });
         let (Err(Error::Interrupted), Err(error)) = (&heard, worked) else { return heard };
 
-        // Without this, our tasks would only go to others when the lease runs out.
+        // Unless the worker says that it leaves, its tasks are only reassigned when its lease runs out.
         let farewell = Farewell { from: Some(self.beat()), cause: error.to_string() };
         let leave =
             async |mut client: Client| within(Duration::from_secs(1), client.leave(farewell)).await;
@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
     }
 
     fn beat_until_end(&self) -> Result<End> {
-        let Self { link, lobby, monitor, .. } = self;
+        let Self { link, joiner, monitor, .. } = self;
         let mut lost_since: Option<Instant> = None;
         loop {
             let beat =
@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
                 }
                 Err(status) => status,
             };
-            match JoinFile::read(lobby.join_file)? {
+            match JoinFile::read(joiner.join_file)? {
                 Some(JoinFile::Finished) => return Ok(End::Done),
                 Some(JoinFile::Running(ticket)) if ticket != link.ticket => {
                     return Ok(End::JoinAgain);
@@ -105,32 +105,32 @@ impl<'a> Session<'a> {
                 monitor.note(format!("Waiting: {cause}"));
                 Instant::now()
             });
-            if since.elapsed() >= lobby.wait {
+            if since.elapsed() >= joiner.wait {
                 return Err(gave_up(since, &cause));
             }
             monitor.sleep(RETRY)?;
         }
     }
 
-    fn work(&self, job: Job, cache: &mut Cache, means: WorkerResources) -> Result<()> {
+    fn work(&self, job: Job, cache: &mut Cache, resources: WorkerResources) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
         cache.keep_only(&job.trials);
         let trials = (0..).zip(&job.trials);
-        let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, means));
+        let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, resources));
         let trials = trials.collect::<Result<Vec<_>>>()?;
         let tasks = Tasks { session: self, trials: &trials };
-        WorkerPool::new(&Vec::from_iter(&trials), means).run(&tasks, &self.monitor)
+        WorkerPool::new(&Vec::from_iter(&trials), resources).run(&tasks, &self.monitor)
     }
 
-    /// Gets the data of the trial at this place in the job, and works it out as the coordinator
-    /// did.
+    /// Gets the data of the job's trial number `place`, and builds the same [`Trial`] as the
+    /// coordinator has.
     fn open(
         &self,
         place: u32,
         sent: &wire::Trial,
         plan: &Plan,
         cache: &mut Cache,
-        means: WorkerResources,
+        resources: WorkerResources,
     ) -> Result<Trial> {
         let store = cache.open(sent, &self.monitor, |start| self.fetch(place, start))?;
         let goal = sent.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
@@ -139,16 +139,16 @@ impl<'a> Session<'a> {
             false => SideData::default(),
         };
         let mut trial =
-            means.pool.install(|| Trial::new(store.into(), side_data.into(), plan, goal))?;
+            resources.pool.install(|| Trial::new(store.into(), side_data.into(), plan, goal))?;
         if let Some(drift) = &mut trial.drift {
             drift.coefficients = sent.checked_coefficients().map_err(from_coordinator)?;
         }
         Ok(trial)
     }
 
-    /// Streams a trial's store into a file, anew from `start` for each try.
+    /// Downloads a trial's store. Each attempt calls `start` for an empty file.
     fn fetch(&self, trial: u32, start: &dyn Fn() -> Result<WholeFile>) -> Result<WholeFile> {
-        self.link.insist(&self.monitor, async |mut client| {
+        self.link.call_until_ok(&self.monitor, async |mut client| {
             let want = Want { worker: self.worker, trial, side_data: false };
             let mut pieces = client.fetch(want).await?.into_inner();
             let mut file = start();
@@ -162,7 +162,7 @@ impl<'a> Session<'a> {
     }
 
     fn fetch_side_data(&self, trial: u32, summary: &Summary) -> Result<SideData> {
-        let bytes = self.link.insist(&self.monitor, async |mut client| {
+        let bytes = self.link.call_until_ok(&self.monitor, async |mut client| {
             let want = Want { worker: self.worker, trial, side_data: true };
             let (mut pieces, mut bytes) = (client.fetch(want).await?.into_inner(), Vec::new());
             while let Some(piece) = pieces.message().await? {
@@ -191,7 +191,7 @@ impl TaskSource for Tasks<'_> {
             within(2 * PATIENCE, client.next(Ask { worker: *worker, thread })).await
         };
         loop {
-            if let Some(task @ wire::Task { id, .. }) = link.insist(monitor, ask)?.task {
+            if let Some(task @ wire::Task { id, .. }) = link.call_until_ok(monitor, ask)?.task {
                 let task = task.checked(self.trials).map_err(from_coordinator)?;
                 return Ok(Some((id as usize, task)));
             }
@@ -216,7 +216,7 @@ impl TaskSource for Tasks<'_> {
             let cause = format!("its result is over {} MiB; lower --k", MOST_RESULT_BYTES >> 20);
             bytes = encode(failure(cause, false));
         }
-        link.insist(monitor, async |mut client| {
+        link.call_until_ok(monitor, async |mut client| {
             let pieces: Vec<_> =
                 bytes.chunks(PIECE_BYTES).map(|piece| Piece { bytes: piece.into() }).collect();
             client.submit(tokio_stream::iter(pieces)).await

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::{Parabola, Simd};
+use super::operations::{Parabola, Simd};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Portable;

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Parabola, Simd};
+use super::operations::{Parabola, Simd};
 
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

@@ -2,11 +2,11 @@
 
 use raisweep_common::{Cut, Level, Neighbour, Rank, Span, Weight};
 
-use crate::lists::WeightedNeighbour;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 use crate::simd::prefetch;
 use crate::similarity::Sums;
+use crate::weighted_neighbour::WeightedNeighbour;
 
 /// Cuts are asked for so many hits before they are read.
 const AHEAD: usize = 16;
@@ -74,8 +74,8 @@ pub fn weigh(
             if weight.0 <= 0 || overlap < shard.plan.min_overlap.get() {
                 return;
             }
-            if let Some(voices) = &mut target.voices {
-                voices.push(WeightedNeighbour::neighbour(shard.user(candidate), weight, overlap));
+            if let Some(all_neighbours) = &mut target.all_neighbours {
+                all_neighbours.push(WeightedNeighbour::new(shard.user(candidate), weight, overlap));
             } else {
                 target.add(Neighbour {
                     rank: Rank::new(weight, overlap, shard.user(candidate)),

@@ -16,7 +16,7 @@ const STRAGGLING: u32 = 3;
 /// It never does before this.
 const SOONEST_SECOND_RUN: Duration = Duration::from_secs(1);
 
-/// What the board needs to know of a task.
+/// What the queue needs to know of a task.
 #[derive(Debug, Clone, Copy)]
 pub struct Place {
     /// Counts up along the tasks.
@@ -220,82 +220,82 @@ impl TaskQueue {
 mod tests {
     use super::*;
 
-    /// A board with two workers, 0 and 1, and a clock in seconds.
-    fn board(blocks: usize, shards: usize) -> (TaskQueue, impl Fn(u64) -> Instant) {
+    /// A queue with two workers, 0 and 1, and a clock in seconds.
+    fn queue(blocks: usize, shards: usize) -> (TaskQueue, impl Fn(u64) -> Instant) {
         let place = |task| Place { block: task / shards, shard: (0, task % shards) };
-        let (mut board, start) =
+        let (mut queue, start) =
             (TaskQueue::new((0..blocks * shards).map(place).collect()), Instant::now());
         for _ in 0..2 {
-            board.join(Record::default(), Some(start));
+            queue.join(Record::default(), Some(start));
         }
-        (board, move |seconds| start + Duration::from_secs(seconds))
+        (queue, move |seconds| start + Duration::from_secs(seconds))
     }
 
     #[test]
     fn a_lost_workers_task_goes_to_another_and_counts_once() {
-        let (mut board, at) = board(1, 1);
-        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (Some(0), None));
-        board.hear(1, at(20));
-        assert_eq!(board.silent(Duration::from_secs(30), at(31)), [0]);
-        board.lose(0).unwrap();
-        assert_eq!(board.next(1, 0, at(31)), Some(0));
-        assert!(board.hear(0, at(32)) && board.complete(0, 0, at(32)));
-        assert!(!board.complete(1, 0, at(33)) && !board.complete(0, 0, at(34)));
-        assert_eq!(board.next(1, 0, at(35)), None);
+        let (mut queue, at) = queue(1, 1);
+        assert_eq!((queue.next(0, 0, at(0)), queue.next(1, 0, at(0))), (Some(0), None));
+        queue.hear(1, at(20));
+        assert_eq!(queue.silent(Duration::from_secs(30), at(31)), [0]);
+        queue.lose(0).unwrap();
+        assert_eq!(queue.next(1, 0, at(31)), Some(0));
+        assert!(queue.hear(0, at(32)) && queue.complete(0, 0, at(32)));
+        assert!(!queue.complete(1, 0, at(33)) && !queue.complete(0, 0, at(34)));
+        assert_eq!(queue.next(1, 0, at(35)), None);
     }
 
     #[test]
     fn a_task_whose_offer_was_lost_is_offered_again() {
-        let (mut board, at) = board(2, 1);
+        let (mut queue, at) = queue(2, 1);
         assert_eq!(
-            [0, 0, 1].map(|thread| board.next(0, thread, at(0))),
+            [0, 0, 1].map(|thread| queue.next(0, thread, at(0))),
             [Some(0), Some(0), Some(1)]
         );
     }
 
     #[test]
     fn a_worker_that_has_left_gets_nothing() {
-        let (mut board, at) = board(1, 1);
-        assert_eq!((board.next(0, 0, at(0)), board.leave(0)), (Some(0), vec![0]));
-        assert_eq!((board.next(0, 1, at(0)), board.next(1, 0, at(0))), (None, Some(0)));
+        let (mut queue, at) = queue(1, 1);
+        assert_eq!((queue.next(0, 0, at(0)), queue.leave(0)), (Some(0), vec![0]));
+        assert_eq!((queue.next(0, 1, at(0)), queue.next(1, 0, at(0))), (None, Some(0)));
     }
 
     #[test]
     fn a_straggler_is_run_twice_and_no_more() {
-        let (mut board, at) = board(2, 1);
-        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (Some(0), Some(1)));
-        board.complete(1, 1, at(2));
-        assert_eq!((board.next(1, 0, at(5)), board.next(0, 1, at(7))), (None, None));
-        assert_eq!((board.next(1, 0, at(7)), board.next(1, 1, at(99))), (Some(0), None));
+        let (mut queue, at) = queue(2, 1);
+        assert_eq!((queue.next(0, 0, at(0)), queue.next(1, 0, at(0))), (Some(0), Some(1)));
+        queue.complete(1, 1, at(2));
+        assert_eq!((queue.next(1, 0, at(5)), queue.next(0, 1, at(7))), (None, None));
+        assert_eq!((queue.next(1, 0, at(7)), queue.next(1, 1, at(99))), (Some(0), None));
     }
 
     #[test]
     fn a_failing_task_tries_others_first_and_is_given_up_on() {
-        let (mut board, at) = board(1, 1);
-        board.next(0, 0, at(0));
-        assert_eq!((board.fail(0, 0), board.fail(0, 0)), (Ok(()), Ok(())));
-        assert_eq!((board.next(0, 0, at(0)), board.next(1, 0, at(0))), (None, Some(0)));
-        assert_eq!((board.fail(1, 0), board.next(0, 0, at(0))), (Ok(()), Some(0)));
-        assert_eq!(board.fail(0, 0), Err(3));
+        let (mut queue, at) = queue(1, 1);
+        queue.next(0, 0, at(0));
+        assert_eq!((queue.fail(0, 0), queue.fail(0, 0)), (Ok(()), Ok(())));
+        assert_eq!((queue.next(0, 0, at(0)), queue.next(1, 0, at(0))), (None, Some(0)));
+        assert_eq!((queue.fail(1, 0), queue.next(0, 0, at(0))), (Ok(()), Some(0)));
+        assert_eq!(queue.fail(0, 0), Err(3));
     }
 
     #[test]
     fn a_task_that_keeps_killing_workers_is_given_up_on() {
-        let (mut board, at) = board(1, 1);
+        let (mut queue, at) = queue(1, 1);
         let mut lose_one = || {
-            let worker = board.join(Record::default(), Some(at(0)));
-            board.next(worker, 0, at(0));
-            board.lose(worker).err()
+            let worker = queue.join(Record::default(), Some(at(0)));
+            queue.next(worker, 0, at(0));
+            queue.lose(worker).err()
         };
         assert_eq!((0..20).find_map(|_| lose_one()), Some((0, MOST_LOSSES)));
     }
 
     #[test]
     fn a_worker_stays_on_its_shard_for_a_window_of_blocks() {
-        let (mut board, at) = board(2 * WINDOW, 3);
+        let (mut queue, at) = queue(2 * WINDOW, 3);
         let mut shards = Vec::new();
-        while let Some(task) = board.next(0, 0, at(0)) {
-            assert!(board.complete(0, task, at(0)));
+        while let Some(task) = queue.next(0, 0, at(0)) {
+            assert!(queue.complete(0, task, at(0)));
             shards.push(task % 3);
         }
         assert_eq!(shards.len(), 6 * WINDOW);

@@ -9,7 +9,7 @@ use raisweep_common::Level;
 use raisweep_common::store::{ItemId, Summary};
 use rayon::prelude::*;
 
-use crate::shard::Candidates;
+use super::candidates::Candidates;
 use crate::simd::prefetch_at;
 
 /// Each thread that builds the index needs a cursor per item; more would only wait for memory.

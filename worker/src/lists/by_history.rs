@@ -7,12 +7,10 @@ use std::num::NonZeroU32;
 use raisweep_common::store::ItemId;
 use raisweep_common::{Cut, Level, Result, Tally};
 
-use super::circle::speaks_for;
-use super::rarity::ByRarity;
-use super::{NeighbourSet, Predicted, WeightedNeighbour};
-use crate::dense::Packed;
-use crate::shard::Shard;
+use super::neighbour_set::{ItemTally, NeighbourSet, counts_for};
+use crate::shard::{ByRarity, Shard};
 use crate::simd::prefetch_at;
+use crate::weighted_neighbour::WeightedNeighbour;
 
 /// An entry of the index costs as much as so many ratings of a history.
 const INDEX_COST: usize = 8;
@@ -22,7 +20,7 @@ const AHEAD: usize = 8;
 const NOWHERE: u32 = u32::MAX;
 
 /// Items go by their slot, which without `by_rarity` is their id. All is as it was between users.
-pub struct Tallies<'s> {
+pub struct TalliesByHistory<'s> {
     shard: &'s Shard<'s>,
     by_rarity: Option<&'s ByRarity>,
     k: i64,
@@ -32,19 +30,19 @@ pub struct Tallies<'s> {
     by_slot: Vec<Tally>,
     /// The slots that have a neighbour.
     touched: Vec<u32>,
-    /// Each candidate's place among the voices.
+    /// Each candidate's place among the neighbours.
     places: Vec<u32>,
     /// Some raters of one item: each a place, above a level.
     found: Vec<u64>,
 }
 
-impl<'s> Tallies<'s> {
+impl<'s> TalliesByHistory<'s> {
     pub fn new(shard: &'s Shard, least: NonZeroU32) -> Self {
         let (items, k) = (shard.store.summary().items as usize, shard.plan.ranking_length());
         let least = least.get().into();
         let mut tallies = Self {
             shard,
-            by_rarity: (shard.is_indexed() && Packed::fits(shard)).then(|| shard.by_rarity(least)),
+            by_rarity: (shard.is_indexed() && shard.fits_panels()).then(|| shard.by_rarity(least)),
             k: k.unwrap_or(u32::MAX).into(),
             least,
             by_slot: vec![Tally::default(); items],
@@ -63,18 +61,18 @@ impl<'s> Tallies<'s> {
     }
 
     /// The items that have enough neighbours, but for those that the user ever rated.
-    pub fn of(&mut self, circle: &mut NeighbourSet) -> Result<Vec<Predicted>> {
-        let (rated, k) = (self.shard.store.history(circle.user)?.items, self.k);
+    pub fn of(&mut self, set: &mut NeighbourSet) -> Result<Vec<ItemTally>> {
+        let (rated, k) = (self.shard.store.history(set.user)?.items, self.k);
         let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
         let before = Vec::from_iter(rated.iter().map(close));
 
-        circle.voices.retain(|voice| voice.weight() != 0);
-        if circle.voices.len() as i64 > k {
-            WeightedNeighbour::sort_neighbours(&mut circle.voices);
+        set.neighbours.retain(|neighbour| neighbour.weight() != 0);
+        if set.neighbours.len() as i64 > k {
+            WeightedNeighbour::sort_neighbours(&mut set.neighbours);
         }
         match self.by_rarity {
-            Some(by_rarity) => self.add_rare_first(by_rarity, &circle.voices),
-            None => self.add_whole_histories(circle),
+            Some(by_rarity) => self.add_rare_first(by_rarity, &set.neighbours),
+            None => self.add_whole_histories(set),
         }
 
         rated
@@ -91,16 +89,17 @@ impl<'s> Tallies<'s> {
         Ok(touched.drain(..).filter_map(take).collect())
     }
 
-    /// Adds some ratings of a voice, and returns how many were of items that were full. That takes no
+    /// Adds some ratings of a neighbour, and returns how many were of items that were full. That takes no
     /// branch, since it could not be foreseen.
     #[inline(always)]
     fn add(
         &mut self,
-        voice: &WeightedNeighbour,
+        neighbour: &WeightedNeighbour,
         origin: i64,
         ratings: impl Iterator<Item = (u32, Level)>,
     ) -> usize {
-        let (by_slot, k, weight, mut wasted) = (&mut self.by_slot[..], self.k, voice.weight(), 0);
+        let (by_slot, k, weight, mut wasted) =
+            (&mut self.by_slot[..], self.k, neighbour.weight(), 0);
         for (slot, level) in ratings {
             let tally = &mut by_slot[slot as usize];
             if tally.neighbours == 0 {
@@ -116,29 +115,29 @@ impl<'s> Tallies<'s> {
         wasted
     }
 
-    fn add_whole_histories(&mut self, circle: &NeighbourSet) {
+    fn add_whole_histories(&mut self, set: &NeighbourSet) {
         let (shard, origins) = (self.shard, self.shard.origins());
-        for voice in &circle.voices {
-            let (at, scope) = (voice.user.0 as usize, circle.scope_of(voice));
+        for neighbour in &set.neighbours {
+            let (at, scope) = (neighbour.user.0 as usize, set.scope_of(neighbour));
             let ratings = shard.candidates.ratings[at].iter();
-            let ratings = ratings.filter(|&(item, _)| speaks_for(scope, shard.trial, item));
-            self.add(voice, origins[at], ratings.map(|(item, level)| (item.0, level)));
+            let ratings = ratings.filter(|&(item, _)| counts_for(scope, shard.trial, item));
+            self.add(neighbour, origins[at], ratings.map(|(item, level)| (item.0, level)));
         }
     }
 
     /// Reads each history up to the most popular item that isn't full. Once an item has held that
     /// limit up for as long as its column takes to read, it is filled from there.
-    fn add_rare_first(&mut self, by_rarity: &ByRarity, voices: &[WeightedNeighbour]) {
+    fn add_rare_first(&mut self, by_rarity: &ByRarity, neighbours: &[WeightedNeighbour]) {
         let (raters, origins) = (&self.shard.raters, self.shard.origins());
-        voices
+        neighbours
             .iter()
             .zip(0..)
-            .for_each(|(voice, place)| self.places[voice.user.0 as usize] = place);
+            .for_each(|(neighbour, place)| self.places[neighbour.user.0 as usize] = place);
         let (mut limit, mut wasted) = (self.by_slot.len(), 0);
-        for (place, voice) in voices.iter().enumerate() {
-            let table = by_rarity.table(limit);
-            if let Some(later) = voices.get(place + 2 * AHEAD) {
-                table.prefetch(voices[place + AHEAD].user.0, later.user.0);
+        for (place, neighbour) in neighbours.iter().enumerate() {
+            let histories = by_rarity.histories(limit);
+            if let Some(later) = neighbours.get(place + 2 * AHEAD) {
+                histories.prefetch(neighbours[place + AHEAD].user.0, later.user.0);
                 prefetch_at(origins, later.user.0 as usize);
             }
             while let Some(last) = limit.checked_sub(1).filter(|&last| last >= by_rarity.first) {
@@ -148,7 +147,7 @@ impl<'s> Tallies<'s> {
                     self.fill_from_index(
                         by_rarity.slots.items()[last],
                         last as u32,
-                        voices,
+                        neighbours,
                         place as u32,
                     );
                     wasted = left;
@@ -158,18 +157,21 @@ impl<'s> Tallies<'s> {
             if limit <= by_rarity.first {
                 break;
             }
-            wasted +=
-                self.add(voice, origins[voice.user.0 as usize], table.below(limit, voice.user.0));
+            wasted += self.add(
+                neighbour,
+                origins[neighbour.user.0 as usize],
+                histories.below(limit, neighbour.user.0),
+            );
         }
-        voices.iter().for_each(|voice| self.places[voice.user.0 as usize] = NOWHERE);
+        neighbours.iter().for_each(|neighbour| self.places[neighbour.user.0 as usize] = NOWHERE);
     }
 
-    /// Gives an item the best of its raters among the voices from a place on.
+    /// Gives an item the best of its raters among the neighbours from a place on.
     fn fill_from_index(
         &mut self,
         item: ItemId,
         slot: u32,
-        voices: &[WeightedNeighbour],
+        neighbours: &[WeightedNeighbour],
         from: u32,
     ) {
         let Self { shard, places, found, by_slot, touched, .. } = self;
@@ -187,10 +189,10 @@ impl<'s> Tallies<'s> {
         }
         touched.extend((tally.neighbours == 0 && count > 0).then_some(slot));
         for &entry in &found[..count.min(wanted)] {
-            let voice = &voices[(entry >> 32) as usize];
+            let neighbour = &neighbours[(entry >> 32) as usize];
             *tally += Tally::of(
-                voice.weight(),
-                Cut::raise(origins[voice.user.0 as usize], entry as Level),
+                neighbour.weight(),
+                Cut::raise(origins[neighbour.user.0 as usize], entry as Level),
             );
         }
     }

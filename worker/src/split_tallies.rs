@@ -5,13 +5,13 @@ use raisweep_common::Tally;
 /// So many neighbours can be summed before a limb overflows.
 pub const MOST_TERMS: usize = 256;
 
-/// Makes positive every deviation on a scale that [fits](crate::dense::Packed::fits) a panel.
+/// Makes positive every deviation on a scale that [fits](crate::shard::Packed::fits) a panel.
 const BIAS: i64 = 1 << 48;
 const LOW_BITS: u32 = 24;
 const COUNT_SHIFT: u32 = 48;
 
 /// `N` tallies, side by side.
-pub struct Limbs<const N: usize> {
+pub struct SplitTallies<const N: usize> {
     /// Weights times the low and the high bits of biased deviations.
     low: [u64; N],
     high: [u64; N],
@@ -19,7 +19,7 @@ pub struct Limbs<const N: usize> {
     counted: [u64; N],
 }
 
-impl<const N: usize> Limbs<N> {
+impl<const N: usize> SplitTallies<N> {
     pub const ZERO: Self = Self { low: [0; N], high: [0; N], counted: [0; N] };
 
     /// Adds a neighbour to one tally. A weight of 0 adds nothing.
@@ -48,19 +48,19 @@ mod tests {
     use raisweep_common::{Cut, Weight};
 
     use super::*;
-    use crate::dense::WORD_LEVELS;
+    use crate::panel_limits::WORD_LEVELS;
 
     #[test]
     fn the_largest_terms_add_up_exactly() {
         let (weight, largest) = (Weight::ONE.0, i64::from(WORD_LEVELS) << Cut::DEVIATION_BITS);
         for deviation in [largest, largest - 1, -largest] {
-            let (mut limbs, mut expected) = (Limbs::<1>::ZERO, Tally::default());
+            let (mut sums, mut expected) = (SplitTallies::<1>::ZERO, Tally::default());
             for _ in 0..MOST_TERMS {
-                limbs.add(0, weight as u64, deviation);
-                limbs.add(0, 0, deviation);
+                sums.add(0, weight as u64, deviation);
+                sums.add(0, 0, deviation);
                 expected += Tally::of(weight.into(), deviation);
             }
-            assert_eq!(limbs.tally(0), expected);
+            assert_eq!(sums.tally(0), expected);
         }
     }
 }

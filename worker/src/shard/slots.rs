@@ -2,7 +2,7 @@
 
 use raisweep_common::store::ItemId;
 
-use crate::raters::Raters;
+use super::raters::Raters;
 
 /// An item's *slot* is its place in that order. In a table by slot, the entries that are read most
 /// share a few cache lines.

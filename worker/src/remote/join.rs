@@ -17,18 +17,18 @@ const GRACE: Duration = Duration::from_secs(3);
 /// A worker that starts this soon after a sweep's end was late for it, not early for the next.
 const RECENT: Duration = Duration::from_secs(120);
 
-pub struct Lobby<'a> {
+pub struct Joiner<'a> {
     pub join_file: &'a Path,
     pub wait: Duration,
     pub runtime: &'a Handle,
     pub has_joined: bool,
 }
 
-impl Lobby<'_> {
+impl Joiner<'_> {
     /// Joins a sweep. `None` if it is already done.
     pub fn join(
         &mut self,
-        means: WorkerResources,
+        resources: WorkerResources,
         monitor: &Monitor,
     ) -> Result<Option<(Link, Job)>> {
         let (start, file) = (Instant::now(), self.join_file.display());
@@ -46,7 +46,9 @@ impl Lobby<'_> {
                 Some(JoinFile::Finished) => {
                     (format!("{file} is stale: its sweep finished earlier"), self.wait, false)
                 }
-                Some(JoinFile::Running(ticket)) => match self.knock(ticket, means, monitor)? {
+                Some(JoinFile::Running(ticket)) => match self
+                    .try_ticket(ticket, resources, monitor)?
+                {
                     Ok(joined) => {
                         self.has_joined = true;
                         return Ok(Some(joined));
@@ -69,17 +71,17 @@ impl Lobby<'_> {
     }
 
     /// Tries a ticket once. The outer error is one that no waiting can cure.
-    fn knock(
+    fn try_ticket(
         &self,
         ticket: Ticket,
-        means: WorkerResources,
+        resources: WorkerResources,
         monitor: &Monitor,
     ) -> Result<Result<(Link, Job), Diagnosis>> {
         let link = Link::new(ticket, self.runtime).ok_or_else(|| {
             Error::data(self.join_file)("the address, certificate or secret is malformed".into())
         })?;
-        let (name, backend) = (process_name(), means.backend.to_string());
-        let hello = Hello { name, backend, threads: means.threads };
+        let (name, backend) = (process_name(), resources.backend.to_string());
+        let hello = Hello { name, backend, threads: resources.threads };
         let join = async |mut client: Client| within(2 * PATIENCE, client.join(hello)).await;
         match link.call(monitor, join)? {
             Ok(job) => Ok(Ok((link, job))),

@@ -6,11 +6,10 @@
 use raisweep_common::store::ItemId;
 use raisweep_common::{Cut, Result, Tally};
 
-use super::{NeighbourSet, Predicted};
-use crate::dense::Packed;
-use crate::limbs::{Limbs, MOST_TERMS};
+use super::neighbour_set::{ItemTally, NeighbourSet};
 use crate::shard::Shard;
 use crate::simd::{Backend, Kernel, Simd, prefetch_at};
+use crate::split_tallies::{MOST_TERMS, SplitTallies};
 
 /// A rater's weights for so many users fill a cache line.
 pub const USERS: usize = 16;
@@ -26,7 +25,7 @@ const AHEAD: usize = 32;
 #[repr(align(64))]
 struct Weights([u32; USERS]);
 
-pub struct Together<'s> {
+pub struct TalliesByItem<'s> {
     shard: &'s Shard<'s>,
     backend: Backend,
     /// The fewest neighbours that an item needs.
@@ -34,40 +33,41 @@ pub struct Together<'s> {
     by_candidate: Vec<Weights>,
 }
 
-impl<'s> Together<'s> {
+impl<'s> TalliesByItem<'s> {
     pub fn new(shard: &'s Shard, backend: Backend, least: usize) -> Self {
         Self { shard, backend, least, by_candidate: Vec::new() }
     }
 
-    /// Whether this way is open to the circles, and quicker than reading their voices' histories.
+    /// Whether this way is open to the sets, and quicker than reading their neighbours' histories.
     /// Influencers, who have counts and categories, never get here: their shard has no index.
-    pub fn suits(&self, circles: &[NeighbourSet]) -> bool {
+    pub fn is_faster_for(&self, sets: &[NeighbourSet]) -> bool {
         let (shard, items) = (self.shard, self.shard.store.summary().items as usize);
-        let voices = circles.iter().flat_map(|circle| &circle.voices);
-        let lengths = voices.map(|voice| shard.candidates.length(voice.user.0));
+        let neighbours = sets.iter().flat_map(|set| &set.neighbours);
+        let lengths = neighbours.map(|neighbour| shard.candidates.length(neighbour.user.0));
         shard.is_indexed()
-            && Packed::fits(shard)
+            && shard.fits_panels()
             && shard.plan.ranking_length().is_none()
             && items <= MOST_ITEMS
             && lengths.sum::<usize>() > RATING_COST * shard.raters.total() + ITEM_COST * items
     }
 
-    /// For each of up to [`USERS`] circles: the items that have enough neighbours, but for those
+    /// For each of up to [`USERS`] sets: the items that have enough neighbours, but for those
     /// that the user ever rated.
-    pub fn of(&mut self, circles: &[NeighbourSet]) -> Result<Vec<Vec<Predicted>>> {
+    pub fn of(&mut self, sets: &[NeighbourSet]) -> Result<Vec<Vec<ItemTally>>> {
         self.by_candidate.clear();
         self.by_candidate.resize(self.shard.users.len(), Weights::default());
         // For each item, a bit for each user who rated it.
         let mut rated = vec![0u16; self.shard.store.summary().items as usize];
-        for (user, circle) in circles.iter().enumerate() {
-            for voice in &circle.voices {
-                self.by_candidate[voice.user.0 as usize].0[user] = voice.similarity.0 as u32;
+        for (user, set) in sets.iter().enumerate() {
+            for neighbour in &set.neighbours {
+                self.by_candidate[neighbour.user.0 as usize].0[user] =
+                    neighbour.similarity.0 as u32;
             }
-            let items = self.shard.store.history(circle.user)?.items;
+            let items = self.shard.store.history(set.user)?.items;
             items.iter().for_each(|item| rated[item.index()] |= 1 << user);
         }
 
-        let mut predicted = vec![Vec::new(); circles.len()];
+        let mut predicted = vec![Vec::new(); sets.len()];
         let (raters, side_data) = (&self.shard.raters, &self.shard.trial.side_data);
         let items = raters.items().filter(|&item| raters.column(item).len() >= self.least);
         for item in items.filter(|&item| side_data.is_on_offer(item)) {
@@ -87,7 +87,7 @@ impl<'s> Together<'s> {
         let (column, mut tallies) = (raters.column(item), [Tally::default(); USERS]);
         let later = raters.candidates(column.start..raters.total());
         for start in column.clone().step_by(MOST_TERMS) {
-            let mut limbs = Limbs::<USERS>::ZERO;
+            let mut sums = SplitTallies::<USERS>::ZERO;
             for place in start..column.end.min(start + MOST_TERMS) {
                 if let Some(&later) = later.get(place - column.start + AHEAD) {
                     prefetch_at(&self.by_candidate, later as usize);
@@ -97,16 +97,16 @@ impl<'s> Together<'s> {
                 let deviation = Cut::raise(origins[rater.candidate as usize], rater.level);
                 let weights = self.by_candidate[rater.candidate as usize].0;
                 for (user, weight) in weights.into_iter().enumerate() {
-                    limbs.add(user, weight.into(), deviation);
+                    sums.add(user, weight.into(), deviation);
                 }
             }
-            tallies.iter_mut().enumerate().for_each(|(user, tally)| *tally += limbs.tally(user));
+            tallies.iter_mut().enumerate().for_each(|(user, tally)| *tally += sums.tally(user));
         }
         tallies
     }
 }
 
-impl Kernel for (&Together<'_>, ItemId) {
+impl Kernel for (&TalliesByItem<'_>, ItemId) {
     type Output = [Tally; USERS];
 
     fn run<S: Simd>(self, simd: S) -> Self::Output {

@@ -1,9 +1,14 @@
 //! The candidates' histories at four bytes a rating. Filling panels reads each history many times
 //! over, from main memory, so its size sets the speed.
 
-use super::{Lane, WORD_LEVELS};
-use crate::shard::Shard;
-use crate::slots::Slots;
+use raisweep_common::Level;
+use raisweep_common::store::Summary;
+
+use super::candidates::Candidates;
+use super::lane::Lane;
+use super::raters::Raters;
+use super::slots::Slots;
+use crate::panel_limits::WORD_LEVELS;
 
 pub struct Packed {
     /// Each rating's level, above its item's slot.
@@ -14,20 +19,20 @@ pub struct Packed {
 
 impl Packed {
     /// Whether the data can go into panels at all.
-    pub fn fits(shard: &Shard) -> bool {
-        shard.levels() <= WORD_LEVELS
-            && Self::item_bits(shard) + shard.store.summary().scale.level_bits() <= u32::BITS
+    pub fn fits(summary: &Summary) -> bool {
+        summary.scale.levels as Level <= WORD_LEVELS
+            && Self::item_bits(summary) + summary.scale.level_bits() <= u32::BITS
     }
 
     /// The bits that an entry's item takes.
-    pub fn item_bits(shard: &Shard) -> u32 {
-        shard.store.summary().items.next_power_of_two().ilog2()
+    pub fn item_bits(summary: &Summary) -> u32 {
+        summary.items.next_power_of_two().ilog2()
     }
 
-    pub fn new(shard: &Shard) -> Self {
-        let (item_bits, slots) = (Self::item_bits(shard), Slots::new(&shard.raters));
-        let (mut entries, mut starts) = (Vec::with_capacity(shard.raters.total()), Vec::new());
-        for ratings in &shard.candidates.ratings {
+    pub fn new(candidates: &Candidates, raters: &Raters, summary: &Summary) -> Self {
+        let (item_bits, slots) = (Self::item_bits(summary), Slots::new(raters));
+        let (mut entries, mut starts) = (Vec::with_capacity(raters.total()), Vec::new());
+        for ratings in &candidates.ratings {
             starts.push(entries.len() as u32);
             entries.extend(ratings.iter().map(|(item, level)| level << item_bits | slots.of(item)));
         }

@@ -11,20 +11,20 @@ use crate::kernels::Kernels;
 use crate::shard::Shard;
 use crate::simd::Backend;
 
-/// Where a crew's tasks come from, and their results go.
+/// Where a worker pool's tasks come from, and where their results go.
 pub trait TaskSource: Sync {
     /// The next task for a thread, with its number. `None` when the thread is no longer needed.
     fn next(&self, thread: u32) -> Result<Option<(usize, Task)>>;
-    /// Takes what came of a task. An error stops the whole crew.
+    /// Takes a task's result. Returning an error stops all of the pool's threads.
     fn deliver(&self, id: usize, result: Result<TaskResult>) -> Result<()>;
 }
 
-/// What a crew works with.
+/// The threads and CPU instructions that a worker may use.
 #[derive(Clone, Copy)]
 pub struct WorkerResources<'a> {
     /// The number of tasks to run at once.
     pub threads: u32,
-    /// Prepares shards.
+    /// The Rayon pool on which shards are prepared.
     pub pool: &'a ThreadPool,
     /// The instructions of the dense kernel.
     pub backend: Backend,
@@ -33,23 +33,24 @@ pub struct WorkerResources<'a> {
 /// A trial's place in the sweep, and a range of its users.
 type ShardKey = (usize, Range<u32>);
 
-/// A shard, for each of its trial's grids.
+/// One range of users, prepared as a shard for each of the trial's grids.
 type Prepared<'a> = Arc<[Shard<'a>]>;
 
-/// Runs a source's tasks. It keeps one shard at a time, and older ones only while tasks use them.
+/// Runs tasks on several threads. The pool caches the latest shard; an older shard lives only while
+/// a task uses it.
 pub struct WorkerPool<'a> {
     trials: &'a [&'a Trial],
-    means: WorkerResources<'a>,
+    resources: WorkerResources<'a>,
     latest: Mutex<Option<(ShardKey, Prepared<'a>)>>,
 }
 
 impl<'a> WorkerPool<'a> {
-    /// A crew for a sweep of these trials.
-    pub fn new(trials: &'a [&'a Trial], means: WorkerResources<'a>) -> Self {
-        Self { trials, means, latest: Mutex::default() }
+    /// Returns a pool for tasks whose `trial` is an index into `trials`.
+    pub fn new(trials: &'a [&'a Trial], resources: WorkerResources<'a>) -> Self {
+        Self { trials, resources, latest: Mutex::default() }
     }
 
-    /// Returns when every thread is done, with the error that stopped them, if one did.
+    /// Runs tasks until `source` has no more. The first error stops all threads and is returned.
     pub fn run(&self, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
         let monitor = &monitor.child();
         let cause = Mutex::new(None);
@@ -58,7 +59,7 @@ impl<'a> WorkerPool<'a> {
             monitor.stop();
         };
         std::thread::scope(|scope| {
-            for thread in 0..self.means.threads {
+            for thread in 0..self.resources.threads {
                 let work = move || self.work(thread, source, monitor).unwrap_or_else(fail);
                 if let Err(cause) = std::thread::Builder::new().spawn_scoped(scope, work) {
                     return fail(Error::no_threads(cause));
@@ -69,12 +70,12 @@ impl<'a> WorkerPool<'a> {
     }
 
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
-        let mut kernels = Kernels::new(self.means.backend);
+        let mut kernels = Kernels::new(self.resources.backend);
         while let Some((id, task)) = source.next(thread)? {
             let run = || kernels.run(self.trials[task.trial], &self.shard(&task)?, &task, monitor);
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
             let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
-                kernels = Kernels::new(self.means.backend);
+                kernels = Kernels::new(self.resources.backend);
                 Err(Error::Cluster("the task crashed, which is a bug in raisweep".into()))
             });
             monitor.check()?;
@@ -90,7 +91,7 @@ impl<'a> WorkerPool<'a> {
             Some((_, shard)) => shard,
             None => {
                 let prepare = || Shard::prepare(self.trials[key.0], key.1.clone());
-                self.means.pool.install(prepare)?.into()
+                self.resources.pool.install(prepare)?.into()
             }
         };
         *latest = Some((key, Arc::clone(&shard)));

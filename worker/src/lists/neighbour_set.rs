@@ -1,0 +1,171 @@
+//! Whose ratings count toward a user's predictions, and how much.
+
+use std::collections::BTreeMap;
+
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{
+    Case, Category, Cut, Level, Monitor, Result, Scope, Span, Tally, Target, Trial, Weight,
+};
+
+use crate::kernels::Kernels;
+use crate::neighbourhood::Neighbourhood;
+use crate::shard::{Shard, deviation};
+use crate::sparse::Sparse;
+use crate::weighted_neighbour::WeightedNeighbour;
+
+/// The only setting that needs weighing in a trial for lists, where all settings are the same.
+const SETTING: Span = Span { start: 0, end: 1 };
+
+/// An item, with the sums behind its prediction.
+pub(super) type ItemTally = (ItemId, Tally);
+
+/// One neighbour's part in the prediction of an item.
+#[derive(Debug, Clone, Copy)]
+pub struct Contribution {
+    /// The neighbour who rated the item.
+    pub neighbour: WeightedNeighbour,
+    /// The neighbour's rating of the item.
+    pub level: Level,
+    /// What pruning left of the neighbour's history.
+    pub cut: Cut,
+    /// What the rating adds to the prediction's sums.
+    pub tally: Tally,
+}
+
+/// Whether a neighbour with this [scope](NeighbourSet::scope_of) counts for an item.
+#[inline(always)]
+pub(super) fn counts_for(scope: Option<&[Category]>, trial: &Trial, item: ItemId) -> bool {
+    scope.is_none_or(|scope| {
+        trial.side_data.categories_of(item).iter().any(|one| scope.contains(one))
+    })
+}
+
+/// A user, with all their neighbours or influencers.
+#[derive(Debug, Clone)]
+pub struct NeighbourSet {
+    /// The target.
+    pub user: UserId,
+    /// What pruning left of the target's history.
+    pub cut: Cut,
+    /// The neighbours or influencers, in no particular order.
+    pub neighbours: Vec<WeightedNeighbour>,
+    /// The categories in which each influencer was chosen. `None` unless they are chosen by category.
+    pub categories: Option<BTreeMap<UserId, Vec<Category>>>,
+}
+
+impl NeighbourSet {
+    /// Finds one user's neighbours. The trial's goal must be to recommend.
+    pub fn of(trial: &Trial, user: UserId) -> Result<Self> {
+        let shards = Shard::prepare(trial, 0..trial.store.summary().users as u32)?;
+        let target = &Target::all(trial, &[user])?[0];
+        Self::by_histories(&mut Sparse::default(), &shards[0], target.any_case())
+    }
+
+    /// Returns the ratings that an item's prediction is made from, largest absolute weight first.
+    pub fn raters(&self, trial: &Trial, item: ItemId) -> Result<Vec<Contribution>> {
+        let mut contributions = Vec::new();
+        for &neighbour in self.neighbours.iter().filter(|neighbour| neighbour.weight() != 0) {
+            let history = trial.split(neighbour.user)?.unwrap_or_default().training;
+            if let Some(at) = history.items.iter().position(|&rated| rated == item)
+                && counts_for(self.scope_of(&neighbour), trial, item)
+            {
+                let cut = Target::all(trial, &[neighbour.user])?[0].any_case().cuts[0];
+                let (level, drift) = (history.levels[at], trial.drift.as_ref());
+                let tally =
+                    Tally::of(neighbour.weight(), deviation(drift, neighbour.user, &cut, level));
+                contributions.push(Contribution { neighbour, level, cut, tally });
+            }
+        }
+        contributions.sort_unstable_by_key(|contribution| contribution.neighbour.sort_key());
+        contributions.truncate(trial.plan.ranking_length().map_or(usize::MAX, |k| k as usize));
+        Ok(contributions)
+    }
+
+    /// Returns the categories for which a neighbour counts, or `None` if they count for all items.
+    #[inline]
+    pub(crate) fn scope_of(&self, neighbour: &WeightedNeighbour) -> Option<&[Category]> {
+        Some(&self.categories.as_ref()?[&neighbour.user])
+    }
+
+    /// Finds each target's neighbours. It reuses the vectors in `spare`, since allocating such long
+    /// ones is slow.
+    pub(crate) fn all(
+        kernels: &mut Kernels,
+        shard: &Shard,
+        targets: &[Target],
+        spare: &mut Vec<Vec<WeightedNeighbour>>,
+        monitor: &Monitor,
+    ) -> Result<Vec<Self>> {
+        let cases = targets.iter().map(Target::any_case);
+        if !shard.is_indexed() {
+            let one = |case| {
+                monitor.check().and_then(|()| Self::by_histories(&mut kernels.sparse, shard, case))
+            };
+            return cases.map(one).collect();
+        }
+        let mut targets: Vec<_> = cases
+            .map(|case| Neighbourhood::for_lists(case, spare.pop().unwrap_or_default()))
+            .collect();
+        kernels.weigh_everybody(shard, &mut targets, monitor)?;
+        let set = |target: Neighbourhood| {
+            Self::of_neighbours(shard, target.case, target.all_neighbours.unwrap_or_default())
+        };
+        Ok(targets.into_iter().map(set).collect())
+    }
+
+    /// Finds a user's neighbours by scanning the candidates' histories, which needs no index.
+    fn by_histories(sparse: &mut Sparse, shard: &Shard, case: Case) -> Result<Self> {
+        let mut marked = sparse.mark(shard, case);
+        let mut weigh = |user: UserId| {
+            let mut neighbour = WeightedNeighbour::new(user, Weight(0), 0);
+            marked.compare(user.0, SETTING, |pair| {
+                neighbour = WeightedNeighbour::new(user, pair.weight, pair.overlap)
+            });
+            neighbour
+        };
+        let (trial, user) = (shard.trial, case.user);
+        if trial.side_data.network.is_none() {
+            let is_neighbour = |one: &WeightedNeighbour| {
+                one.similarity.0 > 0 && one.overlap >= shard.plan.min_overlap.get()
+            };
+            let neighbours = shard.users.clone().map(UserId).map(weigh).filter(is_neighbour);
+            return Ok(Self::of_neighbours(shard, case, neighbours.collect()));
+        }
+        let by_category = trial.side_data.categories.is_some();
+        let topics = if by_category {
+            trial.interests(user)?.into_iter().map(Some).collect()
+        } else {
+            vec![None]
+        };
+        let (mut neighbours, mut categories) = (Vec::new(), BTreeMap::new());
+        for topic in topics {
+            for tie in trial.influencers(user, topic, shard.grid)?.into_iter().map(|one| one.tie) {
+                let chosen_in = categories.entry(tie.user).or_insert_with(|| {
+                    neighbours.push(WeightedNeighbour { count: tie.count, ..weigh(tie.user) });
+                    Vec::new()
+                });
+                chosen_in.extend(topic);
+            }
+        }
+        Ok(Self {
+            user,
+            cut: case.cuts[0],
+            neighbours,
+            categories: by_category.then_some(categories),
+        })
+    }
+
+    fn of_neighbours(shard: &Shard, case: Case, mut neighbours: Vec<WeightedNeighbour>) -> Self {
+        neighbours
+            .iter()
+            .position(|neighbour| neighbour.user == case.user)
+            .map(|own| neighbours.swap_remove(own));
+        if let (Scope::Global, Some(k)) = (shard.plan.scope, shard.plan.ranking_length())
+            && neighbours.len() > k as usize
+        {
+            neighbours.select_nth_unstable_by_key(k as usize, WeightedNeighbour::rank_key);
+            neighbours.truncate(k as usize);
+        }
+        Self { user: case.user, cut: case.cuts[0], neighbours, categories: None }
+    }
+}

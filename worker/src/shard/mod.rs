@@ -1,0 +1,154 @@
+//! A range of users as candidate neighbours, pruned for one grid.
+
+mod by_rarity;
+mod candidates;
+mod lane;
+mod packed;
+mod raters;
+mod slots;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use raisweep_common::store::{Store, UserId};
+use raisweep_common::{Cut, Drift, Goal, Grid, Level, Plan, Result, Trial};
+
+pub use self::by_rarity::ByRarity;
+use self::candidates::Candidates;
+pub use self::candidates::Ratings;
+pub use self::lane::Lane;
+pub use self::packed::Packed;
+use self::raters::Raters;
+
+/// Returns a neighbour's rating minus the mean of their cut, or minus their drift baseline.
+#[inline]
+pub fn deviation(drift: Option<&Drift>, user: UserId, cut: &Cut, level: Level) -> i64 {
+    drift.map_or_else(|| cut.deviation(level), |drift| drift.deviation(user, level))
+}
+
+/// The candidates of a task, and the indexes over them, which all tasks on the same users share.
+/// Building a shard reads only its users' part of the store.
+pub struct Shard<'a> {
+    pub trial: &'a Trial,
+    pub store: &'a Store,
+    pub plan: &'a Plan,
+    pub grid: &'a Grid,
+    drift: Option<&'a Drift>,
+    pub users: Range<u32>,
+    pub candidates: Candidates<'a>,
+    /// The candidates' ratings by item. Empty if [`Trial::does_without_index`].
+    pub raters: Raters,
+    /// Built when a task first needs it, like the fields below. All grids share one `Packed`.
+    packed: Arc<OnceLock<Packed>>,
+    lanes: OnceLock<Vec<Lane>>,
+    cut_lengths: OnceLock<Vec<u32>>,
+    by_rarity: OnceLock<ByRarity>,
+    origins: OnceLock<Vec<i64>>,
+}
+
+impl<'a> Shard<'a> {
+    /// Cuts the histories of `users` and indexes them by item. Returns a shard for each of the
+    /// trial's grids.
+    pub fn prepare(trial: &'a Trial, users: Range<u32>) -> Result<Vec<Self>> {
+        let (store, packed) = (&*trial.store, Arc::default());
+        let prepare = |grid| {
+            let candidates = Candidates::prune(trial, grid, users.clone())?;
+            let raters = match trial.does_without_index() {
+                true => Raters::default(),
+                false => Raters::index(&candidates, store.summary()),
+            };
+            let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
+            Ok(Self {
+                trial,
+                store,
+                plan: trial.plan_for(grid),
+                drift: trial.drift_in(grid),
+                grid,
+                users,
+                candidates,
+                raters,
+                packed,
+                lanes,
+                by_rarity: OnceLock::new(),
+                origins: OnceLock::new(),
+                cut_lengths: OnceLock::new(),
+            })
+        };
+        trial.grids.iter().map(prepare).collect()
+    }
+
+    /// Whether every user is a candidate.
+    pub fn is_whole(&self) -> bool {
+        self.users.len() as u64 == self.store.summary().users
+    }
+
+    #[inline]
+    pub fn deviation(&self, candidate: u32, cut: &Cut, level: Level) -> i64 {
+        deviation(self.drift, self.user(candidate), cut, level)
+    }
+
+    /// Whether the dense regime can hold the data's items and levels.
+    pub fn fits_panels(&self) -> bool {
+        Packed::fits(self.store.summary())
+    }
+
+    pub fn packed(&self) -> &Packed {
+        self.packed
+            .get_or_init(|| Packed::new(&self.candidates, &self.raters, self.store.summary()))
+    }
+
+    /// Returns a lane for every cut: in id order for lists, and otherwise in the order of
+    /// [`Lane::sort_for_search`].
+    pub fn lanes(&self) -> &[Lane] {
+        self.lanes.get_or_init(|| {
+            let mut lanes = Lane::of_everybody(&self.candidates);
+            if !matches!(self.trial.goal, Goal::Recommend(_)) {
+                Lane::sort_for_search(&mut lanes);
+            }
+            lanes
+        })
+    }
+
+    /// Returns the histories sorted by rarity, without the items that have fewer than `least`
+    /// raters. Every call must pass the same `least`.
+    pub fn by_rarity(&self, least: i64) -> &ByRarity {
+        let (summary, has_k) = (self.store.summary(), self.plan.ranking_length().is_some());
+        self.by_rarity
+            .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, summary, least, has_k))
+    }
+
+    /// The lengths of all cuts, shortest first.
+    pub fn cut_lengths(&self) -> &[u32] {
+        self.cut_lengths.get_or_init(|| {
+            let mut lengths = Vec::from_iter(self.candidates.cuts.iter().map(|cut| cut.length));
+            radsort::sort(&mut lengths);
+            lengths
+        })
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.raters.total() > 0
+    }
+
+    /// Returns the deviation that level 0 would have, for each candidate. Only for lists, where a
+    /// candidate has at most one cut.
+    pub fn origins(&self) -> &[i64] {
+        let origin =
+            |one| self.candidates.cuts_of(one).first().map_or(0, |cut| self.deviation(one, cut, 0));
+        self.origins.get_or_init(|| (0..self.candidates.count()).map(origin).collect())
+    }
+
+    /// Returns a user's number among the candidates, or `None` for a user of another shard.
+    pub fn candidate(&self, user: UserId) -> Option<u32> {
+        self.users.contains(&user.0).then(|| user.0 - self.users.start)
+    }
+
+    pub fn user(&self, candidate: u32) -> UserId {
+        UserId(self.users.start + candidate)
+    }
+
+    /// The highest level of the scale.
+    pub fn levels(&self) -> Level {
+        self.store.summary().scale.levels as Level
+    }
+}

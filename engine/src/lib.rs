@@ -27,42 +27,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compare;
+mod commands;
 mod data;
 mod dataset;
-mod demo;
-mod explain;
-mod import;
-mod inspect;
 mod list_options;
 mod output;
-mod plan_file;
-mod predictions;
-mod prune;
-mod rebuild;
-mod recommend;
 mod recommender;
-mod report_folder;
 mod resources;
-mod round;
-mod run_folder;
 mod scale_check;
-mod score_check;
-mod survey;
-mod sweep;
-mod table_file;
 mod trials;
-mod worker;
 
-pub use compare::Comparison;
+pub use commands::compare::Comparison;
+pub use commands::compare::TrainTest;
+pub use commands::demo::Demo;
+pub use commands::explain::Explain;
+pub use commands::import::Import;
+pub use commands::inspect::Inspect;
+pub use commands::prune::{Prune, RemovalLimit};
+pub use commands::rebuild::Rebuild;
+pub use commands::recommend::Recommend;
+pub use commands::survey::{AnalyseSurvey, CreateSurvey};
+pub use commands::sweep::Sweep;
+pub use commands::worker::Worker;
 pub use data::Data;
-pub use demo::Demo;
-pub use explain::Explain;
-pub use import::Import;
-pub use inspect::Inspect;
 pub use list_options::ListOptions;
 pub use output::Output;
-pub use prune::{Prune, RemovalLimit};
 pub use raisweep_common::{
     Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Progress, Result, Scope, Stage,
     Timestamp, Tolerance,
@@ -74,10 +63,4 @@ pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
     Explanation, Forecast, Inspection, ListFormat, Pruning, Recommendations, Report, Tour,
 };
-pub use rebuild::Rebuild;
-pub use recommend::Recommend;
 pub use resources::Resources;
-pub use round::TrainTest;
-pub use survey::{AnalyseSurvey, CreateSurvey};
-pub use sweep::Sweep;
-pub use worker::Worker;

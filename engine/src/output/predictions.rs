@@ -8,7 +8,7 @@ use raisweep_files::Privacy;
 use raisweep_report::PredictionRows;
 
 use crate::Data;
-use crate::table_file::TableFile;
+use crate::output::table_file::TableFile;
 
 pub(crate) fn write(
     path: &Path,

@@ -11,10 +11,10 @@ use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};
 
+use crate::commands::sweep::{Loaded, plan_file};
+use crate::output::report_folder::ReportFolder;
 use crate::output::{Destination, starts_with, write};
-use crate::report_folder::ReportFolder;
-use crate::sweep::Loaded;
-use crate::{Data, Sweep, plan_file};
+use crate::{Data, Sweep};
 
 const PLAN: &str = "plan.toml";
 const RUN: &str = "run.json";

@@ -11,8 +11,8 @@ use raisweep_report::{Explanation, Recommendations, Tour};
 
 use super::Demo;
 use super::world::{Traits, World, bell};
+use crate::commands::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::output::{remove, write};
-use crate::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
 
 const USERS: usize = 2_000;

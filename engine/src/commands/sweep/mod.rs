@@ -1,5 +1,7 @@
 //! `raisweep sweep`: from ratings to a verdict.
 
+pub(crate) mod plan_file;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,9 +17,9 @@ use raisweep_worker::MOST_DENSE_LEVELS;
 use rayon::ThreadPool;
 
 use crate::dataset::Dataset;
-use crate::output::{input_paths, privacy_of};
-use crate::run_folder::RunFolder;
-use crate::{Data, Output, Resources, predictions, resources};
+use crate::output::run_folder::RunFolder;
+use crate::output::{input_paths, predictions, privacy_of};
+use crate::{Data, Output, Resources, resources};
 
 /// Evaluates every setting of a plan on some datasets.
 #[derive(Debug, Clone)]

@@ -1,5 +1,10 @@
 //! Where a command's files go, and the checks that keep them from replacing anything of value.
 
+pub mod predictions;
+pub mod report_folder;
+pub mod run_folder;
+pub mod table_file;
+
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -10,9 +15,9 @@ use raisweep_formats::Input;
 use raisweep_proto::JoinFile;
 use raisweep_report::PredictionRows;
 
-use crate::report_folder::ReportFolder;
-use crate::run_folder::RunFolder;
-use crate::table_file::TableFile;
+use crate::output::report_folder::ReportFolder;
+use crate::output::run_folder::RunFolder;
+use crate::output::table_file::TableFile;
 use crate::{Data, Resources};
 
 /// Where a sweep's files go.

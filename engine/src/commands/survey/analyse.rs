@@ -8,9 +8,9 @@ use raisweep_formats::read_answers;
 use raisweep_report::survey::Analysis;
 
 use super::{SurveyFolder, read_key};
+use crate::output::report_folder::ReportFolder;
+use crate::output::run_folder::RunFolder;
 use crate::output::{Destination, check_files, privacy_of, starts_with, write};
-use crate::report_folder::ReportFolder;
-use crate::run_folder::RunFolder;
 
 /// Of a folder's files, those with these extensions are read.
 const EXTENSIONS: [&str; 2] = ["csv", "tsv"];

@@ -6,9 +6,9 @@ use raisweep_common::{Error, Monitor, Result};
 use raisweep_files::Privacy;
 use raisweep_report::Report;
 
+use crate::output::report_folder::ReportFolder;
+use crate::output::run_folder::RunFolder;
 use crate::output::{Destination, check_files, privacy_of};
-use crate::report_folder::ReportFolder;
-use crate::run_folder::RunFolder;
 
 /// Makes a run's report again, or one report of several runs.
 #[derive(Debug, Clone)]

@@ -1,6 +1,9 @@
 //! A sweep in which the caller's own model predicts. The holdout, the cuts, the statistics and the
 //! report are those of any other sweep.
 
+mod round;
+mod score_check;
+
 use arrow_array::RecordBatch;
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
@@ -10,8 +13,9 @@ use raisweep_common::{
 use raisweep_formats::SideFiles;
 use raisweep_report::{PredictionRows, Report};
 
-use crate::score_check::ScoreCheck;
-use crate::{Sweep, TrainTest, resources, round};
+pub use self::round::TrainTest;
+use self::score_check::ScoreCheck;
+use crate::{Sweep, resources};
 
 /// Gives a prediction, or NaN, for each of a round's test pairs.
 type Model<'a> = dyn FnMut(TrainTest) -> Result<Vec<f64>> + 'a;

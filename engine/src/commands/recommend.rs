@@ -7,9 +7,9 @@ use raisweep_formats::Input;
 use raisweep_report::{ListFormat, ListRows, ListText, Recommendations};
 
 use crate::dataset::Dataset;
+use crate::output::table_file::TableFile;
 use crate::output::{Destination, check_files, input_paths, privacy_of};
 use crate::recommender::{Recommender, SpooledLists};
-use crate::table_file::TableFile;
 use crate::{Data, ListOptions, Resources, list_options};
 
 /// Lists the items that users haven't rated, by their prediction. Nothing is hidden.

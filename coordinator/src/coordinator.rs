@@ -1,21 +1,18 @@
 //! A sweep under way: the queue says who runs what, and the merge takes what comes of it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
-use raisweep_common::{
-    Error, FinishedBlock, Goal, Monitor, Progress, Result, Scores, Stage, Task, TaskResult,
-};
+use raisweep_common::{Error, FinishedBlock, Monitor, Progress, Result, Scores, Task, TaskResult};
 use raisweep_proto::Invalid;
 use raisweep_proto::wire::delivery;
-use raisweep_worker::WorkerResources;
 use rayon::prelude::*;
 
 use crate::checkpoint::Unusable;
 use crate::merge::{Block, Merge};
 use crate::task_queue::{Place, Record, TaskQueue};
-use crate::{Listener, Outcomes, Part, Work, local};
+use crate::{Outcomes, Part, Work};
 
 /// One sweep of all its trials.
 pub struct Coordinator {
@@ -30,22 +27,8 @@ pub struct Coordinator {
 }
 
 impl Coordinator {
-    /// Computes whatever the checkpoint lacks of a part of the work. Without a listener, `resources`
-    /// run the tasks. With one, those who join do, beside its local threads.
-    pub fn run(
-        work: Work,
-        part: Part,
-        resources: WorkerResources,
-        listener: Option<Listener>,
-        monitor: &Monitor,
-    ) -> Result<Arc<Self>> {
-        let coordinator = Arc::new(resources.pool.install(|| Self::new(work, part, monitor))?);
-        coordinator.run_tasks(resources, listener)?;
-        Ok(coordinator)
-    }
-
     /// Takes what it can of the part from the checkpoint, and lists the tasks that are left.
-    fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
+    pub(crate) fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
         let merge = Merge::new(work)?;
         let blocks: Vec<_> = part.of(merge.blocks()).collect();
         let (missing, reasons): (Vec<_>, Vec<_>) = blocks
@@ -77,39 +60,6 @@ impl Coordinator {
             failure: Mutex::default(),
             monitor: monitor.child(),
         })
-    }
-
-    fn run_tasks(
-        self: &Arc<Self>,
-        resources: WorkerResources,
-        listener: Option<Listener>,
-    ) -> Result<()> {
-        if self.is_done() {
-            return listener.map_or(Ok(()), |listener| listener.close());
-        }
-        let stage = match self.work().trials[0].trial.goal {
-            Goal::Recommend(_) => Stage::Recommending,
-            _ => Stage::Sweeping,
-        };
-        self.monitor.tell(Progress::Begin(stage, Some(self.tasks.len() as u64)));
-        let has_others = listener.is_some();
-        let threads = listener.as_ref().map_or(resources.threads, Listener::local_threads);
-        let resources = WorkerResources { threads, ..resources };
-        std::thread::scope(|scope| {
-            if threads > 0 {
-                let worker = local::join(self, resources);
-                scope.spawn(move || local::work(self, worker, resources, has_others));
-            }
-            if let Some(listener) = listener {
-                listener.serve(self).unwrap_or_else(|error| self.abort(error));
-            }
-        });
-        self.monitor.tell(Progress::End);
-        match self.failure().take() {
-            Some(error) => Err(error),
-            None if self.is_done() => Ok(()),
-            None => Err(Error::Interrupted),
-        }
     }
 
     /// What is being swept.

@@ -9,6 +9,7 @@ mod merge;
 mod outcomes;
 mod part;
 mod remote;
+mod run;
 mod schedule;
 mod task_queue;
 mod work;

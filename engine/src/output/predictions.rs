@@ -7,8 +7,8 @@ use raisweep_coordinator::{Coordinator, Scheduled};
 use raisweep_files::Privacy;
 use raisweep_report::PredictionRows;
 
+use super::table_file::TableFile;
 use crate::Data;
-use crate::output::table_file::TableFile;
 
 pub(crate) fn write(
     path: &Path,

@@ -8,7 +8,8 @@ use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
 
-use crate::output::{Destination, holds_something, remove, starts_with, write};
+use super::destination::Destination;
+use super::file_ops::{holds_something, remove, starts_with, write};
 
 const STORED: &str = "report.json";
 const RESULTS: &str = "results.csv";

@@ -11,11 +11,12 @@ use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
 use serde_json::{Value, json};
 
-use crate::commands::sweep::{Loaded, plan_file};
-use crate::output::report_folder::ReportFolder;
-use crate::output::{Destination, starts_with, write};
-use crate::{Data, Sweep};
+use super::destination::Destination;
+use super::file_ops::{starts_with, write};
+use super::report_folder::ReportFolder;
 
+/// The first line of a `plan.toml` that a sweep wrote.
+pub(crate) const PLAN_HEADING: &str = "# To repeat this sweep: raisweep sweep --plan plan.toml\n";
 const PLAN: &str = "plan.toml";
 const RUN: &str = "run.json";
 
@@ -23,7 +24,7 @@ const RUN: &str = "run.json";
 pub(crate) struct RunFolder {
     folder: PathBuf,
     /// The part of `run.json` that is known at the start.
-    claim: Value,
+    identity: Value,
     plan_file: String,
     privacy: Privacy,
 }
@@ -32,7 +33,7 @@ impl RunFolder {
     /// The files that a sweep writes in this folder.
     pub fn files(folder: &Path) -> [Destination; 5] {
         let report = ReportFolder(folder);
-        let is_our_plan = starts_with(&folder.join(PLAN), plan_file::HEADING.as_bytes());
+        let is_our_plan = starts_with(&folder.join(PLAN), PLAN_HEADING.as_bytes());
         [
             Destination::in_out(report.results(), true),
             Destination::in_out(folder.join(RUN), true),
@@ -47,28 +48,25 @@ impl RunFolder {
         folder.join(RUN).exists()
     }
 
-    /// Takes the folder for this sweep of datasets with these contents. Several processes may do so
-    /// at once, for the same sweep.
+    /// Takes the folder for the sweep whose `plan` and `datasets` are in `identity`. A folder that
+    /// holds another sweep is cleared if `overwrite` is set, and refused otherwise. Several
+    /// processes of one sweep may claim the folder at once.
     pub fn claim(
         folder: &Path,
-        sweep: &Sweep,
-        datasets: &[Loaded],
+        identity: Value,
+        plan_file: String,
+        overwrite: bool,
         privacy: Privacy,
     ) -> Result<Self> {
         privacy.make_folder(folder)?;
-        let mut ours = Self {
-            folder: folder.into(),
-            claim: describe(sweep, datasets),
-            plan_file: sweep.to_plan_file(),
-            privacy,
-        };
+        let mut ours = Self { folder: folder.into(), identity, plan_file, privacy };
         let report = ReportFolder(folder);
         if !report.results().exists() && !report.stored().exists() && !Self::is_at(folder) {
-            ours.start_run_file(&ours.claim)?.commit_unless_present()?;
+            ours.start_run_file(&ours.identity)?.commit_unless_present()?;
         }
-        if sweep.output.overwrite && ours.earlier().is_err() {
+        if overwrite && ours.earlier().is_err() {
             report.clear(&mut ours.privacy)?;
-            ours.start_run_file(&ours.claim)?.commit()?;
+            ours.start_run_file(&ours.identity)?.commit()?;
         }
         ours.earlier()?;
         ours.privacy.restrict(&folder.join(RUN));
@@ -79,7 +77,7 @@ impl RunFolder {
     fn earlier(&self) -> Result<Value> {
         let text = fs::read(self.folder.join(RUN)).unwrap_or_default();
         let is_ours =
-            |run: &Value| ["plan", "datasets"].iter().all(|key| run[key] == self.claim[key]);
+            |run: &Value| ["plan", "datasets"].iter().all(|key| run[key] == self.identity[key]);
         serde_json::from_slice(&text).ok().filter(is_ours).ok_or_else(|| {
             Error::Request(format!(
                 "{} holds another run's results; choose another --out, or add --overwrite",
@@ -104,7 +102,7 @@ impl RunFolder {
         write(&self.folder.join(PLAN), self.plan_file.as_bytes(), &self.privacy)?.commit()?;
         ReportFolder(&self.folder).write_results(report, &self.privacy)?;
         if coordinator.task_count() > 0 || earlier["workers"].is_null() {
-            let mut run = self.claim.clone();
+            let mut run = self.identity.clone();
             run["tasks"] = coordinator.task_count().into();
             run["wall_seconds"] = rounded(started.elapsed().as_secs_f64());
             run["cpu_seconds"] = rounded(cpu_seconds());
@@ -118,21 +116,6 @@ impl RunFolder {
     fn start_run_file(&self, run: &Value) -> Result<WholeFile> {
         write(&self.folder.join(RUN), format!("{run:#}\n").as_bytes(), &self.privacy)
     }
-}
-
-fn describe(sweep: &Sweep, datasets: &[Loaded]) -> Value {
-    let dataset = |(data, of): (&Data, &Loaded)| {
-        let mut dataset = json!({ "name": data.name, "hash": of.hash });
-        if let Some(social) = &of.social {
-            dataset["social_hash"] = json!(social.hash);
-        }
-        dataset
-    };
-    json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "plan": sweep.plan,
-        "datasets": sweep.data.iter().zip(datasets).map(dataset).collect::<Value>(),
-    })
 }
 
 fn describe_worker(record: Record) -> Value {

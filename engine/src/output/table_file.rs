@@ -6,7 +6,7 @@ use raisweep_common::{Error, Result};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_formats::{Compression, ParquetFile, extension};
 
-use crate::output::starts_with;
+use super::file_ops::starts_with;
 
 pub(crate) enum TableFile {
     /// It has its header.

@@ -1,6 +1,6 @@
 //! `raisweep sweep`: from ratings to a verdict.
 
-pub(crate) mod plan_file;
+mod plan_file;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use raisweep_formats::Input;
 use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
 use raisweep_worker::MOST_DENSE_LEVELS;
 use rayon::ThreadPool;
+use serde_json::{Value, json};
 
 use crate::dataset::Dataset;
 use crate::output::run_folder::RunFolder;
@@ -144,7 +145,10 @@ impl Sweep {
         let load = |(data, input)| pool.install(|| self.load(data, &input, monitor));
         let loaded = self.data.iter().zip(inputs).map(load);
         let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
-        let claim = |folder| RunFolder::claim(folder, self, &datasets, privacy.clone());
+        let claim = |folder| {
+            let (identity, overwrite) = (identity(self, &datasets), self.output.overwrite);
+            RunFolder::claim(folder, identity, self.to_plan_file(), overwrite, privacy.clone())
+        };
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
         let checkpoint = match &folder {
             Some(folder) => Some(folder.checkpoint()?),
@@ -241,6 +245,22 @@ impl Sweep {
         };
         Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }
     }
+}
+
+/// Returns the part of `run.json` that tells this sweep from any other.
+fn identity(sweep: &Sweep, datasets: &[Loaded]) -> Value {
+    let dataset = |(data, of): (&Data, &Loaded)| {
+        let mut dataset = json!({ "name": data.name, "hash": of.hash });
+        if let Some(social) = &of.social {
+            dataset["social_hash"] = json!(social.hash);
+        }
+        dataset
+    };
+    json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "plan": sweep.plan,
+        "datasets": sweep.data.iter().zip(datasets).map(dataset).collect::<Value>(),
+    })
 }
 
 /// A report gets shared, so it names no folder.

@@ -7,10 +7,9 @@ use raisweep_common::{Error, Plan, Result};
 use raisweep_formats::Options;
 use toml::{Table, Value};
 
+use crate::output::run_folder::PLAN_HEADING;
 use crate::{Data, Sweep};
 
-/// The start of a plan that a sweep wrote.
-pub(crate) const HEADING: &str = "# To repeat this sweep: raisweep sweep --plan plan.toml\n";
 /// The keys that are neither the plan's nor the readers'.
 const OTHER_KEYS: [&str; 5] = ["data", "out", "predictions", "threads", "shards"];
 
@@ -98,7 +97,7 @@ impl Sweep {
         let mut table = options(self.plan.entries());
         let files = self.data.iter().filter(|data| data.frame.is_none());
         table.insert("data".into(), Value::Array(files.map(dataset).collect()));
-        format!("{HEADING}{table}")
+        format!("{PLAN_HEADING}{table}")
     }
 }
 

@@ -1,0 +1,82 @@
+//! The checks that keep a command's files from replacing anything of value.
+
+use std::path::{Path, PathBuf};
+
+use raisweep_common::{Error, Result};
+use raisweep_files::{Privacy, WholeFile};
+use raisweep_proto::JoinFile;
+
+use super::file_ops::holds_something;
+use super::inputs::privacy_of;
+use super::table_file::TableFile;
+use crate::Resources;
+
+/// A file that a command is going to write.
+pub(crate) struct Destination {
+    /// The flag that names it.
+    flag: &'static str,
+    path: PathBuf,
+    /// Whether what is there may be replaced without `--overwrite`.
+    is_ours: bool,
+}
+
+impl Destination {
+    /// A file in the `--out` folder.
+    pub fn in_out(path: PathBuf, is_ours: bool) -> Self {
+        Self { flag: "--out", path, is_ours }
+    }
+
+    /// A [`TableFile`] with these columns.
+    pub fn table(flag: &'static str, path: &Path, columns: &[&str]) -> Result<Self> {
+        TableFile::check_name(flag, path)?;
+        Ok(Self { flag, path: path.into(), is_ours: TableFile::is_at(path, columns) })
+    }
+
+    pub fn join_file(resources: &Resources) -> Option<Self> {
+        let path = &resources.listen.as_ref()?.join_file;
+        Some(Self { flag: "--join-file", path: path.clone(), is_ours: JoinFile::is_at(path) })
+    }
+}
+
+/// Refuses files that can't be written, or are one and the same.
+pub(crate) fn check_files(
+    files: impl IntoIterator<Item = Destination>,
+    inputs: &[&Path],
+    overwrite: bool,
+) -> Result<()> {
+    // With the folders made, each file has one real path, however it was spelled.
+    let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+    for Destination { flag, path, is_ours } in files {
+        // A side file may be a folder, whose members aren't among the inputs.
+        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+            privacy_of(inputs).make_folder(folder)?;
+        }
+        let real = start_file(&path, inputs, is_ours || overwrite)?.path().to_owned();
+        if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
+            let path = path.display();
+            return Err(Error::Request(format!("{first} writes {path}; give {flag} another name")));
+        }
+        taken.push((flag, real));
+    }
+    Ok(())
+}
+
+/// Starts a file that will be no more readable than the inputs, makes its folder, and removes what
+/// killed runs left there. It never replaces an input, and replaces any other file with something
+/// in it only if `may_replace`. `inputs` must list the files that are read from any folder.
+pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Result<WholeFile> {
+    let refuse = |why: &str| Err(Error::Request(format!("{} {why}", path.display())));
+    if let Ok(real) = path.canonicalize() {
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+            return refuse("is also an input; write to another file");
+        }
+        if !may_replace && real.is_file() && holds_something(&real) {
+            return refuse("already holds something else; choose another name, or add --overwrite");
+        }
+    }
+    let privacy = Privacy::of_inputs(inputs.iter().copied());
+    path.parent().map_or(Ok(()), |folder| privacy.make_folder(folder))?;
+    let file = WholeFile::create(path, &privacy)?;
+    WholeFile::tidy_beside(file.path());
+    Ok(file)
+}

@@ -1,42 +1,15 @@
 //! Tests of the real binary.
 
-mod checkpoint;
+// The tests, by subject.
 mod cluster;
-mod combined;
-mod conditions;
-mod damaged;
-mod demo;
-mod drift;
-mod exact;
-mod failures;
-mod flags;
-mod folders;
-mod generate;
-mod generate_social;
-mod holdouts;
-mod inspect;
-mod joining;
-mod layouts;
-mod lists;
-mod manual;
-mod method;
-mod mock_worker;
-mod naive;
-mod naive_split;
-mod one_answer;
-mod output;
-mod plans;
-mod privacy;
-mod process;
-mod prune;
-mod quotes;
+mod commands;
 mod reading;
-mod reference;
-mod refusals;
 mod report;
-mod report_files;
-mod sandbox;
-mod social;
-mod spellings;
-mod store;
-mod survey;
+mod sweep;
+
+// What the tests are built from.
+mod generators;
+mod harness;
+mod oracles;
+
+use harness::{process, sandbox};

@@ -1,0 +1,163 @@
+//! A worker that breaks the rules, against the real coordinator.
+
+use prost::Message;
+use raisweep_proto::wire::coordinator_client::CoordinatorClient;
+use raisweep_proto::wire::{
+    Ask, Beat, Change, Delivery, Evidence, Failure, FinishedBlock, Hello, Neighbour, PartialBlock,
+    Piece, Task, Want, delivery,
+};
+use raisweep_proto::{
+    MOST_RESULT_BYTES, PIECE_BYTES, PROTOCOL, PROTOCOL_KEY, SECRET_KEY, SERVER_NAME,
+};
+use serde_json::Value;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig};
+use tonic::{Code, Request, Status};
+
+use crate::cluster::joining::listening;
+use crate::process::WORKER;
+
+struct Mock {
+    client: CoordinatorClient<Channel>,
+    secret: String,
+    protocol: u32,
+    worker: u32,
+}
+
+impl Mock {
+    async fn connect(ticket: &Value) -> Self {
+        let text = |key: &str| ticket[key].as_str().unwrap().to_owned();
+        let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(text("certificate")));
+        let endpoint = Channel::from_shared(format!("https://{}", text("address"))).unwrap();
+        let channel = endpoint.tls_config(tls.domain_name(SERVER_NAME)).unwrap().connect().await;
+        Self {
+            client: CoordinatorClient::new(channel.unwrap()),
+            secret: text("secret"),
+            protocol: PROTOCOL,
+            worker: 0,
+        }
+    }
+
+    fn signed<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        request.metadata_mut().insert(SECRET_KEY, self.secret.parse().unwrap());
+        request.metadata_mut().insert(PROTOCOL_KEY, self.protocol.into());
+        request
+    }
+
+    async fn join(&mut self) -> Result<(), Status> {
+        let hello = self.signed(Hello { name: "mock".into(), ..Hello::default() });
+        self.client.join(hello).await.map(|job| self.worker = job.into_inner().worker)
+    }
+
+    async fn next(&mut self) -> Result<Task, Status> {
+        let ask = self.signed(Ask { worker: self.worker, thread: 0 });
+        self.client.next(ask).await.map(|offer| offer.into_inner().task.unwrap())
+    }
+
+    async fn send(&mut self, bytes: Vec<u8>, times: usize) -> Result<(), Status> {
+        let pieces = self.signed(tokio_stream::iter(std::iter::repeat_n(Piece { bytes }, times)));
+        self.client.submit(pieces).await.map(drop)
+    }
+
+    async fn deliver(&mut self, task: u64, result: delivery::Result) -> Result<(), Status> {
+        let from = Some(Beat { worker: self.worker, cpu_seconds: 0.0 });
+        self.send(Delivery { from, task, result: Some(result) }.encode_to_vec(), 1).await
+    }
+}
+
+fn failure(cause: &str, retryable: bool) -> delivery::Result {
+    delivery::Result::Failure(Failure { cause: cause.into(), retryable })
+}
+
+#[tokio::test]
+async fn without_the_secret_or_the_version_no_call_gets_through() {
+    let (sandbox, coordinator, ticket) = listening("");
+    let mut mock = Mock::connect(&ticket).await;
+    mock.protocol += 1;
+    let refusal = mock.join().await.unwrap_err();
+    assert!(
+        refusal.code() == Code::FailedPrecondition
+            && refusal.message().contains("protocol version")
+    );
+
+    (mock.protocol, mock.secret) = (PROTOCOL, String::new());
+    let want = mock.signed(Want::default());
+    let refusals = [
+        mock.join().await.unwrap_err(),
+        mock.client.fetch(want).await.unwrap_err(),
+        mock.next().await.unwrap_err(),
+        mock.deliver(0, failure("stop", false)).await.unwrap_err(),
+    ];
+    assert_eq!(refusals.map(|status| status.code()), [Code::Unauthenticated; 4]);
+    sandbox.run(WORKER);
+    coordinator.exits_with(0);
+}
+
+#[tokio::test]
+async fn bad_results_are_refused_and_the_answer_stays() {
+    let (sandbox, coordinator, ticket) = listening("--shards 4 --k all,3");
+    let mut mock = Mock::connect(&ticket).await;
+    assert_eq!(mock.next().await.unwrap_err().code(), Code::NotFound);
+    mock.join().await.unwrap();
+    let task = mock.next().await.unwrap();
+
+    let neighbour = Neighbour { user: 0, weight: 1, overlap: 1, start: 0, end: 1, deviation: None };
+    let with = |neighbour| Evidence { best: vec![neighbour], ..Evidence::default() };
+    let change = Change { setting: 0, weighted: None, weight: 0, neighbours: 1 };
+    let bad_evidence = [
+        Evidence { item_depth: 12, ..Evidence::default() },
+        Evidence { changes: vec![change], ..Evidence::default() },
+        Evidence {
+            changes: vec![Change { weight: i64::MAX, neighbours: i64::MAX, ..change }],
+            ..Evidence::default()
+        },
+        with(Neighbour { user: task.end_of_candidates, ..neighbour }),
+        with(Neighbour { weight: -1, ..neighbour }),
+        with(Neighbour { end: 12, ..neighbour }),
+        with(Neighbour { deviation: Some(i64::MIN), ..neighbour }),
+    ];
+    let blocks = bad_evidence.map(|one| PartialBlock { evidence: vec![one; task.targets.len()] });
+    let mut results = Vec::from(blocks.map(delivery::Result::Partial));
+    results.extend([
+        delivery::Result::Partial(PartialBlock::default()),
+        delivery::Result::Finished(FinishedBlock::default()),
+    ]);
+    for (result, refused) in results.into_iter().zip(1..) {
+        mock.deliver(task.id, result).await.unwrap();
+        assert_eq!(coordinator.said().matches("its result is invalid").count(), refused);
+    }
+    let refusals = [
+        mock.deliver(999, failure("stop", false)).await,
+        mock.send(b"not a message".into(), 1).await,
+        mock.send(vec![0; 3 * PIECE_BYTES], 1).await,
+        mock.send(vec![0; PIECE_BYTES], MOST_RESULT_BYTES / PIECE_BYTES + 1).await,
+    ];
+    let codes = [Code::NotFound, Code::InvalidArgument, Code::OutOfRange, Code::ResourceExhausted];
+    assert_eq!(refusals.map(|refusal| refusal.unwrap_err().code()), codes);
+
+    sandbox.run(WORKER);
+    coordinator.exits_with(0);
+    sandbox.run("sweep data.csv --k all,3 --out local");
+    assert!(sandbox.read("out/results.csv") == sandbox.read("local/results.csv"));
+}
+
+#[tokio::test]
+async fn a_task_that_keeps_failing_ends_the_run_with_its_cause() {
+    for (retryable, tries, message) in
+        [(true, 3, "task 0 failed 3 times"), (false, 1, "task 0 failed on")]
+    {
+        let (_sandbox, coordinator, ticket) = listening("");
+        let mut mock = Mock::connect(&ticket).await;
+        mock.join().await.unwrap();
+        for _ in 0..tries {
+            let task = mock.next().await.unwrap();
+            mock.deliver(task.id, failure("the disk is on fire", retryable)).await.unwrap();
+        }
+        let said = coordinator.exits_with(1);
+        let error = said.lines().last().unwrap();
+        assert!(
+            error.contains(message) && error.ends_with("worker mock: the disk is on fire"),
+            "{said}"
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! The commands other than `sweep`, and what all commands share.
+
+mod demo;
+mod flags;
+mod inspect;
+mod lists;
+mod manual;
+mod privacy;
+mod prune;
+mod survey;

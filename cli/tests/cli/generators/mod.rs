@@ -1,0 +1,4 @@
+//! Seeded inputs for the tests.
+
+pub mod ratings;
+pub mod side_files;

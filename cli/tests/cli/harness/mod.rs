@@ -1,0 +1,4 @@
+//! What runs the binary for a test.
+
+pub mod process;
+pub mod sandbox;

@@ -1,0 +1,131 @@
+//! Processes that run beside the test, and a sweep slow enough to interfere with.
+//!
+//! Tests wait for a state that they can observe, under a deadline, and never for a length of time.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::sync::OnceLock;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::generators::ratings::{CONTINUOUS, Shape};
+use crate::sandbox::Sandbox;
+
+const DEADLINE: Duration = Duration::from_secs(120);
+
+/// Takes seconds, in 17 blocks: dense data, on a scale too fine for the dense kernel.
+pub const SLOW_SWEEP: &str =
+    "sweep data.csv --rai 60,9 --k all,5 --out out --predictions out/predictions.csv";
+pub const LISTEN: &str = "--listen 127.0.0.1:0 --join-file join";
+pub const WORKER: &str = "worker --join join --threads 1";
+
+#[track_caller]
+pub fn wait_until(what: impl Fn() -> String, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < DEADLINE, "still waiting for {}", what());
+        sleep(Duration::from_millis(2));
+    }
+}
+
+/// It is killed when dropped.
+pub struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Process {
+    /// All that it prints goes to the file `log`.
+    pub fn start(mut command: Command, log: PathBuf) -> Self {
+        let file = File::create(&log).unwrap();
+        Self { child: command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(), log }
+    }
+
+    pub fn said(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_to_say(&self, text: &str) {
+        wait_until(|| format!("{text:?} in:\n{}", self.said()), || self.said().contains(text));
+    }
+
+    /// Sends a signal such as `STOP`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Waits for this exit code, and returns what was said.
+    #[track_caller]
+    pub fn exits_with(mut self, code: i32) -> String {
+        let log = self.log.clone();
+        let what = || format!("the end of:\n{}", fs::read_to_string(&log).unwrap());
+        wait_until(what, || self.child.try_wait().unwrap().is_some());
+        assert_eq!(self.child.wait().unwrap().code(), Some(code), "{}", self.said());
+        self.said()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+impl Sandbox {
+    /// A sandbox with the data of [`SLOW_SWEEP`].
+    pub fn slow() -> Self {
+        Self::with_data(Shape { users: 8_000, items: 400, longest: 100, scale: CONTINUOUS }.csv(1))
+    }
+
+    pub fn start(&self, line: &str) -> Process {
+        Process::start(self.command(line), self.new_log())
+    }
+
+    pub fn new_log(&self) -> PathBuf {
+        (0..).map(|n| self.path(&format!("{n}.log"))).find(|log| !log.exists()).unwrap()
+    }
+
+    /// The checkpoint's finished blocks.
+    pub fn blocks(&self) -> Vec<String> {
+        let names = self.path("out/checkpoint").exists().then(|| self.list("out/checkpoint"));
+        let blocks = names.into_iter().flatten().filter(|name| name.ends_with(".block"));
+        blocks.map(|name| format!("out/checkpoint/{name}")).collect()
+    }
+
+    #[track_caller]
+    pub fn wait_for_blocks(&self, count: usize) {
+        wait_until(|| format!("{count} blocks"), || self.blocks().len() >= count);
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// A figure of each worker in `run.json`.
+    pub fn of_workers(&self, key: &str) -> Vec<u64> {
+        let run = self.read_json("out/run.json");
+        run["workers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|worker| worker[key].as_u64().unwrap())
+            .collect()
+    }
+
+    /// The files of [`SLOW_SWEEP`] are those of an undisturbed local run.
+    #[track_caller]
+    pub fn assert_local_answer(&self) {
+        static LOCAL: OnceLock<(Vec<u8>, Vec<u8>)> = OnceLock::new();
+        let local = LOCAL.get_or_init(|| {
+            let sandbox = Self::slow();
+            sandbox.run(SLOW_SWEEP);
+            sandbox.written()
+        });
+        assert!(self.written() == *local);
+    }
+}

@@ -1,0 +1,205 @@
+//! The holdouts and cuts of `docs/method.md`, one user and one setting at a time. It shares no code
+//! with the product.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::generators::ratings::{DAY, Row};
+
+/// Each user's ratings, newest first.
+pub type Histories<'a> = BTreeMap<&'a str, Vec<&'a Row>>;
+
+/// What a file with these rows gives.
+pub fn histories<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
+    let mut newest: BTreeMap<(&str, &str), &Row> = BTreeMap::new();
+    for row in rows {
+        let kept = newest.entry((&row.user, &row.item)).or_insert(row);
+        *kept = std::cmp::max_by_key(*kept, row, |row| (row.time, row.rating));
+    }
+    let mut histories = Histories::new();
+    newest.into_values().for_each(|row| histories.entry(&row.user).or_default().push(row));
+    histories.values_mut().for_each(|history| newest_first(history));
+    histories
+}
+
+fn newest_first(rows: &mut [&Row]) {
+    rows.sort_by_cached_key(|row| {
+        Reverse((row.time, xxh3_64(format!("{}\t{}", row.user, row.item).as_bytes())))
+    });
+}
+
+/// The histories with the older rows of their pairs, which are among `rows`.
+pub fn with_repeats<'a>(histories: &Histories<'a>, rows: &'a [Row]) -> Histories<'a> {
+    let rated = histories.values().flatten().map(|row| ((&row.user, &row.item), row.time));
+    let rated = BTreeMap::from_iter(rated);
+    let mut all = Histories::from_iter(histories.keys().map(|&user| (user, Vec::new())));
+    for row in rows.iter().filter(|row| rated.get(&(&row.user, &row.item)) >= Some(&row.time)) {
+        all.entry(&row.user).or_default().push(row);
+    }
+    all.values_mut().for_each(|rows| newest_first(rows));
+    all
+}
+
+fn count_items(rows: &[&Row]) -> usize {
+    BTreeSet::from_iter(rows.iter().map(|row| &row.item)).len()
+}
+
+/// The number of rows before the first one of an item too many.
+fn rows_of_items(rows: &[&Row], items: usize) -> usize {
+    let mut seen = BTreeSet::new();
+    rows.iter().take_while(|row| !seen.insert(&row.item) || seen.len() <= items).count()
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Holdout {
+    Last(usize),
+    /// In seconds.
+    After(i64),
+}
+
+impl Holdout {
+    pub fn flag(self) -> String {
+        match self {
+            Self::Last(count) => format!("--holdout last:{count}"),
+            Self::After(time) => format!("--holdout after:{time}"),
+        }
+    }
+}
+
+pub struct Split<'a> {
+    pub training: Histories<'a>,
+    pub tests: Vec<&'a Row>,
+    /// The lowest and highest rating that may be known.
+    pub bounds: (f64, f64),
+}
+
+impl<'a> Split<'a> {
+    pub fn new(rows: &'a [Row], holdout: Holdout, min_ratings: usize) -> Self {
+        let is_known = |row: &&Row| !matches!(holdout, Holdout::After(date) if row.time > date);
+        let (all, mut training) = (histories(rows), histories(rows.iter().filter(is_known)));
+        let values = || training.values().flatten().map(|row| row.rating as f64 / 1e6);
+        let bounds = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+        training.retain(|_, history| history.len() >= min_ratings);
+        let mut tests = Vec::new();
+        for (user, history) in &mut training {
+            match holdout {
+                Holdout::Last(count) => tests.extend(history.drain(..count.min(history.len()))),
+                Holdout::After(_) => tests.extend(
+                    all[user].iter().filter(|row| history.iter().all(|old| old.item != row.item)),
+                ),
+            }
+        }
+        Self { training, tests, bounds }
+    }
+}
+
+/// Times are in days, and shares and factors in tenths.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cut {
+    Full,
+    Rai(i64),
+    Last(i64),
+    Share(i64),
+    Window(i64),
+    Age(i64),
+    Factor(i64),
+    Control(i64),
+}
+
+impl Cut {
+    /// The flag, the kind and the value.
+    fn words(self) -> (&'static str, &'static str, String) {
+        let tenths = |value: i64| (value as f64 / 10.0).to_string();
+        match self {
+            Self::Full => ("", "full", String::new()),
+            Self::Rai(days) => ("--rai", "rai=", format!("{days}d")),
+            Self::Last(count) => ("--keep-last", "last=", count.to_string()),
+            Self::Share(share) => ("--keep-share", "share=", tenths(share)),
+            Self::Window(days) => ("--window", "window=", format!("{days}d")),
+            Self::Age(days) => ("--max-age", "age=", format!("{days}d")),
+            Self::Factor(factor) => ("--rai-factor", "factor=", tenths(factor)),
+            Self::Control(days) => ("--controls", "control=", format!("{days}d")),
+        }
+    }
+
+    pub fn label(self) -> String {
+        format!("{}{}", self.words().1, self.words().2)
+    }
+
+    /// The flags for these cuts, which are listed kind by kind.
+    pub fn flags(cuts: &[Self]) -> String {
+        let of_kind = |same: &[Self]| match same[0] {
+            Self::Control(_) => "--controls ".into(),
+            first => format!(
+                "{} {} ",
+                first.words().0,
+                Vec::from_iter(same.iter().map(|cut| cut.words().2)).join(",")
+            ),
+        };
+        cuts.chunk_by(|a, b| a.words().0 == b.words().0).map(of_kind).collect()
+    }
+
+    /// What stays of each history. Any older rows of its pairs are among `rows`.
+    pub fn apply<'a>(
+        self,
+        histories: &Histories<'a>,
+        rows: &'a [Row],
+        floor: usize,
+    ) -> Histories<'a> {
+        let kept = self.rows_kept(&with_repeats(histories, rows), floor);
+        let cut = |(&user, history): (&&'a str, &Vec<&'a Row>)| {
+            let giver = if let Self::Control(_) = self { donor(histories, user) } else { user };
+            (user, history[..count_items(&kept[giver])].to_vec())
+        };
+        histories.iter().map(cut).collect()
+    }
+
+    /// What stays of each user's rows, [repeats included](with_repeats).
+    pub fn rows_kept<'a>(self, all: &Histories<'a>, floor: usize) -> Histories<'a> {
+        let newest = all.values().flatten().map(|row| row.time).max().unwrap_or(0);
+        let cut = |(&user, rows): (&&'a str, &Vec<&'a Row>)| {
+            (user, rows[..self.length(rows, newest).max(rows_of_items(rows, floor))].to_vec())
+        };
+        all.iter().map(cut).collect()
+    }
+
+    fn length(self, rows: &[&Row], newest: i64) -> usize {
+        let times = Vec::from_iter(rows.iter().map(|row| row.time));
+        let gaps: Vec<_> = times.windows(2).map(|pair| pair[0] - pair[1]).collect();
+        let before_pause = |is_long: &dyn Fn(i64) -> bool| {
+            gaps.iter().position(|&gap| is_long(gap)).map_or(times.len(), |at| at + 1)
+        };
+        match self {
+            Self::Full => times.len(),
+            Self::Rai(days) | Self::Control(days) => before_pause(&|gap| gap > days * DAY),
+            Self::Last(count) => rows_of_items(rows, count as usize),
+            Self::Share(tenths) => {
+                rows_of_items(rows, (count_items(rows) * tenths as usize).div_ceil(10))
+            }
+            Self::Window(days) => {
+                times.iter().filter(|&time| times[0] - time <= days * DAY).count()
+            }
+            Self::Age(days) => times.iter().filter(|&time| newest - time <= days * DAY).count(),
+            Self::Factor(tenths) => {
+                let mut long: Vec<_> = gaps.iter().filter(|&&gap| gap >= DAY).collect();
+                long.sort();
+                before_pause(&|gap| {
+                    !long.is_empty()
+                        && 20 * gap > tenths * (long[(long.len() - 1) / 2] + long[long.len() / 2])
+                })
+            }
+        }
+    }
+}
+
+/// Of the users whose histories are as long as this one's, the next in the order of their hashes.
+fn donor<'a>(histories: &Histories<'a>, user: &str) -> &'a str {
+    let after = |other: &str| {
+        let hash = |user: &str| xxh3_64_with_seed(user.as_bytes(), 1);
+        hash(other).wrapping_sub(hash(user)).wrapping_sub(1)
+    };
+    let equal = histories.iter().filter(|(_, history)| history.len() == histories[user].len());
+    equal.min_by_key(|(other, _)| after(other)).unwrap().0
+}

@@ -1,0 +1,11 @@
+//! Reading input files and stores.
+
+mod conditions;
+mod damaged;
+mod folders;
+pub mod layouts;
+mod quotes;
+mod refusals;
+mod saved_files;
+mod spellings;
+mod store;

@@ -63,6 +63,6 @@ impl Trial {
 
     /// A predicted level as a rating, clipped to the scale.
     pub fn rating(&self, level: f64) -> f64 {
-        self.bounds.clip(self.store.summary().scale.value(level))
+        self.bounds.clip(self.scale.value(level))
     }
 }

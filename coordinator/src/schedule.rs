@@ -37,7 +37,7 @@ impl Schedule {
 
     /// Splits the trial's work. Data with very few users may get fewer shards than asked for.
     pub fn new(trial: &Trial, shards: NonZeroU32) -> Result<Self> {
-        let mut targets = trial.each(|user, Split { training, hidden }| {
+        let mut targets = trial.each(|user, Split { training, hidden, .. }| {
             let (cases, training) = (hidden.items.len() as u32, training.items.len() as u32);
             Ok(Target { hidden: hidden.items.first().copied(), user, cases, training })
         })?;

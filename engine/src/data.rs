@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{Store, Summary};
 use raisweep_common::{Error, Monitor, Result};
-use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles, Timelines};
+use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
 /// a table in memory.
@@ -130,16 +130,17 @@ pub(crate) fn load(input: &Input, options: &Options, monitor: &Monitor) -> Resul
     Ok(store)
 }
 
-/// Likewise, for a command that has no use for the ratings' values.
-pub(crate) fn load_timelines(
+/// Like [`load`], for a command that has no use for the ratings' values. The store may lack them,
+/// but the summary has their scale.
+pub(crate) fn load_as_log(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-) -> Result<(Timelines, Reading)> {
+) -> Result<(Store, Summary, Reading)> {
     input.tell_of_unread_files(monitor);
-    let (lines, reading) = raisweep_formats::read_timelines(input, options, monitor)?;
-    tell(&reading, lines.summary(), monitor);
-    Ok((lines, reading))
+    let (store, summary, reading) = raisweep_formats::read_as_log(input, options, monitor)?;
+    tell(&reading, &summary, monitor);
+    Ok((store, summary, reading))
 }
 
 fn tell(reading: &Reading, summary: &Summary, monitor: &Monitor) {

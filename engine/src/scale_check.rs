@@ -1,14 +1,17 @@
 //! Ratings on which a test of their predictions would mean nothing.
 
-use raisweep_common::store::{Store, UserId};
-use raisweep_common::{Error, Level, Plan, Result};
+use std::sync::Arc;
+
+use raisweep_common::store::Store;
+use raisweep_common::{Error, Level, Plan, Result, Splits, Window};
 
 /// On a scale of fewer values, such as 0 or 1, the lowest is a rating like any other.
 const FEWEST_LEVELS: u64 = 5;
 
 /// Refuses constant ratings, and a lowest value that seems to stand for "not rated".
-pub(crate) fn check_ratings(store: &Store, plan: &Plan) -> Result<()> {
-    let (summary, scale) = (store.summary(), store.summary().scale);
+pub(crate) fn check_ratings(store: &Arc<Store>, plan: &Plan) -> Result<()> {
+    let summary = store.summary();
+    let Some(scale) = summary.scale else { return Ok(()) };
     let lowest = scale.lowest;
     if scale.levels == 1 {
         return Err(Error::Request(format!(
@@ -20,8 +23,9 @@ pub(crate) fn check_ratings(store: &Store, plan: &Plan) -> Result<()> {
     }
     // The count of level 1, and the lowest other level with its count.
     let (mut first, mut next, mut second) = (0u64, Level::MAX, 0u64);
-    for user in (0..summary.users as u32).map(UserId) {
-        for &level in store.history(user)?.levels {
+    let splits = Splits::new(Arc::clone(store), Window::Whole, None)?;
+    for user in store.users() {
+        for &level in splits.get(user)?.training.levels {
             first += u64::from(level == 1);
             if (2..next).contains(&level) {
                 (next, second) = (level, 0);

@@ -1,11 +1,9 @@
 //! A sweep's trials of one dataset: the test, and with `--validate`, an inner one.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
 
 use raisweep_common::{Goal, Holdout, Plan, Result, Timestamp, Trial};
 use raisweep_coordinator::{Schedule, Scheduled};
-use raisweep_formats::rewind;
 
 use crate::dataset::Dataset;
 use crate::scale_check::check_ratings;
@@ -15,10 +13,9 @@ const INNER_SHARE: usize = 5;
 
 impl Dataset<'_> {
     /// The test, then any validation.
-    pub fn into_trials(mut self, plan: &Plan, shards: NonZeroU32) -> Result<Vec<Scheduled>> {
-        let all = Arc::clone(&self.store);
+    pub fn into_trials(self, plan: &Plan, shards: NonZeroU32) -> Result<Vec<Scheduled>> {
         let test = self.schedule(plan, Goal::Test, shards)?;
-        check_ratings(&all, plan).map_err(|error| self.blame(error))?;
+        check_ratings(&self.store, plan).map_err(|error| self.blame(error))?;
         if !plan.validate {
             return Ok(vec![test]);
         }
@@ -29,14 +26,7 @@ impl Dataset<'_> {
         Ok(vec![test, self.schedule(plan, Goal::Validate(inner), shards)?])
     }
 
-    /// For a split at a date, it rewinds the store. An inner date is earlier, and goes on from
-    /// there.
-    fn schedule(&mut self, plan: &Plan, goal: Goal, shards: NonZeroU32) -> Result<Scheduled> {
-        if let Some(Holdout::After(date)) = goal.holdout(plan)
-            && let Some(rewound) = rewind(&self.store, date, self.path, self.monitor)?
-        {
-            (self.store, self.file) = (rewound.into(), None);
-        }
+    fn schedule(&self, plan: &Plan, goal: Goal, shards: NonZeroU32) -> Result<Scheduled> {
         let trial = self.trial(plan, goal)?;
         let schedule = Schedule::new(&trial, shards).map_err(|error| self.blame(error))?;
         Ok(Scheduled { trial, file: self.file.clone(), schedule })

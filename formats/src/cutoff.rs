@@ -1,9 +1,9 @@
 //! A place in one user's rows, which says of any row of theirs whether it lies before.
 
 use raisweep_common::Timestamp;
+use raisweep_common::store::hash_of_pair;
 
 use crate::Row;
-use crate::assemble::hash_of_pair;
 
 /// The newest row that a user loses. All that come before it in their history go too.
 #[derive(Debug, Clone, Copy)]

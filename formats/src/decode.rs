@@ -20,8 +20,8 @@ pub struct Row<'a> {
     pub user: &'a [u8],
     /// What was rated.
     pub item: &'a [u8],
-    /// How.
-    pub rating: Rating,
+    /// How. `None` in every row of a log.
+    pub rating: Option<Rating>,
     /// When.
     pub time: Timestamp,
 }
@@ -168,7 +168,7 @@ impl<'a> Decoder<'a> {
         Some(Row {
             user: id(user)?,
             item: id(item)?,
-            rating: self::rating(rating)?,
+            rating: Some(self::rating(rating)?),
             time: self.time.parse(time)?,
         })
     }

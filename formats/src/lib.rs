@@ -22,7 +22,6 @@ mod side;
 mod stored;
 mod table;
 
-pub use assemble::Timelines;
 pub use compression::{Compression, extension};
 pub use cutoff::Cutoff;
 pub use decode::Row;
@@ -31,9 +30,8 @@ pub use frame::Frame;
 pub use frame_times::FrameTimes;
 pub use input::Input;
 pub use options::Options;
-pub use read::{Reading, read, read_timelines};
+pub use read::{Reading, read, read_as_log};
 pub use side::{Answer, Labels, SideFiles, read_answers};
-pub use stored::rewind;
 
 use raisweep_common::{TimeFormat, TimeUnit, listed, quoted};
 use roles::ColumnChoice;

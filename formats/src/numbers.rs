@@ -50,7 +50,10 @@ impl NumericBatch {
             let users = self.users.spell(rows.clone(), &mut user_digits);
             let items = self.items.spell(rows.clone(), &mut item_digits);
             for (at, (&user, &item)) in rows.zip(users.iter().zip(&items)) {
-                visit(at, Row { user, item, rating: self.ratings[at], time: self.times[at] })?;
+                visit(
+                    at,
+                    Row { user, item, rating: Some(self.ratings[at]), time: self.times[at] },
+                )?;
             }
         }
         Ok(())

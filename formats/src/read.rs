@@ -1,4 +1,4 @@
-//! Reads an input's files, in parallel, into a store or into timelines.
+//! Reads an input's files, in parallel, into a store.
 
 use std::fmt;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::assemble::{Batch, Collected, Collector};
 use crate::decode::{Decoded, Decoder};
 use crate::table::{Chunk, Record, Table};
-use crate::{Input, Options, Timelines, stored};
+use crate::{Input, Options, stored};
 
 /// So many bad rows are described.
 const SHOWN: usize = 5;
@@ -138,19 +138,21 @@ pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Stor
     check_not_all_in_1970(input, options, store.summary()).map(|()| (store, reading))
 }
 
-/// Likewise, for a command that has no use for the ratings' values.
-pub fn read_timelines(
+/// Like [`read`], for a command that has no use for the ratings' values, and so takes ratings on any
+/// scale. The store may lack them. The summary is that of the rows with their ratings.
+pub fn read_as_log(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-) -> Result<(Timelines, Reading)> {
+) -> Result<(Store, Summary, Reading)> {
     if let Some(path) = input.store()? {
         let (store, reading) = stored::open(path, options, monitor)?;
-        return Ok((Timelines::of_store(store)?, reading));
+        let summary = *store.summary();
+        return Ok((store, summary, reading));
     }
     let (rows, reading) = collect(input, options, monitor)?;
-    let lines = rows.into_timelines(monitor)?;
-    check_not_all_in_1970(input, options, lines.summary()).map(|()| (lines, reading))
+    let (store, summary) = rows.into_log(monitor)?;
+    check_not_all_in_1970(input, options, &summary).map(|()| (store, summary, reading))
 }
 
 fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Collected, Reading)> {

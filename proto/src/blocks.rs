@@ -89,7 +89,7 @@ impl Expected<'_> {
     /// One case of the trial, in whichever block.
     pub fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
         let (plan, rating) = (&self.trial.plan, Rating(case.rating));
-        let bounds = plan.bounds(&self.summary().scale);
+        let bounds = plan.bounds(&self.trial.scale);
         ensure(u64::from(case.item) < self.summary().items, "item")?;
         ensure((bounds.low..=bounds.high).contains(&rating), "rating")?;
         let mut rest = case.runs.iter();

@@ -78,7 +78,7 @@ impl Expected<'_> {
 
     fn largest_deviation(&self) -> u64 {
         // From the drift predictor's biases, it may be further than the scale is wide.
-        (4 * self.summary().scale.levels) << Cut::DEVIATION_BITS
+        (4 * self.trial.scale.levels) << Cut::DEVIATION_BITS
     }
 
     /// Adds the change to `total`, which must stay the tally of some of the shard's candidates.

@@ -102,7 +102,7 @@ impl Expected<'_> {
     fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
         let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
         let (sum, squares) = (narrow(sum), narrow(squares));
-        let bounds = self.trial.plan.bounds(&self.summary().scale);
+        let bounds = self.trial.plan.bounds(&self.trial.scale);
         let largest = Moments::of(bounds.high.value() - bounds.low.value() + 1e-6);
         ensure((0..=most).contains(&count), "scores")?;
         ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Bounds, GAP_BINS, Interval};
+use raisweep_common::{Bounds, GAP_BINS, Interval, Scale};
 use raisweep_formats::Reading;
 use serde_json::{Value, json};
 
@@ -12,22 +12,22 @@ use crate::reading::date;
 use crate::sheet::draw;
 use crate::text::{paragraph, printable};
 
-/// What the histories are like.
+/// What the histories are like. In a log, each distinct pair counts as a rating.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Counts {
     /// The fewest ratings of a user.
     pub shortest: u64,
-    /// The median.
+    /// The median of the users' numbers of ratings.
     pub median: f64,
-    /// The most.
+    /// The most ratings of a user.
     pub longest: u64,
-    /// The users with ten or more, whom a sweep tests by default.
+    /// The users with ten ratings or more, whom a sweep tests by default.
     pub users_with_ten: u64,
     /// The ratings that have the same time as another of their user's.
     pub tied_ratings: u64,
-    /// The users whose last rating is one of those.
+    /// The users whose last rating has the same time as another of theirs.
     pub users_tied_at_last: u64,
-    /// The gaps between a user's consecutive ratings, in the [`GAP_BINS`].
+    /// The gaps between a user's consecutive rows, in the [`GAP_BINS`].
     pub gaps: [u64; GAP_BINS.len()],
     /// Whether all gaps are whole days.
     pub has_dates_only: bool,
@@ -40,9 +40,9 @@ pub struct Removal {
     pub interval: Interval,
     /// The ratings removed.
     pub ratings: u64,
-    /// The users who lose any.
+    /// The users who lose any rating.
     pub users_cut: u64,
-    /// Those who lose all but one.
+    /// The users who lose all ratings but one.
     pub users_cut_to_one: u64,
 }
 
@@ -51,13 +51,13 @@ pub struct Removal {
 pub struct Inspection {
     /// The dataset's name.
     pub name: String,
-    /// How it was read.
+    /// How the dataset was read.
     pub reading: Reading,
-    /// Its size and scale.
+    /// The dataset's size and scale.
     pub summary: Summary,
-    /// Its histories.
+    /// What the histories are like.
     pub counts: Counts,
-    /// For each interval, longest first.
+    /// What each interval would remove, longest interval first.
     pub removals: Vec<Removal>,
 }
 
@@ -79,15 +79,22 @@ impl Inspection {
         self.share_of_gaps(self.counts.gaps[..2].iter().sum())
     }
 
-    /// With dates alone, even a day's ordinary use has no gaps, so it takes more to say so.
+    /// Whether people seem to have entered many ratings at once.
+    ///
+    /// With dates alone, even a day's ordinary use has no gaps, so it takes more to say so. A log
+    /// is recorded as its events happen, and quick runs of them are ordinary.
     fn is_bulk_entry(&self) -> bool {
-        self.quick_share() >= if self.counts.has_dates_only { 0.75 } else { 0.5 }
+        self.summary.scale.is_some()
+            && self.quick_share() >= if self.counts.has_dates_only { 0.75 } else { 0.5 }
     }
 
-    /// One object.
+    /// The findings as one JSON object.
     pub fn to_json(&self) -> String {
         let Self { name, reading, summary, counts, removals } = self;
-        let bounds = summary.scale.bounds();
+        let scale = |scale: Scale| {
+            let Bounds { low, high } = scale.bounds();
+            json!({ "min": low.value(), "max": high.value(), "step": scale.step.value() })
+        };
         let bin = |(&(longest, _), count): (&(Interval, _), u64)| {
             let seconds = (longest.0 < u64::MAX).then_some(longest.0 / 1_000);
             json!({ "up_to_seconds": seconds, "count": count })
@@ -108,6 +115,7 @@ impl Inspection {
             "excluded_rows": reading.excluded,
             "users": summary.users,
             "items": summary.items,
+            "rows": summary.rows(),
             "ratings": summary.ratings,
             "density": nine_digits(self.density()),
             "ratings_per_user": {
@@ -117,14 +125,10 @@ impl Inspection {
                 "max": counts.longest,
             },
             "users_with_10_ratings": counts.users_with_ten,
-            "scale": {
-                "min": bounds.low.value(),
-                "max": bounds.high.value(),
-                "step": summary.scale.step.value(),
-            },
+            "scale": summary.scale.map(scale),
             "first_time": summary.oldest.0 as f64 / 1e3,
             "last_time": summary.newest.0 as f64 / 1e3,
-            "repeated_rows": summary.superseded,
+            "repeated_rows": summary.repeats,
             "tied_ratings": counts.tied_ratings,
             "users_tied_at_last": counts.users_tied_at_last,
             "dates_only": counts.has_dates_only,
@@ -135,7 +139,7 @@ impl Inspection {
         format!("{object:#}\n")
     }
 
-    fn facts(&self) -> [(&str, String); 10] {
+    fn facts(&self) -> [String; 10] {
         let Self { summary, counts, .. } = self;
         let of = |count: u64, all: u64| {
             format!("{} ({})", grouped(count), percent(count as f64 / all as f64))
@@ -144,21 +148,35 @@ impl Inspection {
         let density: f64 = format!("{:.2e}", 100.0 * self.density()).parse().unwrap_or_default();
         let (mean, median) = (self.mean_length(), counts.median);
         let lengths = format!("from {} to {}", grouped(counts.shortest), grouped(counts.longest));
-        let Bounds { low, high } = summary.scale.bounds();
         let days = if counts.has_dates_only { ", in whole days" } else { "" };
         let tied_at_last = of(counts.users_tied_at_last, summary.users);
+        let (noun, plural) = self.nouns();
+        let (kind, older) = match summary.scale {
+            Some(scale) => {
+                let Bounds { low, high } = scale.bounds();
+                (("scale", format!("{low} to {high} in steps of {}", scale.step)), " set aside")
+            }
+            None => (("events", format!("{}, without ratings", grouped(summary.rows()))), ""),
+        };
+        let tied = of(counts.tied_ratings, summary.ratings);
         [
-            ("users", format!("{users}; with 10 ratings or more, {with_ten}")),
+            ("users", format!("{users}; with 10 {plural} or more, {with_ten}")),
             ("items", grouped(summary.items)),
-            ("ratings", grouped(summary.ratings)),
+            (plural, grouped(summary.ratings)),
             ("density", format!("{}%", for_file(density))),
-            ("ratings per user", format!("mean {mean:.1}, median {median}, {lengths}")),
-            ("scale", format!("{low} to {high} in steps of {}", summary.scale.step)),
+            (&format!("{plural} per user"), format!("mean {mean:.1}, median {median}, {lengths}")),
+            kind,
             ("time span", format!("{} to {}{days}", date(summary.oldest), date(summary.newest))),
-            ("repeated pairs", format!("{} set aside", counted(summary.superseded, "older row"))),
-            ("tied times", format!("{} of the ratings", of(counts.tied_ratings, summary.ratings))),
-            ("tied last rating", format!("{tied_at_last} of the users")),
+            ("repeated pairs", counted(summary.repeats, "older row") + older),
+            ("tied times", format!("{tied} of the {plural}")),
+            (&format!("tied last {noun}"), format!("{tied_at_last} of the users")),
         ]
+        .map(|(label, fact)| format!("{label:18}{fact}"))
+    }
+
+    /// What a distinct pair of a user and an item is called: in the singular, and in the plural.
+    fn nouns(&self) -> (&'static str, &'static str) {
+        if self.summary.scale.is_some() { ("rating", "ratings") } else { ("pair", "pairs") }
     }
 }
 
@@ -166,7 +184,7 @@ impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, reading, summary, counts, removals } = self;
         writeln!(f, "{}\n", paragraph(&format!("{}: {reading}", printable(name))))?;
-        self.facts().iter().try_for_each(|(label, fact)| writeln!(f, "{label:18}{fact}"))?;
+        self.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))?;
 
         let bin = |(&(_, label), count): (&(_, &str), u64)| {
             let share = self.share_of_gaps(count);
@@ -174,7 +192,9 @@ impl fmt::Display for Inspection {
             [label.into(), grouped(count), percent(share), bar]
         };
         let bins = GAP_BINS.iter().zip(counts.gaps).map(bin);
-        writeln!(f, "\n{}\n", draw(["gap between ratings", "count", "share", ""], 2, bins))?;
+        let gap =
+            if summary.scale.is_some() { "gap between ratings" } else { "gap between events" };
+        writeln!(f, "\n{}\n", draw([gap, "count", "share", ""], 2, bins))?;
         if self.is_bulk_entry() {
             let when =
                 if counts.has_dates_only { "on the same day as" } else { "within a minute of" };
@@ -197,7 +217,9 @@ impl fmt::Display for Inspection {
                 grouped(users_cut_to_one),
             ]
         };
-        let header = ["pruning at", "ratings removed", "share", "users cut", "cut to one rating"];
+        let (noun, plural) = self.nouns();
+        let (removed, to_one) = (format!("{plural} removed"), format!("cut to one {noun}"));
+        let header = ["pruning at", &removed, "share", "users cut", &to_one];
         writeln!(f, "{}", draw(header, 4, removals.iter().map(removal)))
     }
 }

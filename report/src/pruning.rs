@@ -20,15 +20,17 @@ pub struct Pruning {
     pub as_of: Option<Timestamp>,
     /// Whether nothing was written.
     pub is_dry_run: bool,
+    /// Whether the input has no ratings. What is said of ratings then goes for distinct pairs.
+    pub is_log: bool,
     /// The number of users.
     pub users: u64,
-    /// Those who lost rows.
+    /// The users who lost rows.
     pub users_cut: u64,
-    /// Those who have one rating left.
+    /// The users who have one rating left.
     pub users_with_one: u64,
-    /// Those of them who had more.
+    /// The users who have one rating left, and had more.
     pub users_cut_to_one: u64,
-    /// Those who have none left, which only a limit on age can cause.
+    /// The users who have no rating left, which only a limit on age can cause.
     pub users_with_none: u64,
     /// All rows of the input.
     pub rows_before: u64,
@@ -36,10 +38,10 @@ pub struct Pruning {
     pub rows_after: u64,
     /// The ratings that were judged, a repeated pair counting once.
     pub ratings_before: u64,
-    /// Those that survive.
+    /// The ratings that survive.
     pub ratings_after: u64,
     /// The input's older rows of repeated pairs, which are cut like any other.
-    pub superseded: u64,
+    pub repeats: u64,
     /// The rows that a condition left out, which are kept.
     pub excluded: u64,
     /// The lines of bad rows, which are kept too.
@@ -53,34 +55,32 @@ pub struct Pruning {
 /// What a cut does to one user.
 #[derive(Debug, Clone, Copy)]
 pub struct UserCut {
-    /// The number of their items.
+    /// The number of the user's items.
     pub ratings_before: usize,
-    /// Those that survive.
+    /// The number of items that survive.
     pub ratings_after: usize,
     /// Whether any row goes, if only an older one of a repeated pair.
     pub loses_rows: bool,
 }
 
 impl Pruning {
-    /// With all that the first reading doesn't show at zero.
+    /// Starts from what the first reading shows. The other counts are zero.
     pub fn new(setting: Setting, summary: &Summary, reading: &Reading, is_dry_run: bool) -> Self {
         Self {
             setting,
             as_of: None,
             is_dry_run,
+            is_log: summary.scale.is_none(),
             users: summary.users,
             users_cut: 0,
             users_with_one: 0,
             users_cut_to_one: 0,
             users_with_none: 0,
-            rows_before: summary.ratings
-                + summary.superseded
-                + reading.excluded
-                + reading.skipped_rows,
+            rows_before: summary.rows() + reading.excluded + reading.skipped_rows,
             rows_after: 0,
             ratings_before: summary.ratings,
             ratings_after: 0,
-            superseded: summary.superseded,
+            repeats: summary.repeats,
             excluded: reading.excluded,
             skipped: reading.skipped_lines,
             bytes_before: 0,
@@ -97,7 +97,7 @@ impl Pruning {
         self.users_with_none += u64::from(ratings_after == 0);
     }
 
-    /// One object.
+    /// The counts as one JSON object.
     pub fn to_json(&self) -> String {
         let object = json!({
             "setting": self.setting.to_string(),
@@ -115,7 +115,7 @@ impl Pruning {
             "users_with_one_rating": self.users_with_one,
             "users_cut_to_one_rating": self.users_cut_to_one,
             "users_with_no_rating": self.users_with_none,
-            "repeated_rows": self.superseded,
+            "repeated_rows": self.repeats,
             "excluded_rows": self.excluded,
             "bad_rows": self.skipped,
         });
@@ -127,11 +127,12 @@ impl Pruning {
             (counted(self.rows_before - self.rows_after, "row"), grouped(self.users_cut));
         let mut sentences =
             vec![format!("Dropped: {dropped}, from {cut} of {}.", counted(self.users, "user"))];
+        let noun = if self.is_log { "item" } else { "rating" };
         sentences.push(match (self.users_with_one, self.users_cut_to_one) {
-            (0, _) => "Nobody is left with one rating.".into(),
+            (0, _) => format!("Nobody is left with one {noun}."),
             (all, cut) => {
                 format!(
-                    "Left with one rating: {}, of whom {} had more.",
+                    "Left with one {noun}: {}, of whom {} had more.",
                     grouped(all),
                     grouped(cut)
                 )
@@ -158,7 +159,11 @@ impl fmt::Display for Pruning {
         let row = |(name, before, after): (&str, u64, u64)| {
             [name.into(), grouped(before), grouped(after), percent(after as f64 / before as f64)]
         };
-        let ratings = ("ratings", self.ratings_before, self.ratings_after);
+        let ratings = (
+            if self.is_log { "pairs" } else { "ratings" },
+            self.ratings_before,
+            self.ratings_after,
+        );
         let rows = [
             Some(("rows", self.rows_before, self.rows_after)),
             (self.ratings_before != self.rows_before).then_some(ratings),

@@ -1,29 +1,27 @@
 //! What a dataset holds, in a few words, so that a misread file shows at once.
 
-use raisweep_common::Timestamp;
 use raisweep_common::store::Summary;
+use raisweep_common::{Scale, Timestamp};
 
 use crate::number::counted;
 
 /// The counts, the scale and the time span.
 pub fn describe(summary: &Summary) -> String {
-    let Summary { users, items, ratings, superseded, scale, oldest, newest } = *summary;
-    let bounds = scale.bounds();
-    let values = match scale.levels {
-        1 => format!("all {}", bounds.low),
-        _ => format!("{} to {} in steps of {}", bounds.low, bounds.high, scale.step),
+    let Summary { users, items, ratings, repeats, scale, oldest, newest } = *summary;
+    let rows = match scale.map(|scale| (scale, scale.bounds(), counted(ratings, "rating"))) {
+        Some((Scale { levels: 1, .. }, bounds, count)) => format!("{count} (all {})", bounds.low),
+        Some((scale, bounds, count)) => {
+            format!("{count} ({} to {} in steps of {})", bounds.low, bounds.high, scale.step)
+        }
+        None => format!("{} (no ratings)", counted(summary.rows(), "event")),
     };
-    let repeats = match superseded {
-        0 => "no repeated pairs".into(),
-        rows => format!("{} of repeated pairs set aside", counted(rows, "older row")),
+    let repeats = match (repeats, scale) {
+        (0, _) => "no repeated pairs".into(),
+        (_, None) => counted(ratings, "distinct pair"),
+        (_, Some(_)) => format!("{} of repeated pairs set aside", counted(repeats, "older row")),
     };
-    let counts = [(ratings, "rating"), (users, "user"), (items, "item")];
-    let [ratings, users, items] = counts.map(|(count, noun)| counted(count, noun));
-    format!(
-        "{ratings} ({values}) by {users} of {items}, {} to {}, {repeats}",
-        date(oldest),
-        date(newest)
-    )
+    let (users, items) = (counted(users, "user"), counted(items, "item"));
+    format!("{rows} by {users} of {items}, {} to {}, {repeats}", date(oldest), date(newest))
 }
 
 pub(crate) fn date(time: Timestamp) -> String {

@@ -72,7 +72,7 @@ fn is_possible(dataset: &DatasetReport) -> bool {
                 row.tests == census.tests && parts.iter().all(|&part| part <= row.tests)
             })
     };
-    let Scale { lowest, step, levels } = summary.scale;
+    let Some(Scale { lowest, step, levels }) = summary.scale else { return false };
     let highest = || lowest.0.checked_add(step.0.checked_mul(levels as i64 - 1)?);
     [summary.users, summary.ratings, census.tests].iter().all(|n| *n > 0 && is_count(n))
         && census.pauses.iter().chain(&census.gaps).all(is_count)

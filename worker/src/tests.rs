@@ -59,13 +59,13 @@ fn generate(shape: &Shape, rng: &mut Rng) -> Store {
         users: shape.users.into(),
         items: shape.items.into(),
         ratings: items.len() as u64,
-        superseded: 0,
-        scale: Scale { lowest: Rating(0), step: Rating(1), levels: shape.levels.into() },
+        repeats: 0,
+        scale: Some(Scale { lowest: Rating(0), step: Rating(1), levels: shape.levels.into() }),
         oldest: Timestamp(0),
         newest: Timestamp(0),
     };
     let (user_names, item_names) = (Names::default(), Names::default());
-    Columns { summary, starts, items, levels, times, superseded: vec![], user_names, item_names }
+    Columns { summary, starts, items, levels, times, off_scale: vec![], user_names, item_names }
         .into()
 }
 

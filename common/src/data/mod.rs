@@ -7,9 +7,13 @@ mod side_data;
 pub mod store;
 mod time;
 mod time_format;
+mod user_rows;
+mod window;
 
-pub use activity::{Activity, Repeats};
+pub use activity::Activity;
 pub use rating::{Bounds, Level, Rating, Scale};
 pub use side_data::{Category, Lists, Network, SideData, Tie};
 pub use time::{GAP_BINS, Interval, Timestamp};
 pub use time_format::{TimeFormat, TimeUnit};
+pub use user_rows::UserRows;
+pub use window::Window;

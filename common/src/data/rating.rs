@@ -72,6 +72,31 @@ impl Scale {
     /// The most levels that a scale may have: six decimals across a range of 16 fit.
     pub const MOST_LEVELS: u64 = (1 << 24) - 1;
 
+    /// The coarsest scale that has all these ratings, however many levels that takes. `None` if
+    /// there is no rating.
+    pub fn of(mut ratings: impl Iterator<Item = Rating>) -> Option<Self> {
+        let first = ratings.next()?;
+        let (mut lowest, mut highest, mut step) = (first, first, 0);
+        for rating in ratings {
+            (lowest, highest) = (lowest.min(rating), highest.max(rating));
+            // Euclid's algorithm, which takes one division if `step` divides the difference.
+            let mut divisor = (rating.0 - first.0).abs();
+            while step != 0 {
+                (divisor, step) = (step, divisor % step);
+            }
+            step = divisor;
+        }
+        let step = Rating(if step == 0 { 1_000_000 } else { step });
+        Some(Self { lowest, step, levels: ((highest.0 - lowest.0) / step.0 + 1) as u64 })
+    }
+
+    /// The level of a rating. `None` if the rating lies off the scale.
+    #[inline]
+    pub fn level(&self, rating: Rating) -> Option<Level> {
+        let (above, step) = (u64::try_from(rating.0 - self.lowest.0).ok()?, self.step.0 as u64);
+        (above % step == 0 && above / step < self.levels).then(|| (above / step + 1) as Level)
+    }
+
     /// The rating at a level.
     pub fn rating(&self, level: Level) -> Rating {
         Rating(self.lowest.0 + (i64::from(level) - 1) * self.step.0)
@@ -101,6 +126,31 @@ impl Scale {
         ((1 << 62) / (self.levels * self.levels)).min(8_000_000) as usize
     }
 
+    /// Fails with a message if the scale is too fine for the kernels.
+    pub fn check_levels(&self) -> Result<(), String> {
+        let (Self { step, levels, .. }, Bounds { low, high }) = (*self, self.bounds());
+        if levels <= Self::MOST_LEVELS {
+            return Ok(());
+        }
+        Err(format!(
+            "the ratings run from {low} to {high} in steps of {step}, which makes {levels} steps; \
+             the limit is {}, so round them, or check that this column holds ratings",
+            Self::MOST_LEVELS
+        ))
+    }
+
+    /// Fails with a message if the user with this id has too many ratings for the kernels.
+    pub fn check_history(&self, user: &[u8], ratings: usize) -> Result<(), String> {
+        let (levels, longest) = (self.levels, self.longest_history());
+        if ratings <= longest {
+            return Ok(());
+        }
+        Err(format!(
+            "user {:?} has {ratings} ratings; on a scale of {levels} steps the limit is {longest}",
+            String::from_utf8_lossy(user),
+        ))
+    }
+
     /// Whether an import could have produced this scale.
     pub(crate) fn is_possible(&self) -> bool {
         (1..=Self::MOST_LEVELS).contains(&self.levels)
@@ -120,7 +170,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The nearest value within them.
+    /// The nearest value within the bounds.
     pub fn clip(&self, value: f64) -> f64 {
         value.clamp(self.low.value(), self.high.value())
     }

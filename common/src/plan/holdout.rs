@@ -5,7 +5,6 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use crate::Timestamp;
-use crate::store::History;
 
 /// Which of each user's newest ratings are hidden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,31 +13,6 @@ pub enum Holdout {
     Last(NonZeroU32),
     /// Those later than this, written `after:2015-01-01`.
     After(Timestamp),
-}
-
-/// A user's history, split by a holdout.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Split<'a> {
-    /// The ratings to learn from.
-    pub training: History<'a>,
-    /// The ratings to predict. Only scoring may see their levels.
-    pub hidden: History<'a>,
-}
-
-impl Holdout {
-    /// `None` if the user had fewer ratings than `least`: in all, or by the date.
-    pub(crate) fn split(self, history: History<'_>, least: usize) -> Option<Split<'_>> {
-        let length = history.times.len();
-        let (hidden, counted) = match self {
-            Self::Last(count) => (length.min(count.get() as usize), length),
-            Self::After(date) => {
-                let later = history.times.partition_point(|&time| time > date);
-                (later, length - later)
-            }
-        };
-        let (hidden, training) = history.split_at(hidden);
-        (counted >= least).then_some(Split { training, hidden })
-    }
 }
 
 impl FromStr for Holdout {

@@ -11,7 +11,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 
 pub use self::choices::{K, Scope, Tolerance};
-pub use self::holdout::{Holdout, Split};
+pub use self::holdout::Holdout;
 pub use self::measure::{Measure, Similarity};
 use crate::cuts::{MILLION, check_size};
 use crate::{Bounds, Error, Grid, Influence, Kind, Result, Scale, decimal};

@@ -83,7 +83,7 @@ impl CaseOutcomes {
         case: usize,
         evidence: impl Iterator<Item = Evidence>,
     ) -> Self {
-        let (scale, hidden) = (&trial.store.summary().scale, target.split.hidden);
+        let (scale, hidden) = (&trial.scale, target.split.hidden);
         let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
         let is_social = trial.side_data.network.is_some();
         let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];

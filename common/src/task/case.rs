@@ -33,12 +33,7 @@ impl<'a> Target<'a> {
         let one = |&user: &UserId| {
             let split = trial.split(user)?.unwrap_or_default();
             let cuts = trial.grids.iter().map(|grid| Ok(trial.cuts(user, split, grid)?.collect()));
-            Ok(Self {
-                user,
-                split,
-                activity: trial.activity(user, split),
-                cuts: cuts.collect::<Result<_>>()?,
-            })
+            Ok(Self { user, split, activity: split.activity(), cuts: cuts.collect::<Result<_>>()? })
         };
         users.iter().map(one).collect()
     }
@@ -50,9 +45,9 @@ impl<'a> Target<'a> {
 
     /// In the trial that fits the drift predictor: the user's one case, with the evidence on it.
     pub fn example(&self, trial: &Trial, evidence: &Evidence) -> Option<Example> {
-        let (drift, Split { training, hidden }) = (trial.drift.as_ref()?, self.split);
+        let (drift, Split { training, hidden, .. }) = (trial.drift.as_ref()?, self.split);
         let (item, level) = (*hidden.items.first()?, hidden.levels[0]);
-        let rating = trial.store.summary().scale.rating(level);
+        let rating = trial.scale.rating(level);
         Some(Example {
             features: drift.features(
                 drift.profile(self.user, training),

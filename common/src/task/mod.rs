@@ -3,6 +3,7 @@
 mod case;
 mod evidence;
 mod goal;
+mod splits;
 mod trial;
 
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::ops::Range;
 pub use self::case::{Case, Target};
 pub use self::evidence::{Evidence, Neighbour, Rank, Tally, Weight};
 pub use self::goal::{Goal, Listing, Recommendation};
+pub use self::splits::{Split, Splits};
 pub use self::trial::Trial;
 use crate::scores::Scorer;
 use crate::store::UserId;

@@ -1,6 +1,5 @@
 //! A plan applied to one dataset. The coordinator and each worker work it out alike.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,8 +7,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{Store, UserId};
 use crate::{
-    Activity, Bounds, Cut, Drift, Goal, Grid, Holdout, Kind, Level, Listing, Plan, Pruner, Repeats,
-    Result, SideData, Split, Timestamp,
+    Activity, Bounds, Cut, Drift, Error, Goal, Grid, Holdout, Kind, Level, Listing, Plan, Pruner,
+    Result, Scale, SideData, Split, Splits, Timestamp, Window,
 };
 
 /// One holdout of one dataset, with all that its users' cuts depend on.
@@ -32,8 +31,10 @@ pub struct Trial {
     /// For fitting that: the last of the training ratings are the hidden ones.
     is_for_fit: bool,
     pruner: Pruner,
-    /// The older rows of the pairs that are not hidden.
-    repeats: Repeats,
+    /// Every user's rows, before `--min-ratings` and any pruning.
+    pub splits: Splits,
+    /// The scale of the splits' levels.
+    pub scale: Scale,
     /// For the controls: whose cuts each user gets.
     donors: Vec<UserId>,
 }
@@ -50,7 +51,9 @@ impl Trial {
         goal: Goal,
     ) -> Result<Self> {
         let summary = *store.summary();
-        plan.check_scale(&summary.scale)?;
+        let splits = Splits::new(Arc::clone(&store), window(plan, goal), None)?;
+        let scale = splits.scale().ok_or_else(|| Error::Request("it has no ratings".into()))?;
+        plan.check_scale(&scale)?;
         let mut trial = Self {
             store,
             side_data,
@@ -59,12 +62,12 @@ impl Trial {
             grids: plan.grids(),
             drift: None,
             is_for_fit: false,
-            bounds: plan.bounds(&summary.scale),
+            bounds: plan.bounds(&scale),
             pruner: Pruner { floor: plan.keep_at_least, newest: summary.newest },
-            repeats: Repeats::default(),
+            splits,
+            scale,
             donors: Vec::new(),
         };
-        trial.repeats = trial.training_repeats()?;
         match goal {
             Goal::Test => {}
             Goal::Validate(_) => trial.grids.retain(|grid| grid.kind != Kind::Drift),
@@ -79,8 +82,8 @@ impl Trial {
         if plan.controls {
             trial.donors = trial.shuffle()?;
         }
-        if let (Some(Holdout::After(date)), None) = (goal.holdout(plan), plan.scale) {
-            trial.bounds = trial.bounds_on(date)?.unwrap_or(trial.bounds);
+        if let (Some(Holdout::After(_)), None) = (goal.holdout(plan), plan.scale) {
+            trial.bounds = trial.training_bounds()?.unwrap_or(trial.bounds);
         }
         trial.with_drift()
     }
@@ -88,31 +91,12 @@ impl Trial {
     /// The first [version of the method](Self::METHOD) that gives this trial today's numbers.
     pub fn first_right_method(&self) -> u32 {
         // Version 1 measured gaps between ratings alone.
-        if self.repeats.is_empty() { 1 } else { 2 }
+        if self.splits.has_repeats() { 2 } else { 1 }
     }
 
     /// The time from which ages count, if the plan cuts by age.
     pub fn age_anchor(&self) -> Option<Timestamp> {
         self.plan.cuts.iter().any(|grid| grid.kind == Kind::Age).then_some(self.pruner.newest)
-    }
-
-    /// Hiding a rating hides all rows of its pair.
-    fn training_repeats(&self) -> Result<Repeats> {
-        if let Goal::Recommend(_) = self.goal {
-            let is_pruned = !self.plan.cuts.is_empty();
-            return if is_pruned { Repeats::of(&self.store) } else { Ok(Repeats::default()) };
-        }
-        Repeats::chosen(&self.store, |user, rows| {
-            let mut items = self.split(user)?.unwrap_or_default().training.items.to_vec();
-            items.sort_unstable();
-            let known = rows.iter().filter(|row| items.binary_search(&row.item).is_ok());
-            Ok(known.map(|row| row.time).collect())
-        })
-    }
-
-    /// The times of a user's training rows.
-    pub(crate) fn activity<'a>(&'a self, user: UserId, split: Split<'a>) -> Activity<'a> {
-        self.repeats.beside(user, split.training.times)
     }
 
     /// The inner trial whose cases fit the drift predictor, if there is one to fit.
@@ -124,7 +108,7 @@ impl Trial {
             grids: vec![Grid::drift()],
             drift: None,
             is_for_fit: true,
-            repeats: self.repeats.clone(),
+            splits: self.splits.clone(),
             donors: Vec::new(),
             ..*self
         };
@@ -162,32 +146,36 @@ impl Trial {
     /// A user's training and hidden ratings. `None` for one who is left out.
     pub fn split(&self, user: UserId) -> Result<Option<Split<'_>>> {
         Ok(match self.split_for_goal(user)? {
-            Some(split) if self.is_for_fit => {
-                Holdout::Last(NonZeroU32::MIN).split(split.training, 1)
-            }
+            Some(split) if self.is_for_fit => (!split.training.items.is_empty()).then(|| {
+                let (hidden, training) = split.training.split_at(1);
+                Split { training, hidden, ..split }
+            }),
             split => split,
         })
     }
 
     fn split_for_goal(&self, user: UserId) -> Result<Option<Split<'_>>> {
         if let Goal::Recommend(_) = self.goal {
-            let history = self.store.history(user)?;
-            let activity = self.repeats.beside(user, history.times);
-            let length = self.plan.cuts.first().map(|grid| self.pruner.shortest(activity, grid));
-            let (training, _) = history.split_at(length.unwrap_or(history.times.len()));
-            return Ok(Some(Split { training, ..Split::default() }));
+            let whole = self.splits.get(user)?;
+            let length =
+                self.plan.cuts.first().map(|grid| self.pruner.shortest(whole.activity(), grid));
+            let (training, _) =
+                whole.training.split_at(length.unwrap_or(whole.training.times.len()));
+            return Ok(Some(Split { training, ..whole }));
         }
         let least = self.plan.min_ratings.get() as usize;
         if self.store.length(user)? < least {
             return Ok(None);
         }
-        let split = self.plan.holdout.split(self.store.history(user)?, least);
-        Ok(match (split, self.goal) {
-            (Some(outer), Goal::Validate(inner @ Holdout::Last(_))) => {
-                inner.split(outer.training, 1)
-            }
-            (Some(outer), Goal::Validate(inner)) => inner.split(outer.training, least),
-            _ => split,
+        let split = self.splits.get(user)?;
+        let (training, hidden) = (split.training.items.len(), split.hidden.items.len());
+        Ok(match (self.plan.holdout, self.goal) {
+            (Holdout::After(_), _) => (training >= least).then_some(split),
+            _ if training + hidden < least => None,
+            // The window hides the test's ratings too, which validation sets aside.
+            (Holdout::Last(outer), Goal::Validate(_)) => (hidden > outer.get() as usize)
+                .then(|| Split { hidden: split.hidden.split_at(outer.get() as usize).1, ..split }),
+            _ => Some(split),
         })
     }
 
@@ -216,11 +204,11 @@ impl Trial {
         let activity = match (grid.kind, self.goal) {
             (Kind::Control, _) => {
                 let donor = self.donors[user.0 as usize];
-                self.activity(donor, self.split(donor)?.unwrap_or(split))
+                self.split(donor)?.unwrap_or(split).activity()
             }
             // The history is pruned already, and the grid keeps all of it.
             (_, Goal::Recommend(_)) => Activity::without_repeats(split.training.times),
-            _ => self.activity(user, split),
+            _ => split.activity(),
         };
         Ok(Cut::all(self.pruner.kept(activity, grid), split.training.levels))
     }
@@ -243,16 +231,29 @@ impl Trial {
     }
 
     /// The lowest and highest rating by a date, so that no later one informs a prediction.
-    fn bounds_on(&self, date: Timestamp) -> Result<Option<Bounds>> {
+    fn training_bounds(&self) -> Result<Option<Bounds>> {
         let (mut low, mut high) = (Level::MAX, 0);
-        for user in (0..self.store.summary().users as u32).map(UserId) {
-            let split =
-                Holdout::After(date).split(self.store.history(user)?, 0).unwrap_or_default();
-            for &level in split.training.levels {
+        for user in self.store.users() {
+            for &level in self.splits.get(user)?.training.levels {
                 (low, high) = (low.min(level), high.max(level));
             }
         }
-        let scale = &self.store.summary().scale;
+        let scale = &self.scale;
         Ok((low <= high).then(|| Bounds { low: scale.rating(low), high: scale.rating(high) }))
+    }
+}
+
+/// The window that hides a goal's ratings.
+fn window(plan: &Plan, goal: Goal) -> Window {
+    match (goal.holdout(plan), plan.holdout, goal) {
+        (None, ..) => Window::Whole,
+        (Some(Holdout::Last(inner)), Holdout::Last(outer), Goal::Validate(_)) => {
+            Window::Last(inner.saturating_add(outer.get()))
+        }
+        (Some(Holdout::After(start)), Holdout::After(end), Goal::Validate(_)) => {
+            Window::Between { start, end: Some(end) }
+        }
+        (Some(Holdout::Last(count)), ..) => Window::Last(count),
+        (Some(Holdout::After(start)), ..) => Window::Between { start, end: None },
     }
 }

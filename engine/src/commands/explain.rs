@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Monitor, Plan, Reason, Repeats, Result, Split, Tally, Trial, Weight};
+use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
 use raisweep_worker::{Contribution, NeighbourSet, WeightedNeighbour};
@@ -40,11 +40,11 @@ impl Explain {
         let Recommender { dataset, pool, .. } = &recommender;
         let mut set = pool.install(|| NeighbourSet::of(trial, user))?;
         set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
-        let (store, scale) = (&trial.store, &trial.store.summary().scale);
+        let scale = &trial.scale;
         let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
         let prediction = |item| pool.install(|| prediction(trial, &set, item, &dataset.labels));
-        let (history, repeats) = (store.history(user)?, Repeats::of(store)?);
-        let activity = repeats.beside(user, history.times);
+        let whole = trial.splits.get(user)?;
+        let (history, activity) = (whole.training, whole.activity());
         Ok(Explanation {
             user: self.user.clone(),
             setting,
@@ -71,7 +71,7 @@ fn prediction(
     item: ItemId,
     labels: &Labels,
 ) -> Result<Prediction> {
-    let (store, scale) = (&trial.store, &trial.store.summary().scale);
+    let (store, scale) = (&trial.store, &trial.scale);
     let (contributions, mut total) = (set.raters(trial, item)?, Tally::default());
     contributions.iter().for_each(|contribution| total += contribution.tally);
     let drift = trial.drift.as_ref();
@@ -93,7 +93,7 @@ fn prediction(
     } else {
         (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
     };
-    let history = store.history(set.user)?;
+    let history = trial.splits.get(set.user)?.training;
     let own = history.items.iter().position(|&rated| rated == item);
     Ok(Prediction {
         item: String::from_utf8_lossy(store.item_name(item)?).into(),

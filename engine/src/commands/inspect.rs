@@ -1,9 +1,9 @@
-//! `raisweep inspect`: what a dataset holds. Of a store it reads only the times and any repeats.
+//! `raisweep inspect`: what a dataset holds. Of a store without repeats it reads only the times.
 
 use std::num::NonZeroU32;
 
-use raisweep_common::{Grid, Interval, Monitor, Pruner, Result, Timestamp};
-use raisweep_formats::Timelines;
+use raisweep_common::store::Store;
+use raisweep_common::{Grid, Interval, Monitor, Pruner, Result, Timestamp, UserRows};
 use raisweep_report::{Counts, Inspection, Removal};
 
 use crate::{Data, data, resources};
@@ -11,7 +11,7 @@ use crate::{Data, data, resources};
 /// Describes a dataset and its pauses.
 #[derive(Debug, Clone)]
 pub struct Inspect {
-    /// The ratings.
+    /// The ratings or the log.
     pub data: Data,
     /// The intervals whose effect is shown.
     pub grid: Grid,
@@ -23,31 +23,27 @@ impl Inspect {
     /// Nothing is held out, and every user counts.
     pub fn run(&self, monitor: &Monitor) -> Result<Inspection> {
         let input = self.data.open(false)?;
-        let (lines, reading) = resources::pool(self.threads)?
-            .install(|| data::load_timelines(&input, &self.data.options, monitor))?;
-        let (counts, removals) = self.count(&lines, monitor)?;
-        Ok(Inspection {
-            name: self.data.name.clone(),
-            reading,
-            summary: *lines.summary(),
-            counts,
-            removals,
-        })
+        let (store, summary, reading) = resources::pool(self.threads)?
+            .install(|| data::load_as_log(&input, &self.data.options, monitor))?;
+        let (counts, removals) = self.count(&store, monitor)?;
+        Ok(Inspection { name: self.data.name.clone(), reading, summary, counts, removals })
     }
 
-    fn count(&self, lines: &Timelines, monitor: &Monitor) -> Result<(Counts, Vec<Removal>)> {
+    fn count(&self, store: &Store, monitor: &Monitor) -> Result<(Counts, Vec<Removal>)> {
         let (mut counts, mut lengths) =
             (Counts { has_dates_only: true, ..Counts::default() }, Vec::new());
         // What each setting removes beyond the one before it.
         let mut further = vec![[0; 3]; self.grid.size().into()];
-        let pruner = Pruner { floor: 0, newest: lines.summary().newest };
-        for user in lines.users() {
+        let pruner = Pruner { floor: 0, newest: store.summary().newest };
+        let mut rows = UserRows::new(store);
+        for user in store.users() {
             monitor.check()?;
-            let activity = lines.activity(user)?;
+            rows.load(user)?;
+            let activity = rows.activity();
             let times = activity.ratings;
             lengths.push(times.len() as u32);
             count_ties(times, &mut counts);
-            count_gaps(&activity.rows(), &mut counts);
+            count_gaps(rows.times(), &mut counts);
             let mut cuts = pruner.kept(activity, &self.grid).peekable();
             while let (Some((span, length)), Some(&(_, milder))) = (cuts.next(), cuts.peek()) {
                 let [ratings, users_cut, users_cut_to_one] = &mut further[usize::from(span.start)];

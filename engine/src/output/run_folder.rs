@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Result};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
 use raisweep_files::{Privacy, WholeFile};
@@ -50,10 +51,11 @@ impl RunFolder {
 
     /// Takes the folder for the sweep whose `plan` and `datasets` are in `identity`. A folder that
     /// holds another sweep is cleared if `overwrite` is set, and refused otherwise. Several
-    /// processes of one sweep may claim the folder at once.
+    /// processes of one sweep may claim the folder at once. `stores` has each dataset's store.
     pub fn claim(
         folder: &Path,
         identity: Value,
+        stores: &[&Store],
         plan_file: String,
         overwrite: bool,
         privacy: Privacy,
@@ -64,6 +66,9 @@ impl RunFolder {
         if !report.results().exists() && !report.stored().exists() && !Self::is_at(folder) {
             ours.start_run_file(&ours.identity)?.commit_unless_present()?;
         }
+        if ours.earlier().is_err() {
+            ours.update_version_1_hashes(stores)?;
+        }
         if overwrite && ours.earlier().is_err() {
             report.clear(&mut ours.privacy)?;
             ours.start_run_file(&ours.identity)?.commit()?;
@@ -73,12 +78,35 @@ impl RunFolder {
         Ok(ours)
     }
 
+    /// Renames the datasets in a `run.json` that is this sweep's, but names them by the hashes that
+    /// version 1 of the store's format gave them.
+    fn update_version_1_hashes(&self, stores: &[&Store]) -> Result<()> {
+        let mut run = self.read_run_file();
+        for (at, store) in stores.iter().enumerate() {
+            let ours = &self.identity["datasets"][at]["hash"];
+            if let Some(hash) = run.pointer_mut(&format!("/datasets/{at}/hash"))
+                && hash != ours
+                && *hash == store.version_1_hash()?.to_string()
+            {
+                *hash = ours.clone();
+            }
+        }
+        if self.is_ours(&run) { self.start_run_file(&run)?.commit() } else { Ok(()) }
+    }
+
+    /// The contents of `run.json`, or null if it is missing or damaged.
+    fn read_run_file(&self) -> Value {
+        let text = fs::read(self.folder.join(RUN)).unwrap_or_default();
+        serde_json::from_slice(&text).unwrap_or_default()
+    }
+
+    fn is_ours(&self, run: &Value) -> bool {
+        ["plan", "datasets"].iter().all(|key| run[key] == self.identity[key])
+    }
+
     /// `run.json`, if it is this sweep's.
     fn earlier(&self) -> Result<Value> {
-        let text = fs::read(self.folder.join(RUN)).unwrap_or_default();
-        let is_ours =
-            |run: &Value| ["plan", "datasets"].iter().all(|key| run[key] == self.identity[key]);
-        serde_json::from_slice(&text).ok().filter(is_ours).ok_or_else(|| {
+        Some(self.read_run_file()).filter(|run| self.is_ours(run)).ok_or_else(|| {
             Error::Request(format!(
                 "{} holds another run's results; choose another --out, or add --overwrite",
                 self.folder.display()

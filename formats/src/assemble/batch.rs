@@ -1,9 +1,11 @@
 //! One thread's rows, on their way from text to a block.
 
+use std::sync::atomic::Ordering;
+
 use raisweep_common::store::Pages;
 
-use super::Collector;
 use super::block::{BLOCK_ROWS, Block, CodedRow, Run};
+use super::collector::Collector;
 use super::ids::{Code, Coder, Spelling, Spellings};
 use super::moment::{self, Moment};
 use super::palette::Palette;
@@ -11,17 +13,18 @@ use super::palette::Palette;
 /// So many rows' ids are looked up together. They fit the cache, and a block holds whole batches.
 const BATCH_ROWS: usize = BLOCK_ROWS / 32;
 
-/// Takes rows for a [`Collector`], which has them all once this is [finished](Self::finish).
+/// Takes rows for a [`Collector`], which has them all once the batch is [finished](Self::finish).
 pub struct Batch<'c> {
     collector: &'c Collector,
     /// The next block. Its last rows still lack their items and hashes, and have no runs.
     rows: Vec<CodedRow>,
     runs: Vec<Run>,
     palette: Palette,
-    /// `user TAB item` for each of those rows, and where the item lies in that.
+    has_unrated: bool,
+    /// `user TAB item` for each incomplete row, and where the item lies in that text.
     pairs: Spellings,
     items: Vec<Spelling>,
-    /// The user of each of their runs.
+    /// The user of each run among the incomplete rows.
     users: Vec<Spelling>,
     user_coder: Coder<'c>,
     item_coder: Coder<'c>,
@@ -34,6 +37,7 @@ impl<'c> Batch<'c> {
             rows: Vec::new(),
             runs: Vec::new(),
             palette: Palette::default(),
+            has_unrated: false,
             pairs: Spellings::default(),
             items: Vec::new(),
             users: Vec::new(),
@@ -47,7 +51,13 @@ impl<'c> Batch<'c> {
     #[inline(always)]
     pub fn push(&mut self, crate::Row { user, item, rating, time }: crate::Row) {
         self.items.push(self.pairs.push_pair(user, item));
-        let rating = self.palette.code(rating);
+        let rating = match rating {
+            Some(rating) => self.palette.code(rating),
+            None => {
+                self.has_unrated = true;
+                0
+            }
+        };
         self.rows.push(CodedRow { moment: Moment::new(time), item: 0, rating });
         if self.items.len() == BATCH_ROWS {
             self.complete_rows();
@@ -59,11 +69,13 @@ impl<'c> Batch<'c> {
         if !self.rows.is_empty() {
             self.hand_over();
         }
+        self.collector.has_unrated.fetch_or(self.has_unrated, Ordering::Relaxed);
         self.user_coder.finish();
         self.item_coder.finish();
     }
 
-    /// Reading text just after it is written would stall the CPU, so this waits for a whole batch.
+    /// Gives the latest rows their ids' codes and their hashes. Reading text just after it is
+    /// written would stall the CPU, so rows wait until there is a whole batch.
     #[inline(never)]
     fn complete_rows(&mut self) {
         let Self { pairs, items, users, runs, .. } = self;

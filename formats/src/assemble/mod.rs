@@ -1,4 +1,4 @@
-//! From rows in any order, on any number of threads, to a store or to [`Timelines`].
+//! From rows in any order, on any number of threads, to a store.
 //!
 //! 1. Each thread's [`Batch`] turns ids and ratings into numbers, and keeps its rows in *blocks*,
 //!    in the order in which they came.
@@ -11,63 +11,24 @@
 
 mod batch;
 mod block;
+mod collector;
 mod history;
 mod ids;
 mod moment;
 mod palette;
 mod pieces;
 mod store;
-mod timelines;
-
-use std::path::Path;
-use std::sync::Mutex;
-
-use raisweep_common::store::Summary;
-use raisweep_common::{Error, Result};
 
 pub use self::batch::Batch;
-use self::block::{Block, Blocks};
-use self::ids::{Interner, Sorted};
-pub use self::moment::hash_of_pair;
-pub use self::timelines::Timelines;
-
-/// All rows of a dataset.
-#[derive(Default)]
-pub struct Collector {
-    users: Interner,
-    items: Interner,
-    blocks: Mutex<Vec<Block>>,
-}
-
-/// One or more rows, with their ids sorted.
-pub struct Collected {
-    blocks: Blocks,
-    users: Sorted,
-    items: Sorted,
-}
-
-impl Collector {
-    /// `None` if there is no row. Every batch must be finished. Messages name `path`.
-    pub fn finish(self, path: &Path) -> Result<Option<Collected>> {
-        let blocks = self.blocks.into_inner().expect("no reader panics");
-        if blocks.is_empty() {
-            return Ok(None);
-        }
-        let blocks = Blocks::new(blocks).ok_or_else(|| {
-            Error::data(path)(format!("a dataset may have at most {} rows", Summary::MOST_RATINGS))
-        })?;
-        let (users, items) = rayon::join(|| self.users.sort(), || self.items.sort());
-        Ok(Some(Collected { blocks, users, items }))
-    }
-}
+pub use self::collector::{Collected, Collector};
 
 #[cfg(test)]
 mod tests {
     use std::cmp::Reverse;
-    use std::collections::BTreeMap;
+    use std::collections::{BTreeMap, BTreeSet};
 
-    use raisweep_common::store::{Store, UserId};
-    use raisweep_common::{Monitor, Rating, Timestamp};
+    use raisweep_common::store::{Store, Summary};
+    use raisweep_common::{Monitor, Rating, Result, Timestamp};
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
@@ -75,56 +36,52 @@ mod tests {
 
     type Rows = Vec<(String, String, Rating, Timestamp)>;
 
-    fn collected(rows: &Rows) -> Collected {
+    fn collected(rows: &Rows, is_rated: impl Fn(usize) -> bool) -> Result<Collected> {
         let collector = Collector::default();
-        for share in rows.chunks(rows.len().div_ceil(2)) {
+        for (at, share) in rows.chunks(rows.len().div_ceil(2)).enumerate() {
             let mut batch = Batch::new(&collector);
             for &(ref user, ref item, rating, time) in share {
+                let rating = is_rated(at).then_some(rating);
                 batch.push(Row { user: user.as_bytes(), item: item.as_bytes(), rating, time });
             }
             batch.finish();
         }
-        collector.finish("rows".as_ref()).unwrap().unwrap()
+        collector.finish("rows".as_ref()).map(Option::unwrap)
     }
 
     /// Compares the store of these rows with histories that are sorted in the plainest way, and
-    /// their timelines with the store's.
+    /// with the store of the same rows as a log.
     fn check(rows: &Rows) -> Store {
-        let store = || collected(rows).into_store("rows".as_ref(), &Monitor::default()).unwrap();
-        let (stored, store) = (Timelines::of_store(store()).unwrap(), store());
-        let direct = collected(rows).into_timelines(&Monitor::default()).unwrap();
-        assert_eq!(direct.summary(), stored.summary());
-        for user in stored.users() {
-            let [ours, theirs] = [&direct, &stored].map(|lines| {
-                let activity = lines.activity(user).unwrap();
-                let items =
-                    (0..activity.ratings.len()).map(|at| lines.item_name(user, at).unwrap());
-                (activity.ratings, activity.repeats, Vec::from_iter(items))
-            });
-            assert!(ours == theirs);
-        }
+        let (path, monitor) = ("rows".as_ref(), &Monitor::default());
+        let [store, log] = [true, false].map(|is_rated| {
+            collected(rows, |_| is_rated).unwrap().into_store(path, monitor).unwrap()
+        });
+        let (dropped, summary) = collected(rows, |_| true).unwrap().into_log(monitor).unwrap();
+        assert_eq!(
+            (summary, Summary { scale: None, ..summary }),
+            (*store.summary(), *log.summary())
+        );
+        assert_eq!(dropped.content_hash().unwrap(), log.content_hash().unwrap());
 
-        let mut expected = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let mut expected = BTreeMap::<_, Vec<_>>::new();
         for (user, item, rating, time) in rows {
-            let kept = expected.entry(user).or_default().entry(item).or_insert((*time, *rating));
-            *kept = (*time, *rating).max(*kept);
+            let hash = xxh3_64(format!("{user}\t{item}").as_bytes());
+            expected.entry(user).or_default().push((*time, hash, item, *rating));
         }
-        for ((name, ratings), user) in expected.into_iter().zip((0..).map(UserId)) {
-            let mut ratings = Vec::from_iter(ratings);
-            ratings.sort_by_cached_key(|&(item, (time, _))| {
-                Reverse((time, xxh3_64(format!("{name}\t{item}").as_bytes()), item))
-            });
-            let history = store.history(user).unwrap();
+        let codes = store.rating_codes().unwrap().unwrap();
+        for ((name, mut rows), user) in expected.into_iter().zip(store.users()) {
+            rows.sort_by_key(|&row| Reverse(row));
+            let (history, events) = (store.history(user).unwrap(), log.history(user).unwrap());
             assert_eq!(store.user_name(user).unwrap(), name.as_bytes());
-            assert_eq!(history.items.len(), ratings.len());
-            for (at, (item, (time, rating))) in ratings.into_iter().enumerate() {
+            assert_eq!(history.items.len(), rows.len());
+            assert!((events.items, events.times) == (history.items, history.times));
+            for (at, (time, _, item, rating)) in rows.into_iter().enumerate() {
                 assert_eq!(store.item_name(history.items[at]).unwrap(), item.as_bytes());
-                assert_eq!(history.times[at], time);
-                assert_eq!(store.summary().scale.rating(history.levels[at]), rating);
+                assert_eq!((history.times[at], codes.rating(history.levels[at])), (time, rating));
             }
         }
-        assert!(store.superseded().unwrap().is_sorted());
-        assert_eq!(store.summary().ratings + store.summary().superseded, rows.len() as u64);
+        let pairs = BTreeSet::from_iter(rows.iter().map(|row| (&row.0, &row.1)));
+        assert_eq!((summary.ratings, summary.rows()), (pairs.len() as u64, rows.len() as u64));
         store
     }
 
@@ -149,13 +106,22 @@ mod tests {
         check(&(0..70_000).map(row).collect());
     }
 
-    #[test]
-    fn a_superseded_row_leaves_no_trace_in_the_summary() {
-        let rows = [("a", 7, 1), ("a", 100, 2), ("b", 300, 3)];
+    fn few_rows() -> Rows {
         let row = |(item, rating, time): (&str, _, _)| {
             ("u".into(), item.into(), Rating(rating), Timestamp(time))
         };
-        let summary = *check(&rows.map(row).into()).summary();
-        assert_eq!((summary.scale.levels, summary.oldest), (2, Timestamp(2)));
+        [("a", 7, 1), ("a", 900, 1), ("a", 100, 2), ("b", 300, 3)].map(row).into()
+    }
+
+    #[test]
+    fn an_older_row_leaves_no_trace_in_the_scale() {
+        let summary = *check(&few_rows()).summary();
+        assert_eq!((summary.scale.unwrap().levels, summary.oldest), (2, Timestamp(1)));
+    }
+
+    #[test]
+    fn rows_with_and_without_ratings_are_not_mixed() {
+        let error = collected(&few_rows(), |batch| batch == 0).err().unwrap();
+        assert!(error.to_string().contains("others have none"), "{error}");
     }
 }

@@ -11,13 +11,13 @@ use xxhash_rust::xxh3::xxh3_64;
 pub const BETWEEN: u8 = b'\t';
 const HASH_BITS: u32 = 16;
 
-/// A rating's time above the first bits of its hash, which orders nearly all of a history.
+/// A row's time above the first bits of its hash, which orders nearly all of a history.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Moment(i64);
 
 impl Moment {
-    /// Still without its hash.
+    /// A moment that still lacks its hash.
     #[inline]
     pub fn new(time: Timestamp) -> Self {
         Self(time.0 << HASH_BITS)
@@ -33,19 +33,15 @@ impl Moment {
         Timestamp(self.0 >> HASH_BITS)
     }
 
-    /// How far this is before a later one.
+    /// How far the moment lies before a later one.
     #[inline]
     pub fn age(self, later: Self) -> u64 {
         later.0.wrapping_sub(self.0) as u64
     }
 }
 
-/// Of `user TAB item`.
+/// [`hash_of_pair`](raisweep_common::store::hash_of_pair), from the joined text `user TAB item`.
 #[inline(always)]
 pub fn hash(pair: &[u8]) -> u64 {
     xxh3_64(pair)
-}
-
-pub fn hash_of_pair(user: &[u8], item: &[u8]) -> u64 {
-    hash(&[user, item].join(&BETWEEN))
 }

@@ -1,115 +1,100 @@
 //! Writes a store's histories end to end, in id order, and turns their ratings into levels.
 
-use std::ops::Range;
 use std::path::Path;
 
-use bytemuck::Pod;
-use raisweep_common::store::{Columns, Names, Pages, Store, Summary, Superseded};
-use raisweep_common::{Bounds, Error, Level, Monitor, Rating, Result, Scale};
+use raisweep_common::store::{
+    Columns, ItemId, Pages, RatingCodes, SeenItems, Store, Summary, UsedCodes,
+};
+use raisweep_common::{Error, Level, Monitor, Result, Scale, Timestamp};
 use rayon::prelude::*;
 
-use super::block::CodedRow;
-use super::history::Sorter;
-use super::pieces::{PIECE_ROWS, Piece, RowColumns, TimeSpan, starts};
-use super::{Collected, palette};
+use super::collector::Collected;
+use super::pieces::{PIECE_ROWS, RowColumns};
+
+type PagedColumns = Columns<Pages<ItemId>, Pages<Level>, Pages<Timestamp>>;
 
 impl Collected {
-    /// Messages name `path`.
+    /// A store of all rows, with any ratings. Messages name `path`.
     pub fn into_store(mut self, path: &Path, monitor: &Monitor) -> Result<Store> {
-        let (columns, pieces) = RowColumns::fill(&mut self, monitor, Filled::of)?;
-        let RowColumns { lengths, mut items, ratings: mut levels, mut times } = columns;
-        let span = pieces.iter().map(|piece| piece.span).fold(TimeSpan::EMPTY, TimeSpan::hull);
-        let filled = Vec::from_iter(pieces.iter().map(|piece| piece.rows.clone()));
-        let superseded = Vec::from_iter(pieces.into_iter().flat_map(|piece| piece.superseded));
-        close_gaps(&mut items, &filled);
-        close_gaps(&mut levels, &filled);
-        close_gaps(&mut times, &filled);
+        let (mut columns, item_counts) = self.sort_into_columns(monitor)?;
+        let Some(scale) = columns.summary.scale else { return Ok(without_ratings(columns)) };
+        scale.check_levels().map_err(Error::data(path))?;
+        let longest = scale.longest_history();
+        if let Some(user) = item_counts.iter().position(|&count| count as usize > longest) {
+            let (name, count) = (columns.user_names.get(user as u32), item_counts[user] as usize);
+            scale.check_history(name, count).map_err(Error::data(path))?;
+        }
 
-        let ratings = &self.blocks.ratings;
-        let scale =
-            palette::scale(ratings, (!superseded.is_empty()).then(|| levels.iter().copied()));
-        check_limits(scale, &lengths, &self.users.names).map_err(Error::data(path))?;
-        codes_to_levels(&mut levels, ratings, scale);
-        let columns = Columns {
+        let palette = &self.blocks.ratings;
+        if columns.summary.repeats > 0 {
+            columns.off_scale = RatingCodes::find_off_scale(scale, palette.iter().copied());
+        }
+        let codes = RatingCodes { scale, off_scale: &columns.off_scale };
+        let codes: Vec<_> = palette.par_iter().map(|&rating| codes.code(rating)).collect();
+        columns.levels.par_chunks_mut(PIECE_ROWS).for_each(|places| {
+            places.iter_mut().for_each(|place| *place = codes[*place as usize]);
+        });
+        Ok(columns.into())
+    }
+
+    /// A store of all rows, as a log, and the summary of the rows with any ratings. That summary's
+    /// scale may have more levels than a store's can.
+    pub fn into_log(mut self, monitor: &Monitor) -> Result<(Store, Summary)> {
+        let (columns, _) = self.sort_into_columns(monitor)?;
+        let summary = columns.summary;
+        Ok((without_ratings(columns), summary))
+    }
+
+    /// Returns columns whose `levels` are still places in the palette, and each user's number of
+    /// distinct items.
+    fn sort_into_columns(&mut self, monitor: &Monitor) -> Result<(PagedColumns, Vec<u32>)> {
+        let RowColumns { starts, item_counts, items, ratings, times, oldest, newest } =
+            RowColumns::fill(self, monitor)?;
+        let pairs = item_counts.iter().map(|&count| u64::from(count)).sum();
+        let mut columns = Columns {
             summary: Summary {
                 users: self.users.names.count().into(),
                 items: self.items.names.count().into(),
-                ratings: levels.len() as u64,
-                superseded: superseded.len() as u64,
-                scale,
-                oldest: span.oldest,
-                newest: span.newest,
+                ratings: pairs,
+                repeats: times.len() as u64 - pairs,
+                scale: None,
+                oldest,
+                newest,
             },
-            starts: starts(&lengths),
+            starts,
             items,
-            levels,
+            levels: ratings,
             times,
-            superseded,
-            user_names: self.users.names,
-            item_names: self.items.names,
+            off_scale: Vec::new(),
+            user_names: std::mem::take(&mut self.users.names),
+            item_names: std::mem::take(&mut self.items.names),
         };
-        Ok(columns.into())
+        columns.summary.scale = self.scale_of_newest_rows(&columns);
+        Ok((columns, item_counts))
     }
-}
 
-/// A piece that holds its users' histories. Their superseded rows leave a gap at its end.
-struct Filled {
-    rows: Range<usize>,
-    superseded: Vec<Superseded>,
-    span: TimeSpan,
-}
-
-impl Filled {
-    fn of(piece: &mut Piece, mut rows: &mut [CodedRow], sorter: &mut Sorter) -> Self {
-        let (mut superseded, mut span, mut start) = (Vec::new(), TimeSpan::EMPTY, 0);
-        for (at, user) in piece.users() {
-            let own = rows.split_off_mut(..piece.lengths[at] as usize).expect("the lengths add up");
-            let kept = sorter.without_repeats(user, own, &mut superseded);
-            let history = start..start + kept.len();
-            piece.write(history.clone(), sorter.newest_first(user, kept));
-            (piece.lengths[at], start) = (kept.len() as u32, history.end);
-            span = span.hull(TimeSpan::of(&piece.times[history]));
+    /// The scale of each pair's newest rating. `None` for a log.
+    fn scale_of_newest_rows(&self, columns: &PagedColumns) -> Option<Scale> {
+        let palette = &self.blocks.ratings;
+        if palette.is_empty() || columns.summary.repeats == 0 {
+            return Scale::of(palette.iter().copied());
         }
-        Self { rows: piece.first_row..piece.first_row + start, superseded, span }
+        let (used, seen) =
+            (UsedCodes::new(palette.len()), || SeenItems::new(columns.summary.items));
+        columns.starts.par_windows(2).for_each_init(seen, |seen, ends| {
+            let rows = ends[0] as usize..ends[1] as usize;
+            let (places, mut last_used) = (&columns.levels[rows.clone()], 0);
+            seen.scan(&columns.items[rows], |at, is_newest| {
+                // An older row adds the last newest row's rating again, which spares a branch.
+                last_used = if is_newest { at } else { last_used };
+                used.insert(places[last_used]);
+            });
+        });
+        Scale::of(used.into_codes().map(|place| palette[place as usize]))
     }
 }
 
-fn close_gaps<T: Pod>(column: &mut Pages<T>, filled: &[Range<usize>]) {
-    let mut end = 0;
-    for range in filled {
-        if range.start > end {
-            column.copy_within(range.clone(), end);
-        }
-        end += range.len();
-    }
-    column.truncate(end);
-}
-
-fn codes_to_levels(column: &mut [u32], ratings: &[Rating], scale: Scale) {
-    let level = |rating: &Rating| ((rating.0 - scale.lowest.0) / scale.step.0 + 1) as Level;
-    let levels: Vec<_> = ratings.par_iter().map(level).collect();
-    column.par_chunks_mut(PIECE_ROWS).for_each(|codes| {
-        codes.iter_mut().for_each(|code| *code = levels[*code as usize]);
-    });
-}
-
-/// Fails with a message if the scale is too fine for the kernels, or a history too long.
-fn check_limits(scale: Scale, lengths: &[u32], users: &Names) -> Result<(), String> {
-    let (Scale { step, levels, .. }, Bounds { low, high }) = (scale, scale.bounds());
-    if levels > Scale::MOST_LEVELS {
-        return Err(format!(
-            "the ratings run from {low} to {high} in steps of {step}, which makes {levels} steps; \
-             the limit is {}, so round them, or check that this column holds ratings",
-            Scale::MOST_LEVELS
-        ));
-    }
-    let longest = scale.longest_history();
-    match lengths.iter().position(|&length| length as usize > longest) {
-        Some(user) => Err(format!(
-            "user {:?} has {} ratings; on a scale of {levels} steps the limit is {longest}",
-            String::from_utf8_lossy(users.get(user as u32)),
-            lengths[user],
-        )),
-        None => Ok(()),
-    }
+fn without_ratings(mut columns: PagedColumns) -> Store {
+    (columns.summary.scale, columns.levels) = (None, Pages::default());
+    columns.into()
 }

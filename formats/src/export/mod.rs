@@ -102,11 +102,11 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
     }
 
     fn split_store(&mut self, path: &Path, options: &Options, monitor: &Monitor) -> Result<()> {
-        let (store, matches) = (Store::open(path)?, stored::matcher(path, options)?);
-        let rows = store.summary().ratings + store.summary().superseded;
+        let store = Store::open(path)?;
+        let (matches, rows) = (stored::matcher(&store, path, options)?, store.summary().rows());
         monitor.tell(Progress::Begin(Stage::Pruning, Some(rows)));
         self.writers.iter_mut().try_for_each(|writer| writer.start_file(None))?;
-        stored::each_row(&store, monitor, |_, row| {
+        stored::each_row(&store, monitor, |row| {
             self.push(
                 if matches(row)? { Decoded::Row(row) } else { Decoded::Excluded(Some(row)) },
                 None,
@@ -160,7 +160,7 @@ pub fn blame_row(
     let described =
         |row: Row| format!("user {}, item {}: {problem}", quoted(row.user), quoted(row.item));
     let find = || match input.store()? {
-        Some(path) => stored::each_row(&Store::open(path)?, monitor, |_, row| {
+        Some(path) => stored::each_row(&Store::open(path)?, monitor, |row| {
             if row.time == time { Err(Error::data(path)(described(row))) } else { Ok(()) }
         }),
         None => each_record(input, options, monitor, |decoded, source| match decoded {

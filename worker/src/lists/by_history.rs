@@ -62,7 +62,7 @@ impl<'s> TalliesByHistory<'s> {
 
     /// The items that have enough neighbours, but for those that the user ever rated.
     pub fn of(&mut self, set: &mut NeighbourSet) -> Result<Vec<ItemTally>> {
-        let (rated, k) = (self.shard.store.history(set.user)?.items, self.k);
+        let (rated, k) = (self.shard.trial.splits.get(set.user)?.training.items, self.k);
         let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
         let before = Vec::from_iter(rated.iter().map(close));
 

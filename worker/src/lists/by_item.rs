@@ -63,7 +63,7 @@ impl<'s> TalliesByItem<'s> {
                 self.by_candidate[neighbour.user.0 as usize].0[user] =
                     neighbour.similarity.0 as u32;
             }
-            let items = self.shard.store.history(set.user)?.items;
+            let items = self.shard.trial.splits.get(set.user)?.training.items;
             items.iter().for_each(|item| rated[item.index()] |= 1 << user);
         }
 

@@ -1,7 +1,8 @@
 //! The histories again, each from its rarest item to its most popular.
 
 use raisweep_common::Level;
-use raisweep_common::store::{ItemId, Summary};
+use raisweep_common::Scale;
+use raisweep_common::store::ItemId;
 
 use super::candidates::Candidates;
 use super::raters::Raters;
@@ -34,7 +35,7 @@ impl ByRarity {
     pub fn new(
         candidates: &Candidates,
         index: &Raters,
-        summary: &Summary,
+        scale: Scale,
         least: i64,
         with_excerpts: bool,
     ) -> Self {
@@ -43,7 +44,7 @@ impl ByRarity {
         let items = slots.items();
 
         let first = items.partition_point(|item| (raters(item) as i64) < least);
-        let level_bits = summary.scale.level_bits();
+        let level_bits = scale.level_bits();
         let mut copies = vec![SortedHistories::new(
             items.len(),
             candidates.count(),

@@ -55,7 +55,7 @@ impl<'a> Shard<'a> {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
             let raters = match trial.does_without_index() {
                 true => Raters::default(),
-                false => Raters::index(&candidates, store.summary()),
+                false => Raters::index(&candidates, store.summary(), trial.scale),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
             Ok(Self {
@@ -89,7 +89,7 @@ impl<'a> Shard<'a> {
 
     /// Whether the dense regime can hold the data's items and levels.
     pub fn fits_panels(&self) -> bool {
-        Packed::fits(self.store.summary())
+        Packed::fits(self.store.summary(), self.trial.scale)
     }
 
     pub fn packed(&self) -> &Packed {
@@ -112,9 +112,9 @@ impl<'a> Shard<'a> {
     /// Returns the histories sorted by rarity, without the items that have fewer than `least`
     /// raters. Every call must pass the same `least`.
     pub fn by_rarity(&self, least: i64) -> &ByRarity {
-        let (summary, has_k) = (self.store.summary(), self.plan.ranking_length().is_some());
+        let (scale, has_k) = (self.trial.scale, self.plan.ranking_length().is_some());
         self.by_rarity
-            .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, summary, least, has_k))
+            .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, scale, least, has_k))
     }
 
     /// The lengths of all cuts, shortest first.
@@ -149,6 +149,6 @@ impl<'a> Shard<'a> {
 
     /// The highest level of the scale.
     pub fn levels(&self) -> Level {
-        self.store.summary().scale.levels as Level
+        self.trial.scale.levels as Level
     }
 }

@@ -1,8 +1,8 @@
 //! The candidates' histories at four bytes a rating. Filling panels reads each history many times
 //! over, from main memory, so its size sets the speed.
 
-use raisweep_common::Level;
 use raisweep_common::store::Summary;
+use raisweep_common::{Level, Scale};
 
 use super::candidates::Candidates;
 use super::lane::Lane;
@@ -19,9 +19,9 @@ pub struct Packed {
 
 impl Packed {
     /// Whether the data can go into panels at all.
-    pub fn fits(summary: &Summary) -> bool {
-        summary.scale.levels as Level <= WORD_LEVELS
-            && Self::item_bits(summary) + summary.scale.level_bits() <= u32::BITS
+    pub fn fits(summary: &Summary, scale: Scale) -> bool {
+        scale.levels as Level <= WORD_LEVELS
+            && Self::item_bits(summary) + scale.level_bits() <= u32::BITS
     }
 
     /// The bits that an entry's item takes.

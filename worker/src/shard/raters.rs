@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::zeroed_vec;
 use raisweep_common::Level;
+use raisweep_common::Scale;
 use raisweep_common::store::{ItemId, Summary};
 use rayon::prelude::*;
 
@@ -27,8 +28,8 @@ pub struct Raters {
 }
 
 impl Raters {
-    pub fn index(candidates: &Candidates, summary: &Summary) -> Self {
-        let level_bits = summary.scale.level_bits();
+    pub fn index(candidates: &Candidates, summary: &Summary, scale: Scale) -> Self {
+        let level_bits = scale.level_bits();
         let parts = equal_parts(candidates, rayon::current_num_threads().min(MOST_BUILDERS));
         let count = |part: &Range<u32>| {
             let mut counts = vec![0u32; summary.items as usize];

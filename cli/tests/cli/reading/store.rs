@@ -15,7 +15,7 @@ fn a_damaged_truncated_or_newer_store_is_named_with_the_remedy() {
         ([&good[..], b"\n"].concat(), "damaged"),
         (changed(2, b'?'), "damaged"),
         (changed(good.len() / 2, !good[good.len() / 2]), "damaged"),
-        (changed(12, 2), "format version 2"),
+        (changed(12, 3), "format version 3"),
     ] {
         sandbox.write("bad.store", bytes);
         sandbox.fails("sweep bad.store", 1, &["bad.store: ", cause, "`raisweep import`"]);

@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Pages;
+use super::pages::Pages;
 use crate::{Error, Result, StoreFault};
 
 /// A checksum covers this many of a column's values.
@@ -74,7 +74,27 @@ pub(super) enum Column<T> {
     Mapped(Section<T>),
 }
 
+impl<T> From<Vec<T>> for Column<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self::Owned(values.into())
+    }
+}
+
 impl<T: Pod> Column<T> {
+    /// The number of values.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Owned(values) => values.len(),
+            Self::Mapped(section) => section.unchecked().len(),
+        }
+    }
+
+    /// All values, checked.
+    pub fn all(&self) -> Result<&[T]> {
+        self.get(0..self.count())
+    }
+
+    /// Some values, checked.
     #[inline]
     pub fn get(&self, range: Range<usize>) -> Result<&[T]> {
         match self {
@@ -111,11 +131,7 @@ pub(super) trait AnyColumn: Sync {
 
 impl<T: Pod + Sync> AnyColumn for Column<T> {
     fn bytes(&self) -> Result<&[u8]> {
-        let length = match self {
-            Self::Owned(values) => values.len(),
-            Self::Mapped(section) => section.unchecked().len(),
-        };
-        self.get(0..length).map(bytemuck::cast_slice)
+        self.all().map(bytemuck::cast_slice)
     }
 
     fn checksums(&self) -> Vec<u64> {

@@ -1,138 +1,86 @@
-//! The column store: every user's history, newest first, in arrays that can be memory-mapped.
+//! The column store: all of every user's rows, newest first, in arrays that can be memory-mapped.
 //!
-//! A store depends on the ratings alone: not on a plan, and not on the order of the rows.
+//! A store depends on the rows alone: not on a plan, and not on the order of the rows.
 
 mod column;
 mod file;
+mod ids;
 mod pages;
+mod rating_codes;
+mod seen_items;
+mod version_1;
 
 use std::cmp::Ordering;
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
 use self::column::Column;
+pub use self::ids::{ItemId, LONGEST_ID, Names, UserId, hash_of_pair};
 pub use self::pages::Pages;
+pub use self::rating_codes::{RatingCodes, UsedCodes};
+pub use self::seen_items::SeenItems;
 use crate::{Level, Rating, Result, Scale, Timestamp};
 
-/// The most bytes in an id. None is empty.
-pub const LONGEST_ID: usize = 1024;
-
-/// A user's place in id order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct UserId(pub u32);
-
-/// An item's place in id order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct ItemId(pub u32);
-
-impl ItemId {
-    /// For arrays with an entry per item.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// One user's ratings, newest first.
+/// Some of one user's rows, newest first: by time, then by [`hash_of_pair`], item and rating.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct History<'a> {
-    /// What was rated.
+    /// Each row's item.
     pub items: &'a [ItemId],
-    /// How it was rated.
+    /// Each row's rating, as a level. Empty in a log. Straight from a store, an older row of a
+    /// repeated pair may have a [code](RatingCodes) above the scale's levels.
     pub levels: &'a [Level],
-    /// When it was rated.
+    /// Each row's time.
     pub times: &'a [Timestamp],
 }
 
 impl History<'_> {
-    /// The newest `count` ratings, and the others.
+    /// The newest `count` rows, and the others.
+    #[inline]
     pub fn split_at(self, count: usize) -> (Self, Self) {
-        let Self { items, levels, times } = self;
+        let (items, times) = (self.items.split_at(count), self.times.split_at(count));
+        let levels = self.levels.split_at(count.min(self.levels.len()));
         (
-            Self { items: &items[..count], levels: &levels[..count], times: &times[..count] },
-            Self { items: &items[count..], levels: &levels[count..], times: &times[count..] },
+            Self { items: items.0, levels: levels.0, times: times.0 },
+            Self { items: items.1, levels: levels.1, times: times.1 },
         )
+    }
+
+    /// The number of rows that are later than `instant`.
+    #[inline]
+    pub fn count_after(self, instant: Timestamp) -> usize {
+        self.times.partition_point(|&time| time > instant)
     }
 }
 
-/// A row that lost to a newer one for the same user and item. No history has it, but the store
-/// keeps it, since it was the user's rating until then.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(C)]
-pub struct Superseded {
-    /// Who rated.
-    pub user: UserId,
-    /// What was rated.
-    pub item: ItemId,
-    /// When.
-    pub time: Timestamp,
-    /// How. It may lie off the store's scale.
-    pub rating: Rating,
-}
-
 /// What a store holds, known without reading its columns.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, serde::Serialize, serde::Deserialize,
-)]
-#[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     /// The number of users.
     pub users: u64,
     /// The number of items.
     pub items: u64,
-    /// The number of ratings in the histories.
+    /// The number of distinct pairs of a user and an item. A pair's newest row gives its rating.
     pub ratings: u64,
-    /// The number of [`Superseded`] rows.
-    pub superseded: u64,
-    /// The scale of the ratings in the histories.
-    pub scale: Scale,
-    /// The time of the oldest of them.
+    /// The number of older rows of repeated pairs.
+    #[serde(rename = "superseded")]
+    pub repeats: u64,
+    /// The scale of the pairs' ratings. `None` for a log, which is a dataset without ratings.
+    pub scale: Option<Scale>,
+    /// The time of the oldest row.
     pub oldest: Timestamp,
-    /// The time of the newest.
+    /// The time of the newest row.
     pub newest: Timestamp,
 }
 
 impl Summary {
-    /// The most ratings, users or items in a store, so that 32 bits number each.
+    /// The most rows, users or items in a store, so that 32 bits number each.
     pub const MOST_RATINGS: u64 = 4_000_000_000;
-}
 
-/// Ids as they were spelled.
-#[derive(Debug, Clone)]
-pub struct Names {
-    /// Name `n` is `bytes[starts[n]..starts[n + 1]]`.
-    starts: Vec<u64>,
-    bytes: Vec<u8>,
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        Self { starts: vec![0], bytes: Vec::new() }
-    }
-}
-
-impl Names {
-    /// Adds a name at the end.
-    #[inline]
-    pub fn push(&mut self, name: &[u8]) {
-        self.bytes.extend_from_slice(name);
-        self.starts.push(self.bytes.len() as u64);
-    }
-
-    /// The number of names.
-    #[inline]
-    pub fn count(&self) -> u32 {
-        self.starts.len() as u32 - 1
-    }
-
-    /// The name at a place.
-    #[inline]
-    pub fn get(&self, place: u32) -> &[u8] {
-        let place = place as usize;
-        &self.bytes[self.starts[place] as usize..self.starts[place + 1] as usize]
+    /// The number of all rows.
+    pub fn rows(&self) -> u64 {
+        self.ratings.saturating_add(self.repeats)
     }
 }
 
@@ -143,17 +91,17 @@ pub struct Columns<Items = Vec<ItemId>, Levels = Vec<Level>, Times = Vec<Timesta
     pub summary: Summary,
     /// User `u`'s history is `starts[u]..starts[u + 1]` of the next three columns.
     pub starts: Vec<u64>,
-    /// Each rating's item.
+    /// Each row's item.
     pub items: Items,
-    /// Each rating's level.
+    /// Each row's [code](RatingCodes) for its rating. Empty in a log.
     pub levels: Levels,
-    /// Each rating's time.
+    /// Each row's time.
     pub times: Times,
-    /// The rows set aside, sorted.
-    pub superseded: Vec<Superseded>,
+    /// See [`RatingCodes::off_scale`].
+    pub off_scale: Vec<Rating>,
     /// The users' ids, in the order of their bytes.
     pub user_names: Names,
-    /// The items' ids, likewise.
+    /// The items' ids, in the order of their bytes.
     pub item_names: Names,
 }
 
@@ -174,7 +122,7 @@ pub struct Store {
     summary: Summary,
     starts: Column<u64>,
     times: Column<Timestamp>,
-    superseded: Column<Superseded>,
+    off_scale: Column<Rating>,
     user_name_starts: Column<u64>,
     item_name_starts: Column<u64>,
     items: Column<ItemId>,
@@ -192,15 +140,15 @@ where
     fn from(columns: Columns<Items, Levels, Times>) -> Self {
         Self {
             summary: columns.summary,
-            starts: Column::Owned(columns.starts.into()),
+            starts: columns.starts.into(),
             times: Column::Owned(columns.times.into()),
-            superseded: Column::Owned(columns.superseded.into()),
-            user_name_starts: Column::Owned(columns.user_names.starts.into()),
-            item_name_starts: Column::Owned(columns.item_names.starts.into()),
+            off_scale: columns.off_scale.into(),
+            user_name_starts: columns.user_names.starts.into(),
+            item_name_starts: columns.item_names.starts.into(),
             items: Column::Owned(columns.items.into()),
             levels: Column::Owned(columns.levels.into()),
-            user_names: Column::Owned(columns.user_names.bytes.into()),
-            item_names: Column::Owned(columns.item_names.bytes.into()),
+            user_names: columns.user_names.bytes.into(),
+            item_names: columns.item_names.bytes.into(),
         }
     }
 }
@@ -211,33 +159,55 @@ impl Store {
         &self.summary
     }
 
-    fn range(&self, user: UserId) -> Result<std::ops::Range<usize>> {
-        self.starts.range(user.0, 0..=self.summary.scale.longest_history())
+    /// All users, in id order.
+    pub fn users(&self) -> impl Iterator<Item = UserId> + use<> {
+        (0..self.summary.users as u32).map(UserId)
     }
 
-    /// The number of a user's ratings, without reading them.
+    /// All users in id order, for parallel work.
+    pub fn par_users(&self) -> impl IndexedParallelIterator<Item = UserId> + use<> {
+        (0..self.summary.users as u32).into_par_iter().map(UserId)
+    }
+
+    fn range(&self, user: UserId) -> Result<std::ops::Range<usize>> {
+        // With repeats, `Splits` checks the number of ratings once it has resolved them.
+        let scale = self.summary.scale.filter(|_| self.summary.repeats == 0);
+        self.starts.range(user.0, 0..=scale.map_or(usize::MAX, |scale| scale.longest_history()))
+    }
+
+    /// The number of a user's rows, without reading them.
     pub fn length(&self, user: UserId) -> Result<usize> {
         Ok(self.range(user)?.len())
     }
 
-    /// The times of a user's ratings, newest first, without reading the other columns.
+    /// The times of a user's rows, newest first, without reading the other columns.
     pub fn times(&self, user: UserId) -> Result<&[Timestamp]> {
         self.times.get(self.range(user)?)
     }
 
-    /// The rows that were set aside, by user.
-    pub fn superseded(&self) -> Result<&[Superseded]> {
-        self.superseded.get(0..self.summary.superseded as usize)
+    /// The items of a user's rows, newest first, without reading the other columns.
+    pub fn items(&self, user: UserId) -> Result<&[ItemId]> {
+        self.items.get(self.range(user)?)
     }
 
-    /// A user's ratings, newest first.
+    /// All of a user's rows, older rows of repeated pairs included.
     pub fn history(&self, user: UserId) -> Result<History<'_>> {
         let range = self.range(user)?;
         Ok(History {
             items: self.items.get(range.clone())?,
-            levels: self.levels.get(range.clone())?,
+            levels: if self.summary.scale.is_some() {
+                self.levels.get(range.clone())?
+            } else {
+                &[]
+            },
             times: self.times.get(range)?,
         })
+    }
+
+    /// What the histories' levels stand for. `None` for a log.
+    pub fn rating_codes(&self) -> Result<Option<RatingCodes<'_>>> {
+        let off_scale = self.off_scale.all()?;
+        Ok(self.summary.scale.map(|scale| RatingCodes { scale, off_scale }))
     }
 
     /// The user with this id.

@@ -132,7 +132,7 @@ impl Exam<'_> {
 
     /// By user, newest first, and as yet without outcomes.
     fn cases(&self) -> Vec<CaseOutcomes> {
-        let (scale, grids) = (self.trial.store.summary().scale, self.trial.grids.len());
+        let (scale, grids) = (self.trial.scale, self.trial.grids.len());
         let cases = self.users.iter().flat_map(|&(user, Split { hidden, .. })| {
             hidden.items.iter().zip(hidden.levels).map(move |(&item, &level)| {
                 let runs = vec![vec![Vec::new(); grids]];
@@ -159,7 +159,8 @@ impl Exam<'_> {
             users().map(|(&(user, split), &length)| (user, split.training.split_at(length).0)),
         );
         let hidden = Vec::from_iter(self.users.iter().map(|&(user, split)| (user, split.hidden)));
-        let (train, test) = (round::train(store, &kept)?, round::test(store, &hidden)?);
+        let (train, test) =
+            (round::train(store, self.trial.scale, &kept)?, round::test(store, &hidden)?);
         let pairs = test.num_rows();
         let values = model(TrainTest { dataset: self.dataset, setting, train, test })?;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, TimestampMillisecondArray};
 use raisweep_common::store::{History, Store, UserId};
-use raisweep_common::{Result, Setting};
+use raisweep_common::{Result, Scale, Setting};
 use raisweep_formats::ParquetFile;
 
 /// What a model gets. Ids are text.
@@ -24,8 +24,7 @@ pub struct TrainTest {
 /// Some of each user's ratings.
 pub(crate) type Histories<'a> = [(UserId, History<'a>)];
 
-pub(crate) fn train(store: &Store, kept: &Histories) -> Result<RecordBatch> {
-    let scale = store.summary().scale;
+pub(crate) fn train(store: &Store, scale: Scale, kept: &Histories) -> Result<RecordBatch> {
     let levels = kept.iter().flat_map(|(_, history)| history.levels.iter().rev());
     let times = kept.iter().flat_map(|(_, history)| history.times.iter().rev());
     let ratings = Vec::from_iter(levels.map(|&level| scale.rating(level).value()));

@@ -1,50 +1,37 @@
-//! The time from which `--max-age` counts. One stray time there would empty every history.
+//! The time from which `--max-age` counts. One stray time would empty every history.
 
-use raisweep_common::{Activity, Grid, Interval, Kind, Monitor, Result, Timestamp};
-use raisweep_formats::{Input, Timelines, blame_row};
-
-use super::Prune;
+use raisweep_common::{Grid, Interval, Kind, Monitor, Result, Timestamp};
+use raisweep_formats::{Input, Options, blame_row};
 
 /// Among fewer rows, a single one within the age is no sign of a stray time.
 const MANY_ROWS: u64 = 20;
 
-pub fn is_needed(grid: &Grid) -> bool {
-    grid.kind == Kind::Age
+/// What decides the time from which ages count.
+pub struct Anchor<'a> {
+    pub grid: &'a Grid,
+    pub as_of: Option<Timestamp>,
+    /// The rows and how they are read, so that a message can name a row.
+    pub input: &'a Input,
+    pub options: &'a Options,
 }
 
-impl Prune {
-    pub(super) fn anchor_of(
-        &self,
-        lines: &Timelines,
-        input: &Input,
-        monitor: &Monitor,
-    ) -> Result<Timestamp> {
-        self.anchor(
-            lines.summary().newest,
-            lines.users().map(|user| lines.activity(user)),
-            input,
-            monitor,
-        )
-    }
-
-    /// `--as-of`, or else the newest of `all` times, unless that looks like a stray one.
-    pub(super) fn anchor<'a>(
-        &self,
+impl Anchor<'_> {
+    /// Returns `--as-of`, or else the `newest` of `all` times, unless that looks like a stray one.
+    pub fn find<'t>(
+        self,
         newest: Timestamp,
-        all: impl IntoIterator<Item = Result<Activity<'a>>>,
-        input: &Input,
+        all: impl IntoIterator<Item = Result<&'t [Timestamp]>>,
         monitor: &Monitor,
     ) -> Result<Timestamp> {
-        let (grid, _) = self.cut()?;
-        let blame =
-            |problem: String| blame_row(input, &self.data.options, monitor, newest, &problem);
-        if let Some(given) = self.as_of {
+        let Self { grid, as_of, input, options } = self;
+        let blame = |problem: String| blame_row(input, options, monitor, newest, &problem);
+        if let Some(given) = as_of {
             if given.is_in_future() {
                 monitor
                     .warn(format!("--as-of {given} is in the future, and all ages count from it"));
             }
             return Ok(given);
-        } else if !is_needed(grid) {
+        } else if grid.kind != Kind::Age {
             if newest.is_in_future() {
                 let problem = format!(
                     "the time {newest} is in the future, and its user's cut counts back from it"
@@ -68,19 +55,20 @@ impl Prune {
     }
 }
 
-/// How `newest` lies too far out, if it does. The 99.9% point of the rows is the time of the
-/// ceil(0.999 n)th oldest. Below 1,000 rows that is the newest itself, hence a second test: it
-/// alone would be left, and the gap before it is over half the span of the others.
+/// Says how `newest` lies too far out, if it does.
+///
+/// The 99.9% point of the rows is the time of the
+/// ceil(0.999 n)th oldest. Below 1,000 rows that is the newest itself, hence a second test:
+/// `newest` alone would be left, and the gap before it is over half the span of the others.
 fn far_out<'a>(
     newest: Timestamp,
     age: Interval,
-    all: impl IntoIterator<Item = Result<Activity<'a>>>,
+    all: impl IntoIterator<Item = Result<&'a [Timestamp]>>,
 ) -> Result<Option<String>> {
     let (mut rows, mut beyond_half, mut beyond_age) = (0u64, 0, 0);
     let (mut nearest, mut furthest) = (u64::MAX, 0);
-    for activity in all {
-        let Activity { ratings, repeats } = activity?;
-        for Interval(gap) in ratings.iter().chain(repeats).map(|time| time.gap(newest)) {
+    for times in all {
+        for Interval(gap) in times?.iter().map(|time| time.gap(newest)) {
             rows += 1;
             beyond_half += u64::from(gap > age.0 / 2);
             if gap > age.0 {

@@ -1,12 +1,10 @@
-//! Where each user's rows are cut, and on which side of that any row lies.
+//! Where each user's rows are cut, and on which side of the cut any row lies.
 
 use foldhash::HashMap;
-use raisweep_common::store::UserId;
-use raisweep_common::{Activity, Grid, Kind, Pruner, Result, Timestamp};
-use raisweep_formats::{Cutoff, Row, Timelines};
+use raisweep_common::store::Store;
+use raisweep_common::{Activity, Grid, Kind, Pruner, Result, Timestamp, UserRows};
+use raisweep_formats::{Cutoff, Row};
 use raisweep_report::UserCut;
-
-use super::anchor;
 
 /// One cut, with all that it depends on.
 #[derive(Clone, Copy)]
@@ -19,7 +17,7 @@ pub struct Rule<'a> {
 impl Rule<'_> {
     /// The time from which ages count, if the cut is by age.
     pub fn age_anchor(&self) -> Option<Timestamp> {
-        anchor::is_needed(self.grid).then_some(self.pruner.newest)
+        (self.grid.kind == Kind::Age).then_some(self.pruner.newest)
     }
 
     /// How many of a user's ratings stay.
@@ -28,25 +26,20 @@ impl Rule<'_> {
         if all < self.min_ratings { all } else { self.pruner.shortest(activity, self.grid) }
     }
 
-    /// `None` if the user loses no row. `length` of their ratings stay.
-    fn cutoff<'a>(
-        &self,
-        lines: &'a Timelines,
-        user: UserId,
-        length: usize,
-    ) -> Result<Option<Cutoff<'a>>> {
-        let activity = lines.activity(user)?;
+    /// Where a user's rows are cut if `length` of their ratings stay. `None` if no row is lost.
+    fn cutoff<'a>(&self, rows: &UserRows<'a>, length: usize) -> Result<Option<Cutoff<'a>>> {
+        let activity = rows.activity();
         // Keeping so many items keeps every row that is newer than the next item's newest.
         let after_items = |count: usize| match activity.ratings.get(count) {
-            Some(&time) => Ok(Some(Cutoff { time, item: Some(lines.item_name(user, count)?) })),
+            Some(&time) => Ok(Some(Cutoff { time, item: Some(rows.item_name(count)?) })),
             None => Ok(None),
         };
         let is_by_count = matches!(self.grid.kind, Kind::Last | Kind::Share);
         if is_by_count || activity.repeats.is_empty() || activity.ratings.len() < self.min_ratings {
             return after_items(length);
         }
-        let (rows, pruner) = (activity.rows(), Pruner { floor: 0, ..self.pruner });
-        let newest_lost = rows.get(pruner.shortest(Activity::without_repeats(&rows), self.grid));
+        let (rows, pruner) = (rows.times(), Pruner { floor: 0, ..self.pruner });
+        let newest_lost = rows.get(pruner.shortest(Activity::without_repeats(rows), self.grid));
         let both = newest_lost.zip(after_items(self.pruner.floor as usize)?);
         Ok(both.map(
             |(&time, floor)| if floor.time <= time { floor } else { Cutoff { time, item: None } },
@@ -56,32 +49,30 @@ impl Rule<'_> {
 
 /// Says of each row, in any order, whether it survives.
 pub struct Judge<'a> {
-    /// Of the users who lose any row.
+    /// The cutoff of each user who loses any row, by the user's id.
     cutoffs: HashMap<&'a [u8], Cutoff<'a>>,
     first_reading: Fingerprint,
 }
 
 impl<'a> Judge<'a> {
-    /// `count` hears what becomes of each user.
-    pub fn new(lines: &'a Timelines, rule: Rule, mut count: impl FnMut(UserCut)) -> Result<Self> {
+    /// Finds every user's cutoff, and calls `count` with what becomes of each user.
+    pub fn new(store: &'a Store, rule: Rule, mut count: impl FnMut(UserCut)) -> Result<Self> {
         let mut judge = Self { cutoffs: HashMap::default(), first_reading: Fingerprint::default() };
-        for user in lines.users() {
-            let activity = lines.activity(user)?;
+        let mut rows = UserRows::new(store);
+        for user in store.users() {
+            rows.load(user)?;
+            let activity = rows.activity();
             let ratings_after = rule.length(activity);
-            let cutoff = rule.cutoff(lines, user, ratings_after)?;
+            let cutoff = rule.cutoff(&rows, ratings_after)?;
             count(UserCut {
                 ratings_before: activity.ratings.len(),
                 ratings_after,
                 loses_rows: cutoff.is_some(),
             });
             if let Some(cutoff) = cutoff {
-                judge.cutoffs.insert(lines.user_name(user)?, cutoff);
+                judge.cutoffs.insert(store.user_name(user)?, cutoff);
             }
-            activity
-                .ratings
-                .iter()
-                .chain(activity.repeats)
-                .for_each(|&time| judge.first_reading.add(time));
+            rows.times().iter().for_each(|&time| judge.first_reading.add(time));
         }
         Ok(judge)
     }

@@ -9,12 +9,27 @@ use std::path::Path;
 use raisweep_common::{Error, Monitor, Result};
 use raisweep_formats::{Export, Exported, Format, Input, Sink};
 
-use super::Prune;
-use crate::data;
 use crate::output::start_file;
+use crate::{Data, data};
+
+/// Where the user wants the rows. `-` stands for standard output.
+#[derive(Clone, Copy)]
+pub struct Destinations<'a> {
+    pub out: Option<&'a Path>,
+    pub dropped: Option<&'a Path>,
+    pub overwrite: bool,
+    pub dry_run: bool,
+}
+
+impl Destinations<'_> {
+    /// Whether rows go to standard output.
+    pub fn prints_rows(&self) -> bool {
+        !self.dry_run && [self.out, self.dropped].into_iter().flatten().any(|path| path == "-")
+    }
+}
 
 pub struct Outputs<'a> {
-    prune: &'a Prune,
+    wanted: Destinations<'a>,
     inputs: Vec<&'a Path>,
     /// For the kept rows, and then for any dropped ones: the file, unless it is standard output.
     files: Vec<(Option<&'a Path>, Format)>,
@@ -22,14 +37,14 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     /// Refuses, before the long reading, whatever can be refused.
-    pub fn check(prune: &'a Prune, input: &'a Input) -> Result<Self> {
+    pub fn check(wanted: Destinations<'a>, data: &'a Data, input: &'a Input) -> Result<Self> {
         let refuse = |problem: &str| Err(Error::Request(problem.into()));
-        let paths = [prune.out.as_deref()].into_iter().chain(prune.dropped.as_deref().map(Some));
+        let paths = [wanted.out].into_iter().chain(wanted.dropped.map(Some));
         let paths = Vec::from_iter(paths.map(|path| path.filter(|&path| path != "-")));
         input.check_outputs(&Vec::from_iter(paths.iter().flatten().copied()))?;
-        let with_format = |&path| Ok((path, Format::choose(path, input, &prune.data.options)?));
+        let with_format = |&path| Ok((path, Format::choose(path, input, &data.options)?));
         let files = paths.iter().map(with_format).collect::<Result<Vec<_>>>()?;
-        if prune.prints_rows()
+        if wanted.prints_rows()
             && files.contains(&(None, Format::ParquetAsGiven))
             && io::stdout().is_terminal()
         {
@@ -37,9 +52,9 @@ impl<'a> Outputs<'a> {
                 "the rows are Parquet, which a terminal can't show; name a file, or use a pipe",
             );
         }
-        let outputs = Self { prune, inputs: data::files(&[&prune.data.path], [input]), files };
+        let outputs = Self { wanted, inputs: data::files(&[&data.path], [input]), files };
         let mut others = outputs.inputs.iter().chain(paths.iter().flatten());
-        if prune.prints_rows()
+        if wanted.prints_rows()
             && let Some(path) = others.find(|path| is_stdout(path))
         {
             return refuse(&format!(
@@ -61,7 +76,7 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn start(&self) -> Result<Vec<Export>> {
-        let Prune { out, dropped, overwrite, dry_run, .. } = self.prune;
+        let Destinations { out, dropped, overwrite, dry_run } = &self.wanted;
         let export = |(&(file, format), given): (&(Option<&Path>, Format), &Option<_>)| {
             let sink = match file {
                 _ if *dry_run || given.is_none() => Sink::Nowhere,

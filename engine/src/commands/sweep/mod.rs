@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_analysis::ResultTable;
-use raisweep_common::store::Summary;
+use raisweep_common::store::Store;
 use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
@@ -37,9 +37,9 @@ pub struct Sweep {
     pub output: Output,
 }
 
-/// A dataset as it was read. Its trials may work on a changed copy.
+/// A dataset as it was read.
 pub(crate) struct Loaded {
-    summary: Summary,
+    pub store: Arc<Store>,
     pub hash: String,
     pub social: Option<Social>,
 }
@@ -147,7 +147,15 @@ impl Sweep {
         let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
         let claim = |folder| {
             let (identity, overwrite) = (identity(self, &datasets), self.output.overwrite);
-            RunFolder::claim(folder, identity, self.to_plan_file(), overwrite, privacy.clone())
+            let stores = Vec::from_iter(datasets.iter().map(|dataset| &*dataset.store));
+            RunFolder::claim(
+                folder,
+                identity,
+                &stores,
+                self.to_plan_file(),
+                overwrite,
+                privacy.clone(),
+            )
         };
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
         let checkpoint = match &folder {
@@ -205,17 +213,17 @@ impl Sweep {
         monitor: &Monitor,
     ) -> Result<(Loaded, Vec<Scheduled>)> {
         let dataset = Dataset::load(data, input, &self.plan, monitor)?;
-        let (summary, hash) = (*dataset.store.summary(), dataset.store.content_hash()?.to_string());
+        let (store, hash) = (Arc::clone(&dataset.store), dataset.store.content_hash()?.to_string());
         let trials = dataset.into_trials(&self.plan, self.resources.shards)?;
         let social = social(&trials[0].trial)?;
-        if summary.scale.levels > MOST_DENSE_LEVELS.into() {
+        let levels = trials[0].trial.scale.levels;
+        if levels > MOST_DENSE_LEVELS.into() {
             monitor.note(format!(
-                "The scale has {} steps, too many for the fastest kernel. If this is slow, round \
-                 the ratings",
-                summary.scale.levels
+                "The scale has {levels} steps, too many for the fastest kernel. If this is slow, round \
+                 the ratings"
             ));
         }
-        Ok((Loaded { summary, hash, social }, trials))
+        Ok((Loaded { store, hash, social }, trials))
     }
 
     /// `scores` are those of each trial.
@@ -224,7 +232,7 @@ impl Sweep {
         datasets: Vec<Loaded>,
         mut scores: impl Iterator<Item = Scores>,
     ) -> Report {
-        let dataset = |(data, Loaded { summary, hash, social }): (&Data, Loaded)| {
+        let dataset = |(data, Loaded { store, hash, social }): (&Data, Loaded)| {
             let test = scores.next().expect("each dataset has its test");
             let validation = self.plan.validate.then(|| scores.next()).flatten();
             let reading = data.entries(file_name).into_iter();
@@ -235,7 +243,7 @@ impl Sweep {
                 hash,
                 version: env!("CARGO_PKG_VERSION").into(),
                 plan: self.plan.clone(),
-                summary,
+                summary: *store.summary(),
                 census: test.census,
                 tables: ResultTable::all(&self.plan, &test, validation.as_ref()),
                 social,

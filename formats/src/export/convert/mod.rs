@@ -174,7 +174,8 @@ impl<'a> Source<'a> {
         };
         Ok(ExactRow {
             row,
-            rating: rating.filter(|text| text.parse().ok() != Some(row.rating.value())),
+            rating: rating
+                .filter(|text| text.parse().ok() != row.rating.map(|rating| rating.value())),
             nanoseconds: nanoseconds.filter(|time| time % NANOS_PER_MILLI != 0),
         })
     }

@@ -36,7 +36,7 @@ impl TextRows {
         }
         match rating {
             Some(text) => line.extend(text.bytes()),
-            None => push_fixed::<6>(line, row.rating.0),
+            None => row.rating.iter().for_each(|rating| push_fixed::<6>(line, rating.0)),
         }
         line.push(self.separator);
         match *nanoseconds {

@@ -53,7 +53,7 @@ impl TypedRows {
             column.append_value(as_utf8(id)?);
         }
         let finer = rating.as_ref().and_then(|text| text.parse().ok());
-        self.ratings.append_value(finer.unwrap_or(row.rating.value()));
+        self.ratings.append_option(finer.or(row.rating.map(|rating| rating.value())));
         let time =
             nanoseconds.map_or(i128::from(row.time.0) * i128::from(NANOS_PER_MILLI), i128::from);
         self.times.push(time);

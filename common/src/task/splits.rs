@@ -1,0 +1,223 @@
+//! Splits every user's rows by a [`Window`], and then resolves repeated pairs.
+//!
+//! The order matters: which of a pair's rows gives its rating depends on where the window lies.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::store::{History, ItemId, RatingCodes, SeenItems, Store, UsedCodes, UserId};
+use crate::{Activity, Error, Level, Result, Scale, Timestamp, Window};
+
+/// One user's rows in a window. In a log, the histories have no levels.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Split<'a> {
+    /// The newest training row of each item, newest first.
+    pub training: History<'a>,
+    /// The row to predict for each hidden item, newest first. Only scoring may see their levels.
+    pub hidden: History<'a>,
+    /// The times of the older training rows of repeated pairs, newest first.
+    pub repeats: &'a [Timestamp],
+}
+
+impl<'a> Split<'a> {
+    /// The times of all training rows.
+    #[inline]
+    pub fn activity(self) -> Activity<'a> {
+        Activity { ratings: self.training.times, repeats: self.repeats }
+    }
+}
+
+/// Every user's [`Split`] in one window. Clones share their memory.
+#[derive(Clone)]
+pub struct Splits {
+    store: Arc<Store>,
+    window: Window,
+    scale: Option<Scale>,
+    /// By user. Empty if slices of the store serve for everybody.
+    sources: Arc<Vec<Source>>,
+}
+
+/// Where a user's split comes from.
+enum Source {
+    /// Slices of the store.
+    Stored,
+    /// Slices of the store, but with these levels, since the window has another scale.
+    Recoded(Box<[Level]>),
+    /// A copy, since the user repeats an item.
+    Resolved(Box<Resolved>),
+}
+
+/// One row for each item: the hidden items, and then the training items.
+struct Resolved {
+    items: Box<[ItemId]>,
+    levels: Box<[Level]>,
+    times: Box<[Timestamp]>,
+    hidden: usize,
+    repeats: Box<[Timestamp]>,
+}
+
+impl Splits {
+    /// Splits a store, in parallel.
+    ///
+    /// The scale of a [`Window::Between`] is that of all rows up to `scale_until`, or with `None`,
+    /// of all rows, so that no later row changes a result by rounding. `scale_until` is taken to be
+    /// no earlier than the window's end. Other windows have the store's scale.
+    pub fn new(store: Arc<Store>, window: Window, scale_until: Option<Timestamp>) -> Result<Self> {
+        let (summary, codes) = (store.summary(), store.rating_codes()?);
+        let scale = match (window, codes) {
+            (Window::Between { end, .. }, Some(codes)) => {
+                let until = scale_until.zip(end).map(|(until, end)| until.max(end));
+                Some(scale_of_rows(&store, codes, until)?)
+            }
+            _ => summary.scale,
+        };
+        let mut sources = Vec::new();
+        if summary.repeats > 0 || scale != summary.scale {
+            let resolver = Resolver { store: &store, window, ratings: codes.zip(scale) };
+            sources = (store.par_users())
+                .map_init(
+                    || SeenItems::new(summary.items),
+                    |seen, user| resolver.source(user, seen),
+                )
+                .collect::<Result<_>>()?;
+        }
+        Ok(Self { store, window, scale, sources: sources.into() })
+    }
+
+    /// The scale of the splits' levels. `None` for a log.
+    pub fn scale(&self) -> Option<Scale> {
+        self.scale
+    }
+
+    /// Whether any user's training rows repeat an item.
+    pub fn has_repeats(&self) -> bool {
+        self.sources
+            .iter()
+            .any(|of| matches!(of, Source::Resolved(rows) if !rows.repeats.is_empty()))
+    }
+
+    /// A user's split.
+    #[inline]
+    pub fn get(&self, user: UserId) -> Result<Split<'_>> {
+        let stored = || Ok(until_end(self.store.history(user)?, self.window));
+        let rows = match self.sources.get(user.0 as usize) {
+            None | Some(Source::Stored) => stored()?,
+            Some(Source::Recoded(levels)) => History { levels, ..stored()? },
+            Some(Source::Resolved(rows)) => {
+                let Resolved { items, levels, times, hidden, repeats } = &**rows;
+                let (hidden, training) = History { items, levels, times }.split_at(*hidden);
+                return Ok(Split { training, hidden, repeats });
+            }
+        };
+        let (hidden, training) = rows.split_at(match self.window {
+            Window::Whole => 0,
+            Window::Last(count) => rows.times.len().min(count.get() as usize),
+            Window::Between { start, .. } => rows.count_after(start),
+        });
+        Ok(Split { training, hidden, repeats: &[] })
+    }
+}
+
+/// A history without the rows after the window's end.
+#[inline]
+fn until_end(history: History<'_>, window: Window) -> History<'_> {
+    match window {
+        Window::Between { end: Some(end), .. } => history.split_at(history.count_after(end)).1,
+        _ => history,
+    }
+}
+
+/// The scale of all rows up to `until`, older rows of repeated pairs included. Without such a row,
+/// the store's scale.
+fn scale_of_rows(store: &Store, codes: RatingCodes, until: Option<Timestamp>) -> Result<Scale> {
+    let until = until.filter(|&until| until < store.summary().newest);
+    if until.is_none() && codes.off_scale.is_empty() {
+        return Ok(codes.scale);
+    }
+    let used = UsedCodes::new(codes.highest() as usize + 1);
+    store.par_users().try_for_each(|user| {
+        let history = store.history(user)?;
+        let later = until.map_or(0, |until| history.count_after(until));
+        history.levels[later..].iter().for_each(|&code| used.insert(code));
+        Ok::<_, Error>(())
+    })?;
+    let scale = Scale::of(used.into_codes().map(|code| codes.rating(code))).unwrap_or(codes.scale);
+    scale.check_levels().map(|()| scale).map_err(|problem| {
+        Error::Request(format!("with the older rows of repeated pairs, {problem}"))
+    })
+}
+
+/// Works out each user's [`Source`].
+struct Resolver<'a> {
+    store: &'a Store,
+    window: Window,
+    /// The store's codes and the window's scale. `None` for a log.
+    ratings: Option<(RatingCodes<'a>, Scale)>,
+}
+
+impl Resolver<'_> {
+    fn source(&self, user: UserId, seen: &mut SeenItems) -> Result<Source> {
+        let rows = until_end(self.store.history(user)?, self.window);
+        let count = seen.count_distinct(rows.items);
+        if let Some((_, scale)) = self.ratings {
+            scale.check_history(self.store.user_name(user)?, count).map_err(Error::Request)?;
+        }
+        if count < rows.items.len() {
+            return Ok(Source::Resolved(self.resolve(rows, seen)?.into()));
+        }
+        let is_stored = self.ratings.is_none_or(|(codes, scale)| {
+            codes.scale == scale && rows.levels.iter().all(|&code| u64::from(code) <= scale.levels)
+        });
+        Ok(if is_stored { Source::Stored } else { Source::Recoded(self.levels(rows, 0..count)?) })
+    }
+
+    fn resolve(&self, rows: History, seen: &mut SeenItems) -> Result<Resolved> {
+        // A row is for training unless it is among the first `later`, or has one of `last_items`.
+        let (mut later, mut last_items) = (0, Vec::new());
+        match self.window {
+            Window::Whole => {}
+            Window::Last(count) => {
+                let distinct = rows.items.iter().copied().filter(|&item| seen.insert(item));
+                last_items.extend(distinct.take(count.get() as usize));
+                seen.clear(&last_items);
+                last_items.sort_unstable();
+            }
+            Window::Between { start, .. } => later = rows.count_after(start),
+        }
+        let (mut training, mut repeats) = (Vec::new(), Vec::new());
+        for (at, &item) in rows.items.iter().enumerate().skip(later) {
+            if last_items.binary_search(&item).is_ok() {
+                continue;
+            } else if seen.insert(item) {
+                training.push(at);
+            } else {
+                repeats.push(rows.times[at]);
+            }
+        }
+        // Every item without a training row is hidden.
+        let hidden =
+            Vec::from_iter((0..rows.items.len()).filter(|&at| seen.insert(rows.items[at])));
+        seen.clear(rows.items);
+        let places = || hidden.iter().chain(&training).copied();
+        Ok(Resolved {
+            items: places().map(|at| rows.items[at]).collect(),
+            levels: self.levels(rows, places())?,
+            times: places().map(|at| rows.times[at]).collect(),
+            hidden: hidden.len(),
+            repeats: repeats.into(),
+        })
+    }
+
+    /// The levels, on the window's scale, of the rows at these places.
+    fn levels(&self, rows: History, places: impl Iterator<Item = usize>) -> Result<Box<[Level]>> {
+        let Some((codes, scale)) = self.ratings else { return Ok(Box::default()) };
+        let level = |at: usize| match rows.levels[at] {
+            code if codes.scale == scale && u64::from(code) <= scale.levels => Some(code),
+            code => scale.level(codes.rating(code)),
+        };
+        places.map(level).collect::<Option<_>>().ok_or_else(|| {
+            Error::Request("the store has a rating off its own scale; import its data again".into())
+        })
+    }
+}

@@ -30,7 +30,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     let result = run(command, &monitor);
     drop(monitor);
     let Err(error) = result else { return 0 };
-    // With standard error gone too, the exit code is all that is left to say it.
+    // If standard error is closed, the exit code still reports the failure.
     let _ = writeln!(io::stderr(), "error: {error}");
     match error {
         Error::Request(_) => 2,
@@ -79,11 +79,12 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
     unless_pipe_closed(print(&text))
 }
 
-/// If the rows take standard output, the report goes to standard error.
+/// Runs `prune`. If the kept rows go to standard output, the report goes to standard error.
 fn prune(flags: PruneFlags, monitor: &Monitor) -> Result<()> {
     let (as_json, prune) = (flags.json, flags.into_prune()?);
     let report = match prune.run(monitor) {
-        // With a second output, a closed pipe leaves a file unwritten.
+        // A closed pipe is harmless only without a file for the dropped rows, which it would leave
+        // unwritten.
         Err(error) if prune.dropped.is_none() => return unless_pipe_closed(Err(error)),
         result => shown(as_json, result?, Pruning::to_json),
     };
@@ -95,7 +96,8 @@ fn prune(flags: PruneFlags, monitor: &Monitor) -> Result<()> {
     Ok(())
 }
 
-/// Lists for programs are printed as they are read, since they may not fit in memory.
+/// Runs `recommend`. Machine-readable lists are printed as they are read, since they may not fit in
+/// memory.
 fn recommend(flags: RecommendFlags, monitor: &Monitor) -> Result<()> {
     let (format, recommend) = (flags.printed_format(), flags.into_recommend()?);
     unless_pipe_closed(match format {
@@ -113,7 +115,7 @@ fn print(text: &[u8]) -> Result<()> {
     written.map_err(Error::io("write to", "standard output".as_ref()))
 }
 
-/// A reader that has seen enough, as `head` does, is no error.
+/// Treats a broken pipe as success, since a reader such as `head` may stop early.
 fn unless_pipe_closed(result: Result<()>) -> Result<()> {
     match result {
         Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -121,6 +123,7 @@ fn unless_pipe_closed(result: Result<()>) -> Result<()> {
     }
 }
 
+/// Renders a command's result as JSON or as text.
 fn shown<T: ToString>(as_json: bool, result: T, json: fn(&T) -> String) -> Vec<u8> {
     if as_json { json(&result) } else { result.to_string() }.into_bytes()
 }

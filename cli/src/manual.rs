@@ -14,7 +14,7 @@ pub fn completions(shell: Shell) -> Vec<u8> {
     script
 }
 
-/// `raisweep.1`, and a page for each command.
+/// Writes `raisweep.1` and a man page for each command into `folder`.
 pub fn write_pages(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(Error::io("make the folder", folder))?;
     clap_mangen::generate_to(Flags::command(), folder).map_err(Error::io("write in", folder))

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use raisweep_engine::{Progress, Stage};
 
-/// The first plain line comes after this long, and each later one after twice the wait before it.
+/// The wait before the first plain line. Each later wait is twice the previous one, up to
+/// [`LONGEST_WAIT`].
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
-/// Shows a monitor's news.
+/// Shows a command's progress, notes and warnings.
 pub struct Display {
     is_quiet: bool,
     has_bars: bool,
@@ -20,9 +21,9 @@ pub struct Display {
     stage: Mutex<Option<Running>>,
 }
 
-/// The bar is cleared when this is dropped.
+/// The stage that is under way. Dropping it clears its bar.
 struct Running {
-    /// Hidden where there is no terminal, but it still counts.
+    /// Without a terminal the bar is hidden, but it still counts the steps.
     bar: ProgressBar,
     counts_tasks: bool,
     last_line: Instant,
@@ -30,17 +31,17 @@ struct Running {
 }
 
 impl Display {
-    /// On standard error. A quiet one shows only warnings.
+    /// Returns a display on standard error. A quiet display shows only warnings.
     pub fn new(is_quiet: bool) -> Self {
         Self { has_bars: io::stderr().is_terminal(), ..Self::in_lines(is_quiet, say) }
     }
 
-    /// Draws no bar, and hands each line to `say`.
+    /// Returns a display that draws no bar, and hands each line to `say`.
     pub fn in_lines(is_quiet: bool, say: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { is_quiet, has_bars: false, say: Box::new(say), stage: Mutex::default() }
     }
 
-    /// Takes one piece of news, from any thread.
+    /// Shows one update. Any thread may call it.
     pub fn show(&self, progress: Progress) {
         if self.is_quiet && !matches!(progress, Progress::Warning(_)) {
             return;
@@ -105,7 +106,7 @@ impl Running {
         Self { bar, counts_tasks, last_line: Instant::now(), wait: FIRST_WAIT }
     }
 
-    /// Returns a plain line, if one is due.
+    /// Advances the bar, and returns a plain line of progress if one is due.
     fn advance(&mut self, steps: u64) -> Option<String> {
         let Self { bar, counts_tasks, last_line, wait } = self;
         bar.inc(steps);
@@ -125,7 +126,8 @@ impl Running {
     }
 }
 
-/// Work goes on even if nobody reads standard error any more.
+/// Writes a line to standard error. Errors are ignored, so that work goes on if the stream is
+/// closed.
 fn say(line: &str) {
     // One write, so that the lines of several processes don't mix.
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());

@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and SIGHUP.
+//! Stops a command cleanly on Ctrl-C, SIGTERM or SIGHUP.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -9,14 +9,15 @@ use std::time::Duration;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag::{register, register_conditional_shutdown};
 
-/// The exit code after any of them.
+/// The exit code of a command that a signal stopped.
 pub const INTERRUPTED: u8 = 130;
 
 /// After a hangup nobody is there to send a second signal, so work gets only this long to stop.
 const HANGUP_GRACE: Duration = Duration::from_secs(30);
 
-/// The first signal sets the flag, so that work stops and tidies up. Ctrl-C or SIGTERM after that
-/// ends the process at once. A second SIGHUP doesn't, because a closing terminal often sends two.
+/// Installs the signal handlers, and returns a flag that the first signal sets, so that work stops
+/// and tidies up. Ctrl-C or SIGTERM after that ends the process at once. A second SIGHUP doesn't,
+/// because a closing terminal often sends two.
 pub fn stop_on_signal() -> Arc<AtomicBool> {
     let [stop, has_hung_up] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
     for signal in [SIGINT, SIGTERM] {
@@ -34,7 +35,8 @@ pub fn stop_on_signal() -> Arc<AtomicBool> {
     stop
 }
 
-/// Work that waits for a pipe or a terminal doesn't see the flag `stop`.
+/// Handles work that is blocked on a pipe or a terminal, and so never sees `stop`. It tells the
+/// user how to quit, and ends the process [`HANGUP_GRACE`] after a hangup.
 fn watch_for_stuck_work(stop: &AtomicBool, has_hung_up: &AtomicBool) {
     wait_for(stop);
     sleep(Duration::from_secs(3));

@@ -7,14 +7,15 @@ use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds, proc
 
 use crate::{Coordinator, Record};
 
-/// Returns the worker's number.
+/// Registers the coordinator's own threads as a worker, and returns the worker's number.
 pub fn join(coordinator: &Coordinator, resources: WorkerResources) -> usize {
     let (name, backend) = (process_name(), resources.backend.to_string());
     let record = Record { name, backend, threads: resources.threads, ..Record::default() };
     coordinator.queue().join(record, None)
 }
 
-/// With other workers, the threads stay to the end, since tasks may come back from those.
+/// Runs tasks on the coordinator's own threads. With `has_others`, idle threads wait until the
+/// sweep ends, since a remote worker's tasks may be released.
 pub fn work(
     coordinator: &Coordinator,
     worker: usize,

@@ -1,70 +1,77 @@
 //! Who runs which task: leases, retries, and second runs for stragglers.
 //!
-//! This is a state machine without threads or sockets, which is told the time.
+//! The queue is a state machine without threads, sockets or a clock: callers pass in the time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-/// A worker stays on its shard while that is within so many blocks of the oldest waiting one. More
-/// would hold more unmerged evidence; fewer would prepare shards more often.
+/// A worker keeps getting tasks of its current shard while they are within this many blocks of the
+/// oldest waiting task. A larger window would hold more unmerged evidence, and a smaller one would
+/// prepare shards more often.
 const WINDOW: usize = 32;
-/// A task is given up on after this many failures, or after this many of its workers were lost.
+/// The sweep fails once one task has failed this many times.
 const MOST_FAILURES: usize = 3;
+/// The sweep fails once this many workers were lost while running the same task.
 const MOST_LOSSES: u32 = 10;
-/// A task straggles after this many times the mean task's time.
+/// A task that has run for this many times the mean task's time may be given to a second worker.
 const STRAGGLING: u32 = 3;
-/// It never does before this.
+/// No task is given to a second worker before it has run this long.
 const SOONEST_SECOND_RUN: Duration = Duration::from_secs(1);
 
 /// What the queue needs to know of a task.
 #[derive(Debug, Clone, Copy)]
 pub struct Place {
-    /// Counts up along the tasks.
+    /// The position of the task's block. It never decreases from one task to the next.
     pub block: usize,
-    /// The same for tasks that need the same prepared shard.
+    /// Identifies the prepared shard that the task needs.
     pub shard: (usize, usize),
 }
 
 /// What one worker did.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Record {
-    /// `HOST:PID`
+    /// The worker's name, as `HOST:PID`.
     pub name: String,
-    /// Its back end.
+    /// The name of the worker's SIMD back end.
     pub backend: String,
-    /// The tasks that it can run at once.
+    /// The number of tasks that the worker can run at once.
     pub threads: u32,
-    /// The tasks whose result it was the first to give.
+    /// The number of tasks whose result the worker was the first to deliver.
     pub tasks: u64,
-    /// Its CPU time, when it was last heard from.
+    /// The worker's CPU time, as of its last message.
     pub cpu_seconds: f64,
-    /// The bytes of data and tasks sent to it.
+    /// The bytes of data and tasks sent to the worker.
     pub bytes_in: u64,
-    /// The bytes of results that it sent.
+    /// The bytes of results that the worker sent.
     pub bytes_out: u64,
 }
 
+/// A worker that has joined the sweep, even if it has since left.
 pub struct Member {
     pub record: Record,
-    /// When it was last heard from. `None` for the coordinator's own threads, which can't be lost.
+    /// When the worker was last heard from. `None` for the coordinator's own threads, which can't
+    /// be lost.
     heard: Option<Instant>,
     is_present: bool,
+    /// The shard of the worker's latest task.
     shard: Option<(usize, usize)>,
-    /// Each busy thread's task, and when it got it.
+    /// Each busy thread's task, and when the thread got the task.
     leases: BTreeMap<u32, (usize, Instant)>,
 }
 
 #[derive(Default, Clone)]
-struct State {
+struct TaskState {
     is_done: bool,
+    /// The number of threads that are running the task now.
     runs: u32,
     failed_on: Vec<usize>,
     losses: u32,
 }
 
+/// Hands out tasks, which are numbered by their position in `places`.
 pub struct TaskQueue {
     places: Vec<Place>,
-    states: Vec<State>,
+    states: Vec<TaskState>,
     /// The tasks that are neither done nor running.
     waiting: BTreeSet<usize>,
     pub members: Vec<Member>,
@@ -74,11 +81,12 @@ pub struct TaskQueue {
 
 impl TaskQueue {
     pub fn new(places: Vec<Place>) -> Self {
-        let (states, waiting) = (vec![State::default(); places.len()], (0..places.len()).collect());
+        let (states, waiting) =
+            (vec![TaskState::default(); places.len()], (0..places.len()).collect());
         Self { places, states, waiting, members: Vec::new(), timed: Default::default() }
     }
 
-    /// Returns the worker's number.
+    /// Adds a worker, and returns its number. A worker without a `heard` time is never lost.
     pub fn join(&mut self, record: Record, heard: Option<Instant>) -> usize {
         self.members.push(Member {
             record,
@@ -90,23 +98,25 @@ impl TaskQueue {
         self.members.len() - 1
     }
 
+    /// Returns the number of workers that have neither left nor been lost.
     pub fn present(&self) -> usize {
         self.members.iter().filter(|member| member.is_present).count()
     }
 
-    /// Renews a worker's lease. `true` if it had been lost.
-    pub fn hear(&mut self, worker: usize, now: Instant) -> bool {
+    /// Renews a worker's lease. Returns `true` if the worker had left or been lost.
+    pub fn renew_lease(&mut self, worker: usize, now: Instant) -> bool {
         let member = &mut self.members[worker];
         member.heard = member.heard.and(Some(now));
         !std::mem::replace(&mut member.is_present, true)
     }
 
-    /// Takes back whatever the thread had, and gives it a task if there is one.
+    /// Releases any task that the thread still holds, and gives the thread a task if there is one.
     pub fn next(&mut self, worker: usize, thread: u32, now: Instant) -> Option<usize> {
         if let Some((task, _)) = self.members[worker].leases.remove(&thread) {
             self.release(task);
         }
-        // One that has left may still have a call open, but no lease that could run out.
+        // A worker that has left may still have a call open. It must get no task, since its lease
+        // would never run out.
         if !self.members[worker].is_present {
             return None;
         }
@@ -118,16 +128,17 @@ impl TaskQueue {
         Some(task)
     }
 
-    /// A task that failed on a worker goes back to it only if it failed on all.
-    fn suits(&self, task: usize, worker: usize) -> bool {
+    /// Whether a worker may be given a task. A task that failed on a worker goes back to that
+    /// worker only once it has failed on every worker present.
+    fn may_run_on(&self, task: usize, worker: usize) -> bool {
         let failed_on = &self.states[task].failed_on;
-        let has_no_hope =
+        let is_ruled_out =
             |(other, member): (usize, &Member)| !member.is_present || failed_on.contains(&other);
-        !failed_on.contains(&worker) || self.members.iter().enumerate().all(has_no_hope)
+        !failed_on.contains(&worker) || self.members.iter().enumerate().all(is_ruled_out)
     }
 
     fn choose_waiting(&self, worker: usize) -> Option<usize> {
-        let suitable = self.waiting.iter().copied().filter(|&task| self.suits(task, worker));
+        let suitable = self.waiting.iter().copied().filter(|&task| self.may_run_on(task, worker));
         let oldest = suitable.clone().next()?;
         let mut near = suitable
             .take_while(|&task| self.places[task].block < self.places[oldest].block + WINDOW);
@@ -141,8 +152,8 @@ impl TaskQueue {
         let others = self.members.iter().enumerate().filter(|&(other, _)| other != worker);
         let leases = others.flat_map(|(_, member)| member.leases.values());
         let straggles = |&&(task, since): &&(usize, Instant)| {
-            let State { is_done, runs, .. } = self.states[task];
-            !is_done && runs == 1 && now - since > limit && self.suits(task, worker)
+            let TaskState { is_done, runs, .. } = self.states[task];
+            !is_done && runs == 1 && now - since > limit && self.may_run_on(task, worker)
         };
         leases.filter(straggles).min_by_key(|(_, since)| since).map(|&(task, _)| task)
     }
@@ -155,7 +166,7 @@ impl TaskQueue {
         }
     }
 
-    /// Ends the worker's lease on a task, and returns when it began, if there was one.
+    /// Ends the worker's lease on a task, if it has one, and returns when the lease began.
     fn take_back(&mut self, worker: usize, task: usize) -> Option<Instant> {
         let leases = &mut self.members[worker].leases;
         let (_, (_, since)) = leases.extract_if(.., |_, lease| lease.0 == task).next()?;
@@ -163,7 +174,8 @@ impl TaskQueue {
         Some(since)
     }
 
-    /// Notes a result, even a late one. `true` if it is the task's first, and so must be merged.
+    /// Records a result, even from a worker whose lease ran out. Returns `true` for the task's
+    /// first result, which is the one to merge.
     pub fn complete(&mut self, worker: usize, task: usize, now: Instant) -> bool {
         let is_first = !std::mem::replace(&mut self.states[task].is_done, true);
         self.waiting.remove(&task);
@@ -174,7 +186,7 @@ impl TaskQueue {
         is_first
     }
 
-    /// Notes a failure. Fails with their number once there are too many.
+    /// Records that a task failed. Once it has failed too often, returns the count as an error.
     pub fn fail(&mut self, worker: usize, task: usize) -> Result<(), usize> {
         if self.take_back(worker, task).is_some() && !self.states[task].is_done {
             self.states[task].failed_on.push(worker);
@@ -185,7 +197,7 @@ impl TaskQueue {
         }
     }
 
-    /// Lets a worker go, and returns the tasks that it had. They go to others.
+    /// Marks a worker as gone, and releases and returns the tasks that it held.
     pub fn leave(&mut self, worker: usize) -> Vec<usize> {
         let member = &mut self.members[worker];
         member.is_present = false;
@@ -203,7 +215,8 @@ impl TaskQueue {
         (0..self.members.len()).filter(|&worker| is_silent(&self.members[worker])).collect()
     }
 
-    /// Lets a silent worker go. Fails with a task and its losses if the task seems to kill workers.
+    /// Marks a silent worker as gone. If one of its tasks seems to kill workers, returns that task
+    /// and the number of workers lost on it as an error.
     pub fn lose(&mut self, worker: usize) -> Result<(), (usize, u32)> {
         for task in self.leave(worker) {
             let state = &mut self.states[task];
@@ -235,11 +248,11 @@ mod tests {
     fn a_lost_workers_task_goes_to_another_and_counts_once() {
         let (mut queue, at) = queue(1, 1);
         assert_eq!((queue.next(0, 0, at(0)), queue.next(1, 0, at(0))), (Some(0), None));
-        queue.hear(1, at(20));
+        queue.renew_lease(1, at(20));
         assert_eq!(queue.silent(Duration::from_secs(30), at(31)), [0]);
         queue.lose(0).unwrap();
         assert_eq!(queue.next(1, 0, at(31)), Some(0));
-        assert!(queue.hear(0, at(32)) && queue.complete(0, 0, at(32)));
+        assert!(queue.renew_lease(0, at(32)) && queue.complete(0, 0, at(32)));
         assert!(!queue.complete(1, 0, at(33)) && !queue.complete(0, 0, at(34)));
         assert_eq!(queue.next(1, 0, at(35)), None);
     }

@@ -1,4 +1,4 @@
-//! POSIX access control lists, as `setfacl` writes them on Linux. No other kind is seen.
+//! POSIX access control lists, as `setfacl` writes them on Linux. Other kinds of list are ignored.
 //!
 //! On a file with a list, the mode's group bits are the most that any named user or group may do.
 //! Copied to a file without the list, they would let the file's whole group in.
@@ -34,7 +34,8 @@ impl Acl {
         Some(Self(bytes))
     }
 
-    /// Gives `file` this list, or takes away any that it inherited from its folder.
+    /// Sets the list of `file`. With `None`, removes any list that the file inherited from its
+    /// folder.
     pub fn set(file: &File, acl: Option<&Self>) -> io::Result<()> {
         use rustix::fs::{XattrFlags, fgetxattr_query, fremovexattr, fsetxattr};
         match acl {

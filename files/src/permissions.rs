@@ -12,7 +12,7 @@ const ENTER: u32 = 0o1;
 const GROUP_BITS: u32 = 0o070;
 const OTHER_BITS: u32 = 0o007;
 
-/// Who is sure to be let in, beside the user who runs the command.
+/// Who is sure to have read access, beside the user who runs the command.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Readers {
     #[default]
@@ -23,7 +23,8 @@ pub(crate) enum Readers {
 }
 
 impl Readers {
-    /// Those who are among both. Two groups may have no member in common.
+    /// Returns the readers common to both. Two different groups give `Nobody`, since they may have
+    /// no member in common.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Everybody, readers) | (readers, Self::Everybody) => readers,
@@ -43,7 +44,7 @@ pub(crate) struct Permissions {
 }
 
 impl Permissions {
-    /// Follows links.
+    /// Reads the permissions of the file or folder at `path`, following links.
     pub fn of(path: &Path) -> io::Result<Self> {
         let about = path.metadata()?;
         let (mode, group) = (about.mode() & 0o7777, about.gid());
@@ -72,8 +73,8 @@ impl Permissions {
         Self { mode: self.mode & !taken, acl: None, ..self }
     }
 
-    /// Moves to another group. People then pass between "group" and "others", so both get only
-    /// what both had.
+    /// Returns the permissions for a file that must belong to another group. The change moves
+    /// people between "group" and "others", so both classes get only the bits that both had.
     fn in_group(self, group: u32) -> Self {
         let shared = if self.acl.is_some() { 0 } else { self.mode >> 3 & self.mode & OTHER_BITS };
         let mode = self.mode & !(GROUP_BITS | OTHER_BITS) | shared << 3 | shared;

@@ -22,13 +22,13 @@ pub struct Privacy {
 }
 
 impl Privacy {
-    /// For files that only their owner may read, whatever the inputs.
+    /// Returns the limit under which only their owner may read the outputs, whatever the inputs.
     pub fn owner_only() -> Self {
         Self { readers: Readers::Nobody, ..Self::default() }
     }
 
-    /// The limit that these files set. A pipe says nothing of who may read its data, so it sets
-    /// none, and neither does a copy in a [`Scratch`] folder.
+    /// Returns the limit that `inputs` set. A pipe says nothing of who may read its data, so it
+    /// sets no limit, and neither does a copy in a [`Scratch`] folder.
     pub fn of_inputs<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let mut privacy = Self::default();
         for input in inputs.into_iter().filter(|input| input.is_file() && !Scratch::holds(input)) {
@@ -70,8 +70,8 @@ impl Privacy {
         Ok(())
     }
 
-    /// Closes an existing output to those who can't read the inputs. It does what it can: another
-    /// user's file can't be changed, and some file systems have no modes.
+    /// Closes an existing output to those who can't read the inputs. Failures are ignored, because
+    /// another user's file can't be changed and some file systems have no modes.
     pub fn restrict(&self, path: &Path) {
         if let Ok(real) = path.canonicalize() {
             let _ = Permissions::restrict(&real, self.readers_at(&real));
@@ -84,7 +84,7 @@ impl Privacy {
         self.removed.extend(Permissions::of(path).map(|permissions| (path.into(), permissions)));
     }
 
-    /// What [`remember`](Self::remember) noted of `path`.
+    /// Returns the permissions that [`remember`](Self::remember) noted for `path`.
     pub(crate) fn remembered(&self, path: &Path) -> Option<Permissions> {
         self.removed.get(path).cloned()
     }

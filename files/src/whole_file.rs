@@ -64,14 +64,14 @@ impl WholeFile {
         self.commit_unsynced()
     }
 
-    /// Doesn't wait for the disk, so a power cut may leave the file damaged. This suits a file that
-    /// has a checksum and can be made again.
+    /// Commits without waiting for the disk, so a power cut may leave the file damaged. Use it for
+    /// a file that has a checksum or can be made again.
     pub fn commit_unsynced(self) -> Result<()> {
         let (path, draft) = self.with_permissions();
         draft.persist(&path).map(drop).map_err(|failed| Error::io("write", &path)(failed.error))
     }
 
-    /// Leaves things as they are if a file of this name has appeared.
+    /// Commits unless a file of the same name exists, in which case the draft is discarded.
     pub fn commit_unless_present(self) -> Result<()> {
         self.sync()?;
         let (path, draft) = self.with_permissions();
@@ -102,9 +102,10 @@ fn usual_permissions(folder: &Path) -> io::Result<Permissions> {
     Permissions::of(temporary::create_locked_with_mode(folder, DRAFT_PREFIX, 0o666)?.path())
 }
 
-/// Where a regular file of this name is, or would be.
+/// Returns the path without links at which a regular file named `path` is, or would be created.
 fn real_path(path: &Path) -> io::Result<PathBuf> {
-    // Such a stream may lead to a regular file, which must not be replaced under its writer.
+    // A standard stream may be redirected to a regular file, which must not be replaced while it is
+    // being written.
     let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
         .any(|start| path.starts_with(start));

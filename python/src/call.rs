@@ -1,4 +1,4 @@
-//! One command, from its words and tables to its result.
+//! Runs one command for Python, given its command-line words and any tables in memory.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use raisweep_engine::{Comparison, Data, Frame, Import, Rebuild, TrainTest};
 use crate::caller;
 use crate::errors::raised;
 
-/// A command that has been understood, and can be run.
+/// A parsed command, ready to run.
 #[pyclass(frozen, module = "raisweep._native")]
 pub struct Call {
     request: Request,
@@ -23,8 +23,8 @@ pub struct Call {
 
 #[pymethods]
 impl Call {
-    /// `datasets` has, for each dataset among the words: any name, any table, and whether it is a
-    /// store from [`Self::import_table`].
+    /// Parses `words`. `datasets` has an entry for each dataset among the words: its name if it has
+    /// one, its table if it is in memory, and whether it is a store from [`Self::import_table`].
     #[new]
     fn new(
         words: Vec<OsString>,
@@ -58,7 +58,7 @@ impl Call {
         Ok(sweep.data.iter().map(|data| (data.name.clone(), data.path.clone())).collect())
     }
 
-    /// For `sweep`: makes a store of the table that is its dataset at this place.
+    /// For `sweep`: imports the table of dataset number `place` into a store at `out`.
     fn import_table(&self, py: Python, place: usize, out: PathBuf) -> PyResult<()> {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         let (Data { frame, options, .. }, threads) =
@@ -124,7 +124,8 @@ impl Call {
         table(py, vec![rows])
     }
 
-    /// For `sweep`: its `report.json` and predictions, from `model(dataset, train, test)`.
+    /// For `sweep`: tests a Python model, which is called as `model(dataset, train, test)`. Returns
+    /// `report.json` and the predictions.
     fn compare<'py>(
         &self,
         py: Python<'py>,
@@ -152,7 +153,7 @@ fn frame(table: PyRecordBatchReader) -> PyResult<Frame> {
     Frame::new(table.into_reader()?).map_err(raised)
 }
 
-/// One batch or more as a PyArrow table, without a copy.
+/// Wraps at least one batch as a PyArrow table, without copying.
 fn table(py: Python<'_>, batches: Vec<RecordBatch>) -> PyResult<Bound<'_, PyAny>> {
     let schema = batches[0].schema();
     PyTable::try_new(batches, schema)?.into_pyarrow(py)

@@ -1,5 +1,5 @@
-//! Long work on a thread of its own. The thread that called waits without the GIL, and does all
-//! that needs Python: it hears Ctrl-C, prints progress and calls the user's model.
+//! Runs long work on a thread of its own. The calling thread waits without the GIL, and does
+//! everything that needs Python: it checks for Ctrl-C, prints progress and calls the user's model.
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
@@ -11,19 +11,22 @@ use raisweep_engine::{Error, Monitor, Result};
 
 use crate::errors::raised;
 
-type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
+type Callback = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
-/// The work's way back to the thread that called. `None` says that the work has ended.
-pub struct Caller(Sender<Option<Errand>>);
+/// A channel on which the work sends callbacks to the calling thread. Dropping it sends `None`,
+/// which says that the work has ended.
+pub struct Caller(Sender<Option<Callback>>);
 
 impl Caller {
-    /// Has `errand` run there. Its exception stops the work, and is raised in place of its result.
+    /// Runs `callback` on the calling thread, and waits for its result. If it raises an exception,
+    /// the work is stopped and [`run`] raises that exception.
     pub fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
+        callback: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = channel();
-        let _ = self.0.send(Some(Box::new(move |py| errand(py).map(|one| drop(reply.send(one))))));
+        let _ =
+            self.0.send(Some(Box::new(move |py| callback(py).map(|one| drop(reply.send(one))))));
         answer.recv().map_err(|_| Error::Interrupted)
     }
 }
@@ -34,29 +37,30 @@ impl Drop for Caller {
     }
 }
 
+/// Runs `work` on a new thread, and serves its callbacks until it ends.
 pub fn run<T: Send>(
     py: Python,
     is_quiet: bool,
     work: impl FnOnce(&Monitor, &Caller) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let (sender, errands) = channel();
+    let (sender, callbacks) = channel();
     let display = display(py, is_quiet, sender.clone());
     let monitor = Monitor::new(Arc::default(), move |progress| display.show(progress));
     py.detach(move || {
         std::thread::scope(|scope| {
             let worker = scope.spawn(|| work(&monitor, &Caller(sender)));
-            let served = serve(errands).inspect_err(|_| monitor.stop());
+            let served = serve(callbacks).inspect_err(|_| monitor.stop());
             let result = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
             served.and_then(|()| result.map_err(raised))
         })
     })
 }
 
-/// Runs errands until the work ends, or Python raises an exception.
-fn serve(errands: Receiver<Option<Errand>>) -> PyResult<()> {
+/// Runs callbacks until the work ends, or Python raises an exception.
+fn serve(callbacks: Receiver<Option<Callback>>) -> PyResult<()> {
     loop {
-        match errands.recv_timeout(Monitor::GLANCE) {
-            Ok(Some(errand)) => Python::attach(errand)?,
+        match callbacks.recv_timeout(Monitor::GLANCE) {
+            Ok(Some(callback)) => Python::attach(callback)?,
             Err(RecvTimeoutError::Timeout) => {}
             Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
@@ -64,8 +68,9 @@ fn serve(errands: Receiver<Option<Errand>>) -> PyResult<()> {
     }
 }
 
-/// A bar on a terminal. Elsewhere, as in a notebook, lines on `sys.stderr`.
-fn display(py: Python, is_quiet: bool, sender: Sender<Option<Errand>>) -> Display {
+/// Returns a display that draws a bar on a terminal, and elsewhere, as in a notebook, writes lines
+/// to `sys.stderr`.
+fn display(py: Python, is_quiet: bool, sender: Sender<Option<Callback>>) -> Display {
     let is_terminal = || stderr(py)?.call_method0("isatty")?.is_truthy();
     if is_terminal().unwrap_or(false) {
         return Display::new(is_quiet);

@@ -1,4 +1,4 @@
-//! The command line's failures as Python's exceptions, in the same words.
+//! Converts the engine's errors to Python exceptions with the same messages.
 
 use std::io;
 
@@ -11,6 +11,7 @@ mod python {
     pyo3::import_exception!(raisweep._errors, RequestError);
 }
 
+/// Returns the Python exception for an error.
 pub fn raised(error: Error) -> PyErr {
     let message = error.to_string();
     match error {

@@ -38,8 +38,8 @@ mod _native {
         py.detach(|| raisweep::main(words))
     }
 
-    /// The places of the user, the item, the rating and the time among a table's columns, and
-    /// then those that conditions are about. `flags` are a sweep's.
+    /// Returns the indexes in `names` of the user, item, rating and time columns, followed by those
+    /// of the columns that `--where` tests. `flags` are the flags of a sweep.
     #[pyfunction]
     fn find_columns(names: Vec<String>, flags: Vec<OsString>) -> PyResult<Vec<usize>> {
         let words = ["sweep".into(), Frame::LABEL.into()].into_iter().chain(flags).collect();
@@ -53,7 +53,7 @@ mod _native {
             .map_err(raised)
     }
 
-    /// A `report.json` as the document of `--json`, as text, and as charts.
+    /// Renders a `report.json` as the document that `--json` prints, as text, and as charts.
     #[pyfunction]
     fn render(stored: &str) -> PyResult<(String, String, Vec<String>)> {
         let report =

@@ -9,21 +9,23 @@ use crate::weighted_neighbour::WeightedNeighbour;
 /// Which candidates a pass weighs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Those with a surviving rating of the hidden item.
+    /// The candidates with a surviving rating of the hidden item.
     Raters,
-    /// All others. They matter only to `--neighbours global`, where they push raters out.
+    /// The candidates without a surviving rating of the hidden item. They matter only to
+    /// `--neighbours global`, where they push raters out of the best `k`.
     Others,
-    /// All, for lists, where no item is hidden.
+    /// All candidates. Lists use this pass, since they hide no item.
     Everybody,
 }
 
+/// Collects one case's neighbours while the kernels find them.
 pub struct Neighbourhood<'a> {
     pub case: Case<'a>,
-    /// For `k = all`.
+    /// The sums over all neighbours, if the plan has `k = all`.
     pub totals: Option<Totals>,
-    /// For other `k`.
+    /// The best neighbours, if the plan has a finite `k`.
     pub shortlist: Option<Shortlist>,
-    /// For lists: all neighbours.
+    /// Every neighbour, if the task makes lists.
     pub all_neighbours: Option<Vec<WeightedNeighbour>>,
     pub evidence: Evidence,
 }
@@ -40,6 +42,7 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
+    /// Returns a neighbourhood that collects every neighbour, reusing the given vector's memory.
     pub fn for_lists(case: Case<'a>, mut all_neighbours: Vec<WeightedNeighbour>) -> Self {
         all_neighbours.clear();
         Self {
@@ -51,13 +54,14 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// Whether the cases are one user's, and so have the same similarity to each candidate.
+    /// Whether two cases belong to the same user, and so have the same similarity to each
+    /// candidate.
     #[inline]
     pub fn have_one_user(a: &&mut Self, b: &&mut Self) -> bool {
         a.case.user == b.case.user
     }
 
-    /// The settings in which anybody whom a pass weighs could still matter.
+    /// Returns the settings in which a candidate from `pass` could still matter, if there are any.
     #[inline]
     pub fn open_span(&self, pass: Pass) -> Option<Span> {
         match pass {
@@ -81,7 +85,8 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// Once all raters are in, swaps the totals' array over the grid for a list of its changes.
+    /// Moves the totals into the evidence, keeping only the settings at which they change. Call it
+    /// once all raters have been added.
     pub fn close_totals(&mut self) {
         if let Some(Totals { changes, settings }) = self.totals.take() {
             let changes = (0..settings).zip(changes);

@@ -1,10 +1,11 @@
-//! The sizes that the dense regime's panels can hold.
+//! The limits of a *panel*, the table in which the dense regime lays candidates side by side.
 
 use raisweep_common::Level;
 
-/// The cuts in a panel.
+/// The number of lanes in a panel. Each lane holds one cut of one candidate.
 pub const LANES: usize = 64;
-/// The most levels for a panel of bytes.
+/// The most rating levels that a panel of bytes can hold.
 pub const BYTE_LEVELS: Level = 15;
-/// The most levels for a panel of words, and so for this regime.
+/// The most rating levels that a panel of 16-bit words can hold. Finer scales always use the sparse
+/// regime.
 pub const WORD_LEVELS: Level = i16::MAX as Level;

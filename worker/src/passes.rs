@@ -1,4 +1,5 @@
-//! Which regime weighs which candidates against which cases.
+//! The passes over a shard's candidates. Each pass sends a case to the dense or the sparse regime,
+//! whichever is estimated to be cheaper.
 
 use raisweep_common::{Monitor, Result};
 
@@ -9,11 +10,13 @@ use crate::panel_limits::LANES;
 use crate::shard::{Lane, Shard};
 use crate::sharing::{Group, Sharing};
 
-/// The dense search for non-raters stops this many times, to drop the targets that are settled.
+/// The dense search among non-raters runs in at most this many rounds. After each round, it drops
+/// the targets whose best neighbours are settled.
 const ROUNDS: usize = 24;
 
 impl Kernels {
-    /// Weighs each target against the raters of its hidden item. They are in order of that item.
+    /// Weighs each target against the raters of its hidden item. `targets` must be sorted by hidden
+    /// item.
     pub fn weigh_raters(
         &mut self,
         shard: &Shard,
@@ -46,7 +49,7 @@ impl Kernels {
                 } else {
                     self.sparse.raters_by_histories(shard, target);
                 }
-                // At once, so that the next target reuses the memory.
+                // Freeing the totals now lets the next target reuse their memory.
                 target.close_totals();
             }
         }
@@ -55,7 +58,8 @@ impl Kernels {
         Ok(())
     }
 
-    /// Each group through panels of its item's short cuts, then all through those of the long ones.
+    /// Runs the dense regime. Each group goes through its own panels of its raters' short cuts, and
+    /// then all groups go through shared panels of the long cuts.
     fn stream_raters(
         &mut self,
         shard: &Shard,
@@ -79,14 +83,15 @@ impl Kernels {
             all.extend(group);
             self.dense.weigh(shard, &own, &mut all[from..], Pass::Raters, monitor)?;
         }
-        // In this order, their histories are read from one end of memory to the other.
+        // Sorted by place, the lanes' histories are read in the order that they have in memory.
         radsort::sort_by_key(&mut shared, |lane| lane.place);
         Lane::sort(&mut shared);
         all.sort_by_key(|target| target.case.user);
         self.dense.weigh(shard, &shared, &mut all, Pass::Raters, monitor)
     }
 
-    /// Weighs each target against everybody else, for as long as they could push a rater out.
+    /// Weighs each target against the candidates who didn't rate its hidden item, for as long as
+    /// one of them could push a rater out of the best `k`.
     pub fn weigh_others(
         &mut self,
         shard: &Shard,
@@ -119,7 +124,7 @@ impl Kernels {
         Ok(())
     }
 
-    /// For lists: finds all of each target's neighbours.
+    /// Finds all of each target's neighbours, as lists need.
     pub fn weigh_everybody(
         &mut self,
         shard: &Shard,
@@ -138,7 +143,8 @@ impl Kernels {
     }
 }
 
-/// Those to stream through panels of all candidates, if that repays the filling, and the others.
+/// Splits targets into `[dense, sparse]`. All are sparse unless the dense ones save more than
+/// filling the panels costs.
 fn by_regime<'t, 'a>(
     shard: &Shard,
     targets: impl IntoIterator<Item = &'t mut Neighbourhood<'a>>,

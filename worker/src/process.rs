@@ -1,4 +1,4 @@
-//! What a worker says of itself.
+//! The name and CPU time that a worker process reports to the coordinator.
 
 use rustix::time::{ClockId, clock_gettime};
 
@@ -7,7 +7,7 @@ pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into()
 }
 
-/// `HOST:PID`
+/// This process's name, as `HOST:PID`.
 pub fn process_name() -> String {
     format!("{}:{}", host_name(), std::process::id())
 }

@@ -1,4 +1,4 @@
-//! Which lanes a block's groups of cases share.
+//! Decides which cuts go into panels that all of a block's cases share.
 //!
 //! A long cut has rated many of a block's hidden items. It is cheaper to fill its lane once and stream
 //! all users through it, than to fill it for each item's group.
@@ -8,18 +8,21 @@ use crate::neighbourhood::Neighbourhood;
 use crate::panel_limits::LANES;
 use crate::shard::Shard;
 
-/// Cases with one hidden item.
+/// Cases that have the same hidden item.
 pub type Group<'g, 'a> = &'g mut [Neighbourhood<'a>];
 
+/// The choice of which cuts to share, with what streaming through them costs.
 pub struct Sharing {
-    /// The length from which cuts are shared.
+    /// Cuts with at least this many ratings are shared.
     pub shortest: u32,
-    /// The shared panels, over the number of cases that one user's streaming serves.
+    /// The number of shared panels, divided by the mean number of cases per user, since a user is
+    /// streamed once for all their cases.
     panels_per_case: f64,
 }
 
 impl Sharing {
-    /// `None` if no cut is long enough.
+    /// Finds the length from which sharing a cut among `groups` is cheaper. Returns `None` if no
+    /// cut is that long.
     pub fn among(shard: &Shard, groups: &[Group]) -> Option<Self> {
         let mut cases = Vec::from_iter(groups.iter().flat_map(|group| group.iter()));
         cases.sort_unstable_by_key(|target| target.case.user);
@@ -35,7 +38,8 @@ impl Sharing {
         let is_shared = |&length: &u32| {
             let fill = Extent { lists: 1, ratings: length as usize }.fill(shard);
             let apart = groups.iter().map(|(share, stream)| {
-                // As if users drew items by popularity alone.
+                // The chance that the cut has the group's item, if users chose items by popularity
+                // alone.
                 let chance = 1.0 - (-share * f64::from(length)).exp();
                 chance * (fill + stream / LANES as f64)
             });
@@ -47,8 +51,8 @@ impl Sharing {
         Some(Self { shortest: *shared.first()?, panels_per_case })
     }
 
-    /// The cost of weighing a group against raters with histories of these lengths, if the shared
-    /// panels are filled anyway.
+    /// Returns the cost of weighing a group against raters whose histories have `lengths`. Filling
+    /// the shared panels is not counted, since other groups need them anyway.
     pub fn cost(
         &self,
         shard: &Shard,

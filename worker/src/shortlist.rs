@@ -1,24 +1,28 @@
 //! The best `k` neighbours of every setting, in one list.
 //!
-//! A neighbour holds over a span of settings, and joins the list if it beats the *floor* of any of
-//! them. Now and then the list is trimmed, which raises the floors.
+//! A neighbour is valid over a span of settings. It joins the list if it beats the *floor* of any
+//! of those settings, which is the rank that it takes to matter there. The list is trimmed whenever
+//! it has grown enough, which raises the floors.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use raisweep_common::{Neighbour, Rank, Span};
 
-/// Neighbouring settings share a floor, the lowest of theirs, so that a large grid has this many.
+/// The most floors that are kept. In a larger grid, adjacent settings form a *band*, which has the
+/// lowest of their floors.
 const BANDS: usize = 16;
 
+/// One case's neighbours who may be among the best `k` in some setting.
 pub struct Shortlist {
     k: u32,
     settings: u16,
-    /// A setting's band is its number shifted right by this.
+    /// A setting's band is `setting >> band_shift`.
     band_shift: u32,
     floors: [Rank; BANDS],
     open: Option<Span>,
     neighbours: Vec<Neighbour>,
+    /// The length at which `neighbours` is next trimmed.
     trim_at: usize,
     has_all_raters: bool,
 }
@@ -43,13 +47,14 @@ impl Shortlist {
             ..usize::from((span.end - 1) >> self.band_shift) + 1
     }
 
-    /// A neighbour over this span matters only if it outranks this.
+    /// Returns the lowest floor in `span`. A neighbour over `span` matters only if it ranks higher.
     #[inline]
     pub fn floor(&self, span: Span) -> Rank {
         self.floors[self.bands(span)].iter().copied().fold(Rank::TOP, Rank::min)
     }
 
-    /// The settings from the first to the last in which anybody could still matter.
+    /// Returns the smallest span that holds every setting in which a new neighbour could still
+    /// matter.
     #[inline]
     pub fn open_span(&self) -> Option<Span> {
         self.open
@@ -63,6 +68,7 @@ impl Shortlist {
         Some(Span { start: setting(first), end: setting(last + 1) })
     }
 
+    /// Adds a neighbour, unless it is below the floor in all its settings.
     #[inline]
     pub fn offer(&mut self, neighbour: Neighbour) {
         if self.floors[self.bands(neighbour.span)].iter().any(|&floor| neighbour.rank > floor) {
@@ -73,8 +79,9 @@ impl Shortlist {
         }
     }
 
-    /// Promises that no more raters will come, from any shard. From then on, a setting's floor is
-    /// its last rater among the best `k`, and a setting with none is closed.
+    /// Declares that no more raters of the hidden item will come, from any shard. From then on, a
+    /// setting's floor is the rank of its last rater among the best `k`. A setting with no such
+    /// rater is closed.
     pub fn end_raters(&mut self) {
         self.has_all_raters = true;
         self.trim();

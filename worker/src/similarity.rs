@@ -10,8 +10,9 @@
 //! weight = round_ties_even(2^30 * (top / sqrt(left * right)))
 //! ```
 //!
-//! The three integers are exact, and each is rounded to `f64` once. The other similarities differ in
-//! them: `centred-cosine` has each cut's whole norm for `left` and `right`, and `corated` has
+//! The three integers are exact, and each is rounded to `f64` once. The other similarities define
+//! them differently: `centred-cosine` has each cut's whole norm for `left` and `right`, and
+//! `corated` has
 //!
 //! ```text
 //! top = n Sxy - Sx Sy,  left = n Sxx - Sx^2,  right = n Syy - Sy^2
@@ -21,7 +22,8 @@ use std::ops::{Add, Mul, Sub};
 
 use raisweep_common::{Cut, Level, Measure, Similarity, Weight};
 
-/// The six sums, of one pair or of many side by side.
+/// The sums over co-rated items: `n`, `Sx`, `Sy`, `Sxx`, `Syy` and `Sxy`. `T` is a number for one
+/// pair of users, or an array for many pairs.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Sums<T> {
     pub n: T,
@@ -47,7 +49,7 @@ impl<T: Copy> Sums<T> {
 }
 
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Sums<T> {
-    /// `[top, left, right]`, for cuts with these counts and sums.
+    /// Returns Eq. 3's `[top, left, right]`, given each cut's count and sum of levels.
     #[inline(always)]
     pub fn terms(&self, (nu, su): (T, T), (nv, sv): (T, T)) -> [T; 3] {
         let Self { n, x, y, xx, yy, xy } = *self;
@@ -59,7 +61,7 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Sums<T> {
         ]
     }
 
-    /// Likewise with the means of the co-rated items.
+    /// Returns `[top, left, right]` with both users centred on their means over the co-rated items.
     #[inline(always)]
     pub fn corated_terms(&self) -> [T; 3] {
         let Self { n, x, y, xx, yy, xy } = *self;
@@ -102,7 +104,8 @@ impl Sums<u64> {
         self.xy += x * y;
     }
 
-    /// `top` and `left * right`, for cuts of any length on a scale of so many levels.
+    /// Returns `top` and `left * right`, in integers wide enough for cuts of any length. `levels`
+    /// is the scale's highest level.
     #[inline]
     pub fn fraction(&self, u: &Cut, v: &Cut, levels: Level, measure: Measure) -> (f64, f64) {
         let [top, left, right] = if terms_fit(63, [u.length, v.length], levels) {
@@ -128,7 +131,8 @@ impl Sums<u64> {
     #[inline]
     pub fn weight(&self, u: &Cut, v: &Cut, levels: Level, measure: Measure) -> Weight {
         if self.n == 1 && measure == Measure::default() {
-            // One item gives a similarity of 1 or -1: is it on the same side of both means?
+            // With one co-rated item, the similarity is 1 if both ratings are on the same side of
+            // their user's mean, -1 if on opposite sides, and 0 if either equals its mean.
             let side = |level: u64, cut: &Cut| (level * u64::from(cut.length)).cmp(&cut.sum) as i32;
             return Weight(Weight::ONE.0 * side(self.x, u) * side(self.y, v));
         }
@@ -137,7 +141,7 @@ impl Sums<u64> {
     }
 }
 
-/// `top` and `left * right` for a similarity times `n / (n + shrink)`.
+/// Scales `top` and `left * right` so that the similarity is multiplied by `n / (n + shrink)`.
 #[inline(always)]
 pub fn shrunk((top, bottom_squared): (f64, f64), n: f64, shrink: u32) -> (f64, f64) {
     let more = n + f64::from(shrink);

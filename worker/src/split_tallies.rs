@@ -1,21 +1,23 @@
-//! A [`Tally`] as three sums of 64 bits, which vectors can hold.
+//! A [`Tally`] split into three 64-bit sums, since vector instructions have no 128-bit integers.
 
 use raisweep_common::Tally;
 
-/// So many neighbours can be summed before a limb overflows.
+/// The most neighbours that can be added to one tally before one of its sums may overflow.
 pub const MOST_TERMS: usize = 256;
 
-/// Makes positive every deviation on a scale that [fits](crate::shard::Packed::fits) a panel.
+/// Added to each deviation to make it positive. It is large enough for any scale that
+/// [fits](crate::shard::Packed::fits) a panel.
 const BIAS: i64 = 1 << 48;
 const LOW_BITS: u32 = 24;
 const COUNT_SHIFT: u32 = 48;
 
 /// `N` tallies, side by side.
 pub struct SplitTallies<const N: usize> {
-    /// Weights times the low and the high bits of biased deviations.
+    /// The sum of each weight times the low bits of its biased deviation.
     low: [u64; N],
+    /// The sum of each weight times the high bits of its biased deviation.
     high: [u64; N],
-    /// The number of neighbours, above the sum of their weights.
+    /// `neighbours << COUNT_SHIFT | sum of weights`.
     counted: [u64; N],
 }
 
@@ -25,7 +27,7 @@ impl<const N: usize> SplitTallies<N> {
     /// Adds a neighbour to one tally. A weight of 0 adds nothing.
     #[inline(always)]
     pub fn add(&mut self, at: usize, weight: u64, deviation: i64) {
-        // The casts allow the quick multiplication of 32 bits by 32.
+        // The casts let the compiler use a fast 32-by-32-bit multiplication.
         let times = |limb: u64| u64::from(limb as u32) * u64::from(weight as u32);
         let biased = (deviation + BIAS) as u64;
         self.low[at] += times(biased % (1 << LOW_BITS));

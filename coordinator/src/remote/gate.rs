@@ -1,4 +1,5 @@
-//! Who gets in: TLS under a certificate, and a secret, both made afresh for each run.
+//! Authentication: a TLS certificate identifies the coordinator, and a secret identifies its
+//! workers. Both are made afresh for each run.
 
 use raisweep_proto::{PROTOCOL, PROTOCOL_KEY, SECRET_KEY, SERVER_NAME, version_mismatch};
 use subtle::ConstantTimeEq;
@@ -25,7 +26,7 @@ impl Keys {
     }
 }
 
-/// Checks every call, before any of its body is read.
+/// Checks the secret and the protocol version of every call, before any of its body is read.
 #[derive(Clone)]
 pub struct Gate {
     pub secret: String,

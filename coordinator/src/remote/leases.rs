@@ -1,4 +1,4 @@
-//! Drops silent workers, and gives up when there have been none for too long.
+//! Drops silent workers, and fails the sweep if it has had no workers for too long.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use raisweep_common::{Error, Monitor, Progress, Result};
 
 use crate::{Coordinator, Listen};
 
-/// Returns when the sweep ends.
+/// Checks the workers' leases until the sweep ends.
 pub async fn watch(coordinator: &Coordinator, options: &Listen) -> Result<()> {
     let (monitor, wait) = (&coordinator.monitor, options.wait.as_secs_f64());
     let (mut workers, mut since) = (None, Instant::now());
@@ -29,7 +29,7 @@ pub async fn watch(coordinator: &Coordinator, options: &Listen) -> Result<()> {
     Ok(())
 }
 
-/// Returns the number of workers left.
+/// Drops the workers that have been silent for longer than `lease`, and returns how many are left.
 fn drop_silent(coordinator: &Coordinator, lease: Duration) -> Result<usize> {
     let (mut queue, seconds) = (coordinator.queue(), lease.as_secs_f64());
     for worker in queue.silent(lease, Instant::now()) {

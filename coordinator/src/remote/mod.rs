@@ -13,16 +13,17 @@ use raisweep_common::{Error, Result};
 use raisweep_proto::JoinFile;
 use raisweep_worker::host_name;
 
-/// How a coordinator meets its workers.
+/// The options of a coordinator that listens for workers.
 #[derive(Debug, Clone)]
 pub struct Listen {
-    /// `HOST:PORT`. Port 0 picks a free one, and no host means every network.
+    /// The `HOST:PORT` to listen on. Port 0 picks a free port, and an empty host means every
+    /// interface.
     pub address: String,
     /// Where to write the join file.
     pub join_file: PathBuf,
     /// The `HOST` or `HOST:PORT` that workers dial, if not the one listened on.
     pub advertise: Option<String>,
-    /// The tasks that the coordinator runs at once itself, beside the workers.
+    /// The number of tasks that the coordinator itself runs at once, beside the workers.
     pub local_threads: u32,
     /// A worker that is silent for this long is lost, and its tasks go to others.
     pub lease: Duration,
@@ -30,7 +31,7 @@ pub struct Listen {
     pub wait: Duration,
 }
 
-/// A port that is ours, and not yet announced.
+/// A bound port, which no join file names yet.
 pub struct Listener {
     options: Listen,
     socket: TcpListener,
@@ -38,7 +39,7 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Takes the port, and removes an earlier join file, so that workers wait for the new one.
+    /// Binds the port, and removes an earlier join file, so that workers wait for the new one.
     pub fn bind(options: Listen) -> Result<Self> {
         let host = if options.address.starts_with(':') { "0.0.0.0" } else { "" };
         let bound = TcpListener::bind(format!("{host}{}", options.address)).and_then(|socket| {
@@ -63,13 +64,14 @@ impl Listener {
         self.options.local_threads
     }
 
-    /// Tells workers that the sweep is done, even those that come later.
+    /// Marks the join file as finished, so that even workers that start later know that the sweep
+    /// is done.
     pub(crate) fn close(&self) -> Result<()> {
         JoinFile::Finished.write(&self.options.join_file)
     }
 }
 
-/// The address for the join file.
+/// Returns the address that workers should dial, which goes into the join file.
 fn advertised(local: SocketAddr, advertise: Option<&str>) -> Result<String> {
     let port = local.port();
     let address = match advertise {

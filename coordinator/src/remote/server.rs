@@ -1,4 +1,4 @@
-//! The gRPC server, from the join file that invites workers to the news that dismisses them.
+//! Runs the gRPC server: writes the join file, serves workers, and tells them when the sweep ends.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -19,7 +19,8 @@ use crate::Coordinator;
 
 /// A peer gets this long for its TLS handshake, and to answer a probe of a silent connection.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// At the end, workers get this long to hear of it and hang up.
+/// How long the server stays up after the sweep ends, so that workers can learn of the end and
+/// disconnect.
 const LINGER: Duration = Duration::from_secs(1);
 
 impl Listener {

@@ -15,9 +15,9 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::{Coordinator, Record};
 
-/// A call that waits for news is answered after this long at most.
+/// The longest that a call is held open while it waits for a task, or for the sweep to end.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
-/// It looks for news this often.
+/// How often a call that is held open checks again.
 const POLL: Duration = Monitor::GLANCE.saturating_mul(4);
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -29,15 +29,15 @@ pub struct Service {
     hold: Duration,
 }
 
-/// `None` while the sweep goes on. Likewise if it was only interrupted, so that workers wait for it
-/// to be started again.
+/// Returns how the sweep ended, or `None` while it goes on. An interrupted sweep also gives `None`,
+/// so that workers wait for it to be started again.
 pub fn ending(coordinator: &Coordinator) -> Option<Ending> {
     let failure = coordinator.failure().as_ref().map(ToString::to_string);
     (failure.is_some() || coordinator.is_done()).then_some(Ending { failure })
 }
 
-/// A worker's words, fit for our log.
-fn tame(text: &str) -> String {
+/// Shortens text from a worker and replaces its control characters, so that it is safe to log.
+fn sanitise(text: &str) -> String {
     text.chars().take(500).map(|letter| if letter.is_control() { '?' } else { letter }).collect()
 }
 
@@ -51,7 +51,7 @@ impl Service {
     }
 
     /// Renews a worker's lease, updates its record, and returns its number and name.
-    fn hear(
+    fn renew_lease(
         &self,
         worker: u32,
         update: impl FnOnce(&mut Record),
@@ -61,21 +61,22 @@ impl Service {
             queue.members.get_mut(worker).ok_or_else(|| Status::not_found("no such worker"))?;
         update(&mut member.record);
         let name = member.record.name.clone();
-        if queue.hear(worker, Instant::now()) && self.coordinator.monitor.check().is_ok() {
+        if queue.renew_lease(worker, Instant::now()) && self.coordinator.monitor.check().is_ok() {
             self.coordinator.monitor.note(format!("Worker {name} is back"));
         }
         Ok((worker, name))
     }
 
-    fn hear_beat(&self, beat: Option<Beat>, bytes: usize) -> Result<(usize, String), Status> {
+    /// Renews the sender's lease, and records its CPU time and the `bytes` that it sent.
+    fn note_beat(&self, beat: Option<Beat>, bytes: usize) -> Result<(usize, String), Status> {
         let beat = beat.ok_or_else(|| Status::invalid_argument("no sender"))?;
-        self.hear(beat.worker, |record| {
+        self.renew_lease(beat.worker, |record| {
             record.cpu_seconds = record.cpu_seconds.max(beat.cpu_seconds);
             record.bytes_out += bytes as u64;
         })
     }
 
-    /// Waits a while for `news` to have some.
+    /// Polls `news` until it returns something, or the call has been held open for long enough.
     async fn hold<T>(&self, mut news: impl FnMut() -> Option<T>) -> Option<T> {
         let start = Instant::now();
         loop {
@@ -92,7 +93,7 @@ impl Service {
         let coordinator = &self.coordinator;
         let delivery =
             Delivery::decode(bytes).map_err(|_| Status::invalid_argument("not a delivery"))?;
-        let (worker, name) = self.hear_beat(delivery.from, bytes.len())?;
+        let (worker, name) = self.note_beat(delivery.from, bytes.len())?;
         let id = delivery.task as usize;
         if id >= coordinator.task_count() {
             return Err(Status::not_found("no such task"));
@@ -113,9 +114,10 @@ impl Service {
         Ok(())
     }
 
-    /// Counts a task's failure, and ends the sweep if another try is hopeless.
+    /// Counts a task's failure, and ends the sweep if the task can't be retried or has failed too
+    /// often.
     fn fail(&self, worker: usize, name: &str, id: usize, Failure { cause, retryable }: Failure) {
-        let what = format!("on worker {name}: {}", tame(&cause));
+        let what = format!("on worker {name}: {}", sanitise(&cause));
         let counted = self.coordinator.queue().fail(worker, id);
         let problem = match counted {
             _ if !retryable => format!("task {id} failed {what}"),
@@ -132,8 +134,12 @@ impl coordinator_server::Coordinator for Service {
 
     async fn join(&self, request: Request<Hello>) -> Answer<Job> {
         let Hello { name, backend, threads } = request.into_inner();
-        let record =
-            Record { name: tame(&name), backend: tame(&backend), threads, ..Record::default() };
+        let record = Record {
+            name: sanitise(&name),
+            backend: sanitise(&backend),
+            threads,
+            ..Record::default()
+        };
         self.coordinator.monitor.note(format!(
             "Worker {} joined (threads: {threads}, back end: {})",
             record.name, record.backend
@@ -143,7 +149,7 @@ impl coordinator_server::Coordinator for Service {
     }
 
     async fn heartbeat(&self, request: Request<Beat>) -> Answer<Pulse> {
-        let (worker, _) = self.hear_beat(Some(request.into_inner()), 0)?;
+        let (worker, _) = self.note_beat(Some(request.into_inner()), 0)?;
         let ending = self.hold(|| ending(&self.coordinator)).await;
         if ending.is_some() {
             self.coordinator.queue().leave(worker);
@@ -153,7 +159,7 @@ impl coordinator_server::Coordinator for Service {
 
     async fn fetch(&self, request: Request<Want>) -> Answer<Self::FetchStream> {
         let Want { worker, trial, side_data } = request.into_inner();
-        let (worker, _) = self.hear(worker, |_| {})?;
+        let (worker, _) = self.renew_lease(worker, |_| {})?;
         if trial as usize >= self.job.trials.len() {
             return Err(Status::not_found("no such trial"));
         }
@@ -184,7 +190,7 @@ impl coordinator_server::Coordinator for Service {
 
     async fn next(&self, request: Request<Ask>) -> Answer<Offer> {
         let (Ask { worker, thread }, coordinator) = (request.into_inner(), &self.coordinator);
-        let (worker, _) = self.hear(worker, |_| {})?;
+        let (worker, _) = self.renew_lease(worker, |_| {})?;
         let next = || {
             coordinator.monitor.check().ok()?;
             coordinator.queue().next(worker, thread, Instant::now())
@@ -216,9 +222,9 @@ impl coordinator_server::Coordinator for Service {
 
     async fn leave(&self, request: Request<Farewell>) -> Answer<Receipt> {
         let Farewell { from, cause } = request.into_inner();
-        let (worker, name) = self.hear_beat(from, 0)?;
+        let (worker, name) = self.note_beat(from, 0)?;
         self.coordinator.queue().leave(worker);
-        self.coordinator.monitor.note(format!("Worker {name} left: {}", tame(&cause)));
+        self.coordinator.monitor.note(format!("Worker {name} left: {}", sanitise(&cause)));
         Ok(Receipt {}.into())
     }
 }

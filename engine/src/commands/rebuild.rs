@@ -15,13 +15,14 @@ use crate::output::{Destination, check_files, privacy_of};
 pub struct Rebuild {
     /// The folders that hold the runs' `report.json`.
     pub runs: Vec<PathBuf>,
-    /// Where the report goes. Without it, one run's goes to its own folder, and that of several to
-    /// no file.
+    /// The folder for the report. With `None`, a single run's report goes to that run's folder, and
+    /// a combined report is not written.
     pub out: Option<PathBuf>,
-    /// Whether files of another kind may be replaced.
+    /// Whether files that raisweep didn't write may be replaced.
     pub overwrite: bool,
-    /// The inputs of the runs, if `runs` are temporary copies whose modes don't reflect them. The
-    /// report is no more readable than these, and is private if one of them is gone.
+    /// The runs' original inputs, for when `runs` are temporary copies whose permissions say
+    /// nothing about the data. The report is no more readable than these files, and is private if
+    /// one is gone.
     pub sources: Vec<PathBuf>,
 }
 

@@ -12,19 +12,19 @@ use crate::resources;
 /// Works for a sweep that listens for workers.
 #[derive(Debug, Clone)]
 pub struct Worker {
-    /// The file that the sweep writes, or will write.
+    /// The join file that the sweep has written, or will write.
     pub join_file: PathBuf,
-    /// `None` uses every core.
+    /// The number of threads. `None` uses every core.
     pub threads: Option<NonZeroU32>,
-    /// Where streamed data is kept for good. With `None`, it is kept in a private folder for
-    /// temporary files, and only while a worker on this node uses it.
+    /// The folder in which data fetched from the coordinator is kept permanently. With `None`, the
+    /// data is kept in a private temporary folder, and only while a worker on this node uses it.
     pub cache: Option<PathBuf>,
     /// How long to go on without a coordinator.
     pub wait: Duration,
 }
 
 impl Worker {
-    /// Returns when the sweep is done.
+    /// Joins the sweep, and runs its tasks until it is done.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
         let pool = resources::pool(self.threads)?;
         let resources = resources::worker_resources(&pool)?;

@@ -13,10 +13,11 @@ use crate::Resources;
 
 /// A file that a command is going to write.
 pub(crate) struct Destination {
-    /// The flag that names it.
+    /// The flag that names the file, for messages.
     flag: &'static str,
     path: PathBuf,
-    /// Whether what is there may be replaced without `--overwrite`.
+    /// Whether raisweep wrote the file that is at `path`, which may then be replaced without
+    /// `--overwrite`.
     is_ours: bool,
 }
 
@@ -26,28 +27,32 @@ impl Destination {
         Self { flag: "--out", path, is_ours }
     }
 
-    /// A [`TableFile`] with these columns.
+    /// A [`TableFile`] that will have `columns`. Fails if the extension names a format that can't
+    /// be written.
     pub fn table(flag: &'static str, path: &Path, columns: &[&str]) -> Result<Self> {
         TableFile::check_name(flag, path)?;
         Ok(Self { flag, path: path.into(), is_ours: TableFile::is_at(path, columns) })
     }
 
+    /// The join file, if the command listens for workers.
     pub fn join_file(resources: &Resources) -> Option<Self> {
         let path = &resources.listen.as_ref()?.join_file;
         Some(Self { flag: "--join-file", path: path.clone(), is_ours: JoinFile::is_at(path) })
     }
 }
 
-/// Refuses files that can't be written, or are one and the same.
+/// Fails if a file can't be written, or if two destinations are the same file. It makes any missing
+/// folders.
 pub(crate) fn check_files(
     files: impl IntoIterator<Item = Destination>,
     inputs: &[&Path],
     overwrite: bool,
 ) -> Result<()> {
-    // With the folders made, each file has one real path, however it was spelled.
+    // Once its folder exists, each file has one real path, however it was spelled.
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     for Destination { flag, path, is_ours } in files {
-        // A side file may be a folder, whose members aren't among the inputs.
+        // The folder is made here because `privacy_of`, unlike `start_file`, also considers the
+        // files inside an input that is a folder.
         if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
             privacy_of(inputs).make_folder(folder)?;
         }
@@ -62,8 +67,9 @@ pub(crate) fn check_files(
 }
 
 /// Starts a file that will be no more readable than the inputs, makes its folder, and removes what
-/// killed runs left there. It never replaces an input, and replaces any other file with something
-/// in it only if `may_replace`. `inputs` must list the files that are read from any folder.
+/// killed runs left there. It refuses to replace an input, and replaces any other file that isn't
+/// empty only if `may_replace`. For an input that is a folder, `inputs` must list the files read
+/// from it.
 pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Result<WholeFile> {
     let refuse = |why: &str| Err(Error::Request(format!("{} {why}", path.display())));
     if let Ok(real) = path.canonicalize() {

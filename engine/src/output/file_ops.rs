@@ -7,14 +7,15 @@ use std::path::Path;
 use raisweep_common::{Error, Result};
 use raisweep_files::{Privacy, WholeFile};
 
-/// A file with these contents, ready to commit.
+/// Writes `bytes` to a draft of `path`, which the caller must commit.
 pub(crate) fn write(path: &Path, bytes: &[u8], privacy: &Privacy) -> Result<WholeFile> {
     let mut file = WholeFile::create(path, privacy)?;
     file.append(bytes)?;
     Ok(file)
 }
 
-/// It need not be there: another process of the same sweep may have come first.
+/// Removes a file. A missing file is no error, since another process of the same sweep may have
+/// removed it first.
 pub(crate) fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),

@@ -13,13 +13,13 @@ pub(crate) fn input_paths(data: &Data) -> Vec<&Path> {
     ratings.into_iter().chain(data.side.paths()).map(Input::real_path).collect()
 }
 
-/// The limit that these inputs set on who may read what is made of them. A folder stands for the
-/// files that are read from it.
+/// Returns the limit that `inputs` set on who may read the outputs. For a folder, the files that
+/// are read from it set the limit.
 pub(crate) fn privacy_of(inputs: &[&Path]) -> Privacy {
     let folders = Vec::from_iter(inputs.iter().copied().filter(|input| input.is_dir()));
     match Input::open(&folders, false) {
         Ok(members) => Privacy::of_inputs(inputs.iter().copied().chain(members.files())),
-        // Reading the folder will fail too, with the reason.
+        // The command will report the error when it reads the folder.
         Err(_) => Privacy::owner_only(),
     }
 }

@@ -32,7 +32,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses, before any work, the files that a sweep must not or cannot write.
+    /// Fails if the sweep must not or cannot write one of its files. It is called before any work
+    /// starts.
     pub(crate) fn check(&self, inputs: &[&Path], resources: &Resources) -> Result<()> {
         let predictions =
             |path| Destination::table("--predictions", path, &PredictionRows::COLUMNS);

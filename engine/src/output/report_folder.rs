@@ -1,4 +1,4 @@
-//! A report's files in a folder that may hold the user's own too.
+//! Reads and writes a report's files, in a folder that may also hold the user's own files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use super::file_ops::{holds_something, remove, starts_with, write};
 const STORED: &str = "report.json";
 const RESULTS: &str = "results.csv";
 
-/// Where a report is, or goes.
+/// The folder that holds a report, or will hold one.
 #[derive(Clone, Copy)]
 pub(crate) struct ReportFolder<'a>(pub &'a Path);
 
@@ -35,7 +35,7 @@ impl ReportFolder<'_> {
         Destination::in_out(self.page(), self.is_ours(ReportFile::PAGE))
     }
 
-    /// Whether the folder has a `report.json` of ours.
+    /// Whether the folder has a `report.json` that raisweep wrote.
     pub fn has_stored(self) -> bool {
         starts_with(&self.stored(), Report::STORED_START.as_bytes())
     }
@@ -44,7 +44,7 @@ impl ReportFolder<'_> {
         self.0.join("analysis.json")
     }
 
-    /// Refuses what [`Self::check`] does, and a survey's report.
+    /// Fails if the folder holds a survey's report, or if [`Self::check`] fails.
     pub fn check_for_sweep(self) -> Result<()> {
         match starts_with(&self.analysis(), Analysis::JSON_START.as_bytes()) {
             true => Err(Error::Request(format!(
@@ -55,7 +55,7 @@ impl ReportFolder<'_> {
         }
     }
 
-    /// Refuses a file that is where a folder must be.
+    /// Fails if a file has the name of one of the report's subfolders.
     pub fn check(self) -> Result<()> {
         let mut folders = ReportFile::FOLDERS.iter().map(|name| self.0.join(name));
         match folders.find(|path| path.symlink_metadata().is_ok() && !path.is_dir()) {
@@ -78,14 +78,14 @@ impl ReportFolder<'_> {
         Report::from_stored(&bytes).map_err(Error::data(&path))
     }
 
-    /// Writes the results for programs.
+    /// Writes the machine-readable results.
     pub fn write_results(self, report: &Report, privacy: &Privacy) -> Result<()> {
         write(&self.stored(), report.to_stored().as_bytes(), privacy)?.commit()?;
         write(&self.results(), &report.to_csv(), privacy)?.commit()
     }
 
-    /// Writes the page, the figures and the tables, and removes those of an earlier report. Whether
-    /// the [page](Self::page_destination) may be replaced is for the caller to check.
+    /// Writes the page, the figures and the tables, and removes those of an earlier report. The
+    /// caller must check that the [page](Self::page_destination) may be replaced.
     pub fn write_views(
         self,
         files: &[ReportFile],
@@ -105,15 +105,15 @@ impl ReportFolder<'_> {
                     path.display()
                 ));
             } else {
-                // There may be hundreds, and they can be made again.
+                // Syncing would be slow for hundreds of files, and they can all be made again.
                 write(&path, text.as_bytes(), privacy)?.commit_unsynced()?;
             }
         }
         Ok(())
     }
 
-    /// Removes all that is ours, so that none of it is taken for the next run's. `privacy` notes
-    /// each file's permissions, for the one that will take its place.
+    /// Removes the report's files, so that none is mistaken for the next run's. `privacy` notes
+    /// each file's permissions, for the file that will replace it.
     pub fn clear(self, privacy: &mut Privacy) -> Result<()> {
         let results = [Some(self.results()), self.has_stored().then(|| self.stored())];
         for path in self.views_except(&[]).into_iter().chain(results.into_iter().flatten()) {
@@ -123,7 +123,8 @@ impl ReportFolder<'_> {
         Ok(())
     }
 
-    /// The page, figures and tables of ours that are in the folder, and not among `except`.
+    /// Lists the page, figures and tables that raisweep wrote in the folder, apart from those in
+    /// `except`.
     fn views_except(self, except: &[ReportFile]) -> Vec<PathBuf> {
         let listed = |folder: &'static str| {
             let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();

@@ -1,4 +1,5 @@
-//! A sweep's `--out`: its report, its checkpoint, and `run.json`, which says whose they are.
+//! A sweep's `--out` folder: the report, the checkpoint, and `run.json`, which says which plan and
+//! data they belong to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -104,7 +105,7 @@ impl RunFolder {
         ["plan", "datasets"].iter().all(|key| run[key] == self.identity[key])
     }
 
-    /// `run.json`, if it is this sweep's.
+    /// Reads `run.json`. Fails if it is missing, or belongs to another sweep.
     fn earlier(&self) -> Result<Value> {
         Some(self.read_run_file()).filter(|run| self.is_ours(run)).ok_or_else(|| {
             Error::Request(format!(
@@ -118,7 +119,8 @@ impl RunFolder {
         Checkpoint::open(&self.folder.join("checkpoint"), &self.privacy)
     }
 
-    /// Writes the results, and who computed them. If nobody had to, the earlier record stays.
+    /// Writes the results, and records in `run.json` which workers computed them. If the checkpoint
+    /// already had every block, the earlier record of workers is kept.
     pub fn finish(
         self,
         report: &Report,

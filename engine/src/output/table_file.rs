@@ -1,4 +1,4 @@
-//! A table that we compose, as CSV or Parquet by its file's extension.
+//! Writes a table as CSV or Parquet, depending on the file's extension.
 
 use std::path::Path;
 
@@ -9,13 +9,14 @@ use raisweep_formats::{Compression, ParquetFile, extension};
 use super::file_ops::starts_with;
 
 pub(crate) enum TableFile {
-    /// It has its header.
+    /// A CSV file whose header has been written.
     Csv(WholeFile),
     Parquet(Box<ParquetFile>),
 }
 
 impl TableFile {
-    /// `flag` is the one that named the file.
+    /// Fails if the extension names a format or a compression that can't be written. `flag` is the
+    /// flag that gave the path, for the message.
     pub fn check_name(flag: &str, path: &Path) -> Result<()> {
         match Compression::of_name(path).is_some()
             || ["json", "jsonl", "tsv", "xlsx"].contains(&&*extension(path))

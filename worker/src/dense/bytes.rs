@@ -13,7 +13,8 @@ use crate::panel_limits::{BYTE_LEVELS, LANES};
 use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
 
-/// Runs are padded with the empty row to a multiple of this, so that the loop over them is unrolled.
+/// Runs are padded with the empty row to a multiple of this length, so that the loop over a run can
+/// be unrolled.
 const PAD: usize = 4;
 
 pub struct Bytes {
@@ -39,7 +40,8 @@ impl Bytes {
         }
     }
 
-    /// `Syy = width * Sy - 2 * (the sum of heights)`, which `words.yy` holds.
+    /// Adds the 16-bit sums to the final sums. `words.yy` holds the sum of the parabola's heights,
+    /// from which `Syy = width * Sy - 2 * heights`.
     #[inline(always)]
     fn spill<S: Simd>(&self, words: &Sums<Wide<S>>, sums: &mut Sums<[i32; LANES]>) {
         let (width, words) = (i32::from(self.parabola.width), words.map(Wide::split));
@@ -163,7 +165,7 @@ impl<S: Simd> Wide<S> {
         self.high = simd.add_words(self.high, other.high);
     }
 
-    /// The even bytes' words, then the odd ones'.
+    /// Returns the sums of the even bytes, followed by those of the odd bytes.
     #[inline(always)]
     fn split(&self) -> [u16; LANES] {
         let (mut even, odd): ([u16; 32], [u16; 32]) = (cast(self.both), cast(self.high));

@@ -12,31 +12,33 @@ use crate::similarity::Sums;
 #[repr(C, align(64))]
 pub struct Line([u8; 64]);
 
-/// Two numbers that say how to go through the next few rows of a route.
+/// Instructions for the next few rows of a route. Each kernel's [`Cells::route`] says what the two
+/// numbers mean.
 pub type Step = [u16; 2];
 
-/// A part of a route.
+/// A part of a target's route: the panel rows to read, and the steps that give the target's levels.
 pub struct Leg<'a> {
     pub rows: &'a [u32],
     pub steps: &'a [Step],
 }
 
-/// A width of cells, with its kernel.
+/// A width for a panel's cells, with the kernel that sums cells of that width.
 pub trait Cells {
-    /// Holds a level, or 0.
+    /// Holds a rating's level, or 0 for an item that is not rated.
     type Cell: Pod + Into<Level>;
     /// Holds any of the six sums exactly, for the longest history that a store may have.
     type Sum: Copy + Default + Into<f64>;
 
     fn cell(level: Level) -> Self::Cell;
 
-    /// Where in a row a lane's cell is. Widening shuffles lanes, and this undoes it beforehand.
+    /// Returns the position of a lane's cell in a row. The kernel's widening instructions shuffle
+    /// the cells, and this order makes them come out in lane order.
     fn column(lane: usize) -> usize;
 
-    /// A row's cells as words, by lane.
+    /// Returns a row's cells as 16-bit words, in lane order.
     fn in_lane_order<S: Simd>(simd: S, row: &[Self::Cell; LANES]) -> [S::Vector; 2];
 
-    /// Adds these (row, level) pairs to a route, in any order.
+    /// Appends a target's (row, level) pairs to its route. The kernel may reorder them.
     fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
 
     /// Adds a part of a route to each lane's sums.

@@ -1,5 +1,5 @@
-//! From a panel's sums to similarities. The loops here are plain Rust, which the compiler vectorises
-//! for each back end.
+//! Turns a panel's sums into similarities. The loops here are plain Rust, which the compiler
+//! vectorises for each back end.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::similarity::{Sums, shrunk, weight};
 /// Unwanted lanes at a panel's ends are skipped this many at a time.
 const BATCH: usize = 16;
 
-/// One cut of a target against a panel.
+/// The sums between one cut of a target and each lane of a panel.
 pub struct Pairs<'a, C: Cells> {
     pub panel: &'a Panel<'a, C>,
     pub sums: &'a Sums<[C::Sum; LANES]>,
@@ -26,7 +26,8 @@ pub struct Similarities {
     /// Eq. 3's `top`, or 0 for a lane that can't be a neighbour.
     pub top: [f64; LANES],
     pub bottom_squared: [f64; LANES],
-    /// As wide as the floats that they come from, which spares the vectors a shuffle.
+    /// Each lane's weight. At 64 bits it is as wide as the floats, which spares the vector code a
+    /// shuffle.
     pub weights: [u64; LANES],
 }
 
@@ -36,8 +37,9 @@ impl Similarities {
 }
 
 impl<C: Cells> Pairs<'_, C> {
-    /// Fills in the wanted lanes, but their weights only if asked to. One loop does it all, so that
-    /// the multiplications run while the slow square roots and divisions do.
+    /// Fills in `found` for the lanes in the mask `wanted`, with their weights only if `WEIGH` is
+    /// set. It is a single loop, so that the multiplications overlap the slow square roots and
+    /// divisions.
     #[inline(always)]
     pub fn compare<const WEIGH: bool>(&self, wanted: u64, found: &mut Similarities) {
         let Self { panel, sums, cut } = *self;
@@ -94,7 +96,7 @@ impl<C: Cells> Pairs<'_, C> {
     }
 }
 
-/// The lanes from the first to the last batch with a set bit.
+/// Returns a range of whole batches of lanes that covers every set bit of `mask`.
 #[inline(always)]
 pub fn batches(mask: u64) -> Range<usize> {
     let whole = |lanes: u32| lanes as usize / BATCH * BATCH;

@@ -1,4 +1,4 @@
-//! From a panel's similarities to the neighbours of each of a user's cases.
+//! Turns a panel's similarities into neighbours, for each of a user's cases.
 
 use raisweep_common::{Cut, Neighbour, Rank, Span, Weight};
 
@@ -13,7 +13,7 @@ use crate::similarity::weight;
 use crate::split_tallies::SplitTallies;
 use crate::weighted_neighbour::WeightedNeighbour;
 
-/// The lanes of a panel that a pass is about, for one case.
+/// The lanes of a panel that a pass covers for one case, such as the raters of its hidden item.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct EligibleLanes {
@@ -35,19 +35,19 @@ impl EligibleLanes {
     }
 }
 
-/// One cut of a user against a panel, for one of their cases.
+/// The similarities of one cut of a user to a panel's lanes, ready to be added to one case.
 pub struct PanelNeighbours<'a, C: Cells> {
     pub pairs: &'a Pairs<'a, C>,
     pub found: &'a Similarities,
     pub eligible: &'a EligibleLanes,
-    /// The eligible that hold in some setting of `span`.
+    /// A mask of the eligible lanes that apply in some setting of `span`.
     pub wanted: u64,
-    /// The settings of the cut that matter.
+    /// The cut's settings in which a new neighbour could still matter.
     pub span: Span,
 }
 
 impl<C: Cells> PanelNeighbours<'_, C> {
-    /// Adds the eligible to the case's neighbours.
+    /// Adds the wanted lanes that have a positive weight to the case's neighbours.
     #[inline(always)]
     pub fn add_to(&self, target: &mut Neighbourhood) {
         if let Some(totals) = &mut target.totals {
@@ -114,8 +114,8 @@ impl<C: Cells> PanelNeighbours<'_, C> {
         }
     }
 
-    /// The lanes that may outrank the floor. This needs no square root, and errs only on the side
-    /// of letting a lane through.
+    /// Returns a mask of the lanes that may outrank the shortlist's floor. The test needs no square
+    /// root, and may let a lane through needlessly but never wrongly drops one.
     #[inline(always)]
     fn contenders(&self, shortlist: &Shortlist) -> u64 {
         let floor = shortlist.floor(self.span);

@@ -24,11 +24,11 @@ use crate::shard::{Lane, Shard};
 use crate::simd::{Backend, Kernel, Simd};
 use crate::similarity::Sums;
 
-/// The regime's buffers.
+/// The dense regime's buffers.
 pub struct Dense {
     pub backend: Backend,
     routes: Routes,
-    /// All zero between calls.
+    /// The memory of the current panel. It is all zero between calls.
     table: Vec<Line>,
 }
 
@@ -37,8 +37,8 @@ impl Dense {
         Self { backend, routes: Routes::default(), table: Vec::new() }
     }
 
-    /// Weighs the targets against those of the lanes that the pass is about. It is quickest with each
-    /// user's cases together, and the lanes in the order of [`Lane::sort`].
+    /// Weighs the targets against the lanes that `pass` covers. It is fastest if each user's cases
+    /// are adjacent, and the lanes are in the order of [`Lane::sort`].
     pub fn weigh(
         &mut self,
         shard: &Shard,
@@ -60,6 +60,7 @@ impl Dense {
     }
 }
 
+/// The arguments of [`Dense::weigh`], bundled to be run on a SIMD back end.
 struct Job<'j, 't, 'a> {
     buffers: &'j mut Dense,
     shard: &'j Shard<'j>,
@@ -93,6 +94,7 @@ impl<C: Cells> Kernel for (Job<'_, '_, '_>, C) {
     }
 }
 
+/// Streams each user's ratings through one panel, and adds the neighbours found to their cases.
 #[inline(always)]
 fn stream_all<S: Simd, C: Cells>(
     simd: S,

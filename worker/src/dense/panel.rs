@@ -1,4 +1,5 @@
-//! Up to 64 lanes, written into the table.
+//! A panel: up to 64 cuts side by side, with a column (a *lane*) for each cut and a row for each
+//! item.
 
 use bytemuck::{Zeroable, cast_slice_mut};
 use raisweep_common::{Level, Span};
@@ -10,32 +11,38 @@ use crate::shard::{Lane, Shard};
 use crate::simd::{prefetch, prefetch_at};
 use crate::similarity::longest_exact;
 
-/// Memory is asked for so many lanes before it is read.
+/// How many lanes ahead their histories are prefetched.
 const AHEAD: usize = 2;
-/// So many ratings' places are loaded before any is stored to, or the loads would wait on stores.
+/// The number of ratings whose offsets are loaded before any is stored, so that the loads don't
+/// wait for the stores.
 const GROUP: usize = 4;
 
-/// The table is all zero again once this is [cleared](Self::clear).
+/// A filled panel. It must be [cleared](Self::clear) after use, to leave the borrowed table all
+/// zero.
 #[repr(C, align(64))]
 pub struct Panel<'p, C: Cells> {
-    /// Each lane's cut: its length, its sum, its norm, and the deviation of level 0.
+    /// The length of each lane's cut.
     pub lengths: [f64; LANES],
+    /// The sum of each lane's levels.
     pub sums: [f64; LANES],
+    /// The norm of each lane's cut.
     pub norms: [f64; LANES],
+    /// The deviation that level 0 would have in each lane.
     pub origins: [i64; LANES],
-    /// Against a longer cut than this, Eq. 3's integers may not be exact in `f64`.
+    /// The length of the longest target cut for which Eq. 3's integers are sure to be exact in
+    /// `f64`.
     pub longest_exact_target: u32,
     pub shard: &'p Shard<'p>,
     pub lanes: &'p [Lane],
-    /// From the first to the last setting of any lane.
+    /// The smallest span that holds every lane's settings.
     pub span: Span,
-    /// The lanes, in stretches of one span.
+    /// The lanes, grouped into runs that have the same span.
     pub stretches: Vec<Stretch>,
     table: &'p mut [[C::Cell; LANES]],
     routes: &'p Routes,
 }
 
-/// Lanes that hold over the same settings.
+/// Adjacent lanes that apply in the same settings.
 pub struct Stretch {
     pub span: Span,
     /// A bit for each of the lanes.
@@ -50,7 +57,8 @@ impl<'p, C: Cells> Panel<'p, C> {
         lanes: &'p [Lane],
         routes: &'p Routes,
     ) -> Self {
-        // So that each lane's column spans a power of two.
+        // A power of two of rows, plus one, lets `write_lane` take a slice from any lane's first
+        // cell whose length is a power of two.
         let lines = (routes.row_count().next_power_of_two() + 1) * size_of::<C::Cell>();
         table.resize(table.len().max(lines), Line::zeroed());
         let longest = lanes.iter().map(|lane| lane.length).max().unwrap_or(1);
@@ -82,7 +90,7 @@ impl<'p, C: Cells> Panel<'p, C> {
         let packed = self.shard.packed();
         let mut histories = [&[][..]; LANES + AHEAD];
         histories.iter_mut().zip(self.lanes).for_each(|(to, &lane)| *to = packed.of(lane));
-        // Together, so that the CPU looks up their pages together.
+        // Prefetching all histories at once lets the CPU overlap their page lookups.
         histories.iter().for_each(|history| prefetch_at(history, 0));
         let cells = (self.table.len() - 1) * LANES;
         for lane in 0..self.lanes.len() {
@@ -92,7 +100,7 @@ impl<'p, C: Cells> Panel<'p, C> {
         }
     }
 
-    /// The lanes that hold in some setting of a span.
+    /// Returns a mask of the lanes that apply in some setting of `span`.
     #[inline(always)]
     pub fn lanes_over(&self, span: Span) -> u64 {
         let holds = |stretch: &&Stretch| stretch.span.overlap(span).is_some();
@@ -115,8 +123,9 @@ impl<'p, C: Cells> Panel<'p, C> {
     }
 }
 
-/// `column` starts at the lane's cell of the first row. Its length and that of `offsets` are powers of
-/// two, so a mask stands in for each bounds check: this loop is a quarter of a dense sweep.
+/// Writes one lane's ratings. `column` starts at the lane's cell of the first row. The lengths of
+/// `column` and `offsets` are powers of two, so a mask can replace each bounds check, which matters
+/// because this loop takes a quarter of a dense sweep's time.
 #[inline(always)]
 fn write_lane<T>(column: &mut [T], entries: &[u32], offsets: &[u32], cell: impl Fn(Level) -> T) {
     assert!(!column.is_empty() && !offsets.is_empty());

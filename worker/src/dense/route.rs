@@ -1,4 +1,5 @@
-//! Which row each item has in a job's panels, and each user's way through those rows.
+//! Assigns a panel row to each item that a job's targets need, and lists each target's rows in the
+//! order in which the kernel reads them: the target's *route*.
 
 use super::cell::{Cells, Leg, Step};
 use crate::neighbourhood::Neighbourhood;
@@ -7,9 +8,10 @@ use crate::shard::{Packed, Shard};
 
 /// The row that takes the ratings of all items that no target needs. It is never read.
 const WASTE: u32 = 0;
-/// A row that is never written.
+/// A row that is never written, and so stays zero. Routes are padded with it.
 pub const EMPTY: u32 = 1;
 
+/// The rows and routes of one job.
 #[derive(Default)]
 pub struct Routes {
     /// Where each slot's row starts, in cells. The length is a power of two.
@@ -18,11 +20,12 @@ pub struct Routes {
     slots: Vec<u32>,
     /// The row of each target's hidden item.
     hidden: Vec<u32>,
+    /// The rows of all routes, one route after another.
     rows: Vec<u32>,
     steps: Vec<Step>,
-    /// How far `rows` and `steps` reach: at first, and then at the end of each cut of each user.
+    /// The lengths of `rows` and `steps`: first `(0, 0)`, and then after each cut of each user.
     stops: Vec<(usize, usize)>,
-    /// Each user's first stop.
+    /// The index in `stops` at which each user's route starts.
     starts: Vec<usize>,
 }
 
@@ -81,7 +84,7 @@ impl Routes {
         &self.hidden
     }
 
-    /// The route of the user at this place.
+    /// Returns the route of the job's user number `user`.
     #[inline(always)]
     pub fn of(&self, user: usize) -> Route<'_> {
         let stops = &self.stops[self.starts[user]..];
@@ -89,7 +92,7 @@ impl Routes {
     }
 }
 
-/// How far one user has been streamed.
+/// A cursor along one user's route.
 pub struct Route<'a> {
     routes: &'a Routes,
     stops: &'a [(usize, usize)],
@@ -97,7 +100,7 @@ pub struct Route<'a> {
 }
 
 impl<'a> Route<'a> {
-    /// The rows and steps from here to the end of the user's cut at this place.
+    /// Advances to the end of the user's cut number `cut`, and returns the rows and steps passed.
     #[inline(always)]
     pub fn advance_through(&mut self, cut: usize) -> Leg<'a> {
         let to = self.stops[cut + 1];

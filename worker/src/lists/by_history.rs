@@ -1,6 +1,8 @@
-//! Eq. 4's sums for every item at once, from the neighbours' histories, the best neighbour first.
+//! Computes Eq. 4's sums for every item by reading the histories of one user's neighbours, the best
+//! neighbour first.
 //!
-//! Popular items soon have their `k`. With histories sorted by rarity, ever less of each is read.
+//! Popular items soon have their `k` neighbours. The histories are sorted by rarity, so an ever
+//! shorter prefix of each needs to be read.
 
 use std::num::NonZeroU32;
 
@@ -12,27 +14,30 @@ use crate::shard::{ByRarity, Shard};
 use crate::simd::prefetch_at;
 use crate::weighted_neighbour::WeightedNeighbour;
 
-/// An entry of the index costs as much as so many ratings of a history.
+/// The cost of reading one entry of an item's column, relative to one rating of a history.
 const INDEX_COST: usize = 8;
 
-/// Memory is asked for so many histories before it is read.
+/// How many neighbours ahead their histories are prefetched.
 const AHEAD: usize = 8;
+/// The place of a candidate who is not a neighbour.
 const NOWHERE: u32 = u32::MAX;
 
-/// Items go by their slot, which without `by_rarity` is their id. All is as it was between users.
+/// Buffers for summing one user's neighbours' ratings, which are reset after each user. Items are
+/// indexed by slot, which without `by_rarity` is the item's id.
 pub struct TalliesByHistory<'s> {
     shard: &'s Shard<'s>,
     by_rarity: Option<&'s ByRarity>,
     k: i64,
     /// The fewest neighbours that an item needs.
     least: i64,
-    /// An item that isn't wanted starts with `k` neighbours, and so gets none.
+    /// Each item's sums. An item that must not be recommended starts with a count of `k`
+    /// neighbours, so nothing is added to it.
     by_slot: Vec<Tally>,
     /// The slots that have a neighbour.
     touched: Vec<u32>,
-    /// Each candidate's place among the neighbours.
+    /// Each candidate's index among the user's neighbours, or [`NOWHERE`].
     places: Vec<u32>,
-    /// Some raters of one item: each a place, above a level.
+    /// `place << 32 | level` for the raters that [`Self::fill_from_index`] finds.
     found: Vec<u64>,
 }
 
@@ -60,7 +65,7 @@ impl<'s> TalliesByHistory<'s> {
         &mut self.by_slot[self.by_rarity.map_or(item.0, |of| of.slots.of(item)) as usize]
     }
 
-    /// The items that have enough neighbours, but for those that the user ever rated.
+    /// Returns the sums of each item that has enough neighbours and that the user has never rated.
     pub fn of(&mut self, set: &mut NeighbourSet) -> Result<Vec<ItemTally>> {
         let (rated, k) = (self.shard.trial.splits.get(set.user)?.training.items, self.k);
         let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
@@ -89,8 +94,8 @@ impl<'s> TalliesByHistory<'s> {
         Ok(touched.drain(..).filter_map(take).collect())
     }
 
-    /// Adds some ratings of a neighbour, and returns how many were of items that were full. That takes no
-    /// branch, since it could not be foreseen.
+    /// Adds a neighbour's ratings, and returns how many were skipped because the item already had
+    /// `k` neighbours. The skipping uses no branch, since the CPU could not predict one.
     #[inline(always)]
     fn add(
         &mut self,
@@ -125,8 +130,9 @@ impl<'s> TalliesByHistory<'s> {
         }
     }
 
-    /// Reads each history up to the most popular item that isn't full. Once an item has held that
-    /// limit up for as long as its column takes to read, it is filled from there.
+    /// Reads each neighbour's history up to the most popular item that has fewer than `k`
+    /// neighbours. Once the ratings skipped on the way have cost as much as that item's column
+    /// would, the item is completed from its column, which lowers the limit.
     fn add_rare_first(&mut self, by_rarity: &ByRarity, neighbours: &[WeightedNeighbour]) {
         let (raters, origins) = (&self.shard.raters, self.shard.origins());
         neighbours
@@ -166,7 +172,7 @@ impl<'s> TalliesByHistory<'s> {
         neighbours.iter().for_each(|neighbour| self.places[neighbour.user.0 as usize] = NOWHERE);
     }
 
-    /// Gives an item the best of its raters among the neighbours from a place on.
+    /// Completes an item's sums from its column, with its best raters among `neighbours[from..]`.
     fn fill_from_index(
         &mut self,
         item: ItemId,

@@ -11,20 +11,22 @@ use crate::shard::Shard;
 use crate::simd::{Backend, Kernel, Simd, prefetch_at};
 use crate::split_tallies::{MOST_TERMS, SplitTallies};
 
-/// A rater's weights for so many users fill a cache line.
+/// The number of users served by one pass. A rater's weights for all of them fill a cache line.
 pub const USERS: usize = 16;
-/// A rating costs as much here as so many do in a neighbour's history, and an item as so many.
+/// The cost of one rating in this pass, relative to one rating of a neighbour's history.
 const RATING_COST: usize = 3;
+/// The cost of one item in this pass, relative to one rating of a neighbour's history.
 const ITEM_COST: usize = 100;
-/// Each user holds a tally for each item, which for so many comes to about 100 MB in all.
+/// The largest catalogue for this pass. With a tally per item for each user, it needs about 100 MB.
 const MOST_ITEMS: usize = 1 << 17;
-/// Memory is asked for so many raters before it is read.
+/// How many raters ahead their weights are prefetched.
 const AHEAD: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Weights([u32; USERS]);
 
+/// Sums the neighbours' ratings for up to [`USERS`] users, one item's column at a time.
 pub struct TalliesByItem<'s> {
     shard: &'s Shard<'s>,
     backend: Backend,
@@ -38,8 +40,9 @@ impl<'s> TalliesByItem<'s> {
         Self { shard, backend, least, by_candidate: Vec::new() }
     }
 
-    /// Whether this way is open to the sets, and quicker than reading their neighbours' histories.
-    /// Influencers, who have counts and categories, never get here: their shard has no index.
+    /// Whether the pass can serve these users, and is cheaper than reading their neighbours'
+    /// histories. It never serves influencers, whose counts and categories it would ignore, because
+    /// their shard has no index.
     pub fn is_faster_for(&self, sets: &[NeighbourSet]) -> bool {
         let (shard, items) = (self.shard, self.shard.store.summary().items as usize);
         let neighbours = sets.iter().flat_map(|set| &set.neighbours);
@@ -51,8 +54,8 @@ impl<'s> TalliesByItem<'s> {
             && lengths.sum::<usize>() > RATING_COST * shard.raters.total() + ITEM_COST * items
     }
 
-    /// For each of up to [`USERS`] sets: the items that have enough neighbours, but for those
-    /// that the user ever rated.
+    /// Returns, for each of up to [`USERS`] users, the sums of each item that has enough neighbours
+    /// and that the user has never rated.
     pub fn of(&mut self, sets: &[NeighbourSet]) -> Result<Vec<Vec<ItemTally>>> {
         self.by_candidate.clear();
         self.by_candidate.resize(self.shard.users.len(), Weights::default());

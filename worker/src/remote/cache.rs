@@ -17,12 +17,13 @@ use raisweep_proto::wire::Trial;
 
 use super::cache_entry::{self, EntryInUse, FETCH_LOCK, STORE};
 
-/// Another worker's download is waited for until it has made no progress for this long.
+/// How long another worker's download may make no progress before this worker stops waiting for it.
 const STALLED: Duration = Duration::from_secs(15);
-/// More damaged copies than this mean that the machine is at fault.
+/// The most damaged copies that a worker replaces. With more, the machine is probably at fault.
 const MOST_SUSPECTS: usize = 3;
 
-/// A folder that the user names keeps its copies. The default one keeps each only while it is used.
+/// A folder of stores that were fetched from the coordinator. A folder that the user names keeps
+/// its stores, and the default folder keeps each only while a worker uses it.
 pub struct Cache {
     folder: PathBuf,
     is_default: bool,
@@ -32,7 +33,7 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Also removes what killed workers left.
+    /// Opens `folder` or the default cache, and removes what killed workers left in it.
     pub fn new(folder: Option<&Path>) -> Self {
         let user = rustix::process::geteuid().as_raw();
         let default = || std::env::temp_dir().join(format!("raisweep-cache-{user}"));
@@ -46,7 +47,7 @@ impl Cache {
         cache
     }
 
-    /// Gives up the entries that none of these trials needs.
+    /// Releases the entries that none of `trials` needs.
     pub fn keep_only(&mut self, trials: &[Trial]) {
         self.in_use.retain(|hash, _| trials.iter().any(|trial| trial.hash == *hash));
         self.tidy();
@@ -62,15 +63,15 @@ impl Cache {
         }
     }
 
-    /// Has a file that proved damaged checked whole before any more use. `false` if that has
-    /// happened too often.
+    /// Marks a store as damaged, so that it is verified in full before it is used again. Returns
+    /// `false` if too many stores have been damaged.
     pub fn suspect(&mut self, path: &Path) -> bool {
         self.suspects.push(path.into());
         self.suspects.len() <= MOST_SUSPECTS
     }
 
-    /// Opens the trial's store, and calls `fetch` if no good copy is at hand. That gets a way to
-    /// start a file, and returns one that holds the store.
+    /// Opens the trial's store. If there is no good copy, it calls `fetch` with a function that
+    /// creates an empty file, and `fetch` returns such a file with the store in it.
     pub fn open(
         &mut self,
         trial: &Trial,
@@ -80,7 +81,8 @@ impl Cache {
         let Trial { hash, path: shared, .. } = trial;
         let usable = |path: &Path| {
             let store = Store::is_at(path).then(|| Store::open(path).ok())??;
-            // Another worker may have replaced it by now.
+            // A suspect file is verified rather than refused, since another worker may have
+            // replaced it.
             if self.suspects.iter().any(|suspect| suspect == path) {
                 store.serialise(|_| monitor.check()).ok()?;
             }
@@ -108,7 +110,7 @@ impl Cache {
         if let Some(store) = usable(&path) {
             return Ok(store);
         }
-        // A check that was stopped says nothing of the copy.
+        // An interrupted verification also fails, which is no reason to fetch the store again.
         monitor.check()?;
         monitor.note(format!("Fetching the data into {}", path.display()));
         WholeFile::tidy_beside(&path);
@@ -137,8 +139,8 @@ impl Cache {
         Ok(())
     }
 
-    /// Lets one of a node's workers fetch while the others wait. It only saves work: a copy appears
-    /// by a rename, so it is safe without locks too.
+    /// Lets one of a node's workers fetch while the others wait. The lock only saves work: a copy
+    /// appears by a rename, so fetching is safe without locks too.
     fn wait_for_turn(&self, lock: &Path, monitor: &Monitor) -> Result<File> {
         let lock = File::create(lock).map_err(Error::io("write", lock))?;
         let held = || -> u64 {

@@ -14,7 +14,8 @@ pub const STORE: &str = "store";
 /// The extension of the file that a worker locks while it fetches the store.
 pub const FETCH_LOCK: &str = "lock";
 const USERS_LOCK: &str = "users";
-/// In the order of removal. An entry is guarded until its users' lock is gone.
+/// The extensions of an entry's files, in the order of removal. The users' lock goes last, since it
+/// guards the others.
 const EXTENSIONS: [&str; 3] = [STORE, FETCH_LOCK, USERS_LOCK];
 
 /// Keeps an entry in the cache until it is dropped.

@@ -12,20 +12,24 @@ use tonic::Code;
 use super::link::{Client, Diagnosis, Link, PATIENCE, RETRY, within};
 use crate::{WorkerResources, process_name};
 
-/// A join file that is refused, or says that its sweep is done, gets this long to be replaced.
+/// How long to wait for a new join file, if the present one's credentials are refused or its sweep
+/// has just finished.
 const GRACE: Duration = Duration::from_secs(3);
-/// A worker that starts this soon after a sweep's end was late for it, not early for the next.
+/// A worker that starts within this time of a sweep's end is taken to be late for that sweep,
+/// rather than early for the next.
 const RECENT: Duration = Duration::from_secs(120);
 
+/// Finds a coordinator through the join file.
 pub struct Joiner<'a> {
     pub join_file: &'a Path,
+    /// How long to keep trying without a coordinator.
     pub wait: Duration,
     pub runtime: &'a Handle,
     pub has_joined: bool,
 }
 
 impl Joiner<'_> {
-    /// Joins a sweep. `None` if it is already done.
+    /// Waits for a coordinator and joins its sweep. Returns `None` if the sweep is already done.
     pub fn join(
         &mut self,
         resources: WorkerResources,
@@ -36,7 +40,8 @@ impl Joiner<'_> {
         loop {
             let contents = JoinFile::read(self.join_file)?;
             was_unfinished |= contents != Some(JoinFile::Finished);
-            // What is in the way; how long that is borne; and whether it then counts as done.
+            // Why joining is impossible now, how long to wait for that to change, and whether the
+            // sweep then counts as done.
             let (obstacle, limit, is_late) = match contents {
                 None => (format!("there is no join file at {file}"), self.wait, false),
                 Some(JoinFile::Finished) if was_unfinished => return Ok(None),
@@ -70,7 +75,8 @@ impl Joiner<'_> {
         }
     }
 
-    /// Tries a ticket once. The outer error is one that no waiting can cure.
+    /// Tries once to join with a ticket. The outer error is fatal, and the inner one may pass with
+    /// time.
     fn try_ticket(
         &self,
         ticket: Ticket,

@@ -14,13 +14,15 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request, Status};
 
-/// A connection that is silent for this long is probed, and after as long again it is replaced.
+/// The timeout for connecting. A connection that is silent for this long is also probed, and is
+/// replaced if the probe takes as long again.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 /// The wait before a failed call is tried again.
 pub const RETRY: Duration = Duration::from_millis(200);
 
 pub type Client = CoordinatorClient<InterceptedService<Channel, Credentials>>;
 
+/// Adds the secret and the protocol version to every request.
 #[derive(Clone)]
 pub struct Credentials(AsciiMetadataValue);
 
@@ -32,7 +34,8 @@ impl Interceptor for Credentials {
     }
 }
 
-/// It connects on its first call, and again whenever the connection is lost.
+/// A gRPC client for one coordinator. It connects on its first call, and again whenever the
+/// connection is lost.
 pub struct Link {
     pub ticket: Ticket,
     client: Client,
@@ -40,7 +43,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// `None` if the ticket is malformed.
+    /// Prepares a link without connecting. Returns `None` if the ticket is malformed.
     pub fn new(ticket: Ticket, runtime: &Handle) -> Option<Self> {
         let _context = runtime.enter();
         let tls = ClientTlsConfig::new()
@@ -60,7 +63,8 @@ impl Link {
         Some(Self { ticket, client, runtime: runtime.clone() })
     }
 
-    /// Makes a call from a thread that isn't tokio's. The outer error is the monitor's.
+    /// Makes a call and blocks until it is answered, so it must not run on a tokio thread. The
+    /// outer error means that `monitor` was stopped.
     pub fn call<T>(
         &self,
         monitor: &Monitor,
@@ -91,10 +95,11 @@ impl Link {
         }
     }
 
+    /// Explains a failed call in words for the user.
     pub fn diagnose(&self, status: &Status) -> Diagnosis {
         let address = &self.ticket.address;
         let causes = || std::iter::successors(status.source(), |&cause| cause.source());
-        // That is how rustls reports a failed handshake.
+        // rustls reports a failed handshake as `InvalidData`.
         let is_tls = |cause: &io::Error| cause.kind() == io::ErrorKind::InvalidData;
         let (cause, is_refusal) = if status.code() == Code::Unauthenticated {
             (format!("the coordinator at {address} refused the secret"), true)
@@ -111,11 +116,11 @@ impl Link {
 /// Why a call failed.
 pub struct Diagnosis {
     pub cause: String,
-    /// Whether somebody answered, but refused.
+    /// Whether a server answered, but the secret or the certificate didn't match.
     pub is_refusal: bool,
 }
 
-/// A call that fails if it has no answer in time.
+/// Awaits a call, and fails if it has no answer within `limit`.
 pub async fn within<T>(
     limit: Duration,
     call: impl Future<Output = Result<tonic::Response<T>, Status>>,

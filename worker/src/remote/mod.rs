@@ -19,8 +19,9 @@ use crate::WorkerResources;
 
 /// Works for the coordinator that the join file names, until its sweep is done.
 ///
-/// `wait` is how long to go on without a coordinator. `cache` is where streamed data is kept for
-/// good. Without it, the data is in a private folder for temporary files while a worker uses it.
+/// `wait` is how long to keep trying without a coordinator. Data that is fetched from the
+/// coordinator is kept permanently in `cache`. Without a `cache`, it is kept in a private temporary
+/// folder while a worker uses it.
 pub fn work_remotely(
     join_file: &Path,
     cache: Option<&Path>,

@@ -1,4 +1,4 @@
-//! The histories again, each from its rarest item to its most popular.
+//! Copies of the candidates' histories, each sorted from its rarest item to its most popular.
 
 use raisweep_common::Level;
 use raisweep_common::Scale;
@@ -9,29 +9,30 @@ use super::raters::Raters;
 use super::slots::Slots;
 use crate::simd::prefetch_at;
 
-/// Each excerpt has about one in so many of the ratings. Reading a little of very many histories is
-/// many times quicker from a table that fits the cache.
+/// An excerpt keeps only the rarest items, with about `1 / n` of all ratings for each `n` here.
+/// Reading the start of very many histories is much faster from an excerpt that fits the cache.
 const EXCERPTS: [usize; 4] = [4, 12, 36, 100];
 
 pub struct ByRarity {
     pub slots: Slots,
-    /// The items below this slot have too few raters, and are left out.
+    /// The first slot whose item has enough raters. Items in lower slots are left out.
     pub first: usize,
-    /// The whole, and then ever smaller excerpts.
+    /// The complete histories, followed by ever smaller excerpts.
     copies: Vec<SortedHistories>,
 }
 
-/// Each candidate's ratings of the items below some slot.
+/// Each candidate's ratings of the items whose slot is below `limit`, sorted by slot.
 pub struct SortedHistories {
     limit: usize,
     starts: Vec<u32>,
-    /// Each a slot, above `level_bits` of a level.
+    /// `slot << level_bits | level` for each rating.
     ratings: Vec<u32>,
     level_bits: u32,
 }
 
 impl ByRarity {
-    /// For items with at least so many raters, in a shard that [fits](super::Packed::fits).
+    /// Sorts the ratings of the items that have at least `least` raters. The data must
+    /// [fit](super::Packed::fits) 32 bits a rating. Excerpts only help where `k` is finite.
     pub fn new(
         candidates: &Candidates,
         index: &Raters,
@@ -81,7 +82,7 @@ impl ByRarity {
         Self { slots, first, copies }
     }
 
-    /// The smallest table that has the items below a slot.
+    /// Returns the smallest copy that has every item whose slot is below `limit`.
     #[inline]
     pub fn histories(&self, limit: usize) -> &SortedHistories {
         self.copies.iter().rfind(|copy| copy.limit >= limit).unwrap_or(&self.copies[0])
@@ -103,7 +104,7 @@ impl SortedHistories {
         Self { limit, starts, ratings, level_bits }
     }
 
-    /// A candidate's ratings of the items below a slot, each a slot and a level.
+    /// Yields the slot and level of a candidate's ratings whose slot is below `limit`.
     #[inline]
     pub fn below(&self, limit: usize, candidate: u32) -> impl Iterator<Item = (u32, Level)> {
         let ends = &self.starts[candidate as usize..][..2];
@@ -113,7 +114,7 @@ impl SortedHistories {
         ratings.take_while(move |&(slot, _)| (slot as usize) < limit)
     }
 
-    /// Asks for one candidate's ratings, and for where a later one's are.
+    /// Prefetches the ratings of the candidate `next`, and the offset of the candidate `later`.
     #[inline]
     pub fn prefetch(&self, next: u32, later: u32) {
         let start = self.starts[next as usize] as usize;

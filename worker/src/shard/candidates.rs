@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::simd::prefetch_at;
 
-/// A user's training ratings, newest first. One who is left out of the sweep has none.
+/// A user's training ratings, newest first. They are empty for a user who is left out of the sweep.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Ratings<'a> {
     pub items: &'a [ItemId],
@@ -21,7 +21,8 @@ impl<'a> Ratings<'a> {
         Self { items, levels }
     }
 
-    /// The ratings by depth, deepest first: what each cut adds to the one before.
+    /// Yields the ratings that each cut adds to the next shorter cut, with their *depth*: they
+    /// survive in the settings below that number. The deepest come first.
     #[inline]
     pub fn by_depth(self, cuts: &[Cut]) -> impl Iterator<Item = (u16, Self)> {
         let mut from = 0;
@@ -37,10 +38,10 @@ impl<'a> Ratings<'a> {
     }
 }
 
-/// The shard's users, numbered from 0.
+/// The shard's users as candidate neighbours, numbered from 0.
 pub struct Candidates<'a> {
     pub ratings: Vec<Ratings<'a>>,
-    /// Each candidate's cuts, shortest first, end to end.
+    /// The cuts of all candidates, one candidate after another, each candidate's shortest first.
     pub cuts: Vec<Cut>,
     cut_starts: Vec<u32>,
 }
@@ -79,7 +80,7 @@ impl<'a> Candidates<'a> {
         self.ratings[candidate as usize].items.len()
     }
 
-    /// Asks for what [`Self::cuts_of`] reads first.
+    /// Prefetches the offset that [`Self::cuts_of`] reads first.
     #[inline]
     pub fn prefetch_start(&self, candidate: u32) {
         prefetch_at(&self.cut_starts, candidate as usize);

@@ -9,13 +9,13 @@ use super::candidates::Candidates;
 use super::raters::Raters;
 use crate::simd::prefetch_at;
 
-/// Memory is asked for so many raters before it is read.
+/// How many raters ahead their cuts are prefetched.
 const AHEAD: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Lane {
     pub candidate: u32,
-    /// The cut's place among the shard's.
+    /// The cut's index in [`Candidates::cuts`].
     pub place: u32,
     pub span: Span,
     pub length: u32,
@@ -60,8 +60,8 @@ impl Lane {
         lanes.sort_by_key(|lane| (Reverse(lane.span.range().len()), lane.span, lane.length));
     }
 
-    /// Sorts by span, so that a panel's weights go to few settings at once. Of spans that start
-    /// together the widest is first, since it raises the floors of the most settings.
+    /// Sorts lanes by span, so that each panel touches few settings. Among spans with the same
+    /// start the widest comes first, since it raises the shortlist's floors in the most settings.
     pub fn sort(lanes: &mut [Self]) {
         radsort::sort_by_key(lanes, |lane| {
             u32::from(lane.span.start) << 16 | u32::from(!lane.span.end)

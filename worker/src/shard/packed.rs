@@ -1,5 +1,5 @@
-//! The candidates' histories at four bytes a rating. Filling panels reads each history many times
-//! over, from main memory, so its size sets the speed.
+//! The candidates' histories, packed into four bytes a rating. Filling panels reads each history
+//! from main memory many times, so the size of a rating sets the speed.
 
 use raisweep_common::store::Summary;
 use raisweep_common::{Level, Scale};
@@ -11,14 +11,14 @@ use super::slots::Slots;
 use crate::panel_limits::WORD_LEVELS;
 
 pub struct Packed {
-    /// Each rating's level, above its item's slot.
+    /// `level << item_bits | slot` for each rating.
     entries: Vec<u32>,
     starts: Vec<u32>,
     pub slots: Slots,
 }
 
 impl Packed {
-    /// Whether the data can go into panels at all.
+    /// Whether the scale fits a panel's cells, and an item and a level fit 32 bits together.
     pub fn fits(summary: &Summary, scale: Scale) -> bool {
         scale.levels as Level <= WORD_LEVELS
             && Self::item_bits(summary) + scale.level_bits() <= u32::BITS

@@ -13,8 +13,10 @@ use rayon::prelude::*;
 use super::candidates::Candidates;
 use crate::simd::prefetch_at;
 
-/// Each thread that builds the index needs a cursor per item; more would only wait for memory.
+/// The most threads that build the index. Each needs a cursor per item, and more threads would only
+/// wait for memory.
 const MOST_BUILDERS: usize = 8;
+/// The number of writes that are delayed while their destinations are prefetched.
 const QUEUE: usize = 32;
 
 /// For each item, a column of the candidates who rated it, in id order.
@@ -22,7 +24,7 @@ const QUEUE: usize = 32;
 pub struct Raters {
     starts: Vec<u32>,
     candidates: Vec<u32>,
-    /// Each rating's depth, above `level_bits` of its level.
+    /// `depth << level_bits | level` for each rating.
     marks: Vec<u32>,
     level_bits: u32,
 }
@@ -49,7 +51,8 @@ impl Raters {
         }
         starts.push(total);
 
-        // The parts write to distinct places. Atomics only tell the compiler that this is fine.
+        // The parts write to distinct places. The atomics are only there to let threads share the
+        // vectors without `unsafe`.
         let [owners, marks] = [(); 2].map(|()| zeroed_vec::<AtomicU32>(total as usize));
         parts.into_par_iter().zip(cursors).for_each(|(part, mut cursors)| {
             // Each write waits in a short queue while its place is fetched from memory.
@@ -93,14 +96,14 @@ impl Raters {
         (0..self.starts.len() as u32 - 1).map(ItemId)
     }
 
-    /// The places of an item's ratings.
+    /// Returns the positions of an item's ratings in the index.
     #[inline]
     pub fn column(&self, item: ItemId) -> Range<usize> {
         let ends = &self.starts[item.index()..][..2];
         ends[0] as usize..ends[1] as usize
     }
 
-    /// Who gave the ratings at these places.
+    /// Returns the candidates who gave the ratings at `places`.
     #[inline]
     pub fn candidates(&self, places: Range<usize>) -> &[u32] {
         &self.candidates[places]
@@ -117,8 +120,8 @@ impl Raters {
         }
     }
 
-    /// A candidate's rating in a part of a column, whose start moves up to the candidate. It is quick
-    /// if they are near the start.
+    /// Looks for a candidate's rating in `column`, and advances `column.start` past all lower
+    /// candidates. The search is fastest if the candidate is near the start.
     #[inline]
     pub fn seek(&self, column: &mut Range<usize>, candidate: u32) -> Option<Rater> {
         let (rest, mut reach) = (self.candidates(column.clone()), 16);
@@ -130,7 +133,7 @@ impl Raters {
         (rest.get(at) == Some(&candidate)).then(|| self.get(column.start))
     }
 
-    /// Somebody's rating of the item survives in the settings below this.
+    /// Returns the number of settings in which at least one rating of the item survives.
     pub fn depth(&self, item: ItemId) -> u16 {
         self.of(item).fold(0, |depth, rater| depth.max(rater.depth))
     }
@@ -142,16 +145,16 @@ impl Raters {
     }
 }
 
-/// One rating of a known item.
+/// One entry of an item's column.
 #[derive(Debug, Clone, Copy)]
 pub struct Rater {
     pub candidate: u32,
     pub level: Level,
-    /// The rating survives in the settings below this.
+    /// The rating survives in the settings `0..depth`.
     pub depth: u16,
 }
 
-/// Splits the candidates into at most `parts` ranges of about as many ratings.
+/// Splits the candidates into at most `parts` ranges, with roughly equal numbers of ratings.
 fn equal_parts(candidates: &Candidates, parts: usize) -> Vec<Range<u32>> {
     let lengths = || candidates.ratings.iter().map(|ratings| ratings.items.len());
     let share = lengths().sum::<usize>() / parts + 1;

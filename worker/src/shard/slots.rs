@@ -4,8 +4,8 @@ use raisweep_common::store::ItemId;
 
 use super::raters::Raters;
 
-/// An item's *slot* is its place in that order. In a table by slot, the entries that are read most
-/// share a few cache lines.
+/// Maps each item to its *slot*, which is its position from the rarest item to the most popular. In
+/// a table indexed by slot, the entries that are read most share a few cache lines.
 pub struct Slots {
     items: Vec<ItemId>,
     slots: Vec<u32>,

@@ -1,4 +1,5 @@
-//! The back ends: a few operations on 64 bytes, under which the dense kernel is written once.
+//! The SIMD back ends. Each has the same few operations on 64-byte vectors, so the dense kernel is
+//! written only once.
 
 mod operations;
 mod portable;
@@ -13,7 +14,7 @@ use raisweep_common::{Error, Result};
 pub(crate) use self::operations::{Parabola, Simd};
 pub(crate) use self::prefetch::{prefetch, prefetch_at};
 
-/// The places of a mask's set bits.
+/// Yields the positions of a mask's set bits, lowest first.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -23,7 +24,7 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Work that any back end can do.
+/// A computation that is generic over the back end, for [`Backend::run`].
 pub(crate) trait Kernel {
     type Output;
     fn run<S: Simd>(self, simd: S) -> Self::Output;

@@ -14,23 +14,24 @@ pub(crate) trait Simd: Copy {
     fn splat(self, value: u32) -> Self::Vector;
     fn add_bytes(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min_bytes(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// The parabola's height at each byte, none of which is beyond its width.
+    /// Looks up the parabola's height at each byte. No byte may exceed the parabola's width.
     fn heights(self, parabola: &Parabola, a: Self::Vector) -> Self::Vector;
     fn add_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn mul_words(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// A bit for each of 64 words that isn't zero. None is above `i16::MAX`.
+    /// Returns a mask of the words that aren't zero. No word may exceed `i16::MAX`.
     fn nonzero_words(self, words: [Self::Vector; 2]) -> u64;
     /// Each word's high byte.
     fn high_bytes(self, a: Self::Vector) -> Self::Vector;
-    /// In each 16 bytes, `a`'s and `b`'s words in turn: the first four of each, then the last four.
+    /// Interleaves the words of `a` and `b` within each 16 bytes. The first vector returned has the
+    /// first four words of each, and the second has the last four.
     fn zip_words(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     /// To each double word of `sum`, adds the products of its two words in `a` and `b`.
     fn dot_words(self, sum: Self::Vector, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 }
 
-/// `y (width - y) / 2` for an odd width below 16. Summing this gives the sum of squares, with far
-/// smaller terms than the squares themselves.
+/// A lookup table of `y (width - y) / 2`, for an odd width below 16. The sum of squares of `y`
+/// follows from the sum of these heights, which are far smaller than the squares and so fit bytes.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parabola {
     pub width: u8,

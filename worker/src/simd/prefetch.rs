@@ -1,4 +1,4 @@
-//! Asks for memory ahead of its use. On CPUs other than x86-64, these do nothing.
+//! Hints that load memory into the cache before it is used. They do nothing except on x86-64.
 
 const LINE: usize = 64;
 
@@ -10,13 +10,14 @@ fn at_address<T>(address: *const T) {
     let _ = address;
 }
 
-/// The value at a place, which need not exist.
+/// Prefetches `values[place]`. `place` may be out of bounds.
 #[inline(always)]
 pub fn prefetch_at<T>(values: &[T], place: usize) {
     at_address(values.as_ptr().wrapping_add(place));
 }
 
-/// The start of a list. The CPU's own prefetcher takes over from there.
+/// Prefetches up to the first 16 cache lines of a slice. The CPU's own prefetcher takes over from
+/// there.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {
     let start = values.as_ptr().cast::<u8>();

@@ -89,7 +89,8 @@ macro_rules! backend {
     };
 }
 
-/// A copy of a vector with each register replaced. A closure would not inherit the features.
+/// Evaluates to a copy of a vector with each register replaced. It is a macro because a closure
+/// would not inherit the target features.
 macro_rules! each {
     ($vector:ident[$at:ident] = $value:expr) => {{
         let mut result = $vector;

@@ -8,10 +8,11 @@ use super::pairs::{self, Hit, Pair};
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Ratings, Shard};
 
-/// With so many marks for each of the target's items, few other items pass for one.
+/// The number of marks for each of the target's items. With this many, few other items collide with
+/// a marked one.
 const SPREAD: usize = 512;
 
-/// A target's ratings, marked by item until this is dropped.
+/// A guard that keeps a target's items marked in the sparse buffers, and unmarks them when dropped.
 pub struct Marked<'s> {
     sparse: &'s mut Sparse,
     shard: &'s Shard<'s>,
@@ -19,6 +20,7 @@ pub struct Marked<'s> {
 }
 
 impl Sparse {
+    /// Marks the target's items, so that they can be found in candidates' histories.
     pub fn mark<'s>(&'s mut self, shard: &'s Shard, case: Case<'s>) -> Marked<'s> {
         let count = case.history.items.len();
         self.by_item.resize((SPREAD * count).min(shard.store.summary().items as usize));
@@ -76,7 +78,8 @@ impl Marked<'_> {
         Hit::sort(&mut hits[from..]);
     }
 
-    /// Visits each pair of their cuts that shares an item, within some settings.
+    /// Visits each pair of a target's cut and a candidate's cut that share an item and a setting in
+    /// `settings`.
     #[inline]
     pub fn compare(&mut self, candidate: u32, settings: Span, visit: impl FnMut(Pair)) {
         self.find_hits(candidate);

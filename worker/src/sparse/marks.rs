@@ -2,10 +2,11 @@
 
 use crate::simd::bits;
 
-/// Ids are tested so many at a time, since most groups hold none that is marked.
+/// The number of ids that are tested together. Most groups have no marked id, and are skipped
+/// whole.
 const GROUP: usize = 16;
 
-/// Ids that are equal modulo the table's size share a byte.
+/// A table of marks. Ids that are equal modulo the table's size share a mark.
 #[derive(Default)]
 pub struct Marks {
     bytes: Vec<u8>,
@@ -14,7 +15,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// Tells at least so many ids apart from now on. All marks must be zero.
+    /// Resizes the table so that each id below `ids` has its own mark. All marks must be zero.
     pub fn resize(&mut self, ids: usize) {
         self.mask = ids.next_power_of_two() - 1;
         self.bytes.resize(self.bytes.len().max(self.mask + 1), 0);
@@ -41,7 +42,7 @@ impl Marks {
 
 #[inline(always)]
 fn search(ids: &[u32], mark: impl Fn(&u32) -> u8, least: u8, found: impl FnMut(usize)) {
-    // The union of some numbers' bits is no less than any of them.
+    // The bitwise OR of the marks is at least their maximum, so a low OR rules out the whole group.
     if ids.iter().fold(0, |all, id| all | mark(id)) >= least {
         bits(ids.iter().rev().fold(0, |all, id| 2 * all + u64::from(mark(id) >= least)))
             .for_each(found);

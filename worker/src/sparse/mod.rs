@@ -18,17 +18,18 @@ use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
 use crate::simd::prefetch;
 
-/// Memory is asked for so many lists before it is read.
+/// How many columns or histories ahead are prefetched.
 const AHEAD: usize = 4;
 
-/// The regime's buffers.
+/// The sparse regime's buffers.
 #[derive(Default)]
 pub struct Sparse {
-    /// Empty between calls.
+    /// The hits found so far. Empty between calls.
     hits: Vec<Hit>,
     /// The target's ratings, each with a part of its item's column.
     columns: Vec<Column>,
-    /// Places in those columns that are hits, each with the target's level and depth.
+    /// The hits' places in the index of raters, each with the target's level and depth for the
+    /// item.
     places: Vec<(usize, (Level, u16))>,
     /// A flag or a count for each candidate; all zero between calls.
     by_candidate: Marks,
@@ -42,13 +43,14 @@ pub struct Sparse {
 struct Column {
     level: Level,
     depth: u16,
-    /// The places to look at.
+    /// The part of the column that is being searched.
     window: Range<usize>,
     end: usize,
 }
 
 impl Sparse {
-    /// Lists the target's columns, deepest first, with a window on all of each.
+    /// Fills `columns` with the target's ratings, deepest first. Each window spans its whole
+    /// column.
     fn list_columns(&mut self, shard: &Shard, target: &Neighbourhood) {
         self.columns.clear();
         for (depth, ratings) in target.ratings().by_depth(target.case.cuts) {
@@ -59,7 +61,8 @@ impl Sparse {
         }
     }
 
-    /// Lists the hits in the columns' windows, of the candidates with at least this count.
+    /// Adds the hits in the columns' windows, for the candidates whose mark in `by_candidate` is at
+    /// least `least`.
     fn find_hits(&mut self, shard: &Shard, least: u8) {
         let Self { hits, columns, places, by_candidate, .. } = self;
         let candidates = |column: &Column| shard.raters.candidates(column.window.clone());
@@ -69,7 +72,7 @@ impl Sparse {
             let found = |at| places.push((column.window.start + at, (column.level, column.depth)));
             by_candidate.select(candidates(column), least, found);
         }
-        // In a loop of their own, these trips to memory overlap.
+        // These lookups have a loop of their own, so that their cache misses overlap.
         hits.extend(places.drain(..).map(|(place, ours)| {
             let theirs = shard.raters.get(place);
             Hit::new(theirs.candidate, ours, (theirs.level, theirs.depth))

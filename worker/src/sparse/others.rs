@@ -1,8 +1,9 @@
-//! The sparse search for those who didn't rate the hidden item, yet outrank a rater.
+//! The sparse regime's search for candidates who didn't rate the hidden item, yet outrank a rater.
 //!
-//! It goes through the candidates in id order, in growing windows. Anybody who shares one item may
-//! weigh 1, and ties go to the lower id, so the first window often settles the matter. After it,
-//! only those who share several items can matter, and counting finds them cheaply.
+//! The search goes through the candidates in id order, in growing windows. Anybody who shares one
+//! item may have a weight of 1, and ties go to the lower id, so the first window often fills the
+//! best `k`. After that, only candidates who share several items can matter, and counting hits
+//! finds them cheaply.
 
 use raisweep_common::{Rank, Weight};
 
@@ -13,9 +14,11 @@ use crate::shard::Shard;
 
 /// The first window holds about this many hits for each neighbour wanted.
 const FIRST_HITS: usize = 6;
+/// Each window ends this many times further on than the previous window.
 const GROWTH: u32 = 4;
 
 impl Sparse {
+    /// Offers the target's shortlist the non-raters who could push a rater out of the best `k`.
     pub fn others(&mut self, shard: &Shard, target: &mut Neighbourhood) {
         self.by_candidate.resize(shard.users.len());
         self.list_columns(shard, target);
@@ -50,7 +53,8 @@ impl Sparse {
         pairs::weigh(shard, target, &mut self.hits, Pass::Everybody, 0);
     }
 
-    /// Moves the windows on, up to the candidate `end`, and counts each candidate's hits in them.
+    /// Advances each column's window to end before the candidate `end`, and counts each candidate's
+    /// hits in the new windows.
     fn count_below(&mut self, shard: &Shard, end: u32) {
         let Self { columns, by_candidate: counts, .. } = self;
         for column in columns {

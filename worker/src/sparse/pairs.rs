@@ -1,4 +1,4 @@
-//! From a target's hits to its neighbours, one pair of cuts at a time.
+//! Turns a target's hits (its co-rated items) into neighbours, one pair of cuts at a time.
 
 use raisweep_common::{Cut, Level, Neighbour, Rank, Span, Weight};
 
@@ -8,26 +8,29 @@ use crate::simd::prefetch;
 use crate::similarity::Sums;
 use crate::weighted_neighbour::WeightedNeighbour;
 
-/// Cuts are asked for so many hits before they are read.
+/// How many hits ahead their candidates' cuts are prefetched.
 const AHEAD: usize = 16;
 
 /// An item that both the target and a candidate rated.
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {
-    /// Orders hits by candidate, then deepest first.
+    /// The candidate in the high half and the inverted depth in the low half, so that hits sort by
+    /// candidate, then deepest first.
     key: u64,
+    /// The target's rating.
     x: Level,
+    /// The candidate's rating.
     y: Level,
 }
 
 impl Hit {
-    /// Takes the target's and the candidate's level and depth.
+    /// Makes a hit from the level and depth of the target's rating, and those of the candidate's.
     #[inline]
     pub fn new(candidate: u32, (x, x_depth): (Level, u16), (y, y_depth): (Level, u16)) -> Self {
         Self { key: u64::from(candidate) << 32 | u64::from(!x_depth.min(y_depth)), x, y }
     }
 
-    /// By candidate, then deepest first.
+    /// Sorts hits by candidate, then deepest first.
     #[inline]
     pub fn sort(hits: &mut [Self]) {
         hits.sort_unstable_by_key(|hit| hit.key);
@@ -37,7 +40,7 @@ impl Hit {
         (self.key >> 32) as u32
     }
 
-    /// Both ratings survive in the settings below this.
+    /// Returns the number of settings in which both ratings survive.
     fn depth(&self) -> u16 {
         !(self.key as u16)
     }
@@ -89,17 +92,17 @@ pub fn weigh(
     hits.clear();
 }
 
-/// A cut of the target against one of a candidate.
+/// The similarity between one of the target's cuts and one of a candidate's.
 pub struct Pair<'a> {
-    /// The settings in which both hold.
+    /// The settings in which both cuts apply.
     pub span: Span,
     pub weight: Weight,
     pub overlap: u32,
     pub theirs: &'a Cut,
 }
 
-/// Goes from the harshest setting of `settings` that has a hit to the mildest, adding one
-/// candidate's hits as they come in.
+/// Visits each pair of cuts that shares an item, from the harshest of `settings` to the mildest.
+/// `ours` are the target's cuts. `hits` must be one candidate's, deepest first, and not empty.
 #[inline]
 pub fn each<'a>(
     shard: &'a Shard,

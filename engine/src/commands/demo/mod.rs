@@ -23,14 +23,14 @@ const ITEMS: usize = 400;
 pub struct Demo {
     /// Whether tastes change at the long pauses.
     pub drift: bool,
-    /// Each seed gives other ratings.
+    /// The seed from which the ratings are generated.
     pub seed: u64,
     /// Which files to write. A folder also gets the ratings, as `synthetic.csv`.
     pub output: Output,
 }
 
 impl Demo {
-    /// Generates the ratings, and sweeps them as it would any other file.
+    /// Writes the generated ratings to a file, and sweeps that file like any other.
     pub fn run(&self, monitor: &Monitor) -> Result<Report> {
         monitor.note(if self.drift {
             "These ratings are synthetic. Drift is planted at pauses longer than 60 days, \
@@ -46,7 +46,9 @@ impl Demo {
         self.write_and_sweep(&[(&path, &world.ratings)], sweep, monitor)
     }
 
-    /// Files with the same contents may be there already. A folder that is refused stays as it was.
+    /// Writes the generated `files` and runs the sweep. A file that already starts with the same
+    /// contents is replaced without `--overwrite`. On any error, the files that are new are removed
+    /// again.
     fn write_and_sweep(
         &self,
         files: &[(&Path, &str)],

@@ -10,20 +10,20 @@ use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
 use raisweep_report::{Explanation, Recommendations, Tour};
 
 use super::Demo;
-use super::world::{Traits, World, bell};
+use super::world::{Traits, World, roughly_normal};
 use crate::commands::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::output::{remove, write};
 use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
 
 const USERS: usize = 2_000;
 const ITEMS: usize = 120;
-/// All of them are influencers. With the paper's 8, too few would have rated an item since their
-/// pause.
+/// The number of people whom each user writes to, who are all used as influencers. With the paper's
+/// 8, too few would have rated an item since their pause.
 const FRIENDS: usize = 25;
-/// A user's friends are those with the closest tastes among so many others.
+/// The number of random users from whom a user's friends are picked, by closeness of taste.
 const ACQUAINTANCES: usize = 150;
 const PARTICIPANTS: usize = 40;
-/// One for each of an item's traits.
+/// A category for each of an item's three traits.
 const CATEGORIES: [&str; 3] = ["Comedy", "Drama", "Thriller"];
 const LISTS: ListOptions =
     ListOptions { top: NonZeroU32::new(5).unwrap(), per_category: false, min_neighbours: None };
@@ -53,7 +53,8 @@ impl Demo {
         let files = [(&*ratings, &*world.ratings), (&social, &messages), (&categories, &catalogue)];
         let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
         let sweep = self.write_and_sweep(&files, sweep, monitor)?;
-        // The other steps take a moment, and would only say again how the files are read.
+        // The remaining steps are quick and run silently, since they would only repeat how the
+        // files are read.
         let (recommendations, explanation) = explained_list(&data)?;
         monitor.check()?;
         let study = folder.join("survey");
@@ -90,7 +91,7 @@ fn plan(intervals: &str) -> Result<Plan> {
     Ok(plan)
 }
 
-/// The first user's list, and how its first item got there.
+/// Returns the first user's list, and the explanation of its first item.
 fn explained_list(data: &Data) -> Result<(Recommendations, Explanation)> {
     let (plan, user, silent) = (plan("60d")?, String::from("u1"), Monitor::default());
     let recommend = Recommend {
@@ -109,7 +110,8 @@ fn explained_list(data: &Data) -> Result<(Recommendations, Explanation)> {
     Ok((list, explain.run(&silent)?))
 }
 
-/// People write most to those who now like what they like.
+/// Generates the CSV of messages. Users write most to the friends whose present tastes are closest
+/// to theirs.
 fn messages(world: &World, rng: &mut Rng) -> String {
     let mut text = String::from("sender,receiver,count\n");
     for (sender, taste) in world.tastes.iter().enumerate() {
@@ -127,7 +129,7 @@ fn messages(world: &World, rng: &mut Rng) -> String {
     text
 }
 
-/// An item's category is that of its strongest trait.
+/// Generates the CSV of titles and categories. An item's category is that of its strongest trait.
 fn catalogue(world: &World) -> String {
     let row = |(Traits(traits), item): (&Traits, u32)| {
         let strongest = (0..traits.len()).max_by(|&a, &b| traits[a].total_cmp(&traits[b]));
@@ -136,7 +138,7 @@ fn catalogue(world: &World) -> String {
     format!("item,title,category\n{}", String::from_iter(world.items.iter().zip(1..).map(row)))
 }
 
-/// Each participant scores by their present taste, give or take a point.
+/// Writes each participant's answers, which follow their present taste with about a point of noise.
 fn simulate_answers(key: &Key, world: &World, rng: &mut Rng, folder: &Path) -> Result<()> {
     let place = |id: &str| id[1..].parse::<usize>().expect("the ids are generated") - 1;
     let top = f64::from(TOP_SCORE);
@@ -144,7 +146,8 @@ fn simulate_answers(key: &Key, world: &World, rng: &mut Rng, folder: &Path) -> R
         let participant = handout.participant;
         let taste = world.tastes[place(&participant.id)];
         let scores = participant.items.iter().map(|item| {
-            let score = top / 2.0 + 2.0 * taste.liking(&world.items[place(&item.id)]) + bell(rng);
+            let score =
+                top / 2.0 + 2.0 * taste.liking(&world.items[place(&item.id)]) + roughly_normal(rng);
             score.round().clamp(0.0, top) as u8
         });
         let sheet = handout.to_simulated_sheet(scores);
@@ -158,7 +161,8 @@ fn answer_file(form: &str) -> String {
     format!("simulated-{form}.csv")
 }
 
-/// Makes way for the demo to be run again. A real survey stays, and is then refused.
+/// Removes an earlier demo's survey, so that the demo can run again. A real survey is left alone,
+/// and makes the demo fail.
 fn remove_simulated(folder: SurveyFolder) -> Result<()> {
     if !read_key(&folder.key()).is_ok_and(|key| key.simulated) {
         return Ok(());

@@ -12,16 +12,17 @@ const DAY: i64 = 86_400;
 
 /// Ratings, and the truth behind them. The ids are `u1` and `i1` onwards.
 pub struct World {
-    /// As CSV.
+    /// The ratings, as CSV.
     pub ratings: String,
     /// What each item is like.
     pub items: Vec<Traits>,
-    /// What each user likes by now.
+    /// Each user's taste at the time of their last rating.
     pub tastes: Vec<Traits>,
 }
 
 impl World {
-    /// Drift changes the ratings' values, and nothing else.
+    /// Generates a world. For a given seed, `drift` changes the ratings' values but not their items
+    /// or times.
     pub fn new(users: usize, items: usize, drift: bool, rng: &mut Rng) -> Self {
         let items = Vec::from_iter((0..items).map(|_| Traits::draw(rng)));
         let mut shuffled = Vec::from_iter((1..).zip(&items));
@@ -41,7 +42,9 @@ impl World {
                 } else {
                     rng.i64(60..DAY)
                 };
-                let rating = (3.0 + taste.liking(traits) + 0.5 * bell(rng)).round().clamp(1.0, 5.0);
+                let rating = (3.0 + taste.liking(traits) + 0.5 * roughly_normal(rng))
+                    .round()
+                    .clamp(1.0, 5.0);
                 writeln!(text, "u{user},i{item},{rating},{time}").expect("memory takes any write");
             }
             tastes.push(taste);
@@ -56,7 +59,7 @@ pub struct Traits(pub [f64; 3]);
 
 impl Traits {
     fn draw(rng: &mut Rng) -> Self {
-        Self(std::array::from_fn(|_| bell(rng)))
+        Self(std::array::from_fn(|_| roughly_normal(rng)))
     }
 
     /// How many stars above the middle this taste puts an item.
@@ -66,6 +69,6 @@ impl Traits {
 }
 
 /// Roughly normal, with mean 0 and variance 1, and the same on every platform.
-pub fn bell(rng: &mut Rng) -> f64 {
+pub fn roughly_normal(rng: &mut Rng) -> f64 {
     2.0 * (rng.f64() + rng.f64() + rng.f64() - 1.5)
 }

@@ -1,4 +1,4 @@
-//! `raisweep survey analyse`: what the answers show.
+//! `raisweep survey analyse`: compares the variants by the participants' answers.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::output::report_folder::ReportFolder;
 use crate::output::run_folder::RunFolder;
 use crate::output::{Destination, check_files, privacy_of, starts_with, write};
 
-/// Of a folder's files, those with these extensions are read.
+/// The extensions of the files that are read from a folder of answers.
 const EXTENSIONS: [&str; 2] = ["csv", "tsv"];
 
 /// Compares a survey's variants by its participants' answers.
@@ -20,16 +20,18 @@ const EXTENSIONS: [&str; 2] = ["csv", "tsv"];
 pub struct AnalyseSurvey {
     /// The survey's folder, or its key.
     pub survey: PathBuf,
-    /// Files of answers, or folders of them. None means the `answers` folder beside the key.
+    /// Files of answers, or folders of such files. If empty, the `answers` folder beside the key is
+    /// read.
     pub answers: Vec<PathBuf>,
     /// The folder for the report.
     pub out: Option<PathBuf>,
-    /// Whether files of another kind may be replaced there. The key and the answers never are.
+    /// Whether files in `out` that raisweep didn't write may be replaced. The key and the answers
+    /// are never replaced.
     pub overwrite: bool,
 }
 
 impl AnalyseSurvey {
-    /// Reads the key and the answers, and writes the report if it has a folder.
+    /// Reads the key and the answers, and writes the report if `out` is set.
     pub fn run(&self, monitor: &Monitor) -> Result<Analysis> {
         let path = match self.survey.is_dir() {
             true => SurveyFolder(&self.survey).key(),
@@ -78,7 +80,7 @@ impl AnalyseSurvey {
     }
 }
 
-/// The files that these paths stand for, each once.
+/// Lists the files of answers that `paths` name or contain, without repeats.
 fn answer_files(paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {

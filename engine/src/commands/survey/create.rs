@@ -18,10 +18,10 @@ use crate::{Data, ListOptions};
 
 /// The intervals of the paper's survey.
 pub(crate) const INTERVALS: &str = "365,182.5,90,60,30";
-/// A drawn seed is below this, so that every reader of JSON holds it exactly.
+/// A random seed is below 2^53, so that every reader of JSON can hold it exactly.
 const SEEDS: u64 = 1 << 53;
 
-/// A user's items, each with the places of the variants that proposed it.
+/// A user's recommended items, each with the indexes of the variants that proposed it.
 type Proposals = BTreeMap<ItemId, BTreeSet<usize>>;
 
 /// Makes a form and a sheet for each participant, and a key for the researcher.
@@ -29,18 +29,19 @@ type Proposals = BTreeMap<ItemId, BTreeSet<usize>>;
 pub struct CreateSurvey {
     /// The ratings.
     pub data: Data,
-    /// How to predict. Each value of each cut is a variant, and so is the full history. Without a
-    /// cut, it takes the five intervals of the paper's survey.
+    /// The options for predicting. The variants are the full history and each value of each cut.
+    /// Without a cut, the five intervals of the paper's survey are used.
     pub plan: Plan,
     /// The participants' user ids. `None` is everybody.
     pub users: Option<Vec<String>>,
     /// What goes into each variant's list.
     pub lists: ListOptions,
-    /// Decides the order of the items. `None` draws one, which only the key records.
+    /// The seed for the order of each participant's items. `None` draws a seed, which only the key
+    /// records.
     pub seed: Option<u64>,
-    /// The survey's folder. It must not hold another.
+    /// The survey's folder, which must not already hold a survey.
     pub out: PathBuf,
-    /// `None` uses every core.
+    /// The number of threads. `None` uses every core.
     pub threads: Option<NonZeroU32>,
 }
 
@@ -61,7 +62,7 @@ impl CreateSurvey {
         privacy_of(&input_paths(&self.data))
     }
 
-    /// The survey, not yet written.
+    /// Makes every participant's list, and returns the survey's key without writing any file.
     pub(crate) fn key(&self, monitor: &Monitor) -> Result<Key> {
         let Self { data, plan, .. } = self;
         let (variants, listing) = (self.variants()?, self.lists.check(data, plan)?);
@@ -85,7 +86,8 @@ impl CreateSurvey {
             }
             let items = proposals.into_iter().map(|(id, places)| item(dataset, id, places));
             let mut items = items.collect::<Result<Vec<_>>>()?;
-            // An item's place depends on nothing that a variant decides.
+            // The order depends only on the seed and the ids, so it reveals nothing about the
+            // variants.
             let own_seed = xxh3_64_with_seed(id.as_bytes(), seed);
             items.sort_by_cached_key(|item| xxh3_64_with_seed(item.id.as_bytes(), own_seed));
             let file = Participant::file_name(&id, participants.len() + 1);
@@ -116,7 +118,7 @@ impl CreateSurvey {
         })
     }
 
-    /// The full history, and then each cut's values from the mildest.
+    /// Returns the variants: the full history, and then each cut's values from the mildest.
     fn variants(&self) -> Result<Vec<Setting>> {
         let usual = [Grid::parse(Kind::Rai, INTERVALS).map_err(Error::Request)?];
         let grids = if self.plan.cuts.is_empty() { &usual[..] } else { &self.plan.cuts };
@@ -155,7 +157,8 @@ impl CreateSurvey {
         Ok(all)
     }
 
-    /// For the record: what the lists depend on, besides the ratings and the variants.
+    /// Returns the options that the lists depend on, besides the ratings and the variants, for the
+    /// key to record.
     fn options(&self, listing: Listing) -> BTreeMap<String, String> {
         let of_lists = [
             ("top", listing.top.to_string()),
@@ -171,8 +174,9 @@ impl CreateSurvey {
     }
 }
 
-/// Participants see the id, so like the order of their items, it doesn't depend on which variant
-/// proposed what. Surveys share an id only if they ask the same people the same questions.
+/// Derives the survey's id from the data, the seed and each participant's items. Participants see
+/// the id, so it must not depend on which variant proposed an item. Two surveys share an id only if
+/// they ask the same people the same questions.
 fn survey_id(data_hash: &str, seed: u64, participants: &[Participant]) -> SurveyId {
     let mut questions = String::from(data_hash);
     for participant in participants {
@@ -195,8 +199,8 @@ fn item(dataset: &Dataset, item: ItemId, variants: BTreeSet<usize>) -> Result<It
     })
 }
 
-/// An id must come back from a browser as it went in, and stay distinct. So one that isn't plain
-/// text is escaped, where a label just loses its odd characters.
+/// Returns an id as text that a browser will send back unchanged. An id that isn't plain text is
+/// escaped, rather than cleaned as a label is, so that it stays distinct.
 fn escaped(id: &[u8]) -> String {
     match str::from_utf8(id) {
         Ok(text) if !text.contains(char::is_control) => text.into(),

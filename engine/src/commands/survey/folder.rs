@@ -9,7 +9,7 @@ use raisweep_report::survey::Key;
 
 use crate::output::{starts_with, write};
 
-/// Where a survey is, or goes.
+/// The folder that holds a survey, or will hold one.
 #[derive(Clone, Copy)]
 pub(crate) struct SurveyFolder<'a>(pub &'a Path);
 
@@ -38,7 +38,8 @@ impl SurveyFolder<'_> {
         }
     }
 
-    /// The forms appear all at once, and only when their key is safely on disk.
+    /// Writes the key and the forms. The forms appear all at once, and only after the key is safely
+    /// on disk.
     pub fn write(self, key: &Key, privacy: &Privacy, monitor: &Monitor) -> Result<()> {
         let (path, forms, answers) = (self.key(), self.forms(), self.answers());
         privacy.make_folder(&answers)?;

@@ -3,9 +3,12 @@
 
 pub mod repeated_measures;
 mod results;
+mod row;
+mod stored;
 mod t_test;
 mod verdict;
 
-pub use results::{Change, Comparison, Effect, PauseError, ResultTable, Row};
+pub use results::{PauseScore, ResultTable};
+pub use row::{Change, Comparison, Effect, Row};
 pub use t_test::{SIGNIFICANCE, TTest};
 pub use verdict::Verdict;

@@ -1,16 +1,17 @@
-//! What a table comes down to.
+//! The verdict: which of the settings in a table to use, if any.
 
 use std::cmp::Reverse;
 
 use raisweep_common::{Kind, Setting};
 
-use crate::results::{Effect, ResultTable, Row};
+use crate::results::ResultTable;
+use crate::row::{Effect, Row};
 
 /// The answer for one dataset and `k`. Ties go to the mildest setting. With validation, only the
 /// chosen setting can be named.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Verdict<'a> {
-    /// The `better` setting that lowers the error most.
+    /// The `better` setting that improves the score most.
     pub recommended: Option<&'a Row>,
     /// The `harmless` setting that removes the most ratings, if it removes any.
     pub harmless: Option<&'a Row>,
@@ -22,13 +23,12 @@ impl ResultTable {
         let with = |effect| {
             let named =
                 self.cuts().filter(|row| !self.is_validated || self.chosen == Some(row.setting));
-            named.filter(move |row| row.comparison.is_some_and(|c| c.effect == effect))
+            named.filter(move |row| row.effect() == Some(effect))
         };
-        let removes_some = |row: &&Row| row.ratings_kept < self.full().ratings_kept;
         Verdict {
-            recommended: lowest(with(Effect::Better)),
+            recommended: self.highest_gain(with(Effect::Better)),
             harmless: with(Effect::Harmless)
-                .filter(removes_some)
+                .filter(|row| self.removes_some(row))
                 .min_by_key(|row| row.ratings_kept),
         }
     }
@@ -43,36 +43,64 @@ impl ResultTable {
 
     /// The rows of `drift` and `drift-untimed`, if they were tried.
     pub fn drift(&self) -> Option<[&Row; 2]> {
-        let row = |setting| self.rows.iter().find(|row| row.setting == setting);
-        Some([row(Setting::Drift)?, row(Setting::UntimedDrift)?])
+        Some([self.row(Setting::Drift)?, self.row(Setting::UntimedDrift)?])
     }
 
     /// The row of the setting that validation chose.
     pub fn chosen_row(&self) -> Option<&Row> {
-        self.rows.iter().find(|row| Some(row.setting) == self.chosen)
+        self.row(self.chosen?)
     }
 
-    /// Of the cuts that keep coverage, of one kind or of any, the one with the lowest change in
-    /// MAE.
-    pub fn lowest(&self, kind: Option<Kind>) -> Option<&Row> {
+    /// The cut that gains most among those that keep coverage, of one kind or of any.
+    pub fn best(&self, kind: Option<Kind>) -> Option<&Row> {
         let of_kind = self.cuts().filter(|row| kind.is_none() || row.setting.kind() == kind);
-        lowest(of_kind.filter(|row| row.keeps_coverage(self.full())))
+        self.highest_gain(of_kind.filter(|row| row.keeps_coverage(self.full())))
     }
-}
 
-fn lowest<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
-    let keyed = rows.filter_map(|row| Some((row.delta_mae()?, Reverse(row.ratings_kept), row)));
-    keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., row)| row)
+    /// The cut to show where there is room for just one: the one that the verdict names or
+    /// validation chose, or else the best that removes any rating, if possible keeping coverage.
+    pub fn leading_cut(&self) -> Option<&Row> {
+        let Verdict { recommended, harmless } = self.verdict();
+        let removing = || self.cuts().filter(|row| self.removes_some(row));
+        let covering = removing().filter(|row| row.keeps_coverage(self.full()));
+        let best = self.highest_gain(covering).or_else(|| self.highest_gain(removing()));
+        recommended.or(harmless).or(self.chosen_row()).or(best).or(self.cuts().next())
+    }
+
+    /// Whether the row's setting keeps fewer ratings than the full history.
+    pub fn removes_some(&self, row: &Row) -> bool {
+        row.ratings_kept < self.full().ratings_kept
+    }
+
+    /// The row with the best paired change. Ties go to the row that keeps more ratings.
+    fn highest_gain<'a>(&self, rows: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
+        let loss = |row: &Row| Some(-self.metric.gain(row.delta()?));
+        let keyed = rows.filter_map(|row| Some((loss(row)?, Reverse(row.ratings_kept), row)));
+        keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., row)| row)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use raisweep_common::{Census, Moments, Paired, Plan, Scores, ScoresAtK, SettingScores};
+    use raisweep_common::{
+        Census, Direction, Metric, MetricRange, MissingOutcome, Moments, Paired, Plan, Scores,
+        ScoresAtK, SettingScores,
+    };
 
     use super::*;
 
-    /// Of 1,000 cases, which `full` predicts with an error of 1: a setting's ratings kept, its
-    /// cases predicted, and the mean and spread of their changes.
+    /// A metric like those of ranked lists.
+    const HITS: Metric = Metric {
+        name: "hits",
+        better: Direction::Higher,
+        range: MetricRange::Share,
+        missing: MissingOutcome::ScoresZero,
+        secondary: &[],
+        ..Metric::MAE
+    };
+
+    /// Scores for 1,000 cases, on each of which `full` has the value 1. Each setting is given by
+    /// its ratings kept, its cases predicted, and the mean and spread of their changes.
     fn scores(settings: &[(i64, usize, f64, f64)]) -> (Plan, Scores) {
         let mut plan = Plan::default();
         plan.set("rai", &format!("1..{}:1", settings.len())).unwrap();
@@ -124,6 +152,56 @@ mod tests {
         ] {
             let found = table(&[setting]).rows[1].comparison.unwrap();
             assert_eq!((found.effect, found.applicable), (effect, applicable), "{setting:?}");
+        }
+    }
+
+    #[test]
+    fn where_higher_is_better_a_rise_is_a_gain() {
+        let (mut plan, scores) = scores(&[
+            (90, 1_000, 0.1, 0.1),
+            (80, 1_000, 0.2, 0.1),
+            (70, 1_000, -0.005, 0.01),
+            (60, 1_000, -0.005, 0.2),
+            (50, 1_000, -0.1, 0.1),
+        ]);
+        // A tolerance in rating points doesn't apply to a share, so 1% stays in force.
+        for tolerance in ["1%", "0.5"] {
+            plan.set("tolerance", tolerance).unwrap();
+            let table = ResultTable::by_metric(HITS, &plan, &scores, None).remove(0);
+            let judged = table.cuts().filter_map(|row| row.comparison);
+            let (effects, applicable): (Vec<_>, Vec<_>) =
+                judged.map(|c| (c.effect.to_string(), c.applicable)).unzip();
+            assert_eq!(effects, ["better", "better", "harmless", "undecided", "harmful"]);
+            assert_eq!(applicable, [true, true, false, false, false]);
+            let [recommended, harmless] = [2, 3].map(|at| Some(&table.rows[at]));
+            assert_eq!(table.verdict(), Verdict { recommended, harmless });
+        }
+        let validated = ResultTable::by_metric(HITS, &plan, &scores, Some(&scores)).remove(0);
+        assert_eq!(validated.chosen_row(), Some(&validated.rows[2]));
+    }
+
+    #[test]
+    fn nothing_is_harmless_where_the_full_history_has_no_hit() {
+        let (plan, mut scores) = scores(&[(90, 1_000, 0.0, 0.0)]);
+        for setting in &mut scores.by_k[0].grids[0] {
+            setting.errors = Moments { count: 1_000, sum: 0, squares: 0 };
+        }
+        let effect =
+            |metric| ResultTable::by_metric(metric, &plan, &scores, None)[0].rows[1].effect();
+        assert_eq!(
+            [HITS, Metric::MAE].map(effect),
+            [Effect::Undecided, Effect::Harmless].map(Some)
+        );
+    }
+
+    #[test]
+    fn the_leading_cut_removes_something_and_keeps_coverage_if_it_can() {
+        let (idle, worse, sparse) =
+            ((100, 1_000, 0.0, 0.0), (90, 1_000, 0.1, 0.1), (80, 500, 0.05, 0.1));
+        for (settings, at) in [(&[idle, worse, sparse][..], 2), (&[idle, sparse], 2), (&[idle], 1)]
+        {
+            let table = table(settings);
+            assert_eq!(table.leading_cut(), Some(&table.rows[at]));
         }
     }
 

@@ -1,6 +1,8 @@
 //! Scores, to messages and back. What is zero is left out.
 
-use raisweep_common::{Census, Grid, Moments, Paired, Scores, ScoresAtK, SettingScores};
+use raisweep_common::{
+    Census, Grid, Metric, Moments, Paired, ReasonCounts, Scores, ScoresAtK, SettingScores,
+};
 
 use crate::expected::ensure;
 use crate::wide::{narrow, wide};
@@ -22,15 +24,18 @@ impl From<&ScoresAtK> for wire::ScoresAtK {
         let paired = |Paired { cases, users }| {
             (cases > 0).then(|| wire::Paired { cases, users: Some(moments(users)) })
         };
-        let setting = |of: &SettingScores| wire::SettingScores {
-            ratings_kept: of.ratings_kept,
-            no_history: of.no_history,
-            unseen_item: of.unseen_item,
-            no_influencer: of.no_influencer,
-            errors: Some(moments(of.errors)),
-            cut: paired(of.cut),
-            uncut: paired(of.uncut),
-            control: paired(of.control),
+        let setting = |of: &SettingScores| {
+            let ReasonCounts([no_history, unseen_item, no_influencer]) = of.missing;
+            wire::SettingScores {
+                ratings_kept: of.ratings_kept,
+                no_history,
+                unseen_item,
+                no_influencer,
+                errors: Some(moments(of.errors)),
+                cut: paired(of.cut),
+                uncut: paired(of.uncut),
+                control: paired(of.control),
+            }
         };
         Self {
             by_pause: scores.by_pause.map(moments).into(),
@@ -73,29 +78,18 @@ impl Expected<'_> {
     }
 
     fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {
-        let wire::SettingScores { ratings_kept, no_history, unseen_item, no_influencer, .. } = *of;
+        let ratings_kept = of.ratings_kept;
         ensure((0..=self.summary().ratings as i64).contains(&ratings_kept), "ratings kept")?;
         let errors = self.moments(of.errors, self.cases as i64)?;
-        let missing = [no_history, unseen_item, no_influencer];
-        ensure(errors.sum >= 0, "scores")?;
-        ensure(missing.iter().all(|count| (0..=self.cases as i64).contains(count)), "scores")?;
-        ensure(errors.count + missing.iter().sum::<i64>() <= self.cases as i64, "scores")?;
+        let missing = ReasonCounts([of.no_history, of.unseen_item, of.no_influencer]);
+        ensure(errors.sum >= 0 && missing.fit_within(self.cases as i64 - errors.count), "scores")?;
         let paired = |of: Option<wire::Paired>| {
             let wire::Paired { cases, users } = of.unwrap_or_default();
             ensure((0..=errors.count).contains(&cases), "scores")?;
             Ok(Paired { cases, users: self.moments(users, cases)? })
         };
         let (cut, uncut, control) = (paired(of.cut)?, paired(of.uncut)?, paired(of.control)?);
-        Ok(SettingScores {
-            ratings_kept,
-            no_history,
-            unseen_item,
-            no_influencer,
-            errors,
-            cut,
-            uncut,
-            control,
-        })
+        Ok(SettingScores { ratings_kept, missing, errors, cut, uncut, control })
     }
 
     /// The moments of at most `most` errors or changes.
@@ -103,7 +97,7 @@ impl Expected<'_> {
         let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
         let (sum, squares) = (narrow(sum), narrow(squares));
         let bounds = self.trial.plan.bounds(&self.trial.scale);
-        let largest = Moments::of(bounds.high.value() - bounds.low.value() + 1e-6);
+        let largest = Moments::of(Metric::MAE.largest(bounds) + 1e-6);
         ensure((0..=most).contains(&count), "scores")?;
         ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;
         ensure((0..=i128::from(count) * largest.squares).contains(&squares), "scores")?;

@@ -2,15 +2,15 @@
 
 use raisweep_common::{Census, Holdout, Interval};
 
-use crate::DatasetReport;
 use crate::number::{counted, percent};
+use crate::{DatasetReport, WindowReport};
 
 /// How much of a dataset its verdicts rest on.
 pub struct Basis<'a> {
     dataset: &'a DatasetReport,
-    /// The share of users who were tested.
+    /// The share of the users who were tested, as a mean over the windows.
     pub users: f64,
-    /// Their share of the ratings.
+    /// The tested users' share of the ratings, as a mean over the windows.
     pub ratings: f64,
     /// The share of tests that came within an hour of the user's newest training rating.
     pub within_hour: f64,
@@ -19,19 +19,22 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn of(dataset: &'a DatasetReport) -> Self {
         let Census { users, ratings, tests, pauses, .. } = dataset.census;
+        let windows = dataset.windows.len().max(1) as f64;
+        // A pair that is rated both before and after a window's start counts twice in the census.
+        let share = |sum: u64, whole: u64| (sum as f64 / windows / whole as f64).min(1.0);
         Self {
             dataset,
-            users: users as f64 / dataset.summary.users as f64,
-            ratings: ratings as f64 / dataset.summary.ratings as f64,
+            users: share(users, dataset.summary.users),
+            ratings: share(ratings, dataset.summary.ratings),
             within_hour: pauses[..=Interval::HOUR.bin()].iter().sum::<u64>() as f64 / tests as f64,
         }
     }
 
     pub fn in_words(&self) -> String {
-        let DatasetReport { plan, census, .. } = self.dataset;
+        let DatasetReport { plan, census, windows, .. } = self.dataset;
         let (users, tests) = (counted(census.users, "user"), counted(census.tests, "rating"));
-        let who =
-            format!("{users} with {} or more", counted(plan.min_ratings.get().into(), "rating"));
+        let enough = format!("with {} or more", counted(plan.min_ratings.get().into(), "rating"));
+        let who = format!("{users} {enough}");
         let (tests, before) = match plan.holdout {
             Holdout::Last(count) if count.get() == 1 => {
                 (format!("the last rating of {who}"), "previous")
@@ -40,8 +43,31 @@ impl<'a> Basis<'a> {
                 (format!("{tests}, up to the last {count} of each of {who}"), "newest training")
             }
             Holdout::After(date) => {
-                (format!("{tests} after {date}, of {who} by then"), "newest training")
+                let start =
+                    windows.first().map_or(date.to_string(), |first| first.start.to_string());
+                let tests = match &windows[..] {
+                    [] | [WindowReport { end: None, .. }] => {
+                        format!("{tests} after {start}, of {who} by then")
+                    }
+                    [WindowReport { end: Some(end), .. }] => {
+                        format!("{tests} after {start} and up to {end}, of {who} by the first date")
+                    }
+                    _ => format!(
+                        "{tests} in {} windows after {start}, of users {enough} by their window's \
+                         start",
+                        windows.len()
+                    ),
+                };
+                (tests, "newest training")
             }
+        };
+        let (users, ratings) = (percent(self.users), percent(self.ratings));
+        let shares = match windows.len() {
+            ..=1 => format!("{users} of the users, who gave {ratings} of the ratings"),
+            _ => format!(
+                "on average, a window tests {users} of the users, who had given {ratings} of the \
+                 ratings by its end"
+            ),
         };
         let caveat = match self.within_hour {
             0.5.. => ", so this mostly measures prediction within one sitting",
@@ -51,10 +77,8 @@ impl<'a> Basis<'a> {
         let reach = reach.map_or(String::new(), |words| format!(" {words}"));
         let clipping = self.dataset.clipping.map_or(String::new(), |count| format!(" {count}"));
         format!(
-            "This rests on {tests}: {} of the users, who gave {} of the ratings. {} of these tests \
-             came within an hour of the user's {before} rating{caveat}.{reach}{clipping}",
-            percent(self.users),
-            percent(self.ratings),
+            "This rests on {tests}: {shares}. {} of these tests came within an hour of the user's \
+             {before} rating{caveat}.{reach}{clipping}",
             percent(self.within_hour),
         )
     }

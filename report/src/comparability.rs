@@ -11,7 +11,7 @@ use crate::text::printable;
 use crate::{DatasetReport, Report};
 
 /// The options, besides the grids, that may differ between comparable runs. `k` has a table for
-/// each value. `scale` belongs to the data, and reductions are shares of each run's own MAE. The
+/// each value. `scale` belongs to the data, and reductions are shares of a run's own score. The
 /// others add rows or judge them, but change no cut's scores.
 const FREE_OPTIONS: [&str; 7] =
     ["k", "scale", "controls", "seed", "drift", "validate", "tolerance"];

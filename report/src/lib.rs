@@ -32,7 +32,7 @@ mod verdict;
 
 use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
-use raisweep_common::{Census, Plan};
+use raisweep_common::{Census, Plan, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use clipping::Clipping;
@@ -71,10 +71,14 @@ pub struct DatasetReport {
     pub plan: Plan,
     /// What it holds.
     pub summary: Summary,
-    /// Who was tested.
+    /// Who was tested. A user counts once for each window in which they are tested.
     pub census: Census,
-    /// The results at each `k`.
+    /// The results at each `k`, for all windows together. The verdicts rest on these tables.
     pub tables: Vec<ResultTable>,
+    /// The results in each window of a holdout by time, from the earliest. Empty for any other
+    /// holdout, and in older reports, whose only date is in the plan.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<WindowReport>,
     /// For a sweep in a social network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub social: Option<Social>,
@@ -84,6 +88,27 @@ pub struct DatasetReport {
     /// How many of that model's scores lay outside the scale, if any did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clipping: Option<Clipping>,
+}
+
+impl DatasetReport {
+    /// The windows that get results of their own. A lone window gets none, since they would repeat
+    /// the results of all windows together.
+    pub(crate) fn separate_windows(&self) -> &[WindowReport] {
+        if self.windows.len() > 1 { &self.windows } else { &[] }
+    }
+}
+
+/// The results of one dataset in one window of a holdout by time.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WindowReport {
+    /// The ratings up to and including this instant are the training set.
+    pub start: Timestamp,
+    /// The later ratings up to and including this instant are tested. `None` if all later ones are.
+    pub end: Option<Timestamp>,
+    /// Who was tested, which may be nobody.
+    pub census: Census,
+    /// The results at each `k`.
+    pub tables: Vec<ResultTable>,
 }
 
 /// The network of a sweep in which influencers take the place of neighbours.

@@ -35,14 +35,14 @@ pub fn signed_percent(share: f64) -> String {
     format!("{:+.2}%", 100.0 * share + 0.0)
 }
 
-/// An error in rating points: `0.8527`
-pub fn error(points: f64) -> String {
-    format!("{points:.4}")
+/// A score: `0.8527`
+pub fn score(value: f64) -> String {
+    format!("{value:.4}")
 }
 
-/// A change in it: `-0.0195`
-pub fn signed(points: f64) -> String {
-    format!("{points:+.4}")
+/// A change in a score: `-0.0195`
+pub fn signed(change: f64) -> String {
+    format!("{change:+.4}")
 }
 
 /// `.037`, or `<.001`

@@ -4,11 +4,11 @@
 
 use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
-use raisweep_common::{Scale, Setting};
+use raisweep_common::{Census, Scale, Setting};
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;
-use crate::{DatasetReport, Report};
+use crate::{DatasetReport, Report, WindowReport};
 
 const FORMAT: &str = "raisweep-report";
 const VERSION: u64 = 1;
@@ -61,23 +61,41 @@ impl Report {
     }
 }
 
-/// Whether it has what a report relies on: a baseline, and counts that can be added and divided by.
+/// Whether a dataset's results have what a report relies on: a baseline, and counts that can be
+/// added and divided by.
 fn is_possible(dataset: &DatasetReport) -> bool {
-    let DatasetReport { summary, census, tables, .. } = dataset;
-    let is_count = |count: &u64| *count <= Summary::MOST_RATINGS;
-    let is_table = |table: &ResultTable| {
-        table.rows.first().is_some_and(|row| row.setting == Setting::Full)
-            && table.rows.iter().all(|row| {
-                let parts = [row.predicted, row.no_history, row.unseen_item, row.no_influencer];
-                row.tests == census.tests && parts.iter().all(|&part| part <= row.tests)
-            })
-    };
+    let DatasetReport { summary, census, tables, windows, .. } = dataset;
     let Some(Scale { lowest, step, levels }) = summary.scale else { return false };
     let highest = || lowest.0.checked_add(step.0.checked_mul(levels as i64 - 1)?);
-    [summary.users, summary.ratings, census.tests].iter().all(|n| *n > 0 && is_count(n))
-        && census.pauses.iter().chain(&census.gaps).all(is_count)
+    let is_window = |window: &WindowReport| {
+        are_possible(&window.tables, &window.census, 1)
+            && window.end.is_none_or(|end| end >= window.start)
+            && outline(&window.tables).eq(outline(tables))
+    };
+    let tests_in_windows = || windows.iter().map(|window| window.census.tests).sum::<u64>();
+    [summary.users, summary.ratings].iter().all(|count| (1..=Summary::MOST_RATINGS).contains(count))
+        && census.tests > 0
         && (1..=Scale::MOST_LEVELS).contains(&levels)
         && highest().is_some()
+        && are_possible(tables, census, windows.len().max(1) as u64)
+        && windows.iter().all(is_window)
+        && windows.is_sorted_by(|a, b| a.end.is_some_and(|end| end <= b.start))
+        && (windows.is_empty() || tests_in_windows() == census.tests)
+}
+
+/// Whether `tables` and `census` could be the results of so many windows together.
+fn are_possible(tables: &[ResultTable], census: &Census, windows: u64) -> bool {
+    let is_table = |table: &ResultTable| {
+        table.rows.first().is_some_and(|row| row.setting == Setting::Full)
+            && table.rows.iter().all(|row| row.tests == census.tests && row.counts_add_up())
+    };
+    let mut counts = census.pauses.iter().chain(&census.gaps).chain([&census.tests]);
+    counts.all(|&count| count <= windows * Summary::MOST_RATINGS)
         && !tables.is_empty()
         && tables.iter().all(is_table)
+}
+
+/// What each row of `tables` is about, which is the same in every window.
+fn outline(tables: &[ResultTable]) -> impl Iterator<Item = impl PartialEq + use<>> {
+    tables.iter().flat_map(|of| of.rows.iter().map(|row| (of.k, of.metric, row.setting)))
 }

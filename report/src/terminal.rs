@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::basis::Basis;
 use crate::comparability::Comparability;
-use crate::content::{Across, View, overview};
+use crate::content::{Across, View, overviews};
 use crate::sheet::Sheet;
 use crate::text::paragraph;
 use crate::verdict::{headline, in_words};
@@ -39,10 +39,13 @@ impl Screen {
         let large =
             view.kinds().into_iter().filter(|&kind| sample::is_large(view.rows(kind).count()));
         for panel in large.map(|kind| view.change(kind)).filter(|panel| !panel.is_empty()) {
-            self.say("The change in MAE (*) and its 95% interval (:), over the whole grid");
+            let label = view.table.metric.label;
+            self.say(&format!(
+                "The change in {label} (*) and its 95% interval (:), over the whole grid"
+            ));
             self.blocks.push(panel.to_text());
         }
-        view.controls().into_iter().for_each(|sheet| self.sheet(sheet));
+        view.controls().into_iter().chain(view.windows()).for_each(|sheet| self.sheet(sheet));
         self.say(&format!("Verdict: {}", in_words(view.table)));
     }
 }
@@ -55,8 +58,9 @@ impl fmt::Display for Report {
             screen.say(&Basis::of(dataset).in_words());
         }
         Across::all(self).iter().flat_map(Across::sheets).for_each(|sheet| screen.sheet(sheet));
-        if let Some(sheet) = overview(self) {
-            screen.sheet(sheet);
+        let overviews = overviews(self);
+        if !overviews.is_empty() {
+            overviews.into_iter().for_each(|sheet| screen.sheet(sheet));
             Comparability::of(self).caveats().iter().for_each(|caveat| screen.say(caveat));
             screen.say(&format!("Overall: {}", headline(self)));
         }

@@ -1,7 +1,7 @@
 //! The verdict in plain words.
 
 use raisweep_analysis::{Effect, ResultTable, Row};
-use raisweep_common::{Kind, Setting};
+use raisweep_common::{Kind, Metric, Setting};
 
 use crate::comparability::Comparability;
 use crate::number::{counted, grouped, p_value, percent};
@@ -48,7 +48,7 @@ fn what_is_counted(report: &Report) -> (&'static str, String) {
     ("in", format!("runs{data}{methods}"))
 }
 
-/// What a table shows. The first sentence is the answer.
+/// The verdict on a table, in sentences. The first sentence is the answer.
 pub fn sentences(table: &ResultTable) -> Vec<String> {
     [on_cuts(table), on_drift(table).unwrap_or_default()].concat()
 }
@@ -58,20 +58,26 @@ pub fn in_words(table: &ResultTable) -> String {
     sentences(table).join(" ")
 }
 
-/// The drift predictor is another model, so it is spoken of apart from the cuts.
+/// The sentences on the drift predictor, which is another model and so stands apart from the cuts.
 fn on_drift(table: &ResultTable) -> Option<Vec<String>> {
     let [drift, untimed] = table.drift()?;
     let lead = "Apart from pruning, the drift predictor, which fades old ratings,";
-    let (Some(change), Some(mae)) = (drift.comparison?.change.shown(), table.full().mae) else {
-        return Some(vec![format!("{lead} predicts every case, but was not shown to change MAE.")]);
+    let metric = table.metric;
+    let (Some(change), Some(baseline)) = (drift.comparison?.change.shown(), table.baseline())
+    else {
+        let label = metric.label;
+        return Some(vec![format!(
+            "{lead} predicts every case, but was not shown to change {label}."
+        )]);
     };
-    let (verb, size) = (if change < 0.0 { "lowers" } else { "raises" }, change.abs());
+    let size = change.abs();
     let mut sentences = vec![format!(
-        "{lead} {verb} MAE by {size:.4} ({}), and predicts every case.",
-        percent(size / mae)
+        "{lead} {} ({}), and predicts every case.",
+        change_in_words(metric, change),
+        percent(size / baseline)
     )];
-    sentences.extend(match untimed.delta_mae()? - change {
-        _ if change > 0.0 => None,
+    sentences.extend(match metric.gain(change - untimed.delta()?) {
+        _ if metric.gain(change) < 0.0 => None,
         owed @ 0.000_05.. if owed >= size => {
             Some("All of that is owed to time: without it, the same model gains nothing.".into())
         }
@@ -86,17 +92,19 @@ fn on_drift(table: &ResultTable) -> Option<Vec<String>> {
 fn on_cuts(table: &ResultTable) -> Vec<String> {
     let (full, verdict) = (table.full(), table.verdict());
     let removed = |row: &Row| percent(1.0 - row.ratings_kept as f64 / full.ratings_kept as f64);
+    let coverage = |row: &Row| {
+        let (before, after) = (percent(full.coverage()?), percent(row.coverage()?));
+        table.metric.has_coverage().then(|| format!("; coverage goes from {before} to {after}"))
+    };
     let mut sentences = match verdict.recommended {
         Some(row) => vec![
             format!("Pruning helps: use {}.", row.setting),
             format!(
-                "{} lowers MAE by {:.4} and removes {} of the training ratings; coverage goes from \
-                 {} to {}.",
-                doing(row.setting),
-                -row.delta_mae().unwrap_or_default(),
+                "{} {} and removes {} of the training ratings{}.",
+                cut_in_words(row.setting),
+                change_in_words(table.metric, row.delta().unwrap_or_default()),
                 removed(row),
-                percent(full.coverage()),
-                percent(row.coverage()),
+                coverage(row).unwrap_or_default(),
             ),
         ],
         None if full.predicted == 0 => {
@@ -127,7 +135,14 @@ fn on_cuts(table: &ResultTable) -> Vec<String> {
     sentences
 }
 
-fn doing(setting: Setting) -> String {
+/// `lowers MAE by 0.0527`
+fn change_in_words(metric: Metric, change: f64) -> String {
+    let verb = if change < 0.0 { "lowers" } else { "raises" };
+    format!("{verb} {} by {:.4}", metric.label, change.abs())
+}
+
+/// What a setting does, as the subject of a sentence.
+fn cut_in_words(setting: Setting) -> String {
     let Setting::Cut(kind, value) = setting else { return "Keeping everything".into() };
     let (text, keeping) = (kind.spell(value), "Keeping only each user's");
     match kind {
@@ -146,7 +161,7 @@ fn doing(setting: Setting) -> String {
 }
 
 fn harm(table: &ResultTable) -> Option<String> {
-    let is_harmful = |row: &&Row| row.comparison.is_some_and(|c| c.effect == Effect::Harmful);
+    let is_harmful = |row: &&Row| row.effect() == Some(Effect::Harmful);
     let [harmful, all] =
         [table.cuts().filter(is_harmful).count(), table.cuts().count()].map(|n| n as u64);
     Some(match (harmful, all) {
@@ -159,11 +174,13 @@ fn harm(table: &ResultTable) -> Option<String> {
     })
 }
 
-/// A harmful setting may have no worse an error, which would puzzle a reader of the table.
+/// Counts the settings that are harmful only because they lose coverage. Their scores are no worse,
+/// which would otherwise puzzle a reader of the table.
 fn through_coverage(table: &ResultTable) -> String {
     let only_loses_coverage = |row: &&Row| {
         row.comparison.is_some_and(|c| {
-            c.effect == Effect::Harmful && c.change.shown().is_none_or(|change| change < 0.0)
+            c.effect == Effect::Harmful
+                && c.change.shown().is_none_or(|change| table.metric.gain(change) > 0.0)
         })
     };
     match table.cuts().filter(only_loses_coverage).count() as u64 {
@@ -183,10 +200,14 @@ fn validation(table: &ResultTable) -> String {
         );
     }
     let test = row.comparison.and_then(|c| c.change.test);
-    let outcome = match row.delta_mae().zip(test) {
+    let outcome = match row.delta().zip(test) {
         _ if !row.keeps_coverage(table.full()) => "it loses too much coverage".into(),
         Some((change, test)) => {
-            format!("it changes MAE by {change:+.4} (p {}, uncorrected)", p_value(test.p))
+            format!(
+                "it changes {} by {change:+.4} (p {}, uncorrected)",
+                table.metric.label,
+                p_value(test.p)
+            )
         }
         None => "it changes too few predictions for a test".into(),
     };
@@ -197,14 +218,14 @@ fn validation(table: &ResultTable) -> String {
     )
 }
 
-/// Is it the pause, or just less history?
+/// Says whether cutting at pauses did better than the controls, which cut as much elsewhere.
 fn controls(table: &ResultTable, recommended: Option<&Row>) -> Option<String> {
     if let Some(change) = recommended.and_then(|row| row.against_control) {
         return Some(match change.shown() {
-            Some(change @ ..0.0) => format!(
+            Some(change) if table.metric.gain(change) > 0.0 => format!(
                 "It also beats its control by {:.4}, so the pause matters, not just having less \
                  history.",
-                -change
+                change.abs()
             ),
             _ => {
                 "It was not shown to beat its control, so the gain may come from just having less \
@@ -215,7 +236,7 @@ fn controls(table: &ResultTable, recommended: Option<&Row>) -> Option<String> {
     }
     let changes: Vec<_> =
         table.rows.iter().filter_map(|row| Some(row.against_control?.shown())).collect();
-    let wins = changes.iter().flatten().filter(|&&change| change < 0.0).count();
+    let wins = changes.iter().flatten().filter(|&&change| table.metric.gain(change) > 0.0).count();
     Some(match (wins, changes.iter().flatten().count() - wins) {
         _ if changes.is_empty() => return None,
         (0, 0) => "No interval was shown to differ from its control, which cuts as much, but not \

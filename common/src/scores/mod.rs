@@ -1,11 +1,15 @@
 //! The outcomes of test cases, and their reduction to integer sums that merge in any order.
 
+mod metric;
 mod moments;
 mod outcome;
+mod reason_counts;
 mod scorer;
 mod sums;
 
+pub use metric::{Average, Direction, Metric, MetricRange, MissingOutcome};
 pub use moments::Moments;
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
+pub use reason_counts::ReasonCounts;
 pub(crate) use scorer::Scorer;
 pub use sums::{Census, Paired, Scores, ScoresAtK, SettingScores};

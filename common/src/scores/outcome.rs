@@ -20,6 +20,17 @@ pub enum Reason {
     NoNeighbour,
 }
 
+impl Reason {
+    /// Every reason. A case gets the first that applies, and the last applies to any case.
+    pub const ALL: [Self; 4] =
+        [Self::NoHistory, Self::UnseenItem, Self::NoInfluencer, Self::NoNeighbour];
+
+    /// The name of the column that counts the reason's cases, such as `no_history`.
+    pub fn column(self) -> String {
+        self.to_string().replace('-', "_")
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

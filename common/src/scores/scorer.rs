@@ -4,8 +4,8 @@
 use std::ops::{AddAssign, SubAssign};
 
 use crate::{
-    CaseOutcomes, Kind, Moments, Outcome, Paired, Reason, Run, Scores, SettingScores, Span, Target,
-    Trial,
+    CaseOutcomes, Kind, Moments, Outcome, Paired, ReasonCounts, Run, Scores, SettingScores, Span,
+    Target, Trial,
 };
 
 pub(crate) struct Scorer {
@@ -95,14 +95,8 @@ fn add_outcomes(settings: &mut [SettingScores], case: &CaseOutcomes, runs: &[Run
     for run in runs {
         match (error(case, run), run.outcome) {
             (Some(error), _) => add_over(settings, run.span, |s| &mut s.errors, Moments::of(error)),
-            (_, Outcome::Missing(Reason::NoHistory)) => {
-                add_over(settings, run.span, |s| &mut s.no_history, 1)
-            }
-            (_, Outcome::Missing(Reason::UnseenItem)) => {
-                add_over(settings, run.span, |s| &mut s.unseen_item, 1)
-            }
-            (_, Outcome::Missing(Reason::NoInfluencer)) => {
-                add_over(settings, run.span, |s| &mut s.no_influencer, 1)
+            (_, Outcome::Missing(reason)) => {
+                add_over(settings, run.span, |s| &mut s.missing, ReasonCounts::of(reason))
             }
             _ => {}
         }

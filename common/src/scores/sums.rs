@@ -2,7 +2,7 @@
 
 use derive_more::{Add, AddAssign, SubAssign};
 
-use crate::{GAP_BINS, Moments, Trial};
+use crate::{GAP_BINS, Moments, ReasonCounts, Trial};
 
 /// Changes in absolute error against a baseline, on the cases that both predict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Add, AddAssign, SubAssign)]
@@ -18,12 +18,8 @@ pub struct Paired {
 pub struct SettingScores {
     /// The training ratings that stay.
     pub ratings_kept: i64,
-    /// The cases whose user has none left.
-    pub no_history: i64,
-    /// The other cases whose item has none left.
-    pub unseen_item: i64,
-    /// The other cases whose user has no influencer.
-    pub no_influencer: i64,
+    /// The cases without a prediction.
+    pub missing: ReasonCounts,
     /// The absolute errors of the predicted cases.
     pub errors: Moments,
     /// Against `full`, for the users who lost ratings.

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use raisweep_analysis::{Effect, Row};
-use raisweep_common::{K, Kind, Setting};
+use raisweep_common::{K, Kind, Metric, Setting};
 
-use super::{View, kinds};
+use super::view::{View, kinds};
+use super::wording::by_direction;
 use crate::Report;
 use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
 use crate::comparability::{Comparability, Method, share_data};
@@ -14,25 +15,54 @@ use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
 use crate::sheet::{Column, Line, Sheet};
 
-const REDUCTIONS: &str = "Reductions are shares of the full history's MAE; positive is better. The \
-                          unpaired one is the paper's. It compares MAEs over different cases, so \
-                          merely losing hard cases raises it. The paired one uses the cases that \
-                          both predict.";
-const MATRIX: &str = "+: applicable by the paper's rule, which is a lower MAE and coverage down by \
-                      at most 5 points. That MAE is unpaired and untested, so + is no evidence of \
-                      a gain. ++: also shown to be better by the paired test. -: not applicable.";
-const BEST: &str = "The best has the lowest paired change of those that keep coverage, if any \
-                    does. It is picked on the test cases, which flatters it.";
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
-const SCORES_LEGEND: &str = "unpaired and paired: MAE reduction. coverage: its change, in points.";
+
+/// The name of a change for the better: `MAE reduction`.
+fn gain_name(metric: Metric) -> String {
+    format!("{} {}", metric.label, by_direction(metric, ["reduction", "gain"]))
+}
+
+fn scores_legend(metric: Metric) -> String {
+    format!("unpaired and paired: {}. coverage: its change, in points.", gain_name(metric))
+}
+
+fn gains_note(metric: Metric) -> String {
+    let (label, gains) = (metric.label, by_direction(metric, ["Reductions", "Gains"]));
+    let note = format!("{gains} are shares of the full history's {label}; positive is better.");
+    if !metric.has_coverage() {
+        return note;
+    }
+    format!(
+        "{note} The unpaired one is the paper's. It compares {label}s over different cases, so \
+         merely losing hard cases raises it. The paired one uses the cases that both predict."
+    )
+}
+
+fn matrix_legend(metric: Metric) -> String {
+    let (label, better) = (metric.label, by_direction(metric, ["lower", "higher"]));
+    format!(
+        "+: applicable by the paper's rule, which is a {better} {label} and coverage down by at \
+         most 5 points. That {label} is unpaired and untested, so + is no evidence of a gain. ++: \
+         also shown to be better by the paired test. -: not applicable."
+    )
+}
+
+fn best_note(metric: Metric) -> String {
+    format!(
+        "The best has the {} paired change of those that keep coverage, if any does. It is picked \
+         on the test cases, which flatters it.",
+        by_direction(metric, ["lowest", "highest"])
+    )
+}
 
 /// A value for each of the [`SCORES`].
 type Scores = [Option<f64>; 4];
 
-/// The runs that were swept at one `k`, with one [`Method`].
+/// The runs that were swept at one `k`, with one metric and one [`Method`].
 pub struct Across<'a> {
     k: K,
-    /// What tells these runs from the report's others, as in `k=all, holdout=last:3`.
+    metric: Metric,
+    /// The options that set the runs apart from the report's others, as in `k=all, holdout=last:3`.
     label: String,
     /// Whether there are several runs, each on data of its own.
     has_means: bool,
@@ -42,11 +72,11 @@ pub struct Across<'a> {
 }
 
 impl<'a> Across<'a> {
-    /// For each `k` and method with several runs or several kinds of cut.
+    /// Returns a comparison for each `k` and method that has several runs or several kinds of cut.
     pub fn all(report: &'a Report) -> Vec<Self> {
         let mut groups: Vec<Vec<View>> = Vec::new();
         for view in report.datasets.iter().flat_map(|dataset| dataset.detailed()) {
-            let kind = |view: View| (view.table.k, Method::of(view.dataset));
+            let kind = |view: View| (view.table.k, view.table.metric, Method::of(view.dataset));
             match groups.iter_mut().find(|views| kind(views[0]) == kind(view)) {
                 Some(views) => views.push(view),
                 None => groups.push(vec![view]),
@@ -66,13 +96,13 @@ impl<'a> Across<'a> {
             }
         }
         let settings = settings.into_iter().map(|((_, Reverse(setting)), rows)| (setting, rows));
-        let k = views[0].table.k;
+        let (k, metric) = (views[0].table.k, views[0].table.metric);
         let label = [vec![format!("k={k}")], comparability.distinctions(views[0].dataset)].concat();
         let is_repeat = |at: usize| {
             views[..at].iter().any(|earlier| share_data(earlier.dataset, views[at].dataset))
         };
         let has_means = views.len() > 1 && !(0..views.len()).any(is_repeat);
-        Self { k, label: label.join(", "), has_means, settings: settings.collect(), views }
+        Self { k, metric, label: label.join(", "), has_means, settings: settings.collect(), views }
     }
 
     pub fn sheets(&self) -> Vec<Sheet> {
@@ -85,7 +115,7 @@ impl<'a> Across<'a> {
         sheets
     }
 
-    /// One for each kind of cut, if there are several datasets.
+    /// A figure for each kind of cut, if there are several datasets.
     pub fn figures(&self) -> Vec<(Kind, Figure)> {
         let kinds = self.kinds().into_iter().filter(|_| self.views.len() > 1);
         kinds.map(|kind| (kind, self.figure(kind))).collect()
@@ -102,7 +132,8 @@ impl<'a> Across<'a> {
         settings.flat_map(|(_, rows)| rows).all(Option::is_some)
     }
 
-    /// The mean scores of a row from each dataset. Each is missing if any dataset lacks it.
+    /// The mean scores of a row from each dataset. A mean is `None` if any dataset lacks
+    /// that score.
     fn mean(&self, rows: &[Option<&Row>]) -> Scores {
         let all =
             Vec::from_iter(self.views.iter().zip(rows).map(|(&view, &row)| scores(view, row)));
@@ -131,14 +162,14 @@ impl<'a> Across<'a> {
     fn sheet(
         &self,
         (name, title): (&str, &str),
-        notes: &[&str],
+        notes: &[fn(Metric) -> String],
         columns: Vec<Column>,
         (lines, note): (Vec<Line>, Option<String>),
     ) -> Sheet {
         Sheet {
             name: format!("{name}-k-{}", self.k),
             title: format!("{title}, {}", self.label),
-            notes: notes.iter().map(|&note| note.into()).chain(note).collect(),
+            notes: notes.iter().map(|note| note(self.metric)).chain(note).collect(),
             columns,
             lines,
         }
@@ -156,7 +187,12 @@ impl<'a> Across<'a> {
         let mut columns = vec![Column::text("setting")];
         columns.extend(self.views.iter().map(|view| Column::number(&view.dataset.label())));
         let lines = self.by_setting(|_| true, |rows| rows.iter().map(sign).collect());
-        self.sheet(("applicability", "Where each setting is applicable"), &[MATRIX], columns, lines)
+        self.sheet(
+            ("applicability", "Where each setting is applicable"),
+            &[matrix_legend],
+            columns,
+            lines,
+        )
     }
 
     fn means(&self) -> Sheet {
@@ -164,7 +200,7 @@ impl<'a> Across<'a> {
         let in_all = |rows: &[Option<&Row>]| rows.iter().all(Option::is_some);
         let lines = self.by_setting(in_all, |rows| cells(self.mean(rows)).into());
         let title = format!("Each setting's mean over {} datasets", self.views.len());
-        self.sheet(("mean-reduction", &title), &[SCORES_LEGEND, REDUCTIONS], columns, lines)
+        self.sheet(("mean-reduction", &title), &[scores_legend, gains_note], columns, lines)
     }
 
     fn best(&self) -> Sheet {
@@ -177,14 +213,14 @@ impl<'a> Across<'a> {
         let mut lines = Vec::new();
         for &view in &self.views {
             for kind in view.kinds() {
-                let row = view.table.lowest(Some(kind));
+                let row = view.table.best(Some(kind));
                 let setting = row.map_or(format!("{kind}: none"), |row| row.setting.to_string());
-                let effect = row.and_then(|row| Some(row.comparison?.effect));
+                let effect = row.and_then(Row::effect);
                 lines.push(line(view.dataset.label(), setting, scores(view, row), effect));
             }
         }
         for kind in kinds.into_iter().filter(|&kind| self.has_means && self.has_one_grid(kind)) {
-            let rows = Vec::from_iter(self.views.iter().map(|view| view.table.lowest(Some(kind))));
+            let rows = Vec::from_iter(self.views.iter().map(|view| view.table.best(Some(kind))));
             if rows.iter().all(Option::is_some) {
                 lines.push(line("mean".into(), kind.to_string(), self.mean(&rows), None));
             }
@@ -192,7 +228,7 @@ impl<'a> Across<'a> {
         let labels = ["dataset", "setting"].map(Column::text);
         let columns =
             [&labels[..], &SCORES.map(Column::number), &[Column::text("effect")]].concat();
-        let notes = [BEST, SCORES_LEGEND, REDUCTIONS];
+        let notes = [best_note, scores_legend, gains_note];
         self.sheet(("best", "The best of each kind of cut"), &notes, columns, (lines, None))
     }
 
@@ -225,15 +261,19 @@ impl<'a> Across<'a> {
             series.push(Series::baseline(Some(0.0)));
             Panel::new(title, &axis, Unit::Percent, series)
         };
-        let titles =
-            ["MAE reduction, unpaired", "MAE reduction, paired", "Change in coverage, in points"];
+        let gain = gain_name(self.metric);
+        let titles = [
+            &format!("{gain}, unpaired"),
+            &format!("{gain}, paired"),
+            "Change in coverage, in points",
+        ];
         let [mut unpaired, mut paired, coverage] = std::array::from_fn(|at| panel(at, titles[at]));
         unpaired.share_scale(&mut paired);
         Figure {
             name: format!("mean-reduction-k-{}-{kind}", self.k),
             subject: format!("{} {noun}s, {}", self.views.len(), self.label),
-            title: format!("MAE reduction on each {noun}, {}", self.label),
-            note: REDUCTIONS.into(),
+            title: format!("{gain} on each {noun}, {}", self.label),
+            note: gains_note(self.metric),
             panels: vec![unpaired, paired, coverage],
         }
     }
@@ -241,12 +281,12 @@ impl<'a> Across<'a> {
 
 fn scores(view: View, row: Option<&Row>) -> Scores {
     let Some(row) = row else { return Scores::default() };
-    let full = view.table.full();
-    let reduction = |change: Option<f64>| Some(-change? / full.mae.filter(|&mae| mae > 0.0)?);
+    let (metric, baseline) = (view.table.metric, view.table.baseline());
+    let gain = |change: Option<f64>| Some(metric.gain(change?) / baseline.filter(|&it| it > 0.0)?);
     [
-        reduction(row.mae.zip(full.mae).map(|(ours, full)| ours - full)),
-        reduction(row.delta_mae()),
-        Some(row.coverage() - full.coverage()),
+        gain(row.score(metric).zip(baseline).map(|(ours, full)| ours - full)),
+        gain(row.delta()),
+        row.coverage().zip(view.table.full().coverage()).map(|(ours, full)| ours - full),
         view.removed(row),
     ]
 }

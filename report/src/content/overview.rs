@@ -1,52 +1,52 @@
 //! Every verdict of a report, a line each.
 
-use super::{MOST_DETAILED, View};
+use raisweep_common::Metric;
+
+use super::view::{MOST_DETAILED, View};
+use super::wording::score_headings;
 use crate::Report;
-use crate::number::{error, percent, signed};
+use crate::number::{percent, score, signed};
 use crate::sheet::{Column, Line, Sheet};
 
-const LEGEND: &str = "change: in MAE, with the recommended setting. harmless: the setting that \
-                      removes the most within the tolerance. covered and MAE: of the full history. \
-                      No test is corrected for the other lines.";
+/// A table of the verdicts for each metric. There is none if the report has only one verdict.
+pub fn overviews(report: &Report) -> Vec<Sheet> {
+    let metrics = report.metrics().into_iter().filter(|_| report.views().nth(1).is_some());
+    metrics.map(|metric| overview(report, metric)).collect()
+}
 
-/// `None` if there is only one verdict.
-pub fn overview(report: &Report) -> Option<Sheet> {
-    report.views().nth(1)?;
+fn overview(report: &Report, metric: Metric) -> Sheet {
     let line = |View { dataset, table }| {
-        let (full, verdict) = (table.full(), table.verdict());
+        let verdict = table.verdict();
         let [recommended, harmless] = [verdict.recommended, verdict.harmless]
             .map(|row| Some(row.map_or("none".into(), |row| row.setting.to_string())));
-        let cells = [
-            Some(dataset.label()),
-            Some(table.k.to_string()),
-            recommended,
-            verdict.recommended.and_then(|row| row.delta_mae()).map(signed),
-            harmless,
-            Some(percent(full.coverage())),
-            full.mae.map(error),
-        ];
+        let change = verdict.recommended.and_then(|row| row.delta()).map(signed);
+        let mut cells =
+            vec![Some(dataset.label()), Some(table.k.to_string()), recommended, change, harmless];
+        cells.extend(metric.has_coverage().then(|| table.full().coverage().map(percent)));
+        cells.push(table.baseline().map(score));
         Line::new(cells, verdict.recommended.is_some())
     };
-    let mut notes = vec![LEGEND.to_owned()];
+    let mut notes = vec![format!(
+        "change: in {}, with the recommended setting. harmless: the setting that removes the most \
+         within the tolerance. {}: of the full history. No test is corrected for the other lines.",
+        metric.label,
+        score_headings(metric)
+    )];
     if report.datasets.iter().any(|dataset| dataset.tables.len() > MOST_DETAILED) {
         notes.push(format!(
             "Only the first {MOST_DETAILED} values of k have tables of their own; results.csv has \
              all."
         ));
     }
-    Some(Sheet {
-        name: "verdicts".into(),
-        title: "The verdicts".into(),
-        notes,
-        columns: vec![
-            Column::text("dataset"),
-            Column::number("k"),
-            Column::text("recommended"),
-            Column::number("change"),
-            Column::text("harmless"),
-            Column::number("covered"),
-            Column::number("MAE"),
-        ],
-        lines: report.views().map(line).collect(),
-    })
+    let mut columns = vec![
+        Column::text("dataset"),
+        Column::number("k"),
+        Column::text("recommended"),
+        Column::number("change"),
+        Column::text("harmless"),
+    ];
+    columns.extend(metric.has_coverage().then(|| Column::number("covered")));
+    columns.push(Column::number(metric.label));
+    let lines = report.views().filter(|view| view.table.metric == metric).map(line).collect();
+    Sheet { name: "verdicts".into(), title: "The verdicts".into(), notes, columns, lines }
 }

@@ -1,33 +1,42 @@
-//! The figures of a dataset's pauses, which no pruning enters.
+//! The figures of a dataset's pauses, which are the same for every setting.
 
-use raisweep_analysis::PauseError;
+use raisweep_analysis::PauseScore;
 
-use super::{View, share};
+use super::view::{View, share};
+use super::wording::by_direction;
 use crate::DatasetReport;
 use crate::chart::{Axis, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
 use crate::number::counted;
 
 impl View<'_> {
-    /// The full history's error against the pause before the test rating.
+    /// The full history's score against the pause before the test rating.
     pub fn drift(self) -> Figure {
         let axis = Axis::of_gaps("pause before the test rating, up to");
-        let point = |(bin, error): (u8, &PauseError)| {
-            Some(Point { x: bin.into(), y: error.mae?, interval: error.interval })
+        let point = |(bin, after): (u8, &PauseScore)| {
+            Some(Point { x: bin.into(), y: after.score?, interval: after.interval })
         };
         let points = (0..u8::MAX).zip(&self.table.by_pause).filter_map(point);
-        let overall = Series::baseline(self.table.full().mae);
+        let (metric, overall) = (self.table.metric, Series::baseline(self.table.baseline()));
         let series = vec![
             Series::new("", COLOURS[0], Shape::Dots, points),
             Series { name: "all cases".into(), ..overall },
         ];
         let panels = vec![
-            Panel::new("MAE of the full history", &axis, Unit::Plain, series),
+            Panel::new(
+                &format!("{} of the full history", metric.label),
+                &axis,
+                Unit::Plain,
+                series,
+            ),
             histogram("Share of the test cases", &axis, &self.dataset.census.pauses),
         ];
-        let note = "If tastes drift during pauses, the error rises to the right. It may also rise \
-                    because other people, or other items, come after long pauses. Whiskers are 95% \
-                    intervals.";
-        self.figure("pauses", "Error after a pause", note, panels)
+        let (noun, worsen) = (metric.noun.to_lowercase(), by_direction(metric, ["rise", "fall"]));
+        let note = format!(
+            "If tastes drift during pauses, the {noun} {worsen}s to the right. It may also \
+             {worsen} because other people, or other items, come after long pauses. Whiskers are \
+             95% intervals."
+        );
+        self.figure("pauses", &format!("{} after a pause", metric.noun), &note, panels)
     }
 }
 
@@ -40,8 +49,9 @@ impl DatasetReport {
             subject: self.label(),
             title: "Gaps between ratings".into(),
             note: format!(
-                "The {} between a tested user's consecutive training rows.",
-                counted(gaps.iter().sum(), "gap")
+                "The {} between a tested user's consecutive training rows{}.",
+                counted(gaps.iter().sum(), "gap"),
+                if self.separate_windows().is_empty() { "" } else { ", counted in each window" }
             ),
             panels: vec![histogram("Share of the gaps", &Axis::of_gaps("gap, up to"), gaps)],
         }

@@ -1,42 +1,57 @@
 //! The tables of one dataset at one `k`: the paper's Tables 4 to 7, and the controls.
 
 use raisweep_analysis::{Change, Row};
-use raisweep_common::{Kind, Setting};
+use raisweep_common::{Kind, Metric, Setting};
 
-use super::View;
-use crate::number::{error, grouped, p_value, percent, signed};
+use super::view::View;
+use super::wording::by_direction;
+use crate::number::{grouped, p_value, percent, score, signed};
 use crate::sample::{self, sample};
 use crate::sheet::{Column, Line, Sheet, Shown};
 
-const LEGEND: &str = "removed: share of the training ratings. covered: share of the cases \
-                      predicted. MAE: on those cases, so rows don't compare. change: in MAE \
-                      against full, on the cases that both predict; negative is better. p: with \
-                      Holm's correction.";
-const AVERAGED: &str = "Each user's changes are averaged first.";
-const CONTROLS_LEGEND: &str = "A control cuts as much as its interval, but not at pauses. cut and \
-                               control: their change in MAE against full. difference: the \
-                               interval's MAE less its control's, on the cases that both predict; \
-                               negative means that the pause matters.";
+fn legend(metric: Metric) -> String {
+    let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
+    let scores = match metric.has_coverage() {
+        true => format!(
+            "covered: share of the cases predicted. {label}: on those cases, so rows don't \
+             compare. change: in {label} against full, on the cases that both predict"
+        ),
+        false => format!("change: in {label} against full"),
+    };
+    format!(
+        "removed: share of the training ratings. {scores}; {better} is better. p: with Holm's \
+         correction."
+    )
+}
+
+fn controls_legend(metric: Metric) -> String {
+    let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
+    format!(
+        "A control cuts as much as its interval, but not at pauses. cut and control: their change \
+         in {label} against full. difference: the interval's {label} less its control's, on the \
+         cases that both predict; {better} means that the pause matters."
+    )
+}
 
 impl<'a> View<'a> {
-    /// A line for `full` and each setting.
+    /// The table with a line for `full` and each setting.
     pub fn results(self) -> Sheet {
-        let mut columns = vec![Column::text("setting")];
-        columns.extend(["removed", "covered", "MAE"].map(Column::number));
+        let metric = self.table.metric;
+        let mut columns = vec![Column::text("setting"), Column::number("removed")];
+        columns.extend(metric.has_coverage().then(|| Column::number("covered")));
+        columns.push(Column::number(metric.label));
         columns.push(Column::number("pairs").on_terminal(Shown::Never));
         columns.extend(["change", "95% interval"].map(Column::number));
         columns.push(Column::number("p").on_terminal(Shown::IfRoom));
         columns.push(Column::text("effect"));
         let cells = |row: &Row| {
             let change = row.comparison.map(|c| c.change);
-            let scores = [
-                self.removed(row).map(percent),
-                Some(percent(row.coverage())),
-                row.mae.map(error),
-                change.map(|change| grouped(change.paired)),
-            ];
-            let effect = row.comparison.map(|c| c.effect.to_string());
-            [&scores[..], &tested(change), &[effect]].concat()
+            let mut cells = vec![self.removed(row).map(percent)];
+            cells.extend(metric.has_coverage().then(|| row.coverage().map(percent)));
+            cells.extend([row.score(metric).map(score), change.map(|c| grouped(c.paired))]);
+            cells.extend(test_cells(change));
+            cells.push(row.effect().map(|effect| effect.to_string()));
+            cells
         };
         let cuts = [self.table.full()].into_iter().chain(self.table.cuts());
         let rows = Vec::from_iter(cuts.chain(self.table.drift().into_iter().flatten()));
@@ -45,8 +60,14 @@ impl<'a> View<'a> {
         let validated = |chosen| {
             format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
         };
-        let averaged = is_averaged.then(|| AVERAGED.into());
-        let notes = [Some(LEGEND.into()), averaged, self.table.chosen.map(validated), note];
+        let averaged = match self.dataset.separate_windows().len() {
+            0 => is_averaged.then(|| "Each user's changes are averaged first.".into()),
+            count => Some(format!(
+                "This table pools {count} windows, and a user's changes are first averaged within \
+                 each."
+            )),
+        };
+        let notes = [Some(legend(metric)), averaged, self.table.chosen.map(validated), note];
         Sheet {
             name: self.file_name("results"),
             title: format!("{} ({})", self.subject(), self.neighbours()),
@@ -56,7 +77,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// A line for each interval that has a control.
+    /// The table with a line for each interval that has a control.
     pub fn controls(self) -> Option<Sheet> {
         self.rows(Kind::Control).next()?;
         let mut columns = vec![Column::text("setting")];
@@ -66,14 +87,14 @@ impl<'a> View<'a> {
                 (Setting::Cut(_, its), Setting::Cut(_, ours)) => its == ours,
                 _ => false,
             });
-            let changes = [Some(row), twin].map(|row| row?.delta_mae().map(signed));
-            [&changes[..], &tested(row.against_control)].concat()
+            let changes = [Some(row), twin].map(|row| row?.delta().map(signed));
+            [&changes[..], &test_cells(row.against_control)].concat()
         };
         let (lines, note) = self.lines(&Vec::from_iter(self.rows(Kind::Rai)), cells);
         Some(Sheet {
             name: self.file_name("controls"),
             title: format!("{}: each interval against its control", self.subject()),
-            notes: [CONTROLS_LEGEND.into()].into_iter().chain(note).collect(),
+            notes: [controls_legend(self.table.metric)].into_iter().chain(note).collect(),
             columns,
             lines,
         })
@@ -82,12 +103,12 @@ impl<'a> View<'a> {
     /// The settings that the verdict names, and the best of each kind.
     pub(super) fn notable(self) -> Vec<Setting> {
         let verdict = self.table.verdict();
-        let best = self.kinds().into_iter().map(|kind| self.table.lowest(Some(kind)));
+        let best = self.kinds().into_iter().map(|kind| self.table.best(Some(kind)));
         let named = [verdict.recommended, verdict.harmless, self.table.chosen_row()];
         best.chain(named).flatten().map(|row| row.setting).collect()
     }
 
-    /// A line for each of a sample of the rows, and a note if that leaves any out.
+    /// Returns a line for each of a sample of `rows`, and a note if the sample leaves any out.
     fn lines(
         self,
         rows: &[&'a Row],
@@ -107,11 +128,11 @@ impl<'a> View<'a> {
     }
 }
 
-/// A change, its interval and its p-value.
-fn tested(change: Option<Change>) -> [Option<String>; 3] {
+/// The cells of a change, its 95% interval and its corrected p-value.
+pub(super) fn test_cells(change: Option<Change>) -> [Option<String>; 3] {
     let test = change.and_then(|change| change.test);
     [
-        change.and_then(|change| change.delta_mae).map(signed),
+        change.and_then(|change| change.delta).map(signed),
         test.map(|test| format!("{}..{}", signed(test.ci_low), signed(test.ci_high))),
         test.map(|test| p_value(test.p_holm)),
     ]

@@ -12,7 +12,7 @@ use self::files::{FIGURES, Files, TABLES};
 use crate::basis::Basis;
 use crate::chart::Figure;
 use crate::comparability::Comparability;
-use crate::content::{Across, View, overview};
+use crate::content::{Across, View, overviews};
 use crate::sheet::Sheet;
 use crate::verdict::{headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
@@ -80,7 +80,7 @@ impl Page {
                 @for caveat in Comparability::of(report).caveats() { p.verdict { (caveat) } }
                 @if !is_one_dataset { (contents(report, !across.is_empty())) }
             }
-            @if let Some(sheet) = overview(report) { (self.sheet(sheet)) }
+            @for sheet in overviews(report) { (self.sheet(sheet)) }
             @if !is_one_dataset { (self.across(&across)) }
             @for (at, dataset) in report.datasets.iter().enumerate() {
                 (self.dataset(at, dataset, only.is_none()))
@@ -90,8 +90,10 @@ impl Page {
             footer {
                 "The rating abstention interval is from D. Margaris and C. Vassilakis, "
                 "“Exploiting Rating Abstention Intervals for Addressing Concept Drift in "
-                "Social Network Recommender Systems” (2018), here “the paper”. MAE is the "
-                "mean absolute error, in rating points."
+                "Social Network Recommender Systems” (2018), here “the paper”."
+                @for metric in report.metrics() {
+                    " " (metric.label) " is " (metric.definition) "."
+                }
             }
         };
         document(&format!("raisweep: {}", names.join(", ")), POLICY, content)
@@ -143,6 +145,7 @@ impl Page {
             h3 { "The numbers" }
             (self.sheet(view.results()))
             @if let Some(sheet) = view.controls() { (self.sheet(sheet)) }
+            @if let Some(sheet) = view.windows() { (self.sheet(sheet)) }
         }
     }
 

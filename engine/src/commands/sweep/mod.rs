@@ -246,6 +246,7 @@ impl Sweep {
                 summary: *store.summary(),
                 census: test.census,
                 tables: ResultTable::all(&self.plan, &test, validation.as_ref()),
+                windows: Vec::new(),
                 social,
                 model: None,
                 clipping: None,

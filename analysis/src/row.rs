@@ -1,0 +1,229 @@
+//! One setting's scores, and the judgement of the setting against the full history.
+
+use std::fmt;
+
+use raisweep_common::{
+    Kind, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, Setting, SettingScores,
+    Tolerance,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::stored;
+use crate::t_test::{SIGNIFICANCE, TTest};
+
+/// What pruning did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// The score improved significantly, and coverage held.
+    Better,
+    /// Nearly as many cases are predicted, and the score worsened by no more than the tolerance.
+    Harmless,
+    /// Coverage didn't hold, or the score worsened significantly.
+    Harmful,
+    /// None of the other effects was shown.
+    Undecided,
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Better => "better",
+            Self::Harmless => "harmless",
+            Self::Harmful => "harmful",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+/// A setting's scores against a baseline's, on the cases that both predict.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// The number of cases that both predict.
+    pub paired: u64,
+    /// The number of users who have such a case.
+    pub users: u64,
+    /// The mean over users of each user's mean change in the table's metric.
+    #[serde(rename = "delta_mae")]
+    pub delta: Option<f64>,
+    /// The test of whether `delta` is zero.
+    pub test: Option<TTest>,
+}
+
+impl Change {
+    fn of(Paired { cases, users }: Paired) -> Self {
+        Self {
+            paired: cases as u64,
+            users: users.count as u64,
+            delta: users.mean(),
+            test: TTest::of(&users),
+        }
+    }
+
+    /// The change, if it is significant after Holm's correction.
+    pub fn shown(&self) -> Option<f64> {
+        self.delta.filter(|_| self.test.is_some_and(|test| test.p_holm < SIGNIFICANCE))
+    }
+}
+
+/// A setting against the full history.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The change on all cases.
+    pub change: Change,
+    /// The change on the cases of the users who lost ratings.
+    pub on_cut_users: Change,
+    /// Whether the paper's rule holds: a better score, and coverage down by at most five points.
+    pub applicable: bool,
+    /// The judgement by the paired test, the tolerance and coverage.
+    pub effect: Effect,
+}
+
+/// One setting's results at one `k`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// The setting.
+    pub setting: Setting,
+    /// The training ratings that the setting keeps.
+    pub ratings_kept: u64,
+    /// The number of test cases.
+    pub tests: u64,
+    /// The number of test cases that were predicted.
+    pub predicted: u64,
+    /// The other test cases, by reason.
+    #[serde(
+        flatten,
+        serialize_with = "stored::write_missing",
+        deserialize_with = "stored::read_missing"
+    )]
+    missing: ReasonCounts,
+    /// The score in each of the table's metrics, by the metric's name.
+    #[serde(
+        flatten,
+        serialize_with = "stored::write_scores",
+        deserialize_with = "stored::read_scores"
+    )]
+    scores: Vec<(&'static str, Option<f64>)>,
+    /// The comparison with the full history. `None` for the full history itself.
+    pub comparison: Option<Comparison>,
+    /// For an interval that has a control: the change from the control.
+    pub against_control: Option<Change>,
+    /// With validation: the change on the inner holdout.
+    #[serde(rename = "validation_delta_mae")]
+    pub validation_delta: Option<f64>,
+}
+
+impl Row {
+    pub(crate) fn new(
+        setting: Setting,
+        scores: &SettingScores,
+        tests: u64,
+        plan: &Plan,
+        metric: Metric,
+    ) -> Self {
+        let comparison = |_| Comparison {
+            change: Change::of(scores.cut + scores.uncut),
+            on_cut_users: Change::of(scores.cut),
+            applicable: false,
+            effect: Effect::Undecided,
+        };
+        let has_control = plan.controls && setting.kind() == Some(Kind::Rai);
+        Self {
+            setting,
+            ratings_kept: scores.ratings_kept as u64,
+            tests,
+            predicted: scores.errors.count as u64,
+            missing: scores.missing,
+            scores: metric.with_secondary().map(|of| (of.name, of.score(&scores.errors))).collect(),
+            comparison: setting.kind().map(comparison),
+            against_control: has_control.then(|| Change::of(scores.control)),
+            validation_delta: None,
+        }
+    }
+
+    /// The setting's score on the cases that it predicts. `None` if it predicts none.
+    pub fn score(&self, metric: Metric) -> Option<f64> {
+        self.scores.iter().find(|(name, _)| *name == metric.name)?.1
+    }
+
+    /// The share of the cases that were predicted. `None` in a window without cases.
+    pub fn coverage(&self) -> Option<f64> {
+        (self.tests > 0).then(|| self.predicted as f64 / self.tests as f64)
+    }
+
+    /// The number of cases that have no prediction for `reason`.
+    pub fn missing(&self, reason: Reason) -> u64 {
+        self.missing.get(reason, self.tests.saturating_sub(self.predicted))
+    }
+
+    /// Whether the predicted and the missing cases are within the number of all cases.
+    pub fn counts_add_up(&self) -> bool {
+        let missing = self.tests.checked_sub(self.predicted).and_then(|n| n.try_into().ok());
+        missing.is_some_and(|total| self.missing.fit_within(total))
+    }
+
+    /// The paired change in the table's metric against the full history.
+    pub fn delta(&self) -> Option<f64> {
+        self.comparison?.change.delta
+    }
+
+    /// The setting's effect. `None` for the full history.
+    pub fn effect(&self) -> Option<Effect> {
+        Some(self.comparison?.effect)
+    }
+
+    /// Whether coverage is at most five points below that of the full history.
+    pub fn keeps_coverage(&self, full: &Self) -> bool {
+        20 * full.predicted.saturating_sub(self.predicted) <= self.tests
+    }
+
+    /// Sets the effect. A setting that validation chose (`is_chosen`) is the only one tested, so its
+    /// test needs no correction.
+    pub(crate) fn judge(
+        &mut self,
+        full: &Self,
+        metric: Metric,
+        tolerance: Tolerance,
+        is_chosen: bool,
+    ) {
+        let (coverage_holds, score, baseline) =
+            (self.keeps_coverage(full), self.score(metric), full.score(metric));
+        let Some(Comparison { change, applicable, effect, .. }) = &mut self.comparison else {
+            return;
+        };
+        let shown = match is_chosen {
+            true => change.delta.filter(|_| change.test.is_some_and(|test| test.p < SIGNIFICANCE)),
+            false => change.shown(),
+        };
+        let shown_gain = shown.map_or(0.0, |change| metric.gain(change));
+        let least_gain = match change.test {
+            Some(test) => Some(metric.gain(test.ci_low).min(metric.gain(test.ci_high))),
+            None => change.delta.map(|change| metric.gain(change)),
+        };
+        let allowed = baseline.and_then(|baseline| allowed_loss(metric, tolerance, baseline));
+        let is_tolerable = least_gain.zip(allowed).is_some_and(|(gain, allowed)| -gain <= allowed);
+        *effect = if coverage_holds && shown_gain > 0.0 {
+            Effect::Better
+        } else if 100 * self.predicted >= 99 * full.predicted && is_tolerable {
+            Effect::Harmless
+        } else if !coverage_holds || shown_gain < 0.0 {
+            Effect::Harmful
+        } else {
+            Effect::Undecided
+        };
+        *applicable = coverage_holds
+            && score.zip(baseline).is_some_and(|(ours, full)| metric.gain(ours - full) > 0.0);
+    }
+}
+
+/// The largest loss that is harmless where the full history scores `baseline`. A tolerance in
+/// rating points says nothing about a share, and a share of 0 is no evidence that nothing was lost.
+fn allowed_loss(metric: Metric, tolerance: Tolerance, baseline: f64) -> Option<f64> {
+    match (metric.range, tolerance) {
+        (MetricRange::Share, _) if baseline <= 0.0 => None,
+        (MetricRange::Share, Tolerance::Points(_)) => {
+            Some(Plan::default().tolerance.points(baseline))
+        }
+        _ => Some(tolerance.points(baseline)),
+    }
+}

@@ -1,10 +1,11 @@
-//! Who rated what and when, in the order of a frame's rows. For most users that decides where their
-//! history is cut, at a fraction of the cost of a store.
+//! Who rated what and when, in the order of a frame's rows. For most users, the times alone
+//! decide where the history is cut, and building a store would cost several times as much.
 
-use foldhash::HashMap;
+use raisweep_common::store::{ItemId, SeenItems};
 use raisweep_common::{Monitor, Result, Timestamp};
 use rayon::prelude::*;
 
+use crate::assemble::{ByUser, ColumnNumbers};
 use crate::decode::Decoder;
 use crate::read::mistaken_unit;
 use crate::schema::Role;
@@ -13,10 +14,10 @@ use crate::{Frame, Input, Options, numbers};
 
 /// A frame's users, items and times.
 pub struct FrameTimes {
-    users: Codes,
-    items: Codes,
+    users: ColumnNumbers,
+    items: ColumnNumbers,
     times: Vec<Timestamp>,
-    /// With these, any part of the frame is read as the whole was.
+    /// The options with which any part of the frame is read as the whole frame was.
     pub options: Options,
 }
 
@@ -30,24 +31,24 @@ impl FrameTimes {
         let (input, unheard) = (Input::of_frame(frame), Monitor::default());
         let read =
             Decoder::open(&input.members[0], options, false, &unheard, |mut table, decoder| {
-                let mut lines = Self {
-                    users: Codes::new(rows as u32),
-                    items: Codes::new(rows as u32),
+                let mut read_so_far = Self {
+                    users: ColumnNumbers::new(rows as u32),
+                    items: ColumnNumbers::new(rows as u32),
                     times: Vec::with_capacity(rows as usize),
                     options: options.clone(),
                 };
-                lines.options.time = Some(decoder.time.clone());
+                read_so_far.options.time = Some(decoder.time.clone());
                 while let Some(Chunk::Arrow(chunk)) = table.next(None)? {
                     monitor.check()?;
-                    if lines.extend(&chunk, decoder).is_none() {
+                    if read_so_far.extend(&chunk, decoder).is_none() {
                         return Ok(None);
                     }
                 }
-                Ok(Some(lines))
+                Ok(Some(read_so_far))
             });
-        let is_sound = |lines: &Self| {
-            let oldest = *lines.times.par_iter().min().expect("there is a row");
-            mistaken_unit(oldest, lines.newest()).is_none()
+        let is_sound = |all: &Self| {
+            let oldest = *all.times.par_iter().min().expect("there is a row");
+            mistaken_unit(oldest, all.newest()).is_none()
         };
         Ok(read?.flatten().filter(is_sound))
     }
@@ -55,8 +56,8 @@ impl FrameTimes {
     fn extend(&mut self, chunk: &ArrowChunk, decoder: &Decoder) -> Option<()> {
         self.times.extend(numbers::times(chunk, &decoder.time)?);
         numbers::ratings(chunk)?;
-        self.users.extend(chunk, Role::User)?;
-        self.items.extend(chunk, Role::Item)
+        number_ids(&mut self.users, chunk, Role::User)?;
+        number_ids(&mut self.items, chunk, Role::Item)
     }
 
     /// Each row's time.
@@ -72,88 +73,51 @@ impl FrameTimes {
     /// Whether each row survives, where `length` says how much stays of a history with these times.
     /// `None` for the rows of a user who repeats an item, or whose cut falls among tied times.
     pub fn survivors(&self, length: impl Fn(&[Timestamp]) -> usize + Sync) -> Vec<Option<bool>> {
-        let (ends, rows) = self.users.grouped();
-        // For each item, the last user who was seen with it, counted from 1.
-        let items = self.items.end();
-        let scratch = || (vec![0; items], Vec::new());
-        let oldest_kept = |(raters, times): &mut (Vec<u32>, Vec<Timestamp>), user: usize| {
-            let (mark, mut repeats) = (user as u32 + 1, false);
+        let (by_user, item_end) = (self.rows_by_user(), self.items.end() as u64);
+        let scratch = || (SeenItems::new(item_end), Vec::new(), Vec::new());
+        let oldest_kept = |(seen, items, times): &mut (SeenItems, Vec<_>, Vec<_>), user: usize| {
+            let rows = by_user.rows_of(user).iter().map(|&row| row as usize);
+            items.clear();
+            items.extend(rows.clone().map(|row| ItemId(self.items.numbers[row])));
+            if seen.count_distinct(items) < items.len() {
+                return None;
+            }
             times.clear();
-            times.extend(rows[ends[user] as usize..ends[user + 1] as usize].iter().map(|&row| {
-                let rater = &mut raters[self.items.codes[row as usize] as usize];
-                repeats |= std::mem::replace(rater, mark) == mark;
-                self.times[row as usize]
-            }));
-            times.sort_unstable_by(|a, b| b.cmp(a));
+            times.extend(rows.map(|row| self.times[row]));
+            times.sort_unstable_by(|a: &Timestamp, b| b.cmp(a));
             let (kept, dropped) = times.split_at(length(times));
             let oldest = kept.last().copied().unwrap_or(Timestamp(i64::MAX));
-            (!repeats && dropped.first() != Some(&oldest)).then_some(oldest)
+            (dropped.first() != Some(&oldest)).then_some(oldest)
         };
-        let users = 0..ends.len() - 1;
+        let users = 0..by_user.ends.len();
         let share = users.len().div_ceil(8 * rayon::current_num_threads());
         let oldest: Vec<_> =
             users.into_par_iter().with_min_len(share).map_init(scratch, oldest_kept).collect();
         let survives = |(&user, &time): (&u32, &Timestamp)| Some(time >= oldest[user as usize]?);
-        self.users.codes.par_iter().zip(&self.times).map(survives).collect()
+        self.users.numbers.par_iter().zip(&self.times).map(survives).collect()
+    }
+
+    fn rows_by_user(&self) -> ByUser {
+        let runs = || self.users.numbers.chunk_by(|a, b| a == b);
+        let mut lengths = vec![0; self.users.end()];
+        runs().for_each(|run| lengths[run[0] as usize] += run.len() as u32);
+        let (mut by_user, mut end) = (ByUser::new(lengths), 0);
+        by_user.extend(runs().map(|run| {
+            end += run.len();
+            (run[0] as usize, end - run.len()..end)
+        }));
+        by_user
     }
 }
 
-/// A number for each row's id. A small integer is its own, which spares a look-up.
-struct Codes {
-    codes: Vec<u32>,
-    /// Integers below this are small.
-    small: u32,
-    others: HashMap<Box<[u8]>, u32>,
-}
-
-impl Codes {
-    fn new(rows: u32) -> Self {
-        Self { codes: Vec::with_capacity(rows as usize), small: rows, others: HashMap::default() }
+/// Numbers a chunk's users or items. `None` if any id is bad.
+fn number_ids(numbers: &mut ColumnNumbers, chunk: &ArrowChunk, role: Role) -> Option<()> {
+    let values = chunk.values(role)?.ok()?;
+    if values.data_type().is_integer() {
+        numbers.push_integers(numbers::whole(&values)?.values());
+    } else {
+        let ids = numbers::ids(chunk, role)?;
+        numbers.push_text((0..ids.count()).map(|at| ids.get(at)));
     }
-
-    fn extend(&mut self, chunk: &ArrowChunk, role: Role) -> Option<()> {
-        let Self { codes, small, others } = self;
-        let mut other = |id: &[u8]| match others.get(id) {
-            Some(&code) => code,
-            None => {
-                let code = others.len() as u32;
-                others.insert(id.into(), code);
-                code
-            }
-        };
-        let values = chunk.values(role)?.ok()?;
-        if values.data_type().is_integer() {
-            let whole = numbers::whole(&values)?;
-            codes.extend(whole.values().iter().map(|&id| {
-                let own = u32::try_from(id).ok().filter(|id| id < small);
-                own.unwrap_or_else(|| *small + other(&id.to_le_bytes()))
-            }));
-        } else {
-            let ids = numbers::ids(chunk, role)?;
-            codes.extend((0..ids.count()).map(|at| other(ids.get(at))));
-        }
-        Some(())
-    }
-
-    /// All codes are below this.
-    fn end(&self) -> usize {
-        self.codes.iter().copied().fold(0, u32::max) as usize + 1
-    }
-
-    /// A counting sort: the rows of code `n` are `rows[ends[n]..ends[n + 1]]`.
-    fn grouped(&self) -> (Vec<u32>, Vec<u32>) {
-        let runs =
-            || self.codes.chunk_by(|a, b| a == b).map(|run| (run[0] as usize, run.len() as u32));
-        let (mut ends, mut rows) = (vec![0; self.end() + 1], vec![0; self.codes.len()]);
-        runs().for_each(|(code, length)| ends[code + 1] += length);
-        let mut total = 0;
-        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
-        let mut next = 0..;
-        for (code, length) in runs() {
-            let place = &mut rows[ends[code + 1] as usize..][..length as usize];
-            place.iter_mut().zip(&mut next).for_each(|(to, row)| *to = row);
-            ends[code + 1] += length;
-        }
-        (ends, rows)
-    }
+    Some(())
 }

@@ -20,8 +20,9 @@ const CSV: &str = "user,item,rating,timestamp,note\n\
     ann,1,4.5,1600000000,\"a, \"\"b\"\"\nc\"\nann,2,1,1600000100,=1\n\
     bob,1,3,1500000000,\nbob,1,2,1500000001,é\n";
 
-const TEXTS: [&str; 13] = [
+const TEXTS: [&str; 14] = [
     CSV,
+    "user,item,timestamp\na,x,1600000000\na,x,1600000001\nb,y,1600000002\n",
     "1\t10\t5\t881250949\n2\t10\t3\t891717742\n",
     "1::10::5::978300760000\r\n2::11::3::978302109000\r\n",
     "1,10,5,20200102\r2,11,3,20200103\r3,11,1,20200104\r",
@@ -66,8 +67,13 @@ pub fn ratings_files() -> Vec<Vec<u8>> {
     files.iter().flat_map(with_options).collect()
 }
 
+/// Stores of every format version, with and without ratings and repeated pairs.
 pub fn stores() -> Vec<Vec<u8>> {
-    TEXTS.map(|text| store_of(text.as_bytes())).into()
+    let samples = [
+        &include_bytes!("../../common/src/data/store/version-1.store")[..],
+        include_bytes!("../../common/src/data/store/version-2.store"),
+    ];
+    TEXTS.iter().map(|text| store_of(text.as_bytes())).chain(samples.map(Vec::from)).collect()
 }
 
 /// Panics on a file that can't be read, for that would be a poor seed.

@@ -11,12 +11,12 @@ use crate::{Interval, Timestamp};
 pub struct Activity<'a> {
     /// The newest row of each item.
     pub ratings: &'a [Timestamp],
-    /// The older rows of those items.
+    /// The older rows of repeated items.
     pub repeats: &'a [Timestamp],
 }
 
 impl<'a> Activity<'a> {
-    /// Takes each of these times as a rating of its own.
+    /// The activity of a user who repeats no item.
     pub fn without_repeats(ratings: &'a [Timestamp]) -> Self {
         Self { ratings, repeats: &[] }
     }

@@ -26,7 +26,7 @@ use crate::decimal;
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
-    /// No time is this many milliseconds from 1970. It is in the year 5138.
+    /// Every time lies fewer milliseconds from 1970 than this limit, which is in the year 5138.
     pub const LIMIT: i64 = 100_000_000_000_000;
 
     #[inline]
@@ -39,18 +39,18 @@ impl Timestamp {
         Self(jiff::Timestamp::now().as_millisecond())
     }
 
-    /// Whether it is over a day ahead of the system's clock, which no time zone explains.
+    /// Whether the time is over a day ahead of the system's clock, which no time zone explains.
     pub fn is_in_future(self) -> bool {
         self.0 > Self::now().0 + DAY as i64
     }
 
-    /// The time between this and another, in either order.
+    /// The interval between two times, in either order.
     pub fn gap(self, other: Self) -> Interval {
         Interval(self.0.abs_diff(other.0))
     }
 }
 
-/// ISO 8601, without the time of day at midnight.
+/// Writes ISO 8601, without the time of day at midnight.
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text =
@@ -91,7 +91,7 @@ impl Interval {
     pub const DAY: Self = Self(DAY);
     const LONGEST: Self = Self(1_000 * YEAR);
 
-    /// Its place among the [`GAP_BINS`].
+    /// The interval's place among the [`GAP_BINS`].
     #[inline]
     pub fn bin(self) -> usize {
         GAP_BINS.partition_point(|&(longest, _)| longest < self)
@@ -131,8 +131,8 @@ impl FromStr for Interval {
     }
 }
 
-/// Days from one day up, and below that the largest unit that divides it. Parsing the text gives
-/// the same interval back.
+/// Writes an interval of a day or more in days, and a shorter one in the largest unit that divides
+/// it. Parsing the text gives the same interval back.
 impl fmt::Display for Interval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {

@@ -221,3 +221,122 @@ impl Resolver<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+    use std::num::NonZeroU32;
+
+    use super::*;
+    use crate::Rating;
+    use crate::store::{Columns, Names, Summary};
+
+    type Row = (Timestamp, ItemId, Option<Rating>);
+
+    const ITEMS: u32 = 12;
+
+    /// The first row of each item.
+    fn newest(rows: &[Row]) -> Vec<Row> {
+        let is_first = |at: &usize| rows[..*at].iter().all(|newer| newer.1 != rows[*at].1);
+        (0..rows.len()).filter(is_first).map(|at| rows[at]).collect()
+    }
+
+    fn random_histories(rng: &mut fastrand::Rng, is_rated: bool) -> Vec<Vec<Row>> {
+        let repeats = rng.bool();
+        let history = |_| {
+            let count = rng.usize(1..9);
+            let row = |_| {
+                let rating =
+                    Rating(if rng.u8(..12) == 0 { rng.i64(0..90) } else { 10 * rng.i64(2..6) });
+                (Timestamp(rng.i64(0..10)), ItemId(rng.u32(..ITEMS)), is_rated.then_some(rating))
+            };
+            let mut rows = Vec::from_iter((0..count).map(row));
+            rows.sort_by_key(|&row| Reverse(row));
+            if repeats { rows } else { newest(&rows) }
+        };
+        (0..4).map(history).collect()
+    }
+
+    fn store_of(histories: &[Vec<Row>]) -> Store {
+        let (rows, pairs) =
+            (histories.concat(), Vec::from_iter(histories.iter().flat_map(|rows| newest(rows))));
+        let scale = Scale::of(pairs.iter().filter_map(|row| row.2));
+        let (ratings, times) =
+            (|| rows.iter().filter_map(|row| row.2), Vec::from_iter(rows.iter().map(|row| row.0)));
+        let off_scale = scale.map_or(Vec::new(), |of| RatingCodes::find_off_scale(of, ratings()));
+        let codes = scale.map(|scale| RatingCodes { scale, off_scale: &off_scale });
+        let mut user_names = Names::default();
+        histories.iter().for_each(|_| user_names.push(b"user"));
+        Store::from(Columns {
+            summary: Summary {
+                users: histories.len() as u64,
+                items: ITEMS.into(),
+                ratings: pairs.len() as u64,
+                repeats: (rows.len() - pairs.len()) as u64,
+                scale,
+                oldest: *times.iter().min().unwrap(),
+                newest: *times.iter().max().unwrap(),
+            },
+            starts: (0..=histories.len()).map(|at| histories[..at].concat().len() as u64).collect(),
+            items: Vec::from_iter(rows.iter().map(|row| row.1)),
+            levels: Vec::from_iter(ratings().map(|rating| codes.unwrap().code(rating))),
+            times,
+            off_scale: off_scale.clone(),
+            user_names,
+            item_names: Names::default(),
+        })
+    }
+
+    /// A user's training ratings, hidden ratings and older training rows, by the method's words.
+    fn naive(rows: &[Row], window: Window) -> (Vec<Row>, Vec<Row>, Vec<Timestamp>) {
+        let (mut rows, mut training) = (rows.to_vec(), rows.to_vec());
+        match window {
+            Window::Whole => {}
+            Window::Last(count) => {
+                let last = Vec::from_iter(newest(&rows).into_iter().take(count.get() as usize));
+                training.retain(|row| last.iter().all(|hidden| hidden.1 != row.1));
+            }
+            Window::Between { start, end } => {
+                training.retain(|row| row.0 <= start);
+                rows.retain(|row| end.is_none_or(|end| row.0 <= end));
+            }
+        }
+        rows.retain(|row| training.iter().all(|known| known.1 != row.1));
+        let is_older = |at: &usize| training[..*at].iter().any(|newer| newer.1 == training[*at].1);
+        let repeats = (0..training.len()).filter(is_older).map(|at| training[at].0).collect();
+        (newest(&training), newest(&rows), repeats)
+    }
+
+    #[test]
+    fn every_window_agrees_with_a_naive_split() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for round in 0..3_000 {
+            let histories = random_histories(rng, round % 4 > 0);
+            let store = Arc::new(store_of(&histories));
+            let start = Timestamp(rng.i64(-1..10));
+            let end = rng.bool().then(|| Timestamp(start.0 + rng.i64(0..5)));
+            let last = Window::Last(NonZeroU32::new(rng.u32(1..4)).unwrap());
+            for window in [Window::Whole, last, Window::Between { start, end }] {
+                let splits = Splits::new(Arc::clone(&store), window, end).unwrap();
+                let early =
+                    histories.iter().flatten().filter(|row| end.is_none_or(|end| row.0 <= end));
+                let scale = Scale::of(early.filter_map(|row| row.2))
+                    .filter(|_| matches!(window, Window::Between { .. }));
+                assert_eq!(splits.scale(), scale.or(store.summary().scale));
+
+                let rows = |of: History| {
+                    let rating = |at| splits.scale().map(|scale| scale.rating(of.levels[at]));
+                    Vec::from_iter(
+                        (0..of.items.len()).map(|at| (of.times[at], of.items[at], rating(at))),
+                    )
+                };
+                let expected = Vec::from_iter(histories.iter().map(|rows| naive(rows, window)));
+                assert_eq!(splits.has_repeats(), expected.iter().any(|of| !of.2.is_empty()));
+                for (user, expected) in store.users().zip(expected) {
+                    let Split { training, hidden, repeats } = splits.get(user).unwrap();
+                    assert_eq!((rows(training), rows(hidden), repeats.to_vec()), expected);
+                }
+            }
+        }
+    }
+}

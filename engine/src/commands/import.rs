@@ -1,23 +1,24 @@
-//! `raisweep import`: ratings files to a column store.
+//! `raisweep import`: ratings or a log to a column store.
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Monitor, Result};
+use raisweep_files::Privacy;
 use raisweep_formats::{Frame, Input, Options};
 
-use crate::output::start_file;
+use crate::output::CheckedFile;
 use crate::{data, resources};
 
-/// Converts ratings files to a store, which later commands open at once.
+/// Converts files of ratings or events to a store, which later commands open at once.
 #[derive(Debug, Clone)]
 pub struct Import {
     /// The files, which together make one dataset.
     pub files: Vec<PathBuf>,
-    /// A table in memory, to take their place.
+    /// A table in memory, to take the files' place.
     pub frame: Option<Frame>,
-    /// How to read them.
+    /// How to read the files.
     pub options: Options,
     /// The store's file. An earlier store there is replaced.
     pub out: PathBuf,
@@ -37,11 +38,11 @@ impl Import {
         };
         data::check_options(&input, &self.options, false)?;
         let inputs = data::files(&paths, [&input]);
-        let start = || start_file(&self.out, &inputs, self.overwrite || Store::is_at(&self.out));
-        // Whatever can be refused is refused before the reading.
-        drop(start()?);
+        let privacy = Privacy::of_inputs(inputs.iter().copied());
+        let may_replace = self.overwrite || Store::is_at(&self.out);
+        let out = CheckedFile::new(&self.out, &inputs, &privacy, may_replace)?;
         resources::pool(self.threads)?.install(|| {
-            let (store, mut file) = (data::load(&input, &self.options, monitor)?, start()?);
+            let (store, mut file) = (data::load(&input, &self.options, monitor)?, out.start()?);
             store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;

@@ -6,7 +6,7 @@ use raisweep_common::{Error, Result};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_proto::JoinFile;
 
-use super::file_ops::holds_something;
+use super::checked_file::CheckedFile;
 use super::inputs::privacy_of;
 use super::table_file::TableFile;
 use crate::Resources;
@@ -50,13 +50,14 @@ pub(crate) fn check_files(
 ) -> Result<()> {
     // Once its folder exists, each file has one real path, however it was spelled.
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+    let privacy = Privacy::of_inputs(inputs.iter().copied());
     for Destination { flag, path, is_ours } in files {
         // The folder is made here because `privacy_of`, unlike `start_file`, also considers the
         // files inside an input that is a folder.
         if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
             privacy_of(inputs).make_folder(folder)?;
         }
-        let real = start_file(&path, inputs, is_ours || overwrite)?.path().to_owned();
+        let real = CheckedFile::new(&path, inputs, &privacy, is_ours || overwrite)?.real_path;
         if let Some((first, _)) = taken.iter().find(|(_, other)| *other == real) {
             let path = path.display();
             return Err(Error::Request(format!("{first} writes {path}; give {flag} another name")));
@@ -66,23 +67,8 @@ pub(crate) fn check_files(
     Ok(())
 }
 
-/// Starts a file that will be no more readable than the inputs, makes its folder, and removes what
-/// killed runs left there. It refuses to replace an input, and replaces any other file that isn't
-/// empty only if `may_replace`. For an input that is a folder, `inputs` must list the files read
-/// from it.
+/// Checks and starts a file at once. See [`CheckedFile::new`].
 pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Result<WholeFile> {
-    let refuse = |why: &str| Err(Error::Request(format!("{} {why}", path.display())));
-    if let Ok(real) = path.canonicalize() {
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-            return refuse("is also an input; write to another file");
-        }
-        if !may_replace && real.is_file() && holds_something(&real) {
-            return refuse("already holds something else; choose another name, or add --overwrite");
-        }
-    }
     let privacy = Privacy::of_inputs(inputs.iter().copied());
-    path.parent().map_or(Ok(()), |folder| privacy.make_folder(folder))?;
-    let file = WholeFile::create(path, &privacy)?;
-    WholeFile::tidy_beside(file.path());
-    Ok(file)
+    CheckedFile::new(path, inputs, &privacy, may_replace)?.start()
 }

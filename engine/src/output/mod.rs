@@ -1,5 +1,6 @@
 //! The files that commands write, and the checks that are made before writing them.
 
+mod checked_file;
 mod destination;
 mod file_ops;
 mod inputs;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use raisweep_common::Result;
 use raisweep_report::PredictionRows;
 
+pub(crate) use self::checked_file::CheckedFile;
 pub(crate) use self::destination::{Destination, check_files, start_file};
 pub(crate) use self::file_ops::{remove, starts_with, write};
 pub(crate) use self::inputs::{input_paths, privacy_of};

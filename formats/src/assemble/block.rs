@@ -7,11 +7,12 @@ use raisweep_common::Rating;
 use raisweep_common::store::{Pages, Summary};
 use rayon::prelude::*;
 
+use super::counting_sort::{ByUser, counts_to_starts};
 use super::ids::{Code, Sorted};
 use super::moment::Moment;
 
 /// A row's *number* is its block's times this, plus its place there. Each thread leaves one block
-/// short, and 32 bits have room for a thousand of those beyond [`Summary::MOST_RATINGS`].
+/// short, and 32 bits have room for a thousand short blocks beyond [`Summary::MOST_RATINGS`].
 pub const BLOCK_ROWS: usize = 1 << 18;
 /// Runs of fewer rows than this are slow to fetch from all over memory.
 const SHORT_RUN: usize = 4;
@@ -50,13 +51,6 @@ fn spans(runs: &[Run], rows: usize) -> impl Iterator<Item = (usize, Range<usize>
     })
 }
 
-/// A counting sort's step from counts to the places where they start. Returns their sum.
-fn counts_to_starts(counts: &mut [u32]) -> usize {
-    let mut total = 0;
-    counts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
-    total as usize
-}
-
 impl Block {
     /// Sorts the runs and their rows into bands of users who are close in id order, while the block
     /// fits the cache. In a file that isn't grouped by user, each row would otherwise take a trip
@@ -86,17 +80,10 @@ impl Block {
     }
 }
 
-/// The numbers of all rows, by user in id order.
-pub struct ByUser {
-    /// How many rows each user has.
-    pub lengths: Vec<u32>,
-    pub numbers: Pages<u32>,
-}
-
 /// All blocks of a dataset.
 pub struct Blocks {
     blocks: Vec<Block>,
-    /// The blocks' ratings end to end, and where each block's start.
+    /// The blocks' ratings end to end, and where each block's ratings start. Empty for a log.
     pub ratings: Vec<Rating>,
     first_ratings: Vec<u32>,
     /// For each block, the last user in id order who has a row in it.
@@ -118,8 +105,9 @@ impl Blocks {
         Some(Self { blocks, ratings, first_ratings, last_users: Vec::new() })
     }
 
-    /// A counting sort, which uses up the runs.
-    pub fn by_user(&mut self, users: &Sorted) -> ByUser {
+    /// Returns each user's number of rows, and the numbers of all rows by user in id order. The
+    /// blocks' runs are freed.
+    pub fn by_user(&mut self, users: &Sorted) -> (Vec<u32>, Pages<u32>) {
         let (count, place) = (users.names.count(), users.places());
         self.blocks.par_iter_mut().for_each_init(Default::default, |scratch, block| {
             block.runs.iter_mut().for_each(|run| run.user = place(Code(run.user)));
@@ -136,21 +124,16 @@ impl Blocks {
                 last.max(user)
             }));
         }
-        let mut next = lengths.clone();
-        let mut numbers = Pages::zeroed(counts_to_starts(&mut next));
+        let mut by_user = ByUser::new(lengths.clone());
         for (block, first) in self.blocks.iter_mut().zip((0..).step_by(BLOCK_ROWS)) {
-            let (numbers, runs) = (&mut numbers[..], std::mem::take(&mut block.runs));
-            for (user, span) in spans(&runs, block.rows.len()) {
-                let start = next[user] as usize;
-                next[user] += span.len() as u32;
-                let run = &mut numbers[start..][..span.len()];
-                run.iter_mut().zip(span).for_each(|(number, row)| *number = (first + row) as u32);
-            }
+            let runs = std::mem::take(&mut block.runs);
+            let spans = spans(&runs, block.rows.len());
+            by_user.extend(spans.map(|(user, span)| (user, first + span.start..first + span.end)));
         }
-        ByUser { lengths, numbers }
+        (lengths, by_user.numbers)
     }
 
-    /// A function that replaces the contents of a list with the rows of some numbers.
+    /// Returns a function that takes rows' numbers, and replaces a list's contents with the rows.
     pub fn fetcher(&self, items: &Sorted) -> impl Fn(&[u32], &mut Vec<CodedRow>) + Sync {
         let rows = self.blocks.iter().map(|block| &block.rows[..]);
         let blocks = Vec::from_iter(rows.zip(self.first_ratings.iter().copied()));
@@ -167,7 +150,7 @@ impl Blocks {
         }
     }
 
-    /// Frees the blocks that only the users before this one need.
+    /// Frees the blocks that only the users before `user` need.
     pub fn free_before(&mut self, user: usize) {
         let blocks = self.blocks.iter_mut().zip(&self.last_users);
         blocks.filter(|(_, last)| **last < user).for_each(|(done, _)| done.rows = Pages::default());

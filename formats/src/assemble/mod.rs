@@ -2,7 +2,7 @@
 //!
 //! 1. Each thread's [`Batch`] turns ids and ratings into numbers, and keeps its rows in *blocks*,
 //!    in the order in which they came.
-//! 2. Once all ids are known, they are sorted, and the rows are [listed by user](block::ByUser).
+//! 2. Once all ids are known, they are sorted, and the rows are [listed by user](ByUser).
 //! 3. A few users at a time, the rows are fetched, sorted into histories, and written to their
 //!    final place in the [columns](pieces).
 //!
@@ -12,6 +12,7 @@
 mod batch;
 mod block;
 mod collector;
+mod counting_sort;
 mod history;
 mod ids;
 mod moment;
@@ -21,6 +22,8 @@ mod store;
 
 pub use self::batch::Batch;
 pub use self::collector::{Collected, Collector};
+pub use self::counting_sort::ByUser;
+pub use self::ids::ColumnNumbers;
 
 #[cfg(test)]
 mod tests {

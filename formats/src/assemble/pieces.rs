@@ -6,7 +6,7 @@ use raisweep_common::store::{ItemId, Pages, SeenItems, UserId};
 use raisweep_common::{Monitor, Result, Timestamp};
 use rayon::prelude::*;
 
-use super::block::{ByUser, CodedRow};
+use super::block::CodedRow;
 use super::collector::Collected;
 use super::history::Sorter;
 
@@ -38,7 +38,7 @@ impl RowColumns {
     pub fn fill(rows: &mut Collected, monitor: &Monitor) -> Result<Self> {
         let Collected { blocks, users, items: item_ids } = rows;
         // One column holds the rows' numbers, and then their ratings.
-        let ByUser { lengths: mut counts, numbers: mut ratings } = blocks.by_user(users);
+        let (mut counts, mut ratings) = blocks.by_user(users);
         let (mut items, mut times) = (Pages::zeroed(ratings.len()), Pages::zeroed(ratings.len()));
         let starts = starts(&counts);
         let whole = Piece {

@@ -7,7 +7,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use raisweep_common::Result;
-use raisweep_formats::{Input, Options, read, read_timelines};
+use raisweep_formats::{Input, Options, read, read_as_log};
 use raisweep_fuzz::{file_of, seeds, silent_monitor, split_every_way, start};
 
 fuzz_target!(init: start(seeds::ratings_files), |bytes: &[u8]| {
@@ -60,11 +60,11 @@ fn read_and_split(options: &Options, bytes: &[u8]) -> Result<()> {
     let (file, monitor) = (file_of(bytes), silent_monitor());
     let input = Input::open(&[file.path()], true)?;
     let stored = read(&input, options, &monitor).map_err(|error| error.to_string());
-    let (lines, reading) = read_timelines(&input, options, &monitor)?;
+    let (_, summary, reading) = read_as_log(&input, options, &monitor)?;
     let _ = reading.to_string();
-    let rows = lines.summary().ratings + lines.summary().superseded;
+    let rows = summary.rows();
     if let Ok((store, _)) = stored {
-        assert_eq!(store.summary().ratings + store.summary().superseded, rows);
+        assert_eq!(*store.summary(), summary);
     }
     split_every_way(&input, options, |seen| assert_eq!(seen, rows, "the readings differ"));
     Ok(())

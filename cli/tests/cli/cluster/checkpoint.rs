@@ -110,11 +110,10 @@ fn parts_run_side_by_side_and_the_merge_computes_what_is_missing() {
     );
 }
 
-/// Sweeps data in which each user has four items, or with `repeats` sometimes three, into a folder
-/// with the blocks of a stored sample. The results must be those of a fresh sweep. Returns the notes.
-fn resume_sample(sample: &str, repeats: bool) -> String {
-    let item = |n: u64| if repeats { n * n % 23 } else { n % 23 };
-    let row = |n: u64| format!("{},{},{},{}\n", n / 4, item(n), n * n * n % 11, n % 7 * 200_000);
+/// Sweeps data in which each user has four items into a folder with the blocks of a stored
+/// sample. The results must be those of a fresh sweep. Returns the notes.
+fn resume_sample(sample: &str) -> String {
+    let row = |n: u64| format!("{},{},{},{}\n", n / 4, n % 23, n * n * n % 11, n % 7 * 200_000);
     let sandbox = Sandbox::with_data((0..1_800).map(row).collect::<String>());
     let sweep = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out \
                  --predictions out/predictions.csv";
@@ -136,15 +135,8 @@ fn resume_sample(sample: &str, repeats: bool) -> String {
 /// Every later release must resume a checkpoint of each format version.
 #[test]
 fn stored_blocks_that_are_still_right_are_used() {
-    for (sample, repeats) in [("checkpoint-1/distinct", false), ("checkpoint-2", true)] {
-        let said = resume_sample(sample, repeats);
+    for sample in ["checkpoint-1/distinct", "checkpoint-2"] {
+        let said = resume_sample(sample);
         assert!(said.contains("has 2 of 2 blocks") && !said.contains("again"), "{said}");
     }
-}
-
-#[test]
-fn blocks_from_before_repeats_bridged_pauses_are_computed_again() {
-    let said = resume_sample("checkpoint-1/repeats", true);
-    assert!(said.contains("Computing 2 of the checkpoint's blocks again"), "{said}");
-    assert!(!said.contains("Resuming"), "{said}");
 }

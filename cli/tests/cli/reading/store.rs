@@ -60,3 +60,41 @@ fn a_failed_import_leaves_the_old_store() {
     assert!(sandbox.read("data.store") == old);
     assert_eq!(sandbox.list(""), ["data.csv", "data.store"]);
 }
+
+/// The rows of the samples in `store-1`: many repeated pairs and tied times, and some older rows
+/// whose rating lies off the scale.
+fn rows_with_repeats() -> Sandbox {
+    let row = |n: u32| {
+        let rating = if n < 3 { 2.25 } else { f64::from(1 + n * n * n % 5) };
+        format!("u{},i{},{rating},{}\n", n % 7, n * n % 17, 1_600_000_000 + n / 30 * 200_000)
+    };
+    Sandbox::with_data((0..120).map(row).collect::<String>())
+}
+
+#[test]
+fn a_version_1_store_with_repeats_opens_whole() {
+    let sandbox = rows_with_repeats();
+    sandbox.write("old.store", include_bytes!("../../store-1/repeats.store"));
+    sandbox.run("import data.csv --out fresh.store");
+    sandbox.run("import old.store --out converted.store");
+    assert!(sandbox.read("converted.store") == sandbox.read("fresh.store"));
+    assert_eq!(sandbox.json("inspect old.store")["scale"]["step"], 1.0);
+    let rows = sandbox.run("prune old.store --keep-last 99 --out -").stdout;
+    assert_eq!((rows.lines().count(), rows.matches(",2.25,").count()), (121, 3));
+    let sweep = |data| sandbox.files(&format!("sweep a={data} --min-ratings 2"));
+    assert!(sweep("old.store") == sweep("data.csv"));
+}
+
+#[test]
+fn a_folder_that_names_its_data_by_a_version_1_hash_is_resumed() {
+    const SWEEP: &str = "sweep data.csv --min-ratings 2 --out out";
+    let sandbox = rows_with_repeats();
+    let (rows, old_run) = (sandbox.read("data.csv"), include_bytes!("../../store-1/run.json"));
+    sandbox.write("out/run.json", old_run);
+    sandbox.fails(&format!("{SWEEP} --min-overlap 2"), 2, &["another run's"]);
+    sandbox.write("data.csv", [&rows[..], b"u0,i0,3,1500000000\n"].concat());
+    sandbox.fails(SWEEP, 2, &["another run's"]);
+    assert!(sandbox.read("out/run.json") == old_run);
+    sandbox.write("data.csv", rows);
+    assert_eq!(sandbox.run(SWEEP).stdout, sandbox.run(SWEEP).stdout);
+}

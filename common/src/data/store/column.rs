@@ -1,4 +1,4 @@
-//! One array of a store. A mapped one is checked a chunk at a time, on first use.
+//! One array of a store. A mapped array is checked a chunk at a time, on first use.
 
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::pages::Pages;
 use crate::{Error, Result, StoreFault};
 
-/// A checksum covers this many of a column's values.
+/// The number of a column's values that one checksum covers.
 pub(super) const CHUNK: usize = 1 << 16;
 
 /// A store's file, mapped.
@@ -30,14 +30,14 @@ impl Mapping {
 
 type Validator<T> = Box<dyn Fn(&[T]) -> bool + Send + Sync>;
 
-/// Where in a file a column lies, and what is known of it.
+/// Where in a file a column lies, and which of its chunks have been checked.
 pub(super) struct Section<T> {
     pub name: &'static str,
     pub file: Arc<Mapping>,
     pub bytes: Range<usize>,
     /// For each chunk: its checksum, and whether it has passed.
     pub chunks: Vec<(u64, AtomicBool)>,
-    /// Whether values are in range. A checksum only shows that they are as they were written.
+    /// Whether values are in range. A checksum only shows that the values are as they were written.
     pub is_valid: Validator<T>,
 }
 

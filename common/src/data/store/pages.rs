@@ -6,12 +6,12 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
 use memmap2::MmapMut;
 
-/// Fewer bytes than this don't repay a call to the system.
+/// An array of fewer bytes goes on the heap, since it wouldn't repay a call to the system.
 const SMALL: usize = 128 << 10;
 
-/// An array of a fixed length. A large one's memory goes back to the system when it is dropped,
-/// which the allocator doesn't promise. It asks for no huge pages: on virtual machines, whose host
-/// takes free ones away, they made reading up to twice as slow.
+/// An array of a fixed length. A large array's memory goes back to the system when it is dropped,
+/// which the allocator doesn't promise. The array asks for no huge pages: on virtual machines,
+/// whose host takes free pages away, huge pages made reading up to twice as slow.
 pub struct Pages<T> {
     memory: Memory<T>,
     length: usize,
@@ -23,7 +23,7 @@ enum Memory<T> {
 }
 
 impl<T: Pod> Pages<T> {
-    /// So many zeros. Pages take up memory only once they are used.
+    /// An array of `length` zeros. Pages take up memory only once they are used.
     pub fn zeroed(length: usize) -> Self {
         let layout = Layout::array::<T>(length).expect("the array fits the address space");
         if layout.size() < SMALL {

@@ -7,9 +7,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use raisweep_common::{Error, Monitor, Result};
+use raisweep_files::Privacy;
 use raisweep_formats::{Export, Exported, Format, Input, Sink};
 
-use crate::output::start_file;
+use crate::output::CheckedFile;
 use crate::{Data, data};
 
 /// Where the user wants the rows. `-` stands for standard output.
@@ -28,16 +29,19 @@ impl Destinations<'_> {
     }
 }
 
-pub struct Outputs<'a> {
-    wanted: Destinations<'a>,
-    inputs: Vec<&'a Path>,
-    /// For the kept rows, and then for any dropped ones: the file, unless it is standard output.
-    files: Vec<(Option<&'a Path>, Format)>,
+/// Where one output's rows go.
+enum Target<'a> {
+    Nowhere,
+    Stdout,
+    File(CheckedFile<'a>),
 }
+
+/// The output for the kept rows, and then any for the dropped rows.
+pub struct Outputs<'a>(Vec<(Target<'a>, Format)>);
 
 impl<'a> Outputs<'a> {
     /// Refuses, before the long reading, whatever can be refused.
-    pub fn check(wanted: Destinations<'a>, data: &'a Data, input: &'a Input) -> Result<Self> {
+    pub fn check(wanted: Destinations<'a>, data: &Data, input: &Input) -> Result<Self> {
         let refuse = |problem: &str| Err(Error::Request(problem.into()));
         let paths = [wanted.out].into_iter().chain(wanted.dropped.map(Some));
         let paths = Vec::from_iter(paths.map(|path| path.filter(|&path| path != "-")));
@@ -52,8 +56,8 @@ impl<'a> Outputs<'a> {
                 "the rows are Parquet, which a terminal can't show; name a file, or use a pipe",
             );
         }
-        let outputs = Self { wanted, inputs: data::files(&[&data.path], [input]), files };
-        let mut others = outputs.inputs.iter().chain(paths.iter().flatten());
+        let inputs = data::files(&[&data.path], [input]);
+        let mut others = inputs.iter().chain(paths.iter().flatten());
         if wanted.prints_rows()
             && let Some(path) = others.find(|path| is_stdout(path))
         {
@@ -62,32 +66,46 @@ impl<'a> Outputs<'a> {
                 path.display()
             ));
         }
-        match &outputs.start()?[..] {
-            [Export { sink: Sink::File(out), .. }, Export { sink: Sink::File(dropped), .. }]
-                if out.path() == dropped.path() =>
+        let privacy = Privacy::of_inputs(inputs.iter().copied());
+        let output = |((file, format), given): ((Option<&'a Path>, Format), Option<_>)| {
+            let target = match file {
+                _ if wanted.dry_run || given.is_none() => Target::Nowhere,
+                Some(path) => {
+                    Target::File(CheckedFile::new(path, &inputs, &privacy, wanted.overwrite)?)
+                }
+                None => Target::Stdout,
+            };
+            Ok((target, format))
+        };
+        let outputs = files.into_iter().zip([wanted.out, wanted.dropped]).map(output);
+        let outputs = outputs.collect::<Result<Vec<_>>>()?;
+        match &outputs[..] {
+            [(Target::File(out), _), (Target::File(dropped), _)]
+                if out.real_path == dropped.real_path =>
             {
                 refuse("--out and --dropped name the same file")
             }
-            [Export { sink: Sink::Stdout, .. }, Export { sink: Sink::Stdout, .. }] => {
+            [(Target::Stdout, _), (Target::Stdout, _)] => {
                 refuse("--out and --dropped can't both be standard output")
             }
-            _ => Ok(outputs),
+            _ => Ok(Self(outputs)),
         }
     }
 
+    /// Starts a draft of each file.
     pub fn start(&self) -> Result<Vec<Export>> {
-        let Destinations { out, dropped, overwrite, dry_run } = &self.wanted;
-        let export = |(&(file, format), given): (&(Option<&Path>, Format), &Option<_>)| {
-            let sink = match file {
-                _ if *dry_run || given.is_none() => Sink::Nowhere,
-                Some(path) => Sink::File(start_file(path, &self.inputs, *overwrite)?),
-                None => Sink::Stdout,
+        let export = |(target, format): &(Target, Format)| {
+            let sink = match target {
+                Target::Nowhere => Sink::Nowhere,
+                Target::Stdout => Sink::Stdout,
+                Target::File(file) => Sink::File(file.start()?),
             };
-            Ok(Export { format, sink })
+            Ok(Export { format: *format, sink })
         };
-        self.files.iter().zip([out, dropped]).map(export).collect()
+        self.0.iter().map(export).collect()
     }
 
+    /// Gives the written files their names.
     pub fn commit(&self, written: Vec<Exported>, monitor: &Monitor) -> Result<()> {
         if let marked @ 1.. = written.iter().map(|file| file.marked).sum::<u64>() {
             monitor.warn(format!(
@@ -96,8 +114,8 @@ impl<'a> Outputs<'a> {
             ));
         }
         // The dropped rows go first, so that the kept ones never appear without them.
-        for (exported, (path, _)) in written.into_iter().zip(&self.files).rev() {
-            if let Some((file, path)) = exported.file.zip(*path) {
+        for (exported, (target, _)) in written.into_iter().zip(&self.0).rev() {
+            if let (Some(file), Target::File(CheckedFile { path, .. })) = (exported.file, target) {
                 file.commit()?;
                 monitor.note(format!("Wrote {}", path.display()));
             }

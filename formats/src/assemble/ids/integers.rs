@@ -2,12 +2,12 @@
 
 use raisweep_common::decimal;
 
-use super::{Spelling, Spellings};
+use super::spellings::{Spelling, Spellings};
 
 /// The codes of integers with so many digits fit a table of 40 MB.
 const MOST_DIGITS: u32 = 7;
 
-/// The integer that is spelled exactly so: `007` is another id than `7`.
+/// The integer that an id spells in the usual way, if any: `007` is another id than `7`.
 #[inline(always)]
 pub fn parse(text: &Spellings, id: Spelling) -> Option<u32> {
     let head = text.head(id);
@@ -15,7 +15,7 @@ pub fn parse(text: &Spellings, id: Spelling) -> Option<u32> {
     if is_plain { decimal::digits(head, id.len()) } else { None }
 }
 
-/// A set, with a bit for each integer.
+/// A set of integers, with a bit for each integer.
 #[derive(Default)]
 pub struct Integers(Vec<u64>);
 
@@ -34,12 +34,12 @@ impl Integers {
         self.0.iter_mut().zip(other).for_each(|(word, other)| *word |= other);
     }
 
-    /// All are below this.
+    /// A number above every integer in the set.
     pub fn end(&self) -> usize {
         self.0.len() * 64
     }
 
-    /// In the order of their text: 1, 10, 2.
+    /// The integers, in the order of their text: 1, 10, 2.
     pub fn in_order(&self) -> impl Iterator<Item = u32> {
         const POWERS: [u32; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
         // A key is the integer padded with zeros on its right, then the number of its digits.

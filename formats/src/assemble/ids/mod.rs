@@ -1,8 +1,9 @@
 //! Numbers ids as they are read, and puts them in id order at the end.
 //!
-//! An id that is a small [integer](integers) is its own code. Any other gets one from a hash
-//! [table].
+//! An id that is a small [integer](integers) is its own code. Any other id gets a code from a
+//! hash [table].
 
+mod column;
 mod integers;
 mod spellings;
 mod table;
@@ -12,6 +13,7 @@ use std::sync::Mutex;
 
 use raisweep_common::store::{Names, Pages};
 
+pub use self::column::ColumnNumbers;
 use self::integers::Integers;
 pub use self::spellings::{Spelling, Spellings};
 use self::table::{Queue, Tables};
@@ -34,7 +36,7 @@ pub struct Interner {
     tables: Tables,
 }
 
-/// One thread's way into an [`Interner`], which has its ids once this is [finished](Self::finish).
+/// One thread's way into an [`Interner`], which has the ids once the coder is [finished](Self::finish).
 pub struct Coder<'i> {
     interner: &'i Interner,
     integers: Integers,
@@ -96,7 +98,7 @@ impl Interner {
 /// All ids, in the order of their bytes.
 pub struct Sorted {
     pub names: Names,
-    /// Each code's place among the names. That of code 0 is at `zero`.
+    /// Each code's place among the names. The place of code 0 is at `zero`.
     places: Pages<u32>,
     zero: u32,
 }

@@ -1,4 +1,4 @@
-//! The text of a batch's ids, with room behind it, so that any id can be read a word at a time.
+//! The text of a batch's ids, with room behind the text, so that any id can be read a word at a time.
 
 use super::super::moment::BETWEEN;
 
@@ -40,6 +40,12 @@ impl Spellings {
         copy(item, &mut rest[1..]);
         self.used = end;
         Spelling { start: start as u32, end: end as u32 }
+    }
+
+    /// Adds an id on its own, and returns where it lies.
+    #[inline(always)]
+    pub fn push(&mut self, id: &[u8]) -> Spelling {
+        self.push_pair(&[], id)
     }
 
     #[cold]

@@ -10,13 +10,13 @@ use raisweep_common::store::{Names, Pages};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Spelling, Spellings};
+use super::spellings::{Spelling, Spellings};
 
-/// Each has a lock of its own, so that threads seldom wait.
+/// The number of tables. Each has a lock of its own, so that threads seldom wait.
 const TABLES: usize = 32;
 
-/// In the low 96 bits, a short id with its length, or else a long id's hash. The high 32 are for a
-/// number that goes with it. Never zero.
+/// An id as a table holds it. The low 96 bits have a short id with its length, or else a long id's
+/// hash. The high 32 have a number that goes with the id. A key is never zero.
 #[derive(Debug, Clone, Copy)]
 struct Key(u128);
 
@@ -83,7 +83,7 @@ impl Queue {
     }
 }
 
-/// It probes linearly, and its keys are numbered with their index in `names`.
+/// A hash table with linear probing. Its keys are numbered with their index in `names`.
 struct Table {
     slots: Pages<u128>,
     names: Names,
@@ -201,7 +201,7 @@ fn entry(table: usize, index: u32) -> u32 {
 pub struct Entries([Names; TABLES]);
 
 impl Entries {
-    /// All entries are below this.
+    /// A number above every entry.
     pub fn end(&self) -> u32 {
         entry(0, self.0.iter().map(Names::count).fold(0, u32::max))
     }

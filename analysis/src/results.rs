@@ -1,6 +1,6 @@
 //! Scores as a table for each `k`, with each setting judged against the full history.
 
-use raisweep_common::{K, Kind, Metric, Moments, Plan, Scores, ScoresAtK, Setting};
+use raisweep_common::{K, Metric, Moments, Plan, Scores, ScoresAtK, Treatment};
 use serde::{Deserialize, Serialize};
 
 use crate::row::Row;
@@ -41,7 +41,7 @@ pub struct ResultTable {
     /// Whether the verdict rests on validation.
     pub is_validated: bool,
     /// The setting that validation chose, if any kept coverage.
-    pub chosen: Option<Setting>,
+    pub chosen: Option<Treatment>,
 }
 
 impl ResultTable {
@@ -81,16 +81,16 @@ impl ResultTable {
 
     fn unjudged(metric: Metric, plan: &Plan, k: K, scores: &ScoresAtK, tests: u64) -> Self {
         let mut rows = Vec::new();
-        for (grid, settings) in plan.grids().iter().zip(&scores.grids) {
-            // Every grid starts with `full`, which is listed once.
-            let new = grid.settings().zip(settings).skip(usize::from(!rows.is_empty()));
+        for (series, settings) in plan.series().iter().zip(&scores.grids) {
+            // Every series starts with `full`, which is listed once.
+            let new = series.treatments().zip(settings).skip(usize::from(!rows.is_empty()));
             rows.extend(
                 new.map(|(setting, scores)| Row::new(setting, scores, tests, plan, metric)),
             );
         }
-        // The drift predictor answers another question, so a large grid doesn't weaken its test.
-        let drift = rows.partition_point(|row| row.setting.kind() != Some(Kind::Drift));
-        for family in <[_; 2]>::from(rows.split_at_mut(drift)) {
+        // A rival model answers another question, so a large grid doesn't weaken its test.
+        let rivals = rows.partition_point(|row| row.setting.rival().is_none());
+        for family in <[_; 2]>::from(rows.split_at_mut(rivals)) {
             correct_rows(family, |row| row.comparison.as_mut()?.change.test.as_mut());
         }
         correct_rows(&mut rows, |row| row.comparison.as_mut()?.on_cut_users.test.as_mut());
@@ -110,7 +110,7 @@ impl ResultTable {
     }
 
     /// The row of `setting`, if it was tried.
-    pub fn row(&self, setting: Setting) -> Option<&Row> {
+    pub fn row(&self, setting: Treatment) -> Option<&Row> {
         self.rows.iter().find(|row| row.setting == setting)
     }
 }
@@ -118,7 +118,7 @@ impl ResultTable {
 /// Holm's correction of one family of tests. Settings of one kind are nested, so those that keep as
 /// many ratings keep the same ones, and count once.
 fn correct_rows(rows: &mut [Row], test: fn(&mut Row) -> Option<&mut TTest>) {
-    let key = |row: &Row| (row.setting.kind(), row.ratings_kept, row.setting == Setting::Drift);
+    let key = |row: &Row| (row.setting.kind(), row.ratings_kept, row.setting.rival());
     let copies = rows.chunk_by_mut(|a, b| key(a) == key(b));
     correct_by_holm(copies.filter_map(|same| same.iter_mut().map(test).collect()).collect());
 }

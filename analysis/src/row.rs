@@ -3,8 +3,8 @@
 use std::fmt;
 
 use raisweep_common::{
-    Kind, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, Setting, SettingScores,
-    Tolerance,
+    Kind, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, SettingScores, Tolerance,
+    Treatment,
 };
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +83,7 @@ pub struct Comparison {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// The setting.
-    pub setting: Setting,
+    pub setting: Treatment,
     /// The training ratings that the setting keeps.
     pub ratings_kept: u64,
     /// The number of test cases.
@@ -115,13 +115,13 @@ pub struct Row {
 
 impl Row {
     pub(crate) fn new(
-        setting: Setting,
+        setting: Treatment,
         scores: &SettingScores,
         tests: u64,
         plan: &Plan,
         metric: Metric,
     ) -> Self {
-        let comparison = |_| Comparison {
+        let comparison = || Comparison {
             change: Change::of(scores.cut + scores.uncut),
             on_cut_users: Change::of(scores.cut),
             applicable: false,
@@ -135,7 +135,7 @@ impl Row {
             predicted: scores.errors.count as u64,
             missing: scores.missing,
             scores: metric.with_secondary().map(|of| (of.name, of.score(&scores.errors))).collect(),
-            comparison: setting.kind().map(comparison),
+            comparison: (setting != Treatment::BASELINE).then(comparison),
             against_control: has_control.then(|| Change::of(scores.control)),
             validation_delta: None,
         }

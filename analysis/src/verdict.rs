@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use raisweep_common::{Kind, Setting};
+use raisweep_common::{Kind, ModelVariant, Treatment};
 
 use crate::results::ResultTable;
 use crate::row::{Effect, Row};
@@ -43,7 +43,8 @@ impl ResultTable {
 
     /// The rows of `drift` and `drift-untimed`, if they were tried.
     pub fn drift(&self) -> Option<[&Row; 2]> {
-        Some([self.row(Setting::Drift)?, self.row(Setting::UntimedDrift)?])
+        let row = |variant| self.row(Treatment::Rival(variant));
+        Some([row(ModelVariant::Drift)?, row(ModelVariant::UntimedDrift)?])
     }
 
     /// The row of the setting that validation chose.

@@ -3,24 +3,18 @@
 
 mod cuts;
 mod data;
-mod drift;
 mod error;
-mod influence;
 mod monitor;
 mod plan;
-mod predictor;
 mod quote;
 mod scores;
 mod task;
 
 pub use cuts::*;
 pub use data::*;
-pub use drift::{Coefficients, Drift, Example, Features};
 pub use error::{Error, Result, StoreFault};
-pub use influence::{Influence, Influencer};
 pub use monitor::{Monitor, Progress, Stage};
 pub use plan::*;
-pub use predictor::Predictor;
 pub use quote::{listed, quoted};
 pub use scores::*;
 pub use task::*;

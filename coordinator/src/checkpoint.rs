@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 use raisweep_common::store::UserId;
-use raisweep_common::{FinishedBlock, Goal, Result, Trial};
+use raisweep_common::{FinishedBlock, Goal, Holdout, Result, Trial, Window};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_proto::{Expected, wire};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -46,10 +46,21 @@ impl BlockKey {
         let mut sweep = Xxh3::new();
         sweep.update(trial.store.content_hash()?.to_string().as_bytes());
         sweep.update(&wire::Plan::from(&trial.plan).encode_length_delimited_to_vec());
-        match trial.goal {
-            Goal::Test => {}
-            Goal::Validate(inner) => sweep.update(format!("{inner}\n").as_bytes()),
-            lists => sweep.update(&wire::Goal::from(lists).encode_length_delimited_to_vec()),
+        match (trial.goal, trial.window) {
+            (Goal::Validate(Window::Last(count)), _) => {
+                sweep.update(format!("{}\n", Holdout::Last(count)).as_bytes())
+            }
+            (Goal::Validate(Window::Between { start, .. }), _) => {
+                sweep.update(format!("after:{start}\n").as_bytes())
+            }
+            // The data and the plan decide a single window, so it adds nothing to the key.
+            (Goal::Test, Window::Between { start, .. })
+                if trial.plan.holdout().names_several_windows() =>
+            {
+                sweep.update(format!("window {start}\n").as_bytes())
+            }
+            (Goal::Test, _) => {}
+            (lists, _) => sweep.update(&wire::Goal::from(lists).encode_length_delimited_to_vec()),
         }
         sweep.update(trial.side_data.hash().unwrap_or_default().as_bytes());
         Ok(move |targets: &[UserId]| {

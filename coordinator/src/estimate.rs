@@ -16,8 +16,11 @@ impl Scheduled {
     /// The CPU time of all tasks, on a machine like this one.
     pub fn estimate(&self, resources: WorkerResources, monitor: &Monitor) -> Result<Duration> {
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
-        WorkerPool::new(&[&self.trial], WorkerResources { threads: 1, ..resources })
-            .run(&sampler, monitor)?;
+        WorkerPool::new(
+            vec![(&self.trial, &self.models)],
+            WorkerResources { threads: 1, ..resources },
+        )
+        .run(&sampler, monitor)?;
         let ends = sampler.ends.into_inner().expect("no sampler panics");
         let (sampled, blocks) = (ends.len() - 1, self.schedule.blocks() as f64);
         let per_shard = ends[0] - start + (ends[sampled] - ends[0]) / sampled as f64 * blocks;

@@ -121,9 +121,10 @@ impl Merge {
     }
 
     fn finish(&self, block: Block, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
-        let (trial, task) = (&self.work.trials[block.trial].trial, self.task(block, 0));
+        let (Scheduled { trial, models, .. }, task) =
+            (&self.work.trials[block.trial], self.task(block, 0));
         let targets = Target::all(trial, &task.targets)?;
-        Ok(FinishedBlock::new(trial, &targets, evidence, task.keep_outcomes))
+        Ok(models.finish(trial, &targets, evidence, task.keep_outcomes))
     }
 
     pub fn scores(&self) -> impl Iterator<Item = Scores> {

@@ -29,6 +29,11 @@ pub struct Outcomes<'a> {
 }
 
 impl Outcomes<'_> {
+    /// The number of batches.
+    pub fn batches(&self) -> usize {
+        self.merge.work.trials[self.trial].schedule.blocks()
+    }
+
     /// Calls `render` on the batches in parallel, and `take` on the results in order.
     pub fn each<T: Send>(
         &self,
@@ -56,7 +61,7 @@ impl Outcomes<'_> {
 
     /// The blocks' numbers, in groups that are worked on in parallel.
     fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let blocks = self.merge.work.trials[self.trial].schedule.blocks();
+        let blocks = self.batches();
         let size = rayon::current_num_threads().min(MOST_BATCHES);
         (0..blocks).step_by(size).map(move |start| start..blocks.min(start + size))
     }

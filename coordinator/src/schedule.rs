@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Goal, Holdout, Listing, Result, Split, Trial};
+use raisweep_common::{Listing, Result, Split, Trial};
 use rayon::prelude::*;
 
 /// Enough blocks to keep many cores busy to the end.
@@ -42,9 +42,6 @@ impl Schedule {
             Ok(Target { hidden: hidden.items.first().copied(), user, cases, training })
         })?;
         let cases = count_cases(&targets);
-        if cases == 0 {
-            return Err(Error::Request(why_no_case(trial, targets.is_empty())));
-        }
         let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
         targets.par_sort_unstable();
         let blocks = split_cases(&targets, block_size(trial, cases));
@@ -75,6 +72,11 @@ impl Schedule {
     /// The number of cases.
     pub fn tests(&self) -> usize {
         self.blocks.iter().map(|(_, cases)| cases).sum()
+    }
+
+    /// Whether any user takes part, with or without a case.
+    pub fn has_users(&self) -> bool {
+        !self.targets.is_empty()
     }
 
     /// The number of tasks.
@@ -119,27 +121,6 @@ fn count_cases(targets: &[Target]) -> usize {
     targets.iter().map(|target| target.cases as usize).sum()
 }
 
-fn why_no_case(trial: &Trial, has_no_user: bool) -> String {
-    let (least, summary) = (trial.plan.min_ratings, trial.store.summary());
-    let span = format!("the ratings run from {} to {}", summary.oldest, summary.newest);
-    match trial.plan.holdout {
-        _ if trial.goal != Goal::Test => {
-            "the training ratings are too few to hide some for --validate".into()
-        }
-        Holdout::After(date) if has_no_user => {
-            format!(
-                "no user had {least} ratings or more by {date}, and {span}; choose a later date, or lower --min-ratings"
-            )
-        }
-        Holdout::After(date) => {
-            format!(
-                "no user with {least} ratings or more by {date} rated a new item later, and {span}; choose an earlier date"
-            )
-        }
-        Holdout::Last(_) => format!("no user has {least} ratings or more; lower --min-ratings"),
-    }
-}
-
 fn block_size(trial: &Trial, cases: usize) -> usize {
     let entries = |settings: usize| {
         // Settings share most of their best neighbours.
@@ -147,8 +128,8 @@ fn block_size(trial: &Trial, cases: usize) -> usize {
             trial.plan.ranking_length().map_or(0, |k| cases.min(k as usize) * settings.min(4));
         settings * trial.plan.ks.len() + ranked
     };
-    let affordable =
-        BLOCK_ENTRIES / trial.grids.iter().map(|grid| entries(grid.size().into())).sum::<usize>();
+    let affordable = BLOCK_ENTRIES
+        / trial.series.iter().map(|series| entries(series.size().into())).sum::<usize>();
     (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
 }
 

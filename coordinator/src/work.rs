@@ -3,22 +3,26 @@
 use std::path::PathBuf;
 
 use raisweep_common::Trial;
+use raisweep_worker::Models;
 
 use crate::{Checkpoint, Schedule};
 
 /// A trial, with its tasks.
 pub struct Scheduled {
-    /// The plan, applied to one dataset.
+    /// One window of one dataset.
     pub trial: Trial,
-    /// The store's file, if it has one. Workers that can see it need no copy.
+    /// The models that predict in the trial.
+    pub models: Models,
+    /// The store's file, if it has one. Workers that can see the file need no copy.
     pub file: Option<PathBuf>,
-    /// Its tasks.
+    /// The trial's tasks.
     pub schedule: Schedule,
 }
 
 /// What a command has to compute.
 pub struct Work {
-    /// One or more, all with the same plan. In a sweep: each dataset's test, and any validation.
+    /// One or more trials, all with the same plan. In a sweep, each dataset has a test for each
+    /// window, and then any validation.
     pub trials: Vec<Scheduled>,
     /// Where finished blocks are kept, and looked for.
     pub checkpoint: Option<Checkpoint>,

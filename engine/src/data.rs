@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{Store, Summary};
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Declaration, Error, Monitor, Result};
 use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
@@ -72,27 +72,29 @@ impl Data {
         }
     }
 
-    /// The keys that [`Self::set`] takes. They are the command line's flags.
-    pub(crate) fn keys() -> impl Iterator<Item = &'static str> {
-        Options::KEYS.into_iter().chain(SideFiles::KEYS)
+    /// The options that [`Self::set`] takes.
+    pub fn declarations() -> impl Iterator<Item = Declaration> {
+        Options::declarations().chain(SideFiles::declarations())
     }
 
     /// Whether an option is one for [`Self::set`], and not a plan's.
     pub fn has_key(key: &str) -> bool {
-        Self::keys().any(|own| own == key)
+        Self::declarations().any(|option| option.key == key)
     }
 
-    /// Sets an option for reading, or a side file, whose path counts from `folder`.
-    pub fn set(&mut self, key: &str, text: &str, folder: &Path) -> Result<(), String> {
-        match Options::KEYS.contains(&key) {
+    /// Sets an option for reading, or a side file.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        match Options::declarations().any(|option| option.key == key) {
             true => self.options.set(key, text),
-            false => self.side.set(key, text, folder),
+            false => self.side.set(key, text),
         }
     }
 
-    /// The options that, [set](Self::set) on the default, give these. `spell` writes each path.
+    /// The options that, [set](Self::set) on the default, read the dataset in the same way. `spell`
+    /// writes each path.
     pub(crate) fn entries(&self, spell: impl Fn(&Path) -> String) -> Vec<(&'static str, String)> {
-        [self.options.entries(), self.side.entries(spell)].concat()
+        let side = self.side.clone().map_paths(|path| spell(path).into());
+        [self.options.entries(), side.entries()].concat()
     }
 
     /// With `twice`, even a pipe can be read again.

@@ -32,6 +32,7 @@ mod data;
 mod dataset;
 mod list_options;
 mod output;
+mod reach;
 mod recommender;
 mod resources;
 mod scale_check;
@@ -53,8 +54,8 @@ pub use data::Data;
 pub use list_options::ListOptions;
 pub use output::Output;
 pub use raisweep_common::{
-    Bounds, Error, Grid, Holdout, Interval, K, Kind, Monitor, Plan, Progress, Result, Scope, Stage,
-    Timestamp, Tolerance,
+    Bounds, Declaration, Error, Grid, Group, Holdout, Interval, K, Kind, Monitor, Plan, Progress,
+    Result, Scope, Stage, Timestamp, Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_files::{Privacy, Scratch};

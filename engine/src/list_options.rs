@@ -2,12 +2,10 @@
 
 use std::num::NonZeroU32;
 
-use raisweep_common::{Error, Listing, Measure, Plan, Result, Scope, Setting};
+use raisweep_common::{Error, Listing, Plan, Result, Scope, Setting};
 
 use crate::Data;
 
-/// The default for `--min-neighbours`, where there are many. `docs/recommend.md` says why.
-const MIN_NEIGHBOURS: u32 = 10;
 const MOST_TOP: u32 = 10_000;
 
 /// What goes into each user's list.
@@ -32,6 +30,9 @@ impl Default for ListOptions {
 }
 
 impl ListOptions {
+    /// The default for `--min-neighbours`, unless `--k` is small. `docs/recommend.md` says why.
+    pub const MIN_NEIGHBOURS: u32 = 10;
+
     /// Refuses a request that is wrong for any data, and returns the listing for one user.
     pub(crate) fn check(self, data: &Data, plan: &Plan) -> Result<Listing> {
         let Self { top, per_category, min_neighbours } = self;
@@ -39,16 +40,17 @@ impl ListOptions {
             (data.side.social.is_some(), data.side.categories.is_some());
         plan.check()?;
         data.side.check()?;
-        plan.check_social(is_social, has_categories)?;
-        check_one_predictor(plan)?;
+        plan.check_model(plan.model_for_lists(data.side.model()))?;
         let k = plan.ranking_length().unwrap_or(u32::MAX);
-        let usual = NonZeroU32::new(MIN_NEIGHBOURS.min(match plan.scope {
+        let usual = NonZeroU32::new(Self::MIN_NEIGHBOURS.min(match plan.scope {
             _ if is_social => 1,
             Scope::Raters => k,
             Scope::Global => (f64::from(k) / 2.0).sqrt().round() as u32,
         }));
         let min_neighbours = min_neighbours.or(usual).unwrap_or(NonZeroU32::MIN);
-        let problem = if top.get() > MOST_TOP {
+        let problem = if plan.ks.len() > 1 {
+            "give --k one value".into()
+        } else if top.get() > MOST_TOP {
             format!("--top may be at most {MOST_TOP}")
         } else if per_category && !has_categories {
             "--per-category needs --categories".into()
@@ -59,24 +61,6 @@ impl ListOptions {
         };
         Err(Error::Request(problem))
     }
-}
-
-/// A sweep may try several predictors side by side, but a list comes from one.
-fn check_one_predictor(plan: &Plan) -> Result<()> {
-    let tunes_neighbours = plan.ranking_length().is_some()
-        || plan.min_overlap.get() > 1
-        || plan.measure != Measure::default();
-    let problem = if plan.ks.len() > 1 {
-        "give --k one value"
-    } else if plan.drift && tunes_neighbours {
-        "--drift has neighbours of its own, so --k, --min-overlap, --similarity and --shrink don't \
-         apply"
-    } else if plan.drift && plan.scope == Scope::Global {
-        "--neighbours doesn't apply with --drift"
-    } else {
-        return Ok(());
-    };
-    Err(Error::Request(problem.into()))
 }
 
 /// The one setting of a plan for lists. Without a cut it is `full`.

@@ -4,14 +4,17 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial};
+use raisweep_common::{
+    Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial, Window,
+};
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
-use raisweep_report::Reach;
+use raisweep_worker::{Backend, Models};
 use rayon::ThreadPool;
 
 use crate::dataset::Dataset;
+use crate::reach::reach;
 use crate::{Data, resources};
 
 /// Indexing the ratings takes as long as finding about so many users' neighbours without.
@@ -20,7 +23,7 @@ const FEW_USERS: usize = 8;
 pub(crate) struct Recommender<'a> {
     pub dataset: Dataset<'a>,
     pub pool: ThreadPool,
-    /// Who lacks influencers is the same in each of a survey's variants.
+    /// Warns once of users without influencers, who are the same in each of a survey's variants.
     reach_warning: Once,
 }
 
@@ -40,7 +43,7 @@ impl<'a> Recommender<'a> {
     /// The users with these ids, each once and in this order; or else everybody.
     pub fn users(&self, ids: Option<&[String]>) -> Result<Vec<UserId>> {
         let Some(ids) = ids else {
-            return Ok((0..self.dataset.store.summary().users as u32).map(UserId).collect());
+            return Ok(self.dataset.store.users().collect());
         };
         let mut seen = foldhash::HashSet::default();
         ids.iter().filter(|&id| seen.insert(id)).map(|id| self.user(id)).collect()
@@ -65,10 +68,16 @@ impl<'a> Recommender<'a> {
         ))
     }
 
-    pub fn trial(&self, plan: &Plan, listing: Listing) -> Result<Trial> {
+    /// The trial that hides nothing and prunes by the plan's one setting, with its fitted model.
+    pub fn trial(&self, plan: &Plan, listing: Listing) -> Result<(Trial, Models)> {
         let cuts = if plan.cuts.is_empty() { vec![Grid::full()] } else { plan.cuts.clone() };
         let plan = Plan { cuts, ..plan.clone() };
-        self.pool.install(|| self.dataset.trial(&plan, Goal::Recommend(listing)))
+        let (Self { dataset, pool, .. }, goal) = (self, Goal::Recommend(listing));
+        pool.install(|| {
+            let model = plan.model_for_lists(dataset.side_data.model());
+            let trial = dataset.trial(&plan, model, Window::Whole, goal)?;
+            Models::fit(&trial, Backend::from_env()?, dataset.monitor).map(|models| (trial, models))
+        })
     }
 
     /// Makes the users' lists.
@@ -81,14 +90,14 @@ impl<'a> Recommender<'a> {
     ) -> Result<SpooledLists<'a>> {
         let Dataset { file, monitor, .. } = &self.dataset;
         let listing = Listing { is_for_many: users.len() > FEW_USERS, ..listing };
-        let trial = self.trial(plan, listing)?;
-        if let Some(words) = Reach::of(&trial, users)?.and_then(|reach| reach.warning(plan)) {
+        let (trial, models) = self.trial(plan, listing)?;
+        if let Some(words) = reach(&trial, users)?.and_then(|reach| reach.warning(plan)) {
             self.reach_warning.call_once(|| monitor.warn(words));
         }
         let schedule = Schedule::of_lists(&trial, listing, users.into());
         let spool = Scratch::create()?;
         let work = Work {
-            trials: vec![Scheduled { trial, file: file.clone(), schedule }],
+            trials: vec![Scheduled { trial, models, file: file.clone(), schedule }],
             checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
             keep_outcomes: false,
         };

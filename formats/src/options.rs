@@ -1,5 +1,7 @@
 //! What the user says about how to read files.
 
+use raisweep_common::{Declaration, Group, OptionValue};
+
 use crate::condition::Condition;
 use crate::schema::Schema;
 use crate::table::Quote;
@@ -21,27 +23,84 @@ pub struct Options {
     given: Vec<(&'static str, String)>,
 }
 
+/// Parses an option's value into the [`Options`].
+type Setter = fn(&mut Options, &str) -> Result<(), String>;
+
+const fn value(key: &'static str, value_name: &'static str, help: &'static str) -> Declaration {
+    Declaration::value(Group::Reading, key, value_name).help(help)
+}
+
+const OPTIONS: [(Declaration, Setter); 6] = [
+    (
+        value(
+            "columns",
+            "user=A,item=B,rating=C,time=D",
+            "The columns, by name or by position from 1. Any that are left out are found as \
+             usual. rating=none reads the file as a log",
+        ),
+        |of, text| ColumnChoice::parse(Schema::Ratings, text).map(|columns| of.columns = columns),
+    ),
+    (
+        value(
+            "time-unit",
+            "s|ms|us|ns|d|excel",
+            "The unit of times that count from 1970, or `excel` for a spreadsheet's day numbers",
+        ),
+        |of, text| text.parse().map(|unit| of.time = Some(TimeFormat::Unit(unit))),
+    ),
+    (
+        value(
+            "time-format",
+            "FORMAT",
+            "The strftime format of the times, such as '%d/%m/%Y %H:%M'",
+        ),
+        |of, text| {
+            of.time = Some(TimeFormat::Text(text.into()));
+            Ok(())
+        },
+    ),
+    (
+        value(
+            "quote",
+            "double|backslash|none",
+            r#"How a quote is written inside a quoted field: "", \", or no field is quoted"#,
+        ),
+        |of, text| text.parse().map(|quote| of.quote = Some(quote)),
+    ),
+    (
+        value(
+            Options::WHERE,
+            "CONDITION",
+            "Read only the rows that meet this, such as 'rating>0' or event=purchase,cart. The \
+             operators are = != < <= > >=. Repeat the flag for several conditions, which must all \
+             hold",
+        ),
+        |of, text| {
+            of.conditions = text.split('\n').map(str::parse).collect::<Result<_, _>>()?;
+            Ok(())
+        },
+    ),
+    (
+        Declaration::switch(Group::Reading, "skip-bad-rows")
+            .help("Go on past bad rows, and report them"),
+        |of, text| bool::parse(text).map(|is_on| of.skip_bad_rows = is_on),
+    ),
+];
+
 impl Options {
-    /// The keys that [`Self::set`] takes. They are the command line's flags.
-    pub const KEYS: [&str; 6] =
-        ["columns", "time-unit", "time-format", "quote", Self::WHERE, "skip-bad-rows"];
     /// The key whose flag may be given several times. Its text has a line for each.
     pub const WHERE: &str = "where";
 
+    /// The options that [`Self::set`] takes.
+    pub fn declarations() -> impl Iterator<Item = Declaration> {
+        OPTIONS.into_iter().map(|(declaration, _)| declaration)
+    }
+
     /// Sets one option, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
-        let key =
-            Self::KEYS.into_iter().find(|known| *known == key).ok_or("there is no such option")?;
-        match key {
-            "columns" => self.columns = ColumnChoice::parse(Schema::Ratings, text)?,
-            "time-unit" => self.time = Some(TimeFormat::Unit(text.parse()?)),
-            "time-format" => self.time = Some(TimeFormat::Text(text.into())),
-            "quote" => self.quote = Some(text.parse()?),
-            Self::WHERE => {
-                self.conditions = text.split('\n').map(str::parse).collect::<Result<_, _>>()?
-            }
-            _ => self.skip_bad_rows = text.parse().map_err(|_| "write true or false")?,
-        }
+        let option = OPTIONS.into_iter().find(|(option, _)| option.key == key);
+        let (Declaration { key, .. }, set) = option.ok_or("there is no such option")?;
+        set(self, text)?;
         let is_time = |key: &str| key.starts_with("time");
         self.given.retain(|(earlier, _)| *earlier != key && !(is_time(earlier) && is_time(key)));
         self.given.push((key, text.into()));

@@ -2,8 +2,8 @@
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
-    CaseOutcomes, Category, FinishedBlock, Goal, Grid, Kind, Outcome, Rating, Reason,
-    Recommendation, Run,
+    CaseOutcomes, Category, FinishedBlock, Goal, Outcome, Rating, Reason, Recommendation, Run,
+    Series,
 };
 
 use crate::expected::{ensure, span};
@@ -93,25 +93,26 @@ impl Expected<'_> {
         ensure(u64::from(case.item) < self.summary().items, "item")?;
         ensure((bounds.low..=bounds.high).contains(&rating), "rating")?;
         let mut rest = case.runs.iter();
-        let at_k = |_| self.trial.grids.iter().map(|grid| self.runs(&mut rest, grid)).collect();
+        let at_k = |_| self.trial.series.iter().map(|of| self.runs(&mut rest, of)).collect();
         let runs = plan.ks.iter().map(at_k).collect::<Result<_, _>>()?;
         ensure(rest.len() == 0, "settings")?;
         Ok(CaseOutcomes { user: UserId(case.user), item: ItemId(case.item), rating, runs })
     }
 
-    /// Takes the runs that cover a grid.
+    /// Takes the runs that cover a series.
     fn runs(
         &self,
         rest: &mut std::slice::Iter<wire::Run>,
-        grid: &Grid,
+        series: &Series,
     ) -> Result<Vec<Run>, Invalid> {
         let (bounds, mut runs, mut start) = (self.trial.bounds, Vec::new(), 0);
-        while start < grid.size().into() {
+        while start < series.size().into() {
             let &wire::Run { end, reason, value, neighbours } =
                 rest.next().ok_or(Invalid("settings"))?;
             let outcome = match reason.try_into().map_err(|_| Invalid("reason"))? {
                 wire::Reason::Predicted => {
-                    let has_basis = neighbours > 0 || grid.kind == Kind::Drift;
+                    let has_basis =
+                        neighbours > 0 || !self.trial.model_of(series).needs_neighbours();
                     ensure(bounds.clip(value) == value && has_basis, "prediction")?;
                     Outcome::Predicted { value, neighbours }
                 }
@@ -120,7 +121,7 @@ impl Expected<'_> {
                 wire::Reason::NoInfluencer => Outcome::Missing(Reason::NoInfluencer),
                 wire::Reason::NoNeighbour => Outcome::Missing(Reason::NoNeighbour),
             };
-            runs.push(Run { span: span(start, end, grid)?, outcome });
+            runs.push(Run { span: span(start, end, series.size())?, outcome });
             start = end;
         }
         Ok(runs)

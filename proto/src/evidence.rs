@@ -1,7 +1,7 @@
 //! A shard's evidence, to messages and back.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Cut, Evidence, Grid, Neighbour, Rank, Tally, Weight};
+use raisweep_common::{Cut, Evidence, Grid, Neighbour, Rank, Series, Tally, Weight};
 
 use crate::expected::{ensure, span};
 use crate::wide::{narrow, wide};
@@ -32,17 +32,17 @@ impl From<&Evidence> for wire::Evidence {
 impl Expected<'_> {
     /// For each case, the evidence in each grid.
     pub(crate) fn partial(&self, block: wire::PartialBlock) -> Result<Vec<Evidence>, Invalid> {
-        let grids = &self.trial.grids;
+        let grids = &Vec::from_iter(self.trial.series.iter().map(Series::grid));
         ensure(block.evidence.len() == self.cases * grids.len(), "number of cases")?;
         let subjects = self.task.targets.iter().flat_map(|&user| {
             let cases = self.trial.split(user).ok().flatten().unwrap_or_default().hidden.items;
-            cases.iter().flat_map(move |_| grids.iter().map(move |grid| (user, grid)))
+            cases.iter().flat_map(move |_| grids.iter().map(move |&grid| (user, grid)))
         });
         let all = block.evidence.into_iter().zip(subjects);
         all.map(|(evidence, (user, grid))| self.evidence(user, evidence, grid)).collect()
     }
 
-    /// Of a case of this user.
+    /// Checks the evidence on one case of a user.
     fn evidence(
         &self,
         user: UserId,
@@ -101,7 +101,7 @@ impl Expected<'_> {
         ensure((neighbours..=heaviest).contains(&weight), "tally")?;
         let largest = weight as u128 * u128::from(self.largest_deviation());
         ensure(weighted.unsigned_abs() <= largest, "tally")?;
-        Ok((span(setting, setting.saturating_add(1), grid)?.start, change))
+        Ok((span(setting, setting.saturating_add(1), grid.size())?.start, change))
     }
 
     fn neighbour(&self, neighbour: &wire::Neighbour, grid: &Grid) -> Result<Neighbour, Invalid> {
@@ -112,6 +112,6 @@ impl Expected<'_> {
         ensure(overlap >= self.trial.plan.min_overlap.get(), "weight")?;
         ensure(deviation.unsigned_abs() <= self.largest_deviation(), "deviation")?;
         let rank = Rank::new(Weight(weight), overlap, UserId(user));
-        Ok(Neighbour { rank, span: span(start, end, grid)?, rated, deviation })
+        Ok(Neighbour { rank, span: span(start, end, grid.size())?, rated, deviation })
     }
 }

@@ -1,7 +1,7 @@
 //! The checks that a task's result passes before it is merged.
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Grid, Span, Task, TaskResult, Trial};
+use raisweep_common::{Span, Task, TaskResult, Trial};
 
 use crate::wire::delivery;
 
@@ -45,7 +45,8 @@ impl Expected<'_> {
     }
 }
 
-pub(crate) fn span(start: u32, end: u32, grid: &Grid) -> Result<Span, Invalid> {
-    ensure(start < end && end <= grid.size().into(), "settings")?;
+/// A span among so many settings.
+pub(crate) fn span(start: u32, end: u32, settings: u16) -> Result<Span, Invalid> {
+    ensure(start < end && end <= settings.into(), "settings")?;
     Ok(Span { start: start as u16, end: end as u16 })
 }

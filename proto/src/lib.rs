@@ -21,7 +21,7 @@ pub use join_file::{JoinFile, Ticket};
 
 /// Peers with another version can't work together. It rises with every change to the messages, and
 /// with the [method's version](raisweep_common::Trial::METHOD).
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 /// The metadata key of the protocol's version.
 pub const PROTOCOL_KEY: &str = "raisweep-protocol";
 /// The metadata key of the run's secret.

@@ -1,7 +1,7 @@
 //! Scores, to messages and back. What is zero is left out.
 
 use raisweep_common::{
-    Census, Grid, Metric, Moments, Paired, ReasonCounts, Scores, ScoresAtK, SettingScores,
+    Census, Metric, Moments, Paired, ReasonCounts, Scores, ScoresAtK, Series, SettingScores,
 };
 
 use crate::expected::ensure;
@@ -65,12 +65,12 @@ impl Expected<'_> {
 
     fn at_k(&self, scores: &wire::ScoresAtK) -> Result<ScoresAtK, Invalid> {
         let mut rest = &scores.settings[..];
-        let of_grid = |grid: &Grid| {
-            let settings = rest.split_off(..grid.size().into()).ok_or(Invalid("settings"))?;
+        let of_series = |series: &Series| {
+            let settings = rest.split_off(..series.size().into()).ok_or(Invalid("settings"))?;
             ensure(settings.is_sorted_by(|a, b| a.ratings_kept >= b.ratings_kept), "ratings kept")?;
             settings.iter().map(|setting| self.setting(setting)).collect()
         };
-        let grids = self.trial.grids.iter().map(of_grid).collect::<Result<_, _>>()?;
+        let grids = self.trial.series.iter().map(of_series).collect::<Result<_, _>>()?;
         ensure(rest.is_empty(), "settings")?;
         let by_pause = scores.by_pause.iter().map(|&of| self.moments(Some(of), self.cases as i64));
         let by_pause = by_pause.collect::<Result<Vec<_>, _>>()?;

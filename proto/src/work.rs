@@ -5,7 +5,7 @@ use std::path::Path;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{
-    Coefficients, Goal, Listing, Plan, Result, SideData, Task, TaskResult, Trial,
+    Goal, Listing, Plan, Result, SideData, Task, TaskResult, Timestamp, Trial, Window,
 };
 
 use crate::Invalid;
@@ -25,11 +25,39 @@ impl wire::Plan {
     }
 }
 
+impl From<Window> for wire::Window {
+    fn from(window: Window) -> Self {
+        match window {
+            Window::Whole => Self::default(),
+            Window::Last(count) => Self { last: Some(count.get()), ..Self::default() },
+            Window::Between { start, end } => {
+                Self { last: None, start: Some(start.0), end: end.map(|end| end.0) }
+            }
+        }
+    }
+}
+
+impl wire::Window {
+    /// The window, if it is a valid one.
+    pub fn checked(&self) -> Result<Window, Invalid> {
+        Ok(match *self {
+            Self { last: None, start: None, end: None } => Window::Whole,
+            Self { last: Some(count), start: None, end: None } => {
+                Window::Last(count.try_into().map_err(|_| Invalid("window"))?)
+            }
+            Self { last: None, start: Some(start), end } if end.is_none_or(|end| end > start) => {
+                Window::Between { start: Timestamp(start), end: end.map(Timestamp) }
+            }
+            _ => return Err(Invalid("window")),
+        })
+    }
+}
+
 impl From<Goal> for wire::Goal {
     fn from(goal: Goal) -> Self {
         match goal {
             Goal::Test => Self::default(),
-            Goal::Validate(inner) => Self { inner: Some(inner.to_string()), listing: None },
+            Goal::Validate(inner) => Self { inner: Some(inner.into()), listing: None },
             Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many }) => {
                 let (top, min_neighbours) = (top.get(), min_neighbours.get());
                 let listing = wire::Listing { top, per_category, min_neighbours, is_for_many };
@@ -44,7 +72,7 @@ impl wire::Goal {
     pub fn checked(&self) -> Result<Goal, Invalid> {
         let count = |count: u32| count.try_into().map_err(|_| Invalid("listing"));
         Ok(match (&self.inner, self.listing) {
-            (Some(inner), _) => Goal::Validate(inner.parse().map_err(|_| Invalid("holdout"))?),
+            (Some(inner), _) => Goal::Validate(inner.checked()?),
             (_, Some(wire::Listing { top, per_category, min_neighbours, is_for_many })) => {
                 let (top, min_neighbours) = (count(top)?, count(min_neighbours)?);
                 Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many })
@@ -55,25 +83,23 @@ impl wire::Goal {
 }
 
 impl wire::Trial {
-    /// The message for a trial. `file` is its store's, if that has one.
-    pub fn new(trial: &Trial, file: Option<&Path>) -> Result<Self> {
+    /// The message for a trial, with its models' parameters and any file that holds its store.
+    pub fn new(trial: &Trial, parameters: Vec<f64>, file: Option<&Path>) -> Result<Self> {
         let path = file.and_then(|file| file.canonicalize().ok());
-        let coefficients = trial.drift.iter().map(|drift| &drift.coefficients);
         Ok(Self {
             hash: trial.store.content_hash()?.to_string(),
             path: path.map(|path| path.as_os_str().as_bytes().into()),
             goal: Some(trial.goal.into()),
             has_side_data: *trial.side_data != SideData::default(),
-            coefficients: coefficients.flat_map(|of| [of.timed, of.untimed]).flatten().collect(),
+            parameters,
+            window: Some(trial.window.into()),
+            has_data_of_previous: false,
         })
     }
 
-    /// The drift predictor's coefficients, if there are as many as it needs.
-    pub fn checked_coefficients(&self) -> Result<Coefficients, Invalid> {
-        match self.coefficients.as_chunks() {
-            (&[timed, untimed], []) => Ok(Coefficients { timed, untimed }),
-            _ => Err(Invalid("coefficients")),
-        }
+    /// The trial's window and goal, if they are valid.
+    pub fn checked(&self) -> Result<(Window, Goal), Invalid> {
+        Ok((self.window.unwrap_or_default().checked()?, self.goal.unwrap_or_default().checked()?))
     }
 }
 

@@ -35,16 +35,16 @@ impl<'a> Basis<'a> {
         let (users, tests) = (counted(census.users, "user"), counted(census.tests, "rating"));
         let enough = format!("with {} or more", counted(plan.min_ratings.get().into(), "rating"));
         let who = format!("{users} {enough}");
-        let (tests, before) = match plan.holdout {
+        let (tests, before) = match plan.holdout() {
             Holdout::Last(count) if count.get() == 1 => {
                 (format!("the last rating of {who}"), "previous")
             }
             Holdout::Last(count) => {
                 (format!("{tests}, up to the last {count} of each of {who}"), "newest training")
             }
-            Holdout::After(date) => {
+            Holdout::After(openings) => {
                 let start =
-                    windows.first().map_or(date.to_string(), |first| first.start.to_string());
+                    windows.first().map_or(openings[0].to_string(), |of| of.start.to_string());
                 let tests = match &windows[..] {
                     [] | [WindowReport { end: None, .. }] => {
                         format!("{tests} after {start}, of {who} by then")

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use raisweep_common::{Grid, Plan};
+use raisweep_common::{Plan, Series};
 use serde_json::{Value, json};
 
 use crate::number::{counted, grouped};
@@ -17,6 +17,8 @@ const LISTED: usize = 12;
 pub struct TrialForecast {
     /// The dataset's name.
     pub dataset: String,
+    /// The window's number from 1, if the plan names several.
+    pub window: Option<u32>,
     /// Whether this is the inner holdout.
     pub is_validation: bool,
     /// The number of test cases.
@@ -48,14 +50,15 @@ impl Forecast {
         let trial = |trial: &TrialForecast| {
             json!({
                 "dataset": trial.dataset,
+                "window": trial.window,
                 "validation": trial.is_validation,
                 "tests": trial.tests,
                 "tasks": trial.tasks,
                 "estimated_cpu_seconds": trial.cpu_seconds,
             })
         };
-        let grids = self.plan.grids();
-        let settings = ["full".into()].into_iter().chain(grids.iter().flat_map(labels));
+        let all = self.plan.series();
+        let settings = ["full".into()].into_iter().chain(all.iter().flat_map(labels));
         let object = json!({
             "plan": self.plan,
             "settings": settings.collect::<Value>(),
@@ -66,8 +69,8 @@ impl Forecast {
     }
 }
 
-fn labels(grid: &Grid) -> impl Iterator<Item = String> {
-    grid.settings().skip(1).map(|setting| setting.to_string())
+fn labels(series: &Series) -> impl Iterator<Item = String> {
+    series.treatments().skip(1).map(|setting| setting.to_string())
 }
 
 fn roughly(seconds: f64) -> String {
@@ -81,13 +84,13 @@ fn roughly(seconds: f64) -> String {
 
 impl fmt::Display for Forecast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let grids = self.plan.grids();
-        let count = 1 + grids.iter().map(|grid| grid.values().len() as u64).sum::<u64>();
+        let all = self.plan.series();
+        let count = 1 + all.iter().map(|of| u64::from(of.size()) - 1).sum::<u64>();
         let ks = Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)).join(",");
-        let (settings, holdout) = (counted(count, "setting"), self.plan.holdout);
+        let (settings, holdout) = (counted(count, "setting"), self.plan.holdout());
         writeln!(f, "A dry run: {settings} at k={ks}, holdout {holdout}\n\nfull")?;
-        for grid in &grids {
-            let mut labels = Vec::from_iter(labels(grid));
+        for series in &all {
+            let mut labels = Vec::from_iter(labels(series));
             if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {
                 let more = format!("({} more)", grouped(hidden as u64));
                 labels.splice(LISTED / 2..LISTED / 2 + hidden, [more]);
@@ -97,7 +100,11 @@ impl fmt::Display for Forecast {
             }
         }
         let row = |trial: &TrialForecast| {
-            let note = if trial.is_validation { " (validation)" } else { "" };
+            let note = match trial.window {
+                Some(window) => format!(" (window {window})"),
+                None if trial.is_validation => " (validation)".into(),
+                None => String::new(),
+            };
             let name = format!("{}{note}", printable(&trial.dataset));
             [name, grouped(trial.tests), grouped(trial.tasks), roughly(trial.cpu_seconds)]
         };

@@ -1,9 +1,10 @@
 //! The predictions file: a row for each case, `k` and setting.
 
 use std::io::Write;
+use std::sync::Arc;
 
-use arrow_array::RecordBatch;
 use arrow_array::builder::{ArrayBuilder, Float64Builder, StringBuilder, UInt32Builder};
+use arrow_array::{RecordBatch, StringArray};
 use raisweep_common::store::Store;
 use raisweep_common::{CaseOutcomes, Outcome, Result, Run, Trial};
 use raisweep_formats::{ParquetFile, push_text};
@@ -14,7 +15,9 @@ use crate::number::for_file;
 pub struct PredictionRows<'a> {
     name: &'a str,
     store: &'a Store,
-    /// For each `k` and grid, the labels of each setting.
+    /// The window's number, if the plan names several windows.
+    window: Option<String>,
+    /// For each `k` and series, the labels of each setting.
     labels: Vec<Vec<Labels>>,
 }
 
@@ -27,27 +30,32 @@ struct Labels {
 }
 
 impl<'a> PredictionRows<'a> {
-    /// The file's header.
+    /// The columns that every predictions file starts with.
     pub const COLUMNS: [&'static str; 9] =
         ["dataset", "setting", "k", "user", "item", "rating", "prediction", "neighbours", "reason"];
 
-    /// For the dataset of this name.
-    pub fn new(name: &'a str, trial: &'a Trial) -> Self {
+    /// For the test of the dataset with this name in the window with this number, from 1.
+    pub fn new(name: &'a str, window: u32, trial: &'a Trial) -> Self {
         let one = |k: String, setting: String| {
             let mut text = Vec::new();
             push_text(&mut text, name.as_bytes());
             text.extend(format!(",{setting},{k},").bytes());
             Labels { setting, k, text }
         };
-        let tracks =
-            trial.plan.ks.iter().flat_map(|k| trial.grids.iter().map(move |grid| (k, grid)));
-        let labels = tracks.map(|(k, grid)| {
-            grid.settings().map(|setting| one(k.to_string(), setting.to_string())).collect()
+        let tracks = trial.plan.ks.iter().flat_map(|k| trial.series.iter().map(move |of| (k, of)));
+        let labels = tracks.map(|(k, series)| {
+            series.treatments().map(|setting| one(k.to_string(), setting.to_string())).collect()
         });
-        Self { name, store: &trial.store, labels: labels.collect() }
+        let window = trial.plan.holdout().names_several_windows().then(|| window.to_string());
+        Self { name, store: &trial.store, window, labels: labels.collect() }
     }
 
-    /// A case's outcomes, each with the rows that have it. Every grid starts with `full`, which is
+    /// The file's header.
+    pub fn columns(&self) -> Vec<&'static str> {
+        Self::COLUMNS.into_iter().chain(self.window.as_ref().map(|_| "window")).collect()
+    }
+
+    /// A case's outcomes, each with the rows that have it. Every series starts with `full`, which is
     /// listed once.
     fn runs(&self, case: &CaseOutcomes) -> impl Iterator<Item = (Outcome, &[Labels])> {
         let tracks = case.runs.iter().flat_map(|grids| grids.iter().enumerate()).zip(&self.labels);
@@ -85,16 +93,19 @@ impl<'a> PredictionRows<'a> {
         let [dataset, setting, k, user, item, reason] = &mut texts;
         let columns: [&mut dyn ArrayBuilder; 9] =
             [dataset, setting, k, user, item, &mut ratings, &mut values, &mut counts, reason];
-        let columns = Self::COLUMNS
-            .into_iter()
-            .zip(columns)
-            .map(|(name, column)| (name, column.finish(), true));
+        let mut columns = Vec::from(columns.map(|column| column.finish()));
+        if let Some(window) = &self.window {
+            columns.push(Arc::new(StringArray::new_repeated(window, columns[0].len())));
+        }
+        let columns = self.columns().into_iter().zip(columns);
+        let columns = columns.map(|(name, column)| (name, column, true));
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("every row fills every column"))
     }
 
     /// The rows of some cases, as CSV.
     pub fn text(&self, cases: &[CaseOutcomes]) -> Result<Vec<u8>> {
         let store = self.store;
+        let window = self.window.as_ref().map_or(String::new(), |number| format!(",{number}"));
         let (mut text, mut rest) = (Vec::new(), Vec::new());
         for case in cases {
             rest.clear();
@@ -107,9 +118,9 @@ impl<'a> PredictionRows<'a> {
                 rest.truncate(case_cells);
                 match outcome {
                     Outcome::Predicted { value, neighbours } => {
-                        writeln!(rest, "{},{neighbours},", for_file(value))
+                        writeln!(rest, "{},{neighbours},{window}", for_file(value))
                     }
-                    Outcome::Missing(reason) => writeln!(rest, ",0,{reason}"),
+                    Outcome::Missing(reason) => writeln!(rest, ",0,{reason}{window}"),
                 }
                 .expect("memory takes any write");
                 for labels in rows {

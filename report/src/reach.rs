@@ -1,7 +1,6 @@
 //! How many users a social network leaves without an influencer.
 
-use raisweep_common::store::UserId;
-use raisweep_common::{Grid, Kind, Plan, Result, Trial};
+use raisweep_common::Plan;
 use serde::{Deserialize, Serialize};
 
 use crate::number::{counted, grouped};
@@ -9,36 +8,28 @@ use crate::number::{counted, grouped};
 /// Of some users, those who have no influencer, where categories play no part.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Reach {
-    users: u64,
-    without: u64,
-    /// Those of them who have ties, but none that passes the threshold.
-    too_weak: u64,
+    /// The users who were looked at.
+    pub users: u64,
+    /// The users among them who have no influencer.
+    pub without: u64,
+    /// The users without an influencer who have ties, but none that passes the threshold.
+    pub too_weak: u64,
 }
 
 impl Reach {
-    /// `None` without a network, and with categories.
-    pub fn of(trial: &Trial, users: &[UserId]) -> Result<Option<Self>> {
-        let (Some(network), None) = (&trial.side_data.network, &trial.side_data.categories) else {
-            return Ok(None);
-        };
-        let mut reach = Self { users: users.len() as u64, ..Self::default() };
-        for &user in users {
-            if trial.influencers(user, None, &Grid::full())?.is_empty() {
-                let least = Kind::Share.number(trial.plan.influence.threshold);
-                let strongest = network.ties.get(user.0).first();
-                reach.without += 1;
-                reach.too_weak += u64::from(
-                    strongest.is_some_and(|tie| network.strength(user, tie.count) <= least),
-                );
-            }
+    /// The counts of two groups of users together.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            users: self.users + other.users,
+            without: self.without + other.without,
+            too_weak: self.too_weak + other.too_weak,
         }
-        Ok(Some(reach))
     }
 
     /// What to say if most have none.
     pub fn warning(&self, plan: &Plan) -> Option<String> {
         let Self { users, without, too_weak } = *self;
-        let threshold = Kind::Share.spell(plan.influence.threshold);
+        let threshold = plan.min_influence;
         if without <= users / 2 {
             return None;
         }

@@ -87,7 +87,7 @@ fn record(
     table: &ResultTable,
     row: &Row,
 ) -> Record {
-    let kind = row.setting.kind().map_or("full".into(), |kind| kind.to_string());
+    let kind = row.setting.kind_name();
     let scope = match (&dataset.model, &dataset.social) {
         (Some(_), _) => "model".into(),
         (_, Some(_)) => "influencers".into(),

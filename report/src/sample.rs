@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use raisweep_common::{Kind, Setting};
+use raisweep_common::{Kind, Setting, Treatment};
 
 use crate::number::grouped;
 
@@ -17,14 +17,14 @@ pub fn is_large(count: usize) -> bool {
 
 /// All the settings of each small grid. Of a large one: those that are `notable`, and a few spread
 /// as on its figure's axis. The settings come kind by kind.
-pub fn sample(settings: &[Setting], notable: &[Setting]) -> BTreeSet<Setting> {
+pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatment> {
     let mut listed = BTreeSet::from_iter(notable.iter().copied());
     for grid in settings.chunk_by(|a, b| a.kind() == b.kind()) {
         if !is_large(grid.len()) {
             listed.extend(grid);
             continue;
         }
-        let place = |setting: Setting| match setting {
+        let place = |setting: Treatment| match setting.pruning() {
             Setting::Cut(Kind::Share, value) => value as f64,
             Setting::Cut(_, value) => (value as f64).ln(),
             _ => 0.0,

@@ -4,7 +4,7 @@
 
 use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
-use raisweep_common::{Census, Scale, Setting};
+use raisweep_common::{Census, Scale, Treatment};
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;
@@ -86,7 +86,7 @@ fn is_possible(dataset: &DatasetReport) -> bool {
 /// Whether `tables` and `census` could be the results of so many windows together.
 fn are_possible(tables: &[ResultTable], census: &Census, windows: u64) -> bool {
     let is_table = |table: &ResultTable| {
-        table.rows.first().is_some_and(|row| row.setting == Setting::Full)
+        table.rows.first().is_some_and(|row| row.setting == Treatment::BASELINE)
             && table.rows.iter().all(|row| row.tests == census.tests && row.counts_add_up())
     };
     let mut counts = census.pauses.iter().chain(&census.gaps).chain([&census.tests]);

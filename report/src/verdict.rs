@@ -101,7 +101,7 @@ fn on_cuts(table: &ResultTable) -> Vec<String> {
             format!("Pruning helps: use {}.", row.setting),
             format!(
                 "{} {} and removes {} of the training ratings{}.",
-                cut_in_words(row.setting),
+                cut_in_words(row.setting.pruning()),
                 change_in_words(table.metric, row.delta().unwrap_or_default()),
                 removed(row),
                 coverage(row).unwrap_or_default(),
@@ -149,7 +149,6 @@ fn cut_in_words(setting: Setting) -> String {
         Kind::Rai | Kind::Control => {
             format!("Dropping what came before a pause longer than {text}")
         }
-        Kind::Drift => "Fading old ratings".into(),
         Kind::Last => format!("{keeping} last {}", counted(value, "rating")),
         Kind::Share => format!("{keeping} newest {} of ratings", percent(kind.number(value))),
         Kind::Window => format!("{keeping} last {text} of ratings"),

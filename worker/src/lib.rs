@@ -3,9 +3,9 @@
 
 mod cost;
 mod dense;
-mod fit;
 mod kernels;
 mod lists;
+mod models;
 mod neighbourhood;
 mod panel_limits;
 mod passes;
@@ -24,8 +24,8 @@ mod split_tallies;
 mod tests;
 mod weighted_neighbour;
 
-pub use fit::fit_drift;
-pub use lists::{Contribution, NeighbourSet};
+pub use lists::neighbour_set::{Contribution, NeighbourSet};
+pub use models::{External, Models, Predictor, UserRatings, influencers, influencers_for};
 pub use panel_limits::WORD_LEVELS as MOST_DENSE_LEVELS;
 pub use pool::{TaskSource, WorkerPool, WorkerResources};
 pub use process::{cpu_seconds, host_name, process_name};

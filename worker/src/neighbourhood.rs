@@ -32,7 +32,7 @@ pub struct Neighbourhood<'a> {
 
 impl<'a> Neighbourhood<'a> {
     pub fn new(case: Case<'a>, shard: &Shard) -> Self {
-        let (plan, settings) = (shard.plan, shard.grid.size());
+        let (plan, settings) = (shard.search.plan, shard.grid.size());
         Self {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),

@@ -8,6 +8,7 @@ use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial};
 use rayon::ThreadPool;
 
 use crate::kernels::Kernels;
+use crate::models::Models;
 use crate::shard::Shard;
 use crate::simd::Backend;
 
@@ -33,20 +34,20 @@ pub struct WorkerResources<'a> {
 /// A trial's place in the sweep, and a range of its users.
 type ShardKey = (usize, Range<u32>);
 
-/// One range of users, prepared as a shard for each of the trial's grids.
+/// One range of users, prepared as a shard for each of the trial's series.
 type Prepared<'a> = Arc<[Shard<'a>]>;
 
 /// Runs tasks on several threads. The pool caches the latest shard; an older shard lives only while
 /// a task uses it.
 pub struct WorkerPool<'a> {
-    trials: &'a [&'a Trial],
+    trials: Vec<(&'a Trial, &'a Models)>,
     resources: WorkerResources<'a>,
     latest: Mutex<Option<(ShardKey, Prepared<'a>)>>,
 }
 
 impl<'a> WorkerPool<'a> {
     /// Returns a pool for tasks whose `trial` is an index into `trials`.
-    pub fn new(trials: &'a [&'a Trial], resources: WorkerResources<'a>) -> Self {
+    pub fn new(trials: Vec<(&'a Trial, &'a Models)>, resources: WorkerResources<'a>) -> Self {
         Self { trials, resources, latest: Mutex::default() }
     }
 
@@ -72,7 +73,8 @@ impl<'a> WorkerPool<'a> {
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
         let mut kernels = Kernels::new(self.resources.backend);
         while let Some((id, task)) = source.next(thread)? {
-            let run = || kernels.run(self.trials[task.trial], &self.shard(&task)?, &task, monitor);
+            let (trial, models) = self.trials[task.trial];
+            let run = || kernels.run(trial, models, &self.shard(&task)?, &task, monitor);
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
             let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
                 kernels = Kernels::new(self.resources.backend);
@@ -90,7 +92,8 @@ impl<'a> WorkerPool<'a> {
         let shard = match latest.take().filter(|(held, _)| *held == key) {
             Some((_, shard)) => shard,
             None => {
-                let prepare = || Shard::prepare(self.trials[key.0], key.1.clone());
+                let (trial, models) = self.trials[task.trial];
+                let prepare = || models.prepare(trial, key.1.clone());
                 self.resources.pool.install(prepare)?.into()
             }
         };

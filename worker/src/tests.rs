@@ -7,13 +7,13 @@ use std::num::NonZeroU32;
 use fastrand::Rng;
 use raisweep_common::store::{Columns, ItemId, Names, Store, Summary, UserId};
 use raisweep_common::{
-    Case, Cut, Goal, Grid, Holdout, K, Kind, Level, Monitor, Plan, Rating, Scale, Tally, Target,
-    Timestamp, Trial,
+    Case, Cut, Goal, Grid, K, Kind, Level, ModelKind, Monitor, Plan, Rating, Scale, Tally, Target,
+    Timestamp, Trial, Window,
 };
 
 use crate::dense::Dense;
 use crate::neighbourhood::{Neighbourhood, Pass};
-use crate::shard::Shard;
+use crate::shard::{Search, Shard};
 use crate::simd::Backend;
 use crate::sparse::Sparse;
 
@@ -122,13 +122,16 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let plan = Plan {
             cuts: vec![Grid::parse(Kind::Rai, "40d,20d,5d").unwrap()],
             ks: vec![K::All, K::Best(NonZeroU32::MAX)],
-            holdout: Holdout::Last(NonZeroU32::new(hidden).unwrap()),
             min_ratings: NonZeroU32::MIN,
             min_overlap: NonZeroU32::new(min_overlap).unwrap(),
             ..Plan::default()
         };
-        let trial = Trial::new(store.into(), Default::default(), &plan, Goal::Test).unwrap();
-        let shard = Shard::prepare(&trial, 0..shape.users).unwrap().remove(0);
+        let (data, window) =
+            ((store.into(), Default::default()), Window::Last(NonZeroU32::new(hidden).unwrap()));
+        let trial = Trial::new(data, &plan, ModelKind::Pearson, window, Goal::Test).unwrap();
+        let shard = Shard::prepare(&trial, 0..shape.users, [Search::of_plan(&plan)], true)
+            .unwrap()
+            .remove(0);
         let users: Vec<_> = (0..shape.users).map(UserId).collect();
         let users = Target::all(&trial, &users).unwrap();
         let cases: Vec<_> = users.iter().flat_map(|user| user.cases(0)).collect();

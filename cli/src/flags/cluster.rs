@@ -41,9 +41,12 @@ pub struct ClusterFlags {
 /// The ways to split a sweep, which follow the [`ClusterFlags`].
 #[derive(Debug, Args)]
 pub struct SplitFlags {
-    /// Split the candidate neighbours into parts, so that a worker holds only one at a time
-    /// [default: 1]
-    #[arg(long, value_name = "N", value_parser = count)]
+    // The parser isn't told the default, since a flag that is absent must not override a plan file.
+    #[arg(long, value_name = "N", value_parser = count, help = format!(
+        "Split the candidate neighbours into parts, so that a worker holds only one at a time \
+         [default: {}]",
+        Resources::default().shards
+    ))]
     pub shards: Option<NonZeroU32>,
     /// Compute only this share into --out. The same command without --part merges the shares
     #[arg(long, value_name = "I/N", conflicts_with = "listen")]

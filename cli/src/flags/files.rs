@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, RemovalLimit, Result, Timestamp};
 
-use super::plan::CutFlags;
-use super::reading::ReadFlags;
-use super::text::apply;
+use super::declared::{CutFlags, ReadFlags, apply};
 use super::{ThreadsFlag, count};
 
 #[derive(Debug, Args)]
@@ -100,7 +98,7 @@ pub struct PruneFlags {
 impl PruneFlags {
     pub fn into_prune(self) -> Result<Prune> {
         let (data, mut plan) = (self.reading.into_data(&self.data)?, Plan::default());
-        apply(self.cuts.given(), |key, text| plan.set(key, text))?;
+        apply(self.cuts.given, |key, text| plan.set(key, text))?;
         Ok(Prune {
             data,
             cuts: plan.cuts,

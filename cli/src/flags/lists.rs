@@ -1,15 +1,13 @@
 //! The commands that make and explain lists of items.
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use raisweep_engine::{Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result};
 
 use super::cluster::ClusterFlags;
-use super::plan::{CutFlags, NeighbourFlags, SocialFlags};
-use super::reading::ReadFlags;
-use super::text::apply;
+use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, apply};
 use super::{ThreadsFlag, count};
 
 /// The data, and how to predict from it.
@@ -23,7 +21,7 @@ pub struct ModelFlags {
     #[command(flatten)]
     cuts: CutFlags,
     #[command(flatten)]
-    neighbours: NeighbourFlags,
+    prediction: PredictionFlags,
     #[command(flatten)]
     social: SocialFlags,
     #[command(flatten)]
@@ -34,10 +32,9 @@ impl ModelFlags {
     pub fn into_model(self) -> Result<(Data, Plan)> {
         let (mut data, mut plan) = (Data::from_argument(&self.data), Plan::default());
         data.side.items = self.items;
-        let given =
-            [self.cuts.given(), self.neighbours.given(), self.social.given(), self.reading.given()];
+        let given = [self.cuts.given, self.prediction.given, self.social.given, self.reading.given];
         apply(given.concat(), |key, text| match Data::has_key(key) {
-            true => data.set(key, text, Path::new("")),
+            true => data.set(key, text),
             false => plan.set(key, text),
         })?;
         Ok((data, plan))
@@ -61,9 +58,11 @@ pub struct ListFlags {
     /// A list for each of the user's interests. It needs --categories
     #[arg(long)]
     per_category: bool,
-    /// An item needs this many neighbours behind its prediction [default: 10, or fewer with a small
-    /// --k; with --social, 1]
-    #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count)]
+    #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count, help = format!(
+        "An item needs this many neighbours behind its prediction [default: {}, or fewer with a \
+         small --k; with --social, 1]",
+        ListOptions::MIN_NEIGHBOURS
+    ))]
     min_neighbours: Option<NonZeroU32>,
 }
 

@@ -1,14 +1,12 @@
 //! The command line, and how it fills the engine's commands.
 
 mod cluster;
+mod declared;
 mod files;
 mod help;
 mod lists;
-mod plan;
-mod reading;
 mod survey;
 mod sweep;
-mod text;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;

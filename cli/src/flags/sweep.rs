@@ -6,9 +6,7 @@ use clap::Args;
 use raisweep_engine::{Data, Demo, Output, Plan, Rebuild, Result, Sweep};
 
 use super::cluster::{ClusterFlags, SplitFlags};
-use super::plan::{CutFlags, MethodFlags, NeighbourFlags, SocialFlags};
-use super::reading::ReadFlags;
-use super::text::apply;
+use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, TestFlags, apply};
 
 #[derive(Debug, Args)]
 pub struct DemoFlags {
@@ -50,9 +48,9 @@ pub struct SweepFlags {
     #[command(flatten)]
     cuts: CutFlags,
     #[command(flatten)]
-    method: MethodFlags,
+    test: TestFlags,
     #[command(flatten)]
-    neighbours: NeighbourFlags,
+    prediction: PredictionFlags,
     #[command(flatten)]
     social: SocialFlags,
     #[command(flatten)]
@@ -73,11 +71,11 @@ impl SweepFlags {
             None => Sweep::new(data, Plan::default()),
         };
         let given = [
-            self.cuts.given(),
-            self.method.given(),
-            self.neighbours.given(),
-            self.social.given(),
-            self.reading.given(),
+            self.cuts.given,
+            self.test.given,
+            self.prediction.given,
+            self.social.given,
+            self.reading.given,
         ]
         .concat();
         apply(given, |key, text| sweep.set(key, text))?;

@@ -28,13 +28,8 @@ impl Grid {
     }
 
     /// The one setting `full`.
-    pub fn full() -> Self {
+    pub const fn full() -> Self {
         Self { kind: Kind::Rai, values: Vec::new() }
-    }
-
-    /// `full`, `drift` and `drift-untimed`.
-    pub(crate) fn drift() -> Self {
-        Self { kind: Kind::Drift, values: vec![1, 0] }
     }
 
     /// From a list of values, ranges with a step, and ranges on a log scale.
@@ -67,11 +62,7 @@ impl Grid {
 
     /// The settings, in the order of their numbers.
     pub fn settings(&self) -> impl Iterator<Item = Setting> {
-        let cuts = self.values.iter().map(|&value| match (self.kind, value) {
-            (Kind::Drift, 0) => Setting::UntimedDrift,
-            (Kind::Drift, _) => Setting::Drift,
-            (kind, value) => Setting::Cut(kind, value),
-        });
+        let cuts = self.values.iter().map(|&value| Setting::Cut(self.kind, value));
         [Setting::Full].into_iter().chain(cuts)
     }
 
@@ -155,6 +146,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// The span of one setting.
+    #[inline]
+    pub fn only(setting: u16) -> Self {
+        Self { start: setting, end: setting + 1 }
+    }
+
     /// The settings in both spans, if there are any.
     #[inline]
     pub fn overlap(self, other: Self) -> Option<Self> {

@@ -10,9 +10,9 @@ pub struct Cut {
     pub span: Span,
     /// The number of ratings kept.
     pub length: u32,
-    /// The sum of their levels.
+    /// The sum of the kept ratings' levels.
     pub sum: u64,
-    /// The sum of their squared deviations from their mean, times the square of their number.
+    /// The sum of the kept ratings' squared deviations from their mean, times `length` squared.
     pub norm: f64,
 }
 
@@ -20,7 +20,7 @@ impl Cut {
     /// A deviation counts levels in units of `2^-DEVIATION_BITS`.
     pub const DEVIATION_BITS: u32 = 32;
 
-    /// The cuts of a history with these levels, from what is [kept](Pruner::kept) of it.
+    /// The cuts of a history with these levels, given the lengths that [`Pruner::kept`] gives.
     pub(crate) fn all(
         kept: impl Iterator<Item = (Span, usize)>,
         levels: &[Level],
@@ -51,7 +51,7 @@ impl Cut {
         ((i64::from(level) - whole as i64) << Self::DEVIATION_BITS) - fraction as i64
     }
 
-    /// The deviation of a level, from its `origin`: that of level 0.
+    /// The deviation of a level, where `origin` is the deviation of level 0.
     #[inline(always)]
     pub fn raise(origin: i64, level: Level) -> i64 {
         origin + (i64::from(level) << Self::DEVIATION_BITS)
@@ -93,7 +93,7 @@ impl Pruner {
         })
     }
 
-    /// How many of them the grid's harshest setting keeps.
+    /// How many of a user's ratings the grid's harshest setting keeps.
     pub fn shortest(self, activity: Activity, grid: &Grid) -> usize {
         self.kept(activity, grid).next().map_or(activity.ratings.len(), |(_, length)| length)
     }
@@ -117,7 +117,6 @@ impl Pruner {
         #[inline(always)]
         move |at| match kind {
             Kind::Rai | Kind::Control => pause(at),
-            Kind::Drift => 0,
             Kind::Last => at as u64 + 1,
             Kind::Share => at as u64 * MILLION / times.len() as u64 + 1,
             Kind::Window => times[at].gap(times[0]).0,

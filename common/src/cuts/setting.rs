@@ -13,22 +13,20 @@ pub(crate) const MILLION: u64 = 1_000_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
-    /// Listing 1: all since the newest gap that is longer than an interval.
+    /// Listing 1: the ratings since the newest gap that is longer than an interval.
     Rai,
-    /// The newest so many.
+    /// A fixed number of the newest ratings.
     Last,
-    /// The newest share of them, rounded up.
+    /// The newest share of the ratings, rounded up.
     Share,
-    /// Those at most so long before the user's newest.
+    /// The ratings within an interval before the user's newest.
     Window,
-    /// Those at most so long before anybody's newest.
+    /// The ratings within an interval before anybody's newest.
     Age,
-    /// As `Rai`, at so many times the median of the user's gaps of a day or more.
+    /// As `Rai`, at a multiple of the median of the user's gaps of a day or more.
     Factor,
-    /// As many as `Rai` leaves of another user's equally long history.
+    /// As many ratings as `Rai` leaves of another user's equally long history.
     Control,
-    /// No cut: the drift predictor, on the whole history.
-    Drift,
 }
 
 impl Kind {
@@ -36,15 +34,55 @@ impl Kind {
     pub const CUTS: [Self; 6] =
         [Self::Rai, Self::Last, Self::Share, Self::Window, Self::Age, Self::Factor];
 
-    /// Its flag, and its key in a plan.
-    pub fn key(self) -> &'static str {
-        ["rai", "keep-last", "keep-share", "window", "max-age", "rai-factor", "controls", "drift"]
-            [self as usize]
+    /// The kind's name in results, its flag, and its flag's help.
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Self::Rai => {
+                ["rai", "rai", "Drop what came before the last pause that is longer than this"]
+            }
+            Self::Last => ["last", "keep-last", "Keep each user's newest N ratings"],
+            Self::Share => [
+                "share",
+                "keep-share",
+                "Keep this share of each user's ratings, the newest, rounded up",
+            ],
+            Self::Window => {
+                ["window", "window", "Keep ratings at most this long before the user's newest"]
+            }
+            Self::Age => {
+                ["age", "max-age", "Keep ratings at most this long before anybody's newest"]
+            }
+            Self::Factor => [
+                "factor",
+                "rai-factor",
+                "As --rai, at X times the median of each user's gaps of a day or more",
+            ],
+            Self::Control => ["control", "controls", ""],
+        }
     }
 
-    /// Whether its values are lengths of time.
+    /// The kind's flag, which is also its key in a plan.
+    pub fn key(self) -> &'static str {
+        self.words()[1]
+    }
+
+    pub(crate) fn help(self) -> &'static str {
+        self.words()[2]
+    }
+
+    /// What the help calls a grid of this kind.
+    pub(crate) fn value_name(self) -> &'static str {
+        match self {
+            Self::Last => "N,...",
+            Self::Share => "F,...",
+            Self::Factor => "X,...",
+            _ => "GRID",
+        }
+    }
+
+    /// Whether the kind's values are lengths of time.
     pub fn is_timed(self) -> bool {
-        !matches!(self, Self::Last | Self::Share | Self::Factor | Self::Drift)
+        !matches!(self, Self::Last | Self::Share | Self::Factor)
     }
 
     /// A value in milliseconds, ratings or millionths.
@@ -80,9 +118,7 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            ["rai", "last", "share", "window", "age", "factor", "control", "drift"][*self as usize],
-        )
+        f.write_str(self.words()[0])
     }
 }
 
@@ -94,10 +130,6 @@ pub enum Setting {
     Full,
     /// A kind of cut, and its value in milliseconds, ratings or millionths.
     Cut(Kind, u64),
-    /// Keep everything, and predict with the drift predictor.
-    Drift,
-    /// Likewise, without regard to the order of the ratings.
-    UntimedDrift,
 }
 
 impl Setting {
@@ -106,7 +138,6 @@ impl Setting {
         match self {
             Self::Full => None,
             Self::Cut(kind, _) => Some(kind),
-            Self::Drift | Self::UntimedDrift => Some(Kind::Drift),
         }
     }
 
@@ -120,8 +151,6 @@ impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Full => f.write_str("full"),
-            Self::Drift => f.write_str("drift"),
-            Self::UntimedDrift => f.write_str("drift-untimed"),
             Self::Cut(kind, value) => write!(f, "{kind}={}", kind.spell(value)),
         }
     }

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable, cast_slice};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::ModelKind;
 use crate::store::{ItemId, UserId};
 
 /// A category's place in the order of their names.
@@ -73,7 +74,7 @@ impl Network {
     }
 }
 
-/// Each part is there if its file was given.
+/// What side files say of a dataset. Each part is present if its file was given.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct SideData {
     /// With this, influencers take the place of neighbours.
@@ -87,6 +88,11 @@ pub struct SideData {
 }
 
 impl SideData {
+    /// The built-in model that predicts from this side data.
+    pub fn model(&self) -> ModelKind {
+        ModelKind::for_side_data(self.network.is_some(), self.categories.is_some())
+    }
+
     /// Whether an item may be recommended.
     pub fn is_on_offer(&self, item: ItemId) -> bool {
         self.on_offer.as_ref().is_none_or(|offered| offered[item.index()])
@@ -98,7 +104,7 @@ impl SideData {
         self.categories.as_ref().map_or(&[], |categories| categories.get(item.0))
     }
 
-    /// Tells one side data from another. `None` where there is none.
+    /// A hash of the contents. `None` if no side file was given.
     pub fn hash(&self) -> Option<String> {
         fn bytes<T: Pod>(lists: &Lists<T>) -> [&[u8]; 2] {
             [cast_slice(&lists.starts), cast_slice(&lists.values)]

@@ -20,3 +20,10 @@ pub enum Window {
         end: Option<Timestamp>,
     },
 }
+
+impl Window {
+    /// The last instant whose rows play a part, unless all rows do.
+    pub fn end(self) -> Option<Timestamp> {
+        if let Self::Between { end, .. } = self { end } else { None }
+    }
+}

@@ -4,6 +4,9 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use crate::cuts::MILLION;
+use crate::decimal;
+
 /// How many neighbours make a prediction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,7 +43,7 @@ impl fmt::Display for K {
 /// Among whom the best `k` neighbours are chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
-    /// Those who rated the item.
+    /// The users who rated the item.
     Raters,
     /// Everybody; of the chosen, those who rated the item make the prediction.
     Global,
@@ -105,5 +108,32 @@ impl fmt::Display for Tolerance {
             Self::Points(points) => points.fmt(f),
             Self::Percent(percent) => write!(f, "{percent}%"),
         }
+    }
+}
+
+/// A share from 0 and below 1, in millionths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Share(u64);
+
+impl Share {
+    /// Whether `part / whole` is strictly greater than the share, in exact arithmetic.
+    pub fn is_exceeded_by(self, part: u64, whole: u64) -> bool {
+        u128::from(part) * u128::from(MILLION) > u128::from(self.0) * u128::from(whole)
+    }
+}
+
+impl FromStr for Share {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let millionths = decimal::times(text.trim().as_bytes(), MILLION).map(|share| share as u64);
+        let share = millionths.filter(|&share| share < MILLION).map(Self);
+        share.ok_or_else(|| "write a share from 0 and below 1, such as 0.18".into())
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.0 as f64 / MILLION as f64).fmt(f)
     }
 }

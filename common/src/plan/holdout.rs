@@ -1,43 +1,151 @@
-//! Which ratings are hidden, and which are left to learn from.
+//! Which ratings a plan hides, and the windows that this makes of a dataset.
 
 use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::Timestamp;
+use crate::cuts::MILLION;
+use crate::store::Store;
+use crate::{Interval, Result, Timestamp, Window, decimal};
 
-/// Which of each user's newest ratings are hidden.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The most windows in one sweep. Each is a pass over the data.
+const MOST_WINDOWS: usize = 200;
+/// All of the rows, in the unit of [`Opening::Percent`].
+const HUNDRED_PERCENT: u64 = 100 * MILLION;
+
+/// Which ratings are hidden.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Holdout {
-    /// The last so many, written `last` or `last:5`.
+    /// Each user's last so many, written `last` or `last:5`.
     Last(NonZeroU32),
-    /// Those later than this, written `after:2015-01-01`.
-    After(Timestamp),
+    /// The ratings in windows that open at these points, written `after:2015-01-01,90%`. The
+    /// points are sorted and distinct.
+    After(Vec<Opening>),
+}
+
+/// When a window opens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Opening {
+    /// At a fixed time.
+    Date(Timestamp),
+    /// At the time of the row that completes this share of all rows, in millionths of a percent.
+    Percent(u64),
+}
+
+impl Holdout {
+    /// Hides each user's last rating.
+    pub const LAST: Self = Self::Last(NonZeroU32::MIN);
+
+    /// Four windows, each with a twentieth of the rows.
+    pub fn rolling() -> Self {
+        Self::After([80, 85, 90, 95].map(|percent| Opening::Percent(percent * MILLION)).into())
+    }
+
+    /// Whether more than one window is asked for. On some data they may still coincide.
+    pub fn names_several_windows(&self) -> bool {
+        matches!(self, Self::After(openings) if openings.len() > 1)
+    }
+
+    /// The dataset's windows, oldest first. Each ends where the next opens, or after `horizon`.
+    pub fn windows(&self, store: &Store, horizon: Option<Interval>) -> Result<Vec<Window>> {
+        let openings = match self {
+            Self::Last(count) => return Ok(vec![Window::Last(*count)]),
+            Self::After(openings) => openings,
+        };
+        let mut times = Vec::new();
+        if openings.iter().any(|opening| matches!(opening, Opening::Percent(_))) {
+            times.reserve_exact(store.summary().rows() as usize);
+            for user in store.users() {
+                times.extend_from_slice(store.times(user)?);
+            }
+        }
+        let time_of = |opening: &Opening| match *opening {
+            Opening::Date(date) => date,
+            Opening::Percent(share) => {
+                let rank = (share * times.len() as u64).div_ceil(HUNDRED_PERCENT);
+                *times.select_nth_unstable(rank as usize - 1).1
+            }
+        };
+        let mut starts = Vec::from_iter(openings.iter().map(time_of));
+        starts.sort_unstable();
+        starts.dedup();
+        let window = |(at, &start): (usize, &Timestamp)| {
+            let limit = horizon.map(|Interval(length)| Timestamp(start.0 + length as i64));
+            let end = starts.get(at + 1).copied().into_iter().chain(limit).min();
+            Window::Between { start, end }
+        };
+        Ok(starts.iter().enumerate().map(window).collect())
+    }
 }
 
 impl FromStr for Holdout {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (kind, value) = text.split_once(':').unwrap_or((text, "1"));
-        let (kind, value) = (kind.trim().to_lowercase(), value.trim());
-        match (kind.as_str(), value.parse()) {
-            ("last", Ok(count)) => Ok(Self::Last(count)),
-            ("after", _) if text.contains(':') => value
-                .parse()
-                .map(Self::After)
-                .map_err(|problem| problem.replace("as in ", "as in after:")),
-            _ => Err("write last, last:N, or after: and a date, as in after:2015-01-31".into()),
+        const FORMS: &str = "write last, last:N, rolling, or after: and dates or percentages, as \
+                             in after:2015-01-31 or after:80%,90%";
+        let (form, value) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b.trim())));
+        match (form.trim().to_lowercase().as_str(), value) {
+            ("last", None) => Ok(Self::LAST),
+            ("last", Some(count)) => count.parse().map(Self::Last).map_err(|_| FORMS.into()),
+            ("rolling", None) => Ok(Self::rolling()),
+            ("after", Some(list)) => parse_openings(list).map(Self::After),
+            _ => Err(FORMS.into()),
+        }
+    }
+}
+
+fn parse_openings(list: &str) -> Result<Vec<Opening>, String> {
+    // One date may have a comma of its own, as in `Jan 31, 2020`.
+    let mut openings: Vec<Opening> = match list.parse() {
+        Ok(opening) => vec![opening],
+        Err(_) => list.split(',').map(str::parse).collect::<Result<_, _>>()?,
+    };
+    openings.sort_unstable();
+    openings.dedup();
+    match openings.len() {
+        ..=MOST_WINDOWS => Ok(openings),
+        count => Err(format!("that makes {count} windows; the limit is {MOST_WINDOWS}")),
+    }
+}
+
+impl FromStr for Opening {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let Some(percent) = text.strip_suffix('%') else {
+            let advise = |problem: String| problem.replace("as in ", "as in after:");
+            return text.parse().map(Self::Date).map_err(advise);
+        };
+        let share = decimal::times(percent.trim_end().as_bytes(), MILLION).map(|n| n as u64);
+        let share = share.filter(|share| (1..HUNDRED_PERCENT).contains(share));
+        share.map(Self::Percent).ok_or_else(|| format!("{text:?} is not above 0% and below 100%"))
+    }
+}
+
+impl fmt::Display for Opening {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Date(date) => date.fmt(f),
+            Self::Percent(share) => write!(f, "{}%", share as f64 / MILLION as f64),
         }
     }
 }
 
 impl fmt::Display for Holdout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
+        match self {
             Self::Last(NonZeroU32::MIN) => f.write_str("last"),
             Self::Last(count) => write!(f, "last:{count}"),
-            Self::After(date) => write!(f, "after:{date}"),
+            _ if *self == Self::rolling() => f.write_str("rolling"),
+            Self::After(openings) => {
+                write!(
+                    f,
+                    "after:{}",
+                    Vec::from_iter(openings.iter().map(Opening::to_string)).join(",")
+                )
+            }
         }
     }
 }
@@ -59,11 +167,18 @@ mod tests {
             ("after:31/01/2020", "after:2020-01-31"),
             ("after:2020-01-31T09:00[Asia/Tokyo]", "after:2020-01-31"),
             ("after:1580493900", "after:2020-01-31T18:05:00Z"),
+            ("after:1580493900,1580428800", "after:2020-01-31,2020-01-31T18:05:00Z"),
+            ("after:20200301,20200131", "after:2020-01-31,2020-03-01"),
+            ("after:99.5 %, 2020-01-31, 99.50%", "after:2020-01-31,99.5%"),
+            ("after:95%,90%,85%,80%", "rolling"),
+            ("Rolling", "rolling"),
         ] {
             let holdout: Holdout = text.parse().unwrap();
             assert_eq!((holdout.to_string().as_str(), spelling.parse()), (spelling, Ok(holdout)));
         }
-        for text in ["last:0", "after", "after:2020", "after:03/04/2020", "first"] {
+        let wrong = ["last:0", "after", "after:2020", "after:03/04/2020", "first", "rolling:3"];
+        for text in wrong.into_iter().chain(["after:0%", "after:100%", "after:80,90%", "after:5%,"])
+        {
             assert!(text.parse::<Holdout>().is_err(), "{text}");
         }
     }

@@ -11,5 +11,5 @@ pub use metric::{Average, Direction, Metric, MetricRange, MissingOutcome};
 pub use moments::Moments;
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
 pub use reason_counts::ReasonCounts;
-pub(crate) use scorer::Scorer;
+pub use scorer::Scorer;
 pub use sums::{Census, Paired, Scores, ScoresAtK, SettingScores};

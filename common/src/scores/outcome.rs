@@ -1,11 +1,9 @@
-//! From a case's merged evidence to its predictions (Eq. 4), worked out only at the settings where
-//! something changes.
+//! What came of each case in each setting.
 
-use std::cmp::Reverse;
 use std::fmt;
 
 use crate::store::{ItemId, UserId};
-use crate::{Cut, Evidence, K, Neighbour, Predictor, Rating, Span, Tally, Target, Trial};
+use crate::{Rating, Span};
 
 /// Why there is no prediction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +27,17 @@ impl Reason {
     pub fn column(self) -> String {
         self.to_string().replace('-', "_")
     }
+
+    /// The first reason that holds for a case. Outside a social network, `has_influencer` is true.
+    #[inline]
+    pub fn first(has_history: bool, is_item_rated: bool, has_influencer: bool) -> Self {
+        match (has_history, is_item_rated, has_influencer) {
+            (false, ..) => Self::NoHistory,
+            (_, false, _) => Self::UnseenItem,
+            (.., false) => Self::NoInfluencer,
+            _ => Self::NoNeighbour,
+        }
+    }
 }
 
 impl fmt::Display for Reason {
@@ -49,10 +58,10 @@ pub enum Outcome {
     Predicted {
         /// The predicted rating, clipped to the scale.
         value: f64,
-        /// The number of neighbours behind it.
+        /// The number of neighbours behind the prediction.
         neighbours: u32,
     },
-    /// None, and why.
+    /// No prediction, and why.
     Missing(Reason),
 }
 
@@ -61,7 +70,7 @@ pub enum Outcome {
 pub struct Run {
     /// The settings.
     pub span: Span,
-    /// Their outcome.
+    /// The outcome in each of the settings.
     pub outcome: Outcome,
 }
 
@@ -74,166 +83,13 @@ pub struct CaseOutcomes {
     pub item: ItemId,
     /// The hidden rating.
     pub rating: Rating,
-    /// For each of the plan's `k` and each grid, runs that cover the grid in order.
+    /// For each of the plan's `k` and each series, runs that cover the series in order.
     pub runs: Vec<Vec<Vec<Run>>>,
 }
-
-/// The tally from each listed setting up to the next; it is empty before the first.
-type Steps = Vec<(u16, Tally)>;
 
 impl CaseOutcomes {
     /// The key by which a dataset's predictions are ordered.
     pub fn order(&self) -> (ItemId, UserId) {
         (self.item, self.user)
-    }
-
-    /// Of the target's case at this place, from the evidence for each grid.
-    pub(crate) fn new(
-        trial: &Trial,
-        target: &Target,
-        case: usize,
-        evidence: impl Iterator<Item = Evidence>,
-    ) -> Self {
-        let (scale, hidden) = (&trial.scale, target.split.hidden);
-        let (item, rating) = (hidden.items[case], scale.rating(hidden.levels[case]));
-        let is_social = trial.side_data.network.is_some();
-        let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];
-        for ((evidence, cuts), grid) in evidence.zip(&target.cuts).zip(&trial.grids) {
-            if let Some(drift) = trial.drift_in(grid) {
-                let (profile, tally) =
-                    (drift.profile(target.user, target.split.training), evidence.first_tally());
-                let features = drift.features(profile, item, &tally);
-                let [timed, untimed] = [true, false].map(|is_timed| Outcome::Predicted {
-                    value: trial.rating(drift.predict(&features, is_timed)),
-                    neighbours: tally.neighbours as u32,
-                });
-                for grids in &mut by_k {
-                    let run =
-                        |(outcome, start)| Run { span: Span { start, end: start + 1 }, outcome };
-                    grids.push(
-                        [grids[0][0].outcome, timed, untimed]
-                            .into_iter()
-                            .zip(0..)
-                            .map(run)
-                            .collect(),
-                    );
-                }
-                continue;
-            }
-            let Evidence { item_depth, influencer_depth, changes, best } = evidence;
-            let outcome = |cut: &Cut, tally: &Tally, setting: u16| match tally.neighbours {
-                _ if cut.length == 0 => Outcome::Missing(Reason::NoHistory),
-                _ if setting >= item_depth => Outcome::Missing(Reason::UnseenItem),
-                _ if is_social && setting >= influencer_depth => {
-                    Outcome::Missing(Reason::NoInfluencer)
-                }
-                0 => Outcome::Missing(Reason::NoNeighbour),
-                neighbours => Outcome::Predicted {
-                    value: trial.rating(Predictor::Mean(cut.mean()).level(item, tally)),
-                    neighbours: neighbours as u32,
-                },
-            };
-            let ranking = Ranking::new(best);
-            for (k, grids) in trial.plan.ks.iter().zip(&mut by_k) {
-                let steps = match k {
-                    K::All => running_totals(&changes),
-                    K::Best(k) => ranking.best(k.get() as usize),
-                };
-                grids.push(runs(cuts, &steps, [item_depth, influencer_depth], outcome));
-            }
-        }
-
-        Self { user: target.user, item, rating, runs: by_k }
-    }
-}
-
-/// Splits the grid wherever the target's cut or the tally changes, and at the depths.
-fn runs(
-    cuts: &[Cut],
-    steps: &Steps,
-    depths: [u16; 2],
-    outcome: impl Fn(&Cut, &Tally, u16) -> Outcome,
-) -> Vec<Run> {
-    let mut runs = Vec::with_capacity(cuts.len() + steps.len() + 1);
-    let (mut steps, mut tally) = (steps.iter().peekable(), Tally::default());
-    for cut in cuts.iter().rev() {
-        let mut start = cut.span.start;
-        while start < cut.span.end {
-            while let Some(step) = steps.next_if(|step| step.0 <= start) {
-                tally = step.1;
-            }
-            let ends = depths.into_iter().chain(steps.peek().map(|step| step.0));
-            let end = ends.filter(|&end| end > start).fold(cut.span.end, u16::min);
-            runs.push(Run { span: Span { start, end }, outcome: outcome(cut, &tally, start) });
-            start = end;
-        }
-    }
-    runs
-}
-
-fn running_totals(changes: &[(u16, Tally)]) -> Steps {
-    let mut total = Tally::default();
-    let step = |&(setting, change)| {
-        total += change;
-        (setting, total)
-    };
-    changes.iter().map(step).collect()
-}
-
-/// Neighbours from the best down, with the settings at which each comes and goes.
-struct Ranking {
-    neighbours: Vec<Neighbour>,
-    /// (setting, place in `neighbours`), by setting.
-    events: Vec<(u16, u32)>,
-}
-
-impl Ranking {
-    fn new(mut neighbours: Vec<Neighbour>) -> Self {
-        neighbours.sort_by_key(|neighbour| Reverse(neighbour.rank));
-        let ends = |(n, place): (&Neighbour, u32)| [(n.span.start, place), (n.span.end, place)];
-        let mut events: Vec<_> = neighbours.iter().zip(0..).flat_map(ends).collect();
-        events.sort_unstable_by_key(|&(setting, _)| setting);
-        Self { neighbours, events }
-    }
-
-    /// The tally of the best `k` along the grid. They are the neighbours present above a boundary,
-    /// which moves only as far as the comings and goings push it.
-    fn best(&self, k: usize) -> Steps {
-        let mut present = vec![false; self.neighbours.len()];
-        let (mut boundary, mut chosen, mut tally) = (0, 0, Tally::default());
-        let mut count = |chosen: &mut usize, place: usize, is_chosen: bool| {
-            if is_chosen {
-                *chosen += 1;
-                tally += self.neighbours[place].tally();
-            } else {
-                *chosen -= 1;
-                tally -= self.neighbours[place].tally();
-            }
-            tally
-        };
-        let mut steps: Steps = Vec::new();
-        for events in self.events.chunk_by(|a, b| a.0 == b.0) {
-            let mut changed = None;
-            for place in events.iter().map(|event| event.1 as usize) {
-                present[place] ^= true;
-                if place < boundary {
-                    changed = Some(count(&mut chosen, place, present[place]));
-                }
-            }
-            while chosen > k {
-                boundary -= 1;
-                if present[boundary] {
-                    changed = Some(count(&mut chosen, boundary, false));
-                }
-            }
-            while chosen < k && boundary < present.len() {
-                if present[boundary] {
-                    changed = Some(count(&mut chosen, boundary, true));
-                }
-                boundary += 1;
-            }
-            steps.extend(changed.map(|tally| (events[0].0, tally)));
-        }
-        steps
     }
 }

@@ -8,17 +8,22 @@ use crate::{
     Target, Trial,
 };
 
-pub(crate) struct Scorer {
+/// Adds up the scores of a block's users.
+pub struct Scorer {
     differences: Scores,
     /// The place of the grid that holds the controls of the first.
     controls: Option<usize>,
+    /// For each series, the number of settings in its grid.
+    grid_sizes: Vec<u16>,
 }
 
 impl Scorer {
+    /// A scorer that has seen no user.
     pub fn new(trial: &Trial) -> Self {
         Self {
             differences: Scores::empty(trial),
-            controls: trial.grids.iter().position(|grid| grid.kind == Kind::Control),
+            controls: trial.series.iter().position(|series| series.grid().kind == Kind::Control),
+            grid_sizes: trial.series.iter().map(|series| series.grid().size()).collect(),
         }
     }
 
@@ -36,11 +41,14 @@ impl Scorer {
             }
 
             for (grid, (settings, cuts)) in scores.grids.iter_mut().zip(&target.cuts).enumerate() {
+                // A rival's variants follow its one setting, and keep the same ratings.
+                let end = |end| if end == self.grid_sizes[grid] { u16::MAX } else { end };
                 for cut in cuts {
-                    add_over(settings, cut.span, |s| &mut s.ratings_kept, cut.length.into());
+                    let span = Span { end: end(cut.span.end), ..cut.span };
+                    add_over(settings, span, |s| &mut s.ratings_kept, cut.length.into());
                 }
                 cases.iter().for_each(|case| add_outcomes(settings, case, &case.runs[k][grid]));
-                let uncut = cuts[cuts.len() - 1].span.end;
+                let uncut = end(cuts[cuts.len() - 1].span.end);
                 let changes = cases.iter().flat_map(|case| from_full(case, &case.runs[k][grid]));
                 average(changes, cases.len(), |span, paired| match span.start < uncut {
                     true => add_over(settings, span, |s| &mut s.uncut, paired),
@@ -60,7 +68,7 @@ impl Scorer {
     }
 
     /// Adds the user to the census, and returns the bin of each case's pause.
-    fn count(&mut self, Target { split, activity, .. }: &Target) -> Vec<usize> {
+    fn count(&mut self, Target { split, .. }: &Target) -> Vec<usize> {
         let (census, times, hidden) =
             (&mut self.differences.census, split.training.times, split.hidden.times);
         if !hidden.is_empty() {
@@ -68,11 +76,16 @@ impl Scorer {
             census.ratings += (times.len() + hidden.len()) as u64;
             census.tests += hidden.len() as u64;
         }
-        activity.rows().windows(2).for_each(|pair| census.gaps[pair[0].gap(pair[1]).bin()] += 1);
+        split
+            .activity()
+            .rows()
+            .windows(2)
+            .for_each(|pair| census.gaps[pair[0].gap(pair[1]).bin()] += 1);
         let pauses = hidden.iter().filter_map(|time| Some(time.gap(*times.first()?).bin()));
         pauses.inspect(|&bin| census.pauses[bin] += 1).collect()
     }
 
+    /// The scores of all the users who were added.
     pub fn finish(mut self) -> Scores {
         for settings in self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.grids) {
             for at in 1..settings.len() {

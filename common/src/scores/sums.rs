@@ -66,7 +66,8 @@ pub struct Scores {
 impl Scores {
     /// The scores of nobody.
     pub fn empty(trial: &Trial) -> Self {
-        let grids = trial.grids.iter().map(|grid| vec![Default::default(); grid.size().into()]);
+        let grids =
+            trial.series.iter().map(|series| vec![Default::default(); series.size().into()]);
         let at_k = ScoresAtK { by_pause: Default::default(), grids: grids.collect() };
         Self { census: Census::default(), by_k: vec![at_k; trial.plan.ks.len()] }
     }

@@ -1,16 +1,16 @@
 //! The users of a block, and their hidden ratings as cases to predict.
 
 use crate::store::{History, ItemId, UserId};
-use crate::{Activity, Cut, Evidence, Example, Result, Split, Trial};
+use crate::{Cut, Result, Series, Split, Trial};
 
-/// A user of a block. With a split at a date, they may have no hidden rating.
+/// A user of a block. In a window of time, the user may have no hidden rating.
 #[derive(Debug, Clone)]
 pub struct Target<'a> {
-    pub(crate) user: UserId,
-    pub(crate) split: Split<'a>,
-    /// The times of the training rows.
-    pub(crate) activity: Activity<'a>,
-    /// For each grid, the cuts of the training ratings, shortest first.
+    /// The user.
+    pub user: UserId,
+    /// The user's training and hidden ratings.
+    pub split: Split<'a>,
+    /// For each series, the cuts of the training ratings, shortest first.
     pub(crate) cuts: Vec<Vec<Cut>>,
 }
 
@@ -28,40 +28,29 @@ pub struct Case<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// These users, in their order.
+    /// The targets for these users, in the same order.
     pub fn all(trial: &'a Trial, users: &[UserId]) -> Result<Vec<Self>> {
         let one = |&user: &UserId| {
             let split = trial.split(user)?.unwrap_or_default();
-            let cuts = trial.grids.iter().map(|grid| Ok(trial.cuts(user, split, grid)?.collect()));
-            Ok(Self { user, split, activity: split.activity(), cuts: cuts.collect::<Result<_>>()? })
+            let cuts = |series: &Series| Ok(trial.cuts(user, split, series.grid())?.collect());
+            Ok(Self { user, split, cuts: trial.series.iter().map(cuts).collect::<Result<_>>()? })
         };
         users.iter().map(one).collect()
     }
 
-    /// The user as a case of the first grid, for work that is about no item in particular.
+    /// The user as a case of the first series, for work that is about no item in particular.
     pub fn any_case(&self) -> Case<'_> {
         Case { user: self.user, item: ItemId(0), history: self.split.training, cuts: &self.cuts[0] }
     }
 
-    /// In the trial that fits the drift predictor: the user's one case, with the evidence on it.
-    pub fn example(&self, trial: &Trial, evidence: &Evidence) -> Option<Example> {
-        let (drift, Split { training, hidden, .. }) = (trial.drift.as_ref()?, self.split);
-        let (item, level) = (*hidden.items.first()?, hidden.levels[0]);
-        let rating = trial.scale.rating(level);
-        Some(Example {
-            features: drift.features(
-                drift.profile(self.user, training),
-                item,
-                &evidence.first_tally(),
-            ),
-            target: f64::from(level) - drift.mean,
-            is_at_end: [rating <= trial.bounds.low, rating >= trial.bounds.high],
-        })
+    /// The user's case at a place among their hidden ratings, for the series at a place in the trial.
+    #[inline]
+    pub fn case(&self, place: usize, series: usize) -> Case<'_> {
+        Case { item: self.split.hidden.items[place], cuts: &self.cuts[series], ..self.any_case() }
     }
 
-    /// The user's cases, newest first, for the grid at this place in the trial.
-    pub fn cases(&self, grid: usize) -> impl Iterator<Item = Case<'_>> {
-        let (user, history, cuts) = (self.user, self.split.training, &self.cuts[grid]);
-        self.split.hidden.items.iter().map(move |&item| Case { user, item, history, cuts })
+    /// All the user's cases, newest first, for the series at a place in the trial.
+    pub fn cases(&self, series: usize) -> impl Iterator<Item = Case<'_>> {
+        (0..self.split.hidden.items.len()).map(move |place| self.case(place, series))
     }
 }

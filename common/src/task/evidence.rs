@@ -1,6 +1,6 @@
 //! What the candidates of one shard say about a case, and how the shards' parts merge.
 //!
-//! All of it is integers, so no order of merging can change a result.
+//! All evidence is in integers, so no order of merging can change a result.
 
 use std::ops::{AddAssign, SubAssign};
 
@@ -47,7 +47,7 @@ impl Rank {
         (self.0 >> 32) as u32
     }
 
-    /// Who it is.
+    /// The neighbour.
     #[inline]
     pub fn user(self) -> UserId {
         UserId(!(self.0 as u32))
@@ -57,13 +57,13 @@ impl Rank {
 /// A neighbour of a target, over the settings in which neither's cut changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Neighbour {
-    /// Who it is, and how similar.
+    /// The neighbour, and their similarity to the target.
     pub rank: Rank,
-    /// Where this holds.
+    /// The settings in which the rank and the deviation hold.
     pub span: Span,
     /// Whether the neighbour has a surviving rating of the hidden item.
     pub rated: bool,
-    /// That rating's [deviation](crate::Cut::deviation), or 0.
+    /// The [deviation](crate::Cut::deviation), of the neighbour's rating of the item, or 0.
     pub deviation: i64,
 }
 
@@ -86,7 +86,7 @@ pub struct Tally {
     pub weighted: i128,
     /// The sum of the weights' sizes.
     pub weight: i64,
-    /// How many they are.
+    /// The number of neighbours.
     pub neighbours: i64,
 }
 
@@ -130,9 +130,9 @@ impl SubAssign for Tally {
 /// What some candidates say about one case, for the whole grid.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Evidence {
-    /// Somebody's rating of the item survives in the settings below this.
+    /// Somebody's rating of the item survives in this many settings, from the mildest.
     pub item_depth: u16,
-    /// In a social network: the target has an influencer in the settings below this.
+    /// In a social network: the target has an influencer in this many settings, from the mildest.
     pub influencer_depth: u16,
     /// For `k = all`: the settings at which the tally of all neighbours changes, in order, and by how
     /// much.
@@ -142,8 +142,8 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The tally of all neighbours, in a grid whose settings all have the same.
-    pub(crate) fn first_tally(&self) -> Tally {
+    /// The tally of all neighbours, for a grid with one setting.
+    pub fn first_tally(&self) -> Tally {
         self.changes.first().map(|&(_, tally)| tally).unwrap_or_default()
     }
 

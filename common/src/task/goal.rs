@@ -3,34 +3,24 @@
 use std::num::NonZeroU32;
 
 use crate::store::{ItemId, UserId};
-use crate::{Category, Holdout, Plan};
+use crate::{Category, Window};
 
 /// What a trial's tasks work out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
-    /// Predict the plan's hidden ratings.
+    /// Predict the window's hidden ratings.
     Test,
-    /// Set those aside, and predict the ones that this hides of the others.
-    Validate(Holdout),
+    /// Set the window's hidden ratings aside, and predict the training ratings that this inner
+    /// window hides.
+    Validate(Window),
     /// Hide nothing, prune by the plan's one setting, and list each target's highest predictions.
     Recommend(Listing),
-}
-
-impl Goal {
-    /// What hides the ratings that are predicted, if any are.
-    pub fn holdout(self, plan: &Plan) -> Option<Holdout> {
-        match self {
-            Self::Test => Some(plan.holdout),
-            Self::Validate(inner) => Some(inner),
-            Self::Recommend(_) => None,
-        }
-    }
 }
 
 /// What goes into a user's list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Listing {
-    /// The most items in it.
+    /// The most items in a list.
     pub top: NonZeroU32,
     /// Whether there is a list for each of the user's interests, in place of one for all items.
     pub per_category: bool,
@@ -43,14 +33,14 @@ pub struct Listing {
 /// An item in a user's list.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Recommendation {
-    /// Whose list.
+    /// The user whose list holds the item.
     pub user: UserId,
-    /// Which of their lists, if they have one for each category.
+    /// The list's category, if the user has a list for each category.
     pub category: Option<Category>,
     /// What is recommended.
     pub item: ItemId,
     /// The predicted rating, clipped to the scale.
     pub value: f64,
-    /// The number of neighbours behind it.
+    /// The number of neighbours behind the prediction.
     pub neighbours: u32,
 }

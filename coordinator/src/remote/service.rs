@@ -13,6 +13,7 @@ use raisweep_proto::{Invalid, MOST_RESULT_BYTES, PIECE_BYTES};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
+use crate::Scheduled;
 use crate::{Coordinator, Record};
 
 /// The longest that a call is held open while it waits for a task, or for the sweep to end.
@@ -45,7 +46,15 @@ impl Service {
     pub fn new(coordinator: &Arc<Coordinator>, lease: Duration) -> Result<Self> {
         let trials = &coordinator.work().trials;
         let plan = Some((&trials[0].trial.plan).into());
-        let trials = trials.iter().map(|of| wire::Trial::new(&of.trial, of.file.as_deref()));
+        let message = |(place, of): (usize, &Scheduled)| {
+            let previous = trials[..place].last();
+            Ok(wire::Trial {
+                has_data_of_previous: previous
+                    .is_some_and(|previous| Arc::ptr_eq(&previous.trial.store, &of.trial.store)),
+                ..wire::Trial::new(&of.trial, of.models.parameters(), of.file.as_deref())?
+            })
+        };
+        let trials = trials.iter().enumerate().map(message);
         let job = Arc::new(Job { worker: 0, plan, trials: trials.collect::<Result<_>>()? });
         Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
     }

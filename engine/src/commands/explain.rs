@@ -3,10 +3,12 @@
 use std::num::NonZeroU32;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
+use raisweep_common::{Grid, Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
 use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
-use raisweep_worker::{Contribution, NeighbourSet, WeightedNeighbour};
+use raisweep_worker::{
+    Backend, Contribution, Models, NeighbourSet, WeightedNeighbour, influencers_for,
+};
 
 use crate::recommender::Recommender;
 use crate::{Data, ListOptions, list_options};
@@ -36,14 +38,15 @@ impl Explain {
         let user = recommender.user(&self.user)?;
         let item = self.item.as_deref().map(|id| recommender.item(id)).transpose()?;
 
-        let trial = &recommender.trial(plan, listing)?;
+        let (trial, models) = &recommender.trial(plan, listing)?;
         let Recommender { dataset, pool, .. } = &recommender;
-        let mut set = pool.install(|| NeighbourSet::of(trial, user))?;
+        let mut set = pool.install(|| models.neighbours(trial, user, Backend::from_env()?))?;
         set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
         let scale = &trial.scale;
         let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
-        let prediction = |item| pool.install(|| prediction(trial, &set, item, &dataset.labels));
-        let whole = trial.splits.get(user)?;
+        let prediction =
+            |item| pool.install(|| prediction(trial, models, &set, item, &dataset.labels));
+        let whole = trial.unpruned(user)?;
         let (history, activity) = (whole.training, whole.activity());
         Ok(Explanation {
             user: self.user.clone(),
@@ -67,33 +70,31 @@ fn person(trial: &Trial, target: UserId, neighbour: &WeightedNeighbour) -> Resul
 
 fn prediction(
     trial: &Trial,
+    models: &Models,
     set: &NeighbourSet,
     item: ItemId,
     labels: &Labels,
 ) -> Result<Prediction> {
     let (store, scale) = (&trial.store, &trial.scale);
-    let (contributions, mut total) = (set.raters(trial, item)?, Tally::default());
+    let ((predictor, contributions), mut total) =
+        (models.explain(trial, set, item)?, Tally::default());
     contributions.iter().for_each(|contribution| total += contribution.tally);
-    let drift = trial.drift.as_ref();
     let share = |contribution: &Contribution| {
-        let usual = drift
-            .map_or(contribution.cut.mean(), |of| of.baseline(contribution.neighbour.user, item));
+        let usual = predictor.usual_level(contribution.neighbour.user, &contribution.cut, item);
         Ok(Share {
             person: person(trial, set.user, &contribution.neighbour)?,
             rating: scale.rating(contribution.level).value(),
             mean: scale.value(usual),
             weight: contribution.neighbour.weight() as f64 / total.weight as f64
-                * drift.map_or(1.0, |of| of.neighbours_share(&total)),
+                * predictor.neighbours_share(&total),
         })
     };
-    let training = trial.split(set.user)?.unwrap_or_default().training;
-    let predictor = trial.predictor(set.user, training, &set.cut);
-    let (unclipped, terms) = if contributions.is_empty() && drift.is_none() {
+    let (unclipped, terms) = if contributions.is_empty() && trial.model.needs_neighbours() {
         (Err(why_none(trial, set, item)?), Vec::new())
     } else {
         (Ok(scale.value(predictor.level(item, &total))), predictor.terms(item, &total, scale))
     };
-    let history = trial.splits.get(set.user)?.training;
+    let history = trial.unpruned(set.user)?.training;
     let own = history.items.iter().position(|&rated| rated == item);
     Ok(Prediction {
         item: String::from_utf8_lossy(store.item_name(item)?).into(),
@@ -109,15 +110,7 @@ fn prediction(
 fn why_none(trial: &Trial, set: &NeighbourSet, item: ItemId) -> Result<Reason> {
     let is_rater =
         |user, split: Split| Ok(user != set.user && split.training.items.contains(&item));
-    Ok(if set.cut.length == 0 {
-        Reason::NoHistory
-    } else if !trial.each(is_rater)?.contains(&true) {
-        Reason::UnseenItem
-    } else if trial.side_data.network.is_some()
-        && trial.influencers_for(set.user, item, &trial.grids[0])?.is_empty()
-    {
-        Reason::NoInfluencer
-    } else {
-        Reason::NoNeighbour
-    })
+    let has_influencer = trial.side_data.network.is_none()
+        || !influencers_for(trial, set.user, item, &Grid::full())?.is_empty();
+    Ok(Reason::first(set.cut.length > 0, trial.each(is_rater)?.contains(&true), has_influencer))
 }

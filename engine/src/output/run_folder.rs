@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Error, Monitor, Plan, Result};
 use raisweep_coordinator::{Checkpoint, Coordinator, Record};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::Report;
@@ -48,6 +48,12 @@ impl RunFolder {
     /// Whether a sweep has taken this folder.
     pub fn is_at(folder: &Path) -> bool {
         folder.join(RUN).exists()
+    }
+
+    /// Whether the sweep that has taken this folder has exactly this plan.
+    pub fn has_plan(folder: &Path, plan: &Plan) -> bool {
+        let text = fs::read(folder.join(RUN)).unwrap_or_default();
+        serde_json::from_slice::<Value>(&text).is_ok_and(|run| run["plan"] == json!(plan))
     }
 
     /// Takes the folder for the sweep whose `plan` and `datasets` are in `identity`. A folder that

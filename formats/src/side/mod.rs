@@ -10,7 +10,10 @@ mod rows;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Interval, Monitor, Result, SideData};
+use raisweep_common::{
+    Declaration, Error, Field, Group, Interval, ModelKind, Monitor, OptionValue, Result, SideData,
+    options,
+};
 
 pub use self::answers::{Answer, read_answers};
 use self::catalogue::Catalogue;
@@ -19,47 +22,74 @@ use self::rows::{Ids, Rows};
 use crate::schema::Schema;
 use crate::{ColumnChoice, Options};
 
-/// The files that say more of one dataset's users and items.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct SideFiles {
-    /// Communications, or a plain list of edges.
-    pub social: Option<PathBuf>,
-    /// Its columns, where they don't have their usual names, as in `sender=A,receiver=B`.
-    pub social_columns: Option<String>,
-    /// Items with their categories, and perhaps their titles.
-    pub categories: Option<PathBuf>,
-    /// Users with their interests.
-    pub interests: Option<PathBuf>,
-    /// The items that may be recommended, and perhaps their titles.
-    pub items: Option<PathBuf>,
+options! {
+    /// The files that say more of one dataset's users and items.
+    #[derive(Debug, Clone, PartialEq, Eq)]
+    pub struct SideFiles {
+        {
+            /// The items that may be recommended, and perhaps their titles.
+            items: Option<PathBuf>,
+        }
+
+        /// Predict from influencers. The file has sender and receiver, and perhaps timestamp,
+        /// message and count
+        social: Option<PathBuf> = Declaration::value(Group::Social, "social", "FILE");
+
+        /// The columns of --social, by name or by position from 1, if they aren't found as usual
+        social_columns: Option<SocialColumns> =
+            Declaration::value(Group::Social, "social-columns", "sender=A,receiver=B,...");
+
+        /// Rows of item and category, or MovieLens's movies file. Influencers are then chosen by
+        /// category
+        categories: Option<PathBuf> = Declaration::value(Group::Social, "categories", "FILE");
+
+        /// Rows of user and category, in place of the categories of each user's surviving ratings
+        interests: Option<PathBuf> = Declaration::value(Group::Social, "interests", "FILE");
+    }
+}
+
+/// The columns of a file of communications, with the text that chose them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SocialColumns(ColumnChoice, String);
+
+impl OptionValue for SocialColumns {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(Self(ColumnChoice::parse(Schema::Communications, text)?, text.into()))
+    }
+
+    fn spell(&self) -> Option<String> {
+        Some(self.1.clone())
+    }
 }
 
 impl SideFiles {
-    /// The keys that [`Self::set`] takes. They are a sweep's flags.
-    pub const KEYS: [&str; 4] = ["social", "social-columns", "categories", "interests"];
-
-    /// Sets one option, spelled as on the command line. A path counts from `folder`.
-    pub fn set(&mut self, key: &str, text: &str, folder: &Path) -> Result<(), String> {
-        let path = Some(if text == "-" { text.into() } else { folder.join(text) });
-        match key {
-            "social" => self.social = path,
-            "categories" => self.categories = path,
-            "interests" => self.interests = path,
-            "social-columns" => {
-                ColumnChoice::parse(Schema::Communications, text)?;
-                self.social_columns = Some(text.into());
-            }
-            _ => return Err("there is no such option".into()),
-        }
-        Ok(())
+    /// The options that [`Self::set`] takes.
+    pub fn declarations() -> impl Iterator<Item = Declaration> {
+        Self::FIELDS.iter().map(|field| field.declaration)
     }
 
-    /// The options that, [set](Self::set) on the default, give these, with each path as `spell` has it.
-    pub fn entries(&self, spell: impl Fn(&Path) -> String) -> Vec<(&'static str, String)> {
-        let [social, categories, interests] = [&self.social, &self.categories, &self.interests]
-            .map(|path| path.as_deref().map(&spell));
-        let values = [social, self.social_columns.clone(), categories, interests];
-        Self::KEYS.into_iter().zip(values).filter_map(|(key, text)| Some((key, text?))).collect()
+    /// Sets one option, spelled as on the command line.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        (Field::find(Self::FIELDS, key)?.set)(self, text)
+    }
+
+    /// The options that, [set](Self::set) on the default, give these files.
+    pub fn entries(&self) -> Vec<(&'static str, String)> {
+        let entry = |field: &Field<Self>| Some((field.declaration.key, (field.get)(self)?));
+        Self::FIELDS.iter().filter_map(entry).collect()
+    }
+
+    /// The same files, with `change` applied to each path.
+    pub fn map_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
+        for path in [&mut self.social, &mut self.categories, &mut self.interests, &mut self.items] {
+            *path = path.as_deref().map(&change);
+        }
+        self
+    }
+
+    /// The built-in model that predicts from these files.
+    pub fn model(&self) -> ModelKind {
+        ModelKind::for_side_data(self.social.is_some(), self.categories.is_some())
     }
 
     /// The files that are given.
@@ -90,10 +120,8 @@ impl SideFiles {
         let rows = |path, columns| Rows::new(path, columns, ratings, monitor);
         let mut side_data = SideData::default();
         if let Some(path) = &self.social {
-            let schema = Schema::Communications;
-            let columns =
-                self.social_columns.as_ref().map(|text| ColumnChoice::parse(schema, text));
-            let columns = columns.transpose().map_err(Error::Request)?.unwrap_or(schema.into());
+            let columns = self.social_columns.clone();
+            let columns = columns.map_or(Schema::Communications.into(), |columns| columns.0);
             side_data.network =
                 Some(network::read(rows(path, columns), Ids::of_users(store)?, window)?);
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use raisweep_common::decimal::grouped;
 use raisweep_common::store::UserId;
-use raisweep_common::{Influence, Interval, Network, Result, Tie, Timestamp};
+use raisweep_common::{Interval, Network, Plan, Result, Tie, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::{Ids, Rows};
@@ -60,7 +60,7 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
         return Err(rows.fault(format!(
             "the receiver {list} is several users; give each a row, with the same message id"
         )));
-    } else if newest.is_none() && window != Influence::default().window {
+    } else if newest.is_none() && window != Plan::default().social_window {
         return Err(rows.fault("it has no times for --social-window; if a column has them, name it with --social-columns time=NAME".into()));
     }
     rows.warn_of_others();

@@ -73,7 +73,7 @@ impl Axis {
     /// For the [numbers](Setting::number) of some settings of one kind.
     pub fn of_settings(kind: Kind, settings: impl Iterator<Item = Setting>) -> Self {
         let label = match kind {
-            Kind::Rai | Kind::Control | Kind::Drift => "rating abstention interval (log scale)",
+            Kind::Rai | Kind::Control => "rating abstention interval (log scale)",
             Kind::Last => "newest ratings kept (log scale)",
             Kind::Window => "window (log scale)",
             Kind::Age => "greatest age (log scale)",

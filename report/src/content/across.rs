@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use raisweep_analysis::{Effect, Row};
-use raisweep_common::{K, Kind, Metric, Setting};
+use raisweep_common::{K, Kind, Metric, Treatment};
 
 use super::view::{View, kinds};
 use super::wording::by_direction;
@@ -68,7 +68,7 @@ pub struct Across<'a> {
     has_means: bool,
     views: Vec<View<'a>>,
     /// Each setting, in the order of a table, with each dataset's row of it.
-    settings: Vec<(Setting, Vec<Option<&'a Row>>)>,
+    settings: Vec<(Treatment, Vec<Option<&'a Row>>)>,
 }
 
 impl<'a> Across<'a> {
@@ -151,7 +151,7 @@ impl<'a> Across<'a> {
         let settings = Vec::from_iter(all.clone().map(|(setting, _)| *setting));
         let listed =
             sample(&settings, &Vec::from_iter(self.views.iter().flat_map(|view| view.notable())));
-        let line = |(setting, rows): &(Setting, Vec<_>)| {
+        let line = |(setting, rows): &(Treatment, Vec<_>)| {
             Line::new([Some(setting.to_string())].into_iter().chain(cells(rows)), false)
         };
         let lines = Vec::from_iter(all.filter(|(setting, _)| listed.contains(setting)).map(line));
@@ -234,11 +234,11 @@ impl<'a> Across<'a> {
 
     fn figure(&self, kind: Kind) -> Figure {
         let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
-        let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| *setting));
+        let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| setting.pruning()));
         let noun = if self.has_means { "dataset" } else { "run" };
         let panel = |score: usize, title: &str| {
             let points = |of: &dyn Fn(&[Option<&Row>]) -> Scores| {
-                let point = |(setting, rows): &(Setting, Vec<_>)| {
+                let point = |(setting, rows): &(Treatment, Vec<_>)| {
                     Some(Point::at(setting.number()?, of(rows)[score]?))
                 };
                 Vec::from_iter(settings.clone().filter_map(point))

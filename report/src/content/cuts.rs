@@ -134,7 +134,7 @@ impl View<'_> {
     }
 
     fn axis(self, kind: Kind) -> Axis {
-        Axis::of_settings(kind, self.rows(kind).map(|row| row.setting))
+        Axis::of_settings(kind, self.rows(kind).map(|row| row.setting.pruning()))
     }
 
     /// Makes a panel, with a mark at the setting that the verdict rests on.

@@ -1,7 +1,7 @@
 //! The tables of one dataset at one `k`: the paper's Tables 4 to 7, and the controls.
 
 use raisweep_analysis::{Change, Row};
-use raisweep_common::{Kind, Metric, Setting};
+use raisweep_common::{Kind, Metric, Setting, Treatment};
 
 use super::view::View;
 use super::wording::by_direction;
@@ -83,9 +83,11 @@ impl<'a> View<'a> {
         let mut columns = vec![Column::text("setting")];
         columns.extend(["cut", "control", "difference", "95% interval", "p"].map(Column::number));
         let cells = |row: &Row| {
-            let twin = self.rows(Kind::Control).find(|twin| match (twin.setting, row.setting) {
-                (Setting::Cut(_, its), Setting::Cut(_, ours)) => its == ours,
-                _ => false,
+            let twin = self.rows(Kind::Control).find(|twin| {
+                match (twin.setting.pruning(), row.setting.pruning()) {
+                    (Setting::Cut(_, its), Setting::Cut(_, ours)) => its == ours,
+                    _ => false,
+                }
             });
             let changes = [Some(row), twin].map(|row| row?.delta().map(signed));
             [&changes[..], &test_cells(row.against_control)].concat()
@@ -101,7 +103,7 @@ impl<'a> View<'a> {
     }
 
     /// The settings that the verdict names, and the best of each kind.
-    pub(super) fn notable(self) -> Vec<Setting> {
+    pub(super) fn notable(self) -> Vec<Treatment> {
         let verdict = self.table.verdict();
         let best = self.kinds().into_iter().map(|kind| self.table.best(Some(kind)));
         let named = [verdict.recommended, verdict.harmless, self.table.chosen_row()];

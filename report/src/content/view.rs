@@ -71,7 +71,7 @@ impl<'a> View<'a> {
         if let Some(model) = &self.dataset.model {
             return format!("predicted by {}", printable(model));
         }
-        let Measure { similarity, shrink } = self.dataset.plan.measure;
+        let Measure { similarity, shrink } = self.dataset.plan.measure();
         let parts = [
             Some(self.scope().into()),
             (similarity != Similarity::Paper).then(|| format!("similarity {similarity}")),

@@ -200,7 +200,6 @@ fn contents(report: &Report, has_across: bool) -> Markup {
 fn heading(kind: Kind) -> &'static str {
     match kind {
         Kind::Rai | Kind::Control => "Dropping what came before a long pause",
-        Kind::Drift => "Fading old ratings",
         Kind::Last => "Keeping each user's last ratings",
         Kind::Share => "Keeping the newest share of each user's ratings",
         Kind::Window => "Keeping a window before each user's newest rating",

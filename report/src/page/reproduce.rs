@@ -1,7 +1,6 @@
 //! How to get the same results again.
 
 use maud::{Markup, html};
-use raisweep_common::Plan;
 
 use crate::text::printable;
 use crate::{DatasetReport, Report};
@@ -56,9 +55,8 @@ fn command(run: &[DatasetReport]) -> String {
             format!("./{file}")
         }));
     }
-    let defaults = Plan::default().entries().split_off(1);
-    let options = run[0].plan.entries().into_iter().filter(|entry| !defaults.contains(entry));
-    let options = options.map(|(key, text)| (key.to_owned(), text));
+    let options =
+        run[0].plan.entries_to_type().into_iter().map(|(key, text)| (key.to_owned(), text));
     // A flag that was given several times has a line for each.
     let reading = run[0]
         .reading

@@ -43,7 +43,7 @@ impl<C: Cells> Pairs<'_, C> {
     #[inline(always)]
     pub fn compare<const WEIGH: bool>(&self, wanted: u64, found: &mut Similarities) {
         let Self { panel, sums, cut } = *self;
-        let min_overlap = f64::from(panel.shard.plan.min_overlap.get());
+        let min_overlap = f64::from(panel.shard.search.plan.min_overlap.get());
         let mut record = |lane: usize, top: f64, bottom_squared: f64| {
             let top = if sums.n[lane].into() >= min_overlap { top } else { 0.0 };
             (found.top[lane], found.bottom_squared[lane]) = (top, bottom_squared);
@@ -51,7 +51,7 @@ impl<C: Cells> Pairs<'_, C> {
                 found.weights[lane] = u64::from(weight(top, bottom_squared).0 as u32);
             }
         };
-        let Measure { similarity, shrink } = panel.shard.plan.measure;
+        let Measure { similarity, shrink } = panel.shard.search.plan.measure();
         if cut.length <= panel.longest_exact_target {
             let ours = (f64::from(cut.length), cut.sum as i64 as f64);
             let sums = |lane: usize| sums.map(|sums| sums[lane].into());
@@ -88,8 +88,12 @@ impl<C: Cells> Pairs<'_, C> {
                     sums.map(|sums| sums[lane].into() as i64 as u64),
                     theirs.cut(&panel.shard.candidates),
                 );
-                let (top, bottom_squared) =
-                    sums.fraction(cut, theirs, panel.shard.levels(), panel.shard.plan.measure);
+                let (top, bottom_squared) = sums.fraction(
+                    cut,
+                    theirs,
+                    panel.shard.levels(),
+                    panel.shard.search.plan.measure(),
+                );
                 record(lane, top, bottom_squared);
             }
         }

@@ -43,7 +43,7 @@ pub struct TalliesByHistory<'s> {
 
 impl<'s> TalliesByHistory<'s> {
     pub fn new(shard: &'s Shard, least: NonZeroU32) -> Self {
-        let (items, k) = (shard.store.summary().items as usize, shard.plan.ranking_length());
+        let (items, k) = (shard.store.summary().items as usize, shard.search.plan.ranking_length());
         let least = least.get().into();
         let mut tallies = Self {
             shard,
@@ -67,7 +67,7 @@ impl<'s> TalliesByHistory<'s> {
 
     /// Returns the sums of each item that has enough neighbours and that the user has never rated.
     pub fn of(&mut self, set: &mut NeighbourSet) -> Result<Vec<ItemTally>> {
-        let (rated, k) = (self.shard.trial.splits.get(set.user)?.training.items, self.k);
+        let (rated, k) = (self.shard.trial.unpruned(set.user)?.training.items, self.k);
         let close = |&item: &ItemId| std::mem::replace(&mut self.of_item(item).neighbours, k);
         let before = Vec::from_iter(rated.iter().map(close));
 

@@ -49,7 +49,7 @@ impl<'s> TalliesByItem<'s> {
         let lengths = neighbours.map(|neighbour| shard.candidates.length(neighbour.user.0));
         shard.is_indexed()
             && shard.fits_panels()
-            && shard.plan.ranking_length().is_none()
+            && shard.search.plan.ranking_length().is_none()
             && items <= MOST_ITEMS
             && lengths.sum::<usize>() > RATING_COST * shard.raters.total() + ITEM_COST * items
     }
@@ -66,7 +66,7 @@ impl<'s> TalliesByItem<'s> {
                 self.by_candidate[neighbour.user.0 as usize].0[user] =
                     neighbour.similarity.0 as u32;
             }
-            let items = self.shard.trial.splits.get(set.user)?.training.items;
+            let items = self.shard.trial.unpruned(set.user)?.training.items;
             items.iter().for_each(|item| rated[item.index()] |= 1 << user);
         }
 

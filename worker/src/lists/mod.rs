@@ -3,18 +3,19 @@
 
 mod by_history;
 mod by_item;
-mod neighbour_set;
+pub mod neighbour_set;
 
 use std::cmp::Reverse;
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Category, Listing, Monitor, Predictor, Recommendation, Result, Target};
+use raisweep_common::{Category, Listing, Monitor, Recommendation, Result, Target};
 
 use self::by_history::TalliesByHistory;
 use self::by_item::TalliesByItem;
 use self::neighbour_set::ItemTally;
-pub use self::neighbour_set::{Contribution, NeighbourSet};
+use self::neighbour_set::NeighbourSet;
 use crate::kernels::Kernels;
+use crate::models::{Model, Predictor, interests};
 use crate::shard::Shard;
 
 /// The number of targets that share one filling of the panels. All their neighbours are in memory
@@ -23,6 +24,7 @@ const BATCH: usize = 64;
 
 /// Returns the targets' recommendations, sorted by user, category and rank.
 pub fn recommend(
+    model: &dyn Model,
     kernels: &mut Kernels,
     shard: &Shard,
     listing: Listing,
@@ -34,12 +36,13 @@ pub fn recommend(
         TalliesByItem::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
     let (mut lists, mut spare) = (Vec::new(), Vec::new());
     for targets in targets.chunks(BATCH) {
-        let mut sets = NeighbourSet::all(kernels, shard, targets, &mut spare, monitor)?;
+        let cases = Vec::from_iter(targets.iter().map(Target::any_case));
+        let mut sets = model.neighbour_sets(kernels, shard, &cases, &mut spare, monitor)?;
         for sets in sets.chunks_mut(by_item::USERS) {
             monitor.check()?;
             if by_item.is_faster_for(sets) {
                 for (set, predicted) in sets.iter().zip(by_item.of(sets)?) {
-                    add_lists(shard, listing, set, predicted, &mut lists)?;
+                    add_lists(model, shard, listing, set, predicted, &mut lists)?;
                 }
                 continue;
             }
@@ -47,7 +50,7 @@ pub fn recommend(
                 .get_or_insert_with(|| TalliesByHistory::new(shard, listing.min_neighbours));
             for set in sets {
                 let predicted = by_history.of(set)?;
-                add_lists(shard, listing, set, predicted, &mut lists)?;
+                add_lists(model, shard, listing, set, predicted, &mut lists)?;
             }
         }
         spare.extend(sets.into_iter().map(|set| set.neighbours));
@@ -57,6 +60,7 @@ pub fn recommend(
 
 /// Adds one user's list, or their list for each interest.
 fn add_lists(
+    model: &dyn Model,
     shard: &Shard,
     listing: Listing,
     &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
@@ -64,7 +68,7 @@ fn add_lists(
     lists: &mut Vec<Recommendation>,
 ) -> Result<()> {
     let training = shard.trial.split(user)?.unwrap_or_default().training;
-    let predictor = shard.trial.predictor(user, training, cut);
+    let predictor = model.predictor(user, training, cut);
     let mut add = |category, mut items: Vec<ItemTally>| {
         keep_best(&mut items, &predictor, listing.top.get() as usize);
         lists.extend(items.iter().map(|&(item, tally)| Recommendation {
@@ -92,7 +96,7 @@ fn by_interest(
     predicted: &[ItemTally],
 ) -> Result<Vec<(Category, Vec<ItemTally>)>> {
     let mut lists: Vec<_> =
-        shard.trial.interests(user)?.into_iter().map(|one| (one, Vec::new())).collect();
+        interests(shard.trial, user)?.into_iter().map(|one| (one, Vec::new())).collect();
     for &(item, tally) in predicted {
         for category in shard.trial.side_data.categories_of(item) {
             if let Ok(at) = lists.binary_search_by_key(category, |list| list.0) {

@@ -9,12 +9,10 @@ use raisweep_common::{
 
 use crate::kernels::Kernels;
 use crate::neighbourhood::Neighbourhood;
-use crate::shard::{Shard, deviation};
+use crate::shard::{Search, Shard};
 use crate::sparse::Sparse;
+use crate::sparse::chosen::Marked;
 use crate::weighted_neighbour::WeightedNeighbour;
-
-/// The only setting that needs weighing in a trial for lists, where all settings are the same.
-const SETTING: Span = Span { start: 0, end: 1 };
 
 /// An item, with the sums behind its prediction.
 pub(super) type ItemTally = (ItemId, Tally);
@@ -40,6 +38,16 @@ pub(super) fn counts_for(scope: Option<&[Category]>, trial: &Trial, item: ItemId
     })
 }
 
+/// Compares the marked user with another. In a trial for lists, a candidate's number is their id.
+#[inline]
+pub(crate) fn similarity_to(marked: &mut Marked, user: UserId) -> WeightedNeighbour {
+    let mut neighbour = WeightedNeighbour::new(user, Weight(0), 0);
+    marked.compare(user.0, Span::only(0), |pair| {
+        neighbour = WeightedNeighbour::new(user, pair.weight, pair.overlap)
+    });
+    neighbour
+}
+
 /// A user, with all their neighbours or influencers.
 #[derive(Debug, Clone)]
 pub struct NeighbourSet {
@@ -54,15 +62,13 @@ pub struct NeighbourSet {
 }
 
 impl NeighbourSet {
-    /// Finds one user's neighbours. The trial's goal must be to recommend.
-    pub fn of(trial: &Trial, user: UserId) -> Result<Self> {
-        let shards = Shard::prepare(trial, 0..trial.store.summary().users as u32)?;
-        let target = &Target::all(trial, &[user])?[0];
-        Self::by_histories(&mut Sparse::default(), &shards[0], target.any_case())
-    }
-
     /// Returns the ratings that an item's prediction is made from, largest absolute weight first.
-    pub fn raters(&self, trial: &Trial, item: ItemId) -> Result<Vec<Contribution>> {
+    pub(crate) fn contributions(
+        &self,
+        trial: &Trial,
+        search: Search,
+        item: ItemId,
+    ) -> Result<Vec<Contribution>> {
         let mut contributions = Vec::new();
         for &neighbour in self.neighbours.iter().filter(|neighbour| neighbour.weight() != 0) {
             let history = trial.split(neighbour.user)?.unwrap_or_default().training;
@@ -70,9 +76,9 @@ impl NeighbourSet {
                 && counts_for(self.scope_of(&neighbour), trial, item)
             {
                 let cut = Target::all(trial, &[neighbour.user])?[0].any_case().cuts[0];
-                let (level, drift) = (history.levels[at], trial.drift.as_ref());
+                let level = history.levels[at];
                 let tally =
-                    Tally::of(neighbour.weight(), deviation(drift, neighbour.user, &cut, level));
+                    Tally::of(neighbour.weight(), search.deviation(neighbour.user, &cut, level));
                 contributions.push(Contribution { neighbour, level, cut, tally });
             }
         }
@@ -87,19 +93,19 @@ impl NeighbourSet {
         Some(&self.categories.as_ref()?[&neighbour.user])
     }
 
-    /// Finds each target's neighbours. It reuses the vectors in `spare`, since allocating such long
-    /// ones is slow.
-    pub(crate) fn all(
+    /// Finds the users who are similar to each case's user. It reuses the vectors in `spare`, since
+    /// allocating such long ones is slow.
+    pub(crate) fn of_similar_users(
         kernels: &mut Kernels,
         shard: &Shard,
-        targets: &[Target],
+        cases: &[Case],
         spare: &mut Vec<Vec<WeightedNeighbour>>,
         monitor: &Monitor,
     ) -> Result<Vec<Self>> {
-        let cases = targets.iter().map(Target::any_case);
+        let cases = cases.iter().copied();
         if !shard.is_indexed() {
             let one = |case| {
-                monitor.check().and_then(|()| Self::by_histories(&mut kernels.sparse, shard, case))
+                monitor.check().map(|()| Self::by_histories(&mut kernels.sparse, shard, case))
             };
             return cases.map(one).collect();
         }
@@ -114,45 +120,11 @@ impl NeighbourSet {
     }
 
     /// Finds a user's neighbours by scanning the candidates' histories, which needs no index.
-    fn by_histories(sparse: &mut Sparse, shard: &Shard, case: Case) -> Result<Self> {
-        let mut marked = sparse.mark(shard, case);
-        let mut weigh = |user: UserId| {
-            let mut neighbour = WeightedNeighbour::new(user, Weight(0), 0);
-            marked.compare(user.0, SETTING, |pair| {
-                neighbour = WeightedNeighbour::new(user, pair.weight, pair.overlap)
-            });
-            neighbour
-        };
-        let (trial, user) = (shard.trial, case.user);
-        if trial.side_data.network.is_none() {
-            let is_neighbour = |one: &WeightedNeighbour| {
-                one.similarity.0 > 0 && one.overlap >= shard.plan.min_overlap.get()
-            };
-            let neighbours = shard.users.clone().map(UserId).map(weigh).filter(is_neighbour);
-            return Ok(Self::of_neighbours(shard, case, neighbours.collect()));
-        }
-        let by_category = trial.side_data.categories.is_some();
-        let topics = if by_category {
-            trial.interests(user)?.into_iter().map(Some).collect()
-        } else {
-            vec![None]
-        };
-        let (mut neighbours, mut categories) = (Vec::new(), BTreeMap::new());
-        for topic in topics {
-            for tie in trial.influencers(user, topic, shard.grid)?.into_iter().map(|one| one.tie) {
-                let chosen_in = categories.entry(tie.user).or_insert_with(|| {
-                    neighbours.push(WeightedNeighbour { count: tie.count, ..weigh(tie.user) });
-                    Vec::new()
-                });
-                chosen_in.extend(topic);
-            }
-        }
-        Ok(Self {
-            user,
-            cut: case.cuts[0],
-            neighbours,
-            categories: by_category.then_some(categories),
-        })
+    fn by_histories(sparse: &mut Sparse, shard: &Shard, case: Case) -> Self {
+        let (mut marked, least) = (sparse.mark(shard, case), shard.search.plan.min_overlap.get());
+        let everybody = shard.users.clone().map(|user| similarity_to(&mut marked, UserId(user)));
+        let neighbours = everybody.filter(|one| one.similarity.0 > 0 && one.overlap >= least);
+        Self::of_neighbours(shard, case, neighbours.collect())
     }
 
     fn of_neighbours(shard: &Shard, case: Case, mut neighbours: Vec<WeightedNeighbour>) -> Self {
@@ -160,7 +132,8 @@ impl NeighbourSet {
             .iter()
             .position(|neighbour| neighbour.user == case.user)
             .map(|own| neighbours.swap_remove(own));
-        if let (Scope::Global, Some(k)) = (shard.plan.scope, shard.plan.ranking_length())
+        if let (Scope::Global, Some(k)) =
+            (shard.search.plan.scope, shard.search.plan.ranking_length())
             && neighbours.len() > k as usize
         {
             neighbours.select_nth_unstable_by_key(k as usize, WeightedNeighbour::rank_key);

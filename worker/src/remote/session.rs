@@ -3,11 +3,12 @@
 //! Only the heartbeat decides whether the coordinator is still there. All other calls are repeated
 //! until they succeed, or the heartbeat stops them.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use raisweep_common::store::Summary;
-use raisweep_common::{Error, Monitor, Plan, Result, SideData, Task, TaskResult, Trial};
+use raisweep_common::store::{Store, Summary};
+use raisweep_common::{Error, Goal, Monitor, Result, SideData, Task, TaskResult, Trial};
 use raisweep_files::WholeFile;
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
@@ -17,7 +18,7 @@ use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 use super::cache::Cache;
 use super::join::{Joiner, gave_up};
 use super::link::{Client, Link, PATIENCE, RETRY, within};
-use crate::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
+use crate::{Models, TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 /// Why a session ended without an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,35 +116,40 @@ impl<'a> Session<'a> {
     fn work(&self, job: Job, cache: &mut Cache, resources: WorkerResources) -> Result<()> {
         let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
         cache.keep_only(&job.trials);
-        let trials = (0..).zip(&job.trials);
-        let trials = trials.map(|(place, trial)| self.open(place, trial, &plan, cache, resources));
-        let trials = trials.collect::<Result<Vec<_>>>()?;
+        let (mut trials, mut models) = (Vec::<Trial>::new(), Vec::new());
+        for (place, sent) in (0..).zip(&job.trials) {
+            let data = match trials.last().filter(|_| sent.has_data_of_previous) {
+                Some(previous) => (Arc::clone(&previous.store), Arc::clone(&previous.side_data)),
+                None => self.open(place, sent, cache)?,
+            };
+            let (window, goal) = sent.checked().map_err(from_coordinator)?;
+            let model = match goal {
+                Goal::Recommend(_) => plan.model_for_lists(data.1.model()),
+                _ => data.1.model(),
+            };
+            let trial = resources.pool.install(|| Trial::new(data, &plan, model, window, goal))?;
+            models.push(
+                resources.pool.install(|| Models::with_parameters(&trial, &sent.parameters))?,
+            );
+            trials.push(trial);
+        }
         let tasks = Tasks { session: self, trials: &trials };
-        WorkerPool::new(&Vec::from_iter(&trials), resources).run(&tasks, &self.monitor)
+        WorkerPool::new(trials.iter().zip(&models).collect(), resources).run(&tasks, &self.monitor)
     }
 
-    /// Gets the data of the job's trial number `place`, and builds the same [`Trial`] as the
-    /// coordinator has.
+    /// Gets the store and the side data of the job's trial number `place`.
     fn open(
         &self,
         place: u32,
         sent: &wire::Trial,
-        plan: &Plan,
         cache: &mut Cache,
-        resources: WorkerResources,
-    ) -> Result<Trial> {
+    ) -> Result<(Arc<Store>, Arc<SideData>)> {
         let store = cache.open(sent, &self.monitor, |start| self.fetch(place, start))?;
-        let goal = sent.goal.clone().unwrap_or_default().checked().map_err(from_coordinator)?;
         let side_data = match sent.has_side_data {
             true => self.fetch_side_data(place, store.summary())?,
             false => SideData::default(),
         };
-        let mut trial =
-            resources.pool.install(|| Trial::new(store.into(), side_data.into(), plan, goal))?;
-        if let Some(drift) = &mut trial.drift {
-            drift.coefficients = sent.checked_coefficients().map_err(from_coordinator)?;
-        }
-        Ok(trial)
+        Ok((store.into(), side_data.into()))
     }
 
     /// Downloads a trial's store. Each attempt calls `start` for an empty file.

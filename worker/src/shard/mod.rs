@@ -5,13 +5,14 @@ mod candidates;
 mod lane;
 mod packed;
 mod raters;
+mod search;
 mod slots;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::{Store, UserId};
-use raisweep_common::{Cut, Drift, Goal, Grid, Level, Plan, Result, Trial};
+use raisweep_common::{Cut, Goal, Grid, Level, Result, Series, Trial};
 
 pub use self::by_rarity::ByRarity;
 use self::candidates::Candidates;
@@ -19,24 +20,18 @@ pub use self::candidates::Ratings;
 pub use self::lane::Lane;
 pub use self::packed::Packed;
 use self::raters::Raters;
-
-/// Returns a neighbour's rating minus the mean of their cut, or minus their drift baseline.
-#[inline]
-pub fn deviation(drift: Option<&Drift>, user: UserId, cut: &Cut, level: Level) -> i64 {
-    drift.map_or_else(|| cut.deviation(level), |drift| drift.deviation(user, level))
-}
+pub use self::search::Search;
 
 /// The candidates of a task, and the indexes over them, which all tasks on the same users share.
 /// Building a shard reads only its users' part of the store.
 pub struct Shard<'a> {
     pub trial: &'a Trial,
     pub store: &'a Store,
-    pub plan: &'a Plan,
+    pub search: Search<'a>,
     pub grid: &'a Grid,
-    drift: Option<&'a Drift>,
     pub users: Range<u32>,
     pub candidates: Candidates<'a>,
-    /// The candidates' ratings by item. Empty if [`Trial::does_without_index`].
+    /// The candidates' ratings by item. Empty if the shard has no index.
     pub raters: Raters,
     /// Built when a task first needs it, like the fields below. All grids share one `Packed`.
     packed: Arc<OnceLock<Packed>>,
@@ -47,22 +42,26 @@ pub struct Shard<'a> {
 }
 
 impl<'a> Shard<'a> {
-    /// Cuts the histories of `users` and indexes them by item. Returns a shard for each of the
-    /// trial's grids.
-    pub fn prepare(trial: &'a Trial, users: Range<u32>) -> Result<Vec<Self>> {
+    /// Cuts the histories of `users`, and may index them by item. Returns a shard for each of the
+    /// trial's series, with the search at the same place.
+    pub fn prepare(
+        trial: &'a Trial,
+        users: Range<u32>,
+        searches: impl IntoIterator<Item = Search<'a>>,
+        is_indexed: bool,
+    ) -> Result<Vec<Self>> {
         let (store, packed) = (&*trial.store, Arc::default());
-        let prepare = |grid| {
+        let prepare = |(grid, search): (_, Search<'a>)| {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
-            let raters = match trial.does_without_index() {
-                true => Raters::default(),
-                false => Raters::index(&candidates, store.summary(), trial.scale),
+            let raters = match is_indexed {
+                true => Raters::index(&candidates, store.summary(), trial.scale),
+                false => Raters::default(),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
             Ok(Self {
                 trial,
                 store,
-                plan: trial.plan_for(grid),
-                drift: trial.drift_in(grid),
+                search,
                 grid,
                 users,
                 candidates,
@@ -74,7 +73,7 @@ impl<'a> Shard<'a> {
                 cut_lengths: OnceLock::new(),
             })
         };
-        trial.grids.iter().map(prepare).collect()
+        trial.series.iter().map(Series::grid).zip(searches).map(prepare).collect()
     }
 
     /// Whether every user is a candidate.
@@ -84,7 +83,7 @@ impl<'a> Shard<'a> {
 
     #[inline]
     pub fn deviation(&self, candidate: u32, cut: &Cut, level: Level) -> i64 {
-        deviation(self.drift, self.user(candidate), cut, level)
+        self.search.deviation(self.user(candidate), cut, level)
     }
 
     /// Whether the dense regime can hold the data's items and levels.
@@ -112,7 +111,7 @@ impl<'a> Shard<'a> {
     /// Returns the histories sorted by rarity, without the items that have fewer than `least`
     /// raters. Every call must pass the same `least`.
     pub fn by_rarity(&self, least: i64) -> &ByRarity {
-        let (scale, has_k) = (self.trial.scale, self.plan.ranking_length().is_some());
+        let (scale, has_k) = (self.trial.scale, self.search.plan.ranking_length().is_some());
         self.by_rarity
             .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, scale, least, has_k))
     }

@@ -1,11 +1,10 @@
 //! Weighs a target against chosen candidates, by looking for its items in their histories.
 
 use bytemuck::cast_slice;
-use raisweep_common::{Case, Influencer, Result, Span, Tally};
+use raisweep_common::{Case, Span};
 
 use super::Sparse;
 use super::pairs::{self, Hit, Pair};
-use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Ratings, Shard};
 
 /// The number of marks for each of the target's items. With this many, few other items collide with
@@ -33,31 +32,6 @@ impl Sparse {
             }
         }
         Marked { sparse: self, shard, case }
-    }
-
-    /// Eq. 5 to 8: weighs a target against those of its influencers who rated the hidden item.
-    pub fn influencers(&mut self, shard: &Shard, target: &mut Neighbourhood) -> Result<()> {
-        let Case { user, item, .. } = target.case;
-        let influencers = shard.trial.influencers_for(user, item, shard.grid)?;
-        target.evidence.item_depth = shard.raters.depth(item);
-        target.evidence.influencer_depth =
-            influencers.iter().fold(0, |end, one| end.max(one.span.end));
-        let mut marked = self.mark(shard, target.case);
-        for Influencer { tie, mut span } in influencers {
-            let rater = shard
-                .candidate(tie.user)
-                .and_then(|one| shard.raters.seek(&mut shard.raters.column(item), one));
-            let (Some(rater), Some(totals)) = (rater, &mut target.totals) else { continue };
-            span.end = span.end.min(rater.depth);
-            marked.compare(rater.candidate, span, |pair| {
-                if pair.weight.0 != 0 {
-                    let weight = i64::from(pair.weight.0) * i64::from(tie.count);
-                    totals.add(pair.span, Tally::of(weight, pair.theirs.deviation(rater.level)));
-                }
-            });
-        }
-        target.close_totals();
-        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The sparse regime: list a target's co-rated items, the *hits*, and weigh each candidate who has
 //! any. It wins where most pairs of users share nothing.
 
-mod chosen;
+pub mod chosen;
 mod marks;
 mod others;
 mod pairs;

@@ -25,7 +25,7 @@ impl Sparse {
         let entries: usize = self.columns.iter().map(|column| column.window.len()).sum();
         self.columns.iter_mut().for_each(|column| column.window.end = column.window.start);
         let count = shard.candidates.count();
-        let wanted = FIRST_HITS * shard.plan.ranking_length().unwrap_or(1) as usize;
+        let wanted = FIRST_HITS * shard.search.plan.ranking_length().unwrap_or(1) as usize;
         let mut window = 0..(count as usize).div_ceil((entries / wanted).max(1)) as u32;
 
         while let Some(shortlist) = &target.shortlist
@@ -72,5 +72,5 @@ fn least_overlap(floor: Rank, shard: &Shard, first: u32) -> u8 {
         Weight::ONE => floor.overlap() + u32::from(floor.user() < shard.user(first)),
         _ => 1,
     };
-    to_outrank.max(shard.plan.min_overlap.get()).try_into().unwrap_or(u8::MAX)
+    to_outrank.max(shard.search.plan.min_overlap.get()).try_into().unwrap_or(u8::MAX)
 }

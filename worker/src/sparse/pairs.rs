@@ -74,7 +74,7 @@ pub fn weigh(
             Pass::Everybody => (Span { start, end: u16::MAX }, None),
         };
         each(shard, target.case.cuts, hits, settings, |Pair { span, weight, overlap, theirs }| {
-            if weight.0 <= 0 || overlap < shard.plan.min_overlap.get() {
+            if weight.0 <= 0 || overlap < shard.search.plan.min_overlap.get() {
                 return;
             }
             if let Some(all_neighbours) = &mut target.all_neighbours {
@@ -132,7 +132,7 @@ pub fn each<'a>(
 
         visit(Pair {
             span,
-            weight: sums.weight(u, v, shard.levels(), shard.plan.measure),
+            weight: sums.weight(u, v, shard.levels(), shard.search.plan.measure()),
             overlap: sums.n as u32,
             theirs: v,
         });

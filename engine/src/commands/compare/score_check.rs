@@ -9,21 +9,23 @@ use raisweep_report::Clipping;
 const ROUNDING: f64 = 1e-6;
 
 /// Checks a model's answers on one dataset, and counts the scores that have to be clipped.
+#[derive(Clone, Default)]
 pub(crate) struct ScoreCheck {
-    bounds: Bounds,
     total: Clipping,
     /// The most scores in any answer so far.
     most_scores: u64,
 }
 
 impl ScoreCheck {
-    pub fn new(bounds: Bounds) -> Self {
-        Self { bounds, total: Clipping::default(), most_scores: 0 }
-    }
-
     /// Refuses an answer that isn't a number or NaN for each pair, or is mostly outside the scale.
-    pub fn accept(&mut self, values: &[f64], pairs: usize, setting: Setting) -> Result<()> {
-        let checked = check_shape(values, pairs).and_then(|()| self.check_scale(values));
+    pub fn accept(
+        &mut self,
+        values: &[f64],
+        pairs: usize,
+        bounds: Bounds,
+        setting: Setting,
+    ) -> Result<()> {
+        let checked = check_shape(values, pairs).and_then(|()| self.check_scale(values, bounds));
         checked.map_err(|problem| Error::Request(format!("at {setting}, the model gave {problem}")))
     }
 
@@ -32,11 +34,10 @@ impl ScoreCheck {
         (self.total.clipped > 0).then_some(self.total)
     }
 
-    fn check_scale(&mut self, values: &[f64]) -> Result<(), String> {
+    fn check_scale(&mut self, values: &[f64], bounds: Bounds) -> Result<(), String> {
         let scores = values.iter().copied().filter(|value| !value.is_nan());
-        let is_outside = |score: &f64| {
-            (score - self.bounds.clip(*score)).abs() > ROUNDING * score.abs().max(1.0)
-        };
+        let is_outside =
+            |score: &f64| (score - bounds.clip(*score)).abs() > ROUNDING * score.abs().max(1.0);
         let count = scores.clone().count() as u64;
         let outside = scores.clone().filter(is_outside).count() as u64;
         self.total.scores += count;
@@ -54,7 +55,7 @@ impl ScoreCheck {
              ratings, clip them in the model, or give a wider --scale",
             grouped(outside),
             grouped(count),
-            self.bounds
+            bounds
         ))
     }
 }

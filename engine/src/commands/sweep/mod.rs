@@ -1,25 +1,27 @@
 //! `raisweep sweep`: from ratings to a verdict.
 
 mod plan_file;
+mod swept;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use raisweep_analysis::ResultTable;
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Goal, Monitor, Plan, Result, Scores, Trial};
+use raisweep_common::{Error, Goal, Holdout, ModelKind, Monitor, Plan, Result, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
-use raisweep_report::{DatasetReport, Forecast, Reach, Report, Social, TrialForecast};
-use raisweep_worker::MOST_DENSE_LEVELS;
+use raisweep_report::{Forecast, Report, TrialForecast};
+use raisweep_worker::{Backend, External, MOST_DENSE_LEVELS, Models};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
+use self::swept::SweptDataset;
 use crate::dataset::Dataset;
+use crate::output::predictions::Predictions;
 use crate::output::run_folder::RunFolder;
-use crate::output::{input_paths, predictions, privacy_of};
+use crate::output::{input_paths, privacy_of};
 use crate::{Data, Output, Resources, resources};
 
 /// Evaluates every setting of a plan on some datasets.
@@ -37,19 +39,28 @@ pub struct Sweep {
     pub output: Output,
 }
 
-/// A dataset as it was read.
-pub(crate) struct Loaded {
-    pub store: Arc<Store>,
-    pub hash: String,
-    pub social: Option<Social>,
-}
+/// Fits a caller's own model to a trial of the dataset at this place in the sweep.
+type FitExternal<'a> = dyn FnMut(usize, &Trial) -> Result<External> + 'a;
 
 /// A sweep whose tasks have run.
-struct Computed {
-    datasets: Vec<Loaded>,
+pub(crate) struct Computed<'a> {
+    datasets: Vec<SweptDataset<'a>>,
     coordinator: Arc<Coordinator>,
     folder: Option<RunFolder>,
     privacy: Privacy,
+}
+
+impl Computed<'_> {
+    pub fn report(&self) -> Report {
+        let plan = &self.coordinator.work().trials[0].trial.plan;
+        let scores = Vec::from_iter(self.coordinator.scores());
+        Report { datasets: self.datasets.iter().map(|of| of.report(plan, &scores)).collect() }
+    }
+
+    pub fn predictions(&self) -> Predictions<'_> {
+        let datasets = self.datasets.iter().map(|of| (of.data.name.as_str(), of.tests.clone()));
+        Predictions::new(&self.coordinator, datasets)
+    }
 }
 
 impl Sweep {
@@ -72,15 +83,15 @@ impl Sweep {
         let needs_spool = self.output.predictions.is_some() && self.output.folder.is_none();
         let spool = needs_spool.then(Scratch::create).transpose()?;
         let spool = spool.as_ref().map(Scratch::path);
-        let Computed { datasets, coordinator, folder, privacy } =
-            self.compute(Part::WHOLE, spool, &pool, monitor)?;
+        let sweep = self.with_holdout_of_folder(monitor);
+        let computed = sweep.compute(Part::WHOLE, spool, None, &pool, monitor)?;
 
-        let report = self.report(datasets, coordinator.scores());
+        let report = computed.report();
         if let Some(path) = &self.output.predictions {
-            pool.install(|| predictions::write(path, &privacy, &self.data, &coordinator, monitor))?;
+            pool.install(|| computed.predictions().write(path, &computed.privacy, monitor))?;
         }
-        if let Some(folder) = folder {
-            folder.finish(&report, &coordinator, started, monitor)?;
+        if let Some(folder) = computed.folder {
+            folder.finish(&report, &computed.coordinator, started, monitor)?;
         }
         for path in [&self.output.predictions, &self.output.folder].into_iter().flatten() {
             monitor.note(format!("Wrote {}", path.display()));
@@ -93,7 +104,8 @@ impl Sweep {
         if self.output.folder.is_none() {
             return Err(Error::Request("--part needs --out, where the parts meet".into()));
         }
-        self.compute(part, None, &resources::pool(self.resources.threads)?, monitor)?;
+        let pool = &resources::pool(self.resources.threads)?;
+        self.with_holdout_of_folder(monitor).compute(part, None, None, pool, monitor)?;
         monitor
             .note(format!("Part {part} is done. The same command without --part merges the parts"));
         Ok(())
@@ -103,20 +115,25 @@ impl Sweep {
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
         let resources = resources::worker_resources(pool)?;
-        let mut forecast =
-            Forecast { plan: self.plan.clone(), trials: Vec::new(), threads: resources.threads };
-        for (data, input) in self.data.iter().zip(self.open()?) {
-            for scheduled in pool.install(|| self.load(data, &input, monitor))?.1 {
-                forecast.trials.push(TrialForecast {
-                    dataset: data.name.clone(),
-                    is_validation: scheduled.trial.goal != Goal::Test,
+        let sweep = self.with_holdout_of_folder(monitor);
+        let mut trials = Vec::new();
+        for (place, input) in sweep.open(None)?.iter().enumerate() {
+            for (scheduled, window) in
+                sweep.load(place, input, None, pool, monitor)?.iter().zip(1..)
+            {
+                let is_validation = scheduled.trial.goal != Goal::Test;
+                let is_numbered = !is_validation && sweep.plan.holdout().names_several_windows();
+                trials.push(TrialForecast {
+                    dataset: self.data[place].name.clone(),
+                    window: is_numbered.then_some(window),
+                    is_validation,
                     tests: scheduled.schedule.tests() as u64,
                     tasks: scheduled.schedule.tasks() as u64,
                     cpu_seconds: scheduled.estimate(resources, monitor)?.as_secs_f64(),
                 });
             }
         }
-        Ok(forecast)
+        Ok(Forecast { plan: sweep.plan.clone(), trials, threads: resources.threads })
     }
 
     /// The files and folders that the sweep reads: its data, side files and plan.
@@ -129,33 +146,55 @@ impl Sweep {
         privacy_of(&self.input_paths())
     }
 
-    fn compute(
+    /// The sweep, with the holdout `last` if none is set and the output folder holds this very plan
+    /// with `last`. A sweep with `--max-age` then resumes, though its default is another holdout.
+    fn with_holdout_of_folder(&self, monitor: &Monitor) -> Cow<'_, Self> {
+        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
+        let may_differ = self.plan.holdout.is_none() && self.plan.holdout() != Holdout::LAST;
+        let folder = self.output.folder.as_deref().filter(|_| may_differ && !self.output.overwrite);
+        let Some(folder) = folder.filter(|folder| RunFolder::has_plan(folder, &plan)) else {
+            return Cow::Borrowed(self);
+        };
+        monitor.note(format!(
+            "Keeping --holdout last, which {} was made with. With --max-age, a new sweep has \
+             --holdout {}",
+            folder.display(),
+            self.plan.holdout()
+        ));
+        Cow::Owned(Self { plan, ..self.clone() })
+    }
+
+    /// Runs the tasks of a part. Without an output folder, the finished blocks go to any `spool`.
+    pub(crate) fn compute(
         &self,
         part: Part,
         spool: Option<&Path>,
+        mut external: Option<&mut FitExternal>,
         pool: &ThreadPool,
         monitor: &Monitor,
-    ) -> Result<Computed> {
+    ) -> Result<Computed<'_>> {
         let resources = resources::worker_resources(pool)?;
-        let inputs = self.open()?;
+        let keep_outcomes = self.output.predictions.is_some() || external.is_some();
+        let inputs = self.open(external.as_ref().map(|_| ModelKind::External))?;
         self.check_output(&inputs)?;
         let privacy = self.privacy();
         let listener = self.resources.listener()?;
 
-        let load = |(data, input)| pool.install(|| self.load(data, &input, monitor));
-        let loaded = self.data.iter().zip(inputs).map(load);
-        let (datasets, trials): (Vec<_>, Vec<_>) = loaded.collect::<Result<_>>()?;
+        let (mut datasets, mut trials) = (Vec::new(), Vec::new());
+        for (place, input) in inputs.into_iter().enumerate() {
+            let (data, first) = (&self.data[place], trials.len());
+            trials.extend(self.load(place, &input, external.as_deref_mut(), pool, monitor)?);
+            datasets.push(pool.install(|| SweptDataset::new(data, first, &trials[first..]))?);
+        }
         let claim = |folder| {
-            let (identity, overwrite) = (identity(self, &datasets), self.output.overwrite);
+            let identity = json!({
+                "version": env!("CARGO_PKG_VERSION"),
+                "plan": self.plan,
+                "datasets": datasets.iter().map(SweptDataset::identity).collect::<Value>(),
+            });
             let stores = Vec::from_iter(datasets.iter().map(|dataset| &*dataset.store));
-            RunFolder::claim(
-                folder,
-                identity,
-                &stores,
-                self.to_plan_file(),
-                overwrite,
-                privacy.clone(),
-            )
+            let (plan_file, overwrite) = (self.to_plan_file(), self.output.overwrite);
+            RunFolder::claim(folder, identity, &stores, plan_file, overwrite, privacy.clone())
         };
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
         let checkpoint = match &folder {
@@ -164,17 +203,13 @@ impl Sweep {
                 spool.map(|spool| Checkpoint::open(spool, &Privacy::owner_only())).transpose()?
             }
         };
-        let work = Work {
-            trials: trials.into_iter().flatten().collect(),
-            checkpoint,
-            keep_outcomes: self.output.predictions.is_some(),
-        };
+        let work = Work { trials, checkpoint, keep_outcomes };
         let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
         Ok(Computed { datasets, coordinator, folder, privacy })
     }
 
-    /// Checks the request, and returns each dataset's files.
-    pub(crate) fn open(&self) -> Result<Vec<Input>> {
+    /// Checks the request, and returns each dataset's files. `model` replaces the built-in ones.
+    fn open(&self, model: Option<ModelKind>) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
@@ -185,7 +220,7 @@ impl Sweep {
             if side.categories.is_some() && side.social.is_none() {
                 return Err(Error::Request("in a sweep, --categories needs --social".into()));
             }
-            self.plan.check_social(side.social.is_some(), side.categories.is_some())?;
+            self.plan.check_model(model.unwrap_or(side.model()))?;
             if self.data[..at].iter().any(|earlier| earlier.name == *name) {
                 return Err(Error::Request(format!(
                     "two datasets are called {name:?}; name them with NAME=PATH"
@@ -206,80 +241,33 @@ impl Sweep {
         self.output.check(&files, &self.resources)
     }
 
-    pub(crate) fn load(
+    /// Reads the dataset at this place, and returns its trials with their models fitted.
+    fn load(
         &self,
-        data: &Data,
+        place: usize,
         input: &Input,
+        mut external: Option<&mut FitExternal>,
+        pool: &ThreadPool,
         monitor: &Monitor,
-    ) -> Result<(Loaded, Vec<Scheduled>)> {
-        let dataset = Dataset::load(data, input, &self.plan, monitor)?;
-        let (store, hash) = (Arc::clone(&dataset.store), dataset.store.content_hash()?.to_string());
-        let trials = dataset.into_trials(&self.plan, self.resources.shards)?;
-        let social = social(&trials[0].trial)?;
-        let levels = trials[0].trial.scale.levels;
+    ) -> Result<Vec<Scheduled>> {
+        let Self { plan, data, resources, .. } = self;
+        let model = if external.is_some() { ModelKind::External } else { data[place].side.model() };
+        let dataset = pool.install(|| Dataset::load(&data[place], input, plan, monitor))?;
+        let trials = pool.install(|| dataset.trials(plan, model, resources.shards))?;
+        let levels = trials.iter().fold(0, |most, (trial, _)| most.max(trial.scale.levels));
         if levels > MOST_DENSE_LEVELS.into() {
             monitor.note(format!(
-                "The scale has {levels} steps, too many for the fastest kernel. If this is slow, round \
-                 the ratings"
+                "The scale has {levels} steps, too many for the fastest kernel. If this is slow, \
+                 round the ratings"
             ));
         }
-        Ok((Loaded { store, hash, social }, trials))
-    }
-
-    /// `scores` are those of each trial.
-    pub(crate) fn report(
-        &self,
-        datasets: Vec<Loaded>,
-        mut scores: impl Iterator<Item = Scores>,
-    ) -> Report {
-        let dataset = |(data, Loaded { store, hash, social }): (&Data, Loaded)| {
-            let test = scores.next().expect("each dataset has its test");
-            let validation = self.plan.validate.then(|| scores.next()).flatten();
-            let reading = data.entries(file_name).into_iter();
-            DatasetReport {
-                name: data.name.clone(),
-                file: file_name(&data.path),
-                reading: reading.map(|(key, text)| (key.into(), text)).collect(),
-                hash,
-                version: env!("CARGO_PKG_VERSION").into(),
-                plan: self.plan.clone(),
-                summary: *store.summary(),
-                census: test.census,
-                tables: ResultTable::all(&self.plan, &test, validation.as_ref()),
-                windows: Vec::new(),
-                social,
-                model: None,
-                clipping: None,
-            }
+        let fit = |(trial, schedule)| {
+            let models = match &mut external {
+                Some(fit) => Models::external(&trial, fit(place, &trial)?),
+                None => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
+            };
+            Ok(Scheduled { trial, models, file: dataset.file.clone(), schedule })
         };
-        Report { datasets: self.data.iter().zip(datasets).map(dataset).collect() }
+        trials.into_iter().map(fit).collect()
     }
-}
-
-/// Returns the part of `run.json` that tells this sweep from any other.
-fn identity(sweep: &Sweep, datasets: &[Loaded]) -> Value {
-    let dataset = |(data, of): (&Data, &Loaded)| {
-        let mut dataset = json!({ "name": data.name, "hash": of.hash });
-        if let Some(social) = &of.social {
-            dataset["social_hash"] = json!(social.hash);
-        }
-        dataset
-    };
-    json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "plan": sweep.plan,
-        "datasets": sweep.data.iter().zip(datasets).map(dataset).collect::<Value>(),
-    })
-}
-
-/// A report gets shared, so it names no folder.
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(".".as_ref()).to_string_lossy().into()
-}
-
-fn social(test: &Trial) -> Result<Option<Social>> {
-    let Some(hash) = test.side_data.hash() else { return Ok(None) };
-    let tested = test.each(|user, split| Ok(split.hidden.items.first().map(|_| user)))?;
-    let reach = Reach::of(test, &Vec::from_iter(tested.into_iter().flatten()))?;
-    Ok(Some(Social { hash, reach }))
 }

@@ -1,7 +1,7 @@
 //! A sweep as a TOML file. Its keys are the command line's flags.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Plan, Result};
 use raisweep_formats::Options;
@@ -31,7 +31,7 @@ impl Sweep {
     /// Sets an option of the plan, or of every dataset, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
         match Data::has_key(key) {
-            true => self.data.iter_mut().try_for_each(|data| data.set(key, text, Path::new(""))),
+            true => self.data.iter_mut().try_for_each(|data| data.set(key, text)),
             false => self.plan.set(key, text),
         }
     }
@@ -41,7 +41,8 @@ impl Sweep {
             text.parse().map_err(|error| format!("{error}").trim_end().to_owned())?;
         let data = table.remove("data");
         let mut reading = Data::at(Path::new("-"));
-        let keys = Vec::from_iter(Plan::keys().chain(Data::keys()).chain(OTHER_KEYS));
+        let options = Plan::declarations().chain(Data::declarations());
+        let keys = Vec::from_iter(options.map(|option| option.key).chain(OTHER_KEYS));
         each_option(&table, &keys, |key, text| {
             let count = || text.parse().map_err(|_| "write a whole number from 1");
             match key {
@@ -49,7 +50,7 @@ impl Sweep {
                 "predictions" => self.output.predictions = Some(folder.join(text)),
                 "threads" => self.resources.threads = Some(count()?),
                 "shards" => self.resources.shards = count()?,
-                _ if Data::has_key(key) => reading.set(key, text, folder)?,
+                _ if Data::has_key(key) => reading.set(key, text)?,
                 _ => self.plan.set(key, text)?,
             }
             Ok(())
@@ -59,7 +60,8 @@ impl Sweep {
             data.into_iter().flat_map(listed).map(|data| dataset(&data, folder, &reading));
         let planned = planned.collect::<Result<_, _>>()?;
         for data in &mut self.data {
-            (data.options, data.side) = (reading.options.clone(), reading.side.clone());
+            data.options = reading.options.clone();
+            data.side = reading.side.clone().map_paths(|path| within(folder, path));
         }
         if self.data.is_empty() {
             self.data = planned;
@@ -108,17 +110,25 @@ fn dataset(value: &Value, folder: &Path, reading: &Data) -> Result<Data, String>
         path => Table::from_iter([("path".into(), path.clone())]),
     };
     let (mut name, mut path, mut reading) = (None, None, reading.clone());
-    let keys = Vec::from_iter(["name", "path"].into_iter().chain(Data::keys()));
+    let keys = Vec::from_iter(
+        ["name", "path"].into_iter().chain(Data::declarations().map(|option| option.key)),
+    );
     each_option(&table, &keys, |key, text| {
         match key {
             "name" => name = Some(text.to_owned()),
-            "path" => path = Some(if text == "-" { text.into() } else { folder.join(text) }),
-            _ => reading.set(key, text, folder)?,
+            "path" => path = Some(within(folder, text.as_ref())),
+            _ => reading.set(key, text)?,
         }
         Ok(())
     })?;
     let data = Data::at(&path.ok_or("each dataset needs a path")?);
-    Ok(Data { name: name.unwrap_or(data.name), path: data.path, ..reading })
+    let side = reading.side.map_paths(|path| within(folder, path));
+    Ok(Data { name: name.unwrap_or(data.name), path: data.path, side, ..reading })
+}
+
+/// A path of a plan file that lies in `folder`. `-` stays standard input.
+fn within(folder: &Path, path: &Path) -> PathBuf {
+    if path == "-" { path.into() } else { folder.join(path) }
 }
 
 /// Hands on each key, in its flag's spelling, and its value as text.
@@ -143,7 +153,7 @@ fn unknown(given: &str, key: &str, keys: &[&str]) -> String {
     let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
     let hint = match keys.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         // In TOML, a key below a table's header belongs to that table.
-        _ if Plan::keys().chain(OTHER_KEYS).any(|known| known == key) => {
+        _ if OTHER_KEYS.contains(&key) || Plan::declarations().any(|option| option.key == key) => {
             "move it above the first [[data]]".into()
         }
         Some(nearest) if likeness(nearest) > 0.7 => format!("did you mean {nearest:?}?"),

@@ -1,16 +1,17 @@
-//! The predictor that fades old ratings, where pruning drops them. `docs/drift.md` defines it.
+//! The drift model's biases and features, and how they add up to a prediction.
 //!
-//! It works in levels. Its floats are added in one fixed order, and it uses no function but the
-//! square root, so every machine gets the same bits.
+//! Values are in levels. Floats are added in one fixed order, and no function but the square root
+//! is used, so every machine gets the same bits.
 
-mod fit;
+use raisweep_common::store::{History, ItemId, UserId};
+use raisweep_common::{Cut, Tally, Weight};
 
-pub use self::fit::{Coefficients, Example};
-use crate::store::{History, ItemId, UserId};
-use crate::{Cut, Level, Measure, Plan, Similarity, Tally, Weight};
+use super::coefficients::{Coefficients, NEIGHBOURS, dot};
+pub use super::coefficients::{Features, TERMS};
 
+/// How often the users' and the items' biases are estimated in turn.
 const ROUNDS: usize = 10;
-/// Each of these counts as so many observations of zero.
+/// Each damping counts as so many observations of zero.
 const ITEM_DAMPING: f64 = 2.0;
 const USER_DAMPING: f64 = 3.0;
 const RECENT_DAMPING: f64 = 10.0;
@@ -18,35 +19,23 @@ const NEIGHBOUR_DAMPING: f64 = 3.0;
 const SPREAD_DAMPING: f64 = 5.0;
 /// Each rating counts this much of the next newer one.
 const FADE: f64 = 0.8;
-const SHRINK: u32 = 50;
-
-/// What a prediction is a weighted sum of, beside the mean, in the order of [`Drift::TERMS`].
-pub type Features = [f64; 6];
 
 /// The biases of one training set, and how to combine them with the rest.
 #[derive(Debug, Clone)]
-pub struct Drift {
+pub struct DriftFormula {
     /// The mean level.
     pub mean: f64,
-    /// Set once they are fitted.
+    /// What each feature is multiplied by.
     pub coefficients: Coefficients,
-    /// How its neighbours are found: all raters, by a shrunk Eq. 3.
-    pub(crate) plan: Plan,
     user_biases: Vec<f64>,
     item_biases: Vec<f64>,
     /// The root mean square of the residuals.
-    spread: f64,
+    pub spread: f64,
 }
 
-impl Drift {
-    /// The features' names.
-    pub const TERMS: [&str; 6] = ["offset", "user", "item", "recent", "neighbours", "spread"];
-    /// The places of the features that depend on the order of the ratings, and on the neighbours.
-    const RECENT: usize = 3;
-    const NEIGHBOURS: usize = 4;
-
+impl DriftFormula {
     /// From every user's training ratings, in id order.
-    pub(crate) fn new(histories: &[History], items: usize) -> Self {
+    pub fn new(histories: &[History], items: usize) -> Self {
         let (mut counts, mut totals) = (vec![0u32; items], vec![0u64; items]);
         for (item, level) in histories.iter().flat_map(|history| ratings(*history)) {
             counts[item] += 1;
@@ -71,11 +60,9 @@ impl Drift {
                 history.items.iter().for_each(|item| by_item[item.index()][1] += *bias);
             }
         }
-        let measure = Measure { similarity: Similarity::Paper, shrink: SHRINK };
         let mut drift = Self {
             mean,
             coefficients: Coefficients::PRIOR,
-            plan: Plan { measure, ..Plan::default() },
             user_biases,
             item_biases: by_item.into_iter().map(|[bias, _]| bias).collect(),
             spread: 0.0,
@@ -97,16 +84,15 @@ impl Drift {
         ratings(history).map(move |(item, level)| level - self.baseline(user, ItemId(item as u32)))
     }
 
-    /// What takes the place of a neighbour's [deviation](Cut::deviation). The item's bias is the
-    /// same for all its raters, so it is taken off their sum.
-    #[inline]
-    pub fn deviation(&self, user: UserId, level: Level) -> i64 {
-        let expected =
-            (self.mean + self.user_biases[user.0 as usize]) * (1u64 << Cut::DEVIATION_BITS) as f64;
-        (i64::from(level) << Cut::DEVIATION_BITS) - expected as i64
+    /// For each user, the level from which their ratings' deviations count, in the units of
+    /// [`Cut::deviation`]. An item's bias is the same for all its raters, so [`Self::features`]
+    /// takes it off their mean instead.
+    pub fn centres(&self) -> Vec<i64> {
+        let centre = |bias| ((self.mean + bias) * (1u64 << Cut::DEVIATION_BITS) as f64) as i64;
+        self.user_biases.iter().map(centre).collect()
     }
 
-    /// The features that depend on the user alone. The others are 0.
+    /// The features that depend on the user alone, with 0 for the other features.
     pub fn profile(&self, user: UserId, training: History) -> Features {
         let (mut recent, mut weights, mut weight, mut squares) = (0.0, RECENT_DAMPING, 1.0, 0.0);
         for residual in self.residuals(user, training) {
@@ -133,14 +119,14 @@ impl Drift {
         let bias = self.item_biases[item.index()];
         profile[2] = bias;
         if tally.neighbours > 0 {
-            profile[Self::NEIGHBOURS] = (tally.deviation() - bias) * Self::trust(tally);
+            profile[NEIGHBOURS] = (tally.deviation() - bias) * Self::trust(tally);
         }
         profile
     }
 
     /// How much the weighted mean of the neighbours' residuals counts in a prediction.
     pub fn neighbours_share(&self, tally: &Tally) -> f64 {
-        self.coefficients.timed[Self::NEIGHBOURS] * Self::trust(tally)
+        self.coefficients.timed[NEIGHBOURS] * Self::trust(tally)
     }
 
     fn trust(tally: &Tally) -> f64 {
@@ -154,17 +140,8 @@ impl Drift {
         let Coefficients { timed, untimed } = &self.coefficients;
         self.mean + dot(if is_timed { timed } else { untimed }, features)
     }
-
-    /// Fits the coefficients to examples that another training set gave.
-    pub fn fit(&mut self, examples: &[Example]) {
-        self.coefficients = Coefficients::fit(examples, self.spread);
-    }
 }
 
 fn ratings(History { items, levels, .. }: History) -> impl Iterator<Item = (usize, f64)> {
     items.iter().zip(levels).map(|(item, &level)| (item.index(), level.into()))
-}
-
-fn dot(a: &Features, b: &Features) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -1,6 +1,18 @@
 //! The drift predictor's coefficients, fitted for the least absolute error.
 
-use super::{Drift, Features, dot};
+/// The names of the [`Features`].
+pub const TERMS: [&str; 6] = ["offset", "user", "item", "recent", "neighbours", "spread"];
+/// The place of the feature that depends on the order of the ratings.
+const RECENT: usize = 3;
+/// The place of the feature that depends on the neighbours.
+pub const NEIGHBOURS: usize = 4;
+
+/// What a prediction is a weighted sum of, beside the mean.
+pub type Features = [f64; TERMS.len()];
+
+pub fn dot(a: &Features, b: &Features) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
 
 const ROUNDS: usize = 40;
 /// Below about this share of the spread, an error counts by its square.
@@ -27,7 +39,7 @@ pub struct Coefficients {
 }
 
 impl Coefficients {
-    /// What they are without examples, and are drawn toward.
+    /// The coefficients without any example, toward which the fitted ones are drawn.
     pub(super) const PRIOR: Self =
         Self { timed: [0.0, 1.0, 1.0, 1.0, 1.0, 0.0], untimed: [0.0, 1.0, 1.0, 0.0, 1.0, 0.0] };
 
@@ -37,7 +49,7 @@ impl Coefficients {
             return Self::PRIOR;
         }
         let mut untimed = examples.to_vec();
-        untimed.iter_mut().for_each(|example| example.features[Drift::RECENT] = 0.0);
+        untimed.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
         Self {
             timed: fit(examples, Self::PRIOR.timed, spread),
             untimed: fit(&untimed, Self::PRIOR.untimed, spread),
@@ -45,8 +57,8 @@ impl Coefficients {
     }
 }
 
-/// Ridge regression, again and again, with each example weighed down by its last error. One that
-/// clipping would get right is left out.
+/// Iteratively reweighted ridge regression: each round weighs an example down by its last error.
+/// An example that clipping would predict exactly is left out.
 fn fit(examples: &[Example], prior: Features, spread: f64) -> Features {
     let mut coefficients = prior;
     for _ in 0..ROUNDS {
@@ -108,6 +120,6 @@ mod tests {
             timed.iter().zip(planted).all(|(found, planted)| (found - planted).abs() < 0.03),
             "{timed:?}"
         );
-        assert_eq!(untimed[Drift::RECENT], 0.0);
+        assert_eq!(untimed[RECENT], 0.0);
     }
 }

@@ -1,15 +1,17 @@
 //! From the tally of an item's raters to one user's prediction.
 
-use crate::store::{History, ItemId, UserId};
-use crate::{Cut, Drift, Features, Scale, Tally, Trial};
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{Cut, Scale, Tally};
+
+use super::drift::formula::{DriftFormula, Features, TERMS};
 
 /// What a user brings to each of their predictions.
 #[derive(Debug, Clone, Copy)]
 pub enum Predictor<'a> {
-    /// Eq. 4, 6 and 8: their mean level, plus the weighted mean of the neighbours' deviations.
+    /// Eq. 4, 6 and 8: the user's mean level, plus the weighted mean of the neighbours' deviations.
     Mean(f64),
-    /// The drift predictor, with their [profile](Drift::profile).
-    Drift(&'a Drift, Features),
+    /// The drift predictor, with the features that depend on the user alone.
+    Drift(&'a DriftFormula, Features),
 }
 
 impl Predictor<'_> {
@@ -24,6 +26,22 @@ impl Predictor<'_> {
         }
     }
 
+    /// The level from which a neighbour's rating of an item deviates. `cut` is the neighbour's.
+    pub fn usual_level(&self, neighbour: UserId, cut: &Cut, item: ItemId) -> f64 {
+        match self {
+            Self::Mean(_) => cut.mean(),
+            Self::Drift(drift, _) => drift.baseline(neighbour, item),
+        }
+    }
+
+    /// How much the weighted mean of the neighbours' deviations counts in a prediction.
+    pub fn neighbours_share(&self, tally: &Tally) -> f64 {
+        match self {
+            Self::Mean(_) => 1.0,
+            Self::Drift(drift, _) => drift.neighbours_share(tally),
+        }
+    }
+
     /// The prediction's parts, by name and in rating points.
     pub fn terms(&self, item: ItemId, tally: &Tally, scale: &Scale) -> Vec<(&'static str, f64)> {
         let (mean, others) = match self {
@@ -31,7 +49,7 @@ impl Predictor<'_> {
             Self::Drift(drift, profile) => {
                 let both =
                     drift.features(*profile, item, tally).into_iter().zip(drift.coefficients.timed);
-                (drift.mean, Drift::TERMS.into_iter().zip(both.map(|(a, b)| a * b)).collect())
+                (drift.mean, TERMS.into_iter().zip(both.map(|(a, b)| a * b)).collect())
             }
         };
         let others = others.into_iter().map(|(name, levels)| (name, levels * scale.step.value()));
@@ -49,20 +67,5 @@ impl Predictor<'_> {
                 (self.level(item, tally) * (1u64 << Cut::DEVIATION_BITS) as f64) as i128
             }
         }
-    }
-}
-
-impl Trial {
-    /// For lists: the predictor of a user with these surviving ratings.
-    pub fn predictor(&self, user: UserId, training: History, cut: &Cut) -> Predictor<'_> {
-        match &self.drift {
-            Some(drift) => Predictor::Drift(drift, drift.profile(user, training)),
-            None => Predictor::Mean(cut.mean()),
-        }
-    }
-
-    /// A predicted level as a rating, clipped to the scale.
-    pub fn rating(&self, level: f64) -> f64 {
-        self.bounds.clip(self.scale.value(level))
     }
 }

@@ -1,12 +1,13 @@
-//! One setting's question to a model: ratings to learn from, and pairs to predict.
+//! What a caller's model gets for one window and setting: ratings to learn from, and pairs to predict.
 
 use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, TimestampMillisecondArray};
-use raisweep_common::store::{History, Store, UserId};
-use raisweep_common::{Result, Scale, Setting};
+use raisweep_common::store::Store;
+use raisweep_common::{Result, Setting, Trial};
 use raisweep_formats::ParquetFile;
+use raisweep_worker::UserRatings;
 
 /// What a model gets. Ids are text.
 #[derive(Debug, Clone)]
@@ -21,10 +22,20 @@ pub struct TrainTest {
     pub test: RecordBatch,
 }
 
-/// Some of each user's ratings.
-pub(crate) type Histories<'a> = [(UserId, History<'a>)];
+impl TrainTest {
+    pub(super) fn new(
+        dataset: usize,
+        setting: Setting,
+        trial: &Trial,
+        kept: &UserRatings,
+        hidden: &UserRatings,
+    ) -> Result<Self> {
+        let (train, test) = (train(trial, kept)?, table(pairs(&trial.store, hidden)?));
+        Ok(Self { dataset, setting, train, test })
+    }
+}
 
-pub(crate) fn train(store: &Store, scale: Scale, kept: &Histories) -> Result<RecordBatch> {
+fn train(Trial { store, scale, .. }: &Trial, kept: &UserRatings) -> Result<RecordBatch> {
     let levels = kept.iter().flat_map(|(_, history)| history.levels.iter().rev());
     let times = kept.iter().flat_map(|(_, history)| history.times.iter().rev());
     let ratings = Vec::from_iter(levels.map(|&level| scale.rating(level).value()));
@@ -35,12 +46,8 @@ pub(crate) fn train(store: &Store, scale: Scale, kept: &Histories) -> Result<Rec
     Ok(table(columns))
 }
 
-pub(crate) fn test(store: &Store, hidden: &Histories) -> Result<RecordBatch> {
-    pairs(store, hidden).map(table)
-}
-
-/// By user, oldest first.
-fn pairs(store: &Store, histories: &Histories) -> Result<Vec<(&'static str, ArrayRef)>> {
+/// The columns `user` and `item`, by user and oldest first.
+fn pairs(store: &Store, histories: &UserRatings) -> Result<Vec<(&'static str, ArrayRef)>> {
     let (mut users, mut items) = (LargeStringBuilder::new(), LargeStringBuilder::new());
     for (user, history) in histories {
         let user = ParquetFile::text(store.user_name(*user)?)?;

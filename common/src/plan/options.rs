@@ -1,0 +1,245 @@
+//! The plan, and the declaration of each of its options.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
+use super::choices::{K, Scope, Share, Tolerance};
+use super::holdout::Holdout;
+use super::measure::{Measure, Similarity};
+use super::model::ModelKind::{Drift, Pearson, Social, SocialByCategory};
+use super::option::{Declaration, Field, Group, spelled_as_displayed};
+use crate::{Bounds, Grid, Interval, Kind, Scale, options};
+
+spelled_as_displayed!(Bounds, Holdout, K, Scope, Share, Similarity, Tolerance);
+
+options! {
+    /// Everything that decides a sweep's numbers. Threads, shards and back ends decide none.
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+    #[serde(into = "BTreeMap<String, String>", try_from = "BTreeMap<String, String>")]
+    pub struct Plan {
+        {
+            /// The ways to prune, at most one grid of each kind. None means the paper's intervals.
+            cuts: Vec<Grid>,
+        }
+
+        /// Never cut a history below N ratings
+        keep_at_least: u32 = Declaration::value(Group::Cuts, "keep-at-least", "N").default("0");
+
+        /// Hide each user's last rating, or their last N; or test in windows that open at dates or
+        /// at percentages of the rows. rolling is after:80%,85%,90%,95%. The default is last, or
+        /// with --max-age, rolling
+        holdout: Option<Holdout> =
+            Declaration::value(Group::Test, "holdout", "last|last:N|rolling|after:A,B,...");
+
+        /// End each window at most this long after its start
+        horizon: Option<Interval> = Declaration::value(Group::Test, "horizon", "TIME");
+
+        /// Choose one setting on an inner holdout, and test only that. Use this for large grids
+        validate: bool = Declaration::switch(Group::Test, "validate");
+
+        /// Is it the pause, or just less history? Pair each interval with a twin that shuffles
+        /// users' cuts
+        controls: bool = Declaration::switch(Group::Test, "controls");
+
+        /// Seeds the shuffle of --controls
+        seed: u64 = Declaration::value(Group::Test, "seed", "N").default("1");
+
+        /// Leave out users with fewer ratings
+        min_ratings: NonZeroU32 = Declaration::value(Group::Test, "min-ratings", "N").default("10");
+
+        /// The largest rise in MAE that is harmless, in rating points or as a share of the full
+        /// history's
+        tolerance: Tolerance = Declaration::value(Group::Test, "tolerance", "X|X%").default("1%");
+
+        /// How many neighbours make a prediction; a sweep takes a list
+        ks: Vec<K> = Declaration::value(Group::Prediction, "k", "all|N,...")
+            .default("all")
+            .only_for(&[Pearson]);
+
+        /// Choose the best k among the item's raters, or among all users
+        scope: Scope = Declaration::value(Group::Prediction, "neighbours", "raters|global")
+            .default("raters")
+            .only_for(&[Pearson]);
+
+        /// A neighbour shares at least this many items
+        min_overlap: NonZeroU32 = Declaration::value(Group::Prediction, "min-overlap", "N")
+            .default("1")
+            .only_for(&[Pearson]);
+
+        /// Clip predictions to this range, in place of the lowest and highest rating
+        scale: Option<Bounds> = Declaration::value(Group::Prediction, "scale", "LOW..HIGH");
+
+        /// Eq. 3; Surprise's Pearson, with the co-rated items' means; or LensKit's cosine
+        similarity: Similarity =
+            Declaration::value(Group::Prediction, "similarity", "paper|corated|centred-cosine")
+                .default("paper")
+                .only_for(&[Pearson, Social, SocialByCategory]);
+
+        /// Multiply a similarity over n co-rated items by n / (n + N)
+        shrink: u32 = Declaration::value(Group::Prediction, "shrink", "N")
+            .default("0")
+            .only_for(&[Pearson, Social, SocialByCategory]);
+
+        /// Use a predictor that fades old ratings. A sweep adds it as two rows
+        drift: bool = Declaration::switch(Group::Prediction, "drift").only_for(&[Pearson, Drift]);
+
+        /// Count communications at most this long before the newest
+        social_window: Interval = Declaration::value(Group::Social, "social-window", "TIME")
+            .default("90d")
+            .only_for(&[Social, SocialByCategory]);
+
+        /// The most influencers that a user has
+        influencers: NonZeroU32 = Declaration::value(Group::Social, "influencers", "N")
+            .default("30")
+            .only_for(&[Social]);
+
+        /// An influencer gets more than this share of the user's communications
+        min_influence: Share = Declaration::value(Group::Social, "min-influence", "F")
+            .default("0.18")
+            .only_for(&[Social]);
+
+        /// With --categories, the most influencers that a user has in each
+        influencers_per_category: NonZeroU32 =
+            Declaration::value(Group::Social, "influencers-per-category", "N")
+                .default("8")
+                .only_for(&[SocialByCategory]);
+    }
+}
+
+/// The options that [`Plan::entries`] lists even at their defaults. Checkpoints are named by a
+/// plan's entries, so this list is part of their format, and never changes.
+const ALWAYS_LISTED: [&str; 11] = [
+    "keep-at-least",
+    "controls",
+    "seed",
+    "holdout",
+    "validate",
+    "k",
+    "neighbours",
+    "min-ratings",
+    "min-overlap",
+    "scale",
+    "tolerance",
+];
+
+/// An option's key, and its value as it would be typed.
+type Entry = (&'static str, String);
+
+impl Plan {
+    /// The options that [`Self::set`] takes: one for each kind of cut, then the others.
+    pub fn declarations() -> impl Iterator<Item = Declaration> {
+        let cut = |kind: Kind| {
+            Declaration::value(Group::Cuts, kind.key(), kind.value_name()).help(kind.help())
+        };
+        Kind::CUTS.map(cut).into_iter().chain(Self::FIELDS.iter().map(|field| field.declaration))
+    }
+
+    /// Sets one option, spelled as on the command line.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        let Some(kind) = Kind::CUTS.into_iter().find(|kind| kind.key() == key) else {
+            return (Field::find(Self::FIELDS, key)?.set)(self, text);
+        };
+        let grid = Grid::parse(kind, text)?;
+        self.cuts.retain(|other| other.kind != kind);
+        self.cuts.push(grid);
+        Ok(())
+    }
+
+    /// The options that, [set](Self::set) on the default plan, compute what this plan does.
+    pub fn entries(&self) -> Vec<Entry> {
+        let settled = self.settled();
+        let listed = |key| Some((key, (Field::find(Self::FIELDS, key).ok()?.get)(&settled)?));
+        let changed = self.changed_options().map(|(option, text)| (option.key, text));
+        let changed = changed.filter(|(key, _)| !ALWAYS_LISTED.contains(key));
+        let listed = ALWAYS_LISTED.into_iter().filter_map(listed);
+        self.grid_entries().chain(listed).chain(changed).collect()
+    }
+
+    /// The [entries](Self::entries) that a command line needs: the grids, and the options that
+    /// don't have their default.
+    pub fn entries_to_type(&self) -> Vec<Entry> {
+        let changed = Vec::from_iter(self.changed_options().map(|(option, _)| option.key));
+        let is_needed =
+            |(key, _): &Entry| Field::find(Self::FIELDS, key).is_err() || changed.contains(key);
+        self.entries().into_iter().filter(is_needed).collect()
+    }
+
+    /// The options that don't have their default, each with its value.
+    pub(super) fn changed_options(&self) -> impl Iterator<Item = (Declaration, String)> {
+        let usual = Self { cuts: self.cuts.clone(), ..Self::default() }.settled();
+        let own = self.settled();
+        Self::FIELDS.iter().filter_map(move |Field { declaration, get, .. }| {
+            Some((*declaration, get(&own).filter(|text| Some(text) != get(&usual).as_ref())?))
+        })
+    }
+
+    /// The same plan, with the defaults that depend on other options filled in.
+    fn settled(&self) -> Self {
+        Self { holdout: Some(self.holdout()), ..self.clone() }
+    }
+
+    fn grid_entries(&self) -> impl Iterator<Item = Entry> {
+        let grids = self.grids().into_iter().filter(|grid| grid.kind != Kind::Control);
+        grids.map(|grid| (grid.kind.key(), grid.to_string()))
+    }
+
+    /// The grids in the order of their kinds: the intervals first, and their controls last.
+    pub fn grids(&self) -> Vec<Grid> {
+        let mut grids = if self.cuts.is_empty() { vec![Grid::paper()] } else { self.cuts.clone() };
+        grids.sort_by_key(|grid| grid.kind);
+        grids.extend(self.controls.then(|| grids[0].with_kind(Kind::Control)));
+        grids
+    }
+
+    /// Whether some setting drops the rows that are older than an age.
+    pub fn cuts_by_age(&self) -> bool {
+        self.cuts.iter().any(|grid| grid.kind == Kind::Age)
+    }
+
+    /// The holdout that was set, or else the default. An age limit is tested in windows, because
+    /// most users' last ratings are themselves older than the limit.
+    pub fn holdout(&self) -> Holdout {
+        let usual = || if self.cuts_by_age() { Holdout::rolling() } else { Holdout::LAST };
+        self.holdout.clone().unwrap_or_else(usual)
+    }
+
+    /// How two users' ratings become a weight.
+    #[inline]
+    pub fn measure(&self) -> Measure {
+        Measure { similarity: self.similarity, shrink: self.shrink }
+    }
+
+    /// Whether some `k` is `all`.
+    pub fn uses_all_neighbours(&self) -> bool {
+        self.ks.contains(&K::All)
+    }
+
+    /// The largest `k` other than `all`. One ranking of this length serves them all.
+    pub fn ranking_length(&self) -> Option<u32> {
+        let finite = |k: &K| if let K::Best(n) = k { Some(n.get()) } else { None };
+        self.ks.iter().filter_map(finite).max()
+    }
+
+    /// The range of all ratings and predictions, for data on this scale.
+    pub fn bounds(&self, scale: &Scale) -> Bounds {
+        self.scale.unwrap_or_else(|| scale.bounds())
+    }
+}
+
+impl From<Plan> for BTreeMap<String, String> {
+    fn from(plan: Plan) -> Self {
+        plan.entries().into_iter().map(|(key, text)| (key.into(), text)).collect()
+    }
+}
+
+impl TryFrom<BTreeMap<String, String>> for Plan {
+    type Error = String;
+
+    fn try_from(entries: BTreeMap<String, String>) -> Result<Self, String> {
+        let mut plan = Self::default();
+        entries.iter().try_for_each(|(key, text)| plan.set(key, text))?;
+        plan.check().map(|()| plan).map_err(|error| error.to_string())
+    }
+}

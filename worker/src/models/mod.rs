@@ -1,0 +1,16 @@
+//! The models: each turns a window's training ratings into an outcome for every case and setting.
+
+mod drift;
+mod external;
+mod mean_centred;
+mod model;
+mod pearson;
+mod predictor;
+mod social;
+mod trial_models;
+
+pub use external::{External, UserRatings};
+pub(crate) use model::Model;
+pub use predictor::Predictor;
+pub use social::influencers::{influencers, influencers_for, interests};
+pub use trial_models::Models;

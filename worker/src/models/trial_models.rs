@@ -1,0 +1,154 @@
+//! The models of one trial, and how their outcomes become a finished block.
+
+use std::sync::Arc;
+
+use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::{
+    CaseOutcomes, Evidence, FinishedBlock, Goal, ModelKind, Monitor, Outcome, Result, Run, Scorer,
+    Series, Span, Target, Trial,
+};
+
+use super::drift::{Drift, Fitting};
+use super::external::External;
+use super::model::Model;
+use super::pearson::Pearson;
+use super::predictor::Predictor;
+use super::social::Social;
+use crate::kernels::Kernels;
+use crate::lists::neighbour_set::{Contribution, NeighbourSet};
+use crate::shard::Shard;
+use crate::simd::Backend;
+
+/// The model of each series of a trial.
+#[derive(Clone)]
+pub struct Models(Vec<Arc<dyn Model>>);
+
+impl Models {
+    /// Builds the trial's built-in models, and fits those that have parameters.
+    pub fn fit(trial: &Trial, backend: Backend, monitor: &Monitor) -> Result<Self> {
+        Self::build(trial, Fitting::Run(backend, monitor))
+    }
+
+    /// Builds the models that gave these [parameters](Self::parameters).
+    pub fn with_parameters(trial: &Trial, parameters: &[f64]) -> Result<Self> {
+        Self::build(trial, Fitting::Done(parameters))
+    }
+
+    fn build(trial: &Trial, fitting: Fitting) -> Result<Self> {
+        let model = |series: &Series| -> Result<Arc<dyn Model>> {
+            Ok(match trial.model_of(series) {
+                ModelKind::Pearson => Arc::new(Pearson),
+                ModelKind::Social | ModelKind::SocialByCategory => Arc::new(Social),
+                ModelKind::Drift => Arc::new(Drift::new(trial, fitting)?),
+                ModelKind::External => unreachable!("only its caller can fit an external model"),
+            })
+        };
+        trial.series.iter().map(model).collect::<Result<_>>().map(Self)
+    }
+
+    /// A caller's own model, for each series of its trial.
+    pub fn external(trial: &Trial, model: External) -> Self {
+        Self(vec![Arc::new(model); trial.series.len()])
+    }
+
+    /// The numbers that fitting found.
+    pub fn parameters(&self) -> Vec<f64> {
+        self.0.iter().flat_map(|model| model.parameters()).collect()
+    }
+
+    pub(crate) fn of_series(&self, series: usize) -> &dyn Model {
+        &*self.0[series]
+    }
+
+    /// Prunes and indexes a range of users as candidates, once for each series.
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        trial: &'a Trial,
+        users: std::ops::Range<u32>,
+    ) -> Result<Vec<Shard<'a>>> {
+        let searches = self.0.iter().map(|model| model.search(trial));
+        // Finding a few users' neighbours, or anybody's influencers, doesn't repay an index.
+        let is_indexed = match trial.goal {
+            Goal::Recommend(listing) => listing.is_for_many && trial.side_data.network.is_none(),
+            _ => trial.model != ModelKind::External,
+        };
+        Shard::prepare(trial, users, searches, is_indexed)
+    }
+
+    /// In a trial for lists: one user's neighbours or influencers.
+    pub fn neighbours(
+        &self,
+        trial: &Trial,
+        user: UserId,
+        backend: Backend,
+    ) -> Result<NeighbourSet> {
+        let shard = &self.prepare(trial, 0..trial.store.summary().users as u32)?[0];
+        let (target, kernels) = (&Target::all(trial, &[user])?[0], &mut Kernels::new(backend));
+        let (cases, monitor) = ([target.any_case()], Monitor::default());
+        Ok(self.0[0].neighbour_sets(kernels, shard, &cases, &mut Vec::new(), &monitor)?.remove(0))
+    }
+
+    /// In a trial for lists: how a user's prediction for an item is made, and from which ratings.
+    pub fn explain(
+        &self,
+        trial: &Trial,
+        set: &NeighbourSet,
+        item: ItemId,
+    ) -> Result<(Predictor<'_>, Vec<Contribution>)> {
+        let (model, training) = (&self.0[0], trial.split(set.user)?.unwrap_or_default().training);
+        let contributions = set.contributions(trial, model.search(trial), item)?;
+        Ok((model.predictor(set.user, training, &set.cut), contributions))
+    }
+
+    /// Predicts and scores a block's cases. The evidence is that of all shards, by target, case and
+    /// series.
+    pub fn finish(
+        &self,
+        trial: &Trial,
+        targets: &[Target],
+        evidence: Vec<Evidence>,
+        keep_outcomes: bool,
+    ) -> FinishedBlock {
+        let (mut scorer, mut evidence, mut outcomes) =
+            (Scorer::new(trial), evidence.into_iter(), Vec::new());
+        for target in targets {
+            let predict = |case| self.outcomes(trial, target, case, &mut evidence);
+            let cases = Vec::from_iter((0..target.split.hidden.items.len()).map(predict));
+            scorer.add(target, &cases);
+            outcomes.extend(cases.into_iter().filter(|_| keep_outcomes));
+        }
+        FinishedBlock { scores: scorer.finish(), outcomes, recommendations: Vec::new() }
+    }
+
+    /// The outcomes of a target's case at this place. It takes one piece of evidence for each series.
+    fn outcomes(
+        &self,
+        trial: &Trial,
+        target: &Target,
+        case: usize,
+        evidence: &mut impl Iterator<Item = Evidence>,
+    ) -> CaseOutcomes {
+        let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];
+        for ((place, series), evidence) in trial.series.iter().enumerate().zip(evidence) {
+            let predicted = self.0[place].predict(trial, place, target.case(case, place), evidence);
+            match series {
+                Series::Cuts(_) => {
+                    by_k.iter_mut().zip(predicted).for_each(|(at_k, runs)| at_k.push(runs))
+                }
+                Series::Rival(_) => {
+                    for at_k in &mut by_k {
+                        let rivals = predicted.iter().map(|runs| runs[0].outcome);
+                        at_k.push(one_run_each([at_k[0][0].outcome].into_iter().chain(rivals)));
+                    }
+                }
+            }
+        }
+        let hidden = target.split.hidden;
+        let (item, rating) = (hidden.items[case], trial.scale.rating(hidden.levels[case]));
+        CaseOutcomes { user: target.user, item, rating, runs: by_k }
+    }
+}
+
+fn one_run_each(outcomes: impl Iterator<Item = Outcome>) -> Vec<Run> {
+    outcomes.zip(0..).map(|(outcome, at)| Run { span: Span::only(at), outcome }).collect()
+}

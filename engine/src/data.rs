@@ -57,11 +57,6 @@ impl Data {
         }
     }
 
-    /// A table in memory, under this name.
-    pub fn in_memory(name: &str, frame: Frame) -> Self {
-        Self { frame: Some(frame), ..Self::named(name, Frame::LABEL.as_ref()) }
-    }
-
     fn named(name: &str, path: &Path) -> Self {
         Self {
             name: name.into(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use raisweep_engine::{Interval, Listen, Part, Resources, Worker};
 
-use super::{ThreadsFlag, count};
+use super::counts::{ThreadsFlag, count};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Threads and machines (no result depends on them)")]

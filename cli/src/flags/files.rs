@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, RemovalLimit, Result, Timestamp};
 
+use super::counts::{ThreadsFlag, count};
 use super::declared::{CutFlags, ReadFlags, apply};
-use super::{ThreadsFlag, count};
 
 #[derive(Debug, Args)]
 pub struct ImportFlags {

@@ -7,8 +7,8 @@ use clap::Args;
 use raisweep_engine::{Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result};
 
 use super::cluster::ClusterFlags;
+use super::counts::{ThreadsFlag, count};
 use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, apply};
-use super::{ThreadsFlag, count};
 
 /// The data, and how to predict from it.
 #[derive(Debug, Args)]

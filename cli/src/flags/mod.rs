@@ -1,6 +1,7 @@
 //! The command line, and how it fills the engine's commands.
 
 mod cluster;
+mod counts;
 mod declared;
 mod files;
 mod help;
@@ -8,10 +9,9 @@ mod lists;
 mod survey;
 mod sweep;
 
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use self::cluster::WorkerFlags;
 pub use self::files::PruneFlags;
@@ -78,15 +78,4 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
-}
-
-#[derive(Debug, Args)]
-struct ThreadsFlag {
-    /// Threads to use [default: one for each core]
-    #[arg(id = "threads", long, value_name = "N", value_parser = count)]
-    count: Option<NonZeroU32>,
-}
-
-fn count(text: &str) -> Result<NonZeroU32, String> {
-    text.parse().map_err(|_| format!("write a whole number from 1 to {}", u32::MAX))
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use raisweep_engine::{AnalyseSurvey, CreateSurvey, Result};
 
+use super::counts::ThreadsFlag;
+use super::help;
 use super::lists::{ListFlags, ModelFlags};
-use super::{ThreadsFlag, help};
 
 #[derive(Debug, Subcommand)]
 pub enum SurveyCommand {

@@ -196,7 +196,10 @@ fn bad_files_and_idle_flags_are_named() {
         ("--categories kinds.csv", "needs --social"),
         ("--social messages.csv --k 5", "--k doesn't apply"),
         ("--social messages.csv --interests kinds.csv", "needs --categories"),
-        ("--social messages.csv --categories kinds.csv --min-influence 0", "--min-influence doesn't apply"),
+        (
+            "--social messages.csv --categories kinds.csv --min-influence 0",
+            "--min-influence doesn't apply",
+        ),
         ("--social messages.csv --min-influence 18", "below 1"),
         ("--social messages.csv --predictions messages.csv --overwrite", "is also an input"),
     ] {

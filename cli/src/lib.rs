@@ -22,8 +22,9 @@ pub use crate::request::Request;
 use crate::signals::{INTERRUPTED, stop_on_signal};
 
 /// Runs a command line, which starts with the program's name, and returns the exit code. It takes
-/// over the process's signals, and ends the process after `--help` or a misspelled flag.
+/// over the process's signals and panic hook, and ends the process after `--help` or a misspelled flag.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    hide_caught_panics();
     let Flags { command, quiet } = Flags::parse_from(words);
     let display = Display::new(quiet);
     let monitor = Monitor::new(stop_on_signal(), move |progress| display.show(progress));
@@ -37,6 +38,17 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Error::Interrupted => INTERRUPTED,
         Error::Data { .. } | Error::Store { .. } | Error::Io { .. } | Error::Cluster(_) => 1,
     }
+}
+
+/// The Parquet library panics on some damaged files. The user gets an error for those, so the
+/// panic's own text is not printed.
+fn hide_caught_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !raisweep_engine::is_catching_panics() {
+            print(panic);
+        }
+    }));
 }
 
 fn run(command: Command, monitor: &Monitor) -> Result<()> {

@@ -59,7 +59,7 @@ pub use raisweep_common::{
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_files::{Privacy, Scratch};
-pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles};
+pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles, is_catching_panics};
 pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
     Explanation, Forecast, Inspection, ListFormat, Pruning, Recommendations, Report, Tour,

@@ -1,30 +1,18 @@
 //! From a record's text to a rating, or to a message that says which value is wrong.
 
 use raisweep_common::store::LONGEST_ID;
-use raisweep_common::{Error, Monitor, Rating, Result, Timestamp, decimal};
+use raisweep_common::{Error, Monitor, Rating, Result, TimeFormat, TimeUnit, quoted};
 
+use crate::cells::{self, count, id, is_missing, message, rating};
 use crate::condition::{Filter, Times, Unjudged};
 use crate::input::Member;
 use crate::numbers::NumericBatch;
 use crate::schema::{Role, Schema};
-use crate::table::{Chunk, Layout, Malformed, Record, Table};
-use crate::{Options, TimeFormat, TimeUnit, quoted};
+use crate::table::{Chunk, Layout, Malformed, Record, TableReader};
+use crate::{Options, Row};
 
 /// The times' format is guessed from so many.
 const SAMPLE: usize = 200;
-
-/// One rating, as a file has it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Row<'a> {
-    /// Who rated.
-    pub user: &'a [u8],
-    /// What was rated.
-    pub item: &'a [u8],
-    /// How. `None` in every row of a log.
-    pub rating: Option<Rating>,
-    /// When.
-    pub time: Timestamp,
-}
 
 /// What a record turns out to be.
 #[derive(Clone, Copy)]
@@ -61,14 +49,14 @@ impl<'a> Decoder<'a> {
         options: &Options,
         wants_others: bool,
         monitor: &Monitor,
-        take: impl FnOnce(Table, &Decoder) -> Result<T>,
+        take: impl FnOnce(TableReader, &Decoder) -> Result<T>,
     ) -> Result<Option<T>> {
         // The sample decides the times' format. If it leaves day and month open, the whole file does.
         let mut take = Some(take);
         let mut with_format = |known: Option<TimeFormat>, is_settled: bool| {
             member.read(monitor, |contents| {
                 let Some((mut table, layout)) =
-                    Table::open(member, contents, options, wants_others)?
+                    TableReader::open(member, contents, options, wants_others)?
                 else {
                     return Ok(Ok(None));
                 };
@@ -168,7 +156,7 @@ impl<'a> Decoder<'a> {
         Some(Row {
             user: id(user)?,
             item: id(item)?,
-            rating: Some(self::rating(rating)?),
+            rating: Some(cells::rating(rating)?),
             time: self.time.parse(time)?,
         })
     }
@@ -232,60 +220,8 @@ impl<'a> Decoder<'a> {
     }
 }
 
-/// Whether a cell is empty, or is what databases, Spark and pandas write for no value. R's `NA` is
-/// not, since it is also a name and a country.
-#[inline]
-pub(crate) fn is_missing(cell: &[u8]) -> bool {
-    matches!(cell, b"" | b"\\N" | b"NULL" | b"null" | b"NaN" | b"nan")
-}
-
-#[inline(always)]
-pub(crate) fn id(cell: &[u8]) -> Option<&[u8]> {
-    match cell {
-        // Most ids start below all the first bytes that need a closer look.
-        [..b'N', ..] => (cell.len() <= LONGEST_ID).then_some(cell),
-        _ => other_id(cell),
-    }
-}
-
-fn other_id(cell: &[u8]) -> Option<&[u8]> {
-    // Where files were joined end to end, a byte-order mark may start a row.
-    let id = cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell);
-    (!is_missing(id) && id.len() <= LONGEST_ID).then_some(id)
-}
-
 fn unless(role: &str) -> String {
     format!(" (to leave the column out, give --social-columns {role}=none)")
-}
-
-/// Equal texts would pass for one message, so an id has no spaces.
-#[inline]
-pub(crate) fn message(cell: &[u8]) -> Option<&[u8]> {
-    Some(cell).filter(|cell| !cell.contains(&b' '))
-}
-
-/// A number of communications. It is 1 unless it is given.
-#[inline]
-pub(crate) fn count(cell: &[u8]) -> Option<u32> {
-    if cell == b"1" || is_missing(cell) {
-        return Some(1);
-    }
-    // In `2.000`, the point could as well mark thousands.
-    let cell = Some(cell).filter(|cell| !matches!(cell, [.., b'.', _, _, _]))?;
-    let thousandths = decimal::fixed::<3>(cell).filter(|count| count % 1_000 == 0)?;
-    (thousandths / 1_000).try_into().ok()
-}
-
-#[inline(always)]
-pub(crate) fn rating(cell: &[u8]) -> Option<Rating> {
-    Rating::parse(cell).or_else(|| with_decimal_comma(cell))
-}
-
-/// `4,5`. With three digits after it, the comma could as well mark thousands.
-#[cold]
-pub(crate) fn with_decimal_comma(cell: &[u8]) -> Option<Rating> {
-    let (whole, fraction) = str::from_utf8(cell).ok()?.split_once(',')?;
-    Rating::parse(format!("{whole}.{fraction}").as_bytes()).filter(|_| fraction.len() != 3)
 }
 
 /// Visits the times of a chunk, until `visit` gives an answer.
@@ -313,7 +249,7 @@ fn guess(chunk: Option<&Chunk>, layout: &Layout) -> Result<Vec<TimeFormat>, Stri
 
 /// The one of two formats that some time fits alone.
 fn settle(
-    mut table: Table,
+    mut table: TableReader,
     layout: &Layout,
     formats: &[TimeFormat],
     member: &Member,

@@ -5,6 +5,7 @@
 //! [`SideFiles`] say more of its users and items.
 
 mod assemble;
+mod cells;
 mod compression;
 mod condition;
 mod cutoff;
@@ -16,7 +17,9 @@ mod input;
 mod numbers;
 mod options;
 mod read;
+mod reading;
 mod roles;
+mod row;
 mod schema;
 mod side;
 mod stored;
@@ -24,14 +27,13 @@ mod table;
 
 pub use compression::{Compression, extension};
 pub use cutoff::Cutoff;
-pub use decode::Row;
 pub use export::{Export, Exported, Format, ParquetFile, Sink, blame_row, mask, push_text, split};
 pub use frame::Frame;
 pub use frame_times::FrameTimes;
 pub use input::Input;
 pub use options::Options;
-pub use read::{Reading, read, read_as_log};
+pub use read::{read, read_as_log};
+pub use reading::Reading;
+pub use row::Row;
 pub use side::{Answer, Labels, SideFiles, read_answers};
-
-use raisweep_common::{TimeFormat, TimeUnit, listed, quoted};
-use roles::ColumnChoice;
+pub use table::is_catching_panics;

@@ -11,11 +11,11 @@ use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::DataType;
 use raisweep_common::store::Names;
-use raisweep_common::{Rating, Timestamp};
+use raisweep_common::{Rating, TimeFormat, Timestamp};
 
 use crate::schema::Role;
 use crate::table::{ArrowChunk, Chunk};
-use crate::{Row, TimeFormat, decode};
+use crate::{Row, cells};
 
 /// So many ids are spelled before any is read, since reading text just after it is written would
 /// stall the CPU.
@@ -102,7 +102,7 @@ impl Ids {
 
 pub(crate) fn ids(chunk: &ArrowChunk, role: Role) -> Option<Names> {
     let cells = chunk.cells(role)?.ok()?;
-    let is_id = |cell: &[u8]| decode::id(cell).is_some_and(|id| id.len() == cell.len());
+    let is_id = |cell: &[u8]| cells::id(cell).is_some_and(|id| id.len() == cell.len());
     (0..cells.count()).all(|at| is_id(cells.get(at))).then_some(cells)
 }
 
@@ -118,7 +118,7 @@ pub(crate) fn ratings(chunk: &ArrowChunk) -> Option<Vec<Rating>> {
         let known =
             &mut recent[((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize];
         if known.0 != value {
-            *known = (value, decode::rating(shown.value(at).to_string().as_bytes())?);
+            *known = (value, cells::rating(shown.value(at).to_string().as_bytes())?);
         }
         ratings[at] = known.1;
     }

@@ -1,11 +1,11 @@
 //! What the user says about how to read files.
 
-use raisweep_common::{Declaration, Group, OptionValue};
+use raisweep_common::{Declaration, Group, OptionValue, TimeFormat};
 
 use crate::condition::Condition;
+use crate::roles::ColumnChoice;
 use crate::schema::Schema;
 use crate::table::Quote;
-use crate::{ColumnChoice, TimeFormat};
 
 /// How to read files. The default suits most.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -1,95 +1,20 @@
 //! Reads an input's files, in parallel, into a store.
 
-use std::fmt;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Mutex;
 
-use raisweep_common::decimal::grouped;
 use raisweep_common::store::{Store, Summary};
 use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp};
 use rayon::prelude::*;
 
 use crate::assemble::{Batch, Collected, Collector};
 use crate::decode::{Decoded, Decoder};
-use crate::table::{Chunk, Record, Table};
+use crate::reading::Reading;
+use crate::table::{Chunk, Record, TableReader};
 use crate::{Input, Options, stored};
 
-/// So many bad rows are described.
+/// The most bad rows that are described to the user.
 const SHOWN: usize = 5;
-
-/// How an input was read.
-#[derive(Debug, Clone, Default)]
-pub struct Reading {
-    /// For each layout met: the first file that has it, how many do, and the layout in words.
-    layouts: Vec<(String, usize, String)>,
-    /// The user's conditions, in words.
-    conditions: String,
-    /// The number of rows that the conditions left out.
-    pub excluded: u64,
-    /// The number of bad rows that were skipped.
-    pub skipped_rows: u64,
-    /// The lines that they take, which are more where a row has a line end in quotes.
-    pub skipped_lines: u64,
-    /// What is wrong with the first few.
-    pub first_skipped: Vec<String>,
-}
-
-impl Reading {
-    fn new(options: &Options) -> Self {
-        let conditions = Vec::from_iter(options.conditions.iter().map(ToString::to_string));
-        Self { conditions: conditions.join(" and "), ..Self::default() }
-    }
-
-    /// For a file that is a store.
-    pub(crate) fn of_store(name: &Path, options: &Options) -> Self {
-        let layouts = vec![(name.display().to_string(), 1, "a column store".into())];
-        Self { layouts, ..Self::new(options) }
-    }
-
-    fn add(&mut self, decoder: &Decoder, passed: Vec<PassedOver>) {
-        let layout = format!("{}, times in {}", decoder.layout.description, decoder.time);
-        match self.layouts.iter_mut().find(|known| known.2 == layout) {
-            Some(known) => known.1 += 1,
-            None => self.layouts.push((decoder.member.name.display().to_string(), 1, layout)),
-        }
-        for passed in &passed {
-            self.excluded += passed.excluded;
-            self.skipped_rows += passed.bad_rows;
-            self.skipped_lines += passed.bad_lines;
-        }
-        let room = SHOWN - self.first_skipped.len();
-        let first = in_order(passed.into_iter().flat_map(|passed| passed.first_bad));
-        self.first_skipped.extend(first.take(room).map(|error| error.to_string()));
-    }
-
-    /// Why an input that was read like this gave no row.
-    pub(crate) fn why_empty(&self) -> String {
-        match &self.first_skipped[..] {
-            _ if self.excluded > 0 => {
-                let (rows, conditions) = (grouped(self.excluded), &self.conditions);
-                format!("none of its {rows} rows meets --where {conditions}")
-            }
-            [example, ..] => format!("every row is bad; the first is {example}"),
-            [] if self.layouts.is_empty() => "the file is empty".into(),
-            [] => "the file has columns, but no ratings".into(),
-        }
-    }
-}
-
-impl fmt::Display for Reading {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (at, (file, count, layout)) in self.layouts.iter().enumerate() {
-            let more = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-            write!(f, "{}{file}{more}, {layout}", if at > 0 { "; " } else { "" })?;
-        }
-        if !self.conditions.is_empty() {
-            let (conditions, rows) = (&self.conditions, grouped(self.excluded));
-            write!(f, ", where {conditions} (which leaves out {rows} of the rows)")?;
-        }
-        Ok(())
-    }
-}
 
 /// The records that one thread met, and didn't take. Errors come with their lines.
 #[derive(Default)]
@@ -119,6 +44,18 @@ impl PassedOver {
         }
         Ok(())
     }
+}
+
+/// Adds the records that all threads left out of one file to the `reading`.
+fn count_passed_over(reading: &mut Reading, passed: Vec<PassedOver>) {
+    for passed in &passed {
+        reading.excluded += passed.excluded;
+        reading.skipped_rows += passed.bad_rows;
+        reading.skipped_lines += passed.bad_lines;
+    }
+    let room = SHOWN - reading.first_skipped.len();
+    let first = in_order(passed.into_iter().flat_map(|passed| passed.first_bad));
+    reading.first_skipped.extend(first.take(room).map(|error| error.to_string()));
 }
 
 fn in_order(errors: impl Iterator<Item = (u64, Error)>) -> impl Iterator<Item = Error> {
@@ -182,7 +119,8 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
             let fatal = in_order(passed.iter_mut().filter_map(|passed| passed.fatal.take())).next();
             fatal.map_or(Ok(()), Err)?;
             failures.into_iter().try_for_each(|failure| failure.map(drop))?;
-            reading.add(decoder, passed);
+            reading.add_file(decoder);
+            count_passed_over(&mut reading, passed);
             Ok(())
         })?;
     }
@@ -236,7 +174,7 @@ pub(crate) fn with_remedy(error: Error) -> Error {
 
 struct Reader<'a, 't> {
     /// `None` once no more is to be read.
-    table: Mutex<Option<Table<'t>>>,
+    table: Mutex<Option<TableReader<'t>>>,
     decoder: &'a Decoder<'a>,
     skips: bool,
     monitor: &'a Monitor,

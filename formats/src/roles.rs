@@ -1,8 +1,9 @@
 //! Which of a file's columns has which role.
 
+use raisweep_common::{listed, quoted};
+
 use crate::input::Partition;
 use crate::schema::{Columns, Role, SLOTS, Schema, in_words};
-use crate::{listed, quoted};
 
 const NO_TIMES: &str = "the file has no times, and without them there are no pauses to find";
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Error, Monitor, Result, TimeFormat, TimeUnit};
 
 use crate::assemble::{Batch, Collector};
 use crate::condition::{Filter, Times, Unjudged};
 use crate::export::push_fixed;
 use crate::schema::Columns;
-use crate::{Options, Reading, Row, TimeFormat, TimeUnit};
+use crate::{Options, Reading, Row};
 
 /// What a store's columns are called, in conditions and in the files made from it.
 pub(crate) const COLUMNS: [&str; 4] = ["user", "item", "rating", "timestamp"];

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use raisweep_common::Timestamp;
+use raisweep_common::{TimeFormat, Timestamp, quoted};
 
-use super::{Condition, Operator, Typed};
-use crate::decode::{is_missing, with_decimal_comma};
+use super::syntax::{Condition, Literal, Operator};
+use crate::cells::{is_missing, with_decimal_comma};
 use crate::schema::{Columns, Role, Schema};
-use crate::{TimeFormat, quoted};
 
 /// How one file writes its times.
 #[derive(Clone, Copy)]
@@ -30,7 +29,7 @@ enum Value {
 
 impl Value {
     fn new(
-        Typed { text, is_quoted }: &Typed,
+        Literal { text, is_quoted }: &Literal,
         operator: Operator,
         role: Option<Role>,
         times: Times,

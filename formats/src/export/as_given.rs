@@ -2,12 +2,11 @@
 
 use std::mem::discriminant;
 
-use raisweep_common::Result;
+use raisweep_common::{Result, TimeFormat};
 
 use super::Source;
 use super::partitions::{Added, header, split_line_end};
 use super::sink::TextOutput;
-use crate::TimeFormat;
 use crate::decode::Decoder;
 use crate::table::{Chunk, Layout, Quote, Syntax};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use raisweep_common::{Error, Monitor, Result};
 
-use crate::table::{Syntax, Table};
+use crate::table::{Syntax, TableReader};
 use crate::{Compression, Input, Options, extension};
 
 /// How an export's rows are written.
@@ -70,7 +70,8 @@ fn first_file<'a>(input: &'a Input, options: &Options) -> Result<Option<(&'a Pat
     }
     for member in &input.members {
         let syntax = member.read(&Monitor::default(), |contents| {
-            Ok(Table::open(member, contents, options, false)?.map(|(_, layout)| layout.syntax))
+            Ok(TableReader::open(member, contents, options, false)?
+                .map(|(_, layout)| layout.syntax))
         })?;
         if let Some(syntax) = syntax {
             return Ok(Some((&member.name, syntax)));

@@ -8,46 +8,28 @@ mod parquet;
 mod parquet_copy;
 mod partitions;
 mod sink;
+mod source;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp};
-use raisweep_files::WholeFile;
+use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp, quoted};
 
 pub(crate) use self::cell::push_fixed;
 pub use self::cell::push_text;
 pub use self::format::Format;
 pub use self::parquet::ParquetFile;
 pub use self::sink::Sink;
-use self::writer::{Source, Writer};
+use self::source::Source;
+use self::writer::Writer;
+pub use self::writer::{Export, Exported};
 use crate::decode::{Decoded, Decoder};
-use crate::table::Table;
-use crate::{Input, Options, Row, quoted, stored};
+use crate::table::TableReader;
+use crate::{Input, Options, Row, stored};
 
 /// A store's rows are written so many at a time.
 const STORE_ROWS: usize = 1 << 15;
-
-/// Something to write.
-#[derive(Debug)]
-pub struct Export {
-    /// How its rows are written.
-    pub format: Format,
-    /// Where they go.
-    pub sink: Sink,
-}
-
-/// What was written.
-#[derive(Debug)]
-pub struct Exported {
-    /// The file, if there is one. It is still to be committed.
-    pub file: Option<WholeFile>,
-    /// Its size.
-    pub bytes: u64,
-    /// The cells that got an apostrophe, to stay text in a spreadsheet.
-    pub marked: u64,
-}
 
 /// Reads the input again, and writes each row to the first export if `keeps` says so, and else to
 /// the second. Either may be left out. Bad rows, and rows that a condition leaves out, are kept
@@ -89,7 +71,12 @@ struct Splitter<F> {
 }
 
 impl<F: FnMut(Row) -> bool> Splitter<F> {
-    fn split_file(&mut self, table: Table, decoder: &Decoder, monitor: &Monitor) -> Result<()> {
+    fn split_file(
+        &mut self,
+        table: TableReader,
+        decoder: &Decoder,
+        monitor: &Monitor,
+    ) -> Result<()> {
         self.writers.iter_mut().try_for_each(|writer| writer.start_file(Some(decoder)))?;
         table.each_chunk(monitor, |chunk| {
             decoder.rows(

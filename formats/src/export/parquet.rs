@@ -10,7 +10,7 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
-use raisweep_common::{Error, Result};
+use raisweep_common::{Error, Result, quoted};
 use raisweep_files::WholeFile;
 
 /// Takes batches of one schema. Without a file, it only counts its bytes.
@@ -40,7 +40,7 @@ impl ParquetFile {
         str::from_utf8(id).map_err(|_| {
             Error::Request(format!(
                 "the id {} is not UTF-8, so Parquet can't hold it; write .csv",
-                crate::quoted(id)
+                quoted(id)
             ))
         })
     }

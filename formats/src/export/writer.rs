@@ -1,28 +1,34 @@
 //! One export being written, in any format.
 
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Monitor, Result};
+use raisweep_files::WholeFile;
 
 use super::as_given::AsGiven;
 use super::convert::Converter;
-use super::sink::{Output, TextOutput};
-use super::{Export, Exported, Format, parquet_copy};
+use super::sink::{Output, Sink, TextOutput};
+use super::{Format, Source, parquet_copy};
 use crate::decode::Decoder;
-use crate::table::{Chunk, Record, Syntax};
+use crate::table::Syntax;
 use crate::{Input, Row};
 
-/// Where a row came from.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub decoder: &'a Decoder<'a>,
-    pub chunk: &'a Chunk,
-    pub record: &'a Record<'a>,
+/// Something to write.
+#[derive(Debug)]
+pub struct Export {
+    /// How its rows are written.
+    pub format: Format,
+    /// Where they go.
+    pub sink: Sink,
 }
 
-impl Source<'_> {
-    pub fn fault(self, column: Option<usize>, problem: &str) -> Error {
-        let label = column.map(|column| self.decoder.layout.label(column));
-        self.decoder.fault_at(self.chunk, self.record, label, problem)
-    }
+/// What was written.
+#[derive(Debug)]
+pub struct Exported {
+    /// The file, if there is one. It is still to be committed.
+    pub file: Option<WholeFile>,
+    /// Its size.
+    pub bytes: u64,
+    /// The cells that got an apostrophe, to stay text in a spreadsheet.
+    pub marked: u64,
 }
 
 pub enum Writer {

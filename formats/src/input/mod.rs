@@ -11,13 +11,13 @@ use std::sync::{Arc, Mutex};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Progress, Result};
+use raisweep_common::{Error, Monitor, Progress, Result, listed};
 use raisweep_files::Scratch;
 use zip::ZipArchive;
 
 use self::folder::Folder;
 pub(crate) use self::partition::Partition;
-use crate::{Compression, Frame, listed};
+use crate::{Compression, Frame};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use raisweep_common::listed;
+
 use super::Partition;
-use crate::{extension, listed};
+use crate::extension;
 
 /// The files that published datasets have beside their ratings, by the start or end of their names.
 const COMPANIONS: &str = "movie links tags users genome- trust probe. qualifying. \

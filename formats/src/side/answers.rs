@@ -6,7 +6,7 @@ use raisweep_common::{Monitor, Rating, Result};
 
 use super::rows::Rows;
 use crate::Options;
-use crate::decode::{id, rating};
+use crate::cells::{id, rating};
 use crate::schema::Schema;
 
 /// One row of a file of answers. Ids keep any apostrophe that marks them as text.

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use raisweep_common::store::{ItemId, Store};
-use raisweep_common::{Category, Lists, Result};
+use raisweep_common::{Category, Lists, Result, listed, quoted};
 use serde_json::Value;
 
 use super::rows::{Ids, Rows};
-use crate::decode::id;
-use crate::{listed, quoted};
+use crate::cells::id;
 
 /// What categories and items are called. No prediction depends on it.
 #[derive(Debug, Clone, Default)]

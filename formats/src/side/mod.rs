@@ -19,8 +19,9 @@ pub use self::answers::{Answer, read_answers};
 use self::catalogue::Catalogue;
 pub use self::catalogue::Labels;
 use self::rows::{Ids, Rows};
+use crate::Options;
+use crate::roles::ColumnChoice;
 use crate::schema::Schema;
-use crate::{ColumnChoice, Options};
 
 options! {
     /// The files that say more of one dataset's users and items.

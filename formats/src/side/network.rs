@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 
 use raisweep_common::decimal::grouped;
 use raisweep_common::store::UserId;
-use raisweep_common::{Interval, Network, Plan, Result, Tie, Timestamp};
+use raisweep_common::{Interval, Network, Plan, Result, Tie, Timestamp, quoted};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::{Ids, Rows};
-use crate::decode::{count, id, is_missing, message};
-use crate::quoted;
+use crate::cells::{count, id, is_missing, message};
 
 /// Stands for no receiver, and for one who has no ratings.
 const NOBODY: u32 = u32::MAX;

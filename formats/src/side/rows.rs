@@ -5,14 +5,15 @@ use std::path::Path;
 use foldhash::HashSet;
 use raisweep_common::decimal::grouped;
 use raisweep_common::store::{ItemId, Store, UserId};
-use raisweep_common::{Error, Monitor, Progress, Result, Stage};
+use raisweep_common::{Error, Monitor, Progress, Result, Stage, listed, quoted};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::places::Places;
 use crate::decode::Decoder;
 use crate::read::with_remedy;
+use crate::roles::ColumnChoice;
 use crate::schema::{Role, SLOTS, Schema};
-use crate::{ColumnChoice, Input, Options, listed, quoted};
+use crate::{Input, Options};
 
 /// A file to read, on one thread and in order.
 pub struct Rows<'a> {

@@ -5,28 +5,28 @@ use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch};
 use arrow_schema::{ArrowError, Fields};
+use raisweep_common::quoted;
 use raisweep_common::store::Names;
 
 use super::values::{
     as_text, float_ids_as_text, is_list_of_text, is_time, milliseconds, nanoseconds, unpacked,
 };
-use super::{Layout, Malformed, Record, Request, Syntax, Trouble};
-use crate::quoted;
+use super::{Layout, Malformed, ReadFailure, Record, Request, Syntax};
 use crate::schema::{Columns, Role, Schema};
 
 /// The layout of a table with these fields. `format` is for messages.
-pub fn layout(format: &str, fields: &Fields, request: Request) -> Result<Layout, Trouble> {
+pub fn layout(format: &str, fields: &Fields, request: Request) -> Result<Layout, ReadFailure> {
     let names = Vec::from_iter(fields.iter().map(|field| field.name().clone()));
     let columns = request.options.columns.among(&names, request.partitions);
     let layout =
         columns.and_then(|columns| Layout::new(request, Syntax::Parquet, format, names, columns));
-    let layout = layout.map_err(Trouble::Data)?;
+    let layout = layout.map_err(ReadFailure::Data)?;
     let of_role = |role| fields.get(layout.columns[layout.schema.slot(role)?]?);
     let read =
         layout.columns.iter().flatten().chain(&layout.tested).filter_map(|&at| fields.get(at));
     for field in read.filter(|field| field.data_type().is_nested()) {
         if of_role(Role::Category) != Some(field) || !is_list_of_text(field.data_type()) {
-            return Err(Trouble::Data(format!(
+            return Err(ReadFailure::Data(format!(
                 "the column {} holds lists or records, not single values",
                 quoted(field.name().as_bytes())
             )));
@@ -37,7 +37,7 @@ pub fn layout(format: &str, fields: &Fields, request: Request) -> Result<Layout,
 }
 
 pub struct Batches<'a> {
-    source: Box<dyn Iterator<Item = Result<RecordBatch, Trouble>> + Send + 'a>,
+    source: Box<dyn Iterator<Item = Result<RecordBatch, ReadFailure>> + Send + 'a>,
     schema: Schema,
     columns: Columns,
     read: Arc<[usize]>,
@@ -47,7 +47,7 @@ pub struct Batches<'a> {
 impl<'a> Batches<'a> {
     /// The batches have the layout's columns that are listed, in order, as `read`.
     pub fn new(
-        source: impl Iterator<Item = Result<RecordBatch, Trouble>> + Send + 'a,
+        source: impl Iterator<Item = Result<RecordBatch, ReadFailure>> + Send + 'a,
         layout: &Layout,
         read: Vec<usize>,
     ) -> Self {
@@ -55,7 +55,7 @@ impl<'a> Batches<'a> {
         Self { source: Box::new(source), schema: layout.schema, columns, read: read.into(), row: 1 }
     }
 
-    pub fn next(&mut self) -> Result<Option<ArrowChunk>, Trouble> {
+    pub fn next(&mut self) -> Result<Option<ArrowChunk>, ReadFailure> {
         let Some(batch) = self.source.next().transpose()? else { return Ok(None) };
         let first_row = self.row;
         self.row += batch.num_rows() as u64;

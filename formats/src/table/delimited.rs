@@ -1,13 +1,13 @@
 //! Delimited text as records, once its layout is known.
 
 use memchr::memmem;
+use raisweep_common::quoted;
 
 use super::dialect::{Dialect, Quote};
-use super::records::{BadQuote, Field, Records};
 use super::scan::first_quote;
+use super::split::{BadQuote, Field, Records};
 use super::stray::SpannedLines;
 use super::{Malformed, Record};
-use crate::quoted;
 use crate::schema::{Columns, Schema};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -106,7 +106,9 @@ impl Delimited {
     #[inline(never)]
     fn check(&self, text: &[u8], records: &mut Records, fields: &[Field]) -> Option<Malformed> {
         let spanning = fields.iter().position(|field| field.text.contains(&b'\n'));
-        let lines = || SpannedLines::of(&text[records.start..records.at], self);
+        let record = &text[records.start..records.at];
+        let lines =
+            || SpannedLines::of(record, self.dialect, self.width, self.schema, self.columns);
         match (self.has_width(fields), spanning) {
             (true, Some(at)) if !self.trusts_quotes && lines().are_likely_rows() => {
                 let remedy = match self.schema {
@@ -129,7 +131,7 @@ impl Delimited {
                 let (width, found) = (self.width, fields.len());
                 let texts = Vec::from_iter(fields.iter().map(|field| field.text));
                 let row = quoted(&texts.join(self.dialect.separator.text));
-                let has_quote = first_quote(&text[records.start..records.at]).is_some();
+                let has_quote = first_quote(record).is_some();
                 let hint = if has_quote { QUOTE_HINT } else { "" };
                 let problem =
                     format!("the file has {width} columns, but the row {row} has {found}{hint}");

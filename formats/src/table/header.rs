@@ -1,14 +1,14 @@
 //! From the start of delimited text: its separator, its header, and which column is which.
 
 use memchr::memmem;
-use raisweep_common::decimal;
+use raisweep_common::{TimeFormat, decimal, quoted};
 
 use super::delimited::Delimited;
 use super::dialect::{Dialect, Quote, Separator};
-use super::records::{Field, Records};
+use super::split::{Field, Records};
 use super::{Layout, Request, Syntax};
+use crate::roles::ColumnChoice;
 use crate::schema::{Role, Schema};
-use crate::{ColumnChoice, TimeFormat, quoted};
 
 /// The layout is worked out from so many records.
 const SAMPLE: usize = 100;

@@ -5,14 +5,14 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use memchr::{memchr2, memchr2_iter};
+use raisweep_common::quoted;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::de::{Read, SliceRead, StrRead};
 use serde_json::value::RawValue;
 
-use super::lines::filled_lines;
-use super::{Layout, Malformed, Record, Request, Syntax};
-use crate::quoted;
-use crate::schema::{Role, SLOTS, Schema};
+use super::scan::filled_lines;
+use super::{Malformed, Record, Request};
+use crate::schema::{Columns, Role, SLOTS, Schema};
 
 /// The keys are gathered from so many lines, and there may be so many.
 const SAMPLE: usize = 100;
@@ -41,7 +41,8 @@ impl JsonLines {
             .any(|rest| matches!(rest, [] | [b'"' | b'\'', b'#'..=255, ..]))
     }
 
-    pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
+    /// The syntax of a file that starts with `text`, its keys, and each role's place among them.
+    pub fn detect(text: &[u8], request: Request) -> Result<(Self, Vec<String>, Columns), String> {
         let has_conditions = request.options.has_conditions();
         let (mut keys, mut problem) = (Vec::<String>::new(), None);
         // A condition may be about a key that few lines have.
@@ -79,7 +80,7 @@ impl JsonLines {
             is_lenient: schema != Schema::Ratings || has_conditions,
             schema,
         };
-        Layout::new(request, Syntax::JsonLines(syntax), "JSON Lines", keys, columns)
+        Ok((syntax, keys, columns))
     }
 
     pub fn records<E>(

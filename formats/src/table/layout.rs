@@ -1,10 +1,12 @@
 //! What is known of a file from its start: its syntax, its columns, and which of them are read.
 
+use raisweep_common::quoted;
+
+use super::Request;
 use super::delimited::Delimited;
 use super::json::JsonLines;
 use crate::input::Partition;
 use crate::schema::{Columns, SLOTS, Schema};
-use crate::{Options, quoted};
 
 /// How a file's records are written.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,21 +16,6 @@ pub enum Syntax {
     Netflix,
     /// Or a frame.
     Parquet,
-}
-
-/// What is asked of a file, and what its path says of it.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub options: &'a Options,
-    pub partitions: &'a [Partition],
-    /// Whether Parquet's columns are all read, and not only those with a role or a condition.
-    pub wants_others: bool,
-}
-
-impl Request<'_> {
-    pub fn schema(&self) -> Schema {
-        self.options.columns.schema
-    }
 }
 
 /// Columns are numbered from 0: first the file's own, then its partitions.

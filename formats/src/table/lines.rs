@@ -2,11 +2,12 @@
 
 use std::io::Read;
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 
 use super::dialect::{Quote, whole_lines};
 use super::json::JsonLines;
-use super::{Layout, Request, Syntax, Trouble, header, netflix};
+use super::scan::lines_in;
+use super::{Layout, ReadFailure, Request, Syntax, header, netflix};
 use crate::schema::Schema;
 
 /// So much is read at a time.
@@ -30,24 +31,6 @@ impl TextChunk {
     }
 }
 
-pub fn lines_in(text: &[u8]) -> u64 {
-    memchr_iter(b'\n', text).count() as u64
-}
-
-/// The lines that aren't blank, each with its place and its line end.
-pub fn filled_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let mut start = 0;
-    let lines = std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let (at, rest) = (start, Some(&text[start..]).filter(|rest| !rest.is_empty())?);
-            start += memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
-            Some((at, &text[at..start]))
-        },
-    );
-    lines.filter(|(_, line)| !line.trim_ascii().is_empty())
-}
-
 pub struct Lines<'a> {
     /// `None` once there is no more to read.
     stream: Option<Box<dyn Read + Send + 'a>>,
@@ -65,7 +48,7 @@ impl<'a> Lines<'a> {
     pub(super) fn open(
         stream: Box<dyn Read + Send + 'a>,
         request: Request,
-    ) -> Result<Option<(Self, Layout)>, Trouble> {
+    ) -> Result<Option<(Self, Layout)>, ReadFailure> {
         let (stream, pending, movie) = (Some(stream), Vec::new(), Vec::new());
         let mut lines = Self {
             stream,
@@ -97,21 +80,25 @@ impl<'a> Lines<'a> {
             [b'[', rest @ ..] if rest.trim_ascii().starts_with(b"{") => {
                 Err("this is one JSON array; turn it into JSON Lines, as `jq -c '.[]'` does".into())
             }
-            _ if JsonLines::is_at_start(&text) => JsonLines::detect(start, request),
+            _ if JsonLines::is_at_start(&text) => {
+                JsonLines::detect(start, request).and_then(|(syntax, keys, columns)| {
+                    Layout::new(request, Syntax::JsonLines(syntax), "JSON Lines", keys, columns)
+                })
+            }
             _ if request.schema() == Schema::Ratings && netflix::is_at_start(&text) => {
                 netflix::layout(request)
             }
             _ => header::detect(start, request)
                 .map_err(|problem| if controls > 0 { not_text() } else { problem }),
         };
-        let layout = layout.map_err(Trouble::Data)?;
+        let layout = layout.map_err(ReadFailure::Data)?;
         text.drain(..layout.header.len());
         (lines.pending, lines.line, lines.syntax) =
             (text, 1 + lines_in(&layout.header), layout.syntax.clone());
         Ok(Some((lines, layout)))
     }
 
-    pub(super) fn next(&mut self, mut text: Vec<u8>) -> Result<Option<TextChunk>, Trouble> {
+    pub(super) fn next(&mut self, mut text: Vec<u8>) -> Result<Option<TextChunk>, ReadFailure> {
         text.clear();
         text.append(&mut self.pending);
         let whole = loop {
@@ -143,19 +130,22 @@ impl<'a> Lines<'a> {
     }
 
     /// Refuses `text` if it is too long for the start of one record.
-    fn check_length(&self, text: &[u8]) -> Result<(), Trouble> {
+    fn check_length(&self, text: &[u8]) -> Result<(), ReadFailure> {
         let (line, limit) = (self.line, LONGEST_RECORD >> 20);
         match text.len() > LONGEST_RECORD {
-            true => Err(Trouble::Data(format!("line {line}: the row is over {limit} MiB long"))),
+            true => {
+                Err(ReadFailure::Data(format!("line {line}: the row is over {limit} MiB long")))
+            }
             false => Ok(()),
         }
     }
 
     /// Adds a chunk's worth to `text`.
-    fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), Trouble> {
+    fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), ReadFailure> {
         let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
         text.reserve(CHUNK_BYTES);
-        if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(Trouble::Io)? < CHUNK_BYTES {
+        if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(ReadFailure::Io)? < CHUNK_BYTES
+        {
             self.stream = None;
         }
         self.mend_line_ends(&mut text[start..]);

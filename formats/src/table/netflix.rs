@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::lines::filled_lines;
-use super::records::Field;
-use super::scan::FieldEnds;
+use raisweep_common::quoted;
+
+use super::scan::{FieldEnds, filled_lines};
+use super::split::Field;
 use super::{Layout, Malformed, Record, Request, Syntax};
-use crate::quoted;
 
 #[inline]
 fn movie_of(line: &[u8]) -> Option<&[u8]> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use arrow_schema::{DataType, Schema, TimeUnit};
 use parquet::arrow::ProjectionMask;
@@ -16,36 +16,29 @@ use parquet::errors::ParquetError;
 use super::batches::{Batches, layout};
 use super::parquet_sizes::{batch_rows, check_pages};
 use super::values::value_type;
-use super::{Layout, Request, Trouble};
+use super::{Layout, ReadFailure, Request};
 
 thread_local! {
     /// Whether a panic on this thread will become an error.
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Catches a panic without the text that it would print. Other panics reach the hook as before.
-fn quietly<T>(run: impl FnOnce() -> T) -> Option<T> {
-    static WRAP_HOOK: Once = Once::new();
-    WRAP_HOOK.call_once(|| {
-        let hook = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                hook(panic);
-            }
-        }));
-    });
-    let was_guarded = IS_GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(run));
-    IS_GUARDED.set(was_guarded);
-    result.ok()
+/// Whether a panic on this thread is about to become the error for a damaged Parquet file. A
+/// program's panic hook can ask, and then print nothing.
+pub fn is_catching_panics() -> bool {
+    IS_GUARDED.get()
 }
 
-/// The library's errors, and its panics on some damaged files, as one kind of trouble.
-pub fn guarded<T, E: ToString>(read: impl FnOnce() -> Result<T, E>) -> Result<T, Trouble> {
-    let result = quietly(read)
+/// Runs a call into the Parquet library, and turns its errors, and its panics on some damaged
+/// files, into a [`ReadFailure`].
+pub fn guarded<T, E: ToString>(read: impl FnOnce() -> Result<T, E>) -> Result<T, ReadFailure> {
+    let was_guarded = IS_GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_GUARDED.set(was_guarded);
+    let result = result
         .map_or(Err("it is damaged".into()), |result| result.map_err(|error| error.to_string()));
     result.map_err(|cause| {
-        Trouble::Data(format!("the Parquet file can't be read: {}", cause.escape_debug()))
+        ReadFailure::Data(format!("the Parquet file can't be read: {}", cause.escape_debug()))
     })
 }
 
@@ -72,8 +65,11 @@ fn metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
     ArrowReaderMetadata::try_new(Arc::clone(stated.metadata()), options)
 }
 
-pub(super) fn open(file: File, request: Request) -> Result<(Batches<'static>, Layout), Trouble> {
-    let pages = Arc::new(file.try_clone().map_err(Trouble::Io)?);
+pub(super) fn open(
+    file: File,
+    request: Request,
+) -> Result<(Batches<'static>, Layout), ReadFailure> {
+    let pages = Arc::new(file.try_clone().map_err(ReadFailure::Io)?);
     let metadata = guarded(|| metadata(&file))?;
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
     let layout = layout("Parquet", builder.schema().fields(), request)?;

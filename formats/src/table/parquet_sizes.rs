@@ -1,27 +1,29 @@
-//! The Parquet library reserves memory for whatever sizes a file states, and a failed allocation
-//! can't be caught. So those sizes are checked first.
+//! The Parquet library reserves memory for whatever sizes a page states, and a failed allocation
+//! can't be caught. So each page's sizes are first compared with those in the file's footer. The
+//! library checks the footer's own list lengths.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::basic::{Compression, Encoding};
-use parquet::column::page::Page;
+use parquet::column::page::{Page, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
+use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 
 const BATCH_ROWS: usize = 1 << 15;
-/// So many bytes may be reserved on the word of one number in the file.
+/// The most bytes that are reserved because of one number in the file, if no other confirms it.
 const TRUSTED_BYTES: u64 = 64 << 20;
 
 fn require(is_sound: bool) -> io::Result<()> {
-    if is_sound { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+    if is_sound { Ok(()) } else { Err(io::Error::other("it states an impossible size")) }
 }
 
-/// A value of fixed width takes its room in a batch even if it is missing.
+/// The rows to read at a time. A value of fixed width takes its room in a batch even if it is missing.
 pub fn batch_rows(file: &ParquetMetaData, mask: &ProjectionMask) -> Result<usize, ParquetError> {
     let leaves = file.file_metadata().schema_descr().columns().iter().enumerate();
     let read = leaves.filter(|&(leaf, _)| mask.leaf_included(leaf));
@@ -32,103 +34,89 @@ pub fn batch_rows(file: &ParquetMetaData, mask: &ProjectionMask) -> Result<usize
     }
 }
 
+/// Refuses a column chunk that has a page with an absurd size, dictionary or number of lengths.
 pub fn check_pages(file: &Arc<File>, chunk: &ColumnChunkMetaData) -> Result<(), ParquetError> {
-    let damaged = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => {
-            let column = chunk.column_path().string();
-            ParquetError::General(format!("a page of the column {column} is damaged"))
+    let check = || -> Result<(), ParquetError> {
+        let (start, length) = chunk.byte_range();
+        require(start.saturating_add(length) <= file.len())?;
+        let has = |wanted: [Encoding; 2]| chunk.encodings().any(|own| wanted.contains(&own));
+        // Only the dictionary's count is needed, so its page is read without unpacking it.
+        let (pages_to_read, compression) =
+            match has([Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY]) {
+                true => (usize::MAX, chunk.compression()),
+                false => (
+                    has([Encoding::PLAIN_DICTIONARY, Encoding::RLE_DICTIONARY]).into(),
+                    Compression::UNCOMPRESSED,
+                ),
+            };
+        let stored = chunk.clone().into_builder().set_compression(compression).build()?;
+        let largest = TRUSTED_BYTES.max(length).max(chunk.uncompressed_size().max(0) as u64);
+        let file = LimitedPages { file: Arc::clone(file), largest };
+        let mut pages = SerializedPageReader::new(file.into(), &stored, 0, None)?;
+        for page in pages.by_ref().take(pages_to_read) {
+            check_counts(&page?, chunk)?;
         }
-        _ => cause.into(),
+        while pages.peek_next_page()?.is_some() {
+            pages.skip_next_page()?;
+        }
+        Ok(())
     };
-    if check_headers(file, chunk).map_err(damaged)? {
-        for page in SerializedPageReader::new(Arc::clone(file), chunk, 0, None)? {
-            check_lengths(&page?, chunk).map_err(damaged)?;
-        }
-    }
-    Ok(())
+    check().map_err(|cause| {
+        let column = chunk.column_path().string();
+        let cause = match cause {
+            ParquetError::External(cause) => cause.to_string(),
+            ParquetError::General(cause) => cause,
+            other => other.to_string(),
+        };
+        ParquetError::General(format!("a page of the column {column} is damaged: {cause}"))
+    })
 }
 
-/// Returns whether any page holds delta-coded lengths, whose number no header states.
-fn check_headers(file: &File, chunk: &ColumnChunkMetaData) -> io::Result<bool> {
-    // A field's number in `PageHeader`, after that of the struct that it is in.
-    const PLAIN_BYTES: (i64, i64) = (0, 2);
-    const PACKED_BYTES: (i64, i64) = (0, 3);
-    const DICTIONARY_VALUES: (i64, i64) = (7, 1);
-    const ENCODINGS: [(i64, i64); 2] = [(5, 2), (8, 4)];
-
-    let (start, length) = chunk.byte_range();
-    let (mut file, mut left, mut has_lengths) =
-        (BufReader::with_capacity(256, file), length, false);
-    file.seek(SeekFrom::Start(start))?;
-    while left > 0 {
-        let (mut rest, mut header) = (file.by_ref().take(left), BTreeMap::new());
-        read_struct(&mut rest, 0, 0, &mut header)?;
-        let number = |field| header.get(&field).map(|&number| number as u64);
-        let packed = number(PACKED_BYTES).unwrap_or(u64::MAX);
-        let plain = match chunk.compression() {
-            Compression::UNCOMPRESSED => packed,
-            _ => number(PLAIN_BYTES).unwrap_or(u64::MAX),
-        };
-        require(packed <= rest.limit())?;
-        require(plain <= TRUSTED_BYTES.max(packed).max(chunk.uncompressed_size().max(0) as u64))?;
-        require(number(DICTIONARY_VALUES).unwrap_or(0) <= plain.max(1))?;
-        has_lengths |= ENCODINGS.into_iter().any(|field| matches!(number(field), Some(6 | 7)));
-        left = rest.limit() - packed;
-        file.seek_relative(packed as i64)?;
-    }
-    Ok(has_lengths)
+/// A file that refuses a page whose unpacked size is over `largest`. The library doesn't show that
+/// size, but it opens a reader at each page's header, where the size is the second number.
+struct LimitedPages {
+    file: Arc<File>,
+    largest: u64,
 }
 
-/// Collects the integers of a struct in Thrift's compact protocol. The library has no public way.
-fn read_struct(
-    bytes: &mut impl Read,
-    parent: i64,
-    depth: u32,
-    numbers: &mut BTreeMap<(i64, i64), i64>,
-) -> io::Result<()> {
-    require(depth < 16)?;
-    let mut field = 0i16;
-    loop {
-        let start = byte(bytes)?;
-        if start & 15 == 0 {
-            return Ok(());
-        }
-        field = match start >> 4 {
-            0 => zigzag(bytes)? as i16,
-            step => field.wrapping_add(step.into()),
-        };
-        let inner = if depth == 0 { field.into() } else { -1 };
-        let (kind, count) = match start & 15 {
-            // A Boolean field's value is its type.
-            1 | 2 => continue,
-            // A list or a set.
-            9 | 10 => match byte(bytes)? {
-                long @ 0xf0.. => (long & 15, varint(bytes)?),
-                short => (short & 15, (short >> 4).into()),
-            },
-            kind => (kind, 1),
-        };
-        for _ in 0..count {
-            match kind {
-                1..=3 => skip(bytes, 1)?,
-                4..=6 => drop(numbers.insert((parent, field.into()), zigzag(bytes)?)),
-                7 => skip(bytes, 8)?,
-                8 => varint(bytes).and_then(|length| skip(bytes, length))?,
-                12 => read_struct(bytes, inner, depth + 1, numbers)?,
-                _ => require(false)?,
-            }
-        }
+impl Length for LimitedPages {
+    fn len(&self) -> u64 {
+        self.file.len()
     }
 }
 
-/// A page has no more delta-coded lengths than it has values.
-fn check_lengths(page: &Page, chunk: &ColumnChunkMetaData) -> io::Result<()> {
+impl ChunkReader for LimitedPages {
+    type T = BufReader<Arc<File>>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        let mut header = BufReader::with_capacity(256, Arc::clone(&self.file));
+        header.seek(SeekFrom::Start(start))?;
+        let fields = &mut header.fill_buf()?;
+        // Each field is a byte whose upper half is 1, and then twice the number.
+        let mut number = || require(byte(fields)? >> 4 == 1).and_then(|()| varint(fields));
+        let (_page_type, unpacked_size) = (number()?, number()? / 2);
+        require(unpacked_size <= self.largest)?;
+        Ok(header)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        self.file.get_bytes(start, length)
+    }
+}
+
+/// A dictionary has no more values than its chunk has bytes, and a data page has no more
+/// delta-coded lengths than values.
+fn check_counts(page: &Page, chunk: &ColumnChunkMetaData) -> io::Result<()> {
+    let (bytes, values) = (&mut &page.buffer()[..], u64::from(page.num_values()));
     let runs = match page.encoding() {
+        _ if page.is_dictionary_page() => {
+            // Some writers understate a chunk's size, so a small dictionary always passes.
+            return require(values as i64 <= chunk.uncompressed_size().max(1 << 20));
+        }
         Encoding::DELTA_LENGTH_BYTE_ARRAY => 1,
         Encoding::DELTA_BYTE_ARRAY => 2,
         _ => return Ok(()),
     };
-    let (bytes, values) = (&mut &page.buffer()[..], u64::from(page.num_values()));
     require(values as i64 <= chunk.num_values())?;
     match *page {
         Page::DataPageV2 { def_levels_byte_len, rep_levels_byte_len, .. } => {
@@ -199,10 +187,6 @@ fn varint(bytes: &mut impl Read) -> io::Result<u64> {
         }
     }
     Err(io::ErrorKind::InvalidData.into())
-}
-
-fn zigzag(bytes: &mut impl Read) -> io::Result<i64> {
-    varint(bytes).map(|number| (number >> 1) as i64 ^ -((number & 1) as i64))
 }
 
 fn skip(bytes: &mut impl Read, length: u64) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Finds separators, line ends and quotes, 32 bytes at a time. Most fields are too short to repay
 //! a call to `memchr` for each.
 
-use memchr::memchr;
+use memchr::{memchr, memchr_iter};
 use wide::u8x32;
 
 const WINDOW: usize = 32;
@@ -77,4 +77,22 @@ fn padded(text: &[u8]) -> [u8; WINDOW] {
     let mut window = [0; WINDOW];
     window[..text.len()].copy_from_slice(text);
     window
+}
+
+pub fn lines_in(text: &[u8]) -> u64 {
+    memchr_iter(b'\n', text).count() as u64
+}
+
+/// The lines that aren't blank, each with its place and its line end.
+pub fn filled_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut start = 0;
+    let lines = std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let (at, rest) = (start, Some(&text[start..]).filter(|rest| !rest.is_empty())?);
+            start += memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            Some((at, &text[at..start]))
+        },
+    );
+    lines.filter(|(_, line)| !line.trim_ascii().is_empty())
 }

@@ -2,11 +2,10 @@
 
 use raisweep_common::decimal;
 
-use super::delimited::Delimited;
 use super::dialect::{Dialect, Quote};
-use super::lines::filled_lines;
-use super::records::Records;
-use crate::schema::{Role, Schema};
+use super::scan::filled_lines;
+use super::split::Records;
+use crate::schema::{Columns, Role, Schema};
 
 /// So many lines that look like rows are too many for chance.
 const MANY: usize = 10;
@@ -21,26 +20,33 @@ pub struct SpannedLines {
 }
 
 impl SpannedLines {
-    pub fn of(record: &[u8], syntax: &Delimited) -> Self {
-        let dialect = Dialect::new(syntax.dialect.separator, Quote::None);
+    /// The file's rows have `width` fields, and `columns` has each role's.
+    pub fn of(
+        record: &[u8],
+        dialect: Dialect,
+        width: usize,
+        schema: Schema,
+        columns: Columns,
+    ) -> Self {
+        let unquoted = Dialect::new(dialect.separator, Quote::None);
         let split = |line| {
             let mut fields = Vec::new();
             // Without quotes, no line is bad.
-            let _ = Records::new(line, dialect).next(&mut fields);
+            let _ = Records::new(line, unquoted).next(&mut fields);
             fields
         };
-        let column = |role| syntax.columns[syntax.schema.slot(role)?];
+        let column = |role| columns[schema.slot(role)?];
         // The column whose cells all look much alike.
-        let regular = match syntax.schema {
+        let regular = match schema {
             Schema::Ratings => column(Role::Time).or(column(Role::Item)),
-            _ => syntax.columns[0],
+            _ => columns[0],
         };
         let lines = Vec::from_iter(filled_lines(record).map(|(_, line)| line));
         let mut whole = Vec::new();
-        let _ = Records::new(record, syntax.dialect).next(&mut whole);
+        let _ = Records::new(record, dialect).next(&mut whole);
         // The record's own cells show what a row looks like, or else those of its last full line.
         let mut candidates = [whole].into_iter().chain(lines.iter().rev().map(|line| split(line)));
-        let model = candidates.find(|fields| fields.len() == syntax.width).unwrap_or_default();
+        let model = candidates.find(|fields| fields.len() == width).unwrap_or_default();
         let usual_digits =
             regular.and_then(|at| model.get(at)).map_or(0, |field| digits(field.text));
         let is_row = |line| {
@@ -50,7 +56,7 @@ impl SpannedLines {
                 let found = digits(fields[at].text);
                 2 * found > usual_digits && 2 * usual_digits > found
             };
-            fields.len() == syntax.width
+            fields.len() == width
                 && column(Role::Rating).is_none_or(is_number)
                 && regular.is_some_and(is_usual)
         };

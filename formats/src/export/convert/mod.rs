@@ -1,26 +1,22 @@
 //! Converts rows to `user, item, rating, timestamp` and the input's other columns, as text or as
 //! Parquet. What the new format would spoil or drop is refused.
 
+mod exact;
 mod text_rows;
 mod typed_rows;
 
-use std::borrow::Cow;
-
-use arrow_schema::DataType;
 use raisweep_common::{Error, Result};
 
+use self::exact::{ExactRow, KEEP_FORMAT};
 use self::text_rows::TextRows;
 use self::typed_rows::TypedRows;
 use super::Source;
 use super::sink::{Output, Sink, TextOutput};
+use crate::Row;
 use crate::decode::Decoder;
-use crate::schema::{Role, Schema};
+use crate::schema::Schema;
 use crate::stored::COLUMNS;
-use crate::table::{Chunk, Syntax, is_list_of_text};
-use crate::{Row, quoted};
-
-const KEEP_FORMAT: &str = "keep the input's own format";
-const NANOS_PER_MILLI: i64 = 1_000_000;
+use crate::table::Syntax;
 
 pub struct Converter {
     target: Target,
@@ -32,13 +28,6 @@ pub struct Converter {
 enum Target {
     Text(TextRows),
     Parquet(Box<TypedRows>),
-}
-
-/// A row with the digits that its file has beyond those that raisweep computes with.
-struct ExactRow<'a> {
-    row: Row<'a>,
-    rating: Option<String>,
-    nanoseconds: Option<i64>,
 }
 
 impl Converter {
@@ -131,71 +120,6 @@ impl Converter {
         match self.target {
             Target::Text(rows) => rows.finish(),
             Target::Parquet(rows) => Ok((rows.finish()?, 0)),
-        }
-    }
-}
-
-impl<'a> Source<'a> {
-    fn cell(self, column: usize) -> Result<Cow<'a, [u8]>> {
-        self.chunk.cell(&self.decoder.layout, self.record, column).map_err(|cause| {
-            self.fault(
-                Some(column),
-                &format!("values from here on can't be written as text ({cause}); {KEEP_FORMAT}"),
-            )
-        })
-    }
-
-    fn exact<'r>(self, row: Row<'r>) -> Result<ExactRow<'r>> {
-        let Decoder { layout, time, .. } = self.decoder;
-        if let Syntax::JsonLines(syntax) = &layout.syntax
-            && let Some(key) = syntax.other_key(self.record.raw)
-        {
-            return Err(self.fault(None, &format!(
-                "a conversion would drop the key {}; write .jsonl, or for four columns alone, import \
-                 the file and prune the store",
-                quoted(&key)
-            )));
-        }
-        let of_role = |role| {
-            self.cell(
-                Schema::Ratings
-                    .slot(role)
-                    .and_then(|slot| layout.columns[slot])
-                    .expect("ratings have all roles"),
-            )
-        };
-        let rating = of_role(Role::Rating)?;
-        let may_be_finer =
-            rating.len() > 7 || rating.iter().any(|byte| matches!(byte, b'e' | b'E'));
-        let rating = may_be_finer.then(|| String::from_utf8_lossy(&rating).replace(',', "."));
-        let nanoseconds = match self.chunk {
-            Chunk::Arrow(chunk) if layout.has_typed_times => chunk.nanoseconds(self.record.at),
-            _ => time.nanoseconds(&of_role(Role::Time)?),
-        };
-        Ok(ExactRow {
-            row,
-            rating: rating
-                .filter(|text| text.parse().ok() != row.rating.map(|rating| rating.value())),
-            nanoseconds: nanoseconds.filter(|time| time % NANOS_PER_MILLI != 0),
-        })
-    }
-
-    /// The text in a column without a role, if text can hold the value.
-    fn other_cell(self, column: usize) -> Result<Cow<'a, [u8]>> {
-        let refuse = |what| {
-            Err(self.fault(Some(column), &format!("text can't hold {what}; write .parquet")))
-        };
-        let own = (column < self.decoder.layout.width()).then_some(self.chunk);
-        let Some(Chunk::Arrow(chunk)) = own else { return self.cell(column) };
-        let is_plain_list = |of: &DataType| {
-            is_list_of_text(of)
-                || matches!(of, DataType::List(item) | DataType::LargeList(item) if item.data_type().is_numeric())
-        };
-        match chunk.column(column).data_type() {
-            of if of.is_nested() && !is_plain_list(of) => refuse("these lists or records"),
-            _ => self.cell(column).and_then(|cell| {
-                if str::from_utf8(&cell).is_ok() { Ok(cell) } else { refuse("these bytes") }
-            }),
         }
     }
 }

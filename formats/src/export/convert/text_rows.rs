@@ -2,7 +2,7 @@
 
 use raisweep_common::Result;
 
-use super::ExactRow;
+use super::exact::ExactRow;
 use crate::export::cell::{push_fixed, push_text};
 use crate::export::sink::{Output, TextOutput};
 

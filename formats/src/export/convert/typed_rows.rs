@@ -6,12 +6,11 @@ use arrow_array::builder::{ArrayBuilder, Float64Builder, StringBuilder};
 use arrow_array::{ArrayRef, Int64Array, RecordBatch};
 use arrow_cast::cast;
 use arrow_schema::{DataType, TimeUnit};
-use raisweep_common::{Error, Result};
+use raisweep_common::{Error, Result, quoted};
 
-use super::{ExactRow, NANOS_PER_MILLI};
+use super::exact::{ExactRow, NANOS_PER_MILLI};
 use crate::export::ParquetFile;
 use crate::export::sink::{Output, Sink};
-use crate::quoted;
 use crate::stored::COLUMNS;
 
 /// The rows of the next batch of a Parquet file.

@@ -8,35 +8,10 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 
+use super::pandas::{PANDAS, json_of};
 use super::schema::{Column, FileSchema, JoinedSchema};
 
-const PANDAS: &str = "pandas";
 const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
-
-/// A pandas index of evenly spaced integers, which is stored as its ends alone. Once rows are
-/// missing, only a column can hold it.
-pub struct RangeIndex {
-    pub name: String,
-    pub start: i64,
-    pub step: i64,
-}
-
-impl RangeIndex {
-    /// That of a file of so many rows. One without a name only counts the rows, and isn't kept.
-    pub fn named_in(metadata: &[KeyValue], rows: i64) -> Option<Self> {
-        let pandas = json_of(metadata.iter().find(|entry| entry.key == PANDAS)?)?;
-        let [index] = &pandas["index_columns"].as_array()?[..] else { return None };
-        let [start, stop, step] = ["start", "stop", "step"].map(|key| index[key].as_i64());
-        let (name, start, step) = (index["name"].as_str()?.into(), start?, step?);
-        let length =
-            stop?.checked_sub(start)?.checked_add(step - step.signum())?.checked_div(step)?;
-        (length == rows).then_some(Self { name, start, step })
-    }
-}
-
-fn json_of(entry: &KeyValue) -> Option<Value> {
-    serde_json::from_str(entry.value.as_ref()?).ok().filter(Value::is_object)
-}
 
 /// The output's metadata: that of the first file that has all its stored columns, or else of the
 /// first.

@@ -4,6 +4,7 @@
 mod categories;
 mod column;
 mod metadata;
+mod pandas;
 mod schema;
 
 use std::fs::File;
@@ -86,7 +87,7 @@ fn open(member: &Member) -> Result<Option<(Arc<File>, ParquetMetaData)>> {
 }
 
 fn in_file<T>(member: &Member, work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
-    guarded(work).map_err(|trouble| trouble.of(member))
+    guarded(work).map_err(|failure| failure.of(member))
 }
 
 fn changed(member: &Member) -> Error {

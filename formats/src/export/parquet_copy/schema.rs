@@ -10,12 +10,11 @@ use parquet::basic::{Repetition, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::schema::types::{Type, TypePtr};
-use raisweep_common::Result;
+use raisweep_common::{Result, quoted};
 
 use super::column::{Made, Values};
-use super::metadata::RangeIndex;
+use super::pandas::RangeIndex;
 use crate::input::{Member, Partition};
-use crate::quoted;
 
 /// A column at the top of a file's schema.
 #[derive(Clone)]

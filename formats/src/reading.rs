@@ -1,0 +1,75 @@
+//! The account of how an input was read, for the user to check.
+
+use std::fmt;
+use std::path::Path;
+
+use raisweep_common::decimal::grouped;
+
+use crate::Options;
+use crate::decode::Decoder;
+
+/// How an input was read.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    /// For each layout met: the first file that has it, how many do, and the layout in words.
+    layouts: Vec<(String, usize, String)>,
+    /// The user's conditions, in words.
+    conditions: String,
+    /// The number of rows that the conditions left out.
+    pub excluded: u64,
+    /// The number of bad rows that were skipped.
+    pub skipped_rows: u64,
+    /// The lines that they take, which are more where a row has a line end in quotes.
+    pub skipped_lines: u64,
+    /// What is wrong with the first few.
+    pub first_skipped: Vec<String>,
+}
+
+impl Reading {
+    pub(crate) fn new(options: &Options) -> Self {
+        let conditions = Vec::from_iter(options.conditions.iter().map(ToString::to_string));
+        Self { conditions: conditions.join(" and "), ..Self::default() }
+    }
+
+    /// For a file that is a store.
+    pub(crate) fn of_store(name: &Path, options: &Options) -> Self {
+        let layouts = vec![(name.display().to_string(), 1, "a column store".into())];
+        Self { layouts, ..Self::new(options) }
+    }
+
+    /// Notes the layout of one more file.
+    pub(crate) fn add_file(&mut self, decoder: &Decoder) {
+        let layout = format!("{}, times in {}", decoder.layout.description, decoder.time);
+        match self.layouts.iter_mut().find(|known| known.2 == layout) {
+            Some(known) => known.1 += 1,
+            None => self.layouts.push((decoder.member.name.display().to_string(), 1, layout)),
+        }
+    }
+
+    /// Why an input that was read like this gave no row.
+    pub(crate) fn why_empty(&self) -> String {
+        match &self.first_skipped[..] {
+            _ if self.excluded > 0 => {
+                let (rows, conditions) = (grouped(self.excluded), &self.conditions);
+                format!("none of its {rows} rows meets --where {conditions}")
+            }
+            [example, ..] => format!("every row is bad; the first is {example}"),
+            [] if self.layouts.is_empty() => "the file is empty".into(),
+            [] => "the file has columns, but no ratings".into(),
+        }
+    }
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, (file, count, layout)) in self.layouts.iter().enumerate() {
+            let more = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            write!(f, "{}{file}{more}, {layout}", if at > 0 { "; " } else { "" })?;
+        }
+        if !self.conditions.is_empty() {
+            let (conditions, rows) = (&self.conditions, grouped(self.excluded));
+            write!(f, ", where {conditions} (which leaves out {rows} of the rows)")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! Opens a file of any format, and hands out its chunks in order.
+
+use arrow_array::RecordBatch;
+use raisweep_common::{Monitor, Progress, Result};
+
+use super::batches::{self, Batches};
+use super::lines::Lines;
+use super::{Chunk, Layout, Request, parquet};
+use crate::Options;
+use crate::input::{Contents, Member};
+
+/// A file being read.
+pub struct TableReader<'a> {
+    member: &'a Member,
+    source: Source<'a>,
+    /// A chunk that was put back.
+    ahead: Option<Chunk>,
+}
+
+enum Source<'a> {
+    Text(Lines<'a>),
+    Arrow(Batches<'a>),
+}
+
+impl<'a> TableReader<'a> {
+    /// `None` for an empty file. Parquet's other columns are read only if they are `wanted`.
+    pub fn open(
+        member: &'a Member,
+        contents: Contents<'a>,
+        options: &Options,
+        wants_others: bool,
+    ) -> Result<Option<(Self, Layout)>> {
+        let request = Request { options, partitions: &member.partitions, wants_others };
+        let opened = match contents {
+            Contents::Text(text) => Lines::open(text, request)
+                .map(|opened| opened.map(|(lines, layout)| (Source::Text(lines), layout))),
+            Contents::Parquet(file) => parquet::open(file, request)
+                .map(|(batches, layout)| Some((Source::Arrow(batches), layout))),
+            Contents::Frame(frame, monitor) => {
+                let count =
+                    |batch: &RecordBatch| monitor.tell(Progress::Advance(batch.num_rows() as u64));
+                let chunks = frame.chunks().inspect(count).map(Ok);
+                batches::layout("Arrow", frame.schema.fields(), request).map(|layout| {
+                    let all = Vec::from_iter(0..layout.width());
+                    Some((Source::Arrow(Batches::new(chunks, &layout, all)), layout))
+                })
+            }
+        };
+        let opened = opened.map_err(|failure| failure.of(member))?;
+        Ok(opened.map(|(source, layout)| (Self { member, source, ahead: None }, layout)))
+    }
+
+    /// The next chunk. It may use the memory of one that is `done` with.
+    pub fn next(&mut self, done: Option<Chunk>) -> Result<Option<Chunk>> {
+        let next = match (self.ahead.take(), &mut self.source, done) {
+            (Some(chunk), ..) => Ok(Some(chunk)),
+            (_, Source::Text(lines), Some(Chunk::Text(done))) => {
+                lines.next(done.text).map(|chunk| chunk.map(Chunk::Text))
+            }
+            (_, Source::Text(lines), _) => {
+                lines.next(Vec::new()).map(|chunk| chunk.map(Chunk::Text))
+            }
+            (_, Source::Arrow(batches), _) => {
+                batches.next().map(|chunk| chunk.map(Box::new).map(Chunk::Arrow))
+            }
+        };
+        next.map_err(|failure| failure.of(self.member))
+    }
+
+    /// Visits the remaining chunks in order, until `visit` fails.
+    pub fn each_chunk(
+        mut self,
+        monitor: &Monitor,
+        mut visit: impl FnMut(&Chunk) -> Result<()>,
+    ) -> Result<()> {
+        let mut done = None;
+        while let Some(chunk) = self.next(done)? {
+            monitor.check()?;
+            visit(&chunk)?;
+            done = Some(chunk);
+        }
+        Ok(())
+    }
+
+    /// The next chunk, which stays the next.
+    pub fn peek(&mut self) -> Result<Option<&Chunk>> {
+        self.ahead = self.next(None)?;
+        Ok(self.ahead.as_ref())
+    }
+}

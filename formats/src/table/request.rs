@@ -1,0 +1,20 @@
+//! What a reader is asked to read of one file.
+
+use crate::Options;
+use crate::input::Partition;
+use crate::schema::Schema;
+
+/// What is asked of a file, and what its path says of it.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub options: &'a Options,
+    pub partitions: &'a [Partition],
+    /// Whether Parquet's columns are all read, and not only those with a role or a condition.
+    pub wants_others: bool,
+}
+
+impl Request<'_> {
+    pub fn schema(&self) -> Schema {
+        self.options.columns.schema
+    }
+}

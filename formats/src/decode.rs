@@ -29,6 +29,8 @@ pub(crate) struct Decoder<'a> {
     pub layout: Layout,
     pub time: TimeFormat,
     filter: Filter,
+    /// [`Layout::is_log`], which is asked for every row.
+    is_log: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -40,7 +42,8 @@ impl<'a> Decoder<'a> {
     ) -> Result<Self> {
         let times = Times { format: &time, is_typed: layout.has_typed_times };
         let filter = Filter::new(&options.conditions, &layout.tested, layout.columns, times);
-        Ok(Self { member, filter: filter.map_err(|problem| member.fault(problem))?, layout, time })
+        let filter = filter.map_err(|problem| member.fault(problem))?;
+        Ok(Self { member, filter, is_log: layout.is_log(), layout, time })
     }
 
     /// Opens a file, decides how to read it, and hands it to `take`, unless it is empty.
@@ -91,7 +94,7 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     pub fn has_times(&self) -> bool {
-        self.layout.schema.slot(Role::Time).is_some_and(|slot| self.layout.labels[slot].is_some())
+        self.layout.column_of(Role::Time).is_some()
     }
 
     /// Visits each record with what it is, until `visit` fails.
@@ -137,7 +140,7 @@ impl<'a> Decoder<'a> {
         chunk: &Chunk,
         mut visit: impl FnMut(Option<Row>, &Record) -> Result<(), E>,
     ) -> Result<(), E> {
-        match NumericBatch::of(chunk, &self.time) {
+        match NumericBatch::of(chunk, &self.time, self.is_log) {
             Some(rows) => rows.each(
                 #[inline(always)]
                 |at, row| visit(Some(row), &Record::without_cells(at)),
@@ -156,7 +159,7 @@ impl<'a> Decoder<'a> {
         Some(Row {
             user: id(user)?,
             item: id(item)?,
-            rating: Some(cells::rating(rating)?),
+            rating: if self.is_log { None } else { Some(cells::rating(rating)?) },
             time: self.time.parse(time)?,
         })
     }

@@ -55,7 +55,9 @@ impl FrameTimes {
 
     fn extend(&mut self, chunk: &ArrowChunk, decoder: &Decoder) -> Option<()> {
         self.times.extend(numbers::times(chunk, &decoder.time)?);
-        numbers::ratings(chunk)?;
+        if !decoder.layout.is_log() {
+            numbers::ratings(chunk)?;
+        }
         number_ids(&mut self.users, chunk, Role::User)?;
         number_ids(&mut self.items, chunk, Role::Item)
     }

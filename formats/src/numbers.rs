@@ -25,17 +25,18 @@ const GROUP: usize = 64;
 pub(crate) struct NumericBatch {
     users: Ids,
     items: Ids,
+    /// Empty in a log.
     ratings: Vec<Rating>,
     times: Vec<Timestamp>,
 }
 
 impl NumericBatch {
     /// `None` if the chunk has to be read record by record.
-    pub fn of(chunk: &Chunk, format: &TimeFormat) -> Option<Self> {
+    pub fn of(chunk: &Chunk, format: &TimeFormat, is_log: bool) -> Option<Self> {
         let Chunk::Arrow(chunk) = chunk else { return None };
         Some(Self {
             times: times(chunk, format)?,
-            ratings: ratings(chunk)?,
+            ratings: if is_log { Vec::new() } else { ratings(chunk)? },
             users: Ids::of(chunk, Role::User)?,
             items: Ids::of(chunk, Role::Item)?,
         })
@@ -52,7 +53,7 @@ impl NumericBatch {
             for (at, (&user, &item)) in rows.zip(users.iter().zip(&items)) {
                 visit(
                     at,
-                    Row { user, item, rating: Some(self.ratings[at]), time: self.times[at] },
+                    Row { user, item, rating: self.ratings.get(at).copied(), time: self.times[at] },
                 )?;
             }
         }

@@ -107,7 +107,7 @@ impl Options {
         Ok(())
     }
 
-    /// Among columns with these names: the places of the user, the item, the rating and the time,
+    /// Among columns with these names: the places of the user, the item, any rating and the time,
     /// and then of the columns that the conditions are about.
     pub fn find_columns(&self, names: &[String]) -> Result<Vec<usize>, String> {
         let columns = self.columns.among(names, &[])?;

@@ -100,8 +100,20 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
     let batches: Vec<_> =
         (0..rayon::current_num_threads()).map(|_| Mutex::new(Batch::new(&collector))).collect();
     monitor.tell(Progress::Begin(Stage::Reading(&first.name), input.bytes()));
+    let mut earlier = None;
     for member in &input.members {
         Decoder::open(member, options, false, monitor, |table, decoder| {
+            let is_log = decoder.layout.is_log();
+            let (name, was_log) = *earlier.get_or_insert((&member.name, is_log));
+            if is_log != was_log {
+                let [own, other] = if is_log { ["no column", "one"] } else { ["a column", "none"] };
+                return Err(member.fault(format!(
+                    "it has {own} of ratings, but {} has {other}, so they can't be one dataset; \
+                     give that column one name in all files, or read them all as a log with \
+                     --columns rating=none",
+                    name.display()
+                )));
+            }
             let reader = Reader {
                 table: Some(table).into(),
                 decoder,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use raisweep_common::decimal::grouped;
+use raisweep_common::listed;
 
 use crate::Options;
 use crate::decode::Decoder;
@@ -32,14 +33,27 @@ impl Reading {
     }
 
     /// For a file that is a store.
-    pub(crate) fn of_store(name: &Path, options: &Options) -> Self {
-        let layouts = vec![(name.display().to_string(), 1, "a column store".into())];
+    pub(crate) fn of_store(name: &Path, is_log: bool, options: &Options) -> Self {
+        let layout =
+            if is_log { "a column store of a log without ratings" } else { "a column store" };
+        let layouts = vec![(name.display().to_string(), 1, layout.into())];
         Self { layouts, ..Self::new(options) }
     }
 
     /// Notes the layout of one more file.
     pub(crate) fn add_file(&mut self, decoder: &Decoder) {
-        let layout = format!("{}, times in {}", decoder.layout.description, decoder.time);
+        let Decoder { layout: file, time, .. } = decoder;
+        let mut layout = format!("{}, times in {time}", file.description);
+        if file.is_log() {
+            layout += ", as a log without ratings";
+            // One of these may be a rating under an unusual name.
+            let unused =
+                Vec::from_iter(file.others().filter(|column| !file.tested.contains(column)));
+            if !unused.is_empty() {
+                let names = listed(unused.into_iter().map(|column| file.name_of(column)));
+                layout += &format!(" (unused: {names})");
+            }
+        }
         match self.layouts.iter_mut().find(|known| known.2 == layout) {
             Some(known) => known.1 += 1,
             None => self.layouts.push((decoder.member.name.display().to_string(), 1, layout)),
@@ -55,7 +69,7 @@ impl Reading {
             }
             [example, ..] => format!("every row is bad; the first is {example}"),
             [] if self.layouts.is_empty() => "the file is empty".into(),
-            [] => "the file has columns, but no ratings".into(),
+            [] => "the file has columns, but no ratings or events".into(),
         }
     }
 }

@@ -39,7 +39,7 @@ impl ColumnChoice {
             match (column.trim().parse::<usize>(), column.trim()) {
                 (Ok(position), _) => Some((slot, Pick::Position(position.checked_sub(1)?))),
                 (_, "") => None,
-                (_, "none") if slot >= schema.required() => Some((slot, Pick::Nothing)),
+                (_, "none") if !schema.requires(roles[slot]) => Some((slot, Pick::Nothing)),
                 (_, name) => Some((slot, Pick::Name(name.into()))),
             }
         };
@@ -58,6 +58,11 @@ impl ColumnChoice {
 
     pub fn is_empty(&self) -> bool {
         self.picks.iter().all(Option::is_none)
+    }
+
+    /// Whether the user wrote `none` for the role.
+    pub fn omits(&self, role: Role) -> bool {
+        self.schema.slot(role).is_some_and(|slot| self.picks[slot] == Some(Pick::Nothing))
     }
 
     /// Whether a field is the name of a column that we look for.
@@ -97,13 +102,16 @@ impl ColumnChoice {
         let is_time = |partition: &Partition| {
             self.wanted(Role::Time).is_some() || Role::Time.tier(partition.key.as_bytes()).is_some()
         };
-        let lacks_only_time = (self.schema, width) == (Schema::Ratings, 3);
-        let order = order
-            .or((lacks_only_time && partitions.iter().any(is_time))
-                .then(|| &self.schema.roles()[..3]));
-        let is_required = |role| self.schema.slot(role) < Some(self.schema.required());
+        let order = order.or_else(|| match (self.schema, width) {
+            (Schema::Ratings, 2 | 3) if partitions.iter().any(is_time) => {
+                Some(&self.schema.roles()[..width])
+            }
+            (Schema::Ratings, 3) => Some(&[Role::User, Role::Item]),
+            _ => None,
+        });
+        let is_typical = |role| self.schema.slot(role) < Some(self.schema.usual_width());
         let (columns, missing) = self.each(width, partitions, |role, wanted| {
-            let is_usual = wanted.is_none() && (is_required(role) || self.is_empty());
+            let is_usual = wanted.is_none() && (is_typical(role) || self.is_empty());
             Ok(order
                 .filter(|_| is_usual)
                 .and_then(|order| order.iter().position(|&own| own == role)))
@@ -115,7 +123,9 @@ impl ColumnChoice {
                 format!("{}, but the file has no header; give positions", self.names(wanted))
             }
             (_, Schema::Ratings) if width < 4 => {
-                format!("{NO_TIMES}. It has {width} columns, and needs the {}", self.schema.needs())
+                format!(
+                    "{NO_TIMES}. It has {width} columns and no header; if the last one is the time, add --columns time={width}"
+                )
             }
             (_, Schema::Ratings) => format!(
                 "{unclear} which is the {}; give their positions, \
@@ -193,14 +203,16 @@ impl ColumnChoice {
                 },
             };
             let Some(column) = columns[slot] else {
-                missing.extend((slot < self.schema.required() || wanted.is_some()).then_some(role));
+                missing.extend((self.schema.requires(role) || wanted.is_some()).then_some(role));
                 continue;
             };
             if let Some(other) = columns[..slot].iter().position(|&own| own == Some(column)) {
                 let (number, other) = (column + 1, roles[other]);
                 let flag = self.schema.flag().unwrap_or("a header");
+                let is_rating = [other, role].contains(&Role::Rating);
+                let for_log = if is_rating { ", with rating=none for a log" } else { "" };
                 return Err(format!(
-                    "column {number} can't be both the {other} and the {role}; name them all with {flag}"
+                    "column {number} can't be both the {other} and the {role}; name them all with {flag}{for_log}"
                 ));
             }
         }

@@ -11,6 +11,7 @@ pub(crate) type Columns = [Option<usize>; SLOTS];
 /// A kind of table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Schema {
+    /// Ratings, or a log, which has no column for them.
     #[default]
     Ratings,
     Communications,
@@ -36,8 +37,8 @@ impl Schema {
         }
     }
 
-    /// So many of the first roles must have a column.
-    pub fn required(self) -> usize {
+    /// The number of leading roles that a typical table has.
+    pub fn usual_width(self) -> usize {
         match self {
             Self::Ratings => 4,
             Self::Answers => 3,
@@ -46,6 +47,12 @@ impl Schema {
         }
     }
 
+    /// Whether a table must have a column for the role.
+    pub fn requires(self, role: Role) -> bool {
+        role != Role::Rating && self.roles()[..self.usual_width()].contains(&role)
+    }
+
+    /// The role's place among a record's cells.
     pub fn slot(self, role: Role) -> Option<usize> {
         self.roles().iter().position(|&own| own == role)
     }
@@ -57,7 +64,7 @@ impl Schema {
             (Self::Items, 2) => Some(&[Item, Title]),
             // MovieLens's movies.dat.
             (Self::Categories | Self::Items, 3) => Some(&[Item, Title, Category]),
-            _ => self.roles().get(..width).filter(|_| width == self.required()),
+            _ => self.roles().get(..width).filter(|_| width == self.usual_width()),
         }
     }
 
@@ -70,9 +77,9 @@ impl Schema {
         }
     }
 
-    /// `user, item, rating and time`
+    /// The required roles in words, such as `user, item and time`.
     pub fn needs(self) -> String {
-        in_words(&self.roles()[..self.required()])
+        in_words(&Vec::from_iter(self.roles().iter().copied().filter(|&role| self.requires(role))))
     }
 }
 
@@ -116,6 +123,8 @@ impl Role {
                 "userid",
                 "uid useridx reviewerid customerid custid memberid",
                 "reviewer customer username participant participantid",
+                "visitorid clientid",
+                "visitor",
             ],
             Self::Item => &[
                 "item",
@@ -124,6 +133,10 @@ impl Role {
                 "iid itemidx movieid productid asin bookid businessid gameid",
                 "movie product book isbn",
                 "recipeid videoid animeid beerid songid trackid appid",
+                "articleid clickarticleid stockcode",
+                "venueid locationid locid placeid poiid spotid",
+                "artistid",
+                "article venue location artist",
             ],
             Self::Rating => &[
                 "rating",
@@ -137,6 +150,8 @@ impl Role {
                 "datetime ratedat createdat sentat created sent senttime timesent sendtime datesent sentdate",
                 "time date reviewtime reviewdate",
                 "dateadded daterated ratingdate",
+                "eventtime eventtimestamp clicktimestamp clicktime checkintime utctimestamp utctime",
+                "tdat invoicedate orderdate purchasedate transactiondate eventdate",
             ],
             Self::Sender => &[
                 "sender",

@@ -14,6 +14,11 @@ use crate::{Options, Reading, Row};
 /// What a store's columns are called, in conditions and in the files made from it.
 pub(crate) const COLUMNS: [&str; 4] = ["user", "item", "rating", "timestamp"];
 
+/// Those of the [`COLUMNS`] that a dataset has.
+pub(crate) fn column_names(is_log: bool) -> Vec<String> {
+    COLUMNS.into_iter().filter(|&name| !(is_log && name == "rating")).map(String::from).collect()
+}
+
 /// Visits all rows by user, from the oldest to the newest.
 pub(crate) fn each_row(
     store: &Store,
@@ -39,12 +44,12 @@ pub(crate) fn matcher(
     path: &Path,
     options: &Options,
 ) -> Result<impl Fn(Row) -> Result<bool> + use<>> {
-    let (mut names, conditions) = (COLUMNS.map(String::from).to_vec(), &options.conditions);
-    let mut roles: Columns = [Some(0), Some(1), Some(2), Some(3), None];
-    if store.summary().scale.is_none() {
-        names.remove(2);
-        roles = [Some(0), Some(1), None, Some(2), None];
-    }
+    let is_log = store.summary().scale.is_none();
+    let (names, conditions) = (column_names(is_log), &options.conditions);
+    let roles: Columns = match is_log {
+        true => [Some(0), Some(1), None, Some(2), None],
+        false => [Some(0), Some(1), Some(2), Some(3), None],
+    };
     let tested: Result<Vec<_>, _> =
         conditions.iter().map(|one| one.column(&names, roles)).collect();
     let tested = tested
@@ -70,7 +75,8 @@ pub(crate) fn matcher(
 
 /// The store at `path`, or with conditions, a new one of the rows that meet them.
 pub(crate) fn open(path: &Path, options: &Options, monitor: &Monitor) -> Result<(Store, Reading)> {
-    let (store, mut reading) = (Store::open(path)?, Reading::of_store(path, options));
+    let store = Store::open(path)?;
+    let mut reading = Reading::of_store(path, store.summary().scale.is_none(), options);
     if !options.has_conditions() {
         return Ok((store, reading));
     }

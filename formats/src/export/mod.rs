@@ -77,7 +77,7 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
         decoder: &Decoder,
         monitor: &Monitor,
     ) -> Result<()> {
-        self.writers.iter_mut().try_for_each(|writer| writer.start_file(Some(decoder)))?;
+        self.writers.iter_mut().try_for_each(|writer| writer.start_file(decoder))?;
         table.each_chunk(monitor, |chunk| {
             decoder.rows(
                 chunk,
@@ -92,7 +92,7 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
         let store = Store::open(path)?;
         let (matches, rows) = (stored::matcher(&store, path, options)?, store.summary().rows());
         monitor.tell(Progress::Begin(Stage::Pruning, Some(rows)));
-        self.writers.iter_mut().try_for_each(|writer| writer.start_file(None))?;
+        self.writers.iter_mut().for_each(|writer| writer.start_store(&store));
         stored::each_row(&store, monitor, |row| {
             self.push(
                 if matches(row)? { Decoded::Row(row) } else { Decoded::Excluded(Some(row)) },

@@ -1,5 +1,6 @@
 //! One export being written, in any format.
 
+use raisweep_common::store::Store;
 use raisweep_common::{Monitor, Result};
 use raisweep_files::WholeFile;
 
@@ -58,15 +59,21 @@ impl Writer {
         }
     }
 
-    /// A store has no decoder, and its rows are always converted.
-    pub fn start_file(&mut self, decoder: Option<&Decoder>) -> Result<()> {
-        match (self, decoder) {
-            (Self::Converted(writer), _) => writer.start_file(decoder),
-            (Self::AsGiven(writer), Some(decoder)) => writer.start_file(decoder),
-            (_, Some(decoder)) if decoder.layout.syntax != Syntax::Parquet => Err(decoder
+    pub fn start_file(&mut self, decoder: &Decoder) -> Result<()> {
+        match self {
+            Self::Converted(writer) => writer.start_file(decoder),
+            Self::AsGiven(writer) => writer.start_file(decoder),
+            Self::ParquetCopy { .. } if decoder.layout.syntax == Syntax::Parquet => Ok(()),
+            Self::ParquetCopy { .. } => Err(decoder
                 .member
                 .fault("it is not Parquet, as the first file is; write .csv, which converts both")),
-            _ => Ok(()),
+        }
+    }
+
+    /// A store's rows are always converted.
+    pub fn start_store(&mut self, store: &Store) {
+        if let Self::Converted(writer) = self {
+            writer.start(store.summary().scale.is_none(), Vec::new());
         }
     }
 

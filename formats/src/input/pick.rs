@@ -10,6 +10,8 @@ use crate::extension;
 /// The files that published datasets have beside their ratings, by the start or end of their names.
 const COMPANIONS: &str = "movie links tags users genome- trust probe. qualifying. \
                           u. u1. u2. u3. u4. u5. ua. ub. .item .user .kg .link";
+/// How the names of published logs start.
+const LOGS: [&str; 5] = ["events", "transactions", "interactions", "clicks", "checkins"];
 const DATA_EXTENSIONS: [&str; 11] =
     ["csv", "tsv", "txt", "dat", "data", "inter", "json", "jsonl", "ndjson", "parquet", "zip"];
 
@@ -85,13 +87,14 @@ pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
     check_not_table(paths)?;
     let name = |at: usize| name_of(&paths[at]);
     let files = Vec::from_iter((0..paths.len()).filter(|&at| counts(&paths[at])));
-    let rules: [&dyn Fn(usize) -> bool; 4] = [
+    let rules: [&dyn Fn(usize) -> bool; 5] = [
         &|at| {
             ["ratings.", "rating.", "u.data"].iter().any(|start| name(at).starts_with(start))
                 || name(at).ends_with(".inter")
         },
         &|at| is_part(&paths[at]),
         &|at| name(at).contains("rating") || name(at).contains("review"),
+        &|at| LOGS.iter().any(|start| name(at).starts_with(start)),
         &|_| true,
     ];
     for fits in rules {

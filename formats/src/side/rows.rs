@@ -67,11 +67,8 @@ impl<'a> Rows<'a> {
             Decoder::open(member, options, false, monitor, |table, decoder| {
                 layout.clone_from(&decoder.layout.description);
                 let lacks = |role| {
-                    options
-                        .columns
-                        .schema
-                        .slot(role)
-                        .is_some_and(|slot| decoder.layout.labels[slot].is_none())
+                    options.columns.schema.slot(role).is_some()
+                        && decoder.layout.column_of(role).is_none()
                 };
                 if options.columns.is_empty() && (lacks(Role::Time) || lacks(Role::Count)) {
                     *others = decoder.layout.other_names();

@@ -21,7 +21,7 @@ pub fn layout(format: &str, fields: &Fields, request: Request) -> Result<Layout,
     let layout =
         columns.and_then(|columns| Layout::new(request, Syntax::Parquet, format, names, columns));
     let layout = layout.map_err(ReadFailure::Data)?;
-    let of_role = |role| fields.get(layout.columns[layout.schema.slot(role)?]?);
+    let of_role = |role| fields.get(layout.column_of(role)?);
     let read =
         layout.columns.iter().flatten().chain(&layout.tested).filter_map(|&at| fields.get(at));
     for field in read.filter(|field| field.data_type().is_nested()) {
@@ -84,6 +84,7 @@ pub struct ArrowChunk {
 }
 
 impl ArrowChunk {
+    /// The column of a role, unless the file lacks the role or a partition has it.
     fn column_of(&self, role: Role) -> Option<usize> {
         self.columns[self.schema.slot(role)?]
     }

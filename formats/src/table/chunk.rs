@@ -76,7 +76,11 @@ impl Chunk {
         if let Some(partition) = layout.partition(column) {
             return Ok(partition.text().into());
         }
-        let slot = layout.columns.iter().position(|&own| own == Some(column));
+        let slot = match layout.syntax {
+            // This layout's cells are all its columns, even a rating that is not read.
+            Syntax::Netflix => Some(column),
+            _ => layout.columns.iter().position(|&own| own == Some(column)),
+        };
         Ok(match (self, &layout.syntax, slot.zip(record.cells.as_ref().ok())) {
             (Self::Arrow(chunk), ..) => chunk.text(column)?.get(record.at as u32).into(),
             (.., Some((slot, cells))) => cells[slot].into(),

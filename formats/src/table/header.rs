@@ -50,7 +50,8 @@ struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    fn new(text: &'a [u8], dialect: Dialect, choice: &ColumnChoice) -> Self {
+    fn new(text: &'a [u8], dialect: Dialect, request: Request) -> Self {
+        let choice = &request.options.columns;
         let (schema, mut rows) = (choice.schema, sample(text, dialect));
         let known =
             |row: &Sampled| row.fields.iter().filter(|field| choice.knows(field.text)).count();
@@ -63,13 +64,15 @@ impl<'a> Split<'a> {
             rows.drain(..rows.iter().take_while(is_comment).count());
         }
         let count = |width| rows.iter().filter(|row| row.fields.len() == width).count();
-        let widths =
-            rows.iter().map(|row| row.fields.len()).filter(|&width| width >= narrowest(schema));
+        let widths = rows
+            .iter()
+            .map(|row| row.fields.len())
+            .filter(|&width| width >= request.narrowest_row());
         let (count, width) = widths.map(|width| (count(width), width)).max().unwrap_or_default();
         let is_header =
-            |row: &Sampled| known(row) >= width.clamp(1, 2).max(schema.required().min(2));
+            |row: &Sampled| known(row) >= width.clamp(1, 2).max(schema.usual_width().min(2));
         let is_above = |row: &&Sampled| {
-            row.fields.len() < schema.required() || !has_number(row) || is_header(row)
+            row.fields.len() < schema.usual_width() || !has_number(row) || is_header(row)
         };
         let headers =
             rows.iter().take_while(is_above).enumerate().filter(|(_, row)| is_header(row));
@@ -120,7 +123,10 @@ impl<'a> Split<'a> {
         let has = |test: &dyn Fn(&[u8]) -> bool| row.fields.iter().any(|field| test(field.text));
         !has_number(row)
             && match choice.schema {
-                Schema::Ratings => !has(&|name| name.starts_with(b"19") || name.starts_with(b"20")),
+                Schema::Ratings => {
+                    !has_date(row)
+                        && !has(&|name| name.starts_with(b"19") || name.starts_with(b"20"))
+                }
                 // These may hold no number at all.
                 _ => {
                     self.rows.get(first + 1).is_some_and(has_number)
@@ -152,14 +158,57 @@ impl<'a> Split<'a> {
         self.rows.iter().zip(0..).all(is_indexed)
     }
 
+    /// The cells of the column at this place.
+    fn column(&self, at: usize) -> impl Iterator<Item = &'a [u8]> {
+        self.rows.iter().filter_map(move |row| Some(row.fields.get(at)?.text))
+    }
+
+    /// Whether at least half of a column's cells are times, in the `given` format or in any usual
+    /// one. A number as short as a rating doesn't count.
+    fn holds_times(&self, at: usize, given: Option<&TimeFormat>) -> bool {
+        let cells = Vec::from_iter(self.column(at));
+        let guessed = || TimeFormat::guess(&cells).unwrap_or_default();
+        given.map_or_else(guessed, |format| vec![format.clone()]).iter().any(|format| {
+            let times = cells.iter().filter(|cell| cell.len() > 4 && format.parse(cell).is_some());
+            2 * times.count() >= cells.len().max(1)
+        })
+    }
+
+    /// The advice for a file without a header whose times are among its first three columns, and
+    /// not in the last.
+    fn misplaced_times(&self) -> Option<String> {
+        let last = self.width - 1;
+        let is_text = |at| self.column(at).any(|cell| decimal::times(cell, 0).is_none());
+        // Long ids look like Unix times, so a number in the user's or item's place proves nothing,
+        // and dates outweigh numbers in the third of three columns.
+        if (last > 2 || is_text(last)) && self.holds_times(last, None) {
+            return None;
+        }
+        let time =
+            (0..last.min(3)).find(|&at| (at == 2 || is_text(at)) && self.holds_times(at, None))?;
+        // Check-ins have coordinates between the time and the place.
+        let is_fraction = |cell: &[u8]| cell.contains(&b'.') && decimal::times(cell, 0).is_some();
+        let mut ids = (0..self.width).filter(|&at| at != time && !self.column(at).any(is_fraction));
+        let [user, item, time] = [ids.next()?, ids.next()?, time].map(|at| at + 1);
+        Some(format!(
+            "there is no header, and the times are in column {time}, not in the last. Give the \
+             columns' positions, as in --columns user={user},item={item},time={time},rating=none \
+             for a log; if there are ratings, give their position in place of none"
+        ))
+    }
+
     /// The order of `width` columns without names, after `skipped` others, where that is plain.
-    fn order(&self, schema: Schema, skipped: usize, width: usize) -> Option<&'static [Role]> {
+    fn order(&self, request: Request, skipped: usize, width: usize) -> Option<&'static [Role]> {
         use Role::*;
-        let column =
-            |at: usize| self.rows.iter().filter_map(move |row| Some(row.fields.get(at)?.text));
+        let (schema, column) = (request.schema(), |at| self.column(at));
         let third = || column(2);
         let is_title = |cell: &[u8]| cell.iter().any(u8::is_ascii_alphabetic);
         match (schema, width) {
+            (Schema::Ratings, 3)
+                if self.holds_times(skipped + 2, request.options.time.as_ref()) =>
+            {
+                Some(&[User, Item, Time])
+            }
             (Schema::Ratings, 4) if is_item_first(column(skipped).zip(column(skipped + 1))) => {
                 Some(&[Item, User, Rating, Time])
             }
@@ -181,18 +230,23 @@ impl<'a> Split<'a> {
     }
 }
 
-/// Narrower records are titles or notes. Ratings without times get a message of their own.
-fn narrowest(schema: Schema) -> usize {
-    schema.required().min(3)
-}
-
 fn has_number(row: &Sampled) -> bool {
     row.fields.iter().any(|field| decimal::times(field.text, 0).is_some())
 }
 
+/// Whether a field has several numbers and few letters, as a date in any spelling has. A log's row
+/// may hold no other number.
+fn has_date(row: &Sampled) -> bool {
+    row.fields.iter().any(|field| {
+        let numbers = field.text.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
+        let digits: usize = numbers.clone().map(<[u8]>::len).sum();
+        numbers.count() > 1 && digits >= 4 && 3 * digits >= field.text.len()
+    })
+}
+
 /// The likeliest way to split the text.
 fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
-    let (choice, schema) = (&request.options.columns, request.schema());
+    let schema = request.schema();
     let quotes = match request.options.quote {
         Some(given) if schema == Schema::Ratings => vec![given],
         _ if memmem::find(text, b"\\\"").is_some() => vec![Quote::Backslash, Quote::Double],
@@ -201,7 +255,7 @@ fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
     let best = |separators: &[Separator]| {
         let with = |&separator| quotes.iter().map(move |&quote| Dialect::new(separator, quote));
         let splits =
-            separators.iter().flat_map(with).map(|dialect| Split::new(text, dialect, choice));
+            separators.iter().flat_map(with).map(|dialect| Split::new(text, dialect, request));
         splits.max_by_key(|split| split.merit(schema)).expect("there are separators")
     };
     let (usual, spaced) = (best(&Separator::USUAL), || best(&[Separator::SPACES]));
@@ -211,7 +265,9 @@ fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
         }
         // Dates and reviews have spaces too, so spaces separate ratings only if nothing else does.
         Schema::Ratings if usual.header.is_none() && !usual.is_regular() => Some(spaced())
-            .filter(|split| split.is_regular() && split.rows.iter().any(has_number))
+            .filter(|split| {
+                split.is_regular() && split.rows.iter().any(|row| has_number(row) || has_date(row))
+            })
             .unwrap_or(usual),
         _ => usual,
     }
@@ -221,7 +277,7 @@ fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
 pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     let (choice, schema, split) =
         (&request.options.columns, request.schema(), best_split(text, request));
-    let is_wide = |row: &Sampled| row.fields.len() >= narrowest(schema);
+    let is_wide = |row: &Sampled| row.fields.len() >= request.narrowest_row();
     let first = split.header.or_else(|| split.rows.iter().position(is_wide));
     let Some(first) = first.filter(|_| split.count > 0) else {
         return Err(format!(
@@ -240,8 +296,17 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     let is_numbered = schema == Schema::Ratings
         && names[index..].iter().zip(0..).all(|(name, at)| *name == at.to_string());
     let is_named = split.header.is_some() || split.has_other_header(first, choice);
+    let is_guessed =
+        schema == Schema::Ratings && choice.is_empty() && request.options.time.is_none();
+    if is_guessed
+        && !is_named
+        && !is_numbered
+        && let Some(advice) = split.misplaced_times()
+    {
+        return Err(advice);
+    }
     let unnamed = |skipped: usize, width: usize| {
-        let order = split.order(schema, skipped, width);
+        let order = split.order(request, skipped, width);
         let columns = choice.unnamed(width, order, request.partitions)?;
         Ok::<_, String>((
             vec![String::new(); skipped + width],

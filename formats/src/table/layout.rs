@@ -6,7 +6,7 @@ use super::Request;
 use super::delimited::Delimited;
 use super::json::JsonLines;
 use crate::input::Partition;
-use crate::schema::{Columns, SLOTS, Schema};
+use crate::schema::{Columns, Role, SLOTS, Schema};
 
 /// How a file's records are written.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,6 +76,17 @@ impl Layout {
         };
         layout.labels = columns.map(|column| Some(layout.label(column?)));
         Ok(layout)
+    }
+
+    /// The role's column, if the file has one.
+    #[inline]
+    pub fn column_of(&self, role: Role) -> Option<usize> {
+        self.columns[self.schema.slot(role)?]
+    }
+
+    /// Whether the file is a log: a dataset's file without ratings.
+    pub fn is_log(&self) -> bool {
+        self.schema == Schema::Ratings && self.column_of(Role::Rating).is_none()
     }
 
     /// How messages point at a column.

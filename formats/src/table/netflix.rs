@@ -7,6 +7,7 @@ use raisweep_common::quoted;
 use super::scan::{FieldEnds, filled_lines};
 use super::split::Field;
 use super::{Layout, Malformed, Record, Request, Syntax};
+use crate::schema::Role;
 
 #[inline]
 fn movie_of(line: &[u8]) -> Option<&[u8]> {
@@ -26,9 +27,15 @@ pub fn last_movie(text: &[u8]) -> Option<&[u8]> {
 pub fn layout(request: Request) -> Result<Layout, String> {
     let format = "the Netflix Prize's layout";
     let names = ["user", "movie", "rating", "date"].map(String::from).into();
-    let labels =
-        [Some("column 1"), Some("the movie above"), Some("column 2"), Some("column 3"), None];
-    let columns = [Some(0), Some(1), Some(2), Some(3), None];
+    let rating = (!request.options.columns.omits(Role::Rating)).then_some(2);
+    let labels = [
+        Some("column 1"),
+        Some("the movie above"),
+        rating.and(Some("column 2")),
+        Some("column 3"),
+        None,
+    ];
+    let columns = [Some(0), Some(1), rating, Some(3), None];
     Ok(Layout {
         labels: labels.map(|label| label.map(String::from)),
         description: format.into(),

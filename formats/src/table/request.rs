@@ -17,4 +17,13 @@ impl Request<'_> {
     pub fn schema(&self) -> Schema {
         self.options.columns.schema
     }
+
+    /// The fewest fields that a row can have. Narrower records are titles or notes.
+    pub fn narrowest_row(&self) -> usize {
+        match self.schema() {
+            // A partition may hold the user, the item or the time.
+            Schema::Ratings if !self.partitions.is_empty() => 2,
+            schema => schema.usual_width().min(3),
+        }
+    }
 }

@@ -8,7 +8,7 @@ use raisweep_common::{Result, quoted};
 use crate::Row;
 use crate::decode::Decoder;
 use crate::export::Source;
-use crate::schema::{Role, Schema};
+use crate::schema::Role;
 use crate::table::{Chunk, Syntax, is_list_of_text};
 
 pub const KEEP_FORMAT: &str = "keep the input's own format";
@@ -37,19 +37,12 @@ impl<'a> Source<'a> {
             && let Some(key) = syntax.other_key(self.record.raw)
         {
             return Err(self.fault(None, &format!(
-                "a conversion would drop the key {}; write .jsonl, or for four columns alone, import \
+                "a conversion would drop the key {}; write .jsonl, or to drop such keys, import \
                  the file and prune the store",
                 quoted(&key)
             )));
         }
-        let of_role = |role| {
-            self.cell(
-                Schema::Ratings
-                    .slot(role)
-                    .and_then(|slot| layout.columns[slot])
-                    .expect("ratings have all roles"),
-            )
-        };
+        let of_role = |role| layout.column_of(role).map_or(Ok(Cow::default()), |at| self.cell(at));
         let rating = of_role(Role::Rating)?;
         let may_be_finer =
             rating.len() > 7 || rating.iter().any(|byte| matches!(byte, b'e' | b'E'));

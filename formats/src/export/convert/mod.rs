@@ -1,5 +1,5 @@
 //! Converts rows to `user, item, rating, timestamp` and the input's other columns, as text or as
-//! Parquet. What the new format would spoil or drop is refused.
+//! Parquet. A log gets no `rating`. What the new format would spoil or drop is refused.
 
 mod exact;
 mod text_rows;
@@ -15,7 +15,7 @@ use super::sink::{Output, Sink, TextOutput};
 use crate::Row;
 use crate::decode::Decoder;
 use crate::schema::Schema;
-use crate::stored::COLUMNS;
+use crate::stored::column_names;
 use crate::table::Syntax;
 
 pub struct Converter {
@@ -43,33 +43,32 @@ impl Converter {
         Self { target, names: None, others: Vec::new() }
     }
 
-    /// A store has no decoder, and no other columns.
-    pub fn start_file(&mut self, decoder: Option<&Decoder>) -> Result<()> {
-        let layout = decoder.map(|decoder| &decoder.layout);
-        self.others = Vec::from_iter(layout.iter().flat_map(|layout| layout.others()));
-        let mut names = layout.map(|layout| layout.other_names()).unwrap_or_default();
-        // The keys of JSON Lines are no columns, for each line has its own.
-        if let Some(layout) = layout.filter(|layout| matches!(layout.syntax, Syntax::JsonLines(_)))
-        {
-            let keys = self.others.partition_point(|&column| column < layout.width());
-            self.others.drain(..keys);
-            names.drain(..keys);
+    /// Begins the output, with columns of these names after those of the roles.
+    pub fn start(&mut self, is_log: bool, others: Vec<String>) {
+        let names = output_names(is_log, &others);
+        match &mut self.target {
+            Target::Text(rows) => rows.start(names),
+            Target::Parquet(rows) => rows.start(names, is_log),
         }
-        match (&self.names, decoder) {
-            (Some(first), Some(decoder)) if *first != names => Err(decoder.member.fault(
+        self.names = Some(others);
+    }
+
+    /// Begins the output with the first file's columns, and refuses a later file with others.
+    pub fn start_file(&mut self, Decoder { layout, member, .. }: &Decoder) -> Result<()> {
+        // The keys of JSON Lines are no columns, for each line has its own.
+        let is_key =
+            |column| matches!(layout.syntax, Syntax::JsonLines(_)) && column < layout.width();
+        self.others = layout.others().filter(|&column| !is_key(column)).collect();
+        let names = Vec::from_iter(self.others.iter().map(|&column| layout.name_of(column)));
+        match &self.names {
+            None => self.start(layout.is_log(), names),
+            Some(first) if *first == names => {}
+            Some(_) => return Err(member.fault(
                 "its columns differ from the first file's, so their rows can't be converted to one \
                  table; import them, and prune the store",
             )),
-            (Some(_), _) => Ok(()),
-            (None, _) => {
-                match &mut self.target {
-                    Target::Text(rows) => rows.start(column_names(&names)),
-                    Target::Parquet(rows) => rows.start(column_names(&names)),
-                }
-                self.names = Some(names);
-                Ok(())
-            }
         }
+        Ok(())
     }
 
     /// Takes a record with its row, if it has one. A store's rows have no source.
@@ -80,7 +79,7 @@ impl Converter {
         };
         let row = row.ok_or_else(|| {
             let problem = "the row is kept, since it is bad or --where leaves it out, but has no sound \
-                           user, item, rating and time to convert";
+                           user, item, rating or time to convert";
             fault(None, format!("{problem}; {KEEP_FORMAT}, or mend the row"))
         })?;
         let row = match source {
@@ -124,10 +123,10 @@ impl Converter {
     }
 }
 
-/// An other column that would pass for one of the first four gets a suffix.
-fn column_names(others: &[String]) -> Vec<String> {
-    let mut names = Vec::from(COLUMNS.map(String::from));
-    for (other, place) in others.iter().zip(COLUMNS.len() + 1..) {
+/// The output's columns. One of the `others` that would pass for a role's column gets a suffix.
+fn output_names(is_log: bool, others: &[String]) -> Vec<String> {
+    let mut names = column_names(is_log);
+    for (other, place) in others.iter().zip(names.len() + 1..) {
         let is_role =
             Schema::Ratings.roles().iter().any(|role| role.tier(other.as_bytes()) == Some(0));
         let is_taken = is_role || names.iter().any(|name| name.eq_ignore_ascii_case(other));

@@ -34,11 +34,13 @@ impl TextRows {
             self.marked += u64::from(push_text(line, id));
             line.push(self.separator);
         }
-        match rating {
-            Some(text) => line.extend(text.bytes()),
-            None => row.rating.iter().for_each(|rating| push_fixed::<6>(line, rating.0)),
+        if let Some(rounded) = row.rating {
+            match rating {
+                Some(text) => line.extend(text.bytes()),
+                None => push_fixed::<6>(line, rounded.0),
+            }
+            line.push(self.separator);
         }
-        line.push(self.separator);
         match *nanoseconds {
             Some(time) => push_fixed::<9>(line, time),
             None => push_fixed::<3>(line, row.time.0),

@@ -1,9 +1,7 @@
 //! Converted rows as Parquet.
 
-use std::sync::Arc;
-
 use arrow_array::builder::{ArrayBuilder, Float64Builder, StringBuilder};
-use arrow_array::{ArrayRef, Int64Array, RecordBatch};
+use arrow_array::{Int64Array, RecordBatch};
 use arrow_cast::cast;
 use arrow_schema::{DataType, TimeUnit};
 use raisweep_common::{Error, Result, quoted};
@@ -11,14 +9,15 @@ use raisweep_common::{Error, Result, quoted};
 use super::exact::{ExactRow, NANOS_PER_MILLI};
 use crate::export::ParquetFile;
 use crate::export::sink::{Output, Sink};
-use crate::stored::COLUMNS;
+use crate::stored::column_names;
 
 /// The rows of the next batch of a Parquet file.
 pub struct TypedRows {
     file: ParquetFile,
     names: Vec<String>,
     ids: [StringBuilder; 2],
-    ratings: Float64Builder,
+    /// `None` for a log.
+    ratings: Option<Float64Builder>,
     /// In nanoseconds.
     times: Vec<i128>,
     /// The coarsest unit that holds the first batch's times.
@@ -32,15 +31,16 @@ impl TypedRows {
             file: ParquetFile::new(sink.into_file()),
             names: Vec::new(),
             ids: Default::default(),
-            ratings: Float64Builder::new(),
+            ratings: None,
             times: Vec::new(),
             unit: None,
             others: Vec::new(),
         }
     }
 
-    pub fn start(&mut self, names: Vec<String>) {
-        self.others.resize_with(names.len() - COLUMNS.len(), StringBuilder::new);
+    pub fn start(&mut self, names: Vec<String>, is_log: bool) {
+        self.ratings = (!is_log).then(Float64Builder::new);
+        self.others.resize_with(names.len() - column_names(is_log).len(), StringBuilder::new);
         self.names = names;
     }
 
@@ -51,8 +51,10 @@ impl TypedRows {
         for (column, id) in self.ids.iter_mut().zip([row.user, row.item]) {
             column.append_value(as_utf8(id)?);
         }
-        let finer = rating.as_ref().and_then(|text| text.parse().ok());
-        self.ratings.append_option(finer.or(row.rating.map(|rating| rating.value())));
+        if let (Some(ratings), Some(rounded)) = (&mut self.ratings, row.rating) {
+            let finer = rating.as_ref().and_then(|text| text.parse().ok());
+            ratings.append_value(finer.unwrap_or(rounded.value()));
+        }
         let time =
             nanoseconds.map_or(i128::from(row.time.0) * i128::from(NANOS_PER_MILLI), i128::from);
         self.times.push(time);
@@ -94,9 +96,9 @@ impl TypedRows {
             .expect("integers can be times");
         self.unit = Some(unit);
         self.times.clear();
-        let [users, items] = self.ids.each_mut().map(ArrayBuilder::finish);
-        let first: [ArrayRef; 4] = [users, items, Arc::new(self.ratings.finish()), times];
-        let columns = first.into_iter().chain(self.others.iter_mut().map(ArrayBuilder::finish));
+        let ids = self.ids.iter_mut().map(ArrayBuilder::finish);
+        let roles = ids.chain(self.ratings.as_mut().map(ArrayBuilder::finish)).chain([times]);
+        let columns = roles.chain(self.others.iter_mut().map(ArrayBuilder::finish));
         let batch = RecordBatch::try_from_iter(self.names.iter().zip(columns));
         self.file.write(&batch.expect("every row fills every column"))
     }

@@ -8,7 +8,7 @@ lists them.
 from raisweep._commands import inspect, prune, recommend
 from raisweep._errors import ClusterError, DataError, Error, RequestError
 from raisweep._native import VERSION
-from raisweep._result import Result, Verdict
+from raisweep._result import Result, Verdict, Window
 from raisweep._sweep import compare, sweep
 
 __version__ = VERSION
@@ -19,6 +19,7 @@ __all__ = [
     "RequestError",
     "Result",
     "Verdict",
+    "Window",
     "compare",
     "inspect",
     "prune",

@@ -33,16 +33,29 @@ class Verdict(TypedDict):
     text: str
 
 
+class Window(TypedDict):
+    """One window of a holdout by time. Its dates are ISO 8601 text, in UTC."""
+
+    dataset: str
+    window: str
+    start: str
+    end: str | None
+    users: int
+    tests: int
+
+
 class Result:
     """What `sweep` and `compare` return. It prints as on the command line.
 
     Attributes:
         results: An Arrow table with the rows of `results.csv`.
         verdicts: One for each dataset and `k`.
+        windows: One for each dataset and window of a holdout by time.
     """
 
     results: pa.Table
     verdicts: list[Verdict]
+    windows: list[Window]
 
     def __init__(
         self, stored: str, predictions: pa.Table | Callable[[], pa.Table], inputs: Sequence[Path]
@@ -51,6 +64,7 @@ class Result:
         document, self._text, self._charts = _native.render(stored)
         found = json.loads(document)
         self.results, self.verdicts = _table(found["results"]), found["verdicts"]
+        self.windows = found.get("windows", [])
         self._stored, self._predictions, self._inputs = stored, predictions, inputs
 
     @property

@@ -74,7 +74,9 @@ impl<'a> Basis<'a> {
             _ => "",
         };
         let reach = self.dataset.social.as_ref().and_then(|social| social.reach?.warning(plan));
-        let reach = reach.map_or(String::new(), |words| format!(" {words}"));
+        let repeats =
+            if windows.len() > 1 { " Users count once for each window here." } else { "" };
+        let reach = reach.map_or(String::new(), |words| format!(" {words}{repeats}"));
         let clipping = self.dataset.clipping.map_or(String::new(), |count| format!(" {count}"));
         format!(
             "This rests on {tests}: {shares}. {} of these tests came within an hour of the user's \

@@ -1,4 +1,4 @@
-//! How much of an outside model's answer was changed to fit the scale.
+//! How many of an external model's scores were clipped to the rating scale.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ use crate::number::{grouped, percent};
 /// A count of a model's scores, over all the calls for one dataset.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Clipping {
-    /// The scores that it gave, without the missing ones.
+    /// The number of scores that the model gave, not counting missing ones.
     pub scores: u64,
-    /// Those that lay outside the scale.
+    /// The number of scores that lay outside the scale.
     pub clipped: u64,
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::Report;
 
 impl Report {
-    /// The datasets of all these named runs. Those that share a name get their run's in brackets,
-    /// and then a number if that isn't enough.
+    /// Joins the datasets of several named runs. Datasets that share a name get their run's name in
+    /// brackets, and then a number if that isn't enough.
     pub fn combine(runs: Vec<(String, Self)>) -> Self {
         let names = runs.iter().flat_map(|(_, run)| &run.datasets).map(|of| of.name.clone());
         let names = Vec::from_iter(names);

@@ -16,7 +16,8 @@ use crate::{DatasetReport, Report};
 const FREE_OPTIONS: [&str; 7] =
     ["k", "scale", "controls", "seed", "drift", "validate", "tolerance"];
 
-/// All that decides what a run's scores measure: the test, the floor under cuts, and the predictor.
+/// The options that decide what a run's scores measure: the holdout, the least that a cut keeps,
+/// and the predictor.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Method(BTreeMap<&'static str, String>);
 

@@ -6,10 +6,10 @@ use raisweep_common::{Plan, Series};
 use serde_json::{Value, json};
 
 use crate::number::{counted, grouped};
-use crate::sheet::draw;
+use crate::table::draw;
 use crate::text::{paragraph, printable};
 
-/// So many of a grid's settings are listed.
+/// The most settings of a grid that are listed.
 const LISTED: usize = 12;
 
 /// One holdout of one dataset.
@@ -25,18 +25,18 @@ pub struct TrialForecast {
     pub tests: u64,
     /// The number of tasks.
     pub tasks: u64,
-    /// Their estimated CPU time.
+    /// The tasks' estimated CPU time.
     pub cpu_seconds: f64,
 }
 
 /// What a sweep would do.
 #[derive(Debug, Clone)]
 pub struct Forecast {
-    /// What it would compute.
+    /// The plan that the sweep would compute.
     pub plan: Plan,
-    /// On what.
+    /// The size of the job for each dataset and holdout.
     pub trials: Vec<TrialForecast>,
-    /// On so many threads.
+    /// The number of threads that would do the work.
     pub threads: u32,
 }
 
@@ -45,7 +45,7 @@ impl Forecast {
         self.trials.iter().map(|trial| trial.cpu_seconds).sum()
     }
 
-    /// One object.
+    /// The forecast as one JSON object.
     pub fn to_json(&self) -> String {
         let trial = |trial: &TrialForecast| {
             json!({

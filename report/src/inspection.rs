@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::number::{counted, for_file, grouped, nine_digits, percent};
 use crate::reading::date;
-use crate::sheet::draw;
+use crate::table::draw;
 use crate::text::{paragraph, printable};
 
 /// What the histories are like. In a log, each distinct pair counts as a rating.

@@ -1,8 +1,8 @@
 //! Results for people and for programs: terminal text, a page with its figures and tables, CSV and
 //! JSON.
 //!
-//! `content` says what each table and figure holds, as a `sheet` or a `chart`. Those know their
-//! formats, and `terminal` and `page` put them in order.
+//! `content` decides what each table and figure holds. `table` and `chart` write tables and figures
+//! in each format, and `terminal` and `page` put them in order.
 
 mod basis;
 mod chart;
@@ -22,9 +22,9 @@ mod reach;
 mod reading;
 mod records;
 mod sample;
-mod sheet;
 mod stored;
 pub mod survey;
+mod table;
 mod terminal;
 mod text;
 mod tour;
@@ -59,17 +59,17 @@ pub struct Report {
 pub struct DatasetReport {
     /// The dataset's name.
     pub name: String,
-    /// Its file's name. A report gets shared, so the folder is left out.
+    /// The name of the dataset's file. A report gets shared, so the folder is left out.
     pub file: String,
-    /// The options that it was read with, by flag.
+    /// The options that the file was read with, by flag.
     pub reading: Vec<(String, String)>,
-    /// The hash of its ratings.
+    /// The content hash of the dataset's ratings.
     pub hash: String,
-    /// The release of raisweep that swept it.
+    /// The release of raisweep that ran the sweep.
     pub version: String,
     /// What was computed.
     pub plan: Plan,
-    /// What it holds.
+    /// The dataset's sizes, scale and span of time.
     pub summary: Summary,
     /// Who was tested. A user counts once for each window in which they are tested.
     pub census: Census,
@@ -79,13 +79,13 @@ pub struct DatasetReport {
     /// holdout, and in older reports, whose only date is in the plan.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub windows: Vec<WindowReport>,
-    /// For a sweep in a social network.
+    /// The network, if the sweep was in a social network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub social: Option<Social>,
     /// The name of the caller's own model, if that made the predictions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// How many of that model's scores lay outside the scale, if any did.
+    /// How many of the caller's model's scores lay outside the scale, if any did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clipping: Option<Clipping>,
 }
@@ -114,7 +114,7 @@ pub struct WindowReport {
 /// The network of a sweep in which influencers take the place of neighbours.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Social {
-    /// The hash of its ties, categories and interests.
+    /// The hash of the network's ties, categories and interests.
     pub hash: String,
     /// The tested users who have no influencer. `None` with categories.
     pub reach: Option<Reach>,

@@ -21,7 +21,7 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// A percentage with one decimal. Only none rounds to 0%, and only all to 100%.
+/// A percentage with one decimal. Only an exact 0 is shown as 0.0%, and only an exact 1 as 100.0%.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
         few if few > 0.0 && few < 0.05 => "<0.1%".into(),

@@ -25,7 +25,7 @@ pub struct PredictionRows<'a> {
 struct Labels {
     setting: String,
     k: String,
-    /// All three, as CSV.
+    /// The dataset, the setting and `k`, as CSV.
     text: Vec<u8>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> PredictionRows<'a> {
     pub const COLUMNS: [&'static str; 9] =
         ["dataset", "setting", "k", "user", "item", "rating", "prediction", "neighbours", "reason"];
 
-    /// For the test of the dataset with this name in the window with this number, from 1.
+    /// Prepares the rows of the dataset called `name` in one window. Windows count from 1.
     pub fn new(name: &'a str, window: u32, trial: &'a Trial) -> Self {
         let one = |k: String, setting: String| {
             let mut text = Vec::new();

@@ -8,7 +8,7 @@ use raisweep_formats::Reading;
 use serde_json::json;
 
 use crate::number::{counted, grouped, percent};
-use crate::sheet::draw;
+use crate::table::draw;
 use crate::text::paragraph;
 
 /// What pruning with one setting did, or would do.
@@ -20,7 +20,7 @@ pub struct Pruning {
     pub as_of: Option<Timestamp>,
     /// Whether nothing was written.
     pub is_dry_run: bool,
-    /// Whether the input has no ratings. What is said of ratings then goes for distinct pairs.
+    /// Whether the input has no ratings. What is printed_notes of ratings then goes for distinct pairs.
     pub is_log: bool,
     /// The number of users.
     pub users: u64,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::number::{counted, grouped};
 
-/// Of some users, those who have no influencer, where categories play no part.
+/// Counts the users who have no influencer, in a network without categories.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Reach {
     /// The users who were looked at.
@@ -26,7 +26,7 @@ impl Reach {
         }
     }
 
-    /// What to say if most have none.
+    /// Returns a warning if most of the users have no influencer.
     pub fn warning(&self, plan: &Plan) -> Option<String> {
         let Self { users, without, too_weak } = *self;
         let threshold = plan.min_influence;

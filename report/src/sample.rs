@@ -6,17 +6,18 @@ use raisweep_common::{Kind, Setting, Treatment};
 
 use crate::number::grouped;
 
-/// A grid of up to so many values is listed in full.
+/// The most values of a grid that is listed in full.
 const MOST_LISTED: usize = 30;
-/// A larger one is shown by about so many.
+/// About how many values stand for a larger grid.
 const SAMPLED: u32 = 8;
 
 pub fn is_large(count: usize) -> bool {
     count > MOST_LISTED
 }
 
-/// All the settings of each small grid. Of a large one: those that are `notable`, and a few spread
-/// as on its figure's axis. The settings come kind by kind.
+/// Chooses the settings to list. A small grid is listed in full. A large grid is listed by its
+/// `notable` settings, and a few more that are spread as on its figure's axis. `settings` must be
+/// grouped by kind.
 pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatment> {
     let mut listed = BTreeSet::from_iter(notable.iter().copied());
     for grid in settings.chunk_by(|a, b| a.kind() == b.kind()) {
@@ -43,7 +44,7 @@ pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatme
     listed
 }
 
-/// Says so, if some settings are left out.
+/// Returns a note for the table if only `listed` of `all` settings are in it.
 pub fn note(listed: usize, all: usize) -> Option<String> {
     let all_in_words = grouped(all as u64);
     (listed < all).then(|| {

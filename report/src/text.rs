@@ -1,4 +1,4 @@
-//! Prose and names, made fit to show.
+//! Wraps prose, and makes names safe to show or to use in a file's name.
 
 /// The width of a terminal.
 pub const WIDTH: usize = 80;
@@ -7,12 +7,13 @@ pub fn paragraph(text: &str) -> String {
     textwrap::fill(text, WIDTH)
 }
 
-/// Without the characters that steer a terminal, or that XML forbids.
+/// Replaces control characters, and others that XML forbids, with `?`.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "?")
 }
 
-/// At most so many characters. Both ends stay, since similar names differ at their ends.
+/// Shortens `text` to `most` characters by dropping its middle, since similar names tend to differ
+/// at their ends.
 pub fn shortened(text: &str, most: usize) -> String {
     let mut characters = Vec::from_iter(text.chars());
     if characters.len() > most {

@@ -9,20 +9,20 @@ use crate::{Explanation, Recommendations, Report};
 
 /// The social recommender's commands, run in turn on generated data.
 pub struct Tour {
-    /// Of `sweep --social`.
+    /// The results of `sweep --social`.
     pub sweep: Report,
     /// One user's list.
     pub recommendations: Recommendations,
-    /// How its first item's prediction adds up.
+    /// How the prediction for the list's first item adds up.
     pub explanation: Explanation,
     /// A survey of some users.
     pub survey: Created,
-    /// Of simulated answers to it.
+    /// The analysis of simulated answers to the survey.
     pub analysis: Analysis,
 }
 
 impl Tour {
-    /// One document, which holds that of each command.
+    /// One JSON document that holds each command's own.
     pub fn to_json(&self) -> String {
         let part = |text: String| text.parse::<Value>().expect("each command writes JSON");
         let document = json!({

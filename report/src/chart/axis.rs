@@ -4,7 +4,7 @@ use raisweep_common::{GAP_BINS, Interval, Kind, Setting};
 
 use crate::number::nine_digits;
 
-/// Ticks for lengths of time. The earlier ones go first where there is no room for all.
+/// Ticks for lengths of time. Where there is no room for all, those listed first are preferred.
 const TIMES: &str = "1d 1y 1h 1min 1s 30d 7d 10y 100y 90d 3d 6h 10min 10s 3y 180d 14d 60d 2y 2d \
                      12h 3h 30min 3min 5d 10d 20d 45d 5y";
 /// The least distance between ticks, as a share of the axis.
@@ -17,9 +17,9 @@ const MARGIN: f64 = 0.04;
 pub enum Unit {
     Plain,
     Signed,
-    /// A share, on an axis from none to all.
+    /// A share, on an axis from 0% to 100%.
     Whole,
-    /// A share, on an axis that takes in zero.
+    /// A share, on an axis that includes zero.
     Percent,
 }
 
@@ -33,14 +33,14 @@ pub struct Axis {
     floor: Option<f64>,
 }
 
-/// The lowest and the highest, or zero for both.
+/// The lowest and the highest of `values`, or two zeros if there are none.
 pub(super) fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let both = values.filter(|value| value.is_finite()).map(|value| (value, value));
     both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
 }
 
 impl Axis {
-    /// From one round number to another.
+    /// A linear axis that covers `low..=high`, and starts and ends at round numbers.
     pub(super) fn linear(low: f64, high: f64, unit: Unit) -> Self {
         let (low, high) = match unit {
             Unit::Whole => (0.0, 1.0),
@@ -70,7 +70,7 @@ impl Axis {
         Self { label: "", ticks, low: first * step, high: last * step, floor: None }
     }
 
-    /// For the [numbers](Setting::number) of some settings of one kind.
+    /// An axis for the [numbers](Setting::number) of some settings of one kind.
     pub fn of_settings(kind: Kind, settings: impl Iterator<Item = Setting>) -> Self {
         let label = match kind {
             Kind::Rai | Kind::Control => "rating abstention interval (log scale)",
@@ -114,20 +114,20 @@ impl Axis {
         axis
     }
 
-    /// For the numbers of the [`GAP_BINS`].
+    /// An axis with a place for each of the [`GAP_BINS`], at its index.
     pub fn of_gaps(label: &'static str) -> Self {
         let names: [_; GAP_BINS.len()] =
             ["0", "1min", "1h", "1d", "7d", "30d", "90d", "1y", "more"];
         Self::of_names(label, names.map(String::from))
     }
 
-    /// For things that stand side by side, at 0, 1, 2 and so on.
+    /// An axis for named things that stand side by side, at 0, 1, 2 and so on.
     pub fn of_names(label: &'static str, names: impl IntoIterator<Item = String>) -> Self {
         let ticks = Vec::from_iter((0..).map(f64::from).zip(names));
         Self { label, low: -0.5, high: ticks.len() as f64 - 0.5, ticks, floor: None }
     }
 
-    /// Adds those that have room.
+    /// Adds each of the candidate ticks that is far enough from the ticks so far.
     fn add_ticks(&mut self, candidates: impl Iterator<Item = (f64, String)>) {
         for (value, label) in candidates {
             let place = self.place(value);
@@ -138,7 +138,8 @@ impl Axis {
         }
     }
 
-    /// How far along a value lies, from 0 to 1. What lies beyond an end is at that end.
+    /// The position of `value` on the axis, from 0 to 1. A value beyond an end is placed at that
+    /// end.
     pub(super) fn place(&self, value: f64) -> f64 {
         let value = self.floor.map_or(value, |floor| value.max(floor).ln());
         let place = (value - self.low) / (self.high - self.low);

@@ -13,14 +13,15 @@ pub const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e6
 pub const BLACK: &str = "#1a1a1a";
 pub const GREY: &str = "#777777";
 
-/// A curve is thinned to its highest and lowest point in each of so many strips.
+/// The number of vertical strips in a panel. A curve keeps only its highest and lowest point in
+/// each.
 const STRIPS: f64 = 100.0;
 
 /// Panels that share a legend and a caption.
 pub struct Figure {
-    /// What its file is named after.
+    /// The stem of the name of the figure's file.
     pub name: String,
-    /// What data it is about.
+    /// The data that the figure is about, such as the dataset and `k`.
     pub subject: String,
     pub title: String,
     pub note: String,
@@ -38,7 +39,7 @@ pub struct Panel {
 
 #[derive(Clone)]
 pub struct Series {
-    /// Its name in the legend, if it isn't empty.
+    /// The series' name in the legend. With an empty name, the legend leaves the series out.
     pub name: String,
     pub colour: &'static str,
     pub shape: Shape,
@@ -56,7 +57,7 @@ pub enum Shape {
     Grouped(f64),
     /// A horizontal line through each point.
     Level,
-    /// A vertical one.
+    /// A vertical line through each point.
     Mark,
 }
 
@@ -87,7 +88,7 @@ impl Series {
         Self { name: name.into(), colour, shape, points: points.into_iter().collect() }
     }
 
-    /// What the full history gives.
+    /// A horizontal reference line at the full history's value, `y`.
     pub fn baseline(y: Option<f64>) -> Self {
         Self::new("full history", GREY, Shape::Level, y.map(|y| Point::at(0.0, y)))
     }
@@ -116,13 +117,13 @@ impl Panel {
         let (low, high) = axis::range(points.iter().map(|point| point.y));
         let (lowest, highest) =
             axis::range(points.iter().flat_map(|point| <[f64; 2]>::from(point.extent())));
-        // The interval of a handful of cases is cut off, or it would flatten all else.
+        // The wide interval of a few cases is cut off, or the curve would look flat.
         let reach = if high > low { 1.5 * (high - low) } else { f64::INFINITY };
         let y = Axis::linear(lowest.max(low - reach), highest.min(high + reach), unit);
         Self { title: title.into(), x: x.clone(), y, unit, series }
     }
 
-    /// With a vertical axis that takes in these values, whatever the points are.
+    /// Returns the panel with a vertical axis that spans `values`, whatever its points are.
     pub fn spanning(self, values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = axis::range(values.into_iter());
         Self { y: Axis::linear(low, high, self.unit), ..self }
@@ -135,7 +136,7 @@ impl Panel {
         other.y = self.y.clone();
     }
 
-    /// Whether it has nothing to show but reference lines.
+    /// Whether the panel has nothing to show but reference lines.
     pub fn is_empty(&self) -> bool {
         self.series.iter().all(|series| matches!(series.shape, Shape::Level | Shape::Mark))
     }

@@ -15,7 +15,7 @@ const LEFT: f64 = 48.0;
 const RIGHT: f64 = 284.0;
 const TOP: f64 = 30.0;
 const BOTTOM: f64 = 190.0;
-/// A curve with more points shows no dots.
+/// The most points of a curve that is drawn with dots.
 const MOST_DOTS: usize = 30;
 const LEGEND_LINE: f64 = 18.0;
 const SWATCH: f64 = 24.0;
@@ -23,7 +23,7 @@ const SWATCH: f64 = 24.0;
 const CHARACTER: f64 = 6.4;
 
 impl Figure {
-    /// A file: the subject, the legend and the panels side by side, on white.
+    /// The figure as an SVG file: the subject, the legend and the panels side by side, on white.
     pub fn to_svg(&self) -> String {
         let width = WIDTH * self.panels.len() as f64;
         let most = (width / CHARACTER) as usize - 8;
@@ -58,7 +58,7 @@ impl Figure {
         canvas(width, y + 8.0 + HEIGHT, &title, content).into_string() + "\n"
     }
 
-    /// For a page, which lays out the legend and the panels to suit its width.
+    /// The figure as separate SVG elements, which a page lays out to suit its width.
     pub fn to_html(&self) -> Markup {
         html! {
             .panels {

@@ -3,11 +3,12 @@
 use super::{Panel, Point, Shape};
 
 const COLUMNS: usize = 66;
-/// The lines from one tick to the next.
+/// The number of text lines from one tick to the next.
 const LINES_PER_TICK: usize = 2;
 
 impl Panel {
-    /// Its first series as `*`, with the interval as `:`, and its level as `-`.
+    /// Draws the panel's first series as `*`, that series' interval as `:`, and the reference level
+    /// as `-`.
     pub fn to_text(&self) -> String {
         let bottom = LINES_PER_TICK * self.y.ticks.len().saturating_sub(1);
         let column = |x| (self.x.place(x) * (COLUMNS - 1) as f64).round() as usize;

@@ -1,14 +1,14 @@
 //! The tables and figures of a report, whatever they are shown on.
 
-mod across;
 mod cuts;
 mod overview;
 mod pauses;
 mod results;
+mod side_by_side;
 mod view;
 mod windows;
 mod wording;
 
-pub use across::Across;
 pub use overview::overviews;
+pub use side_by_side::SideBySide;
 pub use view::View;

@@ -6,15 +6,15 @@ use super::view::{MOST_DETAILED, View};
 use super::wording::score_headings;
 use crate::Report;
 use crate::number::{percent, score, signed};
-use crate::sheet::{Column, Line, Sheet};
+use crate::table::{Column, DisplayTable, Line};
 
 /// A table of the verdicts for each metric. There is none if the report has only one verdict.
-pub fn overviews(report: &Report) -> Vec<Sheet> {
+pub fn overviews(report: &Report) -> Vec<DisplayTable> {
     let metrics = report.metrics().into_iter().filter(|_| report.views().nth(1).is_some());
     metrics.map(|metric| overview(report, metric)).collect()
 }
 
-fn overview(report: &Report, metric: Metric) -> Sheet {
+fn overview(report: &Report, metric: Metric) -> DisplayTable {
     let line = |View { dataset, table }| {
         let verdict = table.verdict();
         let [recommended, harmless] = [verdict.recommended, verdict.harmless]
@@ -48,5 +48,5 @@ fn overview(report: &Report, metric: Metric) -> Sheet {
     columns.extend(metric.has_coverage().then(|| Column::number("covered")));
     columns.push(Column::number(metric.label));
     let lines = report.views().filter(|view| view.table.metric == metric).map(line).collect();
-    Sheet { name: "verdicts".into(), title: "The verdicts".into(), notes, columns, lines }
+    DisplayTable { name: "verdicts".into(), title: "The verdicts".into(), notes, columns, lines }
 }

@@ -7,7 +7,7 @@ use super::view::View;
 use super::wording::by_direction;
 use crate::number::{grouped, p_value, percent, score, signed};
 use crate::sample::{self, sample};
-use crate::sheet::{Column, Line, Sheet, Shown};
+use crate::table::{Column, DisplayTable, Line, Shown};
 
 fn legend(metric: Metric) -> String {
     let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
@@ -35,7 +35,7 @@ fn controls_legend(metric: Metric) -> String {
 
 impl<'a> View<'a> {
     /// The table with a line for `full` and each setting.
-    pub fn results(self) -> Sheet {
+    pub fn results(self) -> DisplayTable {
         let metric = self.table.metric;
         let mut columns = vec![Column::text("setting"), Column::number("removed")];
         columns.extend(metric.has_coverage().then(|| Column::number("covered")));
@@ -68,7 +68,7 @@ impl<'a> View<'a> {
             )),
         };
         let notes = [Some(legend(metric)), averaged, self.table.chosen.map(validated), note];
-        Sheet {
+        DisplayTable {
             name: self.file_name("results"),
             title: format!("{} ({})", self.subject(), self.neighbours()),
             notes: notes.into_iter().flatten().collect(),
@@ -78,7 +78,7 @@ impl<'a> View<'a> {
     }
 
     /// The table with a line for each interval that has a control.
-    pub fn controls(self) -> Option<Sheet> {
+    pub fn controls(self) -> Option<DisplayTable> {
         self.rows(Kind::Control).next()?;
         let mut columns = vec![Column::text("setting")];
         columns.extend(["cut", "control", "difference", "95% interval", "p"].map(Column::number));
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
             [&changes[..], &test_cells(row.against_control)].concat()
         };
         let (lines, note) = self.lines(&Vec::from_iter(self.rows(Kind::Rai)), cells);
-        Some(Sheet {
+        Some(DisplayTable {
             name: self.file_name("controls"),
             title: format!("{}: each interval against its control", self.subject()),
             notes: [controls_legend(self.table.metric)].into_iter().chain(note).collect(),

@@ -5,13 +5,14 @@ use raisweep_common::Timestamp;
 
 use super::results::test_cells;
 use super::view::View;
+use super::wording::score_headings;
 use crate::WindowReport;
 use crate::number::{grouped, percent, score};
-use crate::sheet::{Column, Line, Sheet, Shown};
+use crate::table::{Column, DisplayTable, Line, Shown};
 
 impl View<'_> {
     /// A line for each window, and one for all together. `None` unless there are several windows.
-    pub fn windows(self) -> Option<Sheet> {
+    pub fn windows(self) -> Option<DisplayTable> {
         let windows = self.dataset.separate_windows();
         let (first, last) = (windows.first()?, windows.last()?);
         let (metric, setting) = (self.table.metric, self.table.leading_cut()?.setting);
@@ -50,9 +51,9 @@ impl View<'_> {
             "Each window learns from the ratings up to its start, and is tested on its own. {}: of \
              the full history. The verdict rests on all windows together, and results.csv has \
              every setting in each.",
-            super::wording::score_headings(metric)
+            score_headings(metric)
         );
-        Some(Sheet {
+        Some(DisplayTable {
             name: self.file_name("windows"),
             title: format!("{}: {setting} in each window", self.subject()),
             notes: vec![legend],

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 pub use self::timeline::Timeline;
 use crate::number::{counted, grouped, nine_digits, signed};
-use crate::sheet::{Column, Line, unbroken};
+use crate::table::{Column, Line, unbroken};
 use crate::text::{paragraph, printable};
 
-/// A terminal lists so many people.
+/// The most neighbours or influencers that a terminal lists.
 const MOST_PEOPLE: usize = 20;
 
 /// One user's history and neighbours, and perhaps one of their predictions.
@@ -26,7 +26,7 @@ pub struct Explanation {
     pub is_social: bool,
     /// The user's history.
     pub timeline: Timeline,
-    /// All their neighbours or influencers, from the weightiest down.
+    /// All of the user's neighbours or influencers, by falling weight.
     pub people: Vec<Person>,
     /// The prediction that was asked about.
     pub prediction: Option<Prediction>,
@@ -35,13 +35,13 @@ pub struct Explanation {
 /// A neighbour or an influencer.
 #[derive(Debug, Clone)]
 pub struct Person {
-    /// Their id.
+    /// The person's user id.
     pub user: String,
-    /// Eq. 3.
+    /// The person's similarity to the user (the paper's Eq. 3).
     pub similarity: f64,
     /// The number of co-rated items.
     pub overlap: u32,
-    /// For an influencer, Eq. 1.
+    /// For an influencer, the level of influence on the user (the paper's Eq. 1).
     pub influence: Option<f64>,
 }
 
@@ -50,30 +50,31 @@ pub struct Person {
 pub struct Prediction {
     /// The item's id.
     pub item: String,
-    /// Its title.
+    /// The item's title, if it is known.
     pub title: Option<String>,
-    /// The user's own rating of it.
+    /// The user's own rating of the item, if there is one.
     pub own_rating: Option<f64>,
     /// The prediction before clipping, or why there is none.
     pub unclipped: Result<f64, Reason>,
-    /// What is added up, by name. The shares add up to the term `neighbours`.
+    /// The named terms whose sum is the prediction. `shares` add up to the term `neighbours`.
     pub terms: Vec<(&'static str, f64)>,
-    /// Where it is clipped.
+    /// The range to which the prediction is clipped.
     pub bounds: Bounds,
-    /// Those behind it, from the weightiest down.
+    /// The part of each person behind the prediction, by falling weight.
     pub shares: Vec<Share>,
 }
 
 /// One person's part in a prediction.
 #[derive(Debug, Clone)]
 pub struct Share {
-    /// Who.
+    /// The neighbour or influencer.
     pub person: Person,
-    /// Their rating of the item.
+    /// The person's rating of the item.
     pub rating: f64,
-    /// What was expected of them: their mean, or with drift, what the biases predict.
+    /// The rating that was expected of the person: their mean, or with drift, what the biases
+    /// predict.
     pub mean: f64,
-    /// How much their deviation counts. Without drift, the weights' sizes add up to 1.
+    /// The weight of `rating - mean`. Without drift, the absolute weights add up to 1.
     pub weight: f64,
 }
 
@@ -119,7 +120,8 @@ impl Person {
 }
 
 impl Explanation {
-    /// One document. With an item, `neighbours` are those behind its prediction.
+    /// One JSON document. If an item was asked about, `neighbours` lists only the people behind
+    /// that item's prediction.
     pub fn to_json(&self) -> String {
         let mut document = json!({
             "user": self.user,

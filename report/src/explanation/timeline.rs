@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::number::{counted, nine_digits};
 use crate::reading::date;
 
-/// So many of the pauses of over a day are shown.
+/// The most pauses that are shown. Only pauses of over a day count.
 const MOST_PAUSES: usize = 6;
 
 /// A history in stretches, oldest first.
@@ -19,7 +19,7 @@ pub struct Timeline {
     stretches: Vec<Stretch>,
     pub(super) ratings: u64,
     pub(super) kept: u64,
-    /// Of the ratings that are kept.
+    /// The mean of the ratings that are kept.
     pub(super) mean: Option<f64>,
 }
 
@@ -34,7 +34,8 @@ struct Stretch {
 }
 
 impl Timeline {
-    /// Of a history with this activity, whose newest `kept` ratings stay.
+    /// Makes the timeline of a history whose newest `kept` ratings stay. `activity` gives its
+    /// pauses.
     pub fn new(history: History, activity: Activity, kept: usize, scale: &Scale) -> Self {
         let (History { levels, times, .. }, gaps) = (history, activity.longest_gaps());
         let gap = |at: usize| gaps[at];

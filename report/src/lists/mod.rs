@@ -20,17 +20,17 @@ pub struct Recommendations {
     setting: Setting,
     listing: Listing,
     users: u64,
-    /// Those who got at least one item.
+    /// The number of users who got at least one item.
     users_with_list: u64,
     recommendations: u64,
     /// Whether some list starts with two equal predictions.
     has_ties: bool,
-    /// Empty unless they were kept.
+    /// The lists' rows, as far as they were given to [`Self::add`].
     pub rows: Rows,
 }
 
 impl Recommendations {
-    /// For so many users, none of whom has a list yet.
+    /// Starts the counts for `users` users, none of whom has a list yet.
     pub fn new(setting: Setting, listing: Listing, columns: &[&'static str], users: usize) -> Self {
         let (users, rows) = (users as u64, Rows::empty(columns));
         Self {
@@ -81,13 +81,6 @@ impl Recommendations {
             counted(self.users, "user"),
             self.setting
         )
-    }
-
-    /// One document, with the counts and the rows.
-    pub fn to_json(&self) -> String {
-        let mut text = ListText::new(ListFormat::Json, self);
-        let document = [text.start(), text.rows(&self.rows), text.end()].concat();
-        String::from_utf8(document).expect("JSON is UTF-8")
     }
 }
 

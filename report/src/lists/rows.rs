@@ -9,7 +9,7 @@ use raisweep_formats::{Labels, ParquetFile, push_text};
 use serde_json::Value;
 
 use crate::number::{for_file, nine_digits};
-use crate::sheet::{Column, Line, unbroken};
+use crate::table::{Column, Line, unbroken};
 use crate::text::{printable, shortened};
 
 /// On a terminal, longer titles and lists of categories lose their middle.
@@ -27,7 +27,7 @@ impl<'a> ListRows<'a> {
     /// The columns that every table has.
     pub const COLUMNS: [&'static str; 5] = ["user", "rank", "item", "prediction", "neighbours"];
 
-    /// It adds the columns `category` and `title` where they are known.
+    /// Prepares the rows, adding the columns `category` and `title` where those are known.
     pub fn new(store: &'a Store, side_data: &'a SideData, labels: &'a Labels) -> Self {
         let mut columns = Self::COLUMNS.to_vec();
         columns.extend(side_data.categories.as_ref().map(|_| "category"));
@@ -71,7 +71,7 @@ impl<'a> ListRows<'a> {
 
 #[derive(Debug, Clone)]
 enum Cell {
-    /// Empty where it isn't known.
+    /// Text, which is empty if the value isn't known.
     Text(Box<[u8]>),
     Count(u32),
     Number(f64),
@@ -105,7 +105,7 @@ impl Rows {
         self.columns.join(",") + "\n"
     }
 
-    /// Without the header.
+    /// The rows as CSV, without the header.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut text = Vec::new();
         for row in &self.rows {
@@ -121,7 +121,7 @@ impl Rows {
         text
     }
 
-    /// For Parquet: ids as they are, and predictions with all their digits.
+    /// The rows for Parquet: ids as they are, and predictions with all their digits.
     pub fn to_batch(&self) -> Result<RecordBatch> {
         let column = |(at, &name): (usize, &&'static str)| {
             let (mut texts, mut counts, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
@@ -161,7 +161,7 @@ impl Rows {
         self.rows.iter().map(object)
     }
 
-    /// `None` without rows.
+    /// The rows as a table for a terminal, or `None` if there are no rows.
     pub(super) fn to_text(&self) -> Option<String> {
         let column = |(name, cell): (&&str, &Cell)| match cell {
             Cell::Text(_) => Column::text(name),

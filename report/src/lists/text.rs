@@ -30,7 +30,7 @@ impl<'a> ListText<'a> {
         Self { format, counts, has_rows: false }
     }
 
-    /// All that comes before the first row.
+    /// The text before the first row.
     pub fn start(&self) -> Vec<u8> {
         let Recommendations { setting, listing, users, users_with_list, rows, .. } = self.counts;
         match self.format {
@@ -67,7 +67,7 @@ impl<'a> ListText<'a> {
         text
     }
 
-    /// All that comes after the last row.
+    /// The text after the last row.
     pub fn end(self) -> Vec<u8> {
         match self.format {
             ListFormat::Csv => "",
@@ -75,5 +75,14 @@ impl<'a> ListText<'a> {
             ListFormat::Json => "]\n}\n",
         }
         .into()
+    }
+}
+
+impl Recommendations {
+    /// One JSON document, with the counts and the rows.
+    pub fn to_json(&self) -> String {
+        let mut text = ListText::new(ListFormat::Json, self);
+        let document = [text.start(), text.rows(&self.rows), text.end()].concat();
+        String::from_utf8(document).expect("JSON is UTF-8")
     }
 }

@@ -1,5 +1,5 @@
-//! The files of a report. Each starts with a line that names it, which tells it from a user's own
-//! file, and even from a copy that the user keeps under another name.
+//! The files of a report. Each file's first line gives its own name, so that raisweep can tell its
+//! files from the user's, even from a copy that the user keeps under another name.
 
 use std::collections::HashSet;
 
@@ -11,19 +11,19 @@ pub(super) const TABLES: &str = "tables";
 /// A file that is made from the results, and can be made again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ReportFile {
-    /// Where it goes in the output folder, with `/` after a folder.
+    /// The file's path in the output folder, with `/` after a folder.
     pub path: String,
-    /// Its contents.
+    /// The file's contents.
     pub text: String,
 }
 
 impl ReportFile {
     /// The path of the page.
     pub const PAGE: &str = "report.html";
-    /// The folders that hold all the others.
+    /// The folders that hold the figures and the tables.
     pub const FOLDERS: [&str; 2] = [FIGURES, TABLES];
 
-    /// How the file at this path starts, if a report wrote it.
+    /// Returns the first line that a report writes to the file at `path`.
     pub fn signature(path: &str) -> String {
         let text = format!("raisweep wrote this as {path}. Edit a copy: this one gets replaced.");
         if path.ends_with(".tex") { format!("% {text}\n") } else { format!("<!-- {text} -->\n") }
@@ -34,7 +34,7 @@ impl ReportFile {
     }
 }
 
-/// The files so far.
+/// Collects a report's files, and keeps their names distinct.
 #[derive(Default)]
 pub(super) struct Files {
     pub all: Vec<ReportFile>,
@@ -42,8 +42,8 @@ pub(super) struct Files {
 }
 
 impl Files {
-    /// Adds a file for each extension, and returns the name that they share. It gets a number if it
-    /// is taken, as it is when two datasets' names differ only in their punctuation.
+    /// Adds a file for each extension, and returns their shared path without an extension. A name
+    /// that is taken gets a number, as when two datasets' names differ only in their punctuation.
     pub fn add(&mut self, folder: &str, name: &str, formats: &[(&str, String)]) -> String {
         let name = slug(name);
         let numbered = (2..).map(|number| format!("{folder}/{name}-{number}"));

@@ -12,17 +12,18 @@ use self::files::{FIGURES, Files, TABLES};
 use crate::basis::Basis;
 use crate::chart::Figure;
 use crate::comparability::Comparability;
-use crate::content::{Across, View, overviews};
-use crate::sheet::Sheet;
+use crate::content::{SideBySide, View, overviews};
+use crate::table::DisplayTable;
 use crate::verdict::{headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
 
-/// Should some text ever escape its escaping, the browser still runs and fetches nothing.
+/// The page's content security policy. Even if some text were not escaped, the browser would run no
+/// script and fetch nothing.
 pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const QUESTION: &str = "Does pruning old ratings help?";
 
 impl Report {
-    /// The figures, the tables, and last the page.
+    /// The report's files: its figures and tables, and last `report.html`.
     pub fn files(&self) -> Vec<ReportFile> {
         let mut page = Page::default();
         let text = page.whole(self);
@@ -30,7 +31,7 @@ impl Report {
     }
 }
 
-/// A whole page, under this content security policy.
+/// Wraps `content` in an HTML document with the content security policy `policy`.
 pub(crate) fn document(title: &str, policy: &str, content: Markup) -> String {
     let page = html! {
         (DOCTYPE)
@@ -40,7 +41,7 @@ pub(crate) fn document(title: &str, policy: &str, content: Markup) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 title { (title) }
-                // Or a browser asks the server for an icon.
+                // Without an icon here, a browser asks the server for one.
                 link rel="icon" href="data:,";
                 style { (PreEscaped(include_str!("style.css"))) }
             }
@@ -59,14 +60,14 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    /// The figures, the tables, and last the page with this text.
+    /// Returns the files of the figures and tables, and last `report.html`, which holds `text`.
     pub fn into_files(mut self, text: &str) -> Vec<ReportFile> {
         self.files.all.push(ReportFile::new(ReportFile::PAGE.into(), text));
         self.files.all
     }
 
     fn whole(&mut self, report: &Report) -> String {
-        let across = Across::all(report);
+        let across = SideBySide::all(report);
         let only = report.views().next().filter(|_| report.views().nth(1).is_none());
         let names = Vec::from_iter(report.datasets.iter().map(DatasetReport::label));
         let is_one_dataset = report.datasets.len() == 1;
@@ -80,7 +81,7 @@ impl Page {
                 @for caveat in Comparability::of(report).caveats() { p.verdict { (caveat) } }
                 @if !is_one_dataset { (contents(report, !across.is_empty())) }
             }
-            @for sheet in overviews(report) { (self.sheet(sheet)) }
+            @for table in overviews(report) { (self.table(table)) }
             @if !is_one_dataset { (self.across(&across)) }
             @for (at, dataset) in report.datasets.iter().enumerate() {
                 (self.dataset(at, dataset, only.is_none()))
@@ -99,7 +100,7 @@ impl Page {
         document(&format!("raisweep: {}", names.join(", ")), POLICY, content)
     }
 
-    fn across(&mut self, all: &[Across]) -> Markup {
+    fn across(&mut self, all: &[SideBySide]) -> Markup {
         html! {
             @if !all.is_empty() { h2 #across { "Side by side" } }
             @for across in all {
@@ -107,7 +108,7 @@ impl Page {
                     h3 { (heading(kind)) }
                     .figures { (self.figure(figure)) }
                 }
-                @for sheet in across.sheets() { (self.sheet(sheet)) }
+                @for table in across.tables() { (self.table(table)) }
             }
         }
     }
@@ -143,9 +144,9 @@ impl Page {
                 @if with_gaps { (self.figure(view.dataset.gaps())) }
             }
             h3 { "The numbers" }
-            (self.sheet(view.results()))
-            @if let Some(sheet) = view.controls() { (self.sheet(sheet)) }
-            @if let Some(sheet) = view.windows() { (self.sheet(sheet)) }
+            (self.table(view.results()))
+            @if let Some(table) = view.controls() { (self.table(table)) }
+            @if let Some(table) = view.windows() { (self.table(table)) }
         }
     }
 
@@ -161,21 +162,22 @@ impl Page {
         }
     }
 
-    pub fn sheet(&mut self, sheet: Sheet) -> Markup {
+    pub fn table(&mut self, table: DisplayTable) -> Markup {
         self.tables += 1;
-        let formats = [("md", sheet.to_markdown()), ("tex", sheet.to_latex())];
-        let stem = self.files.add(TABLES, &sheet.name, &formats);
+        let formats = [("md", table.to_markdown()), ("tex", table.to_latex())];
+        let stem = self.files.add(TABLES, &table.name, &formats);
         let (number, file) = (format!("Table {}", self.tables), format!("{stem}.md, .tex"));
         html! {
             figure.sheet {
-                (caption(&number, &sheet.title, &sheet.notes.join(" "), &file))
-                .scroll tabindex="0" { (sheet.to_html()) }
+                (caption(&number, &table.title, &table.notes.join(" "), &file))
+                .scroll tabindex="0" { (table.to_html()) }
             }
         }
     }
 }
 
-/// It names its file without a link, since the page may travel alone.
+/// A caption that names the figure's or table's file. The name is not a link, since the page may be
+/// sent on without its folders.
 fn caption(number: &str, title: &str, note: &str, file: &str) -> Markup {
     html! {
         figcaption {

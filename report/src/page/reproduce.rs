@@ -1,11 +1,11 @@
-//! How to get the same results again.
+//! The section of the page that says how to get the same results again.
 
 use maud::{Markup, html};
 
 use crate::text::printable;
 use crate::{DatasetReport, Report};
 
-/// A longer grid is no use on a page.
+/// The longest option value that is printed. For a longer one, the page refers to `plan.toml`.
 const LONGEST_VALUE: usize = 2_000;
 
 pub fn reproduce(report: &Report) -> Markup {
@@ -44,7 +44,8 @@ pub fn reproduce(report: &Report) -> Markup {
     }
 }
 
-/// The command line for datasets that share their options. Of the defaults, it names only the grid.
+/// The command line for datasets that share their options. Options at their defaults are left out,
+/// except for the grid.
 fn command(run: &[DatasetReport]) -> String {
     let mut words = vec!["raisweep sweep".to_owned()];
     for DatasetReport { name, file, .. } in run {
@@ -74,7 +75,7 @@ fn command(run: &[DatasetReport]) -> String {
     words.join(" ")
 }
 
-/// One word for a POSIX shell.
+/// Quotes `word`, if needed, so that a POSIX shell reads it as one word.
 fn quoted(word: &str) -> String {
     match word.chars().all(|c| c.is_ascii_alphanumeric() || "%+,-./:=_".contains(c)) {
         true => word.into(),

@@ -4,26 +4,26 @@ use raisweep_analysis::repeated_measures::{BonferroniTest, Centred, Manova, mean
 use raisweep_common::Rating;
 use raisweep_formats::Answer;
 
+use super::answers::{self, CheckedAnswers, Problem};
 use super::key::Group;
-use super::marking::{self, Marks, Problem};
 use super::{Item, Key};
 
 /// What a survey's answers show.
 #[derive(Debug, Clone)]
 pub struct Analysis {
     pub(super) key: Key,
-    /// The ids of those who scored an item of every variant. Only they count.
+    /// The ids of the participants who scored an item of every variant. No others are analysed.
     pub(super) participants: Vec<String>,
-    /// Those who gave no answer at all.
+    /// The ids of the participants who gave no answer at all.
     pub(super) silent: Vec<String>,
-    /// Those who gave some, but have no score for some variant.
+    /// The ids of the participants who answered, but have no score for some variant.
     pub(super) lacking: Vec<String>,
     pub(super) problems: Vec<Problem>,
     /// The distinct variants.
     pub(super) groups: Vec<Group>,
-    /// For each of them, each participant's mean score for its items.
+    /// For each group, each participant's mean score for the group's items.
     pub(super) columns: Vec<Vec<f64>>,
-    /// Every two of them, in the order of their means.
+    /// Every pair of groups, in the order of their means.
     pub(super) pairs: Vec<Pair>,
     pub(super) manova: Result<Manova, String>,
 }
@@ -44,11 +44,12 @@ impl Pair {
 }
 
 impl Analysis {
-    /// Credits each score to every variant that proposed its item. Each file of answers comes with
-    /// its name. It fails, in words, if any answer is another survey's, or no participant counts.
+    /// Credits each score to every variant that proposed its item. `files` holds each file's name
+    /// and answers. Returns an error in words if any answer is another survey's, or no participant
+    /// counts.
     pub fn new(key: Key, files: &[(String, Vec<Answer>)]) -> Result<Self, String> {
-        marking::check_survey(&key, files)?;
-        let Marks { scores, problems } = Marks::new(&key, files);
+        answers::check_survey(&key, files)?;
+        let CheckedAnswers { scores, problems } = CheckedAnswers::new(&key, files);
         let (mut participants, mut silent, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
         let mut lists = Vec::new();
         for (participant, scores) in key.participants.iter().zip(scores) {
@@ -71,7 +72,7 @@ impl Analysis {
                 true => "the answers hold no score for any item of this survey",
                 false => "no participant has scored an item of every variant",
             });
-            return Err(marking::in_words(&problems).fold(start, |all, more| all + "\n" + &more));
+            return Err(answers::in_words(&problems).fold(start, |all, more| all + "\n" + &more));
         }
 
         let groups = key.groups(lists.iter().flatten().map(|(item, _)| *item));

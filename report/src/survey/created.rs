@@ -7,13 +7,13 @@ use serde_json::json;
 use super::key::{Group, Key, agree};
 use super::some_of;
 use crate::number::{counted, nine_digits, percent};
-use crate::sheet::{Column, Line, Sheet};
-use crate::terminal::Screen;
+use crate::table::{Column, DisplayTable, Line};
+use crate::terminal::TerminalText;
 
 /// A survey that is ready to hand out.
 #[derive(Debug, Clone)]
 pub struct Created {
-    /// Its key.
+    /// The survey's key.
     pub key: Key,
 }
 
@@ -63,9 +63,9 @@ impl fmt::Display for Created {
             let share = (group.place > 0).then(|| percent(self.differing(group)));
             Line::new([Some(group.name.clone()), share], false)
         };
-        let mut screen = Screen::default();
+        let mut screen = TerminalText::default();
         let people = counted(participants.len() as u64, "participant");
-        screen.sheet(Sheet {
+        screen.table(DisplayTable {
             name: "variants".into(),
             title: format!("Blind lists of {lengths}, for {people}"),
             notes: groups.iter().filter_map(Group::merger).collect(),

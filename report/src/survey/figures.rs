@@ -7,18 +7,18 @@ use super::{Analysis, TOP_SCORE};
 use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
 use crate::text::{printable, shortened};
 
-/// A panel has room for the bars of so many participants. Two panels show the paper's ten.
+/// The most participants whose bars fit in a panel. Two panels show the paper's ten.
 const PEOPLE_IN_PANEL: usize = 5;
-/// An axis has room for so many characters of labels.
+/// The number of characters of labels that fit along an axis.
 const AXIS_ROOM: usize = 36;
-/// A longer id loses its middle on an axis.
+/// The most characters of an id on an axis. A longer id is shortened in the middle.
 const LONGEST_LABEL: usize = AXIS_ROOM / PEOPLE_IN_PANEL;
 /// The share of a participant's place on the axis that their bars fill.
 const FILLED: f64 = 0.75;
 const SCALE: [f64; 2] = [0.0, TOP_SCORE as f64];
 
 impl Analysis {
-    /// The paper's Figures 1 and 3.
+    /// The figure of the participants' satisfaction with each variant: the paper's Figures 1 and 3.
     pub(super) fn satisfaction_figure(&self) -> Figure {
         let means = self.bars(|variant| mean(&self.columns[variant]));
         let all = Panel::new("Mean satisfaction", &self.variant_axis(), Unit::Plain, means);

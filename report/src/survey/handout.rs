@@ -11,13 +11,13 @@ use crate::text::slug;
 const HEADER: &str = "participant,item,title,category,survey,score";
 /// Without this mark, Excel doesn't take a file for UTF-8.
 const BYTE_ORDER_MARK: char = '\u{feff}';
-/// So much of an id goes into a file's name.
+/// The most characters of an id that go into a file's name.
 const LONGEST_SLUG: usize = 40;
 
 struct Question<'a> {
     name: &'a str,
     category: &'a str,
-    /// Its CSV row, up to the score.
+    /// The question's CSV row, up to the score.
     row: String,
 }
 
@@ -34,7 +34,7 @@ impl Participant {
 
 /// What one participant of a survey gets.
 pub struct Handout<'a> {
-    /// Whose it is.
+    /// The participant who gets the handout.
     pub participant: &'a Participant,
     /// The survey's id as text, or nothing.
     survey: String,

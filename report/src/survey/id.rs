@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// With a letter in front, no spreadsheet takes an id for a number.
+/// The start of every id. A letter in front keeps a spreadsheet from taking an id for a number.
 const PREFIX: &str = "s-";
 const DIGITS: usize = 12;
 
@@ -19,8 +19,8 @@ impl SurveyId {
         Self(hash % (1 << (4 * DIGITS)))
     }
 
-    /// Returns `None` for any other text, since a researcher's own table may have a column called
-    /// `survey` too.
+    /// Reads an id. Any other text gives `None` and no error, since a researcher's own table may
+    /// have a column called `survey` too.
     pub(super) fn parse(cell: &[u8]) -> Option<Self> {
         let digits = str::from_utf8(cell).ok()?.trim().strip_prefix(PREFIX)?;
         u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == DIGITS).map(Self)

@@ -12,7 +12,8 @@ use crate::text::printable;
 const FORMAT: &str = "raisweep-survey-key";
 const VERSION: u64 = 1;
 
-/// All that the researcher knows of a survey, and the participants must not.
+/// A survey's key: what the researcher knows and the participants must not, such as which variants
+/// proposed each item.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Key {
     /// The id in the survey's forms and sheets. `None` for a survey whose forms have none.
@@ -22,43 +23,43 @@ pub struct Key {
     pub simulated: bool,
     /// The dataset's name.
     pub dataset: String,
-    /// The hash of its ratings.
+    /// The content hash of the dataset's ratings.
     pub hash: String,
     /// The release of raisweep that made the lists.
     pub release: String,
-    /// The options that it made them with, by flag.
+    /// The options that the lists were made with, by flag.
     pub options: BTreeMap<String, String>,
-    /// What decided the order of each list.
+    /// The seed that decided the order of each list.
     pub seed: u64,
     /// The settings that are compared, with the full history first.
     pub variants: Vec<String>,
     /// The users who got no form, since some variant has no list for them.
     pub left_out: Vec<String>,
-    /// Those who got one.
+    /// The users who got a form.
     pub participants: Vec<Participant>,
 }
 
-/// Somebody who is asked.
+/// A user who takes part in a survey.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Participant {
-    /// Their user id.
+    /// The participant's user id.
     pub id: String,
-    /// The name of their form and sheet, without the extension.
+    /// The name of the participant's form and answer sheet, without the extension.
     pub file: String,
-    /// What they are asked about, in that order.
+    /// The items that the participant is asked about, in the order of the form.
     pub items: Vec<Item>,
 }
 
 /// An item in a participant's blind list.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
-    /// Its id.
+    /// The item's id.
     pub id: String,
-    /// Empty where it isn't known.
+    /// The item's title, or nothing if it isn't known.
     pub title: String,
-    /// Likewise.
+    /// The item's category, or nothing if it isn't known.
     pub category: String,
-    /// The places in [`Key::variants`] of those that proposed it.
+    /// The indices in [`Key::variants`] of the variants that proposed the item.
     pub variants: Vec<usize>,
 }
 
@@ -103,7 +104,7 @@ impl Key {
         if survey.is_possible() { Ok(survey) } else { Err(damaged(&"no survey has such lists")) }
     }
 
-    /// Whether it has what an analysis relies on: distinct ids, and a list from every variant.
+    /// Whether the key has what an analysis relies on: distinct ids, and a list from every variant.
     fn is_possible(&self) -> bool {
         let variants = HashSet::from_iter(0..self.variants.len());
         let is_whole = |Participant { items, .. }: &Participant| {
@@ -119,7 +120,7 @@ impl Key {
             && self.participants.iter().all(is_whole)
     }
 
-    /// The variants, in groups that these items don't tell apart.
+    /// Groups together the variants that proposed the same ones of `items`.
     pub(super) fn groups<'a>(&self, items: impl Iterator<Item = &'a Item> + Clone) -> Vec<Group> {
         let mut groups: Vec<Group> = Vec::new();
         for (place, name) in self.variants.iter().map(|name| printable(name)).enumerate() {
@@ -150,14 +151,14 @@ pub(super) fn agree<'a>(
 /// A variant, and the later ones that gave the same lists. They count as one.
 #[derive(Debug, Clone)]
 pub(super) struct Group {
-    /// Its place among the key's variants.
+    /// The index of the group's first variant among the key's variants.
     pub place: usize,
     pub name: String,
     pub merged: Vec<String>,
 }
 
 impl Group {
-    /// What was merged, in words.
+    /// Says in words which variants count as one, if the group has several.
     pub fn merger(&self) -> Option<String> {
         let Self { name, merged, .. } = self;
         (!merged.is_empty()).then(|| {

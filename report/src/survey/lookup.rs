@@ -1,11 +1,12 @@
-//! Finds ids again after a trip through a spreadsheet.
+//! Finds ids that a spreadsheet may have reformatted.
 
 use std::collections::HashMap;
 
-/// The places of some distinct ids.
+/// Maps distinct ids to their indices.
 pub struct Lookup<'a> {
     by_text: HashMap<&'a str, usize>,
-    /// `None` where several ids are the same number.
+    /// The index of each id that is a number, by the number's bits. `None` where several ids are
+    /// the same number.
     by_number: HashMap<u64, Option<usize>>,
 }
 
@@ -21,8 +22,8 @@ impl<'a> Lookup<'a> {
         Self { by_text, by_number }
     }
 
-    /// The cell may have lost the apostrophe that marked it as text, or been taken for a number and
-    /// lost its zeros.
+    /// Returns the index of the id in `cell`. The cell may have lost the apostrophe that marked it
+    /// as text, or been taken for a number and lost its zeros.
     pub fn find(&self, cell: &str) -> Option<usize> {
         let unmarked = cell.strip_prefix('\'').unwrap_or(cell);
         let as_text = [unmarked, cell].into_iter().find_map(|id| self.by_text.get(id).copied());
@@ -30,7 +31,8 @@ impl<'a> Lookup<'a> {
     }
 }
 
-/// Its bits. Past 15 digits a spreadsheet rounds, and the number may have been another id.
+/// The bits of the number that `text` spells. `None` past 15 digits, where a spreadsheet rounds, so
+/// that the number may have been another id.
 fn number(text: &str) -> Option<u64> {
     text.parse::<f64>().ok().filter(|number| number.abs() < 1e15).map(f64::to_bits)
 }

@@ -1,18 +1,18 @@
 //! The paper's user study (section 4.1): what participants get, and what their answers show.
 //!
 //! A [`Key`] says which variants proposed each participant's items. `handout` makes a participant's
-//! files, `marking` checks the answers against the key, and an [`Analysis`] compares the variants.
+//! files, `answers` checks the answers against the key, and an [`Analysis`] compares the variants.
 
 mod analysis;
+mod answers;
 mod created;
 mod figures;
 mod handout;
 mod id;
 mod key;
 mod lookup;
-mod marking;
 mod record;
-mod sheets;
+mod tables;
 mod view;
 
 pub use analysis::Analysis;
@@ -23,13 +23,13 @@ pub use key::{Item, Key, Participant};
 
 use crate::number::grouped;
 
-/// Satisfaction goes from 0 to this.
+/// The highest score of satisfaction. The lowest is 0.
 pub const TOP_SCORE: u8 = 10;
 
-/// Prose names so many cases of a kind. JSON has them all.
+/// The most names that a sentence lists. The JSON has them all.
 const MOST_NAMED: usize = 5;
 
-/// The first few, and a count of the rest.
+/// Lists the first few of `names`, and counts the rest.
 fn some_of(names: &[String]) -> String {
     let (first, rest) = names.split_at(names.len().min(MOST_NAMED));
     match rest.len() {

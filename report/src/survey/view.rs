@@ -6,11 +6,11 @@ use std::fmt;
 
 use maud::html;
 
-use super::{Analysis, marking, some_of};
+use super::{Analysis, answers, some_of};
 use crate::ReportFile;
 use crate::number::{counted, grouped, p_value};
 use crate::page::{POLICY, Page, document};
-use crate::terminal::Screen;
+use crate::terminal::TerminalText;
 use crate::text::printable;
 
 const SIMULATED: &str = "These answers are simulated. A program gave them for generated users, and \
@@ -18,12 +18,13 @@ const SIMULATED: &str = "These answers are simulated. A program gave them for ge
                          people.";
 
 impl Analysis {
-    /// A title that says so if the answers are simulated, since a table or figure may travel alone.
+    /// CheckedAnswers `title` as simulated if the answers are, since a table or figure may be shared without
+    /// its page.
     pub(super) fn labelled(&self, title: &str) -> String {
         if self.key.simulated { format!("{title} (simulated answers)") } else { title.into() }
     }
 
-    /// Whether any cut beat the full history.
+    /// Says in one sentence whether any cut beat the full history.
     fn headline(&self) -> String {
         let mut found = self.pairs.iter().filter(|pair| pair.is_significant());
         self.labelled(&match found.find(|pair| pair.second == 0) {
@@ -86,10 +87,10 @@ impl Analysis {
                 printable(&some_of(ids))
             )
         });
-        left_out.chain(marking::in_words(&self.problems)).collect()
+        left_out.chain(answers::in_words(&self.problems)).collect()
     }
 
-    /// The figures, the tables, and last the page.
+    /// The analysis's files: its figures and tables, and last `report.html`.
     pub fn files(&self) -> Vec<ReportFile> {
         let (mut page, key, shortfalls) = (Page::default(), &self.key, self.shortfalls());
         let dataset = printable(&key.dataset);
@@ -102,11 +103,11 @@ impl Analysis {
             }
             h2 { "Satisfaction" }
             .figures { (page.figure(self.satisfaction_figure())) }
-            (page.sheet(self.satisfaction_sheet()))
+            (page.table(self.satisfaction_table()))
             h2 { "Do the variants differ?" }
             p.verdict { (self.manova_in_words()) }
             @if let Some(figure) = self.lead_figure() { .figures { (page.figure(figure)) } }
-            @if let Some(sheet) = self.pairs_sheet() { (page.sheet(sheet)) }
+            @if let Some(table) = self.pairs_table() { (page.table(table)) }
             h2 { "Who and what counts" }
             @if shortfalls.is_empty() {
                 p { "Every item has one valid score from its participant." }
@@ -127,14 +128,14 @@ impl Analysis {
 
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut screen = Screen::default();
+        let mut screen = TerminalText::default();
         if self.key.simulated {
             screen.say(SIMULATED);
         }
         self.shortfalls().iter().for_each(|shortfall| screen.say(shortfall));
-        screen.sheet(self.satisfaction_sheet());
+        screen.table(self.satisfaction_table());
         screen.say(&self.manova_in_words());
-        self.pairs_sheet().into_iter().for_each(|sheet| screen.sheet(sheet));
+        self.pairs_table().into_iter().for_each(|table| screen.table(table));
         screen.say(&format!("Verdict: {}", self.verdict()));
         screen.fmt(f)
     }

@@ -1,4 +1,4 @@
-//! Checks answers against the key, and names those that can't count as they are.
+//! Checks answers against the key, and reports each answer that can't be used as it is.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::{Key, SurveyId, TOP_SCORE, some_of};
 use crate::number::grouped;
 use crate::text::{printable, shortened};
 
-/// In prose, a longer id or cell loses its middle.
+/// The most characters of an id or cell in a message. A longer one is shortened in the middle.
 const LONGEST_NAME: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,7 +57,7 @@ struct Cell {
 }
 
 impl Cell {
-    /// `None` for one that is empty.
+    /// The score cell of `answer`, or `None` if that is empty.
     fn of(file: &str, answer: &Answer) -> Option<Self> {
         let (score, valid) = match &answer.score {
             Err(text) if text.trim_ascii().is_empty() => return None,
@@ -118,32 +118,34 @@ pub fn check_survey(key: &Key, files: &[(String, Vec<Answer>)]) -> Result<(), St
     ))
 }
 
-/// The scores that count.
-pub struct Marks {
+/// The scores that can be used, and the problems of the other answers.
+pub struct CheckedAnswers {
     /// For each of the key's participants who answered at all, the score of each of their items.
     pub scores: Vec<Option<Vec<Option<Rating>>>>,
-    /// In the order of their faults.
+    /// The faulty answers, ordered by kind of fault.
     pub problems: Vec<Problem>,
 }
 
-impl Marks {
-    /// Each file of answers comes with its name.
+impl CheckedAnswers {
+    /// Checks the answers in `files`, which holds each file's name and answers.
     pub fn new(key: &Key, files: &[(String, Vec<Answer>)]) -> Self {
-        let mut marks = Self { scores: Vec::new(), problems: Vec::new() };
-        let mut cells = marks.sort_out(key, files);
+        let mut checked = Self { scores: Vec::new(), problems: Vec::new() };
+        let mut cells = checked.group_cells(key, files);
         for (place, participant) in key.participants.iter().enumerate() {
             let scores = cells.remove(&place).map(|cells| {
                 let items = participant.items.iter().zip(cells);
-                items.map(|(item, cells)| marks.settle(&participant.id, &item.id, cells)).collect()
+                items
+                    .map(|(item, cells)| checked.resolve_score(&participant.id, &item.id, cells))
+                    .collect()
             });
-            marks.scores.push(scores);
+            checked.scores.push(scores);
         }
-        marks.problems.sort_by_key(|problem| problem.problem);
-        marks
+        checked.problems.sort_by_key(|problem| problem.problem);
+        checked
     }
 
-    /// By the places of their participant and their item: the cells that aren't empty.
-    fn sort_out(
+    /// Groups the cells that aren't empty by the indices of their participant and their item.
+    fn group_cells(
         &mut self,
         key: &Key,
         files: &[(String, Vec<Answer>)],
@@ -158,8 +160,10 @@ impl Marks {
                 let [who, what] =
                     [&answer.participant, &answer.item].map(|id| String::from_utf8_lossy(id));
                 match participants.find(&who).map(|place| (place, lists[place].find(&what))) {
-                    None => self.name(Fault::UnknownParticipant, &who, &what, vec![cell]),
-                    Some((_, None)) => self.name(Fault::UnknownItem, &who, &what, vec![cell]),
+                    None => self.add_problem(Fault::UnknownParticipant, &who, &what, vec![cell]),
+                    Some((_, None)) => {
+                        self.add_problem(Fault::UnknownItem, &who, &what, vec![cell])
+                    }
                     Some((place, Some(item))) => {
                         let empty = || vec![Vec::new(); key.participants[place].items.len()];
                         cells.entry(place).or_insert_with(empty)[item].push(cell);
@@ -170,25 +174,26 @@ impl Marks {
         cells
     }
 
-    /// One participant's score for one item. Of scores that differ, nothing says which was meant.
-    fn settle(&mut self, participant: &str, item: &str, cells: Vec<Cell>) -> Option<Rating> {
+    /// Resolves one participant's cells for one item to a score. Scores that differ give none,
+    /// since nothing says which was meant.
+    fn resolve_score(&mut self, participant: &str, item: &str, cells: Vec<Cell>) -> Option<Rating> {
         let (valid, invalid): (Vec<_>, Vec<_>) =
             cells.into_iter().partition(|cell| cell.valid.is_some());
         let first = valid.first().and_then(|cell| cell.valid);
         let score = first.filter(|_| valid.iter().all(|cell| cell.valid == first));
         match valid.len() {
-            0 if invalid.is_empty() => self.name(Fault::Missing, participant, item, valid),
+            0 if invalid.is_empty() => self.add_problem(Fault::Missing, participant, item, valid),
             0 | 1 => {}
-            _ if score.is_some() => self.name(Fault::Repeated, participant, item, valid),
-            _ => self.name(Fault::Conflicting, participant, item, valid),
+            _ if score.is_some() => self.add_problem(Fault::Repeated, participant, item, valid),
+            _ => self.add_problem(Fault::Conflicting, participant, item, valid),
         }
         if !invalid.is_empty() {
-            self.name(Fault::OutOfRange, participant, item, invalid);
+            self.add_problem(Fault::OutOfRange, participant, item, invalid);
         }
         score
     }
 
-    fn name(&mut self, problem: Fault, participant: &str, item: &str, answers: Vec<Cell>) {
+    fn add_problem(&mut self, problem: Fault, participant: &str, item: &str, answers: Vec<Cell>) {
         let (participant, item) = (participant.into(), item.into());
         self.problems.push(Problem { problem, participant, item, answers });
     }

@@ -1,8 +1,8 @@
-//! A sheet as a LaTeX float.
+//! A table as a LaTeX float.
 
-use super::Sheet;
+use super::DisplayTable;
 
-impl Sheet {
+impl DisplayTable {
     pub fn to_latex(&self) -> String {
         let (headings, lines) = self.marked_up(escape, |text| format!("\\textbf{{{text}}}"));
         let line = |cells: &Vec<String>| format!("    {} \\\\\n", cells.join(" & "));
@@ -25,11 +25,11 @@ impl Sheet {
     }
 }
 
-/// Text that prints as it reads, in any font encoding.
+/// Escapes `text` so that LaTeX prints it literally, in any font encoding.
 fn escape(text: &str) -> String {
     let character = |c| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        // At the start of a line, these would be an option of the `\\` before them.
+        // At the start of a line, LaTeX would read these as an option of the preceding `\\`.
         '[' | ']' | '*' => format!("{{{c}}}"),
         '\\' => "\\textbackslash{}".into(),
         '~' => "\\textasciitilde{}".into(),

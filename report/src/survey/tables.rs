@@ -6,10 +6,10 @@ use super::analysis::Pair;
 use super::key::Group;
 use super::{Analysis, TOP_SCORE};
 use crate::number::{counted, p_value, percent};
-use crate::sheet::{Column, Line, Sheet};
+use crate::table::{Column, DisplayTable, Line};
 
 impl Analysis {
-    pub(super) fn satisfaction_sheet(&self) -> Sheet {
+    pub(super) fn satisfaction_table(&self) -> DisplayTable {
         let mut columns =
             vec![Column::text("variant"), Column::number("mean"), Column::number("SD")];
         columns.extend((1..=self.groups.len()).map(|rank| Column::number(&format!("rank {rank}"))));
@@ -25,7 +25,7 @@ impl Analysis {
         let ranks = "The ranks give the share of the participants who put the variant there; \
                      variants that tie share the better rank.";
         let people = counted(self.participants.len() as u64, "participant");
-        Sheet {
+        DisplayTable {
             name: "satisfaction".into(),
             title: self.labelled(&format!("Satisfaction of {people}, from 0 to {TOP_SCORE}")),
             notes: self.groups.iter().filter_map(Group::merger).chain([ranks.into()]).collect(),
@@ -35,7 +35,7 @@ impl Analysis {
     }
 
     /// The paper's Tables 1 and 2, with every pair. `None` for a single variant.
-    pub(super) fn pairs_sheet(&self) -> Option<Sheet> {
+    pub(super) fn pairs_table(&self) -> Option<DisplayTable> {
         let line = |pair @ Pair { test, .. }: &Pair| {
             let cells = [
                 Some(self.groups[pair.first].name.clone()),
@@ -59,7 +59,7 @@ impl Analysis {
         let columns = (["first", "second"].map(Column::text).into_iter())
             .chain(["difference", "95% interval", "p"].map(Column::number))
             .chain([Column::text("significant")]);
-        (!self.pairs.is_empty()).then(|| Sheet {
+        (!self.pairs.is_empty()).then(|| DisplayTable {
             name: "pairs".into(),
             title: self.labelled("Differences in satisfaction"),
             notes,

@@ -1,4 +1,5 @@
-//! A table of plain text. Each format escapes it in its own way, so no caller has to.
+//! A table for people to read. Its cells are plain text, which each format escapes in its own way,
+//! so no caller has to.
 
 mod latex;
 mod markdown;
@@ -9,11 +10,11 @@ use maud::{Markup, html};
 pub use text::{draw, unbroken};
 
 /// A table with its caption.
-pub struct Sheet {
-    /// What its files are named after.
+pub struct DisplayTable {
+    /// The stem of the names of the table's files.
     pub name: String,
     pub title: String,
-    /// What a reader needs to know of its columns and rows.
+    /// Sentences that explain the table's columns and rows.
     pub notes: Vec<String>,
     pub columns: Vec<Column>,
     pub lines: Vec<Line>,
@@ -36,7 +37,7 @@ pub enum Shown {
 
 pub struct Line {
     pub cells: Vec<String>,
-    /// Whether it is set in bold, where there is bold.
+    /// Whether the line is set in bold, in the formats that have bold.
     pub stands_out: bool,
 }
 
@@ -53,20 +54,20 @@ impl Column {
         Self { on_terminal, ..self }
     }
 
-    /// A cell for print, where numbers have a true minus sign and ranges a word.
+    /// Typesets a cell for print: numbers get a true minus sign, and `..` becomes "to".
     fn typeset(&self, cell: &str) -> String {
         if self.is_number { cell.replace('-', "−").replace("..", " to ") } else { cell.into() }
     }
 }
 
 impl Line {
-    /// A missing value is an empty cell.
+    /// Makes a line in which each missing value is an empty cell.
     pub fn new(cells: impl IntoIterator<Item = Option<String>>, stands_out: bool) -> Self {
         Self { cells: cells.into_iter().map(Option::unwrap_or_default).collect(), stands_out }
     }
 }
 
-impl Sheet {
+impl DisplayTable {
     /// The title and the notes, as one paragraph.
     fn caption(&self) -> String {
         format!("{}. {}", self.title, self.notes.join(" "))
@@ -89,7 +90,7 @@ impl Sheet {
         (headings.collect(), self.lines.iter().map(line).collect())
     }
 
-    /// The table alone, since a page numbers its captions.
+    /// The table as HTML, without a caption, since a page numbers its own captions.
     pub fn to_html(&self) -> Markup {
         let class = |column: &Column| column.is_number.then_some("number");
         html! {

@@ -1,21 +1,22 @@
-//! A sheet for a terminal.
+//! A table for a terminal.
 
 use comfy_table::{CellAlignment, LineStyle, TableStyle};
 
-use super::{Column, Line, Sheet, Shown};
+use super::{Column, DisplayTable, Line, Shown};
 use crate::text::{WIDTH, shortened};
 
-/// A longer name loses its middle.
+/// The most characters in a label or heading. A longer one is shortened in the middle.
 const LONGEST_CELL: usize = 24;
 
-impl Sheet {
-    /// The table alone.
+impl DisplayTable {
+    /// The table as aligned text, without its title and notes.
     pub fn to_text(&self) -> String {
         fitted(&self.columns, &self.lines)
     }
 }
 
-/// A table whose first column is a label, and whose others are numbers, up to `numbers` of them.
+/// Draws a table whose first column is a label. The next `numbers` columns are aligned as numbers,
+/// and any others as text.
 pub fn draw<const N: usize>(
     header: [&str; N],
     numbers: usize,
@@ -29,12 +30,13 @@ pub fn draw<const N: usize>(
     fitted(&Vec::from_iter(header.into_iter().enumerate().map(column)), &Vec::from_iter(lines))
 }
 
-/// A table whose rows must each stay on one line, however long.
+/// Draws a table with each row on one line, even if that is wider than the terminal.
 pub fn unbroken(columns: &[Column], lines: &[Line]) -> String {
     spaced(block(columns, lines, &Vec::from_iter(0..columns.len())), usize::MAX)
 }
 
-/// Columns that don't fit go on in a further block, which repeats the first.
+/// Draws a table within the terminal's width. Columns that don't fit go into a further block, which
+/// repeats the first column.
 fn fitted(columns: &[Column], lines: &[Line]) -> String {
     let mut shown = Vec::from_iter(0..columns.len());
     shown.retain(|&at| columns[at].on_terminal != Shown::Never);
@@ -73,7 +75,7 @@ fn block(columns: &[Column], lines: &[Line], places: &[usize]) -> comfy_table::T
     table
 }
 
-/// With one space between columns.
+/// The width of `table` with one space between columns.
 fn least_width(table: &comfy_table::Table) -> usize {
     let widths = table.column_max_content_widths();
     widths.iter().map(|&width| usize::from(width) + 1).sum::<usize>() - 1

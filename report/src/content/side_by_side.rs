@@ -13,7 +13,7 @@ use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Sha
 use crate::comparability::{Comparability, Method, share_data};
 use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
-use crate::sheet::{Column, Line, Sheet};
+use crate::table::{Column, DisplayTable, Line};
 
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
 
@@ -59,7 +59,7 @@ fn best_note(metric: Metric) -> String {
 type Scores = [Option<f64>; 4];
 
 /// The runs that were swept at one `k`, with one metric and one [`Method`].
-pub struct Across<'a> {
+pub struct SideBySide<'a> {
     k: K,
     metric: Metric,
     /// The options that set the runs apart from the report's others, as in `k=all, holdout=last:3`.
@@ -71,7 +71,7 @@ pub struct Across<'a> {
     settings: Vec<(Treatment, Vec<Option<&'a Row>>)>,
 }
 
-impl<'a> Across<'a> {
+impl<'a> SideBySide<'a> {
     /// Returns a comparison for each `k` and method that has several runs or several kinds of cut.
     pub fn all(report: &'a Report) -> Vec<Self> {
         let mut groups: Vec<Vec<View>> = Vec::new();
@@ -105,14 +105,14 @@ impl<'a> Across<'a> {
         Self { k, metric, label: label.join(", "), has_means, settings: settings.collect(), views }
     }
 
-    pub fn sheets(&self) -> Vec<Sheet> {
-        let mut sheets = match self.views.len() {
+    pub fn tables(&self) -> Vec<DisplayTable> {
+        let mut tables = match self.views.len() {
             1 => vec![self.best()],
             _ if self.has_means => vec![self.matrix(), self.means(), self.best()],
             _ => vec![self.matrix(), self.best()],
         };
-        sheets.retain(|sheet| !sheet.lines.is_empty());
-        sheets
+        tables.retain(|table| !table.lines.is_empty());
+        tables
     }
 
     /// A figure for each kind of cut, if there are several datasets.
@@ -159,14 +159,14 @@ impl<'a> Across<'a> {
         (lines, note)
     }
 
-    fn sheet(
+    fn table(
         &self,
         (name, title): (&str, &str),
         notes: &[fn(Metric) -> String],
         columns: Vec<Column>,
         (lines, note): (Vec<Line>, Option<String>),
-    ) -> Sheet {
-        Sheet {
+    ) -> DisplayTable {
+        DisplayTable {
             name: format!("{name}-k-{}", self.k),
             title: format!("{title}, {}", self.label),
             notes: notes.iter().map(|note| note(self.metric)).chain(note).collect(),
@@ -175,7 +175,7 @@ impl<'a> Across<'a> {
         }
     }
 
-    fn matrix(&self) -> Sheet {
+    fn matrix(&self) -> DisplayTable {
         let sign = |row: &Option<&Row>| {
             let comparison = (*row)?.comparison?;
             Some(String::from(match (comparison.applicable, comparison.effect) {
@@ -187,7 +187,7 @@ impl<'a> Across<'a> {
         let mut columns = vec![Column::text("setting")];
         columns.extend(self.views.iter().map(|view| Column::number(&view.dataset.label())));
         let lines = self.by_setting(|_| true, |rows| rows.iter().map(sign).collect());
-        self.sheet(
+        self.table(
             ("applicability", "Where each setting is applicable"),
             &[matrix_legend],
             columns,
@@ -195,15 +195,15 @@ impl<'a> Across<'a> {
         )
     }
 
-    fn means(&self) -> Sheet {
+    fn means(&self) -> DisplayTable {
         let columns = [&[Column::text("setting")][..], &SCORES.map(Column::number)].concat();
         let in_all = |rows: &[Option<&Row>]| rows.iter().all(Option::is_some);
         let lines = self.by_setting(in_all, |rows| cells(self.mean(rows)).into());
         let title = format!("Each setting's mean over {} datasets", self.views.len());
-        self.sheet(("mean-reduction", &title), &[scores_legend, gains_note], columns, lines)
+        self.table(("mean-reduction", &title), &[scores_legend, gains_note], columns, lines)
     }
 
-    fn best(&self) -> Sheet {
+    fn best(&self) -> DisplayTable {
         let kinds = self.kinds();
         let line = |name: String, setting: String, scores, effect: Option<Effect>| {
             let effect_cell = [effect.map(|effect| effect.to_string())];
@@ -229,7 +229,7 @@ impl<'a> Across<'a> {
         let columns =
             [&labels[..], &SCORES.map(Column::number), &[Column::text("effect")]].concat();
         let notes = [best_note, scores_legend, gains_note];
-        self.sheet(("best", "The best of each kind of cut"), &notes, columns, (lines, None))
+        self.table(("best", "The best of each kind of cut"), &notes, columns, (lines, None))
     }
 
     fn figure(&self, kind: Kind) -> Figure {

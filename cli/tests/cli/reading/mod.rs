@@ -4,6 +4,7 @@ mod conditions;
 mod damaged;
 mod folders;
 pub mod layouts;
+mod logs;
 mod quotes;
 mod refusals;
 mod saved_files;

@@ -25,13 +25,14 @@ fn other_id(cell: &[u8]) -> Option<&[u8]> {
     (!is_missing(id) && id.len() <= LONGEST_ID).then_some(id)
 }
 
-/// Equal texts would pass for one message, so an id has no spaces.
+/// A message's id. A cell with a space is refused: it is likely the message's text, and equal texts
+/// would count as one message.
 #[inline]
 pub(crate) fn message(cell: &[u8]) -> Option<&[u8]> {
     Some(cell).filter(|cell| !cell.contains(&b' '))
 }
 
-/// A number of communications. It is 1 unless it is given.
+/// A number of communications. A missing cell counts as 1.
 #[inline]
 pub(crate) fn count(cell: &[u8]) -> Option<u32> {
     if cell == b"1" || is_missing(cell) {
@@ -48,7 +49,8 @@ pub(crate) fn rating(cell: &[u8]) -> Option<Rating> {
     Rating::parse(cell).or_else(|| with_decimal_comma(cell))
 }
 
-/// `4,5`. With three digits after it, the comma could as well mark thousands.
+/// Parses a rating such as `4,5`. Three digits after the comma are refused, since the comma could
+/// as well mark thousands.
 #[cold]
 pub(crate) fn with_decimal_comma(cell: &[u8]) -> Option<Rating> {
     let (whole, fraction) = str::from_utf8(cell).ok()?.split_once(',')?;

@@ -27,7 +27,7 @@ impl Compression {
         }
     }
 
-    /// The one that a file's name asks for.
+    /// The compression that a file's extension asks for.
     pub fn of_name(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "gz" => Some(Self::Gzip),
@@ -55,7 +55,7 @@ impl Compression {
         })
     }
 
-    /// The bytes as a stream of their own. Each level is a quick one.
+    /// Compresses `bytes` as a complete stream, at a level chosen for speed.
     pub fn pack(self, bytes: &[u8]) -> Vec<u8> {
         fn through<W: Write>(
             mut packer: W,

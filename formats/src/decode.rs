@@ -1,4 +1,4 @@
-//! From a record's text to a rating, or to a message that says which value is wrong.
+//! From a record's text to a row, or to a message that says which value is wrong.
 
 use raisweep_common::store::LONGEST_ID;
 use raisweep_common::{Error, Monitor, Rating, Result, TimeFormat, TimeUnit, quoted};
@@ -11,14 +11,14 @@ use crate::schema::{Role, Schema};
 use crate::table::{Chunk, Layout, Malformed, Record, TableReader};
 use crate::{Options, Row};
 
-/// The times' format is guessed from so many.
+/// The number of times from which a file's time format is guessed.
 const SAMPLE: usize = 200;
 
 /// What a record turns out to be.
 #[derive(Clone, Copy)]
 pub(crate) enum Decoded<'a> {
     Row(Row<'a>),
-    /// A condition leaves it out. Its rating is there if it has one.
+    /// A record that `--where` leaves out, with its row if the record is sound.
     Excluded(Option<Row<'a>>),
     Bad,
 }
@@ -46,7 +46,8 @@ impl<'a> Decoder<'a> {
         Ok(Self { member, filter, is_log: layout.is_log(), layout, time })
     }
 
-    /// Opens a file, decides how to read it, and hands it to `take`, unless it is empty.
+    /// Opens a file, works out its layout and time format, and calls `take`. Returns `None` for an
+    /// empty file. `wants_others` also reads Parquet's columns that have no role.
     pub fn open<T>(
         member: &Member,
         options: &Options,
@@ -66,7 +67,7 @@ impl<'a> Decoder<'a> {
                 let formats = match known {
                     _ if layout.has_typed_times => vec![TimeFormat::Unit(TimeUnit::Milliseconds)],
                     Some(format) if layout.schema == Schema::Ratings || is_settled => vec![format],
-                    // What the user said of the ratings' times serves other files only at need.
+                    // A side file uses the dataset's `--time-format` only if its own is unclear.
                     given => match (guess(table.peek()?, &layout), given) {
                         (Ok(formats), Some(given)) if formats.len() > 1 => vec![given],
                         (Err(_), Some(given)) => vec![given],
@@ -97,7 +98,7 @@ impl<'a> Decoder<'a> {
         self.layout.column_of(Role::Time).is_some()
     }
 
-    /// Visits each record with what it is, until `visit` fails.
+    /// Visits each record with the result of decoding it, until `visit` fails.
     #[inline]
     pub fn rows<E>(
         &self,
@@ -164,7 +165,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// What is wrong with a record that can't be taken.
+    /// The error for a bad record, which names the first wrong cell.
     #[cold]
     pub fn fault(&self, chunk: &Chunk, record: &Record) -> Error {
         let (column, problem) = match &record.cells {
@@ -187,7 +188,7 @@ impl<'a> Decoder<'a> {
         self.fault_at(chunk, record, column, &problem)
     }
 
-    /// A problem with a record, and in a column if its label is given.
+    /// An error that names the record's line or row, and the `column` if one is given.
     pub fn fault_at(
         &self,
         chunk: &Chunk,
@@ -250,7 +251,8 @@ fn guess(chunk: Option<&Chunk>, layout: &Layout) -> Result<Vec<TimeFormat>, Stri
     TimeFormat::guess(&sample.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
-/// The one of two formats that some time fits alone.
+/// Chooses between day-first and month-first `formats`, by the file's first time that fits only
+/// one.
 fn settle(
     mut table: TableReader,
     layout: &Layout,

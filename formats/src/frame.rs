@@ -1,11 +1,11 @@
-//! Ratings that are in memory already.
+//! A dataset that is in memory already.
 
 use arrow_array::{BooleanArray, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::SchemaRef;
 use arrow_select::filter::filter_record_batch;
 use raisweep_common::{Error, Result};
 
-/// So many rows are one thread's work at a time, and fit its cache.
+/// The rows in one chunk, chosen so that a chunk fits a thread's cache.
 const CHUNK_ROWS: usize = 1 << 15;
 
 /// An Arrow table, which is read like a Parquet file. Clones share its memory.
@@ -16,7 +16,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// What messages call it, where they would name a file.
+    /// The name that messages give a frame, in place of a file's path.
     pub const LABEL: &str = "<table>";
 
     /// Takes all the reader's batches.
@@ -39,7 +39,7 @@ impl Frame {
         self.batches.iter().map(RecordBatch::num_rows).sum()
     }
 
-    /// None is empty.
+    /// The rows in order, in batches of 1 to [`CHUNK_ROWS`].
     pub(crate) fn chunks(&self) -> impl Iterator<Item = RecordBatch> + Send {
         self.batches.iter().flat_map(|batch| {
             let slice = |start| batch.slice(start, CHUNK_ROWS.min(batch.num_rows() - start));

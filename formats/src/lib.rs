@@ -1,7 +1,7 @@
 //! People's files to and from the column store.
 //!
 //! An [`Input`] is some files or a [`Frame`], each of which becomes a stream of records, whatever
-//! its format. [`read`] turns those into a store, and [`split`] passes them on to other files.
+//! its format. [`read`] turns the records into a store, and [`split`] passes them on to other files.
 //! [`SideFiles`] say more of its users and items.
 
 mod assemble;

@@ -1,5 +1,5 @@
-//! The quick way through an Arrow batch whose ratings and times are numbers. It takes only batches
-//! without a fault, and gives the rows that their text would.
+//! The fast path for an Arrow batch whose times, and any ratings, are numbers. It takes only
+//! batches without a bad row, and gives the same rows as reading the values as text would.
 
 use std::fmt::NumBuffer;
 use std::ops::Range;
@@ -17,14 +17,14 @@ use crate::schema::Role;
 use crate::table::{ArrowChunk, Chunk};
 use crate::{Row, cells};
 
-/// So many ids are spelled before any is read, since reading text just after it is written would
-/// stall the CPU.
+/// The number of ids that are formatted before any is read, since reading text just after it is
+/// written would stall the CPU.
 const GROUP: usize = 64;
 
 /// All rows of a chunk, column by column.
 pub(crate) struct NumericBatch {
-    users: Ids,
-    items: Ids,
+    users: IdColumn,
+    items: IdColumn,
     /// Empty in a log.
     ratings: Vec<Rating>,
     times: Vec<Timestamp>,
@@ -37,8 +37,8 @@ impl NumericBatch {
         Some(Self {
             times: times(chunk, format)?,
             ratings: if is_log { Vec::new() } else { ratings(chunk)? },
-            users: Ids::of(chunk, Role::User)?,
-            items: Ids::of(chunk, Role::Item)?,
+            users: IdColumn::of(chunk, Role::User)?,
+            items: IdColumn::of(chunk, Role::Item)?,
         })
     }
 
@@ -62,12 +62,12 @@ impl NumericBatch {
 }
 
 /// A column of ids, none of them bad.
-enum Ids {
+enum IdColumn {
     Whole(Int64Array),
     Text(Names),
 }
 
-impl Ids {
+impl IdColumn {
     fn of(chunk: &ArrowChunk, role: Role) -> Option<Self> {
         match whole(&chunk.values(role)?.ok()?) {
             Some(whole) => Some(Self::Whole(whole)),
@@ -107,7 +107,8 @@ pub(crate) fn ids(chunk: &ArrowChunk, role: Role) -> Option<Names> {
     (0..cells.count()).all(|at| is_id(cells.get(at))).then_some(cells)
 }
 
-/// Scales have few steps, so a value goes through text only if it isn't among the recent ones.
+/// The chunk's ratings, or `None` if any is bad. Scales have few steps, so a small cache spares
+/// most values the way through text.
 pub(crate) fn ratings(chunk: &ArrowChunk) -> Option<Vec<Rating>> {
     let values = chunk.values(Role::Rating)?.ok().filter(|values| values.null_count() == 0)?;
     let of = values.data_type();
@@ -135,7 +136,7 @@ pub(crate) fn times(chunk: &ArrowChunk, format: &TimeFormat) -> Option<Vec<Times
     Some(times)
 }
 
-/// `None` unless they are integers that fit `Int64`, and none is missing.
+/// The values as `Int64`. `None` unless all are integers that fit, and none is missing.
 pub(crate) fn whole(values: &ArrayRef) -> Option<Int64Array> {
     let whole = values.data_type().is_integer().then(|| cast(values, &DataType::Int64))?.ok()?;
     (whole.null_count() == 0).then(|| whole.as_primitive::<Int64Type>().clone())

@@ -16,7 +16,7 @@ use crate::{Input, Options, stored};
 /// The most bad rows that are described to the user.
 const SHOWN: usize = 5;
 
-/// The records that one thread met, and didn't take. Errors come with their lines.
+/// The records that one thread skipped or left out. Each error comes with its line's number.
 #[derive(Default)]
 struct PassedOver {
     excluded: u64,
@@ -28,9 +28,9 @@ struct PassedOver {
 }
 
 impl PassedOver {
-    /// Fails if the reading can't go on.
+    /// Counts a bad record. Fails if the record ends the reading.
     #[cold]
-    fn add_bad(&mut self, reader: &Reader, chunk: &Chunk, record: &Record) -> Result<(), ()> {
+    fn add_bad(&mut self, reader: &SharedReader, chunk: &Chunk, record: &Record) -> Result<(), ()> {
         let (line, fault) = (|| chunk.locate(record.at).1, || reader.decoder.fault(chunk, record));
         if record.is_fatal() || !reader.skips {
             self.fatal =
@@ -64,8 +64,8 @@ fn in_order(errors: impl Iterator<Item = (u64, Error)>) -> impl Iterator<Item = 
     all.into_iter().map(|(_, error)| error)
 }
 
-/// Opens a store, or reads the files as one dataset. It holds only their ratings in memory,
-/// whatever else they have.
+/// Opens a store, or reads the files as one dataset. Only users, items, ratings and times are held
+/// in memory.
 pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Store, Reading)> {
     if let Some(path) = input.store()? {
         return stored::open(path, options, monitor);
@@ -114,7 +114,7 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
                     name.display()
                 )));
             }
-            let reader = Reader {
+            let reader = SharedReader {
                 table: Some(table).into(),
                 decoder,
                 skips: options.skip_bad_rows,
@@ -151,8 +151,8 @@ fn check_not_all_in_1970(input: &Input, options: &Options, summary: &Summary) ->
     }
 }
 
-/// What is wrong, if times with this span are Unix times that were made into dates in too small a
-/// unit, as pandas' `to_datetime` does with seconds unless it is told.
+/// Describes the mistake, if times from `oldest` to `newest` look like Unix times that were made
+/// into dates in too small a unit, as pandas' `to_datetime` does with seconds by default.
 pub(crate) fn mistaken_unit(oldest: Timestamp, newest: Timestamp) -> Option<String> {
     /// From 1973 to 2100.
     const LIKELY: Range<i64> = Timestamp::LIMIT / 1_000..4_102_444_800_000;
@@ -184,7 +184,7 @@ pub(crate) fn with_remedy(error: Error) -> Error {
     }
 }
 
-struct Reader<'a, 't> {
+struct SharedReader<'a, 't> {
     /// `None` once no more is to be read.
     table: Mutex<Option<TableReader<'t>>>,
     decoder: &'a Decoder<'a>,
@@ -192,7 +192,7 @@ struct Reader<'a, 't> {
     monitor: &'a Monitor,
 }
 
-impl Reader<'_, '_> {
+impl SharedReader<'_, '_> {
     fn next(&self, done: Option<Chunk>) -> Result<Option<Chunk>> {
         self.monitor.check()?;
         self.table

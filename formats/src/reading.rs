@@ -12,7 +12,8 @@ use crate::decode::Decoder;
 /// How an input was read.
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
-    /// For each layout met: the first file that has it, how many do, and the layout in words.
+    /// For each distinct layout: the first file that has it, the number of such files, and the
+    /// layout in words.
     layouts: Vec<(String, usize, String)>,
     /// The user's conditions, in words.
     conditions: String,
@@ -20,9 +21,9 @@ pub struct Reading {
     pub excluded: u64,
     /// The number of bad rows that were skipped.
     pub skipped_rows: u64,
-    /// The lines that they take, which are more where a row has a line end in quotes.
+    /// The lines that the skipped rows take. A row with a line end in quotes takes several.
     pub skipped_lines: u64,
-    /// What is wrong with the first few.
+    /// The errors of the first few skipped rows.
     pub first_skipped: Vec<String>,
 }
 
@@ -32,7 +33,7 @@ impl Reading {
         Self { conditions: conditions.join(" and "), ..Self::default() }
     }
 
-    /// For a file that is a store.
+    /// The account of opening a store.
     pub(crate) fn of_store(name: &Path, is_log: bool, options: &Options) -> Self {
         let layout =
             if is_log { "a column store of a log without ratings" } else { "a column store" };
@@ -60,7 +61,7 @@ impl Reading {
         }
     }
 
-    /// Why an input that was read like this gave no row.
+    /// The reason why the input gave no row.
     pub(crate) fn why_empty(&self) -> String {
         match &self.first_skipped[..] {
             _ if self.excluded > 0 => {

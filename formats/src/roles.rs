@@ -9,10 +9,10 @@ const NO_TIMES: &str = "the file has no times, and without them there are no pau
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Pick {
-    /// From 0.
+    /// A column's position, counted from 0.
     Position(usize),
     Name(String),
-    /// For an optional role, written `none`.
+    /// No column, written `none`. Only an optional role can have it.
     Nothing,
 }
 
@@ -30,7 +30,7 @@ impl From<Schema> for ColumnChoice {
 }
 
 impl ColumnChoice {
-    /// From `user=A,item=B`, with names or positions from 1.
+    /// Parses `user=A,item=B`, with names or positions from 1.
     pub fn parse(schema: Schema, text: &str) -> Result<Self, String> {
         let (mut choice, roles) = (Self::from(schema), schema.roles());
         let parse = |part: &str| {
@@ -72,8 +72,8 @@ impl ColumnChoice {
             || self.schema.roles().iter().any(|role| role.tier(field).is_some())
     }
 
-    /// Each role's column among these names. Partitions are numbered after them, and get a role
-    /// only if no name fits it.
+    /// Each role's column among `names`. Partitions are numbered after the file's own columns, and
+    /// get a role only if none of those fits.
     pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<Columns, String> {
         let (columns, missing) =
             self.each(names.len(), partitions, |role, wanted| self.find(role, wanted, names))?;
@@ -92,7 +92,8 @@ impl ColumnChoice {
         }
     }
 
-    /// Each role's column in a file without names. `order` is that of its columns, if it is plain.
+    /// Each role's column in a file without a header. `order` gives the roles of the columns, if
+    /// the file's contents make them clear.
     pub fn unnamed(
         &self,
         width: usize,

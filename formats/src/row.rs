@@ -2,15 +2,15 @@
 
 use raisweep_common::{Rating, Timestamp};
 
-/// One rating, as a file has it.
+/// One event or rating, as a file has it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Row<'a> {
-    /// Who rated.
+    /// The user's id.
     pub user: &'a [u8],
-    /// What was rated.
+    /// The item's id.
     pub item: &'a [u8],
-    /// How. `None` in every row of a log.
+    /// The rating, which is `None` in every row of a log.
     pub rating: Option<Rating>,
-    /// When.
+    /// The time of the event or rating.
     pub time: Timestamp,
 }

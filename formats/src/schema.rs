@@ -25,7 +25,7 @@ pub(crate) enum Schema {
 }
 
 impl Schema {
-    /// A record's cells come in this order.
+    /// The roles of the table's columns, in the order of a record's cells.
     pub fn roles(self) -> &'static [Role] {
         use Role::*;
         match self {
@@ -57,7 +57,7 @@ impl Schema {
         self.roles().iter().position(|&own| own == role)
     }
 
-    /// The columns of a file of this width that has no header, where that is plain.
+    /// The roles of the columns of a file without a header, if `width` makes them clear.
     pub fn usual_order(self, width: usize) -> Option<&'static [Role]> {
         use Role::*;
         match (self, width) {
@@ -68,7 +68,7 @@ impl Schema {
         }
     }
 
-    /// The flag that names its columns.
+    /// The flag with which the user names this kind of table's columns.
     pub fn flag(self) -> Option<&'static str> {
         match self {
             Self::Ratings => Some("--columns"),
@@ -83,7 +83,7 @@ impl Schema {
     }
 }
 
-/// `user, item and time`
+/// Lists roles as in `user, item and time`.
 pub(crate) fn in_words(roles: &[Role]) -> String {
     let names: Vec<_> = roles.iter().map(Role::to_string).collect();
     match &names[..] {
@@ -178,7 +178,8 @@ impl Role {
         }
     }
 
-    /// RecBole's `:token` suffixes don't count.
+    /// The tier of the role's [usual names](Self::names) that has `name`. Letter case, punctuation
+    /// and RecBole's `:token` suffixes are ignored.
     pub fn tier(self, name: &[u8]) -> Option<usize> {
         let letters = name
             .split(|&byte| byte == b':')

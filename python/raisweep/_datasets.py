@@ -28,14 +28,14 @@ class Dataset:
     """One dataset, ready for the engine."""
 
     word: str
-    """What stands for it on the command line."""
+    """The word that stands for the dataset on the command line."""
     name: str | None = None
     table: pa.Table | None = None
-    """It has all the columns, but only those that are read need have their values."""
+    """The data, if it is in memory. Columns that are not read hold only nulls."""
     id_types: tuple[pa.DataType, ...] = ()
-    """Those of the table's users and items."""
+    """The types of the table's users and items."""
     is_imported: bool = False
-    """Whether it is a store that was made with the command's own options for reading."""
+    """Whether the dataset is a store that was imported with the command's reading options."""
 
     @staticmethod
     def of(data: Data, options: Options, name: str | None = None) -> "Dataset":
@@ -56,19 +56,19 @@ class Dataset:
 
 
 def call(command: str, datasets: Sequence[Dataset], options: Options) -> _native.Call:
-    """Understand a command, without running it yet."""
+    """Parse a command, without running it yet."""
     words = [command, *flags(options), "--", *(dataset.word for dataset in datasets)]
     given = [(dataset.name, dataset.table, dataset.is_imported) for dataset in datasets]
     return _native.Call(words, given, bool(options.get("quiet")))
 
 
 def is_frame(data: object, library: str) -> bool:
-    """Whether it is a `DataFrame` of this library."""
+    """Whether `data` is a `DataFrame` of this library."""
     return isinstance(data, getattr(sys.modules.get(library), "DataFrame", ()))
 
 
 def in_memory(data: object) -> Any:
-    """The table itself, if it is of a kind that we know; or else as Arrow's."""
+    """Return a pandas, Polars or Arrow table as it is, and convert any other to Arrow."""
     if is_frame(data, "polars") and not hasattr(data, "__arrow_c_stream__"):
         raise TypeError("a Polars table needs Polars 1.3 or later; upgrade it")
     is_arrow = isinstance(data, pa.Table | pa.RecordBatch)
@@ -82,7 +82,7 @@ def in_memory(data: object) -> Any:
 
 
 def rows(table: Any, kept: pa.BooleanArray) -> Any:
-    """Those of its rows, as a table of the same kind."""
+    """The rows of `table` that `kept` marks, as a table of the same kind."""
     if is_frame(table, "pandas"):
         return _pandas_rows(table, kept)
     if is_frame(table, "polars"):
@@ -119,7 +119,7 @@ def _pandas_rows(frame: Any, kept: pa.BooleanArray) -> Any:
 
 
 def _filtered(column: pa.Array | pa.ChunkedArray, kept: pa.BooleanArray) -> Any:
-    """PyArrow can't filter views of text or bytes, even nested ones, or run-end encoding."""
+    """Filter a column, natively where PyArrow can't: for views and run-end encoding."""
     try:
         return column.filter(kept)
     except pa.ArrowNotImplementedError:

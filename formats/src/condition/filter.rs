@@ -13,7 +13,7 @@ use crate::schema::{Columns, Role, Schema};
 #[derive(Clone, Copy)]
 pub(crate) struct Times<'a> {
     pub format: &'a TimeFormat,
-    /// Whether the file has a type for them, so that their text is of our own making.
+    /// Whether the file stores times in a time type, so that their text is raisweep's own.
     pub is_typed: bool,
 }
 
@@ -23,7 +23,7 @@ enum Value {
     /// `true` or `false`, in any case.
     Truth(String),
     Number(Number),
-    /// With the format of the cells, if it is known.
+    /// A time, with the format of the cells if that is known.
     Time(Timestamp, Option<TimeFormat>),
 }
 
@@ -64,14 +64,14 @@ impl Value {
         };
         match (own.map_or_else(|| text.parse(), Ok), number, &cells) {
             (Ok(time), ..) => Ok(Self::Time(time, Some(cells))),
-            // It may well be a year, or a year and a month.
+            // A number of this size may be a year, or a year and a month.
             (Err(problem), Some(Number::Whole(1_000..1_000_000)), _) => Err(problem),
             (_, Some(number), TimeFormat::Unit(_)) => Ok(Self::Number(number)),
             (Err(problem), ..) => Err(problem),
         }
     }
 
-    /// How a cell that isn't missing lies to the value. `None` if it is of another kind.
+    /// Orders a cell that isn't missing against the value. `None` if the cell is of another kind.
     #[inline]
     fn compare(&self, cell: &[u8]) -> Option<Ordering> {
         match self {
@@ -89,13 +89,15 @@ impl Value {
     }
 }
 
-/// Whether it starts with three numbers, as in 01/02/2019. As text, such dates are out of order.
+/// Whether `text` starts with three numbers, as 01/02/2019 does. Compared as text, such dates would
+/// be out of order.
 fn is_like_a_date(text: &str) -> bool {
     let parts = text.split(['/', '.', '-', ' ']).take(3);
     parts.filter(|part| part.parse::<u16>().is_ok()).count() == 3
 }
 
-/// A float would take long ids that differ in their last digits for equal.
+/// A number in a condition or a cell. Integers stay exact, since as floats, long ids that differ in
+/// their last digits would be equal.
 #[derive(Clone, Copy)]
 enum Number {
     Whole(i128),
@@ -133,8 +135,8 @@ struct Test {
 }
 
 impl Test {
-    /// `None` if the cell can't be ordered with the value. A missing cell is in no order, and
-    /// equals only an empty value.
+    /// Whether the cell meets the condition, or `None` if the cell can't be ordered with the value.
+    /// A missing cell meets no `<` or `>`, and equals only an empty value.
     #[inline]
     fn holds(&self, cell: &[u8]) -> Option<bool> {
         let cell = if is_missing(cell) { &[] } else { cell };

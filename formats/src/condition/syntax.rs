@@ -13,11 +13,11 @@ use crate::table::{Dialect, Field, Quote, Records, Separator};
 pub(super) enum Operator {
     OneOf,
     NoneOf,
-    /// The cell lies on this side of the value, or with `true`, may equal it.
+    /// The cell must compare to the value in this way, or with `true`, may also equal it.
     Order(Ordering, bool),
 }
 
-/// A longer spelling comes before its own start.
+/// The operators' spellings. The first match wins, so `<=` must come before `<`.
 const OPERATORS: [(&str, Operator); 8] = [
     ("==", Operator::OneOf),
     ("=", Operator::OneOf),

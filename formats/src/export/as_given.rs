@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use raisweep_common::{Result, TimeFormat};
 
 use super::Source;
-use super::partitions::{Added, header, split_line_end};
+use super::partitions::{PartitionText, header, split_line_end};
 use super::sink::TextOutput;
 use crate::decode::Decoder;
 use crate::table::{Chunk, Layout, Quote, Syntax};
@@ -23,7 +23,7 @@ pub struct AsGiven {
     /// Whether the current file has given no row yet.
     is_new_file: bool,
     /// The current file's partitions, as the end of a record.
-    partitions: Added,
+    partitions: PartitionText,
     /// The number of cells that got an apostrophe.
     pub marked: u64,
     is_mid_line: bool,
@@ -40,7 +40,7 @@ impl AsGiven {
             quote: None,
             has_several_files,
             is_new_file: true,
-            partitions: Added::default(),
+            partitions: PartitionText::default(),
             marked: 0,
             is_mid_line: false,
             movie: Vec::new(),
@@ -54,7 +54,7 @@ impl AsGiven {
                 "rows of this layout have no room for the values in their folder's name; {CONVERT}"
             ))
         };
-        (self.partitions, self.is_new_file) = (Added::to(layout).ok_or_else(refuse)?, true);
+        (self.partitions, self.is_new_file) = (PartitionText::to(layout).ok_or_else(refuse)?, true);
         if self.layout.is_none() {
             let header = header(layout, &self.partitions.keys);
             self.is_mid_line = header.last().is_some_and(|&byte| byte != b'\n');

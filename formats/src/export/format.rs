@@ -10,9 +10,9 @@ use crate::{Compression, Input, Options, extension};
 /// How an export's rows are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
-    /// As the input's text has them.
+    /// Copied from the input's text.
     AsGiven(Option<Compression>),
-    /// As the input's Parquet has them.
+    /// Copied from the input's Parquet.
     ParquetAsGiven,
     /// Converted to text with this separator.
     Delimited(u8, Option<Compression>),

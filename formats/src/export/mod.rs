@@ -28,7 +28,7 @@ use crate::decode::{Decoded, Decoder};
 use crate::table::TableReader;
 use crate::{Input, Options, Row, stored};
 
-/// A store's rows are written so many at a time.
+/// The number of a store's rows that are written at a time.
 const STORE_ROWS: usize = 1 << 15;
 
 /// Reads the input again, and writes each row to the first export if `keeps` says so, and else to
@@ -63,7 +63,7 @@ pub fn split(
 }
 
 struct Splitter<F> {
-    /// For the kept records, and then for the others.
+    /// The writer of the kept records, and then that of the dropped ones.
     writers: Vec<Writer>,
     keeps: F,
     /// The number of records so far.
@@ -119,7 +119,8 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
     }
 }
 
-/// Like [`split`], but it says of each record whether it is kept. The input is no store.
+/// Like [`split`], but returns whether each record is kept, and writes nothing. The input must not
+/// be a store.
 pub fn mask(
     input: &Input,
     options: &Options,
@@ -136,7 +137,7 @@ pub fn mask(
     Ok(mask)
 }
 
-/// The error that the first row with this time has a problem. It names the row.
+/// An error that states `problem`, and names the first row that has this `time`.
 pub fn blame_row(
     input: &Input,
     options: &Options,

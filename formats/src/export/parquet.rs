@@ -13,10 +13,10 @@ use parquet::file::properties::WriterProperties;
 use raisweep_common::{Error, Result, quoted};
 use raisweep_files::WholeFile;
 
-/// Takes batches of one schema. Without a file, it only counts its bytes.
+/// A writer of batches that share a schema. Without a file, it only counts the bytes.
 pub struct ParquetFile {
     file: Option<WholeFile>,
-    /// Started by the first batch. What it has finished goes on to the file.
+    /// The encoder, which the first batch starts. Each write moves its finished bytes to the file.
     writer: Option<ArrowWriter<Vec<u8>>>,
     bytes: u64,
 }

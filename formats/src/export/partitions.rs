@@ -6,15 +6,16 @@ use crate::table::{Layout, Syntax};
 
 /// What a file's partitions add to its header and to each record.
 #[derive(Default)]
-pub struct Added {
+pub struct PartitionText {
     pub keys: Vec<u8>,
     pub values: Vec<u8>,
     /// The number of values that got an apostrophe.
     pub marked: u64,
 }
 
-impl Added {
-    /// `None` if the layout's syntax can't hold them.
+impl PartitionText {
+    /// The text that the layout's partitions add. `None` if its syntax has no room for more
+    /// columns.
     pub fn to(layout: &Layout) -> Option<Self> {
         let mut added = Self::default();
         for (_, partition) in layout.added_partitions() {
@@ -39,7 +40,7 @@ impl Added {
     }
 }
 
-/// The layout's header with these [keys](Added::keys). Columns without names get some, since the
+/// The layout's header with these [keys](PartitionText::keys). Columns without names get some, since the
 /// wider rows would not read back without them.
 pub fn header(layout: &Layout, keys: &[u8]) -> Vec<u8> {
     let (given, line_end) = split_line_end(&layout.header);

@@ -19,13 +19,13 @@ pub enum Sink {
 }
 
 impl Sink {
-    /// The file, if it is one.
+    /// The sink's file, if it has one.
     pub fn into_file(self) -> Option<WholeFile> {
         if let Self::File(file) = self { Some(file) } else { None }
     }
 }
 
-/// A sink, and how much it has got.
+/// A sink, with the number of bytes written to it.
 pub struct Output {
     pub sink: Sink,
     pub bytes: u64,

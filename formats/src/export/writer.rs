@@ -12,12 +12,12 @@ use crate::decode::Decoder;
 use crate::table::Syntax;
 use crate::{Input, Row};
 
-/// Something to write.
+/// One output to write.
 #[derive(Debug)]
 pub struct Export {
-    /// How its rows are written.
+    /// The format of the output's rows.
     pub format: Format,
-    /// Where they go.
+    /// The output's destination.
     pub sink: Sink,
 }
 
@@ -26,7 +26,7 @@ pub struct Export {
 pub struct Exported {
     /// The file, if there is one. It is still to be committed.
     pub file: Option<WholeFile>,
-    /// Its size.
+    /// The output's size in bytes.
     pub bytes: u64,
     /// The cells that got an apostrophe, to stay text in a spreadsheet.
     pub marked: u64,
@@ -35,7 +35,8 @@ pub struct Exported {
 pub enum Writer {
     AsGiven(Box<AsGiven>),
     Converted(Converter),
-    /// Which of all the input's rows to copy, once that is known of each.
+    /// A copy of Parquet's stored values, which is made at the end. `chosen` says of each input row
+    /// whether it is copied.
     ParquetCopy {
         output: Output,
         chosen: Vec<bool>,
@@ -100,7 +101,7 @@ impl Writer {
         }
     }
 
-    /// The input has so many records.
+    /// Completes the output. `records` is the number of records in the whole input.
     pub fn finish(self, input: &Input, records: usize, monitor: &Monitor) -> Result<Exported> {
         let (Output { sink, bytes }, marked) = match self {
             Self::AsGiven(mut writer) => {

@@ -9,19 +9,20 @@ use super::{Partition, pick};
 const DEEPEST: usize = 32;
 const MOST_FILES: usize = 200_000;
 
-/// All that lies under a folder.
+/// The files under a folder, at any depth.
 pub struct Folder {
-    /// As the user spelled it.
+    /// The folder's path, as the user spelled it.
     pub path: PathBuf,
-    /// The files, by their paths from it, sorted. A folder whose name starts with a dot is listed
-    /// as if it were a file.
+    /// The files' paths relative to the folder, sorted. A folder whose name starts with a dot is
+    /// listed as if it were a file.
     pub files: Vec<String>,
-    /// For itself and each folder under it, the real path and the start of its files' paths.
+    /// For the folder and each one under it: the canonical path, and the prefix that it has in
+    /// `files`.
     folders: BTreeMap<PathBuf, String>,
 }
 
 impl Folder {
-    /// Follows links, but enters no folder twice.
+    /// Lists a folder. Links are followed, but no folder is entered twice.
     pub fn list(path: &Path) -> io::Result<Self> {
         let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
         // Links wait at the back, so that a folder is known by its own name if it has one here.
@@ -72,9 +73,9 @@ impl Folder {
         Ok(())
     }
 
-    /// The first of these new files that would be read with the folder's ratings, or in their
-    /// place, or would leave it unclear which files hold them.
-    pub fn first_intruder<'p>(&self, outputs: &[&'p Path]) -> Option<&'p Path> {
+    /// The first of the `outputs` that a later run would read with the folder's data or in place of
+    /// it, or that would leave it unclear which files hold the data.
+    pub fn first_conflicting_output<'p>(&self, outputs: &[&'p Path]) -> Option<&'p Path> {
         let picked = |files: &[String]| {
             let places = pick::ratings_among(files).ok()?;
             Some(Vec::from_iter(places.into_iter().map(|at| files[at].clone())))

@@ -21,7 +21,7 @@ use crate::{Compression, Frame};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const PARQUET: &[u8] = b"PAR1";
-/// So many bytes tell one kind of file from another.
+/// The number of leading bytes that tell one kind of file from another.
 const START: u64 = 12;
 
 type Stream<'a> = Box<dyn Read + Send + 'a>;
@@ -30,7 +30,7 @@ type Stream<'a> = Box<dyn Read + Send + 'a>;
 #[derive(Default)]
 pub struct Input {
     pub(crate) members: Vec<Member>,
-    /// Copies of pipes, which live as long as this does.
+    /// Temporary copies of pipes, which are deleted when the input is dropped.
     spools: Vec<Scratch>,
     /// The folders that were named.
     folders: Vec<Folder>,
@@ -38,13 +38,13 @@ pub struct Input {
     unread: Vec<(PathBuf, Vec<String>)>,
 }
 
-/// One file of ratings.
+/// One file of an input: a file on disk, an archive's entry, a pipe or a frame.
 pub(crate) struct Member {
-    /// For messages.
+    /// The file's name in messages.
     pub name: PathBuf,
-    /// The file on disk that it is, or is in.
+    /// The path on disk of the file, or of its archive.
     real: PathBuf,
-    /// Its bytes there, if they are known, or a frame's rows.
+    /// The file's size in bytes if that is known, or a frame's number of rows.
     pub size: Option<u64>,
     pub partitions: Vec<Partition>,
     place: Place,
@@ -53,7 +53,7 @@ pub(crate) struct Member {
 enum Place {
     File,
     Zip(Arc<Mutex<ZipArchive<File>>>, usize),
-    /// `None` once it has been read.
+    /// A pipe, which is `None` once it has been read.
     Pipe(Mutex<Option<Stream<'static>>>),
     Frame(Frame),
 }
@@ -63,7 +63,7 @@ pub(crate) enum Contents<'a> {
     /// UTF-8, or whatever bytes the file has, without a byte-order mark.
     Text(Stream<'a>),
     Parquet(File),
-    /// With the monitor that hears of its rows.
+    /// A frame, with the monitor that is told of its rows as they are read.
     Frame(&'a Frame, &'a Monitor),
 }
 
@@ -119,7 +119,7 @@ impl Input {
         }
     }
 
-    /// The size on disk, unless some of it is a pipe.
+    /// The input's size on disk, unless a part of it is a pipe.
     pub fn bytes(&self) -> Option<u64> {
         self.members.iter().map(|member| member.size).sum()
     }
@@ -146,7 +146,7 @@ impl Input {
     /// Refuses new files that would later be read as, or instead of, a folder's ratings.
     pub fn check_outputs(&self, outputs: &[&Path]) -> Result<()> {
         for folder in &self.folders {
-            if let Some(output) = folder.first_intruder(outputs) {
+            if let Some(output) = folder.first_conflicting_output(outputs) {
                 let (output, folder) = (output.display(), folder.path.display());
                 return Err(Error::Request(format!(
                     "{output} would later be taken for data of the input folder {folder}; write it \
@@ -233,7 +233,7 @@ impl Member {
         !matches!(self.place, Place::Pipe(_))
     }
 
-    /// Hands the contents to `take`. The monitor hears of the bytes as they are read.
+    /// Calls `take` with the unpacked contents, and reports the bytes read to the monitor.
     pub fn read<T>(
         &self,
         monitor: &Monitor,
@@ -254,7 +254,8 @@ impl Member {
                 Ok(pipe.lock().expect("no reader panics").take().expect("a pipe is read once"))
             }
         };
-        let contents = packed.and_then(|packed| self.unpack(Box::new(Counted(packed, monitor))));
+        let contents =
+            packed.and_then(|packed| self.unpack(Box::new(ProgressReader(packed, monitor))));
         take(contents.map_err(Error::io("read", &self.name))?)
     }
 
@@ -291,9 +292,9 @@ fn peek(mut stream: Stream<'_>) -> io::Result<(Vec<u8>, Stream<'_>)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-struct Counted<'a>(Stream<'a>, &'a Monitor);
+struct ProgressReader<'a>(Stream<'a>, &'a Monitor);
 
-impl Read for Counted<'_> {
+impl Read for ProgressReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|&bytes| self.1.tell(Progress::Advance(bytes as u64)))
     }

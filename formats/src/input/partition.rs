@@ -11,7 +11,7 @@ pub(crate) struct Partition {
 }
 
 impl Partition {
-    /// Those of a file with this path from the dataset's folder.
+    /// The partitions of a file, from its `path` relative to the dataset's folder.
     pub fn all_of(path: &str) -> Vec<Self> {
         let mut folders = path.split('/');
         folders.next_back();
@@ -27,12 +27,13 @@ impl Partition {
         })
     }
 
-    /// A missing value is empty.
+    /// The value as text, which is empty if the value is missing.
     pub fn text(&self) -> &[u8] {
         self.value.as_deref().unwrap_or_default()
     }
 
-    /// Whether a file with these columns has the value itself, as Polars writes it.
+    /// Whether a file with columns of these `names` stores the partition's column too, as Polars
+    /// writes it.
     pub fn is_among(&self, names: &[impl AsRef<str>]) -> bool {
         names.iter().any(|name| name.as_ref().eq_ignore_ascii_case(&self.key))
     }

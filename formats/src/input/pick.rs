@@ -15,14 +15,15 @@ const LOGS: [&str; 5] = ["events", "transactions", "interactions", "clicks", "ch
 const DATA_EXTENSIONS: [&str; 11] =
     ["csv", "tsv", "txt", "dat", "data", "inter", "json", "jsonl", "ndjson", "parquet", "zip"];
 
-/// Such as `.git/config`, Spark's `_SUCCESS`, and `__MACOSX/`. A partition's key may start with `_`.
+/// Whether tools hide the file, as they do `.git/config`, Spark's `_SUCCESS` and `__MACOSX/`. A
+/// partition's key may start with `_`.
 pub fn is_hidden(path: &str) -> bool {
     let is_marked =
         |part: &str| part.starts_with('.') || (part.starts_with('_') && !part.contains('='));
     path.split('/').any(|part| is_marked(part) && part != ".")
 }
 
-/// A file's name in lower case. That of a folder in an archive is empty.
+/// A file's name in lower case. An archive's entry for a folder has an empty name.
 fn name_of(path: &str) -> String {
     path.rsplit('/').next().unwrap_or_default().to_lowercase()
 }
@@ -79,7 +80,7 @@ pub fn is_companion(path: &str) -> bool {
     is_code_or_prose || (COMPANIONS.split(' ').any(fits) && !name.contains("rating"))
 }
 
-/// The places of the ratings files. The first rule that any name fits decides.
+/// The indexes in `paths` of the dataset's files. The first rule that any name fits decides.
 pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
     if paths.iter().any(|path| path == "xl/workbook.xml" || path == "content.xml") {
         return Err("this is a spreadsheet; save it as CSV".into());
@@ -100,7 +101,8 @@ pub fn ratings_among(paths: &[String]) -> Result<Vec<usize>, String> {
     for fits in rules {
         let found: Vec<_> = files.iter().copied().filter(|&at| fits(at)).collect();
         let Some(&first) = found.first() else { continue };
-        // Such as `2023.csv` and `2024.csv`. Files named as parts may lie in any folder.
+        // Names that differ only in digits, such as `2023.csv` and `2024.csv`, are one dataset if
+        // they share a folder. Files named as parts may lie in any folder.
         let pattern = |at: usize| {
             (
                 name(at).replace(|letter: char| letter.is_ascii_digit(), ""),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use raisweep_common::{Monitor, Rating, Result};
 
-use super::rows::Rows;
+use super::rows::SideReader;
 use crate::Options;
 use crate::cells::{id, rating};
 use crate::schema::Schema;
@@ -12,9 +12,9 @@ use crate::schema::Schema;
 /// One row of a file of answers. Ids keep any apostrophe that marks them as text.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Answer {
-    /// Who answered.
+    /// The id of the participant who answered.
     pub participant: Vec<u8>,
-    /// About what.
+    /// The id of the item that was scored.
     pub item: Vec<u8>,
     /// The score, or else the cell's text, which may be empty.
     pub score: Result<Rating, Vec<u8>>,
@@ -25,7 +25,7 @@ pub struct Answer {
 /// Reads a file with the columns `participant`, `item` and `score`, and perhaps `survey`.
 pub fn read_answers(path: &Path, monitor: &Monitor) -> Result<Vec<Answer>> {
     let mut answers = Vec::new();
-    let mut rows = Rows::new(path, Schema::Answers.into(), &Options::default(), monitor);
+    let mut rows = SideReader::new(path, Schema::Answers.into(), &Options::default(), monitor);
     rows.each(|_, [participant, item, score, survey, ..]| {
         let (participant, item) = (id(participant)?.into(), id(item)?.into());
         answers.push(Answer {

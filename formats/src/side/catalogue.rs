@@ -8,13 +8,13 @@ use raisweep_common::store::{ItemId, Store};
 use raisweep_common::{Category, Lists, Result, listed, quoted};
 use serde_json::Value;
 
-use super::rows::{Ids, Rows};
+use super::rows::{KnownIds, SideReader};
 use crate::cells::id;
 
-/// What categories and items are called. No prediction depends on it.
+/// The names of categories and the titles of items. No prediction depends on them.
 #[derive(Debug, Clone, Default)]
 pub struct Labels {
-    /// In the order of their [keys](key).
+    /// The categories' names, sorted by their [keys](key).
     categories: Vec<Vec<u8>>,
     pub(super) titles: HashMap<u32, Vec<u8>>,
 }
@@ -35,11 +35,15 @@ impl Labels {
         !self.titles.is_empty()
     }
 
-    pub(super) fn read_interests(&self, mut rows: Rows, store: &Store) -> Result<Lists<Category>> {
+    pub(super) fn read_interests(
+        &self,
+        mut rows: SideReader,
+        store: &Store,
+    ) -> Result<Lists<Category>> {
         let known: HashMap<_, _> =
             self.categories.iter().map(|name| key(name)).zip((0..).map(Category)).collect();
         let (mut users, mut pairs, mut unknown) =
-            (Ids::of_users(store)?, Vec::new(), BTreeMap::new());
+            (KnownIds::of_users(store)?, Vec::new(), BTreeMap::new());
         rows.each(|_, [user, categories, ..]| {
             let Some(user) = users.find(id(user)?) else { return Some(()) };
             for name in &names(categories) {
@@ -64,7 +68,7 @@ impl Labels {
     }
 }
 
-/// What a file of items says of those that have ratings.
+/// What a file of items says of the items that have ratings.
 pub struct Catalogue {
     pub is_listed: Vec<bool>,
     pub categories: Lists<Category>,
@@ -72,9 +76,10 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// Of several spellings of a category, or titles of an item, it keeps the first in byte order.
-    pub fn read(mut rows: Rows, store: &Store) -> Result<Self> {
-        let (mut items, mut labels) = (Ids::of_items(store)?, Labels::default());
+    /// Reads a file of items. Of several spellings of a category, or titles of an item, the first
+    /// in byte order is kept.
+    pub fn read(mut rows: SideReader, store: &Store) -> Result<Self> {
+        let (mut items, mut labels) = (KnownIds::of_items(store)?, Labels::default());
         let mut members = BTreeMap::<_, (Vec<u8>, Vec<u32>)>::new();
         let mut has_lists = false;
         let keep_first = |kept: &mut Vec<u8>, text: &[u8]| {
@@ -118,7 +123,7 @@ impl Catalogue {
 
 /// The categories in a cell: a JSON list, or names with `|` between them, as in MovieLens.
 fn names(cell: &[u8]) -> Vec<Cow<'_, [u8]>> {
-    /// Amazon's lists hold lists.
+    /// The strings in a JSON list, at any depth, since Amazon's lists hold lists.
     fn texts(value: Value) -> Option<Vec<Cow<'static, [u8]>>> {
         match value {
             Value::String(text) => Some(vec![text.trim().as_bytes().to_vec().into()]),
@@ -137,9 +142,9 @@ fn names(cell: &[u8]) -> Vec<Cow<'_, [u8]>> {
     names
 }
 
-/// The first of these sorted [keys](key) that is likely several categories, in a spelling that
-/// [`names`] doesn't split. A comma may also be part of one name, as in "Health, Mind & Body", and
-/// is if the file `has_lists` of a known kind, unless every part is a category too.
+/// The first of the sorted `keys` that is likely several categories, joined in a way that [`names`]
+/// doesn't split. A comma may also be part of one name, as in "Health, Mind & Body". So if the file
+/// `has_lists` of a known kind, a key is suspect only if each of its parts is a category too.
 fn unsplit_list<'k>(keys: &[&'k Vec<u8>], has_lists: bool) -> Option<&'k Vec<u8>> {
     let parts = |key: &'k [u8]| key.split(|byte| b",;".contains(byte)).map(<[u8]>::trim_ascii);
     let mut uses = HashMap::<_, usize>::default();
@@ -153,13 +158,13 @@ fn unsplit_list<'k>(keys: &[&'k Vec<u8>], has_lists: bool) -> Option<&'k Vec<u8>
     })
 }
 
-/// Letter case doesn't tell categories apart.
+/// A category's name in lower case, since case doesn't tell categories apart.
 fn key(name: &[u8]) -> Vec<u8> {
     str::from_utf8(name)
         .map_or_else(|_| name.to_ascii_lowercase(), |name| name.to_lowercase().into())
 }
 
-/// From (owner, category) pairs in any order, with any repeats.
+/// Each owner's sorted categories, from (owner, category) pairs in any order and with any repeats.
 fn lists(mut pairs: Vec<(u32, Category)>, owners: usize) -> Lists<Category> {
     pairs.sort_unstable();
     pairs.dedup();

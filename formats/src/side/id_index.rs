@@ -1,10 +1,11 @@
-//! From an id to its place among the store's.
+//! Looks up the index that a store gives an id.
 
 use foldhash::HashMap;
 
-/// Short ids lie in their table itself, which spares each look-up a trip to memory.
+/// A map from ids to indexes. Ids of up to 7 bytes are stored within the hash table, which spares
+/// each look-up a cache miss.
 #[derive(Default)]
-pub struct Places<'s> {
+pub struct IdIndex<'s> {
     short: HashMap<u64, u32>,
     long: HashMap<&'s [u8], u32>,
 }
@@ -16,7 +17,7 @@ fn packed(id: &[u8]) -> Option<u64> {
         .then(|| id.iter().fold(1, |all, &byte| all << 8 | u64::from(byte)))
 }
 
-impl<'s> Places<'s> {
+impl<'s> IdIndex<'s> {
     pub fn insert(&mut self, id: &'s [u8], place: u32) {
         match packed(id) {
             Some(key) => self.short.insert(key, place),
@@ -38,7 +39,7 @@ mod tests {
     fn ids_of_every_length_stay_apart() {
         let ids =
             Vec::from_iter((1..12).flat_map(|length| [0, 1, 255].map(|byte| vec![byte; length])));
-        let mut places = Places::default();
+        let mut places = IdIndex::default();
         ids.iter().zip(0..).for_each(|(id, place)| places.insert(id, place));
         assert!(ids.iter().zip(0..).all(|(id, place)| places.get(id) == Some(place)));
         assert_eq!([places.get(b""), places.get(&[1, 0]), places.get(&[2; 9])], [None; 3]);

@@ -3,8 +3,8 @@
 
 mod answers;
 mod catalogue;
+mod id_index;
 mod network;
-mod places;
 mod rows;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use raisweep_common::{
 pub use self::answers::{Answer, read_answers};
 use self::catalogue::Catalogue;
 pub use self::catalogue::Labels;
-use self::rows::{Ids, Rows};
+use self::rows::{KnownIds, SideReader};
 use crate::Options;
 use crate::roles::ColumnChoice;
 use crate::schema::Schema;
@@ -118,13 +118,13 @@ impl SideFiles {
         window: Interval,
         monitor: &Monitor,
     ) -> Result<(SideData, Labels)> {
-        let rows = |path, columns| Rows::new(path, columns, ratings, monitor);
+        let rows = |path, columns| SideReader::new(path, columns, ratings, monitor);
         let mut side_data = SideData::default();
         if let Some(path) = &self.social {
             let columns = self.social_columns.clone();
             let columns = columns.map_or(Schema::Communications.into(), |columns| columns.0);
             side_data.network =
-                Some(network::read(rows(path, columns), Ids::of_users(store)?, window)?);
+                Some(network::read(rows(path, columns), KnownIds::of_users(store)?, window)?);
         }
         let mut labels = Labels::default();
         if let Some(path) = &self.categories {

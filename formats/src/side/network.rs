@@ -7,12 +7,13 @@ use raisweep_common::store::UserId;
 use raisweep_common::{Interval, Network, Plan, Result, Tie, Timestamp, quoted};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::rows::{Ids, Rows};
+use super::rows::{KnownIds, SideReader};
 use crate::cells::{count, id, is_missing, message};
 
-/// Stands for no receiver, and for one who has no ratings.
+/// The receiver of a row that names none, or names a user without ratings.
 const NOBODY: u32 = u32::MAX;
-/// Rows are dealt into parts of neighbouring senders, so that each is sorted in the cache.
+/// The number of buckets of consecutive senders that rows go into, so that each bucket is sorted
+/// within the cache.
 const PARTS: usize = 512;
 
 /// A row whose sender has ratings.
@@ -26,7 +27,7 @@ struct Communication {
     time: Timestamp,
 }
 
-pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network> {
+pub fn read(mut rows: SideReader, mut users: KnownIds, window: Interval) -> Result<Network> {
     let per_part = users.is_met.len().div_ceil(PARTS).next_power_of_two();
     let mut parts = vec![Vec::new(); PARTS];
     let (mut newest, mut has_receiver, mut all) = (None, false, 0u64);
@@ -71,7 +72,7 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
     }
 
     let oldest = Timestamp(newest.map_or(i64::MIN, |Timestamp(time)| time - window.0 as i64));
-    let mut counter = Counter { reached: vec![0; users.is_met.len()], ..Counter::default() };
+    let mut counter = TieCounter { reached: vec![0; users.is_met.len()], ..TieCounter::default() };
     let mut by_sender = vec![Vec::new(); per_part];
     for part in parts {
         for row in part.into_iter().filter(|row| row.time >= oldest) {
@@ -91,16 +92,16 @@ pub fn read(mut rows: Rows, mut users: Ids, window: Interval) -> Result<Network>
 }
 
 #[derive(Default)]
-struct Counter {
+struct TieCounter {
     network: Network,
     /// For each user, the communications that reach them. All zero between senders.
     reached: Vec<u64>,
     receivers: Vec<u32>,
 }
 
-impl Counter {
-    /// Takes the next user's rows. Those with one message id are one message: it reaches each
-    /// receiver once, and its count is their largest.
+impl TieCounter {
+    /// Counts the next sender's rows. Rows with the same message id are one message, which reaches
+    /// each receiver once, and has the largest of their counts.
     fn add_sender(&mut self, rows: &mut [Communication]) -> Result<(), String> {
         if rows.iter().any(|row| row.message != 0) {
             rows.sort_unstable_by_key(|row| (row.message, row.receiver));

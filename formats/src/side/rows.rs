@@ -8,27 +8,27 @@ use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{Error, Monitor, Progress, Result, Stage, listed, quoted};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::places::Places;
+use super::id_index::IdIndex;
 use crate::decode::Decoder;
 use crate::read::with_remedy;
 use crate::roles::ColumnChoice;
 use crate::schema::{Role, SLOTS, Schema};
 use crate::{Input, Options};
 
-/// A file to read, on one thread and in order.
-pub struct Rows<'a> {
+/// Reads a side file, on one thread and in order.
+pub struct SideReader<'a> {
     pub path: &'a Path,
     options: Options,
     monitor: &'a Monitor,
     /// The file's layout, in words, once it is read.
     layout: String,
-    /// Its columns that have no role, if one of them could be a missing time or count.
+    /// The file's columns that have no role, if one of them could be a missing time or count.
     others: Vec<String>,
 }
 
-impl<'a> Rows<'a> {
-    /// Of the options for the ratings, it takes `--skip-bad-rows`, and at need the times' format
-    /// and `--quote double`.
+impl<'a> SideReader<'a> {
+    /// Of the `ratings`' options, a side file takes `--skip-bad-rows`, and at need the times'
+    /// format and `--quote double`.
     pub fn new(
         path: &'a Path,
         columns: ColumnChoice,
@@ -82,7 +82,8 @@ impl<'a> Rows<'a> {
                                 skipped += record.lines();
                                 first_skipped.get_or_insert_with(|| decoder.fault(chunk, &record));
                             }
-                            // A survey loses no answer unseen, so it has no flag to skip one.
+                            // `--skip-bad-rows` is not offered for a survey, where every answer
+                            // counts.
                             None if options.columns.schema == Schema::Answers => {
                                 return Err(decoder.fault(chunk, &record));
                             }
@@ -121,18 +122,18 @@ impl<'a> Rows<'a> {
 }
 
 /// The users or items of the ratings, by their ids, and a count of the ids that were looked up.
-pub struct Ids<'s> {
+pub struct KnownIds<'s> {
     noun: &'static str,
-    places: Places<'s>,
-    /// For each of ours, whether it was looked up.
+    places: IdIndex<'s>,
+    /// For each id of the ratings, whether the side file has it.
     pub is_met: Vec<bool>,
-    /// The hashes of the other ids.
-    strangers: HashSet<u64>,
-    /// One of ours and one of those, for a message.
+    /// The hashes of the side file's ids that the ratings lack.
+    unknown_ids: HashSet<u64>,
+    /// An id of the ratings, and one that they lack, for a message.
     examples: (&'s [u8], Vec<u8>),
 }
 
-impl<'s> Ids<'s> {
+impl<'s> KnownIds<'s> {
     pub fn of_users(store: &'s Store) -> Result<Self> {
         Self::new("user", store.summary().users, |place| store.user_name(UserId(place)))
     }
@@ -142,7 +143,7 @@ impl<'s> Ids<'s> {
     }
 
     fn new(noun: &'static str, count: u64, name: impl Fn(u32) -> Result<&'s [u8]>) -> Result<Self> {
-        let mut places = Places::default();
+        let mut places = IdIndex::default();
         for place in 0..count as u32 {
             places.insert(name(place)?, place);
         }
@@ -150,7 +151,7 @@ impl<'s> Ids<'s> {
             noun,
             places,
             is_met: vec![false; count as usize],
-            strangers: HashSet::default(),
+            unknown_ids: HashSet::default(),
             examples: (name(0)?, Vec::new()),
         })
     }
@@ -160,13 +161,13 @@ impl<'s> Ids<'s> {
         let place = self.places.get(id);
         match place {
             Some(place) => self.is_met[place as usize] = true,
-            None if self.strangers.insert(xxh3_64(id)) => id.clone_into(&mut self.examples.1),
+            None if self.unknown_ids.insert(xxh3_64(id)) => id.clone_into(&mut self.examples.1),
             None => {}
         }
         place
     }
 
-    /// Whether a cell holds several ids, some of them ours.
+    /// Whether a cell lists several ids of the ratings.
     pub fn is_list(&self, cell: &[u8]) -> bool {
         cell.split(|byte| b",;| ".contains(byte))
             .filter(|&part| self.places.get(part).is_some())
@@ -174,12 +175,12 @@ impl<'s> Ids<'s> {
             > 1
     }
 
-    /// How many of a file's ids are in the ratings, in words. None is an error.
-    pub fn matches(&self, rows: &Rows) -> Result<String> {
+    /// Says in words how many of a file's ids are in the ratings. Fails if none is.
+    pub fn matches(&self, rows: &SideReader) -> Result<String> {
         match self.is_met.iter().filter(|&&is_met| is_met).count() {
             0 => Err(self.mismatch(rows, self.noun)),
             met => {
-                let counts = [met, met + self.strangers.len(), self.is_met.len()];
+                let counts = [met, met + self.unknown_ids.len(), self.is_met.len()];
                 let [met, theirs, ours] = counts.map(|count| grouped(count as u64));
                 Ok(format!(
                     "{met} of its {theirs} {}s are among the {ours} in the ratings",
@@ -189,8 +190,8 @@ impl<'s> Ids<'s> {
         }
     }
 
-    /// For a file none of whose ids in some role is in the ratings.
-    pub fn mismatch(&self, rows: &Rows, role: &str) -> Error {
+    /// The error for a file none of whose ids in this `role` is in the ratings.
+    pub fn mismatch(&self, rows: &SideReader, role: &str) -> Error {
         let examples = match &self.examples {
             (_, theirs) if theirs.is_empty() => String::new(),
             (ours, theirs) => format!(

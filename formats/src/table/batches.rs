@@ -11,11 +11,11 @@ use raisweep_common::store::Names;
 use super::values::{
     as_text, float_ids_as_text, is_list_of_text, is_time, milliseconds, nanoseconds, unpacked,
 };
-use super::{Layout, Malformed, ReadFailure, Record, Request, Syntax};
+use super::{Layout, Malformed, ReadFailure, ReadRequest, Record, Syntax};
 use crate::schema::{Columns, Role, Schema};
 
 /// The layout of a table with these fields. `format` is for messages.
-pub fn layout(format: &str, fields: &Fields, request: Request) -> Result<Layout, ReadFailure> {
+pub fn layout(format: &str, fields: &Fields, request: ReadRequest) -> Result<Layout, ReadFailure> {
     let names = Vec::from_iter(fields.iter().map(|field| field.name().clone()));
     let columns = request.options.columns.among(&names, request.partitions);
     let layout =
@@ -45,7 +45,7 @@ pub struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    /// The batches have the layout's columns that are listed, in order, as `read`.
+    /// `read` lists, in order, the layout's columns that the batches hold.
     pub fn new(
         source: impl Iterator<Item = Result<RecordBatch, ReadFailure>> + Send + 'a,
         layout: &Layout,

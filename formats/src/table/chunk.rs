@@ -28,7 +28,7 @@ impl Chunk {
         }
     }
 
-    /// For a file that has some role's value in its path.
+    /// Like [`Self::records`], for a file whose path holds a role's value.
     fn records_with_partitions<E>(
         &self,
         layout: &Layout,
@@ -58,7 +58,7 @@ impl Chunk {
         }
     }
 
-    /// What a record's place is counted in, and its number in the file, from 1.
+    /// The unit ("line" or "row") and the number, from 1, of the record at `at` in this chunk.
     pub fn locate(&self, at: usize) -> (&'static str, u64) {
         match self {
             Self::Text(chunk) => ("line", chunk.line_at(at)),

@@ -25,7 +25,8 @@ pub struct Delimited {
 
 impl Delimited {
     /// The length of the whole records at the start of `text`, as [`Dialect::whole_records`] gives
-    /// it. The first text that reads better in one way of quoting than in the other settles which.
+    /// it. If the file's way of escaping quotes is still unknown, the first text that has fewer
+    /// faults in one way than in the other decides it.
     pub fn whole_records(&mut self, text: &[u8], is_final: bool) -> usize {
         if !self.is_quote_open
             || first_quote(text).is_none()
@@ -58,7 +59,8 @@ impl Delimited {
         bad + records.loose_quotes
     }
 
-    /// `quote` is the one that [`Self::whole_records`] had when it cut this text.
+    /// Visits each record, until `visit` fails. `quote` is the way of quoting with which
+    /// [`Self::whole_records`] cut `text`.
     #[inline(never)]
     pub fn records<E>(
         &self,
@@ -96,13 +98,15 @@ impl Delimited {
         }
     }
 
-    /// Spreadsheets pad rows with empty fields. Other surplus means that the fields have shifted.
+    /// Whether a record has the file's number of fields. Further empty ones are a spreadsheet's
+    /// padding, and any other surplus means that the fields have shifted.
     fn has_width(&self, fields: &[Field]) -> bool {
         let is_padding = |surplus: &[Field]| surplus.iter().all(|field| field.text.is_empty());
         fields.get(self.width..).is_some_and(is_padding)
     }
 
-    /// What is wrong, if anything, with the last record, which has another width or several lines.
+    /// What is wrong, if anything, with the record just read, which has an unusual width or several
+    /// lines.
     #[inline(never)]
     fn check(&self, text: &[u8], records: &mut Records, fields: &[Field]) -> Option<Malformed> {
         let spanning = fields.iter().position(|field| field.text.contains(&b'\n'));

@@ -8,7 +8,7 @@ use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memrchr};
 
 use super::scan::first_quote;
 
-/// After so many lines that have the header's width, an open quote in TSV is text.
+/// An unclosed quote in TSV counts as text once this many following lines have the header's width.
 const CONVINCING_LINES: usize = 100;
 
 /// What stands between fields.
@@ -26,7 +26,8 @@ impl Separator {
     /// A run of spaces counts as one, and as none at either end of a line.
     pub const SPACES: Self = Self { name: "space", text: b" " };
 
-    /// Of two that split a line into as many fields, the later one is the likelier.
+    /// The separators to try. Of two that split a line into as many fields, the later one is the
+    /// likelier.
     pub const USUAL: [Self; 5] =
         [Self::PIPE, Self::COMMA, Self { name: "semicolon", text: b";" }, Self::COLONS, Self::TAB];
 }

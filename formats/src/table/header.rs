@@ -6,29 +6,29 @@ use raisweep_common::{TimeFormat, decimal, quoted};
 use super::delimited::Delimited;
 use super::dialect::{Dialect, Quote, Separator};
 use super::split::{Field, Records};
-use super::{Layout, Request, Syntax};
+use super::{Layout, ReadRequest, Syntax};
 use crate::roles::ColumnChoice;
 use crate::schema::{Role, Schema};
 
-/// The layout is worked out from so many records.
+/// The number of records from which a layout is worked out.
 const SAMPLE: usize = 100;
 
 /// One of a file's first records, without the empty fields at its end.
-struct Sampled<'a> {
+struct SampledRow<'a> {
     fields: Vec<Field<'a>>,
-    /// The number of fields with those.
+    /// The number of fields, counting the empty ones at the end.
     padded_width: usize,
     start: usize,
     end: usize,
 }
 
-fn sample(text: &[u8], dialect: Dialect) -> Vec<Sampled<'_>> {
+fn sample(text: &[u8], dialect: Dialect) -> Vec<SampledRow<'_>> {
     let (mut records, mut fields, mut sample) =
         (Records::new(text, dialect), Vec::new(), Vec::new());
     while sample.len() < SAMPLE && records.next(&mut fields).unwrap_or(true) {
         let padded_width = fields.len();
         while fields.pop_if(|field| field.text.is_empty()).is_some() {}
-        sample.push(Sampled {
+        sample.push(SampledRow {
             fields: fields.clone(),
             padded_width,
             start: records.start,
@@ -39,9 +39,9 @@ fn sample(text: &[u8], dialect: Dialect) -> Vec<Sampled<'_>> {
 }
 
 /// A file's first records, as one dialect splits them.
-struct Split<'a> {
+struct Sample<'a> {
     dialect: Dialect,
-    rows: Vec<Sampled<'a>>,
+    rows: Vec<SampledRow<'a>>,
     /// The commonest width, and how many records have it.
     width: usize,
     count: usize,
@@ -49,15 +49,15 @@ struct Split<'a> {
     header: Option<usize>,
 }
 
-impl<'a> Split<'a> {
-    fn new(text: &'a [u8], dialect: Dialect, request: Request) -> Self {
+impl<'a> Sample<'a> {
+    fn new(text: &'a [u8], dialect: Dialect, request: ReadRequest) -> Self {
         let choice = &request.options.columns;
         let (schema, mut rows) = (choice.schema, sample(text, dialect));
         let known =
-            |row: &Sampled| row.fields.iter().filter(|field| choice.knows(field.text)).count();
+            |row: &SampledRow| row.fields.iter().filter(|field| choice.knows(field.text)).count();
         if schema != Schema::Ratings {
             // With so few columns, a comment would pass for a row.
-            let is_comment = |row: &&Sampled| {
+            let is_comment = |row: &&SampledRow| {
                 matches!(text[row.start..], [b'#' | b'%', b' ', ..])
                     && (known(row) < 2 || dialect.separator == Separator::SPACES)
             };
@@ -70,8 +70,8 @@ impl<'a> Split<'a> {
             .filter(|&width| width >= request.narrowest_row());
         let (count, width) = widths.map(|width| (count(width), width)).max().unwrap_or_default();
         let is_header =
-            |row: &Sampled| known(row) >= width.clamp(1, 2).max(schema.usual_width().min(2));
-        let is_above = |row: &&Sampled| {
+            |row: &SampledRow| known(row) >= width.clamp(1, 2).max(schema.usual_width().min(2));
+        let is_above = |row: &&SampledRow| {
             row.fields.len() < schema.usual_width() || !has_number(row) || is_header(row)
         };
         let headers =
@@ -80,8 +80,9 @@ impl<'a> Split<'a> {
         Self { dialect, rows, width, count, header }
     }
 
-    /// Greater for a likelier separator. Titles have spaces, and lists of categories have `|`.
-    fn merit(&self, schema: Schema) -> impl Ord + use<> {
+    /// A score that is greater for a likelier separator. Spaces and `|` rank lower in side files,
+    /// since titles have spaces, and lists of categories have `|`.
+    fn likelihood(&self, schema: Schema) -> impl Ord + use<> {
         let is_split = schema != Schema::Ratings && self.is_regular();
         let is_plain = !matches!(self.dialect.separator, Separator::PIPE | Separator::SPACES);
         (self.header.is_some(), is_split, is_split && is_plain, self.count, self.width)
@@ -127,7 +128,7 @@ impl<'a> Split<'a> {
                     !has_date(row)
                         && !has(&|name| name.starts_with(b"19") || name.starts_with(b"20"))
                 }
-                // These may hold no number at all.
+                // A side file's rows may hold no number at all.
                 _ => {
                     self.rows.get(first + 1).is_some_and(has_number)
                         || choice.knows(row.fields[0].text)
@@ -137,8 +138,8 @@ impl<'a> Split<'a> {
 
     /// In ratings without a header, the first record above `first` that is more like a broken row
     /// than a title: it has spaces only where the rows have, and has several fields or a digit.
-    fn broken_row_above(&self, first: usize) -> Option<&Sampled<'a>> {
-        let has_space = |row: &Sampled, at: usize| {
+    fn broken_row_above(&self, first: usize) -> Option<&SampledRow<'a>> {
+        let has_space = |row: &SampledRow, at: usize| {
             row.fields.get(at).is_some_and(|field| field.text.contains(&b' '))
         };
         let may_have_space = |at| self.rows[first..].iter().any(|row| has_space(row, at));
@@ -154,7 +155,7 @@ impl<'a> Split<'a> {
 
     /// Whether the first column counts the rows from 0, beside a number that could be the id.
     fn starts_with_index(&self) -> bool {
-        let is_indexed = |(row, at): (&Sampled, u32)| matches!(&row.fields[..], [index, id, ..] if index.text == at.to_string().as_bytes() && decimal::times(id.text, 0).is_some());
+        let is_indexed = |(row, at): (&SampledRow, u32)| matches!(&row.fields[..], [index, id, ..] if index.text == at.to_string().as_bytes() && decimal::times(id.text, 0).is_some());
         self.rows.iter().zip(0..).all(is_indexed)
     }
 
@@ -197,8 +198,9 @@ impl<'a> Split<'a> {
         ))
     }
 
-    /// The order of `width` columns without names, after `skipped` others, where that is plain.
-    fn order(&self, request: Request, skipped: usize, width: usize) -> Option<&'static [Role]> {
+    /// The roles of `width` columns without names, after `skipped` others, if their cells make the
+    /// roles clear.
+    fn order(&self, request: ReadRequest, skipped: usize, width: usize) -> Option<&'static [Role]> {
         use Role::*;
         let (schema, column) = (request.schema(), |at| self.column(at));
         let third = || column(2);
@@ -230,13 +232,13 @@ impl<'a> Split<'a> {
     }
 }
 
-fn has_number(row: &Sampled) -> bool {
+fn has_number(row: &SampledRow) -> bool {
     row.fields.iter().any(|field| decimal::times(field.text, 0).is_some())
 }
 
 /// Whether a field has several numbers and few letters, as a date in any spelling has. A log's row
 /// may hold no other number.
-fn has_date(row: &Sampled) -> bool {
+fn has_date(row: &SampledRow) -> bool {
     row.fields.iter().any(|field| {
         let numbers = field.text.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
         let digits: usize = numbers.clone().map(<[u8]>::len).sum();
@@ -245,7 +247,7 @@ fn has_date(row: &Sampled) -> bool {
 }
 
 /// The likeliest way to split the text.
-fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
+fn best_split<'a>(text: &'a [u8], request: ReadRequest) -> Sample<'a> {
     let schema = request.schema();
     let quotes = match request.options.quote {
         Some(given) if schema == Schema::Ratings => vec![given],
@@ -255,13 +257,13 @@ fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
     let best = |separators: &[Separator]| {
         let with = |&separator| quotes.iter().map(move |&quote| Dialect::new(separator, quote));
         let splits =
-            separators.iter().flat_map(with).map(|dialect| Split::new(text, dialect, request));
-        splits.max_by_key(|split| split.merit(schema)).expect("there are separators")
+            separators.iter().flat_map(with).map(|dialect| Sample::new(text, dialect, request));
+        splits.max_by_key(|split| split.likelihood(schema)).expect("there are separators")
     };
     let (usual, spaced) = (best(&Separator::USUAL), || best(&[Separator::SPACES]));
     match schema {
         Schema::Communications => {
-            std::cmp::max_by_key(spaced(), usual, |split| split.merit(schema))
+            std::cmp::max_by_key(spaced(), usual, |split| split.likelihood(schema))
         }
         // Dates and reviews have spaces too, so spaces separate ratings only if nothing else does.
         Schema::Ratings if usual.header.is_none() && !usual.is_regular() => Some(spaced())
@@ -274,10 +276,10 @@ fn best_split<'a>(text: &'a [u8], request: Request) -> Split<'a> {
 }
 
 /// The layout of a file that starts with `text`. Titles and notes above the table are skipped.
-pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
+pub fn detect(text: &[u8], request: ReadRequest) -> Result<Layout, String> {
     let (choice, schema, split) =
         (&request.options.columns, request.schema(), best_split(text, request));
-    let is_wide = |row: &Sampled| row.fields.len() >= request.narrowest_row();
+    let is_wide = |row: &SampledRow| row.fields.len() >= request.narrowest_row();
     let first = split.header.or_else(|| split.rows.iter().position(is_wide));
     let Some(first) = first.filter(|_| split.count > 0) else {
         return Err(format!(
@@ -359,9 +361,9 @@ pub fn detect(text: &[u8], request: Request) -> Result<Layout, String> {
     })
 }
 
-/// Amazon's 2018 files put the item first, and have no header to say so. Reviewers' ids start with
-/// `A`. Products' ids have ten characters and start with `B` or a digit, unless a spreadsheet took
-/// their leading zeros.
+/// Whether the first two columns are Amazon's item and user, in that order, as in its 2018 files,
+/// which have no header. Reviewers' ids start with `A`. Products' ids have ten characters and start
+/// with `B` or a digit, unless a spreadsheet took their leading zeros.
 fn is_item_first<'a>(first_two: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> bool {
     let is_item =
         |id: &[u8]| matches!(id, [b'B' | b'0'..=b'9', ..]) && (5..=10).contains(&id.len());

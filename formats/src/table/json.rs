@@ -11,13 +11,14 @@ use serde_json::de::{Read, SliceRead, StrRead};
 use serde_json::value::RawValue;
 
 use super::scan::filled_lines;
-use super::{Malformed, Record, Request};
+use super::{Malformed, ReadRequest, Record};
 use crate::schema::{Columns, Role, SLOTS, Schema};
 
-/// The keys are gathered from so many lines, and there may be so many.
+/// The number of lines from which a file's keys are gathered.
 const SAMPLE: usize = 100;
+/// The most keys that are gathered.
 const MOST_KEYS: usize = 1_000;
-/// serde_json's limit, where it builds a value.
+/// The deepest nesting that is allowed, which is serde_json's own limit.
 const DEEPEST: usize = 128;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +43,10 @@ impl JsonLines {
     }
 
     /// The syntax of a file that starts with `text`, its keys, and each role's place among them.
-    pub fn detect(text: &[u8], request: Request) -> Result<(Self, Vec<String>, Columns), String> {
+    pub fn detect(
+        text: &[u8],
+        request: ReadRequest,
+    ) -> Result<(Self, Vec<String>, Columns), String> {
         let has_conditions = request.options.has_conditions();
         let (mut keys, mut problem) = (Vec::<String>::new(), None);
         // A condition may be about a key that few lines have.
@@ -141,7 +145,8 @@ impl JsonLines {
             .position(|known| known.as_ref().is_some_and(|known| is_same_key(known, key)))
     }
 
-    /// `valid` is as for [`find`]. The box keeps a success small.
+    /// Fills `cells` with each role's text. `valid` is the same line, if it is known to be UTF-8.
+    /// The error is boxed to keep the result small.
     fn cells<'a>(
         &self,
         line: &'a [u8],
@@ -205,14 +210,14 @@ fn without_nan(line: &[u8]) -> Cow<'_, [u8]> {
     mended.into()
 }
 
-/// Case doesn't count, but nearly always matches, which is quicker to test.
+/// Whether two keys are equal, ignoring case. Exact equality is tested first, for speed.
 #[inline]
 fn is_same_key(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || a.eq_ignore_ascii_case(b))
 }
 
-/// Sets the values of the keys that `role` gives a place. `valid` is the same line, if it is known
-/// to be UTF-8.
+/// Parses a line, and stores each value at the index that `role` returns for its key. `valid` is
+/// the same line, if it is known to be UTF-8.
 #[inline]
 fn find<'a>(
     line: &'a [u8],
@@ -280,7 +285,7 @@ impl<'de, F: FnMut(&[u8]) -> Option<usize>> Visitor<'de> for Object<'_, 'de, F> 
     }
 }
 
-/// Looks at a key without copying it.
+/// Passes a key to `role` without copying the key.
 struct Key<F> {
     role: F,
     is_utf8: bool,

@@ -2,7 +2,7 @@
 
 use raisweep_common::quoted;
 
-use super::Request;
+use super::ReadRequest;
 use super::delimited::Delimited;
 use super::json::JsonLines;
 use crate::input::Partition;
@@ -14,11 +14,12 @@ pub enum Syntax {
     Delimited(Delimited),
     JsonLines(JsonLines),
     Netflix,
-    /// Or a frame.
+    /// Parquet, or a frame.
     Parquet,
 }
 
-/// Columns are numbered from 0: first the file's own, then its partitions.
+/// A file's syntax and columns. Columns are numbered from 0: first the file's own, then its
+/// partitions.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
     pub schema: Schema,
@@ -46,7 +47,7 @@ pub struct Layout {
 impl Layout {
     /// `names` are those of the file's own columns, and `format` is for messages.
     pub fn new(
-        request: Request,
+        request: ReadRequest,
         syntax: Syntax,
         format: &str,
         mut names: Vec<String>,
@@ -126,7 +127,7 @@ impl Layout {
         self.others().map(|column| self.name_of(column)).collect()
     }
 
-    /// A column that has no name is called after its position.
+    /// A column's name. One without a name is called after its position, as in `column5`.
     pub fn name_of(&self, column: usize) -> String {
         match &self.names[column][..] {
             "" => format!("column{}", column + 1),

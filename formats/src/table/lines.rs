@@ -7,10 +7,10 @@ use memchr::memchr_iter;
 use super::dialect::{Quote, whole_lines};
 use super::json::JsonLines;
 use super::scan::lines_in;
-use super::{Layout, ReadFailure, Request, Syntax, header, netflix};
+use super::{Layout, ReadFailure, ReadRequest, Syntax, header, netflix};
 use crate::schema::Schema;
 
-/// So much is read at a time.
+/// The number of bytes read at a time.
 const CHUNK_BYTES: usize = 1 << 20;
 /// The limit on a record's length.
 const LONGEST_RECORD: usize = 16 << 20;
@@ -34,10 +34,10 @@ impl TextChunk {
 pub struct Lines<'a> {
     /// `None` once there is no more to read.
     stream: Option<Box<dyn Read + Send + 'a>>,
-    /// As on old Macs, lines end in a carriage return alone.
+    /// Whether lines end in a carriage return alone, as on old Macs.
     has_bare_returns: bool,
     syntax: Syntax,
-    /// Read, but not yet handed out.
+    /// Text that has been read, but not yet handed out.
     pending: Vec<u8>,
     line: u64,
     movie: Vec<u8>,
@@ -47,7 +47,7 @@ impl<'a> Lines<'a> {
     /// Works out the layout from the start of the text, and skips its header.
     pub(super) fn open(
         stream: Box<dyn Read + Send + 'a>,
-        request: Request,
+        request: ReadRequest,
     ) -> Result<Option<(Self, Layout)>, ReadFailure> {
         let (stream, pending, movie) = (Some(stream), Vec::new(), Vec::new());
         let mut lines = Self {
@@ -67,7 +67,7 @@ impl<'a> Lines<'a> {
             lines.read_more(&mut text)?;
         }
 
-        // The reading of the layout would take a line that is cut short for a row.
+        // Only whole lines go to detection, which would take a cut-off line for a row.
         let start = if lines.stream.is_some() { whole_lines(&text) } else { &text };
         let controls = text.iter().take(256).filter(|&&byte| byte < b'\t').count();
         let not_text = || "this is not text, Parquet or a store; save it as CSV".into();
@@ -140,7 +140,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// Adds a chunk's worth to `text`.
+    /// Appends up to [`CHUNK_BYTES`] from the stream to `text`.
     fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), ReadFailure> {
         let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
         text.reserve(CHUNK_BYTES);

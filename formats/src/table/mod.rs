@@ -29,6 +29,6 @@ pub use self::parquet::{guarded, is_catching_panics};
 pub use self::parquet_sizes::check_pages;
 pub use self::reader::TableReader;
 pub use self::record::{Malformed, Record};
-pub use self::request::Request;
+pub use self::request::ReadRequest;
 pub use self::split::{Field, Records};
 pub use self::values::is_list_of_text;

@@ -6,7 +6,7 @@ use raisweep_common::quoted;
 
 use super::scan::{FieldEnds, filled_lines};
 use super::split::Field;
-use super::{Layout, Malformed, Record, Request, Syntax};
+use super::{Layout, Malformed, ReadRequest, Record, Syntax};
 use crate::schema::Role;
 
 #[inline]
@@ -24,7 +24,7 @@ pub fn last_movie(text: &[u8]) -> Option<&[u8]> {
     text.rsplit(|&byte| byte == b'\n').find_map(movie_of)
 }
 
-pub fn layout(request: Request) -> Result<Layout, String> {
+pub fn layout(request: ReadRequest) -> Result<Layout, String> {
     let format = "the Netflix Prize's layout";
     let names = ["user", "movie", "rating", "date"].map(String::from).into();
     let rating = (!request.options.columns.omits(Role::Rating)).then_some(2);
@@ -43,7 +43,8 @@ pub fn layout(request: Request) -> Result<Layout, String> {
     })
 }
 
-/// `movie` is the one that the first rows are about. A record's one field is its movie.
+/// Visits each record, until `visit` fails. `movie` is the movie of the rows above the text's first
+/// movie line. A record's only field is its movie.
 pub fn records<'a, E>(
     text: &'a [u8],
     mut movie: &'a [u8],

@@ -16,7 +16,7 @@ use parquet::errors::ParquetError;
 use super::batches::{Batches, layout};
 use super::parquet_sizes::{batch_rows, check_pages};
 use super::values::value_type;
-use super::{Layout, ReadFailure, Request};
+use super::{Layout, ReadFailure, ReadRequest};
 
 thread_local! {
     /// Whether a panic on this thread will become an error.
@@ -67,7 +67,7 @@ fn metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
 
 pub(super) fn open(
     file: File,
-    request: Request,
+    request: ReadRequest,
 ) -> Result<(Batches<'static>, Layout), ReadFailure> {
     let pages = Arc::new(file.try_clone().map_err(ReadFailure::Io)?);
     let metadata = guarded(|| metadata(&file))?;

@@ -156,7 +156,8 @@ fn skip_levels(bytes: &mut &[u8], encoding: Encoding, highest: i16, count: u64) 
     skip(bytes, length)
 }
 
-/// The first value, then blocks: each has its least delta, its parts' bit widths, and the parts.
+/// Skips a delta-coded run of `count` integers: the first value, then blocks, each with its least
+/// delta, its parts' bit widths, and the parts.
 fn skip_deltas(bytes: &mut &[u8], count: u64, parts: u64, per_part: u64) -> io::Result<()> {
     varint(bytes)?;
     let mut left = count.saturating_sub(1);

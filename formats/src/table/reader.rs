@@ -5,7 +5,7 @@ use raisweep_common::{Monitor, Progress, Result};
 
 use super::batches::{self, Batches};
 use super::lines::Lines;
-use super::{Chunk, Layout, Request, parquet};
+use super::{Chunk, Layout, ReadRequest, parquet};
 use crate::Options;
 use crate::input::{Contents, Member};
 
@@ -13,7 +13,7 @@ use crate::input::{Contents, Member};
 pub struct TableReader<'a> {
     member: &'a Member,
     source: Source<'a>,
-    /// A chunk that was put back.
+    /// The chunk that [`Self::peek`] read, which [`Self::next`] returns first.
     ahead: Option<Chunk>,
 }
 
@@ -23,14 +23,15 @@ enum Source<'a> {
 }
 
 impl<'a> TableReader<'a> {
-    /// `None` for an empty file. Parquet's other columns are read only if they are `wanted`.
+    /// Opens a file and works out its layout. Returns `None` for an empty file. Parquet's columns
+    /// without a role are read only with `wants_others`.
     pub fn open(
         member: &'a Member,
         contents: Contents<'a>,
         options: &Options,
         wants_others: bool,
     ) -> Result<Option<(Self, Layout)>> {
-        let request = Request { options, partitions: &member.partitions, wants_others };
+        let request = ReadRequest { options, partitions: &member.partitions, wants_others };
         let opened = match contents {
             Contents::Text(text) => Lines::open(text, request)
                 .map(|opened| opened.map(|(lines, layout)| (Source::Text(lines), layout))),
@@ -50,7 +51,7 @@ impl<'a> TableReader<'a> {
         Ok(opened.map(|(source, layout)| (Self { member, source, ahead: None }, layout)))
     }
 
-    /// The next chunk. It may use the memory of one that is `done` with.
+    /// The next chunk. Passing a chunk that is `done` with lets its buffer be reused.
     pub fn next(&mut self, done: Option<Chunk>) -> Result<Option<Chunk>> {
         let next = match (self.ahead.take(), &mut self.source, done) {
             (Some(chunk), ..) => Ok(Some(chunk)),
@@ -82,7 +83,7 @@ impl<'a> TableReader<'a> {
         Ok(())
     }
 
-    /// The next chunk, which stays the next.
+    /// The next chunk, without consuming it.
     pub fn peek(&mut self) -> Result<Option<&Chunk>> {
         self.ahead = self.next(None)?;
         Ok(self.ahead.as_ref())

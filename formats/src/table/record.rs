@@ -8,11 +8,11 @@ use crate::schema::SLOTS;
 pub struct Record<'a> {
     /// Each role's text, empty where the file lacks it; or else what is wrong, and in which column.
     pub cells: Result<[&'a [u8]; SLOTS], Malformed>,
-    /// Its text as it stands, with its line end. Empty in Parquet.
+    /// The record's text as the file has it, with its line end. Empty in Parquet.
     pub raw: &'a [u8],
-    /// Its place in the chunk: a byte, or a row.
+    /// The record's offset in the chunk: a byte in text, or a row in Parquet.
     pub at: usize,
-    /// All its fields in delimited text, and its movie in the Netflix Prize's layout.
+    /// All fields in delimited text, or the movie in the Netflix Prize's layout.
     pub fields: &'a [Field<'a>],
 }
 
@@ -23,18 +23,18 @@ impl Record<'_> {
         Self { cells: Ok([&[]; SLOTS]), raw: &[], at, fields: &[] }
     }
 
-    /// Whether it is [malformed beyond skipping](Malformed::is_fatal).
+    /// Whether the record is [malformed beyond skipping](Malformed::is_fatal).
     pub fn is_fatal(&self) -> bool {
         self.cells.as_ref().is_err_and(|malformed| malformed.is_fatal)
     }
 
-    /// The number of lines that it takes. In Parquet, that is 1.
+    /// The number of lines that the record takes, which is 1 in Parquet.
     pub fn lines(&self) -> u64 {
         1 + lines_in(self.raw.trim_ascii_end())
     }
 }
 
-/// A record whose cells can't be told.
+/// What is wrong with a record that can't be split into cells.
 pub struct Malformed {
     pub column: Option<String>,
     pub problem: String,
@@ -47,7 +47,7 @@ impl Malformed {
         Self { column: None, problem, is_fatal: false }
     }
 
-    /// For a field of delimited text, counted from 0.
+    /// A problem in a field of delimited text, counted from 0.
     pub(super) fn in_field(field: usize, problem: String) -> Self {
         Self { column: Some(format!("column {}", field + 1)), ..Self::new(problem) }
     }

@@ -6,14 +6,14 @@ use crate::schema::Schema;
 
 /// What is asked of a file, and what its path says of it.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct ReadRequest<'a> {
     pub options: &'a Options,
     pub partitions: &'a [Partition],
     /// Whether Parquet's columns are all read, and not only those with a role or a condition.
     pub wants_others: bool,
 }
 
-impl Request<'_> {
+impl ReadRequest<'_> {
     pub fn schema(&self) -> Schema {
         self.options.columns.schema
     }

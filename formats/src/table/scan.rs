@@ -9,9 +9,10 @@ const WINDOW: usize = 32;
 /// The places where fields would end, if there were no quotes.
 pub struct FieldEnds<'a> {
     text: &'a [u8],
-    /// One byte, or one byte twice.
+    /// The separator, which is one byte, or the same byte twice.
     separator: &'a [u8],
-    /// Where the window starts, and a bit for each of its stops that is still to come.
+    /// The start of the 32 bytes being scanned. `stops` has a bit for each separator or line end in
+    /// them that is still to be returned.
     window: usize,
     stops: u32,
 }
@@ -57,7 +58,7 @@ pub fn first_quote(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// A bit for each of the first bytes that is this one, or a line end.
+/// A bit for each of the first 32 bytes of `text` that is `byte` or a line end.
 #[inline(always)]
 fn stops(text: &[u8], byte: u8) -> u32 {
     let window = window(text);

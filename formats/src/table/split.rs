@@ -28,7 +28,7 @@ impl<'a> Field<'a> {
         self.escape.is_some()
     }
 
-    /// The text as it was meant.
+    /// The field's text, with escaped quotes restored.
     #[inline]
     pub fn unescaped(self) -> Cow<'a, [u8]> {
         let Some(escape) = self.escape else { return Cow::Borrowed(self.text) };
@@ -51,11 +51,11 @@ pub struct BadQuote;
 pub struct Records<'a> {
     text: &'a [u8],
     dialect: Dialect,
-    /// Where the last record began.
+    /// The offset of the record just read.
     pub start: usize,
-    /// Where the next one begins.
+    /// The offset of the next record.
     pub at: usize,
-    /// Whether the last one has a line end in quotes.
+    /// Whether the record just read has a line end in quotes.
     pub spans_lines: bool,
     /// The fields so far that start with a quote, but aren't quoted.
     pub loose_quotes: usize,
@@ -76,7 +76,8 @@ impl<'a> Records<'a> {
             let (mut at, mut ends) = (self.at, FieldEnds::new(text, separator.text, self.at));
             loop {
                 let mut end = ends.next();
-                // Nearly every field starts and ends above the space and the quote.
+                // The fast path: a field whose first and last bytes sort above the space and the
+                // quote needs no trimming or unquoting.
                 if let text @ ([b'#'..=255, .., b'#'..=255] | [b'#'..=255]) = &text[at..end] {
                     fields.push(Field::plain(text));
                 } else {
@@ -100,7 +101,8 @@ impl<'a> Records<'a> {
         Ok(false)
     }
 
-    /// Ends the last record with the line that has the place `within`, and goes on from there.
+    /// Ends the record just read with the line that holds the offset `within`. Reading goes on
+    /// after that line.
     pub fn end_with_line(&mut self, within: usize) {
         self.at = self.text.len().min(line_end_from(self.text, within) + 1);
     }

@@ -7,7 +7,7 @@ use super::scan::filled_lines;
 use super::split::Records;
 use crate::schema::{Columns, Role, Schema};
 
-/// So many lines that look like rows are too many for chance.
+/// The number of lines like rows, within one field, that is too many for chance.
 const MANY: usize = 10;
 
 /// Which of one record's lines would be rows, if its quotes were text.

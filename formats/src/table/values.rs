@@ -11,7 +11,7 @@ use arrow_schema::{ArrowError, DataType, TimeUnit};
 use arrow_select::take::take;
 use raisweep_common::store::Names;
 
-/// A dictionary's values are what counts.
+/// A column's type, or for a dictionary, the type of its values.
 pub fn value_type(of: &DataType) -> &DataType {
     if let DataType::Dictionary(_, values) = of { values } else { of }
 }
@@ -20,7 +20,7 @@ pub fn is_time(of: &DataType) -> bool {
     matches!(value_type(of), DataType::Timestamp(..) | DataType::Date32 | DataType::Date64)
 }
 
-/// Without any dictionary, which may be far longer than the batch.
+/// The values with any dictionary resolved, since a dictionary may be far longer than the batch.
 pub fn unpacked(values: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     match values.as_any_dictionary_opt() {
         Some(dictionary) => take(dictionary.values(), dictionary.keys(), None),
@@ -28,7 +28,8 @@ pub fn unpacked(values: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     }
 }
 
-/// pandas turns a column of whole numbers into floats if it has a gap, so the id `47.0` is `47`.
+/// Float ids as text, with `47.0` as `47`, since pandas turns a column of integers into floats if
+/// it has a gap.
 pub fn float_ids_as_text(ids: &ArrayRef) -> Result<Names, ArrowError> {
     let (floats, shown, mut cells) =
         (cast(ids, &DataType::Float64)?, as_text(ids)?, Names::default());
@@ -47,7 +48,7 @@ pub fn is_list_of_text(of: &DataType) -> bool {
     matches!(of, DataType::List(item) | DataType::LargeList(item) if value_type(item.data_type()).is_string())
 }
 
-/// For a column that [is a list of text](is_list_of_text).
+/// Each cell as a JSON list, for a column that [is a list of text](is_list_of_text).
 fn lists_as_json(lists: &ArrayRef) -> Result<Names, ArrowError> {
     let lists = cast(lists, &DataType::new_large_list(DataType::LargeUtf8, true))?;
     let mut cells = Names::default();
@@ -58,7 +59,8 @@ fn lists_as_json(lists: &ArrayRef) -> Result<Names, ArrowError> {
     Ok(cells)
 }
 
-/// Since 1970, if the type is finer than milliseconds. A time that 64 bits can't hold is null.
+/// Times in nanoseconds since 1970, if their type is finer than milliseconds. A time that 64 bits
+/// can't hold is null.
 pub fn nanoseconds(times: &ArrayRef) -> Option<Int64Array> {
     let factor = match value_type(times.data_type()) {
         DataType::Timestamp(TimeUnit::Microsecond, _) => 1_000,
@@ -69,7 +71,8 @@ pub fn nanoseconds(times: &ArrayRef) -> Option<Int64Array> {
     Some(numbers.as_primitive::<Int64Type>().unary_opt(|number| number.checked_mul(factor)))
 }
 
-/// Since 1970. A time zone only says how to show a time, so it is left as it is.
+/// Times in milliseconds since 1970. A time zone only says how to show a time, so it changes no
+/// value.
 pub fn milliseconds(times: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     let zone = if let DataType::Timestamp(_, zone) = value_type(times.data_type()) {
         zone.clone()
@@ -79,7 +82,7 @@ pub fn milliseconds(times: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     cast(&cast(times, &DataType::Timestamp(TimeUnit::Millisecond, zone))?, &DataType::Int64)
 }
 
-/// A missing value is empty.
+/// Each value as text. A missing value is empty.
 pub fn as_text(values: &ArrayRef) -> Result<Names, ArrowError> {
     let mut cells = Names::default();
     let values = match value_type(values.data_type()) {

@@ -114,7 +114,7 @@ impl Converter {
         }
     }
 
-    /// Also returns the number of cells that got an apostrophe.
+    /// Completes the output, and returns it with the number of cells that got an apostrophe.
     pub fn finish(self) -> Result<(Output, u64)> {
         match self.target {
             Target::Text(rows) => rows.finish(),

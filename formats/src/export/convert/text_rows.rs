@@ -26,7 +26,7 @@ impl TextRows {
         self.text.pending.push(b'\n');
     }
 
-    /// Leaves the line open.
+    /// Writes a row's user, item, any rating and time, without a line end.
     #[inline]
     pub(super) fn push(&mut self, ExactRow { row, rating, nanoseconds }: &ExactRow) {
         let line = &mut self.text.pending;
@@ -60,7 +60,7 @@ impl TextRows {
         self.text.flush()
     }
 
-    /// Also returns the number of cells that got an apostrophe.
+    /// Completes the output, and returns it with the number of cells that got an apostrophe.
     pub fn finish(mut self) -> Result<(Output, u64)> {
         self.flush().map(|()| (self.text.output, self.marked))
     }

@@ -18,7 +18,7 @@ pub struct TypedRows {
     ids: [StringBuilder; 2],
     /// `None` for a log.
     ratings: Option<Float64Builder>,
-    /// In nanoseconds.
+    /// The times, in nanoseconds since 1970.
     times: Vec<i128>,
     /// The coarsest unit that holds the first batch's times.
     unit: Option<TimeUnit>,
@@ -64,7 +64,7 @@ impl TypedRows {
         }
     }
 
-    /// `place` counts among the columns without a role.
+    /// Adds a cell to the column at `place` among those without a role.
     pub fn push_other(&mut self, place: usize, cell: &[u8]) -> Result<(), String> {
         as_utf8(cell).map(|text| self.others[place].append_value(text))
     }
@@ -73,7 +73,7 @@ impl TypedRows {
         if self.times.is_empty() { Ok(()) } else { self.write_batch() }
     }
 
-    /// A file without rows still gets its columns.
+    /// Completes the output. A file without rows still gets its columns.
     pub fn finish(mut self) -> Result<Output> {
         let (file, bytes) = self.write_batch().and_then(|()| self.file.finish())?;
         Ok(Output { sink: file.map_or(Sink::Nowhere, Sink::File), bytes })

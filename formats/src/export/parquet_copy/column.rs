@@ -16,17 +16,17 @@ const BATCH_ROWS: usize = 1 << 13;
 pub enum Values {
     /// The file's leaf with this number.
     Stored(usize),
-    /// Likewise, where the order of its dictionary is that of its categories.
+    /// The file's leaf with this number, whose dictionary lists its categories in order.
     Categories(usize),
-    Made(Made),
+    Generated(Generated),
 }
 
 /// The values of a column that a file doesn't store.
 #[derive(Clone)]
-pub enum Made {
+pub enum Generated {
     Null,
     Text(Vec<u8>),
-    /// Since 1970.
+    /// A date, in days since 1970.
     Days(i32),
     /// `start + step * row`
     Sequence {
@@ -51,7 +51,8 @@ macro_rules! typed {
     };
 }
 
-/// The writer's column is the `source`, or the same made optional.
+/// Copies the `chosen` rows of a leaf. The writer's column is the `source`, or the same made
+/// optional.
 pub fn copy(
     source: ColumnDescPtr,
     pages: impl PageReader + 'static,
@@ -112,9 +113,10 @@ fn copy_typed<T: DataType>(
     }
 }
 
-/// The writer's column is optional. The group starts with this row of its file.
-pub fn make(
-    made: Made,
+/// Writes a generated value for each `chosen` row, into an optional column. The row group starts at
+/// `first_row` of its file.
+pub fn generate(
+    generated: Generated,
     first_row: usize,
     chosen: &[bool],
     writer: &mut ColumnWriter,
@@ -123,16 +125,13 @@ pub fn make(
         Vec::from_iter((first_row as i64..).zip(chosen).filter_map(|(row, &is)| is.then_some(row)));
     for rows in rows.chunks(BATCH_ROWS) {
         let (empty, filled) = (vec![0; rows.len()], vec![1; rows.len()]);
-        match (&made, &mut *writer) {
-            (Made::Text(text), ColumnWriter::ByteArrayColumnWriter(writer)) => writer.write_batch(
-                &vec![ByteArray::from(text.clone()); rows.len()],
-                Some(&filled),
-                None,
-            ),
-            (&Made::Days(days), ColumnWriter::Int32ColumnWriter(writer)) => {
+        match (&generated, &mut *writer) {
+            (Generated::Text(text), ColumnWriter::ByteArrayColumnWriter(writer)) => writer
+                .write_batch(&vec![ByteArray::from(text.clone()); rows.len()], Some(&filled), None),
+            (&Generated::Days(days), ColumnWriter::Int32ColumnWriter(writer)) => {
                 writer.write_batch(&vec![days; rows.len()], Some(&filled), None)
             }
-            (&Made::Sequence { start, step }, ColumnWriter::Int64ColumnWriter(writer)) => {
+            (&Generated::Sequence { start, step }, ColumnWriter::Int64ColumnWriter(writer)) => {
                 let values = rows.iter().map(|&row| start.wrapping_add(step.wrapping_mul(row)));
                 writer.write_batch(&Vec::from_iter(values), Some(&filled), None)
             }

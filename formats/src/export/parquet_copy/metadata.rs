@@ -23,7 +23,8 @@ pub fn of(files: &[FileSchema], joined: &JoinedSchema) -> Option<Vec<KeyValue>> 
     let whole = files.iter().find(has_all);
     let mut metadata = whole.or(files.first())?.metadata.clone();
     if whole.is_none() {
-        // Spark would show only the columns that this lists. Without it, it takes the file's.
+        // Spark would show only the columns that its entry lists. Without the entry, Spark takes
+        // the file's schema.
         metadata.retain(|entry| entry.key != SPARK);
     }
     if whole.is_none() || joined.added().next().is_some() {

@@ -26,7 +26,8 @@ use crate::Input;
 use crate::input::{Contents, Member};
 use crate::table::{check_pages, guarded};
 
-/// `chosen` says of each row of all the input's files whether it is copied.
+/// Writes one Parquet file. `chosen` says of each row of all the input's files whether it is
+/// copied.
 pub fn copy(input: &Input, chosen: &[bool], output: &mut Output, monitor: &Monitor) -> Result<()> {
     let (mut files, mut codec) = (Vec::new(), None);
     for member in &input.members {
@@ -42,7 +43,7 @@ pub fn copy(input: &Input, chosen: &[bool], output: &mut Output, monitor: &Monit
     }
     let joined = JoinedSchema::of(&files)?;
     let first = files.first().ok_or_else(|| changed(&input.members[0]))?.member;
-    let mut stream = Stream { output, failure: None };
+    let mut stream = OutputWriter { output, failure: None };
     let mut write = || {
         let mut writer = in_file(first, || {
             let properties = WriterProperties::builder()
@@ -58,7 +59,7 @@ pub fn copy(input: &Input, chosen: &[bool], output: &mut Output, monitor: &Monit
                 monitor.check()?;
                 let rows =
                     usize::try_from(group.num_rows()).ok().and_then(|rows| rest.split_off(..rows));
-                let rows = Rows {
+                let rows = RowGroup {
                     file: &file,
                     group,
                     first_row,
@@ -95,14 +96,14 @@ fn changed(member: &Member) -> Error {
 }
 
 /// One row group of one file.
-struct Rows<'a> {
+struct RowGroup<'a> {
     file: &'a Arc<File>,
     group: &'a RowGroupMetaData,
     first_row: usize,
     chosen: &'a [bool],
 }
 
-impl Rows<'_> {
+impl RowGroup<'_> {
     fn write(
         &self,
         schema: &FileSchema,
@@ -124,15 +125,15 @@ impl Rows<'_> {
                     let (chunk, closed) = categories::encode(target, &properties, &listed, fill)?;
                     group.append_column(&chunk, closed)
                 }
-                Values::Made(made) => write_column(&mut group, |writer| {
-                    column::make(made, self.first_row, self.chosen, writer)
+                Values::Generated(generated) => write_column(&mut group, |writer| {
+                    column::generate(generated, self.first_row, self.chosen, writer)
                 }),
             }?;
         }
         group.close().map(drop)
     }
 
-    /// They must have passed [`check_pages`].
+    /// A leaf's pages, which must have passed [`check_pages`].
     fn pages(&self, leaf: usize) -> Result<SerializedPageReader<File>, ParquetError> {
         let chunk = self.group.column(leaf);
         SerializedPageReader::new(Arc::clone(self.file), chunk, self.chosen.len(), None)
@@ -154,13 +155,14 @@ fn write_column(
     writer.close()
 }
 
-/// The output as the Parquet library writes to it. The library's errors would hide ours.
-struct Stream<'a> {
+/// The output as a [`Write`] for the Parquet library. A failed write's error is kept here, since
+/// the library would replace it with its own.
+struct OutputWriter<'a> {
     output: &'a mut Output,
     failure: Option<Error>,
 }
 
-impl Write for Stream<'_> {
+impl Write for OutputWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.output.append(bytes).map(|()| bytes.len()).map_err(|error| {
             self.failure.get_or_insert(error);

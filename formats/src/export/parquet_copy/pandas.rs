@@ -15,7 +15,8 @@ pub struct RangeIndex {
 }
 
 impl RangeIndex {
-    /// That of a file of so many rows. One without a name only counts the rows, and isn't kept.
+    /// The range index in the `metadata` of a file with this many `rows`. An index without a name
+    /// only counts the rows, and is ignored.
     pub fn named_in(metadata: &[KeyValue], rows: i64) -> Option<Self> {
         let pandas = json_of(metadata.iter().find(|entry| entry.key == PANDAS)?)?;
         let [index] = &pandas["index_columns"].as_array()?[..] else { return None };

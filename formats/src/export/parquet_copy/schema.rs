@@ -12,7 +12,7 @@ use parquet::file::metadata::{KeyValue, ParquetMetaData};
 use parquet::schema::types::{Type, TypePtr};
 use raisweep_common::{Result, quoted};
 
-use super::column::{Made, Values};
+use super::column::{Generated, Values};
 use super::pandas::RangeIndex;
 use crate::input::{Member, Partition};
 
@@ -20,27 +20,28 @@ use crate::input::{Member, Partition};
 #[derive(Clone)]
 pub struct Column {
     pub stored: TypePtr,
-    /// As the file's own Arrow schema describes it, if it has one.
+    /// The column as the file's own Arrow schema describes it, if the file has one.
     pub described: FieldRef,
-    /// What its values are, in a form that is the same whoever wrote them.
+    /// The type of the column's values, in a form that is the same whoever wrote the file.
     kind: (DataType, Vec<PhysicalType>),
-    /// Its leaves among the file's.
+    /// The indexes of the column's leaves in the file.
     leaves: Range<usize>,
 }
 
 impl Column {
-    /// Whether it has a type. pandas writes none for a column without any value.
+    /// Whether the column has a type. pandas writes none for a column without any value.
     fn is_typed(&self) -> bool {
         self.kind.0 != DataType::Null
     }
 
-    /// Whether pandas reads it as categories, which it does only for text and bytes.
+    /// Whether pandas reads the column as categories, which it does only for text and bytes.
     fn has_categories(&self) -> bool {
         matches!(self.described.data_type(), DataType::Dictionary(..))
             && self.kind.1 == [PhysicalType::BYTE_ARRAY]
     }
 
-    /// One column for the values of this and of the same in a later file, or else why not.
+    /// A column that holds the values of both this column and its namesake in a `later` file, or
+    /// else the reason why none can.
     fn joined_with(&self, later: &Self) -> Result<Self, String> {
         let [earlier_type, later_type] = [self, later].map(|column| column.described.data_type());
         if self.kind != later.kind {
@@ -67,7 +68,7 @@ impl Column {
         Ok(joined)
     }
 
-    /// The same, so that a row may lack it. `None` for a list or record that must be there.
+    /// The column made optional. `None` for a required list or record, which can't be.
     fn made_optional(&self) -> Option<Self> {
         let (info, stored) = (self.stored.get_basic_info(), &*self.stored);
         let stored = match (info.repetition(), stored) {
@@ -171,7 +172,7 @@ fn find(columns: &[Column], name: &str, usual: usize) -> Option<usize> {
 pub struct JoinedSchema {
     root_name: String,
     pub columns: Vec<Column>,
-    /// One for each partition's key.
+    /// A column for each partition's key.
     pub partitions: Vec<Field>,
     /// The name of pandas' index, if all files have it as a [range](RangeIndex).
     pub index: Option<String>,
@@ -266,17 +267,21 @@ impl JoinedSchema {
                 Some(own) if own.kind == column.kind => {
                     values.extend(own.leaves.clone().map(Values::Stored))
                 }
-                _ => values.extend(column.leaves.clone().map(|_| Values::Made(Made::Null))),
+                _ => {
+                    values.extend(column.leaves.clone().map(|_| Values::Generated(Generated::Null)))
+                }
             }
         }
         let partitions = self.partitions.iter().map(|field| {
             let text =
                 file.partition(field.name()).and_then(|partition| partition.value.as_deref());
-            text.and_then(|text| partition_value(text, field.data_type())).unwrap_or(Made::Null)
+            text.and_then(|text| partition_value(text, field.data_type()))
+                .unwrap_or(Generated::Null)
         });
         let index = self.index.as_ref().and(file.index.as_ref());
-        let index = index.map(|&RangeIndex { start, step, .. }| Made::Sequence { start, step });
-        values.extend(partitions.chain(index).map(Values::Made));
+        let index =
+            index.map(|&RangeIndex { start, step, .. }| Generated::Sequence { start, step });
+        values.extend(partitions.chain(index).map(Values::Generated));
         values
     }
 }
@@ -289,23 +294,23 @@ fn partition_field(key: &str, files: &[FileSchema]) -> Field {
     Field::new(key, of.unwrap_or(DataType::Binary), true)
 }
 
-/// `None` if the type would change the text.
-fn partition_value(bytes: &[u8], of: &DataType) -> Option<Made> {
+/// A partition's value in the type `of`. `None` if the type would change how the value is spelled.
+fn partition_value(bytes: &[u8], of: &DataType) -> Option<Generated> {
     let text = str::from_utf8(bytes).ok();
     match of {
         DataType::Int64 => {
             let start =
                 text?.parse().ok().filter(|number: &i64| number.to_string().as_bytes() == bytes)?;
-            Some(Made::Sequence { start, step: 0 })
+            Some(Generated::Sequence { start, step: 0 })
         }
         DataType::Date32 => {
             let date =
                 text?.parse().ok().filter(|date: &Date| date.to_string().as_bytes() == bytes)?;
-            Some(Made::Days(
+            Some(Generated::Days(
                 (date.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24) as i32,
             ))
         }
-        DataType::Utf8 => text.map(|text| Made::Text(text.into())),
-        _ => Some(Made::Text(bytes.into())),
+        DataType::Utf8 => text.map(|text| Generated::Text(text.into())),
+        _ => Some(Generated::Text(bytes.into())),
     }
 }

@@ -18,11 +18,11 @@ from typing import Any
 
 from scipy.stats import binomtest
 
-import drift
-from drift import Change
-from inputs import add_binary_flag
-from measure import CommandError
-from tables import print_table
+from benches.generators import drift
+from benches.generators.drift import Change
+from benches.harness.inputs import add_binary_flag
+from benches.harness.measure import CommandError
+from benches.harness.tables import print_table
 
 SIGNIFICANCE = 0.05
 PLANTED = "rai=60d"
@@ -47,7 +47,7 @@ class Rate:
         return f"{100 * self.hits / self.seeds:.3g}%"
 
     def with_interval(self) -> str:
-        """Clopper and Pearson's, at 95%."""
+        """The rate with its 95% Clopper-Pearson interval."""
         low, high = binomtest(self.hits, self.seeds).proportion_ci()
         return f"{self} ({100 * low:.1f} to {100 * high:.1f})"
 
@@ -57,12 +57,12 @@ class Rate:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Sweeper:
     binary: Path
     ratings: Path
 
     def each_seed(self, seeds: int, users: int, change: Change, size: float) -> Iterator[int]:
-        """Writes each seed's ratings in turn."""
+        """Yields each seed after writing its ratings to `self.ratings`."""
         print(f"{users} users, {change.value}, size {size:g}, {seeds} seeds", file=sys.stderr)
         for seed in range(1, seeds + 1):
             drift.ratings(seed, users, change, size).write_csv(self.ratings)
@@ -85,20 +85,22 @@ def differs(row: Record, column: str = "control_p") -> bool:
     return row[column] is not None and row[column] < SIGNIFICANCE
 
 
-def against_controls(bench: Bench, seeds: int, users: int, change: Change) -> list[list[Record]]:
+def against_controls(
+    sweeper: Sweeper, seeds: int, users: int, change: Change
+) -> list[list[Record]]:
     """For each seed, the rows of the paper's intervals."""
     documents = (
-        bench.sweep("--controls", f"--seed={seed}")
-        for seed in bench.each_seed(seeds, users, change, size=1)
+        sweeper.sweep("--controls", f"--seed={seed}")
+        for seed in sweeper.each_seed(seeds, users, change, size=1)
     )
     return [[row for row in each["results"] if row["kind"] == "rai"] for each in documents]
 
 
-def controls(bench: Bench, args: argparse.Namespace) -> Iterator[str]:
-    """Prints its tables, and yields what is wrong in them."""
+def controls(sweeper: Sweeper, args: argparse.Namespace) -> Iterator[str]:
+    """Prints the tables of the controls, and yields a message for each implausible rate."""
     summary, by_interval, labels = [], [], []
     for change in Change:
-        runs = against_controls(bench, args.control_seeds, args.control_users, change)
+        runs = against_controls(sweeper, args.control_seeds, args.control_users, change)
         intervals = {rows[0]["setting"]: rows for rows in zip(*runs, strict=True)}
         planted = intervals[PLANTED]
         different = Rate.of([differs(row) for row in planted])
@@ -120,7 +122,7 @@ def controls(bench: Bench, args: argparse.Namespace) -> Iterator[str]:
 
 
 def tested_rate(rows: Sequence[Record]) -> str:
-    """An interval that cuts nothing has no test."""
+    """How often an interval differs from its control, or "no test" if it never cuts anything."""
     has_test = any(row["control_p"] is not None for row in rows)
     return str(Rate.of([differs(row) for row in rows])) if has_test else "no test"
 
@@ -128,7 +130,7 @@ def tested_rate(rows: Sequence[Record]) -> str:
 @dataclass(frozen=True)
 class Answer:
     days: float | None  # the recommended interval
-    planted_delta: float | None  # the change in MAE at the planted one
+    planted_delta: float | None  # the change in MAE at the planted interval
 
     @classmethod
     def of(cls, document: Record) -> "Answer":
@@ -138,13 +140,13 @@ class Answer:
         return cls(days, rows[PLANTED]["delta_mae"])
 
     def is_right(self) -> bool:
-        """Whether it cuts at every planted pause, and at no break."""
+        """Whether the recommended interval cuts at every planted pause, and at no short break."""
         low, high = drift.LONGEST_BREAK_DAYS, drift.SHORTEST_PAUSE_DAYS
         return self.days is not None and low <= self.days <= high
 
 
-def power(bench: Bench, args: argparse.Namespace) -> Iterator[str]:
-    """Prints its tables, and yields what is wrong in them."""
+def power(sweeper: Sweeper, args: argparse.Namespace) -> Iterator[str]:
+    """Prints the tables of the verdicts, and yields a message for each implausible rate."""
     ways = [(grid, flags) for grid in args.grids for flags in ((), ("--validate",))]
     tables: dict[str, list[list[str]]] = {grid: [] for grid in args.grids}
     gains: list[list[str]] = []
@@ -153,8 +155,8 @@ def power(bench: Bench, args: argparse.Namespace) -> Iterator[str]:
             rows.append([f"{size:g}"])
         for users in args.users:
             runs = [
-                [Answer.of(bench.sweep(f"--rai={grid}", *flags)) for grid, flags in ways]
-                for _ in bench.each_seed(args.seeds, users, Change.AT_THE_PAUSE, size)
+                [Answer.of(sweeper.sweep(f"--rai={grid}", *flags)) for grid, flags in ways]
+                for _ in sweeper.each_seed(args.seeds, users, Change.AT_THE_PAUSE, size)
             ]
             deltas = [first.planted_delta for first, *_ in runs if first.planted_delta is not None]
             gains[-1].append(f"{fmean(deltas):+.3f}" if deltas else "")
@@ -179,7 +181,7 @@ PARTS = {"controls": controls, "power": power}
 
 
 def parse_args() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="benches/run calibration", description=__doc__)
     add = parser.add_argument
     add_binary_flag(parser)
     add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="default: both")
@@ -213,8 +215,8 @@ def main() -> None:
     args = parse_args()
     try:
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(args.binary, Path(folder, "ratings.csv"))
-            faults = [fault for part in args.parts for fault in PARTS[part](bench, args)]
+            sweeper = Sweeper(args.binary, Path(folder, "ratings.csv"))
+            faults = [fault for part in args.parts for fault in PARTS[part](sweeper, args)]
     except CommandError as error:
         sys.exit(f"error: {error}")
     if args.check and faults:

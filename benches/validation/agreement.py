@@ -21,10 +21,10 @@ import surprise
 from lenskit.data import ItemList, RecQuery, from_interactions_df
 from lenskit.knn import UserKNNScorer
 
-from inputs import add_binary_flag
-from measure import CommandError, run
-from tables import print_table
-from usefulness import hold_out, read
+from benches.harness.inputs import add_binary_flag
+from benches.harness.measure import CommandError, run
+from benches.harness.tables import print_table
+from benches.validation.usefulness import hold_out, read
 
 MIN_RATINGS = 10
 RATING_UNIT = 10**6
@@ -53,13 +53,13 @@ class Case:
 class Peer(Protocol):
     similarity: str  # the matching --similarity
     tolerance: float  # within which two predictions are equal
-    precision: float  # of its similarities
+    precision: float  # of the peer's similarities
     least: float  # the lowest similarity that makes a neighbour
 
     def __init__(self, training: pd.DataFrame) -> None: ...
 
     def predict(self, user: str, items: Sequence[str], k: int) -> list[float]:
-        """Unclipped, and NaN without a neighbour."""
+        """A prediction for each item: not clipped to the scale, and NaN without a neighbour."""
 
     def similarities(self, user: str, others: Sequence[str]) -> list[float]: ...
 
@@ -67,7 +67,7 @@ class Peer(Protocol):
 class Surprise:
     similarity = "corated"
     tolerance = 1e-7
-    precision = 1 / WEIGHT_UNIT  # ours is the coarser
+    precision = 1 / WEIGHT_UNIT  # raisweep's weights are coarser than Surprise's
     least = sys.float_info.min
 
     def __init__(self, training: pd.DataFrame) -> None:
@@ -81,7 +81,7 @@ class Surprise:
     def predict(self, user: str, items: Sequence[str], k: int) -> list[float]:
         self.model.k = k
         predictions = (self.model.predict(user, item, clip=False) for item in items)
-        # Without a neighbour it falls back on a mean, which raisweep doesn't.
+        # Without a neighbour Surprise falls back on a mean, which raisweep doesn't.
         return [each.est if each.details.get("actual_k") else math.nan for each in predictions]
 
     def similarities(self, user: str, others: Sequence[str]) -> list[float]:
@@ -92,8 +92,8 @@ class Surprise:
 class LensKit:
     similarity = "centred-cosine"
     tolerance = 1e-5
-    precision = 1e-6  # it sums 32-bit floats
-    least = 1e-6  # its default min_sim
+    precision = 1e-6  # LensKit sums 32-bit floats
+    least = 1e-6  # LensKit's default min_sim
 
     def __init__(self, training: pd.DataFrame) -> None:
         table = training[["user", "item", "rating"]].astype({"rating": float})
@@ -117,7 +117,7 @@ PEERS: tuple[type[Peer], ...] = (Surprise, LensKit)
 
 
 def centred(ratings: Sequence[int], among: Sequence[int]) -> list[int]:
-    """Deviations from the mean of `among`, times its length to stay whole."""
+    """Deviations from the mean of `among`, multiplied by its length so that they are integers."""
     total = sum(among)
     return [rating * len(among) - total for rating in ratings]
 
@@ -184,7 +184,7 @@ def best_sets(similarities: Mapping[str, float], least: float, k: int) -> Iterat
 
 
 def explain(case: Case, peer: Peer, histories: Histories) -> Outcome:
-    """Reproduce both predictions from their neighbours, and name what sets those apart."""
+    """Reproduce both predictions from their neighbours, and name why the neighbours differ."""
     raters = histories.raters.get(case.item, [])
     exact = {v: histories.similarity(peer.similarity, case.user, v) for v in raters}
     peers = dict(zip(raters, peer.similarities(case.user, raters), strict=True))
@@ -230,7 +230,7 @@ def cases(predictions: pd.DataFrame, k: int, peer: Peer, histories: Histories) -
 
 
 def prune(training: pd.DataFrame, days: int) -> pd.DataFrame:
-    """Listing 1, without raisweep."""
+    """Drops each user's ratings before their last long pause, independently of raisweep."""
     ordered = training.sort_values(["user", "timestamp"], kind="stable")
     pauses = (ordered.groupby("user").timestamp.diff() > days * 86_400).groupby(ordered.user)
     return ordered[pauses.cumsum() == pauses.transform("sum")]
@@ -270,7 +270,7 @@ def compare(args: argparse.Namespace, folder: Path) -> dict[tuple[str, ...], Cou
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="benches/run agreement", description=__doc__)
     add = parser.add_argument
     add("ratings", type=Path, help="such as MovieLens latest-small's ratings.csv")
     add("--k", type=int, default=20, help="tried beside all neighbours (default: 20)")

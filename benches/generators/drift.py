@@ -1,4 +1,4 @@
-"""Ratings whose tastes change at known places, as those of `raisweep demo` do.
+"""Ratings whose tastes change at known positions, as those of `raisweep demo` do.
 
 Every user takes breaks of up to 50 days, and most take one pause of over 61 days. The times and the
 ratings come from separate random streams, and are linked only where the scenario says so.
@@ -17,7 +17,7 @@ TRAITS = 3
 FEWEST_RATINGS, MOST_RATINGS = 50, 90
 LONGEST_BREAK_DAYS = 50
 SHORTEST_PAUSE_DAYS, LONGEST_PAUSE_DAYS = 61, 120
-NEVER = MOST_RATINGS  # a place that no history reaches
+NEVER = MOST_RATINGS  # a position that no history reaches
 
 Integers = NDArray[np.int64]
 
@@ -31,14 +31,14 @@ class Change(Enum):
     AT_THE_PAUSE = "at the pause"
 
 
-def places(rng: Generator, counts: Integers) -> Integers:
-    """For 70% of the users, the place of the 15th to 30th rating from the end."""
-    place = counts - rng.integers(15, 30, len(counts), endpoint=True)
-    return np.where(rng.random(len(counts)) < 0.7, place, NEVER)
+def positions(rng: Generator, counts: Integers) -> Integers:
+    """A position in each history: 15 to 30 ratings from the end for 70% of users, else NEVER."""
+    position = counts - rng.integers(15, 30, len(counts), endpoint=True)
+    return np.where(rng.random(len(counts)) < 0.7, position, NEVER)
 
 
 def timeline(rng: Generator, pauses: Integers) -> Integers:
-    """Unix seconds, by user and place."""
+    """The time of each rating in Unix seconds, by user and position in the history."""
     users = len(pauses)
     shape = (users, MOST_RATINGS)
     breaks = rng.integers(DAY, LONGEST_BREAK_DAYS * DAY, shape)
@@ -52,12 +52,12 @@ def timeline(rng: Generator, pauses: Integers) -> Integers:
 def changes(
     rng: Generator, change: Change, counts: Integers, pauses: Integers, times: Integers
 ) -> Integers:
-    """The place of each user's first rating with the new taste."""
+    """The position of each user's first rating with the new taste."""
     match change:
         case Change.NOWHERE:
             return np.full_like(counts, NEVER)
         case Change.ELSEWHERE:
-            return places(rng, counts)
+            return positions(rng, counts)
         case Change.BY_THE_CLOCK:
             last = times[np.arange(len(counts)), counts - 1]
             moments = rng.integers(times[:, 0], last)
@@ -68,21 +68,23 @@ def changes(
 
 def ratings(seed: int, users: int, change: Change, size: float) -> pl.DataFrame:
     """A user's old and new tastes have the correlation `1 - size`, and the same variance."""
-    clock, mind, chance = np.random.default_rng([seed, users]).spawn(3)
-    counts = clock.integers(FEWEST_RATINGS, MOST_RATINGS, users, endpoint=True)
-    pauses = places(clock, counts)
-    times = timeline(clock, pauses)
+    time_rng, taste_rng, change_rng = np.random.default_rng([seed, users]).spawn(3)
+    counts = time_rng.integers(FEWEST_RATINGS, MOST_RATINGS, users, endpoint=True)
+    pauses = positions(time_rng, counts)
+    times = timeline(time_rng, pauses)
 
-    traits = mind.standard_normal((TRAITS, ITEMS))
-    items = mind.permuted(np.tile(np.arange(ITEMS), (users, 1)), axis=1)[:, :MOST_RATINGS]
-    old, fresh = mind.standard_normal((2, users, TRAITS))
+    traits = taste_rng.standard_normal((TRAITS, ITEMS))
+    items = taste_rng.permuted(np.tile(np.arange(ITEMS), (users, 1)), axis=1)[:, :MOST_RATINGS]
+    old, fresh = taste_rng.standard_normal((2, users, TRAITS))
     new = (1 - size) * old + np.sqrt(1 - (1 - size) ** 2) * fresh
     before, after = (np.einsum("ut,tup->up", taste, traits[:, items]) for taste in (old, new))
-    place = np.arange(MOST_RATINGS)
-    is_new = place >= changes(chance, change, counts, pauses, times)[:, None]
-    values = 3 + 0.6 * np.where(is_new, after, before) + 0.5 * mind.standard_normal(times.shape)
+    position = np.arange(MOST_RATINGS)
+    is_new = position >= changes(change_rng, change, counts, pauses, times)[:, None]
+    values = (
+        3 + 0.6 * np.where(is_new, after, before) + 0.5 * taste_rng.standard_normal(times.shape)
+    )
 
-    rated = place < counts[:, None]
+    rated = position < counts[:, None]
     return pl.DataFrame(
         {
             "user": np.repeat(np.arange(users), counts),

@@ -1,4 +1,4 @@
-"""Print the CPU seconds of one call on a table that is already in memory, and then its result."""
+"""Print the CPU seconds of one call on a table in memory, and write its result to out.csv."""
 
 import argparse
 import time
@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 import raisweep
 
-from table_peer import prune
+from benches.peers.polars_tables import prune
 
 CALLS: dict[str, Callable[[pl.DataFrame, list[str]], Any]] = {
     "sweep": lambda table, _: raisweep.sweep(table, quiet=True).results,
@@ -29,7 +29,7 @@ def main() -> None:
     started = time.process_time()
     result = CALLS[args.call](table, args.users)
     print(time.process_time() - started)
-    print(pl.DataFrame(result).write_csv())
+    pl.DataFrame(result).write_csv("out.csv")
 
 
 if __name__ == "__main__":

@@ -14,16 +14,16 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
+ROOT = Path(__file__).resolve().parents[2]
+
 Command = Sequence[str | Path]
-T = TypeVar("T")
 
 
 class CommandError(Exception):
-    """A command did not start, or did not succeed."""
+    """A benchmark cannot go on, most often because a command did not start or succeed."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,18 @@ class Cost:
     peak_bytes: float
 
 
+def python_module(name: str) -> Command:
+    """The command that runs a module of `benches`, such as `generators.twins`."""
+    return [sys.executable, "-m", f"benches.{name}"]
+
+
 def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
     """The cost and standard output of one run in a folder, by default an empty one."""
     shown = shlex.join(map(str, command))
     print(f"$ {shown:.200}", file=sys.stderr)
+    # A child finds `benches` through PYTHONPATH, since it doesn't run in the repository's root.
+    paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": paths}
     with (
         tempfile.TemporaryDirectory() as empty,
         tempfile.TemporaryFile("w+") as output,
@@ -44,7 +52,9 @@ def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
     ):
         started = time.perf_counter()
         try:
-            child = subprocess.Popen(command, cwd=folder or empty, stdout=output, stderr=messages)
+            child = subprocess.Popen(
+                command, cwd=folder or empty, env=environment, stdout=output, stderr=messages
+            )
         except OSError as error:
             raise CommandError(f"cannot run {shown}: {error.strerror}") from error
         _, status, usage = os.wait4(child.pid, 0)
@@ -60,10 +70,10 @@ def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
         return cost, output.read()
 
 
-def best_of(once: Callable[[], T], seconds: Callable[[T], float]) -> T:
-    """One run, or the quickest of three if it takes under three seconds."""
+def best_seconds(once: Callable[[], float]) -> float:
+    """The seconds of one run, or of the quickest of three if the first takes under three."""
     first = once()
-    return min(first, once(), once(), key=seconds) if seconds(first) < 3 else first
+    return min(first, once(), once()) if first < 3 else first
 
 
 def median_cost(command: Command, repeats: int) -> Cost:

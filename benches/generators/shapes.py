@@ -1,11 +1,17 @@
 """The size and skew of the public datasets that the twins imitate.
 
-Free of numpy, so that the process that measures memory can import it and stay small.
+This module avoids numpy, so that the process that measures memory can import it and stay small.
 """
 
+import hashlib
 from dataclasses import dataclass
 
 DAY = 86_400
+
+
+def long_id(number: int) -> str:
+    """An id of 28 bytes, which is the length of Amazon's user ids."""
+    return hashlib.blake2b(str(number).encode(), digest_size=14).hexdigest().upper()
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """The rows of the matrix: what raisweep is asked to do, and who else could do it."""
 
 import json
-import sys
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from cluster import run_cluster
-from compare import time_peer
-from inputs import BENCHES, Input
-from measure import Command, Cost, best_of, run
+from benches.harness.inputs import Input
+from benches.harness.measure import Command, Cost, best_seconds, python_module, run
+from benches.timing.cluster import run_cluster
+from benches.timing.paper_grid import time_peer
 
 LISTS = 2_000  # the users in a job that recommends
 SWEEP_SAMPLE = 300  # the users that a peer serves, before it extrapolates
@@ -18,28 +18,28 @@ LIST_SAMPLE = 40
 
 
 @dataclass(frozen=True)
-class Bench:
-    """Where a job runs. The files that it leaves in the folder are part of its result."""
+class Setup:
+    """What one run of a job is given. The files that it leaves in `folder` are its result too."""
 
     binary: Path
     data: Input
     folder: Path
 
 
-# The CPU seconds that it takes for an input.
+# Measures the CPU seconds that another library takes for the same job on an input.
 Peer = Callable[[Input], float]
 
 
 @dataclass(frozen=True)
 class Job:
-    run: Callable[[Bench], tuple[Cost, str]]
+    run: Callable[[Setup], tuple[Cost, str]]  # returns the cost, and what was printed
     peer: Peer | None
 
 
 @cache
 def polars(job: str, form: str, data: Input) -> float:
-    peer: Command = [sys.executable, BENCHES / "table_peer.py", job, data.file(form)]
-    return best_of(lambda: run(peer)[0].cpu_seconds, seconds=float)
+    peer: Command = [*python_module("peers.polars_tables"), job, data.file(form)]
+    return best_seconds(lambda: run(peer)[0].cpu_seconds)
 
 
 @cache
@@ -50,55 +50,63 @@ def sparse_dot_topn(data: Input) -> float:
 @cache
 def lenskit(users: int, data: Input) -> float:
     flags = [f"--users={min(users, data.users)}", f"--sample={LIST_SAMPLE}", "--k=20"]
-    cost, output = run([sys.executable, BENCHES / "lenskit_peer.py", data.file(), *flags])
+    cost, output = run([*python_module("peers.lenskit_lists"), data.file(), *flags])
     return cost.cpu_seconds + float(json.loads(output)["skipped_cpu_seconds"])
 
 
-def words(template: str, bench: Bench) -> list[str | Path]:
-    """`@FORM` is a file of the input, `@store` its store, and `@N` the ids of N users."""
+def words(template: str, setup: Setup) -> list[str | Path]:
+    """A template's arguments. `@FORM` becomes a file of the input, and `@N` the ids of N users."""
 
     def expand(word: str) -> list[str] | list[Path]:
         match word.partition("@"):
-            case ("", "@", "store"):
-                return [bench.data.store(bench.binary)]
             case ("", "@", count) if count.isdigit():
-                return bench.data.some_users(int(count))
+                return setup.data.some_users(int(count))
             case ("", "@", form):
-                return [bench.data.file(form)]
+                return [setup.data.file(form)]
         return [word]
 
     return [each for word in template.split() for each in expand(word)]
 
 
 def command(template: str, peer: Peer | None) -> Job:
-    return Job(lambda bench: run([bench.binary, *words(template, bench)], bench.folder), peer)
+    return Job(lambda setup: run([setup.binary, *words(template, setup)], setup.folder), peer)
 
 
 def on_two_workers(template: str, peer: Peer) -> Job:
-    def together(bench: Bench) -> tuple[Cost, str]:
-        ours, theirs, output = run_cluster(bench.binary, words(template, bench), 2, bench.folder)
-        return replace(ours, cpu_seconds=sum(each.cpu_seconds for each in [ours, *theirs])), output
+    def together(setup: Setup) -> tuple[Cost, str]:
+        ours, theirs, output = run_cluster(setup.binary, words(template, setup), 2, setup.folder)
+        seconds = sum(each.cpu_seconds for each in [ours, *theirs])
+        peak_bytes = sum(each.peak_bytes for each in [ours, *theirs])
+        return Cost(seconds, ours.wall_seconds, peak_bytes), output
 
     return Job(together, peer)
 
 
-def on_frame(*arguments: str | Path) -> tuple[Cost, str]:
-    cost, output = run([sys.executable, BENCHES / "frames.py", *arguments])
-    seconds, result = output.split("\n", 1)
-    return replace(cost, cpu_seconds=float(seconds)), result
+def on_frame(arguments: Command, folder: Path | None = None) -> Cost:
+    """The cost of one call in `frames.py`, whose CPU time leaves out reading the table."""
+    cost, seconds = run([*python_module("timing.frames"), *arguments], folder)
+    return replace(cost, cpu_seconds=float(seconds))
 
 
 def in_python(template: str, peer: Peer) -> Job:
-    """It uses the installed package, and not the binary."""
-    return Job(lambda bench: on_frame(*words(template, bench)), peer)
+    """A job that calls the installed Python package, and not the binary."""
+    return Job(lambda setup: (on_frame(words(template, setup), setup.folder), ""), peer)
 
 
 def polars_in_memory(data: Input) -> float:
-    return best_of(lambda: on_frame("polars-prune", data.file())[0].cpu_seconds, seconds=float)
+    return best_seconds(lambda: on_frame(["polars-prune", data.file()]).cpu_seconds)
 
 
 def importing(form: str) -> Job:
     return command(f"import @{form} --out out.store -q", partial(polars, "import", form))
+
+
+def pruning(form: str) -> Job:
+    return command(f"prune @{form} --rai 60d --out out.csv -q", partial(polars, "prune", form))
+
+
+def inspecting(form: str) -> Job:
+    return command(f"inspect @{form} --json", partial(polars, "inspect", form))
 
 
 def sweep(flags: str) -> Job:
@@ -110,23 +118,28 @@ def recommend(users: int, flags: str) -> Job:
     return command(template, partial(lenskit, users))
 
 
-def report(bench: Bench) -> tuple[Cost, str]:
-    """The sweep is no part of the cost."""
-    run([bench.binary, *words("sweep @store --rai 1d..1000d:1d --out out", bench)], bench.folder)
-    (bench.folder / "out" / "run.json").unlink()
-    return run([bench.binary, "report", "out", "-q"], bench.folder)
+def report(setup: Setup) -> tuple[Cost, str]:
+    """Times `report` on a sweep's folder. The sweep itself is not timed."""
+    run([setup.binary, *words("sweep @csv --rai 1d..1000d:1d --out out", setup)], setup.folder)
+    # The record of the run and the checkpoint are not results, so they are not compared.
+    (setup.folder / "out" / "run.json").unlink()
+    shutil.rmtree(setup.folder / "out" / "checkpoint")
+    return run([setup.binary, "report", "out", "-q"], setup.folder)
 
 
 FILES = {
     "`import` CSV": importing("csv"),
+    "a log": importing("log.csv"),
     "with dates": importing("dates.csv"),
     "gzip": importing("csv.gz"),
     "`::`": importing("dat"),
     "Netflix": importing("netflix.txt"),
     "JSON Lines": importing("jsonl"),
     "Parquet": importing("parquet"),
-    "`prune`": command("prune @csv --rai 60d --out out.csv -q", partial(polars, "prune", "csv")),
-    "`inspect`": command("inspect @csv --json", partial(polars, "inspect", "csv")),
+    "`prune`": pruning("csv"),
+    "`prune` a log": pruning("log.csv"),
+    "`inspect`": inspecting("csv"),
+    "`inspect` a log": inspecting("log.csv"),
 }
 
 SWEEP_FLAGS = [
@@ -137,11 +150,12 @@ SWEEP_FLAGS = [
     "--keep-last 10..100:10",
     "--keep-share 0.1..1:0.1",
     "--window paper",
-    "--max-age 1y..10y:1y",
+    "--max-age 1y..10y:1y --holdout last",
     "--rai-factor 2..20:2",
     "--holdout last:5",
     "--holdout last:5 --k 20",
     "--holdout after:2014-01-01",
+    "--holdout rolling",
     "--validate",
     "--controls",
     "--similarity corated",
@@ -179,7 +193,7 @@ PYTHON = {
     "Python `recommend`": in_python(f"recommend @csv @{LISTS}", partial(lenskit, LISTS)),
 }
 
-# For inputs of every shape.
+# The few jobs that also run on the awkward and the large inputs.
 CORE = {
     "`import`": importing("csv"),
     "`sweep`": sweep(""),

@@ -1,13 +1,13 @@
 """Sweep the paper's grid on one thread, with another library as the user-kNN engine.
 
 Keeps the newest rating of each (user, item), drops users with fewer than 10, and hides each user's
-last. For each interval it cuts the rest at the newest longer abstention (Listing 1), fits, and
-predicts the hidden ratings. Prints JSON.
+last. For each interval it cuts the rest at the newest longer abstention (the paper's Listing 1),
+fits, and predicts the hidden ratings. Prints JSON.
 """
 
 import os
 
-# BLAS reads these as it loads. Its idle threads spin, and the peer would be charged for that.
+# BLAS reads these variables as it loads. Its idle threads spin, adding to the peer's CPU time.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
@@ -22,8 +22,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from predictors import ExactPearson, Floats, Ratings, TopCosine
-from shapes import DAY
+from benches.generators.shapes import DAY
+from benches.peers.knn_predictors import ExactPearson, Floats, Ratings, TopCosine
 
 Predictor = TopCosine | ExactPearson
 Fit = Callable[[Ratings, int], Predictor]
@@ -91,7 +91,8 @@ def cheapest_test(hidden: Ratings, train: Ratings) -> Ratings:
 def sample_tests(hidden: Ratings, train: Ratings, size: int | None) -> Ratings:
     """The tests of users evenly spaced in order of history length.
 
-    A test's cost follows that length, whose tail is too heavy for a small random sample.
+    A test's cost grows with its user's history, and a small random sample would miss the few
+    very long histories.
     """
     users = len(hidden.user)
     if size is None or size >= users:
@@ -114,7 +115,7 @@ def score(split: Split, rai_days: float | None, fit: Fit, sample: int | None) ->
     predicted, seconds = timed_predict(predictor, tests)
     skipped_seconds = 0.0
     if skipped_users := len(split.hidden.user) - len(tests.user):
-        # A whole run pays a call's fixed cost once too, so it must not be multiplied.
+        # A whole run pays a call's fixed cost only once, so that cost is not extrapolated.
         _, fixed_seconds = timed_predict(predictor, cheapest_test(split.hidden, train))
         skipped_seconds = max(seconds - fixed_seconds, 0) * skipped_users / len(tests.user)
     errors = np.abs(predicted - tests.value)[~np.isnan(predicted)]

@@ -1,4 +1,4 @@
-"""Write a twin's ratings in another format, or messages between its users."""
+"""Write a twin's rows in another format or as a log, or write messages between its users."""
 
 import argparse
 import gzip
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from shapes import DAY
+from benches.generators.shapes import DAY
 
 MESSAGES_PER_USER = 72
 FRIENDS = 60
@@ -20,6 +20,10 @@ def gzipped(twin: pl.DataFrame, out: Path) -> None:
 
 def with_dates(twin: pl.DataFrame, out: Path) -> None:
     twin.with_columns(pl.from_epoch("timestamp").dt.to_string("%F %T")).write_csv(out)
+
+
+def as_log(twin: pl.DataFrame, out: Path) -> None:
+    twin.drop("rating").write_csv(out)
 
 
 def write_lines(lines: pl.DataFrame, out: Path) -> None:
@@ -38,7 +42,7 @@ def as_netflix(twin: pl.DataFrame, out: Path) -> None:
 
 
 def messages(twin: pl.DataFrame, out: Path) -> None:
-    """In order of time, and most to a few of the sender's friends."""
+    """Writes messages in order of time. Most of a sender's messages go to a few friends."""
     rng, users = np.random.default_rng(1), twin["user"].unique().sort()
     number = np.arange(MESSAGES_PER_USER * len(users))
     sender = rng.integers(len(users), size=len(number))
@@ -53,6 +57,7 @@ def messages(twin: pl.DataFrame, out: Path) -> None:
 
 
 FORMS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
+    "log.csv": as_log,
     "csv.gz": gzipped,
     "dates.csv": with_dates,
     "dat": as_movielens,

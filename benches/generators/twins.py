@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from shapes import DAY, SHAPES, Shape
-from twists import TWISTS
+from benches.generators.shapes import DAY, SHAPES, Shape
+from benches.generators.twists import TWISTS
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

@@ -1,4 +1,4 @@
-"""User-kNN on the peers' kernels.
+"""User-kNN predictors built on sparse_dot_topn and on SciPy. "Eq. 3" is the paper's similarity.
 
 A predictor does all the work that is independent of the test users when it is built. What
 `predict` costs is then close to a sum over those users, which lets a sample be extrapolated.

@@ -1,35 +1,31 @@
 """The benchmarks' files. Each is made on first use, by a process of its own, and then kept."""
 
 import argparse
-import hashlib
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, run
-from shapes import SHAPES
+from benches.generators.shapes import SHAPES, long_id
+from benches.harness.measure import ROOT, Command, python_module, run
 
-BENCHES = Path(__file__).resolve().parent
-TARGET = BENCHES.parent / "target"
+TARGET = ROOT / "target"
+
+
+def absolute_path(text: str) -> Path:
+    return Path(text).absolute()
 
 
 def add_binary_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--binary",
-        type=lambda text: Path(text).absolute(),
+        type=absolute_path,
         default=TARGET / "release" / "raisweep",
         help="default: target/release/raisweep",
     )
 
 
-def long_id(number: int) -> str:
-    """28 bytes, as Amazon's are."""
-    return hashlib.blake2b(str(number).encode(), digest_size=14).hexdigest().upper()
-
-
 @dataclass(frozen=True)
 class Input:
-    """A twin, as `twins.py` writes it."""
+    """A synthetic ratings file, named by the arguments that `generators/twins.py` takes."""
 
     shape: str
     scale: float
@@ -45,18 +41,18 @@ class Input:
         return [long_id(number) if self.twist == "long-ids" else str(number) for number in numbers]
 
     def file(self, form: str = "csv") -> Path:
-        """The ratings, or one of the other files that `forms.py` makes of them."""
+        """The ratings, or one of the other files that `generators/forms.py` derives."""
         if form != "csv":
-            return self._made(form, [sys.executable, BENCHES / "forms.py", form, self.file()])
+            return self._made(form, [*python_module("generators.forms"), form, self.file()])
         flags = [f"--scale={self.scale}", f"--seed={self.seed}"]
         flags += [f"--twist={self.twist}"] if self.twist else []
-        return self._made(form, [sys.executable, BENCHES / "twins.py", *flags, self.shape])
+        return self._made(form, [*python_module("generators.twins"), *flags, self.shape])
 
     def store(self, binary: Path) -> Path:
         return self._made("store", [binary, "import", self.file(), "--out"])
 
     def _made(self, ending: str, command: Command) -> Path:
-        """The command takes the path to write as its last word."""
+        """The cached file with this ending. If it is absent, `command` and a path make it."""
         twist = f"-{self.twist}" if self.twist else ""
         name = f"{self.shape}-scale-{self.scale}-seed-{self.seed}{twist}.{ending}"
         path = TARGET / "bench" / name

@@ -1,4 +1,4 @@
-"""Ways to make a twin awkward, each as some real data is."""
+"""Changes that make a twin harder to process, each imitating a trait of some real data."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from inputs import long_id
-from shapes import DAY
+from benches.generators.shapes import DAY, long_id
 
 GIANTS = 5
 GIANT_RATINGS = 50_000
@@ -26,7 +25,7 @@ def in_order_of_time(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
 
 
 def hit(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
-    """Half of all users rated the most popular item last, and so hide it."""
+    """Half of all users rate the most popular item last, so that it is their test case."""
     item = twin["item"].mode().min()
     is_fan = pl.col("user") % 2 == 0
     last = twin.filter(is_fan).group_by("user", maintain_order=True).agg(pl.max("timestamp") + DAY)
@@ -37,7 +36,7 @@ def hit(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
 
 
 def giants(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
-    """A few more users rated the most popular items, and new ones if those are too few."""
+    """Adds a few users with huge histories: the most popular items, then new items as needed."""
     popular = twin["item"].value_counts().sort("count", "item", descending=True)["item"].to_numpy()
     items = np.r_[popular, popular.max() + 1 + np.arange(GIANT_RATINGS)][:GIANT_RATINGS]
     rows = GIANTS * GIANT_RATINGS
@@ -51,7 +50,7 @@ def giants(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
 
 
 def repeats(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
-    """Each user goes round the first twentieth of their items, so 95% of the rows are repeats."""
+    """Each user cycles through the first twentieth of their items, so 95% of rows are repeats."""
     rounds = pl.int_range(pl.len()) % pl.max_horizontal(1, (pl.len() + 10) // 20)
     return twin.with_columns(pl.col("item").gather(rounds).over("user"))
 
@@ -61,7 +60,7 @@ def stray_rating(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
 
 
 def finer_scale(steps: int, twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
-    """Whole numbers from 1, spread evenly around where each rating was."""
+    """Moves the ratings to a scale of 1 to `steps`, spreading each old value over its share."""
     values, ranks = np.unique(twin["rating"].to_numpy(), return_inverse=True)
     return twin.with_columns(rating=1 + (ranks + rng.random(len(twin))) * steps // len(values))
 

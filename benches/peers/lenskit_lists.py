@@ -2,7 +2,7 @@
 
 import os
 
-# BLAS reads these as it loads. Its idle threads spin, and the peer would be charged for that.
+# BLAS reads these variables as it loads. Its idle threads spin, adding to the peer's CPU time.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
@@ -33,7 +33,7 @@ def main() -> None:
 
     users = table.user_id.unique()
     sample = np.random.default_rng(1).choice(users, min(args.sample, args.users), replace=False)
-    # A whole run warms up once too, so that must not be multiplied.
+    # The first call warms LensKit up. A whole run pays for that once, so it is not extrapolated.
     batch.recommend(pipeline, sample[:1].tolist(), n_jobs=1)
     started = time.process_time()
     batch.recommend(pipeline, sample.tolist(), n_jobs=1)

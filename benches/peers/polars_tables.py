@@ -1,6 +1,6 @@
 """The jobs of `import`, `prune` and `inspect`, as people do them with Polars.
 
-It is spared some of raisweep's work: numbering ids, ordering tied times, finding repeated pairs,
+Polars is spared some of raisweep's work: numbering ids, ordering tied times, finding repeated pairs,
 and writing a store.
 """
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from shapes import DAY
+from benches.generators.shapes import DAY
 
 COLUMNS = ["user", "item", "rating", "timestamp"]
 
@@ -33,14 +33,14 @@ def read(path: Path) -> pl.DataFrame:
 
 
 def with_gaps(table: pl.DataFrame) -> pl.DataFrame:
-    """By user and time, with the seconds since each user's previous rating."""
+    """The rows sorted by user and time, with the seconds since each user's previous rating."""
     is_same_user = pl.col("user") == pl.col("user").shift()
     gap = pl.when(is_same_user).then(pl.col("timestamp").diff())
     return table.sort("user", "timestamp").with_columns(gap=gap)
 
 
 def prune(table: pl.DataFrame, days: float) -> pl.DataFrame:
-    """Listing 1, keeping the rows' order."""
+    """Drops each user's rows before their last long pause, and keeps the order of the rest."""
     returns = with_gaps(table.select("user", "timestamp")).filter(pl.col("gap") > days * DAY)
     since = returns.group_by("user").agg(since=pl.max("timestamp"))
     table = table.join(since, on="user", how="left", maintain_order="left")
@@ -48,7 +48,7 @@ def prune(table: pl.DataFrame, days: float) -> pl.DataFrame:
 
 
 def inspect(table: pl.DataFrame) -> pl.DataFrame:
-    counts = pl.col("user", "item", "rating").n_unique()
+    counts = pl.exclude("timestamp", "gap").n_unique()
     return with_gaps(table).select(counts, pl.col("gap").quantile(0.5))
 
 

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inputs import BENCHES, Input, add_binary_flag
-from measure import CommandError, Cost, median_cost, run
-from shapes import SHAPES
-from tables import figure, print_machine, print_table
+from benches.generators.shapes import SHAPES
+from benches.harness.inputs import Input, add_binary_flag
+from benches.harness.measure import CommandError, Cost, median_cost, python_module, run
+from benches.harness.tables import figure, print_machine, print_table
 
 TWINS = ["ml-20m", "books", "ml-1m"]
 
@@ -79,7 +79,7 @@ def default_sample(peer: str, twin: str, scale: float) -> int | None:
 def time_peer(peer: str, ratings: Path, sample: int | None) -> Timing:
     sampling = [] if sample is None else ["--sample", str(sample)]
     cost, output = run(
-        [sys.executable, BENCHES / "peer.py", peer, ratings, *PEERS[peer].flags, *sampling]
+        [*python_module("peers.knn_sweep"), peer, ratings, *PEERS[peer].flags, *sampling]
     )
     report = json.loads(output)
     if report["tested"] == report["users"]:

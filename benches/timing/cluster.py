@@ -9,18 +9,18 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from inputs import Input, add_binary_flag
-from measure import Command, CommandError, Cost, run
-from tables import figure, print_table
+from benches.harness.inputs import Input, add_binary_flag
+from benches.harness.measure import Command, CommandError, Cost, run
+from benches.harness.tables import figure, print_table
 
-# Workers, and shards.
+# Each layout is a number of workers and a number of shards.
 LAYOUTS = [(2, 1), (2, 16), (64, 1)]
 
 
 def run_cluster(
     binary: Path, words: Command, workers: int, folder: Path
 ) -> tuple[Cost, list[Cost], str]:
-    """Runs a command on single-threaded workers: its own cost, theirs, and what it printed."""
+    """Runs a command on one-thread workers. Returns its cost, each worker's, and its output."""
     with tempfile.TemporaryDirectory() as private, ThreadPoolExecutor(workers) as pool:
         join = Path(private, "join")
         worker: Command = [binary, "worker", "--join", join, "--threads", "1"]

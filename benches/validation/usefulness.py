@@ -16,9 +16,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from inputs import add_binary_flag
-from measure import CommandError, run
-from tables import print_table
+from benches.harness.inputs import add_binary_flag
+from benches.harness.measure import CommandError, run
+from benches.harness.tables import print_table
 
 TOP = 10
 PAIR = ["user", "item"]
@@ -108,7 +108,7 @@ def score(binary: Path, data: Split, flags: Sequence[str], value: int) -> list[s
 
 
 def predictor(name: str, k: int) -> tuple[tuple[str, ...], int]:
-    """Its flags, and the most neighbours that it can put behind an item."""
+    """A predictor's flags, and the most neighbours that one of its predictions can use."""
     if name in ("raters", "global"):
         return ("--k", str(k), "--neighbours", name), k
     return ("--drift",) if name == "drift" else ("--k", "all"), sys.maxsize
@@ -132,7 +132,7 @@ def print_dataset(path: Path, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="benches/run usefulness", description=__doc__)
     add = parser.add_argument
     add("data", nargs="+", type=Path, help="ratings files or stores, each a dataset")
     add("--values", nargs="+", type=int, default=VALUES, help="of --min-neighbours")

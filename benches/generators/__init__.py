@@ -1,0 +1,1 @@
+"""Seeded synthetic inputs. A twin is a file with the size and skew of a public dataset."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: cached inputs, measured processes, digests and Markdown tables."""

@@ -1,0 +1,1 @@
+"""The same jobs done with other libraries, which raisweep is timed against."""

@@ -1,0 +1,197 @@
+"""Time every command, mode and interface on inputs of many shapes, each beside its fastest peer.
+
+Run it with `benches/run matrix`. A cell has our CPU seconds, and in brackets the peer's over ours.
+With --since or --against, a cell has the other build's time and peak memory before ours.
+"""
+
+import argparse
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benches.harness.inputs import Input, absolute_path, add_binary_flag
+from benches.harness.measure import CommandError
+from benches.harness.tables import figure, print_machine, print_table
+from benches.timing import jobs
+from benches.timing.cells import Cell, Comparison, Repeats, load, measure, save
+from benches.timing.jobs import Job
+
+# A cell is listed as slower or larger if its time or its memory grows by more than this factor.
+TOLERATED_RATIO = 1.05
+
+FILMS, BOOKS = Input("ml-20m", 0.25, seed=2), Input("books", 0.5, seed=2)
+USUAL = {"10,000 ratings": Input("ml-1m", 0.01, seed=2), "films": FILMS, "books": BOOKS}
+AWKWARD = {
+    "books, ids of 28 bytes": replace(BOOKS, twist="long-ids"),
+    "books, rows by time": replace(BOOKS, twist="by-time"),
+    "books, half hide one item": replace(BOOKS, twist="hit"),
+    "films, half hide one item": replace(FILMS, twist="hit"),
+    "books, 5 histories of 50,000": replace(BOOKS, twist="giants"),
+    "films, 5 histories of 50,000": replace(FILMS, twist="giants"),
+    "films, one 3.7": replace(FILMS, twist="stray"),
+    "films, 100 steps": replace(FILMS, twist="100-steps"),
+    "films, 2,000 steps": replace(FILMS, twist="2000-steps"),
+}
+TEN_MILLION = Input("ml-20m", 0.5, seed=2)
+REPEATS = {"no repeats": TEN_MILLION, "95% repeats": replace(TEN_MILLION, twist="repeats")}
+LARGE = {
+    "Netflix, a tenth": Input("netflix", 0.1, seed=2),
+    "Netflix": Input("netflix", 1.0, seed=2),
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    jobs: dict[str, Job]
+    inputs: dict[str, Input]
+    shows_memory: bool = False
+
+
+PARTS = {
+    "files": Part(jobs.FILES, USUAL),
+    "sweeps": Part(jobs.SWEEPS, USUAL),
+    "lists": Part(jobs.RECOMMENDING, USUAL),
+    "cluster": Part(jobs.CLUSTER, USUAL),
+    "python": Part(jobs.PYTHON, USUAL),
+    "awkward": Part(jobs.CORE, AWKWARD),
+    "repeats": Part({name: jobs.FILES[name] for name in ["`prune`", "`inspect`"]}, REPEATS, True),
+    "large": Part({name: jobs.CORE[name] for name in ["`import`", "`sweep`"]}, LARGE, True),
+}
+
+
+def time_change(comparison: Comparison) -> str:
+    before, after = comparison.before.best_seconds, comparison.after.best_seconds
+    return f"{figure(before)} → {figure(after)} [{comparison.time_ratio:.2f}]"
+
+
+def memory_change(comparison: Comparison) -> str:
+    before, after = comparison.before.peak_megabytes, comparison.after.peak_megabytes
+    return f"{before:,.0f} → {after:,.0f} MB [{comparison.memory_ratio:.2f}]"
+
+
+class Matrix:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.saved = load(args.since) if args.since else {}
+        self.cells: dict[str, Cell] = {}
+        self.comparisons: dict[str, Comparison] = {}  # by the cell's name in the tables
+        self.changes: list[str] = []
+
+    def selected_jobs(self, part: str) -> list[str]:
+        # The Python jobs call the installed package, so two binaries would make no difference.
+        if part == "python" and self.args.against:
+            return []
+        return [
+            name
+            for name in PARTS[part].jobs
+            if any(text in name for text in self.args.only)
+            and not any(text in name for text in self.args.skip)
+        ]
+
+    def run_cell(self, part: str, job_name: str, input_name: str) -> str:
+        """Measures one job on one input, and returns the text of its cell."""
+        args, job, data = self.args, PARTS[part].jobs[job_name], PARTS[part].inputs[input_name]
+        # Below 600 users, some jobs have nothing to do.
+        data = replace(data, scale=data.scale * max(args.scale, min(1, 600 / data.users)))
+        key = f"{job_name} on {data}"
+        binaries = [args.binary, args.against] if args.against else [args.binary]
+        repeats = Repeats(args.repeats, args.budget)
+        with_digests = bool(args.save or args.since or args.against)
+        cell, *others = measure(job, data, binaries, repeats, with_digests=with_digests)
+        self.cells[key] = cell
+        if args.save:
+            save(self.cells, args.save)
+
+        peer = ""
+        if job.peer and not args.no_peers:
+            peer = f" ({figure(job.peer(data) / cell.best_seconds)})"
+        before = others[0] if others else self.saved.get(key)
+        if before:
+            comparison = Comparison(before, cell, is_interleaved=bool(others))
+            self.check(f"{part}: {job_name} on {input_name}", comparison)
+            return f"{time_change(comparison)}{peer}, {memory_change(comparison)}"
+        memory = f", {cell.peak_megabytes:,.0f} MB" if PARTS[part].shows_memory else ""
+        return f"{figure(cell.best_seconds)}{peer}{memory}"
+
+    def check(self, name: str, comparison: Comparison) -> None:
+        """Keeps a comparison for the summary, and stops if the two results differ."""
+        self.comparisons[name] = comparison
+        if differences := comparison.differences():
+            self.changes.append(f"the result of {name} differs: {'; '.join(differences)}")
+            if not self.args.keep_going:
+                raise CommandError(self.changes[0])
+
+    def print_part(self, part: str) -> None:
+        names, inputs = self.selected_jobs(part), list(PARTS[part].inputs)
+        if not names:
+            return
+        if len(inputs) > len(PARTS[part].jobs):
+            rows = ([data, *(self.run_cell(part, job, data) for job in names)] for data in inputs)
+            print_table(part, ["input", *names], rows)
+        else:
+            rows = ([job, *(self.run_cell(part, job, data) for data in inputs)] for job in names)
+            print_table(part, ["job", *inputs], rows)
+
+    def print_regressions(self) -> None:
+        rows = [
+            [name, time_change(each), memory_change(each), str(len(each.after.seconds))]
+            for name, each in self.comparisons.items()
+            if max(each.time_ratio, each.memory_ratio) > TOLERATED_RATIO
+        ]
+        count = f"{len(rows)} of {len(self.comparisons)} cells"
+        title = f"Over {TOLERATED_RATIO - 1:.0%} slower or larger: {count}"
+        print_table(title, ["cell", "CPU seconds", "peak memory", "runs"], rows)
+
+    def run(self) -> None:
+        for part in self.args.parts:
+            self.print_part(part)
+        if not self.cells:
+            raise CommandError("no job is selected")
+        if self.comparisons:
+            self.print_regressions()
+        elif self.args.since:
+            raise CommandError(f"{self.args.since} has none of these cells")
+        if self.changes:
+            raise CommandError("\n".join(self.changes))
+
+
+def parse_args() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benches/run matrix", description=__doc__)
+    add_binary_flag(parser)
+    add = parser.add_argument
+    add("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="default: all")
+    add("--only", nargs="+", default=[""], metavar="TEXT", help="run jobs whose names have a TEXT")
+    add("--skip", nargs="+", default=[], metavar="TEXT", help="skip jobs whose names have a TEXT")
+    add("--scale", type=float, default=1.0, help="multiplies each input's users")
+    add("--no-peers", action="store_true", help="time raisweep alone")
+    add("--repeats", type=int, default=3, metavar="N", help="the most runs of a cell (default: 3)")
+    add(
+        "--budget",
+        type=float,
+        default=3.0,
+        metavar="SECONDS",
+        help="repeat a cell no more once it has run for so long (default: 3)",
+    )
+    add("--save", type=Path, metavar="FILE", help="keep the costs, and digests of the results")
+    add("--keep-going", action="store_true", help="report changed results at the end, and fail")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--since", type=Path, metavar="FILE", help="compare with what --save kept")
+    add("--against", type=absolute_path, metavar="BINARY", help="compare, running the two in turns")
+    args = parser.parse_args()
+    for flag in ("scale", "repeats", "budget"):
+        if not 0 < getattr(args, flag) < math.inf:
+            parser.error(f"--{flag} must be a positive number")
+    return args
+
+
+def main() -> None:
+    args = parse_args()
+    print_machine()
+    try:
+        Matrix(args).run()
+    except CommandError as error:
+        raise SystemExit(f"error: {error}") from error
+
+
+if __name__ == "__main__":
+    main()

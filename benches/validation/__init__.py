@@ -1,0 +1,1 @@
+"""Checks that the predictions, the verdicts and the lists are right."""

@@ -4,20 +4,9 @@ use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
-use serde_json::Value;
-
 use crate::generators::ratings::Shape;
-use crate::process::{LISTEN, Process, WORKER};
+use crate::process::{LISTEN, WORKER, listening};
 use crate::sandbox::Sandbox;
-
-/// A coordinator that waits for workers, and its join file.
-pub fn listening(flags: &str) -> (Sandbox, Process, Value) {
-    let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
-    let coordinator = sandbox.start(&format!("sweep data.csv --out out {LISTEN} {flags}"));
-    coordinator.wait_to_say("There are no workers; waiting");
-    let ticket = sandbox.read_json("join");
-    (sandbox, coordinator, ticket)
-}
 
 #[test]
 fn a_wrong_secret_certificate_or_version_is_refused_and_the_run_goes_on() {

@@ -1,7 +1,7 @@
 //! Workers, joining, failures and checkpoints.
 
+mod bad_workers;
 mod checkpoint;
 mod failures;
-pub mod joining;
-mod mock_worker;
+mod joining;
 pub mod same_answer;

@@ -144,11 +144,13 @@ fn a_default_cache_that_others_can_enter_is_refused() {
     let cache = sandbox.path(&format!("raisweep-cache-{}", rustix::process::geteuid().as_raw()));
     fs::create_dir(&cache).unwrap();
     fs::set_permissions(cache, PermissionsExt::from_mode(0o777)).unwrap();
-    let coordinator = sandbox.start(&format!("sweep data.csv {LISTEN}"));
+    let coordinator = sandbox.start(&format!("sweep data.csv --out out {LISTEN}"));
     coordinator.wait_to_say("Listening");
     sandbox.fails(WORKER, 1, &["not a private folder", "--cache"]);
     sandbox.run(&format!("{WORKER} --cache elsewhere"));
     coordinator.exits_with(0);
+    sandbox.run("sweep data.csv --out local");
+    assert!(sandbox.read("out/results.csv") == sandbox.read("local/results.csv"));
 }
 
 #[test]

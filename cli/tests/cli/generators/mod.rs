@@ -1,4 +1,5 @@
 //! Seeded inputs for the tests.
 
+pub mod formats;
 pub mod ratings;
 pub mod side_files;

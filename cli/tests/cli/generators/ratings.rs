@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 pub const DAY: i64 = 86_400;
-/// When every history starts.
+/// The Unix time at which every generated history starts.
 pub const START: i64 = 1_500_000_000;
 
 #[derive(Debug, Clone)]
@@ -22,7 +22,7 @@ pub struct Row {
 pub struct Shape {
     pub users: usize,
     pub items: usize,
-    /// The most rows of one user. Most have far fewer.
+    /// The greatest length of a history. Most histories are far shorter.
     pub longest: usize,
     /// The lowest rating and the step, in millionths, and the number of values.
     pub scale: (i64, i64, i64),
@@ -37,7 +37,8 @@ pub const CONTINUOUS: (i64, i64, i64) = (1_000_000, 1, 4_000_001);
 impl Shape {
     pub const SMALL: Self = Self { users: 60, items: 40, longest: 40, scale: STARS };
 
-    /// Has popular items, tied times, gaps of whole days, repeated pairs and constant raters.
+    /// Generates rows with popular items, tied times, gaps of whole days, repeated pairs, and users
+    /// who always give the same rating.
     pub fn rows(&self, seed: u64) -> Vec<Row> {
         let mut rng = Rng::with_seed(seed);
         let (lowest, step, values) = self.scale;

@@ -7,7 +7,8 @@ use crate::sandbox::Sandbox;
 
 const CATEGORIES: usize = 5;
 
-/// `messages.csv` has shared message ids, counts, strangers and rows without a receiver.
+/// Writes three side files. `messages.csv` has shared message ids, counts, users without ratings,
+/// and rows without a receiver.
 /// In `kinds.csv` and `likes.csv`, an item or a user has up to three categories.
 pub fn write_side_files(sandbox: &Sandbox, Shape { users, items, .. }: Shape, seed: u64) {
     let mut rng = Rng::with_seed(seed);

@@ -16,12 +16,23 @@ use crate::sandbox::Sandbox;
 
 const DEADLINE: Duration = Duration::from_secs(120);
 
-/// Takes seconds, in 17 blocks: dense data, on a scale too fine for the dense kernel.
+/// A sweep that takes seconds, in 17 blocks, on the data of [`Sandbox::slow`]. That data is dense,
+/// but its scale is too fine for the fast dense kernel.
 pub const SLOW_SWEEP: &str =
     "sweep data.csv --rai 60,9 --k all,5 --out out --predictions out/predictions.csv";
 pub const LISTEN: &str = "--listen 127.0.0.1:0 --join-file join";
 pub const WORKER: &str = "worker --join join --threads 1";
 
+/// Starts a sweep that waits for workers, and returns its sandbox, its process and its join file.
+pub fn listening(flags: &str) -> (Sandbox, Process, Value) {
+    let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
+    let coordinator = sandbox.start(&format!("sweep data.csv --out out {LISTEN} {flags}"));
+    coordinator.wait_to_say("There are no workers; waiting");
+    let ticket = sandbox.read_json("join");
+    (sandbox, coordinator, ticket)
+}
+
+/// Polls `holds` until it is true. At the deadline, panics with the description from `what`.
 #[track_caller]
 pub fn wait_until(what: impl Fn() -> String, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
@@ -31,19 +42,20 @@ pub fn wait_until(what: impl Fn() -> String, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// It is killed when dropped.
+/// A background process, which is killed when this value is dropped.
 pub struct Process {
     child: Child,
     log: PathBuf,
 }
 
 impl Process {
-    /// All that it prints goes to the file `log`.
+    /// Starts `command`, with its standard output and standard error going to the file `log`.
     pub fn start(mut command: Command, log: PathBuf) -> Self {
         let file = File::create(&log).unwrap();
         Self { child: command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(), log }
     }
 
+    /// Everything that the process has printed so far.
     pub fn said(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
@@ -59,7 +71,7 @@ impl Process {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    /// Waits for this exit code, and returns what was said.
+    /// Waits for the process to end, asserts its exit code, and returns what it printed.
     #[track_caller]
     pub fn exits_with(mut self, code: i32) -> String {
         let log = self.log.clone();
@@ -90,7 +102,7 @@ impl Sandbox {
         (0..).map(|n| self.path(&format!("{n}.log"))).find(|log| !log.exists()).unwrap()
     }
 
-    /// The checkpoint's finished blocks.
+    /// The paths of the finished blocks in `out/checkpoint`.
     pub fn blocks(&self) -> Vec<String> {
         let names = self.path("out/checkpoint").exists().then(|| self.list("out/checkpoint"));
         let blocks = names.into_iter().flatten().filter(|name| name.ends_with(".block"));
@@ -106,7 +118,7 @@ impl Sandbox {
         serde_json::from_slice(&self.read(name)).unwrap()
     }
 
-    /// A figure of each worker in `run.json`.
+    /// The number under `key` for each worker in `out/run.json`.
     pub fn of_workers(&self, key: &str) -> Vec<u64> {
         let run = self.read_json("out/run.json");
         run["workers"]
@@ -117,7 +129,7 @@ impl Sandbox {
             .collect()
     }
 
-    /// The files of [`SLOW_SWEEP`] are those of an undisturbed local run.
+    /// Asserts that [`SLOW_SWEEP`] wrote the same files here as an undisturbed local run does.
     #[track_caller]
     pub fn assert_local_answer(&self) {
         static LOCAL: OnceLock<(Vec<u8>, Vec<u8>)> = OnceLock::new();

@@ -1,4 +1,4 @@
-//! A folder of one's own in which to run the binary.
+//! A temporary folder in which one test runs the binary.
 
 use std::collections::HashMap;
 use std::fs;
@@ -50,7 +50,7 @@ impl Sandbox {
         fs::read(self.path(name)).unwrap()
     }
 
-    /// A Parquet file that isn't empty.
+    /// Reads a Parquet file, which must have at least one row, as one batch.
     pub fn parquet(&self, name: &str) -> RecordBatch {
         let file = fs::File::open(self.path(name)).unwrap();
         ParquetRecordBatchReader::try_new(file, 1 << 20).unwrap().next().unwrap().unwrap()
@@ -105,7 +105,7 @@ impl Sandbox {
         serde_json::from_str(&self.run(&format!("{line} --json")).stdout).unwrap()
     }
 
-    /// Expects this exit code, no results, and one error that has all these parts.
+    /// Runs `line`, and expects the exit code, no standard output, and one error with all `parts`.
     #[track_caller]
     pub fn fails(&self, line: &str, code: i32, parts: &[&str]) {
         let Printed { stdout, stderr } = self.expect(line, code);
@@ -114,7 +114,7 @@ impl Sandbox {
         assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in {message}");
     }
 
-    /// Sweeps afresh, and returns what was [written](Self::written).
+    /// Runs the sweep `line` into an empty `out`, and returns its [files](Self::written).
     #[track_caller]
     pub fn files(&self, line: &str) -> (Vec<u8>, Vec<u8>) {
         self.remove("out");
@@ -128,7 +128,7 @@ impl Sandbox {
     }
 }
 
-/// Two cells are both empty, or numbers within 1e-6.
+/// Whether two CSV cells are numbers within 1e-6 of each other, or else the same text.
 pub fn agree(ours: &str, theirs: &str) -> bool {
     match (ours.parse::<f64>(), theirs.parse::<f64>()) {
         (Ok(ours), Ok(theirs)) => (ours - theirs).abs() <= 1e-6,

@@ -1,4 +1,4 @@
-"""docs/drift.md, with dense matrices: prints the predictions for data.csv as CSV."""
+"""The predictor of docs/drift.md, on dense matrices. Prints CSV predictions for data.csv."""
 
 import sys
 

@@ -11,7 +11,7 @@ use crate::oracles::naive_split::Histories;
 pub struct Options {
     pub is_global: bool,
     pub min_overlap: usize,
-    /// As `--similarity` spells it.
+    /// The value of `--similarity`.
     pub similarity: &'static str,
     pub shrink: u32,
 }
@@ -93,7 +93,8 @@ fn mean(ratings: &BTreeMap<&str, i64>) -> f64 {
     ratings.values().sum::<i64>() as f64 / 1e6 / ratings.len() as f64
 }
 
-/// The weight, and the overlap. Deviations are scaled by the count, to stay whole.
+/// Two users' similarity as a weight in units of 2^-30, and the number of items that both rated.
+/// Each deviation from a mean is multiplied by the count of ratings, so that it is an integer.
 fn similarity(u: &BTreeMap<&str, i64>, v: &BTreeMap<&str, i64>, options: Options) -> (i64, usize) {
     let (ours, theirs): (Vec<i64>, Vec<i64>) =
         u.iter().filter_map(|(item, &x)| Some((x, *v.get(item)?))).unzip();

@@ -11,7 +11,7 @@ use crate::generators::ratings::{DAY, Row};
 /// Each user's ratings, newest first.
 pub type Histories<'a> = BTreeMap<&'a str, Vec<&'a Row>>;
 
-/// What a file with these rows gives.
+/// Groups rows by user, keeping only the newest row of each pair of user and item.
 pub fn histories<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
     let mut newest: BTreeMap<(&str, &str), &Row> = BTreeMap::new();
     for row in rows {
@@ -30,7 +30,7 @@ fn newest_first(rows: &mut [&Row]) {
     });
 }
 
-/// The histories with the older rows of their pairs, which are among `rows`.
+/// Adds to `histories` the older rows of their repeated pairs, taken from `rows`.
 pub fn with_repeats<'a>(histories: &Histories<'a>, rows: &'a [Row]) -> Histories<'a> {
     let rated = histories.values().flatten().map(|row| ((&row.user, &row.item), row.time));
     let rated = BTreeMap::from_iter(rated);
@@ -46,7 +46,7 @@ fn count_items(rows: &[&Row]) -> usize {
     BTreeSet::from_iter(rows.iter().map(|row| &row.item)).len()
 }
 
-/// The number of rows before the first one of an item too many.
+/// The length of the longest prefix of `rows` that has at most `items` distinct items.
 fn rows_of_items(rows: &[&Row], items: usize) -> usize {
     let mut seen = BTreeSet::new();
     rows.iter().take_while(|row| !seen.insert(&row.item) || seen.len() <= items).count()
@@ -71,7 +71,7 @@ impl Holdout {
 pub struct Split<'a> {
     pub training: Histories<'a>,
     pub tests: Vec<&'a Row>,
-    /// The lowest and highest rating that may be known.
+    /// The lowest and highest rating, leaving out rows after the date of [`Holdout::After`].
     pub bounds: (f64, f64),
 }
 
@@ -95,7 +95,7 @@ impl<'a> Split<'a> {
     }
 }
 
-/// Times are in days, and shares and factors in tenths.
+/// A rule for shortening histories. Times are in days, and shares and factors in tenths.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cut {
     Full,
@@ -109,7 +109,7 @@ pub enum Cut {
 }
 
 impl Cut {
-    /// The flag, the kind and the value.
+    /// The cut's flag, the prefix of its label, and its value as text.
     fn words(self) -> (&'static str, &'static str, String) {
         let tenths = |value: i64| (value as f64 / 10.0).to_string();
         match self {
@@ -128,7 +128,7 @@ impl Cut {
         format!("{}{}", self.words().1, self.words().2)
     }
 
-    /// The flags for these cuts, which are listed kind by kind.
+    /// The flags that ask for `cuts`. Cuts of one kind must be adjacent.
     pub fn flags(cuts: &[Self]) -> String {
         let of_kind = |same: &[Self]| match same[0] {
             Self::Control(_) => "--controls ".into(),
@@ -141,7 +141,7 @@ impl Cut {
         cuts.chunk_by(|a, b| a.words().0 == b.words().0).map(of_kind).collect()
     }
 
-    /// What stays of each history. Any older rows of its pairs are among `rows`.
+    /// The ratings that the cut keeps of each history. `rows` supplies the older rows of repeats.
     pub fn apply<'a>(
         self,
         histories: &Histories<'a>,
@@ -156,7 +156,7 @@ impl Cut {
         histories.iter().map(cut).collect()
     }
 
-    /// What stays of each user's rows, [repeats included](with_repeats).
+    /// The rows that the cut keeps of each user, [repeats included](with_repeats).
     pub fn rows_kept<'a>(self, all: &Histories<'a>, floor: usize) -> Histories<'a> {
         let newest = all.values().flatten().map(|row| row.time).max().unwrap_or(0);
         let cut = |(&user, rows): (&&'a str, &Vec<&'a Row>)| {
@@ -194,7 +194,8 @@ impl Cut {
     }
 }
 
-/// Of the users whose histories are as long as this one's, the next in the order of their hashes.
+/// The user whose kept length a control gives to `user`: the next one, in the order of the ids'
+/// hashes, whose history is equally long.
 fn donor<'a>(histories: &Histories<'a>, user: &str) -> &'a str {
     let after = |other: &str| {
         let hash = |user: &str| xxh3_64_with_seed(user.as_bytes(), 1);

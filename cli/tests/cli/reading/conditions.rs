@@ -1,7 +1,8 @@
 //! `--where` gives what a file of the matching rows alone would give.
 
+use crate::generators::formats::{PLAIN_TYPES, filled, parquet, rows};
 use crate::generators::ratings::{self, Row, Shape};
-use crate::reading::layouts::{Clean, PLAIN_TYPES, filled, parquet, rows};
+use crate::reading::layouts::Clean;
 use crate::sandbox::Sandbox;
 
 const WHERE: &str = "--where rating>1 --where time<2019-01-01 --where user!=u1,u2";
@@ -110,5 +111,9 @@ fn a_store_refuses_the_flags_that_it_cannot_honour() {
     }
     // A side file may need them.
     sandbox.write("ties.csv", "sender,receiver,time\nu1,u2,5\nu2,u1,6\n");
-    sandbox.run("sweep data.store --social ties.csv --time-unit d --skip-bad-rows");
+    sandbox.write("seconds.csv", "sender,receiver,time\nu1,u2,432000\nu2,u1,518400\n");
+    assert_eq!(
+        sandbox.json("sweep data.store --social ties.csv --time-unit d --skip-bad-rows"),
+        sandbox.json("sweep data.store --social seconds.csv --time-unit s")
+    );
 }

@@ -35,6 +35,14 @@ fn parquet(rows: i64, properties: WriterPropertiesBuilder) -> Vec<u8> {
     writer.into_inner().unwrap()
 }
 
+/// The same rows as [`parquet`] writes, as text.
+fn csv(rows: i64) -> String {
+    let line = |row: i64| {
+        format!("user {},item {},{},{}\n", row / 7, row * row, 1 + row % 5, 1_600_000_000 + row)
+    };
+    "user,item,rating,timestamp\n".to_owned() + &String::from_iter((0..rows).map(line))
+}
+
 /// Dictionaries, and both delta codings of text in both versions of pages.
 fn codings() -> [WriterPropertiesBuilder; 3] {
     let deltas = |version| {
@@ -57,7 +65,12 @@ fn sound_pages_of_every_coding_are_read() {
     for coding in codings() {
         for rows in [1, 2, 33, 129, 130, 3000] {
             sandbox.write("data.parquet", parquet(rows, coding.clone()));
-            sandbox.run("inspect data.parquet");
+            sandbox.write("data.csv", csv(rows));
+            for form in ["csv", "parquet"] {
+                sandbox.run(&format!("import data.{form} --out {form}.store"));
+            }
+            assert!(sandbox.read("parquet.store") == sandbox.read("csv.store"), "{rows} rows");
+            assert_eq!(sandbox.json("inspect data.parquet")["ratings"], rows);
         }
     }
 }

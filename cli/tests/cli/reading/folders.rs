@@ -2,8 +2,9 @@
 
 use std::os::unix::fs::symlink;
 
+use crate::generators::formats::{PLAIN_TYPES, filled, parquet, rows, zipped};
 use crate::generators::ratings::{self, Row};
-use crate::reading::layouts::{Clean, PLAIN_TYPES, filled, parquet, rows, zipped};
+use crate::reading::layouts::Clean;
 
 /// Deals the rows out to Parquet files of these names.
 fn deal(clean: &Clean, names: &[&str]) {

@@ -3,7 +3,7 @@
 mod conditions;
 mod damaged;
 mod folders;
-pub mod layouts;
+mod layouts;
 mod logs;
 mod quotes;
 mod refusals;

@@ -1,7 +1,8 @@
 //! Quotes in delimited text: every convention reads, and a stray one hides no row.
 
+use crate::generators::formats::{filled, rows};
 use crate::generators::ratings::Row;
-use crate::reading::layouts::{Clean, filled, rows};
+use crate::reading::layouts::Clean;
 use crate::sandbox::Sandbox;
 
 const NOTE_LAST: &str = "user,item,rating,time,note\n";

@@ -1,6 +1,6 @@
 //! A file that is wrong, unclear or beyond a limit gets a message that names the cause.
 
-use crate::reading::layouts::{PLAIN_TYPES, parquet, rows};
+use crate::generators::formats::{PLAIN_TYPES, parquet, rows};
 use crate::sandbox::Sandbox;
 
 const HEADER: &str = "user,item,rating,timestamp\n";

@@ -3,8 +3,10 @@
 
 use std::io::Write;
 
+use crate::generators::formats::{filled, rows};
 use crate::generators::ratings::{self, DAY, Row, STARS, Shape};
-use crate::reading::layouts::{Clean, filled, rows};
+use crate::oracles::naive_split::{Holdout, Split};
+use crate::reading::layouts::Clean;
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -120,19 +122,28 @@ fn a_common_lowest_value_may_mean_not_rated() {
         let mut rows = Shape { scale: (1_000_000, 1_000_000, highest), ..Shape::SMALL }.rows(1);
         rows.iter_mut().step_by(2).for_each(|row| row.rating = mark * 1_000_000);
         let sandbox = Sandbox::with_data(ratings::csv(&rows));
+        if !is_stopped {
+            assert_sweeps(&sandbox, "", &rows);
+            continue;
+        }
         let remedies = [format!("--where 'rating>{mark}'"), format!("--scale {mark}..{highest}")];
-        if is_stopped {
-            sandbox.fails("sweep data.csv", 1, &[&remedies[0], &remedies[1]]);
-            sandbox.run("prune data.csv --rai 9 --dry-run");
-        }
-        for flags in remedies.iter().map(|remedy| {
-            if is_stopped { remedy.replace(" '", " ").replace('\'', "") } else { String::new() }
-        }) {
-            sandbox.run(&format!("sweep data.csv {}", flags.replace("--scale ", "--scale=")));
-        }
+        sandbox.fails("sweep data.csv", 1, &[&remedies[0], &remedies[1]]);
+        sandbox.run("prune data.csv --rai 1000y --out kept.csv");
+        assert!(sandbox.read("kept.csv") == sandbox.read("data.csv"));
+        assert_sweeps(&sandbox, &format!("--scale={mark}..{highest}"), &rows);
+        rows.retain(|row| row.rating > mark * 1_000_000);
+        assert_sweeps(&sandbox, &format!("--where rating>{mark}"), &rows);
     }
-    Sandbox::with_data(Shape { scale: (0, 1_000_000, 6), ..Shape::SMALL }.csv(1))
-        .run("sweep data.csv");
+    let rows = Shape { scale: (0, 1_000_000, 6), ..Shape::SMALL }.rows(1);
+    assert_sweeps(&Sandbox::with_data(ratings::csv(&rows)), "", &rows);
+}
+
+/// Asserts that a sweep of `data.csv` with `flags` trains on as many ratings as `rows` give.
+#[track_caller]
+fn assert_sweeps(sandbox: &Sandbox, flags: &str, rows: &[Row]) {
+    let training = Split::new(rows, Holdout::Last(1), 10).training;
+    let full = &sandbox.json(&format!("sweep data.csv {flags}"))["results"][0];
+    assert_eq!(full["ratings_kept"], training.values().map(Vec::len).sum::<usize>());
 }
 
 #[test]

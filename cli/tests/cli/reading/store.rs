@@ -47,7 +47,7 @@ fn an_import_replaces_nothing_but_a_store() {
     sandbox.fails("import data.csv --out .", 1, &["not a regular file"]);
     assert_eq!(sandbox.read("notes.txt"), b"mine");
     sandbox.run("import data.csv --out notes.txt --overwrite");
-    sandbox.run("sweep notes.txt");
+    assert_eq!(sandbox.json("sweep a=notes.txt"), sandbox.json("sweep a=data.csv"));
 }
 
 #[test]

@@ -105,8 +105,13 @@ fn the_example_plans_are_valid() {
     let sandbox = sandbox();
     let examples =
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/plans")).unwrap();
-    for example in examples {
-        sandbox.write("example.toml", std::fs::read(example.unwrap().path()).unwrap());
-        sandbox.run("sweep --plan example.toml data.csv --dry-run --holdout last");
+    let mut settings = Vec::new();
+    for example in examples.map(Result::unwrap) {
+        sandbox.write("example.toml", std::fs::read(example.path()).unwrap());
+        let forecast = sandbox.json("sweep --plan example.toml data.csv --dry-run --holdout last");
+        settings.push((example.file_name(), forecast["settings"].as_array().unwrap().len()));
     }
+    settings.sort();
+    let expected = [("all-cuts.toml", 37), ("large-grid.toml", 1001), ("retention.toml", 11)];
+    assert_eq!(settings, expected.map(|(name, count)| (name.into(), count)));
 }

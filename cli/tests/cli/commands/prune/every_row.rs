@@ -4,9 +4,9 @@
 use fastrand::Rng;
 
 use super::survivors;
+use crate::generators::formats::filled;
 use crate::generators::ratings::{DAY, Row, STARS, START, Shape};
 use crate::oracles::naive_split::Cut;
-use crate::reading::layouts::filled;
 use crate::sandbox::Sandbox;
 
 struct Layout {

@@ -116,8 +116,15 @@ fn no_output_becomes_data_of_the_input_folder() {
         sandbox.fails(&format!("prune {folder} --rai 9 {flags}"), 2, &["outside that folder"]);
     }
     assert_eq!(sandbox.list("parts"), ["part-0.csv"]);
-    sandbox.run("prune ml --rai 9 --out ml/recent.csv");
-    sandbox.run("prune parts --rai 9 --out parts/_kept/recent.csv");
+    for (folder, out) in [("ml", "ml/recent.csv"), ("parts", "parts/_kept/recent.csv")] {
+        let before = sandbox.json(&format!("inspect {folder}"));
+        sandbox.run(&format!("prune {folder} --rai 9 --out {out}"));
+        assert_eq!(sandbox.read(out), sandbox.run("prune one --rai 9 --out -").stdout.as_bytes());
+        assert_eq!(
+            sandbox.json(&format!("inspect {folder}"))["repeated_rows"],
+            before["repeated_rows"]
+        );
+    }
 }
 
 #[test]

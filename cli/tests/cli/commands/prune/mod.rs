@@ -7,9 +7,9 @@ mod guards;
 use std::collections::HashSet;
 use std::io::Read;
 
+use crate::generators::formats::{PLAIN_TYPES, filled, netflix, parquet, rows};
 use crate::generators::ratings::{self, HALF_STARS, Row, Shape};
 use crate::oracles::naive_split::{Cut, histories, with_repeats};
-use crate::reading::layouts::{PLAIN_TYPES, filled, netflix, parquet, rows};
 use crate::sandbox::{Sandbox, records};
 
 /// Whether each row survives.

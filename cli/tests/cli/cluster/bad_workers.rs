@@ -1,69 +1,13 @@
 //! A worker that breaks the rules, against the real coordinator.
 
-use prost::Message;
-use raisweep_proto::wire::coordinator_client::CoordinatorClient;
 use raisweep_proto::wire::{
-    Ask, Beat, Change, Delivery, Evidence, Failure, FinishedBlock, Hello, Neighbour, PartialBlock,
-    Piece, Task, Want, delivery,
+    Change, Evidence, Failure, FinishedBlock, Neighbour, PartialBlock, Want, delivery,
 };
-use raisweep_proto::{
-    MOST_RESULT_BYTES, PIECE_BYTES, PROTOCOL, PROTOCOL_KEY, SECRET_KEY, SERVER_NAME,
-};
-use serde_json::Value;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig};
-use tonic::{Code, Request, Status};
+use raisweep_proto::{MOST_RESULT_BYTES, PIECE_BYTES, PROTOCOL};
+use tonic::Code;
 
-use crate::cluster::joining::listening;
-use crate::process::WORKER;
-
-struct Mock {
-    client: CoordinatorClient<Channel>,
-    secret: String,
-    protocol: u32,
-    worker: u32,
-}
-
-impl Mock {
-    async fn connect(ticket: &Value) -> Self {
-        let text = |key: &str| ticket[key].as_str().unwrap().to_owned();
-        let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(text("certificate")));
-        let endpoint = Channel::from_shared(format!("https://{}", text("address"))).unwrap();
-        let channel = endpoint.tls_config(tls.domain_name(SERVER_NAME)).unwrap().connect().await;
-        Self {
-            client: CoordinatorClient::new(channel.unwrap()),
-            secret: text("secret"),
-            protocol: PROTOCOL,
-            worker: 0,
-        }
-    }
-
-    fn signed<T>(&self, message: T) -> Request<T> {
-        let mut request = Request::new(message);
-        request.metadata_mut().insert(SECRET_KEY, self.secret.parse().unwrap());
-        request.metadata_mut().insert(PROTOCOL_KEY, self.protocol.into());
-        request
-    }
-
-    async fn join(&mut self) -> Result<(), Status> {
-        let hello = self.signed(Hello { name: "mock".into(), ..Hello::default() });
-        self.client.join(hello).await.map(|job| self.worker = job.into_inner().worker)
-    }
-
-    async fn next(&mut self) -> Result<Task, Status> {
-        let ask = self.signed(Ask { worker: self.worker, thread: 0 });
-        self.client.next(ask).await.map(|offer| offer.into_inner().task.unwrap())
-    }
-
-    async fn send(&mut self, bytes: Vec<u8>, times: usize) -> Result<(), Status> {
-        let pieces = self.signed(tokio_stream::iter(std::iter::repeat_n(Piece { bytes }, times)));
-        self.client.submit(pieces).await.map(drop)
-    }
-
-    async fn deliver(&mut self, task: u64, result: delivery::Result) -> Result<(), Status> {
-        let from = Some(Beat { worker: self.worker, cpu_seconds: 0.0 });
-        self.send(Delivery { from, task, result: Some(result) }.encode_to_vec(), 1).await
-    }
-}
+use crate::harness::mock_worker::Mock;
+use crate::process::{WORKER, listening};
 
 fn failure(cause: &str, retryable: bool) -> delivery::Result {
     delivery::Result::Failure(Failure { cause: cause.into(), retryable })

@@ -28,10 +28,10 @@ SWEEPS = {
     "empty": [DATA, "--min-overlap", "1000"],
 }
 SOCIAL = ["tour/synthetic.csv", "--social", "tour/messages.csv", "--min-influence", "0"]
-# The most variants, whose charts are the most crowded.
+# These cuts give a survey the most variants that it allows, and so its most crowded charts.
 CUTS = ["--rai", "100,90,80,70,60", "--keep-last", "45,40,35,30,25,20"]
 TITLES = [*NAMES, "=1+1", 'Amélie, "the" film', "</fieldset></script><img src=x>"]
-# Each of these pages must fail, or the check has stopped checking.
+# Pages with one known fault each, by the message that it must give. They test the check itself.
 FAULTY = {
     "logged": "<script>console.error('no')</script>",
     "threw": "<script>absent()</script>",
@@ -55,7 +55,7 @@ LAYOUT_FAULTS = """() => {
 
 SCORES = """() => [...document.querySelectorAll('fieldset')]
     .map(question => question.querySelector(':checked')?.value ?? '')"""
-# How storage fails where a browser forbids it, and where it is full.
+# Scripts that make local storage fail, as in a browser that forbids it and in one where it is full.
 BROKEN_STORAGE = [
     "Object.defineProperty(window, 'localStorage', { get() { throw Error('forbidden') } })",
     "Storage.prototype.setItem = () => { throw Error('full') }",
@@ -65,7 +65,7 @@ BROKEN_STORAGE = [
 def faults(
     browser: Browser, file: Path, width: int, use: Callable[[Page], list[str]] | None = None
 ) -> list[str]:
-    """What goes wrong when the file is opened and used, offline, in a window so wide."""
+    """Opens the file offline, `width` pixels wide, calls `use`, and returns the faults found."""
     found: list[str] = []
     asked: list[str] = []
 
@@ -99,7 +99,7 @@ def write_reports(binary: Path, folder: Path) -> None:
 
 
 def fill_in(page: Page, answers: Path) -> list[str]:
-    """Scores each item by its place, but skips the last. Then reloads, and saves the answers."""
+    """Scores each item but the last by its position, reloads the form, and saves the answers."""
     questions = page.locator("fieldset").all()
     for place, question in enumerate(questions[:-1]):
         question.get_by_role("radio", name=str(place % 11), exact=True).check()
@@ -154,7 +154,7 @@ def use_keys(page: Page) -> list[str]:
 
 
 def use_tabs(page: Page, other_forms: list[Path]) -> list[str]:
-    """A score reaches the same form in another tab, but no other form. Clear all leaves nothing."""
+    """Checks that a score reaches only the same form in another tab, and Clear all erases it."""
     found = []
     page.get_by_role("radio", name="6", exact=True).first.check()
     tab = page.context.new_page()
@@ -172,7 +172,7 @@ def use_tabs(page: Page, other_forms: list[Path]) -> list[str]:
 
 
 def use_without_storage(page: Page, breakage: str) -> list[str]:
-    """The form must say that it keeps nothing, and still save."""
+    """Checks that a form without local storage warns of it, and still saves its answers."""
     page.add_init_script(breakage)
     page.reload()
     page.get_by_role("radio", name="6", exact=True).first.check()

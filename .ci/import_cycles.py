@@ -132,7 +132,7 @@ class Crate:
         return None
 
     def is_visible(self, owner: Segments, name: str, scope: Segments) -> bool:
-        """Whether a glob in `scope` gets `name`: a private name reaches only its owner's children."""
+        """Whether a glob in `scope` gets `name`: private names reach only child modules."""
         return scope[: len(owner)] == owner or self.modules[owner].definitions.get(name, True)
 
     def graph(self) -> Graph:

@@ -55,14 +55,14 @@ check() {
             .ci/glibc.sh "$prefix/bin/raisweep"
             ;;
         sdist)
-            # Its files all have one old date, so cargo would take earlier builds for fresh.
+            # The sdist's files all have one old date, so cargo would wrongly reuse earlier builds.
             cargo clean --workspace --profile quick
             maturin sdist --out "$scratch"
             try_package "$prefix" "$scratch"/raisweep-*.tar.gz
             ;;
         pip-git) try_package "$prefix" "git+file://$root" ;;
         crates)
-            # The build below verifies them: it sees nothing of ours but the unpacked crates.
+            # --no-verify loses nothing, since the build below uses only the unpacked crates.
             cargo package --locked --workspace --no-verify --allow-dirty --target-dir "$prefix"
             for crate in "$prefix"/package/*.crate; do
                 tar -xmzf "$crate" -C "$prefix"

@@ -26,14 +26,14 @@ await() {
     done
 }
 
-# paper CODE ARGUMENT...
+# paper CODE ARGUMENT...: runs scripts/paper.sh, and expects this exit code.
 paper() {
     local status=0
     "$script" "${@:2}" &>paper.log || status=$?
     ((status == $1)) || fail "paper.sh ${*:2} exited with $status, not $1"
 }
 
-# The data folder has these files, as they were published, and nothing else.
+# holds FILE...: checks that the data folder has exactly these files, as they were published.
 holds() {
     local file
     check test "$(find "$data" -type f | wc -l)" -eq $#
@@ -73,7 +73,8 @@ publish() {
     cp -r published served
 }
 
-# It is `python3 -m http.server`, except that a file beside NAME can break its download halfway.
+# Serves the folder `served` over HTTP. The download of NAME ends halfway if NAME.drop exists, and
+# hangs halfway while NAME.stall exists.
 serve() {
     python3 - >port 2>server.log <<'PYTHON' &
 import functools, http.server, pathlib, time
@@ -122,7 +123,7 @@ has_begun() { [[ -n $(find "$data" -type f -size +0) ]]; }
 an_interrupted_download_leaves_nothing() {
     local status=0
     touch served/ratings_Books.csv.stall
-    # In a process group of its own, like a command typed at a terminal.
+    # The script gets a process group of its own, like a command typed at a terminal.
     set -m
     "$script" fetch books &>paper.log &
     set +m

@@ -32,14 +32,15 @@ shift 2
 flags=("$@")
 own_flags=(--out "$out" --threads "$SLURM_CPUS_ON_NODE")
 
-# The later jobs start here.
+# A part or the merge, submitted at the end of this script, runs its sweep here and goes no further.
 case ${RAISWEEP_STAGE:-} in
 part) exec "$raisweep" sweep "$data" "${own_flags[@]}" "$@" --part "$SLURM_ARRAY_TASK_ID/$parts" ;;
 merge) exec "$raisweep" sweep "$data" "${own_flags[@]}" "$@" ;;
 esac
 [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || refuse "leave out --array, and set RAISWEEP_PARTS instead"
 
-# The flags that say how to read ratings, those of them that serve side files too, and those files.
+# Patterns of flag names. `reading` flags say how to read ratings, `side_reading` flags also apply to
+# side files, and `side_files` flags name such files.
 side_reading='time-unit|time-format|skip-bad-rows'
 reading="columns|quote|where|$side_reading"
 side_files='social|categories|interests'
@@ -71,7 +72,7 @@ split_flags() {
     [[ -z $has_side_file ]] || store_flags+=("${side_flags[@]}")
 }
 
-# A hash of all that decides the store of this file or folder: its bytes, the flags and the program.
+# fingerprint PATH: hashes all that decides a store: the input's bytes, the flags and the program.
 fingerprint() {
     {
         printf '%s\0' "${import_flags[@]}"
@@ -86,7 +87,8 @@ fingerprint() {
     } | b2sum --length=96 | cut -d ' ' -f 1
 }
 
-# raisweep names a dataset after its file, or for ratings.csv, after its folder. This path has both.
+# store_name PATH: prints FOLDER/STEM.store. raisweep names a dataset after its file or, for
+# ratings.csv, after its folder, so keeping both gives the store's dataset the same name.
 store_name() {
     local folder stem
     folder=$(basename "$(realpath --no-symlinks "$(dirname "$1")")")
@@ -98,8 +100,8 @@ store_name() {
     echo "$folder/$stem.store"
 }
 
-# Sets $store to the store of this file or folder, and imports it unless an earlier job has. A store
-# is never replaced: on NFS, that would kill the parts that have it open.
+# import_once PATH: sets $store to the input's store, and imports it unless an earlier job has. A
+# store is never replaced: on NFS, that would kill the parts that have it open.
 import_once() {
     local hash name
     [[ -f $1 || -d $1 ]] || fail "there is no file or folder $1"
@@ -114,8 +116,8 @@ import_once() {
     "$raisweep" import "$1" --out "$draft" --threads "$SLURM_CPUS_ON_NODE" "${import_flags[@]}"
     [[ $(fingerprint "$1") == "$hash" ]] || fail "$1 changed during its import"
     mkdir -p "$(dirname "$store")"
-    # Another submission may have got there first. Unlike a rename, a link never replaces its store,
-    # but some file systems have no links.
+    # Another submission may have made the store meanwhile. A hard link never replaces a file, so it
+    # is tried first. The rename is for file systems that have no hard links.
     ln "$draft" "$store" 2>/dev/null || [[ -e $store ]] || mv "$draft" "$store"
 }
 
@@ -130,7 +132,8 @@ if [[ $data != *.store ]]; then
     fi
 fi
 
-# This part is empty. It finds a wrong flag, or another run's results, before any job is queued.
+# Running a part that has no tasks finds a wrong flag, or another run's results in OUT, before any
+# job is queued.
 empty_part=(--part 999999999/999999999)
 said=$("$raisweep" sweep "$data" "${own_flags[@]}" "${flags[@]}" "${empty_part[@]}" 2>&1) || {
     status=$?
@@ -138,7 +141,7 @@ said=$("$raisweep" sweep "$data" "${own_flags[@]}" "${flags[@]}" "${empty_part[@
     exit "$status"
 }
 
-# The later jobs ask for what this one got.
+# The parts and the merge ask for the same resources as this job was given.
 options=(--parsable --export=ALL --cpus-per-task="$SLURM_CPUS_ON_NODE")
 carry() { [[ -z $2 || $2 == '(null)' ]] || options+=("$1=$2"); }
 carry --partition "${SLURM_JOB_PARTITION:-}"

@@ -31,7 +31,8 @@ set -m
 "$raisweep" sweep "$data" --out "$out" --listen 127.0.0.1:0 --join-file "$scratch/join" "$@" &
 coordinator=$!
 for ((worker = 0; worker < count; worker++)); do
-    # The coordinator says all that matters, and a worker that is stopped here has not failed.
+    # Workers are quiet, since the coordinator reports progress. This script interrupts them on
+    # purpose, so their message about the interruption is dropped.
     "$raisweep" worker --join "$scratch/join" --cache "$scratch" --threads "$threads" --quiet \
         2> >(grep -v '^error: interrupted' >&2) &
 done

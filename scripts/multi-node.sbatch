@@ -25,23 +25,24 @@ data=$1 out=$2
 shift 2
 
 is_running() { kill -0 "$1" 2>/dev/null; }
-# ends_within SECONDS PID
+# ends_within SECONDS PID: whether the process ends within that time.
 ends_within() { timeout "$1" tail --pid="$2" -s 0.1 -f /dev/null; }
 # Gives a process a few seconds to end by itself, then sends it SIGTERM.
 stop_soon() { ends_within 3 "$1" || kill "$1" 2>/dev/null || true; }
 
-# A requeued job keeps its number, so the file may be left from its last try.
+# A requeued job keeps its number, so its join file may be left from the last try.
 join=$out/join-$SLURM_JOB_ID
 rm -f "$join"
 trap 'rm -f "$join"' EXIT
 
 "$raisweep" sweep "$data" --out "$out" --listen :0 --join-file "$join" "$@" &
 coordinator=$! is_stopping=''
-# Slurm often signals the coordinator too, and a second signal would cut its tidying short.
+# Slurm often signals the coordinator too, and a second signal would interrupt its clean-up.
 trap 'is_stopping=yes; stop_soon "$coordinator"' TERM INT
 
-# What every node runs. With --no-kill, Slurm lets the job idle on even when it has lost the first
-# node, and the coordinator with it. So a worker that has given up looks out for that, and requeues.
+# The script that every node runs. With --no-kill, Slurm keeps the job running even after losing the
+# first node, which has the coordinator. So a node whose worker has failed polls Slurm, and requeues
+# the job if the first node is gone.
 # shellcheck disable=SC2016
 on_each_node='
     "$raisweep" worker --join "$join" --threads "$SLURM_CPUS_ON_NODE" --quiet && exit
@@ -53,7 +54,7 @@ on_each_node='
     scontrol requeue "$SLURM_JOB_ID"'
 
 # A job that is submitted from inside an allocation inherits that allocation's variables beside its
-# own, and srun refuses the mixture. Without them, the workers get all that the job has.
+# own, and srun refuses the mixture. With these unset, the workers get all of the job's resources.
 unset SLURM_MEM_PER_{NODE,CPU,GPU} SLURM_{CPUS,TRES}_PER_TASK
 
 # A lost node or worker must not end the others.
@@ -75,7 +76,7 @@ while is_running "$coordinator" && ((failures < SLURM_JOB_NUM_NODES)); do
 done
 
 # Without workers, the coordinator would hold the nodes for all of its --wait. Once the join file
-# says that the sweep has finished, it is writing the results, and needs none.
+# says that the sweep has finished, the coordinator is writing the results, and needs no workers.
 is_abandoned=''
 if [[ -z $is_stopping ]] && ! ends_within 10 "$coordinator" && ! grep -qs '"finished"' "$join"; then
     echo "error: srun or every worker has failed, so the sweep stops; submit it again to resume" >&2

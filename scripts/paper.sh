@@ -45,7 +45,7 @@ expectation() {
         <"${PAPER_CHECKS:-/dev/null}"
 }
 
-# measure md5|lines FILE
+# measure md5|lines FILE: prints `md5=HEX` or `lines=N` for the file.
 measure() {
     if [[ $1 == lines ]]; then
         awk 'END { print NR }'
@@ -56,8 +56,8 @@ measure() {
     fi <"$2" | awk -v kind="$1" '{ print kind "=" $1 }'
 }
 
-# The file gets its name only once it is known to be whole. A server needn't state a length, and may
-# answer with an error page, so curl's word is not enough.
+# A download gets its final name only once it has been verified. A server needn't state a length, and
+# may answer with an error page, so a successful curl does not prove that the file is whole.
 download() {
     local from=${PAPER_MIRROR:-$publisher} progress=--silent expected found
     local url=${from%/}/$file

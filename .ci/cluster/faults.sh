@@ -27,7 +27,7 @@ partition_outlasts_the_lease_and_heals() {
     run_json '(.workers | length) == 1 and .workers[0].tasks == .tasks'
 }
 
-# sweep_on_disk SIZE CODE
+# sweep_on_disk SIZE CODE: sweeps on a disk of this size, and expects this exit code.
 sweep_on_disk() {
     mount -o "remount,size=$1" "$out"
     "$binary" sweep "$data" --out "$out" --predictions "$predictions" &>"$1.log" &
@@ -44,20 +44,20 @@ full_disk_stops_the_sweep_which_then_resumes() {
     mkdir "$out"
     mount -t tmpfs tmpfs "$out"
 
-    # There is room for some of the blocks,
+    # The disk has room for only some of the blocks.
     sweep_on_disk 300k 1
     check says 300k.log "^error: .*$out/checkpoint/.*No space left on device"
     check has_only_whole_files
     saved=$(blocks)
 
-    # then for all of them, but not for the predictions,
+    # The disk has room for all the blocks, but not for the predictions.
     sweep_on_disk 2m 1
     check says 2m.log "the checkpoint has $saved of"
     check says 2m.log "^error: .*$predictions.*No space left on device"
     check has_only_whole_files
     check has_blocks $((saved + 1))
 
-    # and then for everything.
+    # The disk has room for everything.
     sweep_on_disk 16m 0
     run_json '.tasks == 0'
 }

@@ -32,7 +32,7 @@ blocks() { local files=("$out"/checkpoint/*.block) && echo "${#files[@]}"; }
 has_blocks() { (($(blocks) >= $1)); }
 run_json() { jq --exit-status "$1" "$out/run.json" >/dev/null || fail "run.json: $1"; }
 
-# exits_with CODE PID
+# exits_with CODE PID: waits for a process to end, and expects this exit code.
 exits_with() {
     local status=0
     await has_ended "$2"
@@ -45,7 +45,8 @@ equals_local_run() {
     check cmp ../local/predictions.csv "$predictions"
 }
 
-# Six decimals are too fine for the dense kernel, so about 20 blocks take a few CPU seconds.
+# Writes the ratings, and the local results that each case must reproduce. Ratings with six decimals
+# rule out the fast dense kernel, so the sweep takes a few CPU seconds, in about 20 blocks.
 run_locally() {
     mkdir 'my films'
     awk 'BEGIN {
@@ -62,7 +63,7 @@ run_locally() {
         --quiet >/dev/null
 }
 
-# run_case CASE FOLDER
+# run_case CASE FOLDER: runs the function CASE in FOLDER/CASE, and checks the results that it leaves.
 run_case() {
     mkdir "$2/$1"
     cd "$2/$1"
@@ -126,7 +127,7 @@ make_hosts() {
     mount --bind /run/nsswitch.conf /etc/nsswitch.conf
 }
 
-# on HOST COMMAND...
+# on HOST COMMAND...: runs a command with the network and the name of HOST.
 on() {
     # shellcheck disable=SC2016
     nsenter --net="/run/netns/$1" unshare --uts sh -c 'hostname "$0" && exec "$@"' "$@"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tests what scripts/job-array.sbatch imports, against a direct sweep. In place of Slurm, each job
-# runs at once, so this needs no root. slurm.sh tests the script's dealings with a real one.
+# runs at once, so this needs no root. slurm.sh tests the script's dealings with a real Slurm.
 # shellcheck source=.ci/cluster/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -30,7 +30,7 @@ start() {
 submit() { bash "$scripts/job-array.sbatch" "$@" &>job.log; }
 stores() { find run/data -name '*.store' | wc -l; }
 
-# equals_direct_run DATA [SWEEP FLAGS...]
+# equals_direct_run DATA [SWEEP FLAGS...]: checks that the job array and a plain sweep agree.
 equals_direct_run() {
     check submit "$1" run --overwrite "${@:2}"
     check "$binary" sweep "$@" --out direct --overwrite &>direct.log
@@ -87,7 +87,7 @@ a_store_is_reused_until_its_data_changes_and_never_replaced() {
         check submit "$path" run
         check says job.log ^Reusing
 
-        # Another rating, in a file of the same size and time.
+        # Changes one rating, but keeps the file's size and modification time.
         awk -F , -v OFS=, 'NR == 2 { $3 = $3 % 4 + 1 } 1' shop/ratings.csv >changed.csv
         touch --reference=shop/ratings.csv changed.csv
         mv changed.csv shop/ratings.csv
@@ -107,7 +107,7 @@ a_failed_import_leaves_no_store() {
     check test -z "$(ls -A run/data)"
 }
 
-# Each case above compares its own results.
+# Turns off the harness's final comparison, since each case above compares its own results.
 equals_local_run() { :; }
 
 run_tests none "

@@ -3,7 +3,7 @@
 # shellcheck source=.ci/cluster/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-# In a process group of its own, like a command typed at a terminal.
+# Starts the script in a process group of its own, like a command typed at a terminal.
 launch() {
     set -m
     "$scripts/local-cluster.sh" "$@" &>launcher.log &

@@ -35,7 +35,7 @@ NodeName=n[1-3] CPUs=2 RealMemory=2000 Features=fast
 PartitionName=main Nodes=ALL Default=YES State=UP
 PartitionName=other Nodes=ALL State=UP
 CONF
-    # No cgroup is used, but this skips the search for one.
+    # No cgroup is used. Naming a plugin only stops Slurm from searching for one.
     echo CgroupPlugin=cgroup/v1 >/run/slurm/cgroup.conf
 
     mungekey --create --keyfile=/run/munge/key
@@ -47,13 +47,13 @@ CONF
 
 node_is() { [[ $(sinfo --noheader --partition=main --nodes="$1" --format=%T) == "$2"* ]]; }
 
-# Like a power cut: the node's peers are told nothing.
+# lose_node NODE: disconnects a node and kills its processes. As in a power cut, no peer is told.
 lose_node() {
     ip link set "to-$1" down
     ip netns pids "$1" | xargs kill -KILL 2>/dev/null || true
 }
 
-# job_has JOB KEY=VALUE...
+# job_has JOB KEY=VALUE...: whether `scontrol show job` lists all these pairs.
 job_has() {
     local about pair
     about=" $(scontrol --oneliner show job "$1") "
@@ -64,7 +64,7 @@ job_has_ended() {
     [[ $(squeue --noheader --states=all --jobs="$1" --format=%T) =~ COMPLETED|FAIL|CANCELLED ]]
 }
 
-# job_exits_with CODE JOB
+# job_exits_with CODE JOB: waits for a job to end, and expects this exit code.
 job_exits_with() {
     await job_has_ended "$2"
     check job_has "$2" "ExitCode=$1:0"

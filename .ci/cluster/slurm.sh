@@ -5,12 +5,13 @@ source "$(dirname "$0")/harness.sh"
 # shellcheck source=.ci/cluster/slurm-cluster.sh
 source "$(dirname "$0")/slurm-cluster.sh"
 
-# The jobs run the binary through a gate. It lists each call in calls.log, and holds back a node's
-# workers and parts while the file hold-NODE exists. So a case decides who has work at a fault.
+# Starts Slurm, and makes the jobs run the binary through a wrapper script. The wrapper logs each call
+# in calls.log, and delays a node's workers and parts while the file hold-NODE exists. A case can
+# thus choose which nodes have work when it causes a fault.
 start() {
     start_slurm
-    export RAISWEEP="$PWD/the gate" binary
-    cat >"$RAISWEEP" <<'GATE'
+    export RAISWEEP="$PWD/the wrapper" binary
+    cat >"$RAISWEEP" <<'WRAPPER'
 #!/usr/bin/env bash
 echo "$SLURMD_NODENAME $$ $*" >>calls.log
 if [[ $1 == worker || -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
@@ -18,11 +19,11 @@ if [[ $1 == worker || -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
 fi
 [[ $1 != worker ]] || set -- "$@" --wait "${WORKER_WAIT:-5min}"
 exec "$binary" "$@"
-GATE
+WRAPPER
     chmod +x "$RAISWEEP"
 }
 
-# multi_node SBATCH_OPTION [SWEEP FLAGS...] sets $job and $log.
+# multi_node SBATCH_OPTION [SWEEP FLAGS...]: submits multi-node.sbatch, and sets $job and $log.
 multi_node() {
     job=$(sbatch --parsable --nodes=3 "$1" "$scripts/multi-node.sbatch" \
         "$data" "$out" --predictions "$predictions" "${@:2}")
@@ -130,7 +131,8 @@ both_scripts_run_from_inside_an_allocation() {
     check job_has "$merge" MinMemoryCPU=500M
 }
 
-# job_array DATA sets $array and $merge. The memory makes each of the three parts take a node.
+# job_array DATA: submits job-array.sbatch, and sets $array and $merge to its jobs' numbers. Each of
+# the three parts asks for so much memory that it needs a node of its own.
 job_array() {
     job=$(RAISWEEP_PARTS=3 sbatch --parsable --mem=1500 \
         --partition=other --account=lab --time=7 --constraint=fast \
@@ -143,7 +145,7 @@ find_later_jobs() {
     read -r array merge < <(sed -nE 's/^Submitted .* job ([0-9]+), .* job /\1 /p' "slurm-$job.out")
 }
 
-# The number of the first part that a node starts.
+# part_on NODE: prints the number of the first part that the node starts.
 part_on() {
     await says calls.log "^$1 .* --part [1-3]/3"
     sed -nE "s|^$1 .* --part ([1-3])/3|\1|p" calls.log | head -n 1
@@ -186,7 +188,7 @@ job_array_survives_a_lost_node_and_a_cancelled_part() {
     rm hold-n1 hold-n2
 
     job_exits_with 0 "$merge"
-    # Slurm ran the lost part again, which found n3's blocks. The merge did the cancelled one.
+    # Slurm reran the lost part, which resumed from n3's blocks. The merge ran the cancelled part.
     check job_has "${array}_$lost" Restarts=1 ExitCode=0:0
     check says "slurm-${array}_$lost.out" Resuming
     run_json ".tasks > 0 and .tasks < $(blocks) / 2"

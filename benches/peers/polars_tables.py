@@ -1,7 +1,7 @@
 """The jobs of `import`, `prune` and `inspect`, as people do them with Polars.
 
-Polars is spared some of raisweep's work: numbering ids, ordering tied times, finding repeated pairs,
-and writing a store.
+Polars is spared some of raisweep's work: numbering ids, ordering tied times, finding repeated
+pairs, and writing a store.
 """
 
 import argparse

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 import pyarrow as pa
 
 from raisweep._datasets import Data, Dataset, Table, call, in_memory, rows
-from raisweep._options import FilePath, Grid, Option, Value, refuse, settled
+from raisweep._options import FilePath, Grid, Option, Value, materialized, refuse
 
 SomeTable = TypeVar("SomeTable", bound=Table)
 
@@ -30,7 +30,7 @@ def prune(data: Data, rai: Value | None = None, **options: Option) -> Any:
         and index. Bad rows, and rows that `where=` leaves out, stay. For a path, the counts that
         `--json` prints.
     """
-    options = settled({**options, "rai": rai})
+    options = materialized({**options, "rai": rai})
     if isinstance(data, str | os.PathLike):
         return json.loads(call("prune", [Dataset.of(data, options)], options).run())
     refuse(options, ["out", "dropped", "overwrite", "dry_run"], "a table, whose rows are returned")
@@ -50,7 +50,7 @@ def inspect(data: Data, rai: Grid | None = None, **options: Option) -> dict[str,
     Returns:
         What `--json` prints.
     """
-    options = settled({**options, "rai": rai})
+    options = materialized({**options, "rai": rai})
     return dict(json.loads(call("inspect", [Dataset.of(data, options)], options).run()))
 
 
@@ -68,5 +68,5 @@ def recommend(
         An Arrow table of `user`, `rank`, `item`, `prediction` and `neighbours`. Ids are text.
     """
     # With --json the command keeps the rows, even if it writes them to a file too.
-    options = settled({"all": user is None, **options, "user": user, "json": True})
+    options = materialized({"all": user is None, **options, "user": user, "json": True})
     return call("recommend", [Dataset.of(data, options)], options).lists()

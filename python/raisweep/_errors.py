@@ -6,7 +6,7 @@ class Error(Exception):
 
 
 class RequestError(Error, ValueError):
-    """The options are wrong, or would replace something of value."""
+    """The options are wrong, or would overwrite a file that must be kept."""
 
 
 class DataError(Error, ValueError):
@@ -14,4 +14,4 @@ class DataError(Error, ValueError):
 
 
 class ClusterError(Error, RuntimeError):
-    """The workers can't do their part."""
+    """The workers failed, or can't reach what they need."""

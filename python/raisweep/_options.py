@@ -1,4 +1,4 @@
-"""Keywords as the command line's flags. What they mean is decided there alone."""
+"""Turns keyword arguments into command-line flags, which the Rust parser then interprets."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ Options: TypeAlias = Mapping[str, Option]
 
 
 def flags(options: Options) -> list[str]:
-    """The words for these keywords. `None` and `False` leave an option out."""
+    """The command-line arguments for `options`. `None` and `False` leave an option out."""
     words = []
     for keyword, value in options.items():
         flag = "--" + keyword.replace("_", "-")
@@ -31,19 +31,19 @@ def flags(options: Options) -> list[str]:
 
 
 def spelled(value: Any, separator: str = ",") -> str:
-    """A value as it would be typed."""
+    """A value as it would be typed after its flag on the command line."""
     if isinstance(value, Mapping):
         return ",".join(f"{role}={column}" for role, column in value.items())
     return separator.join(_each(value))
 
 
-def settled(options: Options) -> dict[str, Option]:
-    """The same options, with a copy of each list. They can be used again, and sent to a worker."""
+def materialized(options: Options) -> dict[str, Option]:
+    """Turn each iterable into a list, so that the options can be reused and sent to a worker."""
     return {key: _each(value) if _is_list(value) else value for key, value in options.items()}
 
 
 def refuse(options: Options, keywords: Iterable[str], where: str) -> None:
-    """Raise if any of these flags, which mean nothing here, is among the options."""
+    """Raise `RequestError` if any of `keywords` is set, since none applies to `where`."""
     for keyword in keywords:
         if flags({keyword: options.get(keyword)}):
             raise RequestError(f"{keyword}= doesn't apply to {where}")

@@ -1,4 +1,4 @@
-"""A sweep's parts on an executor. They meet in the output folder's checkpoint."""
+"""Runs a sweep's parts on an executor. Each part adds to the checkpoint in the output folder."""
 
 import sys
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def run_parts(
     executor: Executor, count: int, datasets: Sequence[Dataset], options: Options
 ) -> None:
     """Fill the checkpoint in `out`, so that the same sweep then has only to merge."""
-    # Workers have working directories of their own.
+    # Paths are made absolute, because a worker may have another working directory.
     paths = {key: Path(spelled(options[key])).absolute() for key in PATHS if options.get(key)}
     # Wrong flags are refused here, and not once by each part.
     sweep = call("sweep", datasets, {**options, "part": f"1/{count}"})

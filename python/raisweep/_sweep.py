@@ -12,7 +12,7 @@ import pyarrow as pa
 from raisweep._datasets import Data, Dataset, call, like
 from raisweep._errors import DataError, RequestError
 from raisweep._native import Scratch
-from raisweep._options import FilePath, Grid, Option, Options, refuse, settled
+from raisweep._options import FilePath, Grid, Option, Options, materialized, refuse
 from raisweep._parts import run_parts
 from raisweep._result import Result
 
@@ -48,7 +48,7 @@ def sweep(
         OSError: A file can't be read or written.
     """
     refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
-    plan = settled({**options, "rai": rai, "k": k})
+    plan = materialized({**options, "rai": rai, "k": k})
     datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
     with Scratch(gettempdir()) as scratch:
         file = Path(scratch, "predictions.parquet")
@@ -89,7 +89,7 @@ def compare(
         DataError: The data is wrong, or doesn't suit the options.
     """
     refuse(options, COMMAND_LINE_ONLY, "raisweep.compare")
-    given, options = _named(data), settled(options)
+    given, options = _named(data), materialized(options)
     datasets = [Dataset.of(one, options, label) for label, one in given]
 
     def predict(at: int, train: pa.Table, test: pa.Table) -> list[float]:
@@ -124,7 +124,7 @@ def _read(file: Path) -> pa.Table:
 
 
 def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
-    """The engine's ids are text. Those that were integers become integers again."""
+    """Cast the engine's text ids back to integers, where the caller's table had integers."""
     for at, given in enumerate(types):
         if pa.types.is_integer(given):
             table = table.set_column(at, table.field(at).name, table[at].cast(given))
@@ -132,7 +132,7 @@ def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
 
 
 def _numbers(answer: Any) -> list[float]:
-    """A model's answer. Any library's missing value counts as NaN."""
+    """Convert a model's predictions to floats. Any library's missing value becomes NaN."""
     try:
         # PyArrow would take a dict's keys, or a set in any order.
         if isinstance(answer, Mapping | set):

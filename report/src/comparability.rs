@@ -46,8 +46,9 @@ impl Method {
 /// Whether two runs have the same ratings, or must be expected to share many.
 pub fn share_data(a: &DatasetReport, b: &DatasetReport) -> bool {
     // The same rows have another hash once their ratings are rescaled, or their ids renamed.
+    // The oldest time is left out, since early reports took it without the rows of repeated pairs.
     let outline = |DatasetReport { summary: of, .. }: &DatasetReport| {
-        (of.users, of.items, of.ratings, of.oldest, of.newest)
+        (of.users, of.items, of.ratings, of.newest)
     };
     let filters = |run: &DatasetReport| {
         Vec::from_iter(run.reading.iter().filter(|(key, _)| key == "where").cloned())

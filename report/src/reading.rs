@@ -13,7 +13,7 @@ pub fn describe(summary: &Summary) -> String {
         Some((scale, bounds, count)) => {
             format!("{count} ({} to {} in steps of {})", bounds.low, bounds.high, scale.step)
         }
-        None => format!("{} (no ratings)", counted(summary.rows(), "event")),
+        None => counted(summary.rows(), "event"),
     };
     let repeats = match (repeats, scale) {
         (0, _) => "no repeated pairs".into(),

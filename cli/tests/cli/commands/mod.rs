@@ -4,6 +4,7 @@ mod demo;
 mod flags;
 mod inspect;
 mod lists;
+mod logs;
 mod manual;
 mod privacy;
 mod prune;

@@ -1,70 +1,54 @@
-//! Numbers a column of ids in place, for callers that need to tell ids apart, but not to order them.
+//! Numbers a column of ids, for a caller that needs to tell ids apart, but not to order them.
+//!
+//! The hash tables that a store's readers share would first copy each id into a batch, which makes
+//! numbering a column of text slower than a plain map does.
 
-use super::spellings::Spellings;
-use super::table::{Queue, Tables};
+use foldhash::HashMap;
 
-/// So many ids are looked up together.
-const BATCH_IDS: usize = 1 << 13;
-
-/// A number for each row's id. Equal ids have equal numbers, and few numbers go unused.
+/// A number for each row's id. Equal ids have equal numbers.
 pub struct ColumnNumbers {
     pub numbers: Vec<u32>,
     /// An integer below the number of rows is its own number, which spares a look-up.
     rows: u32,
-    tables: Tables,
-    queue: Queue,
-    text: Spellings,
+    /// Every other id's place in the order of first appearance.
+    others: HashMap<Box<[u8]>, u32>,
 }
 
 impl ColumnNumbers {
     /// For a column of so many rows, which are either all integers or all text.
     pub fn new(rows: u32) -> Self {
-        let (tables, queue, text) = Default::default();
-        Self { numbers: Vec::with_capacity(rows as usize), rows, tables, queue, text }
+        Self { numbers: Vec::with_capacity(rows as usize), rows, others: HashMap::default() }
     }
 
     /// Adds rows whose ids are integers.
     pub fn push_integers(&mut self, ids: &[i64]) {
-        let (first, rows) = (self.numbers.len(), self.rows);
-        let is_large = |id: i64| id as u64 >= u64::from(rows);
-        let mut has_large = false;
-        self.numbers.extend(ids.iter().map(|&id| {
-            has_large |= is_large(id);
-            id as u32
+        let Self { numbers, rows, others } = self;
+        numbers.extend(ids.iter().map(|&id| {
+            let own = u32::try_from(id).ok().filter(|id| id < rows);
+            own.unwrap_or_else(|| *rows + look_up(others, &id.to_le_bytes()))
         }));
-        if has_large {
-            let large = (first..).zip(ids).filter(|&(_, &id)| is_large(id));
-            self.look_up(large.map(|(row, id)| (row, id.to_le_bytes())), rows);
-        }
     }
 
     /// Adds rows whose ids are text.
-    pub fn push_text<'t>(&mut self, ids: impl ExactSizeIterator<Item = &'t [u8]>) {
-        let first = self.numbers.len();
-        self.numbers.resize(first + ids.len(), 0);
-        self.look_up((first..).zip(ids), 0);
-    }
-
-    /// Gives each of these rows its id's entry in the tables, plus `offset`.
-    fn look_up(&mut self, mut ids: impl Iterator<Item = (usize, impl AsRef<[u8]>)>, offset: u32) {
-        let Self { numbers, tables, queue, text, .. } = self;
-        loop {
-            text.clear();
-            let batch = ids.by_ref().take(BATCH_IDS);
-            let batch = Vec::from_iter(batch.map(|(row, id)| (row, text.push(id.as_ref()))));
-            if batch.is_empty() {
-                return;
-            }
-            batch.iter().enumerate().for_each(|(at, &(_, id))| queue.push(text, id, at));
-            let take = |at: usize, entry| numbers[batch[at].0] = offset + entry;
-            tables.look_up(queue, |at| text.get(batch[at].1), take);
-        }
+    pub fn push_text<'t>(&mut self, ids: impl Iterator<Item = &'t [u8]>) {
+        self.numbers.extend(ids.map(|id| look_up(&mut self.others, id)));
     }
 
     /// One more than the highest number.
     pub fn end(&self) -> usize {
         self.numbers.iter().copied().fold(0, u32::max) as usize + 1
     }
+}
+
+/// The number of an id, which is the next free one if the id is new.
+#[inline]
+fn look_up(known: &mut HashMap<Box<[u8]>, u32>, id: &[u8]) -> u32 {
+    if let Some(&number) = known.get(id) {
+        return number;
+    }
+    let number = known.len() as u32;
+    known.insert(id.into(), number);
+    number
 }
 
 #[cfg(test)]

@@ -42,12 +42,6 @@ impl Spellings {
         Spelling { start: start as u32, end: end as u32 }
     }
 
-    /// Adds an id on its own, and returns where it lies.
-    #[inline(always)]
-    pub fn push(&mut self, id: &[u8]) -> Spelling {
-        self.push_pair(&[], id)
-    }
-
     #[cold]
     fn grow(&mut self, length: usize) {
         self.bytes.resize(2 * length, 0);

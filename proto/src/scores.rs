@@ -51,7 +51,7 @@ impl Expected<'_> {
         by_k: &[wire::ScoresAtK],
     ) -> Result<Scores, Invalid> {
         let wire::Census { users, ratings, tests, pauses, gaps } = census;
-        let is_possible = |&count: &u64| count <= self.summary().ratings;
+        let is_possible = |&count: &u64| count <= self.summary().rows();
         ensure(tests == self.cases as u64 && users <= tests, "number of cases")?;
         ensure(pauses.iter().chain(&gaps).chain([&ratings]).all(is_possible), "census")?;
         let [pauses, gaps] =

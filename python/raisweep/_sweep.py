@@ -1,5 +1,6 @@
 """`sweep` and `compare`."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -111,6 +112,8 @@ def _predict_again(datasets: Sequence[Dataset], plan: Options, stored: str) -> p
     with Scratch(gettempdir()) as scratch:
         file = Path(scratch, "predictions.parquet")
         flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), "predictions": file}
+        # The sweep may have taken its holdout from its output folder.
+        flags["holdout"] = json.loads(stored)["datasets"][0]["plan"]["holdout"]
         if call("sweep", datasets, flags).run() != stored:
             raise DataError("the data has changed since the sweep; sweep it with predictions=True")
         return _read(file)

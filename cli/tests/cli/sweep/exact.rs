@@ -15,17 +15,17 @@ use crate::sandbox::{Record, Sandbox, agree, records};
 
 const ALL: usize = usize::MAX;
 
-fn text(value: Option<f64>) -> String {
+pub fn text(value: Option<f64>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (count, sum) = values.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
     (count > 0).then(|| sum / f64::from(count))
 }
 
 #[track_caller]
-fn assert_cells(record: &Record, cells: &[(&str, String)]) {
+pub fn assert_cells(record: &Record, cells: &[(&str, String)]) {
     for (column, expected) in cells {
         assert!(agree(&record[*column], expected), "{column} should be {expected:?} in {record:?}");
     }

@@ -9,3 +9,4 @@ mod output;
 mod plans;
 mod reference;
 mod social;
+mod windows;

@@ -36,6 +36,22 @@ def test_a_model_that_repeats_a_sweeps_predictions_gets_its_results(frame, optio
     assert result.verdicts == expected.verdicts
 
 
+def test_a_model_is_fitted_in_each_window(frame):
+    options = {"rai": 30, "holdout": "after:60%,80%", "min_ratings": 2}
+    expected = raisweep.sweep(frame, predictions=True, **options)
+    known = expected.predictions.to_pandas().astype({"user": int, "item": int})
+    remaining = iter(row for row in expected.results.to_pylist() if row["window"] != "all")
+
+    def replay(train, test):
+        row = next(remaining)
+        assert (len(train), len(test)) == (row["ratings_kept"], row["tests"])
+        return test.merge(known[known.setting == row["setting"]], how="left").prediction
+
+    result = raisweep.compare(frame, replay, **options)
+    assert result.results.drop_columns("scope") == expected.results.drop_columns("scope")
+    assert result.predictions["window"] == expected.predictions["window"]
+
+
 def test_the_model_gets_pruned_ratings_and_nothing_hidden(frame):
     calls = []
 

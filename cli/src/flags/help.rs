@@ -21,7 +21,8 @@ Grids (without any cut, it is --rai paper):
 Examples:
   raisweep sweep ratings.csv
   raisweep sweep ratings.csv --rai log:1h..2y:50 --k all,20 --out results
-  raisweep sweep ratings.csv --rai paper --keep-last 10,20,50 --max-age 1y,2y --controls
+  raisweep sweep ratings.csv --rai paper --keep-last 10,20,50 --controls
+  raisweep sweep ratings.csv --max-age 1y,2y --holdout after:70%,80%,90% --horizon 90d
   raisweep sweep ratings.csv --rai 1d..1000d:1d --validate --holdout last:3
   raisweep sweep films=ml/ratings.csv games=games.store --json
   raisweep sweep ratings.csv --rai 60d --predictions predictions.csv

@@ -48,7 +48,8 @@ impl Models {
 
     /// A caller's own model, for each series of its trial.
     pub fn external(trial: &Trial, model: External) -> Self {
-        Self(vec![Arc::new(model); trial.series.len()])
+        let model: Arc<dyn Model> = Arc::new(model);
+        Self(vec![model; trial.series.len()])
     }
 
     /// The numbers that fitting found.

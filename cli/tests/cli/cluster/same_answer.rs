@@ -55,6 +55,9 @@ fn several_datasets_and_every_option_reach_the_workers() {
         sweep,
         &format!("{cuts} --holdout last:2 --shards 3"),
         &format!("{cuts} --holdout after:2017-11-01"),
+        &format!(
+            "{cuts} --holdout after:2017-11-01,85%,2040-01-01 --horizon 30d --drift --shards 2"
+        ),
     ] {
         let local = sandbox.files(sweep);
         on_cluster(&sandbox, sweep, 2);

@@ -154,7 +154,8 @@ fn lists_and_explanations_give_the_sweeps_predictions() {
         "--rai 20 --social messages.csv --categories kinds.csv --influencers-per-category 2",
         "--window 60 --social messages.csv --categories kinds.csv --interests likes.csv",
     ] {
-        let (_, swept) = sandbox.files(&format!("sweep whole.csv --min-ratings 1 {flags}"));
+        let (_, swept) =
+            sandbox.files(&format!("sweep whole.csv --min-ratings 1 --holdout last {flags}"));
         let key = |row: &Record| (row["user"].clone(), row["item"].clone());
         let listed = lists(&sandbox, &format!("{flags} {EVERYTHING}"));
         let listed: HashMap<_, _> =

@@ -71,7 +71,8 @@ fn validation_is_a_sweep_of_the_training_set() {
     let rows = rows();
     for holdout in [Holdout::Last(2), Holdout::After(DATE)] {
         let training = Split::new(&rows, holdout, 3).training;
-        let mut times: Vec<_> = training.values().flatten().map(|row| row.time).collect();
+        let training_rows = with_repeats(&training, &rows).into_values().flatten();
+        let mut times: Vec<_> = training_rows.map(|row| row.time).collect();
         times.sort_by(|a, b| b.cmp(a));
         let (known, inner): (Vec<_>, _) = match holdout {
             Holdout::Last(_) => (

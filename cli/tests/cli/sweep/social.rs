@@ -192,7 +192,7 @@ fn bad_files_and_idle_flags_are_named() {
         sandbox.fails(&format!("sweep data.csv --min-ratings 2 {flag} bad"), 1, parts);
     }
     for (flags, part) in [
-        ("--influencers 5", "need --social"),
+        ("--influencers 5", "it goes with influencers (--social)"),
         ("--categories kinds.csv", "needs --social"),
         ("--social messages.csv --k 5", "--k doesn't apply"),
         ("--social messages.csv --interests kinds.csv", "needs --categories"),

@@ -85,10 +85,22 @@ impl ColumnChoice {
             ([Role::Time], _) => {
                 Err(format!("{NO_TIMES}. The columns are {all}; if one is the time, {remedy}"))
             }
-            _ => Err(format!(
-                "none of the columns {all} has a usual name for the {}; {remedy}",
-                in_words(&missing)
-            )),
+            _ => {
+                // Advice that left the rating out would turn a file of ratings into a log.
+                let slot = self.schema.slot(Role::Rating);
+                let lacks_rating =
+                    slot.is_some_and(|slot| columns[slot].is_none()) && !self.omits(Role::Rating);
+                let is_unfound =
+                    |role: &Role| missing.contains(role) || (lacks_rating && *role == Role::Rating);
+                let unfound =
+                    Vec::from_iter(self.schema.roles().iter().copied().filter(is_unfound));
+                let for_log = if lacks_rating { " (a log needs no rating)" } else { "" };
+                Err(format!(
+                    "none of the columns {all} has a usual name for the {}; {}{for_log}",
+                    in_words(&unfound),
+                    self.remedy(&unfound)
+                ))
+            }
         }
     }
 

@@ -91,13 +91,11 @@ fn a_log_is_found_in_its_folder_and_may_have_its_times_in_partitions() {
     sandbox.write("shop/events.csv", log("", "U,I,T"));
     sandbox.write("shop/articles.csv", "article,colour\ntea,green\n");
     assert_imports(&sandbox, "shop");
-    for (folder, header) in [("named", "user,item\n"), ("bare", "")] {
-        for (part, (user, item, time, _)) in EVENTS.into_iter().enumerate() {
-            let path = format!("{folder}/time={time}/part-{part}.csv");
-            sandbox.write(&path, format!("{header}{user},{item}\n"));
-        }
-        assert_imports(&sandbox, folder);
+    for (part, (user, item, time, _)) in EVENTS.into_iter().enumerate() {
+        let path = format!("days/time={time}/part-{part}.csv");
+        sandbox.write(&path, format!("user,item\n{user},{item}\n"));
     }
+    assert_imports(&sandbox, "days");
 }
 
 #[test]

@@ -98,7 +98,7 @@ def test_a_number_out_of_range_is_named(frame, column, value):
 
 def test_a_wrong_column_is_named(frame, kind):
     renamed = kind(frame.rename(columns={"rating": "liking"}))
-    with pytest.raises(raisweep.DataError, match="read as a log.* rating=NAME"):
+    with pytest.raises(raisweep.DataError, match=r"read as a log.* rating=NAME"):
         raisweep.sweep(renamed)
     with pytest.raises(raisweep.DataError, match='names "joy", but the columns are'):
         raisweep.sweep(renamed, columns={"rating": "joy"})

@@ -106,7 +106,7 @@ impl Checkpoint {
     ) -> Result<FinishedBlock, Unusable> {
         let bytes = fs::read(self.path(key)).map_err(|_| Unusable::Missing)?;
         let (method, message) = method_and_message(key, &bytes).ok_or(Unusable::Missing)?;
-        if !(expected.trial.first_right_method()..=Trial::METHOD).contains(&method) {
+        if !(Trial::OLDEST_RIGHT_METHOD..=Trial::METHOD).contains(&method) {
             return Err(Unusable::OtherMethod);
         }
         let block = wire::FinishedBlock::decode(message).ok();

@@ -90,13 +90,6 @@ impl Splits {
         self.scale
     }
 
-    /// Whether any user's training rows repeat an item.
-    pub fn has_repeats(&self) -> bool {
-        self.sources
-            .iter()
-            .any(|of| matches!(of, Source::Resolved(rows) if !rows.repeats.is_empty()))
-    }
-
     /// A user's split.
     #[inline]
     pub fn get(&self, user: UserId) -> Result<Split<'_>> {
@@ -331,7 +324,6 @@ mod tests {
                     )
                 };
                 let expected = Vec::from_iter(histories.iter().map(|rows| naive(rows, window)));
-                assert_eq!(splits.has_repeats(), expected.iter().any(|of| !of.2.is_empty()));
                 for (user, expected) in store.users().zip(expected) {
                     let Split { training, hidden, repeats } = splits.get(user).unwrap();
                     assert_eq!((rows(training), rows(hidden), repeats.to_vec()), expected);

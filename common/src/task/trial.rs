@@ -50,6 +50,9 @@ pub struct Trial {
 impl Trial {
     /// The version of the method. It rises whenever the same data and plan can give other numbers.
     pub const METHOD: u32 = 2;
+    /// The oldest version of the method whose blocks are still right. Version 1 differs only on data
+    /// with repeated pairs, whose blocks had other names.
+    pub const OLDEST_RIGHT_METHOD: u32 = 1;
 
     /// Splits the dataset. This reads every history only for repeated pairs, ages, controls or a window in time.
     pub fn new(
@@ -107,12 +110,6 @@ impl Trial {
     pub fn hiding_last_training_rating(&self) -> Self {
         let series = vec![Series::Cuts(Grid::full())];
         Self { series, hides_last_training_rating: true, ..self.clone() }
-    }
-
-    /// The first [version of the method](Self::METHOD) that gives this trial today's numbers.
-    pub fn first_right_method(&self) -> u32 {
-        // Version 1 measured gaps between ratings alone.
-        if self.splits.has_repeats() { 2 } else { 1 }
     }
 
     /// The model that a series evaluates.

@@ -140,3 +140,22 @@ fn stored_blocks_that_are_still_right_are_used() {
         assert!(said.contains("has 2 of 2 blocks") && !said.contains("again"), "{said}");
     }
 }
+
+#[test]
+fn a_block_of_another_version_of_the_method_is_computed_again() {
+    let sandbox = sandbox(1);
+    sandbox.run(SWEEP);
+    let (expected, name) = (sandbox.written(), sandbox.blocks().remove(0));
+
+    // A block is a magic number, a checksum, the method's version and a message.
+    let path = format!("out/checkpoint/{name}");
+    let (mut block, key) = (sandbox.read(&path), u128::from_str_radix(&name[..32], 16).unwrap());
+    block[32] = 99;
+    let checksum = xxhash_rust::xxh3::xxh3_128(&block[32..]) ^ key;
+    block[16..32].copy_from_slice(&checksum.to_le_bytes());
+    sandbox.write(&path, block);
+
+    let said = sandbox.run(SWEEP).stderr;
+    assert!(said.contains("Computing 1 of the checkpoint's blocks again"), "{said}");
+    assert!(sandbox.written() == expected);
+}

@@ -1,4 +1,5 @@
-//! Generates the messages and the service. protox stands in for `protoc`, so nobody needs that.
+//! Generates the messages and the service. protox compiles the files, so `protoc` need not be
+//! installed.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let files = ["cluster.proto", "results.proto"];

@@ -17,7 +17,7 @@ pub enum Error {
     Data {
         /// The file.
         path: PathBuf,
-        /// What is wrong with it, and where.
+        /// What is wrong with the file, and where.
         problem: String,
     },
     /// A column store can't be trusted.
@@ -25,7 +25,7 @@ pub enum Error {
     Store {
         /// The store's file.
         path: PathBuf,
-        /// What is wrong with it.
+        /// What is wrong with the store.
         fault: StoreFault,
     },
     /// The operating system refused something.
@@ -52,12 +52,12 @@ impl Error {
         move |cause| Self::Io { action, path: path.into(), cause }
     }
 
-    /// For `map_err`: adds the file to what is wrong with it.
+    /// For `map_err`: turns a description of a problem into an error about the file at `path`.
     pub fn data(path: &Path) -> impl FnOnce(String) -> Self {
         move |problem| Self::Data { path: path.into(), problem }
     }
 
-    /// For `map_err`, where the system starts no more threads.
+    /// For `map_err`: the error when the system refuses to start a thread.
     pub fn no_threads(cause: impl std::fmt::Display) -> Self {
         Self::Request(format!("cannot start threads ({cause}); lower --threads"))
     }
@@ -72,7 +72,7 @@ pub enum StoreFault {
     /// The named part fails its checksum, or holds impossible values.
     #[error("the store is damaged in its {0}; copy it again, or rebuild it with `raisweep import`")]
     Damaged(&'static str),
-    /// The file has this format version, which only a later release knows.
+    /// The file has the given format version, which only a later release reads.
     #[error(
         "the store has format version {0}, newer than this raisweep reads; \
          upgrade raisweep, or rebuild the store with `raisweep import`"

@@ -1,4 +1,4 @@
-//! How long work tells its caller where it is, and learns that it should stop.
+//! Progress reports from a running command to its caller, and the caller's requests to stop.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use crate::{Error, Result};
 /// A part of a command that may take a while.
 #[derive(Debug, Clone, Copy)]
 pub enum Stage<'a> {
-    /// Reading this file; the steps are bytes.
+    /// Reading the given file; the steps are bytes.
     Reading(&'a Path),
     /// Writing what pruning keeps; the steps are bytes or rows.
     Pruning,
@@ -22,33 +22,33 @@ pub enum Stage<'a> {
     Writing(&'a Path),
 }
 
-/// News from a running command.
+/// A report from a running command to its caller.
 #[derive(Debug, Clone, Copy)]
 pub enum Progress<'a> {
-    /// A stage of so many steps begins, if their number is known.
+    /// A stage begins, with its number of steps if that is known.
     Begin(Stage<'a>, Option<u64>),
-    /// So many more steps are done.
+    /// The number of steps that were done since the last report.
     Advance(u64),
-    /// So many workers are now at work on the cluster.
+    /// The number of workers that are now in the cluster.
     Workers(usize),
     /// The stage is over.
     End,
     /// A line for the user.
     Note(&'a str),
-    /// A line that even a user who wants quiet must see.
+    /// A line that is shown even with `--quiet`.
     Warning(&'a str),
 }
 
 /// A running command's link to its caller.
 #[derive(Clone)]
 pub struct Monitor {
-    /// The caller's flag, then one for each [`Self::child`].
+    /// The caller's stop flag, then one for each call of [`Self::child`] that led to this monitor.
     stops: Vec<Arc<AtomicBool>>,
     listener: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Monitor {
-    /// Whoever waits for something else looks at the monitor this often.
+    /// How often a waiting thread checks for a request to stop.
     pub const GLANCE: Duration = Duration::from_millis(25);
 
     /// The command stops soon after `stop` is set. `listener` is called from any thread.
@@ -73,7 +73,7 @@ impl Monitor {
         self.tell(Progress::Note(line.as_ref()));
     }
 
-    /// Likewise, even if they asked for quiet.
+    /// Passes a line to the user, to be shown even with `--quiet`.
     pub fn warn(&self, line: impl AsRef<str>) {
         self.tell(Progress::Warning(line.as_ref()));
     }
@@ -88,7 +88,7 @@ impl Monitor {
         self.check()
     }
 
-    /// Passes news to the caller.
+    /// Passes a report to the caller's listener.
     pub fn tell(&self, progress: Progress) {
         (self.listener)(progress);
     }
@@ -101,7 +101,7 @@ impl Monitor {
     }
 }
 
-/// Tells nobody, and never stops.
+/// A monitor that discards all reports, and stops only if [`Monitor::stop`] is called.
 impl Default for Monitor {
     fn default() -> Self {
         Self::new(Arc::default(), |_| {})

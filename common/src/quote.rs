@@ -1,4 +1,4 @@
-//! Users' values in messages.
+//! Quotes values from the user's files, so that they are safe to show in messages.
 
 /// A value for a message: short, in quotes, and without control characters.
 pub fn quoted(value: &[u8]) -> String {

@@ -1,7 +1,7 @@
 //! Finished blocks on disk, a file each, so that any number of processes can add theirs.
 //!
-//! A file is named by a hash of the data, the plan and the block's users. It holds a magic number
-//! with the format's version, a checksum, the version of the method that computed it, and a
+//! A file is named by a hash of the data, the plan and the block's users. The file holds a magic
+//! number with the format's version, a checksum, the version of the method that computed it, and a
 //! `FinishedBlock` message. The checksum covers the name too, so no file can pass for another.
 
 use std::collections::HashSet;
@@ -36,12 +36,12 @@ pub(crate) enum Unusable {
     OtherMethod,
 }
 
-/// Tells a block of one sweep from every other.
+/// A hash that identifies a block among the blocks of all sweeps, and names its file.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BlockKey(u128);
 
 impl BlockKey {
-    /// The function that gives the keys of a trial's blocks.
+    /// Returns a function from a block's users to the block's key in `trial`.
     pub fn maker(trial: &Trial) -> Result<impl Fn(&[UserId]) -> Self + use<>> {
         let mut sweep = Xxh3::new();
         sweep.update(trial.store.content_hash()?.to_string().as_bytes());
@@ -76,7 +76,7 @@ impl BlockKey {
 }
 
 impl Checkpoint {
-    /// Makes the folder if it isn't there, and closes it to those who can't read the inputs.
+    /// Makes the folder if it isn't there, and makes it no more readable than the inputs.
     pub fn open(folder: &Path, privacy: &Privacy) -> Result<Self> {
         privacy.make_folder(folder)?;
         privacy.restrict(folder);
@@ -113,8 +113,8 @@ impl Checkpoint {
         block.and_then(|block| expected.block(block).ok()).ok_or(Unusable::Missing)
     }
 
-    /// Removes, as far as it can, all blocks but these, and what killed processes left. Blocks
-    /// that an earlier run wrote become as private as new ones.
+    /// Removes the blocks that aren't in `keys`, and the drafts that killed processes left.
+    /// Failures are ignored. Kept blocks from an earlier run become as private as new ones.
     pub(crate) fn keep_only(&self, keys: impl Iterator<Item = BlockKey>) {
         let kept: HashSet<_> = keys.map(|key| self.path(key)).collect();
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
@@ -130,7 +130,7 @@ impl Checkpoint {
     }
 }
 
-/// The parts of a block's file, unless it is damaged.
+/// Splits a block's file into the method's version and the message. `None` if the file is damaged.
 fn method_and_message(key: BlockKey, file: &[u8]) -> Option<(u32, &[u8])> {
     let (magic, rest) = file.split_first_chunk()?;
     let (checksum, body) = rest.split_first_chunk()?;

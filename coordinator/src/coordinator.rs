@@ -1,4 +1,5 @@
-//! A sweep under way: the queue says who runs what, and the merge takes what comes of it.
+//! The state of a running command: the queue that hands out its tasks, and the merge that collects
+//! their results.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
@@ -14,7 +15,7 @@ use crate::merge::{Block, Merge};
 use crate::task_queue::{Place, Record, TaskQueue};
 use crate::{Outcomes, Part, Work};
 
-/// One sweep of all its trials.
+/// Hands out and merges the tasks of all trials of one sweep, or of one request for lists.
 pub struct Coordinator {
     merge: Merge,
     /// The block and shard of each task that is left to do.
@@ -22,12 +23,13 @@ pub struct Coordinator {
     queue: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
     failure: Mutex<Option<Error>>,
-    /// Stops when the sweep ends, for any reason.
+    /// A monitor that is stopped when the work ends, for any reason.
     pub(crate) monitor: Monitor,
 }
 
 impl Coordinator {
-    /// Takes what it can of the part from the checkpoint, and lists the tasks that are left.
+    /// Loads the blocks of `part` that the checkpoint has, and queues the tasks of the other
+    /// blocks.
     pub(crate) fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
         let merge = Merge::new(work)?;
         let blocks: Vec<_> = part.of(merge.blocks()).collect();
@@ -62,7 +64,7 @@ impl Coordinator {
         })
     }
 
-    /// What is being swept.
+    /// The trials that are being computed, and their checkpoint.
     pub fn work(&self) -> &Work {
         &self.merge.work
     }
@@ -77,7 +79,7 @@ impl Coordinator {
         self.merge.finished(Block { trial, number: block })
     }
 
-    /// The outcomes of a finished test, which the work must have kept.
+    /// The outcomes of a finished test. [`Work::keep_outcomes`] must be set.
     pub fn outcomes(&self, trial: usize) -> Outcomes<'_> {
         Outcomes { merge: &self.merge, trial }
     }
@@ -114,7 +116,7 @@ impl Coordinator {
         self.merge.task(block, shard)
     }
 
-    /// A worker's result, if it could be the task's.
+    /// Decodes a remote worker's result, and refuses one that task `id` can't have given.
     pub(crate) fn checked(
         &self,
         id: usize,
@@ -123,7 +125,7 @@ impl Coordinator {
         self.merge.expected(self.tasks[id].0, &self.task(id)).result(result)
     }
 
-    /// Takes a task's result, which counts only if it is the first.
+    /// Merges a task's result, unless another result of the task came first.
     pub(crate) fn accept(&self, worker: usize, id: usize, result: TaskResult) {
         if !self.queue().complete(worker, id, Instant::now()) {
             return;
@@ -137,7 +139,7 @@ impl Coordinator {
         }
     }
 
-    /// Ends the sweep with this error, unless it has one already.
+    /// Stops all tasks. The first error, other than an interruption, becomes the run's result.
     pub(crate) fn abort(&self, error: Error) {
         if !matches!(error, Error::Interrupted) {
             self.failure().get_or_insert(error);

@@ -9,11 +9,11 @@ use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 use crate::Scheduled;
 
-/// Sampling stops after this many CPU seconds.
+/// The CPU seconds after which sampling stops.
 const BUDGET: f64 = 3.0;
 
 impl Scheduled {
-    /// The CPU time of all tasks, on a machine like this one.
+    /// Estimates the CPU time of all the trial's tasks, by timing a sample on the local machine.
     pub fn estimate(&self, resources: WorkerResources, monitor: &Monitor) -> Result<Duration> {
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
         WorkerPool::new(
@@ -28,7 +28,8 @@ impl Scheduled {
     }
 }
 
-/// Hands out tasks of the first shard. The first has no targets, and so only prepares it.
+/// Hands out a sample of the first shard's tasks. The first task has no targets, and so measures
+/// only the shard's preparation.
 struct Sampler<'a> {
     of: &'a Scheduled,
     /// The process's CPU time at the end of each task.
@@ -38,7 +39,7 @@ struct Sampler<'a> {
 impl TaskSource for Sampler<'_> {
     fn next(&self, _thread: u32) -> Result<Option<(usize, Task)>> {
         let (ends, schedule) = (self.ends.lock().expect("no sampler panics"), &self.of.schedule);
-        // Multiples of this ratio spread evenly over the blocks, however many are taken.
+        // Multiples of the golden ratio spread evenly over the blocks, however many are taken.
         let block = (ends.len() as f64 * GOLDEN_RATIO).fract() * schedule.blocks() as f64;
         let targets = match ends[..] {
             [] => Vec::new(),

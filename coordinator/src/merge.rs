@@ -11,19 +11,21 @@ use raisweep_proto::Expected;
 use crate::checkpoint::{BlockKey, Unusable};
 use crate::{Scheduled, Work};
 
-/// A block of one trial.
+/// Identifies a block by its trial's place and its number within the trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Block {
     pub trial: usize,
     pub number: usize,
 }
 
-/// The evidence of the shards that have reported on a block, and how many they are.
+/// A block's merged evidence so far, and the number of shards that have reported on the block.
 type Open = (Vec<Evidence>, usize);
 
+/// Each trial's scores so far, and the evidence on the blocks that still lack some shards.
 pub(crate) struct Merge {
     pub work: Work,
-    /// By trial and block. Empty without a checkpoint, which spares hashing the data.
+    /// The checkpoint's keys, by trial and block. Empty without a checkpoint, which spares hashing
+    /// the data.
     keys: Vec<Vec<BlockKey>>,
     open: Mutex<HashMap<Block, Open>>,
     scores: Vec<Mutex<Scores>>,
@@ -69,7 +71,7 @@ impl Merge {
         Expected { trial, task, cases: schedule.cases(block.number) }
     }
 
-    /// Takes a block from the checkpoint, if it is there.
+    /// Adds a block's scores from the checkpoint, or says why the block must be computed.
     pub fn resume(&self, block: Block) -> Result<(), Unusable> {
         self.load(block).map(|finished| self.add_scores(block, &finished))
     }
@@ -83,7 +85,8 @@ impl Merge {
         self.keys[block.trial][block.number]
     }
 
-    /// Takes a task's result. Each task's comes once.
+    /// Merges a task's result, and saves the block once it is finished. The caller must pass only
+    /// one result for each task.
     pub fn accept(&self, block: Block, result: TaskResult) -> Result<()> {
         let finished = match result {
             TaskResult::Finished(finished) => finished,
@@ -103,7 +106,8 @@ impl Merge {
         self.scores[block.trial].lock().expect("no merge panics").merge(&finished.scores);
     }
 
-    /// Returns the block's merged evidence if this was its last part.
+    /// Adds one shard's evidence on a block. Returns the merged evidence once all shards have
+    /// reported.
     fn add_part(&self, block: Block, part: Vec<Evidence>) -> Option<Vec<Evidence>> {
         let (mut merged, mut shards) = (part, 1);
         // Merging happens outside the lock, and another part may arrive meanwhile.

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use crate::merge::{Block, Merge, checkpoint_changed};
 
-/// So many blocks' worth of cases are in memory at once, at most.
+/// The most batches that are in memory at once. A batch has as many cases as a block.
 const MOST_BATCHES: usize = 16;
 
 /// Reads one trial's outcomes from the checkpoint, in as many batches as the trial has blocks.
@@ -122,7 +122,7 @@ impl Header {
 
 /// Sorted blocks, end to end in a file that has no name and so never outlives the process.
 struct SortedBlocks<'a> {
-    /// For messages.
+    /// The file's folder, for error messages.
     folder: &'a Path,
     file: File,
     length: u64,
@@ -162,7 +162,8 @@ impl<'a> SortedBlocks<'a> {
         Ok(Some(bytes))
     }
 
-    /// Takes a block's next header, which lies at `offset` in the file.
+    /// Queues a block's next case, whose header lies at `offset` in the file, unless the block has
+    /// ended.
     fn push_head(&mut self, header: &[u8], offset: u64) {
         let header: Header = bytemuck::pod_read_unaligned(header);
         if header != Header::END {

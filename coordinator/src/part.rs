@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Every `count`th block, written `3/8`. It starts at the block `number`, counted from 1.
+/// Every `count`th block, written `3/8`. A part starts at the block `number`, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Part {
     number: usize,

@@ -1,4 +1,5 @@
-//! A plan as blocks and shards. They depend on the data, the plan and the number of shards alone.
+//! Splits a trial into blocks and shards. The split depends only on the data, the plan and the
+//! number of shards.
 //!
 //! Checkpoints hold whole blocks, so the split into blocks is part of their format.
 
@@ -9,21 +10,24 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Listing, Result, Split, Trial};
 use rayon::prelude::*;
 
-/// Enough blocks to keep many cores busy to the end.
+/// The number of blocks to aim for, which is enough to keep many cores busy to the end.
 const BLOCKS: usize = 128;
-/// So many cases repay filling the panels that they share.
+/// The smallest block size, in cases, unless memory forces a smaller one. With fewer cases, filling
+/// a block's shared panels costs more than it saves.
 const USUAL_FEWEST: usize = 384;
 const MOST_CASES: usize = 4096;
-/// A block's cases hold about this many tallies and neighbours at most, unless they are very few.
+/// Roughly the most tallies and neighbours that a block holds, unless [`FEWEST_CASES`] need more.
 const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
-/// A block of lists has so many users, or fewer if lists in so many categories would not fit.
+/// The most users in a block of lists. Long lists make the block smaller, to fit [`BLOCK_ENTRIES`].
 const LIST_USERS: usize = 256;
+/// The number of lists that a user is assumed to have, when a block of lists is sized.
 const CATEGORIES: usize = 16;
 
 /// A trial's tasks: every block of targets against every shard of candidates.
 pub struct Schedule {
-    /// By newest hidden item, then by id, so that cases that need the same raters are together.
+    /// The users, in the order of the blocks. A test orders them by newest hidden item and then by
+    /// id, so that cases that need the same raters are together.
     targets: Vec<UserId>,
     /// Each block's targets, and its number of cases.
     blocks: Vec<(Range<usize>, usize)>,
@@ -53,7 +57,8 @@ impl Schedule {
         })
     }
 
-    /// The tasks that make these users' lists, in their order. They have no case, and one shard.
+    /// Splits the making of lists for `targets` into blocks, in the given order. The blocks have no
+    /// cases, and there is one shard.
     pub fn of_lists(trial: &Trial, listing: Listing, targets: Vec<UserId>) -> Self {
         let size = match listing.is_for_many {
             true => (BLOCK_ENTRIES / CATEGORIES / listing.top.get() as usize).clamp(1, LIST_USERS),
@@ -108,7 +113,7 @@ impl Schedule {
     }
 }
 
-/// What the split needs to know of a user.
+/// What the schedule needs to know of a user. The order of the fields is the order of the blocks.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
     hidden: Option<ItemId>,
@@ -133,8 +138,8 @@ fn block_size(trial: &Trial, cases: usize) -> usize {
     (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
 }
 
-/// Blocks of at most `size` cases, unless one user has more. An item's users are split only if they
-/// don't fit one block, and then evenly.
+/// Splits targets into blocks of at most `size` cases, unless one user has more. The users with the
+/// same newest hidden item are split only if they don't fit one block, and then evenly.
 fn split_cases(targets: &[Target], size: usize) -> Vec<(Range<usize>, usize)> {
     let mut blocks = vec![(0..0, 0)];
     for group in targets.chunk_by(|a, b| a.hidden == b.hidden) {
@@ -153,7 +158,7 @@ fn split_cases(targets: &[Target], size: usize) -> Vec<(Range<usize>, usize)> {
     blocks
 }
 
-/// Ranges that cover all users, with about as many training ratings in each.
+/// Splits all users into shards, with about as many training ratings in each.
 fn split_users(targets_by_id: &[Target], users: u32, shards: u64) -> Vec<Range<u32>> {
     let size = |target: &Target| u64::from(target.training) + 1;
     let total: u64 = targets_by_id.iter().map(size).sum();

@@ -11,20 +11,21 @@ use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
 /// a table in memory.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Data {
-    /// Its name in the results.
+    /// The dataset's name in the results.
     pub name: String,
-    /// Its file.
+    /// The dataset's file or folder.
     pub path: PathBuf,
-    /// Its rows, if they are in memory. `path` is then [`Frame::LABEL`].
+    /// The dataset's rows, if they are in memory. `path` is then [`Frame::LABEL`].
     pub frame: Option<Frame>,
-    /// How to read it.
+    /// How to read the dataset.
     pub options: Options,
-    /// The files that say more of its users and items.
+    /// The files that say more of the dataset's users and items.
     pub side: SideFiles,
 }
 
 impl Data {
-    /// Named after the file, or after its folder where the file is just `ratings` or `u`.
+    /// The dataset at `path`. It is named after the file, or after its folder where the file is
+    /// just `ratings` or `u`.
     pub fn at(path: &Path) -> Self {
         if path == "-" {
             return Self::named("stdin", path);
@@ -47,7 +48,8 @@ impl Data {
         Self::named(&name.to_string_lossy(), path)
     }
 
-    /// From `PATH` or `NAME=PATH`. An existing path wins.
+    /// Parses `PATH` or `NAME=PATH`. An argument that names an existing file is a path, even with
+    /// `=` in it.
     pub fn from_argument(argument: &Path) -> Self {
         match argument.to_str().and_then(|text| text.split_once('=')) {
             Some((name, path)) if !argument.exists() && !name.is_empty() && !path.is_empty() => {
@@ -72,7 +74,7 @@ impl Data {
         Options::declarations().chain(SideFiles::declarations())
     }
 
-    /// Whether an option is one for [`Self::set`], and not a plan's.
+    /// Whether an option is one that [`Self::set`] takes, as opposed to an option of the plan.
     pub fn has_key(key: &str) -> bool {
         Self::declarations().any(|option| option.key == key)
     }
@@ -92,7 +94,7 @@ impl Data {
         [self.options.entries(), side.entries()].concat()
     }
 
-    /// With `twice`, even a pipe can be read again.
+    /// Finds the dataset's files. With `twice`, even a pipe can be read again.
     pub(crate) fn open(&self, twice: bool) -> Result<Input> {
         let input = match &self.frame {
             Some(frame) => Input::of_frame(frame),
@@ -101,7 +103,7 @@ impl Data {
         check_options(&input, &self.options, self.side.paths().next().is_some()).map(|()| input)
     }
 
-    /// Every file on disk that it may read, once it is opened as this input.
+    /// Every file on disk that reading the dataset may touch. `input` comes from [`Self::open`].
     pub(crate) fn files<'a>(&'a self, input: &'a Input) -> Vec<&'a Path> {
         files(&Vec::from_iter(self.side.paths().chain([&*self.path])), [input])
     }
@@ -127,8 +129,8 @@ pub(crate) fn load(input: &Input, options: &Options, monitor: &Monitor) -> Resul
     Ok(store)
 }
 
-/// Like [`load`], for a command that has no use for the ratings' values. The store may lack them,
-/// but the summary has their scale.
+/// Like [`load`], for a command that has no use for the ratings' values. The store may lack the
+/// ratings, but the summary has their scale.
 pub(crate) fn load_as_log(
     input: &Input,
     options: &Options,
@@ -140,6 +142,7 @@ pub(crate) fn load_as_log(
     Ok((store, summary, reading))
 }
 
+/// Tells the user how the input was read, and warns of skipped rows.
 fn tell(reading: &Reading, summary: &Summary, monitor: &Monitor) {
     monitor.note(format!("Read {reading}: {}", raisweep_report::describe(summary)));
     let Reading { skipped_rows: rows, skipped_lines: lines, first_skipped: first, .. } = reading;
@@ -153,7 +156,7 @@ fn tell(reading: &Reading, summary: &Summary, monitor: &Monitor) {
     monitor.warn(format!("Skipped {count}{which}:\n  {}", first.join("\n  ")));
 }
 
-/// Every file on disk that these paths, opened as these inputs, may read.
+/// Every file on disk that may be read: `paths` themselves, and the files within `inputs`.
 pub(crate) fn files<'a>(
     paths: &[&'a Path],
     inputs: impl IntoIterator<Item = &'a Input>,

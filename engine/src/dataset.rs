@@ -15,7 +15,7 @@ pub(crate) struct Dataset<'a> {
     /// The path that messages name.
     pub path: &'a Path,
     pub store: Arc<Store>,
-    /// The file that holds exactly this store, if there is one.
+    /// The file that holds exactly the rows of `store`, if there is one.
     pub file: Option<PathBuf>,
     pub side_data: Arc<SideData>,
     pub labels: Labels,

@@ -11,11 +11,12 @@ const MOST_TOP: u32 = 10_000;
 /// What goes into each user's list.
 #[derive(Debug, Clone, Copy)]
 pub struct ListOptions {
-    /// The most items in it.
+    /// The most items in a list.
     pub top: NonZeroU32,
     /// Whether there is a list for each of the user's interests.
     pub per_category: bool,
-    /// An item needs at least this many neighbours behind its prediction. `None` is the default.
+    /// The fewest neighbours that a listed item's prediction may rest on. `None` chooses a default
+    /// that suits the plan.
     pub min_neighbours: Option<NonZeroU32>,
 }
 
@@ -63,7 +64,7 @@ impl ListOptions {
     }
 }
 
-/// The one setting of a plan for lists. Without a cut it is `full`.
+/// The one setting of a plan for lists. Without a cut, the setting is `full`.
 pub(crate) fn setting(plan: &Plan) -> Result<Setting> {
     match &plan.cuts[..] {
         [] if plan.keep_at_least > 0 => Err(Error::Request("--keep-at-least needs a cut".into())),

@@ -17,9 +17,11 @@ use crate::dataset::Dataset;
 use crate::reach::reach;
 use crate::{Data, resources};
 
-/// Indexing the ratings takes as long as finding about so many users' neighbours without.
+/// The most users whose lists are made without an index. Building an index takes about as long as
+/// finding that many users' neighbours without one.
 const FEW_USERS: usize = 8;
 
+/// A loaded dataset, and the threads that make its lists.
 pub(crate) struct Recommender<'a> {
     pub dataset: Dataset<'a>,
     pub pool: ThreadPool,
@@ -40,7 +42,8 @@ impl<'a> Recommender<'a> {
         Ok(Self { dataset, pool, reach_warning: Once::new() })
     }
 
-    /// The users with these ids, each once and in this order; or else everybody.
+    /// Finds the users with `ids`, each once and in the given order. Without `ids`, returns all
+    /// users.
     pub fn users(&self, ids: Option<&[String]>) -> Result<Vec<UserId>> {
         let Some(ids) = ids else {
             return Ok(self.dataset.store.users().collect());

@@ -9,14 +9,14 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_THREADS: u32 = 1024;
 
-/// How work is spread out. No result depends on it.
+/// How work is spread out. No result depends on these choices.
 #[derive(Debug, Clone)]
 pub struct Resources {
-    /// `None` uses every core.
+    /// The number of threads. `None` uses every core.
     pub threads: Option<NonZeroU32>,
     /// The number of parts into which the candidate neighbours are split.
     pub shards: NonZeroU32,
-    /// With this, workers run the tasks.
+    /// How to listen for workers. `None` runs all tasks in this process.
     pub listen: Option<Listen>,
 }
 
@@ -33,21 +33,21 @@ impl Resources {
         at_most("--local-threads", local_threads, MOST_THREADS)
     }
 
-    /// Takes the port, if workers are wanted. This comes before the reading, or they might take an
-    /// earlier run's join file for this one's.
+    /// Binds the port, if workers are wanted. Call it before reading the data, or workers might
+    /// mistake an earlier run's join file for the current one.
     pub(crate) fn listener(&self) -> Result<Option<Listener>> {
         self.listen.clone().map(Listener::bind).transpose()
     }
 }
 
-/// A pool of so many threads, or of one for each core.
+/// Builds a pool of `threads` threads. With `None`, the pool has a thread for each core.
 pub(crate) fn pool(threads: Option<NonZeroU32>) -> Result<ThreadPool> {
     let threads = threads.map_or(0, NonZeroU32::get);
     at_most("--threads", threads, MOST_THREADS)?;
     ThreadPoolBuilder::new().num_threads(threads as usize).build().map_err(Error::no_threads)
 }
 
-/// For running a task on each of a pool's threads.
+/// The resources for running as many tasks at once as `pool` has threads.
 pub(crate) fn worker_resources(pool: &ThreadPool) -> Result<WorkerResources<'_>> {
     Ok(WorkerResources {
         threads: pool.current_num_threads() as u32,

@@ -1,11 +1,12 @@
-//! Ratings on which a test of their predictions would mean nothing.
+//! Refuses ratings on which a test of predictions would mean nothing.
 
 use std::sync::Arc;
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Level, Plan, Result, Splits, Window};
 
-/// On a scale of fewer values, such as 0 or 1, the lowest is a rating like any other.
+/// The fewest levels at which the lowest may stand for "not rated". On a smaller scale, such as 0
+/// or 1, the lowest level is an ordinary rating.
 const FEWEST_LEVELS: u64 = 5;
 
 /// Refuses constant ratings, and a lowest value that seems to stand for "not rated".
@@ -44,7 +45,8 @@ pub(crate) fn check_ratings(store: &Arc<Store>, plan: &Plan) -> Result<()> {
     )))
 }
 
-/// Three times as common, by more than a small file's chance, and enough to move a result.
+/// Whether the count `first` is three times `second`, with a margin for chance in a small file, and
+/// is at least a thousandth of `all`, which is enough to move a result.
 fn is_far_commoner(first: u64, second: u64, all: u64) -> bool {
     first >= 3 * second + 5 && first >= all / 1_000
 }

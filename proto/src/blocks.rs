@@ -49,7 +49,8 @@ impl From<&Run> for wire::Run {
 }
 
 impl Expected<'_> {
-    /// The task's block, finished. Outcomes that the task doesn't want are dropped.
+    /// Decodes and checks the task's finished block. Outcomes that the task doesn't want are
+    /// dropped.
     pub fn block(&self, block: wire::FinishedBlock) -> Result<FinishedBlock, Invalid> {
         let wire::FinishedBlock { census, by_k, outcomes, recommendations } = block;
         if let Goal::Recommend(_) = self.trial.goal {
@@ -66,7 +67,7 @@ impl Expected<'_> {
         Ok(FinishedBlock { scores, outcomes, recommendations: Vec::new() })
     }
 
-    /// These must be some of the targets, in their order, each any number of times.
+    /// Checks that `users` are among the task's targets and in the same order. A user may repeat.
     fn check_order(&self, mut users: impl Iterator<Item = u32>) -> Result<(), Invalid> {
         let mut targets = self.task.targets.iter().peekable();
         let reach = |user| {
@@ -86,7 +87,7 @@ impl Expected<'_> {
         Ok(Recommendation { user: UserId(user), category, item, value, neighbours })
     }
 
-    /// One case of the trial, in whichever block.
+    /// Decodes and checks one case's outcomes. The case may be from any block of the trial.
     pub fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
         let (plan, rating) = (&self.trial.plan, Rating(case.rating));
         let bounds = plan.bounds(&self.trial.scale);
@@ -99,7 +100,7 @@ impl Expected<'_> {
         Ok(CaseOutcomes { user: UserId(case.user), item: ItemId(case.item), rating, runs })
     }
 
-    /// Takes the runs that cover a series.
+    /// Decodes and checks the runs that cover `series`, and removes them from the front of `rest`.
     fn runs(
         &self,
         rest: &mut std::slice::Iter<wire::Run>,

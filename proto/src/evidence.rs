@@ -30,7 +30,7 @@ impl From<&Evidence> for wire::Evidence {
 }
 
 impl Expected<'_> {
-    /// For each case, the evidence in each grid.
+    /// Decodes and checks a shard's evidence, which is ordered by case and then by series.
     pub(crate) fn partial(&self, block: wire::PartialBlock) -> Result<Vec<Evidence>, Invalid> {
         let grids = &Vec::from_iter(self.trial.series.iter().map(Series::grid));
         ensure(block.evidence.len() == self.cases * grids.len(), "number of cases")?;
@@ -63,7 +63,7 @@ impl Expected<'_> {
         })
     }
 
-    /// The most that the shard's candidates can weigh together, for this user.
+    /// The largest possible sum of the weights that the shard's candidates have for `user`.
     fn heaviest(&self, user: UserId) -> i64 {
         let candidates = &self.task.candidates;
         let units = match &self.trial.side_data.network {
@@ -77,11 +77,13 @@ impl Expected<'_> {
     }
 
     fn largest_deviation(&self) -> u64 {
-        // From the drift predictor's biases, it may be further than the scale is wide.
+        // The drift predictor counts deviations from its biases, so they can exceed the scale's
+        // width.
         (4 * self.trial.scale.levels) << Cut::DEVIATION_BITS
     }
 
-    /// Adds the change to `total`, which must stay the tally of some of the shard's candidates.
+    /// Adds `change` to `total`, and checks that some of the shard's candidates could have that
+    /// total.
     fn change(
         &self,
         change: &wire::Change,

@@ -5,7 +5,7 @@ use raisweep_common::{Span, Task, TaskResult, Trial};
 
 use crate::wire::delivery;
 
-/// The part of a message that can't be right.
+/// The error for a message that can't be right. The text names the faulty part.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Invalid(pub &'static str);
 
@@ -13,20 +13,20 @@ pub(crate) fn ensure(holds: bool, part: &'static str) -> Result<(), Invalid> {
     holds.then_some(()).ok_or(Invalid(part))
 }
 
-/// What a task's result must fit. One that passes can be merged without overflow or panic; whether
-/// its numbers are the right ones, only running the task again could tell.
+/// What a task's result must fit. A result that passes can be merged without overflow or panic.
+/// Only running the task again could show that its numbers are right.
 #[derive(Clone, Copy)]
 pub struct Expected<'a> {
     /// The task's trial.
     pub trial: &'a Trial,
     /// The task.
     pub task: &'a Task,
-    /// The number of its targets' cases.
+    /// The number of cases of the task's targets.
     pub cases: usize,
 }
 
 impl Expected<'_> {
-    /// The result, if it is of the right kind and shape, and its numbers are in range.
+    /// Decodes a result, and refuses one of the wrong kind or shape, or with numbers out of range.
     pub fn result(&self, result: delivery::Result) -> Result<TaskResult, Invalid> {
         let is_whole = self.task.candidates.len() as u64 == self.summary().users;
         match result {
@@ -45,7 +45,7 @@ impl Expected<'_> {
     }
 }
 
-/// A span among so many settings.
+/// Returns the span `start..end`, if it is not empty and lies within a grid of size `settings`.
 pub(crate) fn span(start: u32, end: u32, settings: u16) -> Result<Span, Invalid> {
     ensure(start < end && end <= settings.into(), "settings")?;
     Ok(Span { start: start as u16, end: end as u16 })

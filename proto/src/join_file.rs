@@ -11,17 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{PROTOCOL, version_mismatch};
 
-/// Far more than a join file holds.
+/// The most bytes that are read, which is far more than a join file holds.
 const MOST_BYTES: u64 = 1 << 16;
 
-/// All that a worker needs. It has no `Debug`, so that the secret can't reach a log.
+/// All that a worker needs to join. A ticket has no `Debug`, so that the secret can't reach a log.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ticket {
-    /// `HOST:PORT`
+    /// The coordinator's address, as `HOST:PORT`.
     pub address: String,
     /// The coordinator's certificate, as PEM.
     pub certificate: String,
-    /// Made afresh for each run.
+    /// The secret that admits a worker, which is new for each run.
     pub secret: String,
 }
 
@@ -29,7 +29,7 @@ pub struct Ticket {
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "sweep", rename_all = "lowercase")]
 pub enum JoinFile {
-    /// Workers are welcome.
+    /// The sweep is running, and workers may join with the ticket.
     Running(Ticket),
     /// The sweep is done.
     Finished,
@@ -52,7 +52,7 @@ impl JoinFile {
         path.is_file() && read_start(path).is_ok_and(parses)
     }
 
-    /// `None` while there is no file, or it is still empty.
+    /// Reads a join file. `None` while the file is missing or still empty.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         refresh_folder_of(path);
         let text = match read_start(path) {
@@ -77,7 +77,7 @@ impl JoinFile {
         Ok(whole.contents)
     }
 
-    /// Writes the file, for its owner's eyes only.
+    /// Writes the file, so that only its owner can read it.
     pub fn write(&self, path: &Path) -> Result<()> {
         let text = serde_json::to_string_pretty(&Versioned { protocol: PROTOCOL, contents: self });
         let mut file = WholeFile::create_private(path)?;

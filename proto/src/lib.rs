@@ -19,8 +19,8 @@ pub mod wire {
 pub use expected::{Expected, Invalid};
 pub use join_file::{JoinFile, Ticket};
 
-/// Peers with another version can't work together. It rises with every change to the messages, and
-/// with the [method's version](raisweep_common::Trial::METHOD).
+/// The protocol's version, which the coordinator and its workers must share. The version rises with
+/// every change to the messages, and with the [method's version](raisweep_common::Trial::METHOD).
 pub const PROTOCOL: u32 = 3;
 /// The metadata key of the protocol's version.
 pub const PROTOCOL_KEY: &str = "raisweep-protocol";
@@ -29,9 +29,9 @@ pub const SECRET_KEY: &str = "authorization";
 /// The name in the coordinator's certificate. Workers trust that one certificate, whatever the
 /// host.
 pub const SERVER_NAME: &str = "raisweep";
-/// Long messages travel in pieces of this size.
+/// The size of the pieces in which long messages travel.
 pub const PIECE_BYTES: usize = 1 << 20;
-/// The limit on one task's result.
+/// The most bytes in one task's encoded result.
 pub const MOST_RESULT_BYTES: usize = 256 << 20;
 
 /// What to tell a worker whose protocol differs from the coordinator's.

@@ -1,4 +1,4 @@
-//! Scores, to messages and back. What is zero is left out.
+//! Scores, to messages and back. Paired changes without a case are left out of a message.
 
 use raisweep_common::{
     Census, Metric, Moments, Paired, ReasonCounts, Scores, ScoresAtK, Series, SettingScores,
@@ -92,7 +92,7 @@ impl Expected<'_> {
         Ok(SettingScores { ratings_kept, missing, errors, cut, uncut, control })
     }
 
-    /// The moments of at most `most` errors or changes.
+    /// Decodes moments, and checks that they could be those of at most `most` errors or changes.
     fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
         let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
         let (sum, squares) = (narrow(sum), narrow(squares));

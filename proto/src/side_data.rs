@@ -28,7 +28,7 @@ fn lists<T, const N: usize>(lists: &Lists<T>, numbers: impl Fn(&T) -> [u32; N]) 
 }
 
 impl wire::SideData {
-    /// The side data, if it suits a dataset with these counts.
+    /// Decodes the side data, and checks it against the dataset's numbers of users and items.
     pub fn checked(self, summary: &Summary) -> Result<SideData, Invalid> {
         let Self { ties, sent, categories, interests, on_offer } = self;
         let Summary { users, items, .. } = *summary;

@@ -19,7 +19,7 @@ impl From<&Plan> for wire::Plan {
 }
 
 impl wire::Plan {
-    /// The plan, if it is a valid one.
+    /// Decodes and checks the plan.
     pub fn checked(&self) -> Result<Plan, Invalid> {
         self.options.clone().try_into().map_err(|_| Invalid("plan"))
     }
@@ -38,7 +38,7 @@ impl From<Window> for wire::Window {
 }
 
 impl wire::Window {
-    /// The window, if it is a valid one.
+    /// Decodes and checks the window.
     pub fn checked(&self) -> Result<Window, Invalid> {
         Ok(match *self {
             Self { last: None, start: None, end: None } => Window::Whole,
@@ -68,7 +68,7 @@ impl From<Goal> for wire::Goal {
 }
 
 impl wire::Goal {
-    /// The goal, if it is a valid one.
+    /// Decodes and checks the goal.
     pub fn checked(&self) -> Result<Goal, Invalid> {
         let count = |count: u32| count.try_into().map_err(|_| Invalid("listing"));
         Ok(match (&self.inner, self.listing) {
@@ -104,7 +104,7 @@ impl wire::Trial {
 }
 
 impl wire::Task {
-    /// The message for the task with this number.
+    /// The message for task number `id`.
     pub fn new(id: usize, task: &Task) -> Self {
         Self {
             id: id as u64,

@@ -13,8 +13,9 @@ use crate::store::{Store, UserId};
 pub(crate) struct Donors(Arc<Vec<UserId>>);
 
 impl Donors {
-    /// Users with equally many training ratings stand in a ring, in the order of a seeded hash of
-    /// their ids, and each gets the cuts of the next. A user who is alone keeps their own.
+    /// Orders the users who have equally many training ratings by a seeded hash of their ids. Each
+    /// gets the cuts of the next, and the last gets those of the first. A user whose number of
+    /// ratings is unique keeps their own cuts.
     pub fn shuffle(store: &Store, lengths: Vec<(UserId, usize)>, seed: u64) -> Result<Self> {
         let place =
             |(user, length)| Ok((length, xxh3_64_with_seed(store.user_name(user)?, seed), user));

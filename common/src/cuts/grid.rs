@@ -27,12 +27,12 @@ impl Grid {
         Self::parse(Kind::Rai, PAPER).expect("the paper's grid is valid")
     }
 
-    /// The one setting `full`.
+    /// The grid whose only setting is `full`.
     pub const fn full() -> Self {
         Self { kind: Kind::Rai, values: Vec::new() }
     }
 
-    /// From a list of values, ranges with a step, and ranges on a log scale.
+    /// Parses a comma-separated list of values, ranges with a step, and ranges on a log scale.
     pub fn parse(kind: Kind, text: &str) -> Result<Self, String> {
         let mut values = Vec::new();
         for part in text.to_lowercase().split(',').map(str::trim) {
@@ -50,7 +50,7 @@ impl Grid {
         Ok(Self { kind, values })
     }
 
-    /// The same values for another kind.
+    /// Returns a grid of another kind with the same values.
     pub(crate) fn with_kind(&self, kind: Kind) -> Self {
         Self { kind, values: self.values.clone() }
     }
@@ -72,7 +72,7 @@ impl Grid {
     }
 }
 
-/// One spelling for each grid, which parses back to it.
+/// Writes a grid's canonical spelling, which [`Grid::parse`] reads back.
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spell = |&value: &u64| self.kind.spell(value);
@@ -88,7 +88,7 @@ impl fmt::Display for Grid {
     }
 }
 
-/// `1d..365d:1d`
+/// The values of a range with a step, such as `1d..365d:1d`.
 fn stepped(kind: Kind, text: &str) -> Result<impl Iterator<Item = u64>, String> {
     let (first, last, step) = range(kind, text, "a step, as in 1..365:1")?;
     let step @ 1.. = kind.parse(step)? else {
@@ -99,7 +99,8 @@ fn stepped(kind: Kind, text: &str) -> Result<impl Iterator<Item = u64>, String> 
     Ok((0..=steps).map(move |n| first + n * step))
 }
 
-/// `1h..2y:200`. Times are rounded to seconds.
+/// The values of a range on a log scale, such as `1h..2y:200` for 200 points. Times are rounded to
+/// seconds.
 fn logarithmic(kind: Kind, text: &str) -> Result<impl Iterator<Item = u64> + use<>, String> {
     let (first, last, points) = range(kind, text, "a number of points, as in log:1..365:200")?;
     let Ok(points @ 2..) = points.trim().parse::<u64>() else {
@@ -117,7 +118,7 @@ fn logarithmic(kind: Kind, text: &str) -> Result<impl Iterator<Item = u64> + use
     }))
 }
 
-/// Splits `FIRST..LAST:REST`.
+/// Splits `FIRST..LAST:REST`. `rest_is` describes `REST` in the error message.
 fn range<'a>(kind: Kind, text: &'a str, rest_is: &str) -> Result<(u64, u64, &'a str), String> {
     let parts = text.split_once(':').and_then(|(ends, rest)| Some((ends.split_once("..")?, rest)));
     let ((first, last), rest) =

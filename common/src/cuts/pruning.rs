@@ -6,7 +6,7 @@ use crate::{Activity, Grid, Interval, Kind, Level, Span, Timestamp};
 /// What some settings keep of a history: its newest `length` ratings.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cut {
-    /// The settings that keep exactly this much.
+    /// The settings that keep exactly `length` ratings.
     pub span: Span,
     /// The number of ratings kept.
     pub length: u32,
@@ -20,7 +20,7 @@ impl Cut {
     /// A deviation counts levels in units of `2^-DEVIATION_BITS`.
     pub const DEVIATION_BITS: u32 = 32;
 
-    /// The cuts of a history with these levels, given the lengths that [`Pruner::kept`] gives.
+    /// The cuts of a history that has `levels`. `kept` comes from [`Pruner::kept`].
     pub(crate) fn all(
         kept: impl Iterator<Item = (Span, usize)>,
         levels: &[Level],
@@ -58,12 +58,12 @@ impl Cut {
     }
 }
 
-/// What every cut of one dataset shares.
+/// Works out how much of a history each setting keeps. One pruner serves all users of a dataset.
 #[derive(Debug, Clone, Copy)]
 pub struct Pruner {
-    /// No cut leaves a history shorter than this.
+    /// The fewest ratings that a cut leaves of a history (`--keep-at-least`).
     pub floor: u32,
-    /// The time from which ages count: usually that of anybody's newest rating.
+    /// The time from which ages count: usually the time of the dataset's newest rating.
     pub newest: Timestamp,
 }
 
@@ -98,7 +98,8 @@ impl Pruner {
         self.kept(activity, grid).next().map_or(activity.ratings.len(), |(_, length)| length)
     }
 
-    /// For each place in a history, the least value that keeps its rating, if all newer ones stay.
+    /// Returns a function from a place in a history to the least value of `kind` that keeps the
+    /// rating there, given that all newer ratings stay.
     fn needed(self, kind: Kind, activity: Activity) -> impl Fn(usize) -> u64 {
         let times = activity.ratings;
         let is_by_pause = matches!(kind, Kind::Rai | Kind::Control | Kind::Factor);
@@ -128,7 +129,7 @@ impl Pruner {
     }
 }
 
-/// Twice the median of the gaps of a day or more, which is a whole number.
+/// Twice the median of the gaps of a day or more, in milliseconds. Doubling keeps it an integer.
 fn twice_median_gap(times: &[Timestamp]) -> Option<u128> {
     let gaps = times.windows(2).map(|pair| pair[0].gap(pair[1]));
     let mut gaps: Vec<_> = gaps.filter(|&gap| gap >= Interval::DAY).collect();

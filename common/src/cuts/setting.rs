@@ -19,11 +19,13 @@ pub enum Kind {
     Last,
     /// The newest share of the ratings, rounded up.
     Share,
-    /// The ratings within an interval before the user's newest.
+    /// The ratings within an interval before the user's newest (`--window`). This cut is unrelated
+    /// to a holdout's [`Window`](crate::Window).
     Window,
-    /// The ratings within an interval before anybody's newest.
+    /// The ratings within an interval before the dataset's newest.
     Age,
-    /// As `Rai`, at a multiple of the median of the user's gaps of a day or more.
+    /// Like `Rai`, where the interval is a multiple of the median of the user's gaps of a day or
+    /// more.
     Factor,
     /// As many ratings as `Rai` leaves of another user's equally long history.
     Control,
@@ -85,7 +87,7 @@ impl Kind {
         !matches!(self, Self::Last | Self::Share | Self::Factor)
     }
 
-    /// A value in milliseconds, ratings or millionths.
+    /// Parses a value of the kind, into milliseconds, ratings or millionths.
     pub(crate) fn parse(self, text: &str) -> Result<u64, String> {
         let millionths = decimal::times(text.trim().as_bytes(), MILLION);
         let up_to = |most| millionths.map(|n| n as u64).filter(|n| (1..=most).contains(n));
@@ -101,7 +103,7 @@ impl Kind {
         value.ok_or_else(|| format!("{text:?} is not {wanted}"))
     }
 
-    /// A value as it is typed.
+    /// Writes a value as the user would type it.
     pub fn spell(self, value: u64) -> String {
         if self.is_timed() { Interval(value).to_string() } else { self.number(value).to_string() }
     }
@@ -133,7 +135,7 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// `None` for the baseline.
+    /// The kind of cut. `None` for the baseline.
     pub fn kind(self) -> Option<Kind> {
         match self {
             Self::Full => None,

@@ -47,7 +47,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Refuses a plan that doesn't suit data on this scale.
+    /// Refuses a plan that doesn't suit data on `scale`.
     pub(crate) fn check_scale(&self, scale: &Scale) -> Result<()> {
         let (asked, found) = (self.bounds(scale), scale.bounds());
         if found.low < asked.low || found.high > asked.high {

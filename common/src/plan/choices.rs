@@ -1,4 +1,4 @@
-//! The plan's small choices, as they are typed and shown.
+//! The simpler types of the plan's options, with their spelling on the command line.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -13,7 +13,7 @@ use crate::decimal;
 pub enum K {
     /// Every neighbour who rated the item.
     All,
-    /// The best so many, within the [`Scope`].
+    /// The given number of best neighbours, within the [`Scope`].
     Best(NonZeroU32),
 }
 
@@ -45,7 +45,7 @@ impl fmt::Display for K {
 pub enum Scope {
     /// The users who rated the item.
     Raters,
-    /// Everybody; of the chosen, those who rated the item make the prediction.
+    /// All users. Of the `k` who are chosen, only the item's raters make the prediction.
     Global,
 }
 

@@ -1,4 +1,4 @@
-//! Which ratings a plan hides, and the windows that this makes of a dataset.
+//! Which ratings a plan hides, and the windows into which a holdout splits a dataset.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -16,9 +16,9 @@ const HUNDRED_PERCENT: u64 = 100 * MILLION;
 /// Which ratings are hidden.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Holdout {
-    /// Each user's last so many, written `last` or `last:5`.
+    /// Each user's last N ratings, written `last` or `last:5`.
     Last(NonZeroU32),
-    /// The ratings in windows that open at these points, written `after:2015-01-01,90%`. The
+    /// The ratings in windows that open at the given points, written `after:2015-01-01,90%`. The
     /// points are sorted and distinct.
     After(Vec<Opening>),
 }
@@ -28,7 +28,8 @@ pub enum Holdout {
 pub enum Opening {
     /// At a fixed time.
     Date(Timestamp),
-    /// At the time of the row that completes this share of all rows, in millionths of a percent.
+    /// At the time of the row that completes the given share of all rows, in millionths of a
+    /// percent.
     Percent(u64),
 }
 
@@ -41,7 +42,8 @@ impl Holdout {
         Self::After([80, 85, 90, 95].map(|percent| Opening::Percent(percent * MILLION)).into())
     }
 
-    /// Whether more than one window is asked for. On some data they may still coincide.
+    /// Whether more than one window is asked for. On some data, the openings may still coincide and
+    /// give one window.
     pub fn names_several_windows(&self) -> bool {
         matches!(self, Self::After(openings) if openings.len() > 1)
     }

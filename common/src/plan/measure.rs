@@ -12,15 +12,16 @@ pub struct Measure {
     pub shrink: u32,
 }
 
-/// Each is a correlation over the co-rated items. They differ in their means and their norms.
+/// A formula for the correlation of two users over their co-rated items. The formulas differ in the
+/// ratings over which they take means and norms.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Similarity {
     /// Eq. 3: the means are over whole histories, and the norms over the co-rated items.
     #[default]
     Paper,
-    /// Both are over the co-rated items, as in Surprise.
+    /// The means and the norms are over the co-rated items, as in Surprise.
     Corated,
-    /// Both are over whole histories, as in LensKit.
+    /// The means and the norms are over whole histories, as in LensKit.
     CentredCosine,
 }
 

@@ -65,7 +65,7 @@ impl Declaration {
         Self { models: Some(models), ..self }
     }
 
-    /// The value that the option has unless it is set.
+    /// Parses the option's default. Without a default, returns the type's unset value.
     pub fn default_value<V: OptionValue>(&self) -> V {
         let value = self.default.map_or_else(V::unset, |text| V::parse(text).ok());
         value.expect("an option has a valid default, or can be unset")
@@ -83,7 +83,7 @@ pub struct Field<T> {
 }
 
 impl<T> Field<T> {
-    /// The field with this key.
+    /// Finds the field whose option is called `key`.
     pub fn find<'f>(fields: &'f [Self], key: &str) -> Result<&'f Self, &'static str> {
         fields.iter().find(|field| field.declaration.key == key).ok_or("there is no such option")
     }
@@ -92,7 +92,7 @@ impl<T> Field<T> {
 /// Defines a struct whose fields are options, with its `Default` and a table `FIELDS`.
 ///
 /// Each field is written `name: Type = declaration;`, and its doc comment is its help. The fields
-/// in the leading braces are no options.
+/// in the leading braces are plain fields, without a flag.
 #[macro_export]
 macro_rules! options {
     (

@@ -147,7 +147,7 @@ impl Plan {
         Ok(())
     }
 
-    /// The options that, [set](Self::set) on the default plan, compute what this plan does.
+    /// The keys and values that, [set](Self::set) on the default plan, give an equivalent plan.
     pub fn entries(&self) -> Vec<Entry> {
         let settled = self.settled();
         let listed = |key| Some((key, (Field::find(Self::FIELDS, key).ok()?.get)(&settled)?));
@@ -216,13 +216,14 @@ impl Plan {
         self.ks.contains(&K::All)
     }
 
-    /// The largest `k` other than `all`. One ranking of this length serves them all.
+    /// The largest `k` other than `all`. One ranking of that many neighbours serves every smaller
+    /// `k` too.
     pub fn ranking_length(&self) -> Option<u32> {
         let finite = |k: &K| if let K::Best(n) = k { Some(n.get()) } else { None };
         self.ks.iter().filter_map(finite).max()
     }
 
-    /// The range of all ratings and predictions, for data on this scale.
+    /// The range of all ratings and predictions, for data on `scale`.
     pub fn bounds(&self, scale: &Scale) -> Bounds {
         self.scale.unwrap_or_else(|| scale.bounds())
     }

@@ -12,7 +12,7 @@ use crate::{Grid, Kind, Setting};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Treatment {
-    /// The main model, after pruning with this setting.
+    /// The main model, after pruning with the given setting.
     Setting(Setting),
     /// Another model, on the full history.
     Rival(ModelVariant),
@@ -60,7 +60,8 @@ impl fmt::Display for Treatment {
     }
 }
 
-/// Treatments that one pass over the data evaluates. They are numbered, and 0 is the baseline.
+/// Treatments that one pass over the data evaluates. The treatments are numbered, and 0 is the
+/// baseline.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Series {
     /// The main model in each setting of a grid.

@@ -95,7 +95,7 @@ impl Metric {
     /// Every metric that a stored report can name.
     pub const ALL: [Self; 2] = [Self::MAE, Self::RMSE];
 
-    /// The metric that has this name in files.
+    /// Finds the metric that is called `name` in files.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|metric| metric.name == name)
     }

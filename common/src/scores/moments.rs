@@ -10,9 +10,9 @@ const NANO: f64 = 1e9;
 pub struct Moments {
     /// How many values there are.
     pub count: i64,
-    /// Their sum, in units of `1e-9`.
+    /// The sum of the values, in units of `1e-9`.
     pub sum: i128,
-    /// The sum of their squares, in units of `1e-18`.
+    /// The sum of the values' squares, in units of `1e-18`.
     pub squares: i128,
 }
 
@@ -22,7 +22,7 @@ impl Moments {
         Self::of_units(Self::units(value))
     }
 
-    /// A value, rounded to 9 places.
+    /// Rounds a value to a whole number of units of `1e-9`.
     pub(crate) fn units(value: f64) -> i64 {
         (value * NANO).round_ties_even() as i64
     }
@@ -31,17 +31,17 @@ impl Moments {
         Self { count: 1, sum: units.into(), squares: i128::from(units) * i128::from(units) }
     }
 
-    /// The moments of one value: the mean of these, if there are any.
+    /// Replaces the values by one value, their mean. Empty moments stay empty.
     pub(crate) fn averaged(self) -> Self {
         self.mean().map(Self::of).unwrap_or_default()
     }
 
-    /// `None` without values.
+    /// The mean of the values. `None` without values.
     pub fn mean(&self) -> Option<f64> {
         (self.count > 0).then(|| self.sum as f64 / self.count as f64 / NANO)
     }
 
-    /// `None` without values.
+    /// The square root of the values' mean square. `None` without values.
     pub fn root_mean_square(&self) -> Option<f64> {
         (self.count > 0).then(|| (self.squares as f64 / self.count as f64).sqrt() / NANO)
     }

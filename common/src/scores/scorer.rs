@@ -1,5 +1,5 @@
-//! Scores users one by one. It holds each setting's difference from the one before, so a run of
-//! settings costs the same whatever its length.
+//! Scores users one by one. The scorer holds each setting's difference from the setting before, so
+//! a run of settings costs the same whatever its length.
 
 use std::ops::{AddAssign, SubAssign};
 
@@ -11,7 +11,7 @@ use crate::{
 /// Adds up the scores of a block's users.
 pub struct Scorer {
     differences: Scores,
-    /// The place of the grid that holds the controls of the first.
+    /// With `--controls`, the place of the series that holds the first series' controls.
     controls: Option<usize>,
     /// For each series, the number of settings in its grid.
     grid_sizes: Vec<u16>,
@@ -27,7 +27,7 @@ impl Scorer {
         }
     }
 
-    /// Takes a user, with the outcomes of all their cases.
+    /// Adds a user's scores. `cases` must hold the outcomes of all the user's cases.
     pub fn add(&mut self, target: &Target, cases: &[CaseOutcomes]) {
         let pauses = self.count(target);
         for (k, scores) in self.differences.by_k.iter_mut().enumerate() {
@@ -97,6 +97,7 @@ impl Scorer {
     }
 }
 
+/// The absolute error of a run's prediction. `None` without a prediction.
 fn error(case: &CaseOutcomes, run: &Run) -> Option<f64> {
     match run.outcome {
         Outcome::Predicted { value, .. } => Some((value - case.rating.value()).abs()),
@@ -116,13 +117,15 @@ fn add_outcomes(settings: &mut [SettingScores], case: &CaseOutcomes, runs: &[Run
     }
 }
 
-/// A case's changes in absolute error from that of the full history.
+/// For each run, the case's absolute error minus its absolute error with the full history. Only
+/// spans in which both are predicted are listed.
 fn from_full(case: &CaseOutcomes, runs: &[Run]) -> impl Iterator<Item = (Span, i64)> {
     let full = error(case, &runs[0]);
     runs.iter().filter_map(move |run| Some((run.span, Moments::units(error(case, run)? - full?))))
 }
 
-/// Likewise from the same setting of another grid.
+/// The case's absolute error in `ours` minus that in `theirs`, which are runs over grids of one
+/// size. Only spans in which both are predicted are listed.
 fn between<'a>(
     case: &'a CaseOutcomes,
     mut ours: &'a [Run],
@@ -142,7 +145,8 @@ fn between<'a>(
     })
 }
 
-/// Hands on the mean of the changes of one user's cases, over each span in which none starts or ends.
+/// Averages the `changes` of one user's cases. Calls `take` with the mean for each span in which
+/// the set of changes is constant and not empty.
 fn average(
     changes: impl Iterator<Item = (Span, i64)>,
     cases: usize,
@@ -166,6 +170,8 @@ fn average(
     }
 }
 
+/// Adds `value` to a field of every setting in `span`, where each setting is held as its difference
+/// from the setting before.
 #[inline]
 fn add_over<T: Copy + AddAssign + SubAssign>(
     differences: &mut [SettingScores],

@@ -7,9 +7,10 @@ use crate::{GAP_BINS, Moments, ReasonCounts, Trial};
 /// Changes in absolute error against a baseline, on the cases that both predict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Add, AddAssign, SubAssign)]
 pub struct Paired {
-    /// The number of those cases.
+    /// The number of cases that both predict.
     pub cases: i64,
-    /// Each user's mean change. Users are independent; their cases aren't.
+    /// The moments of each user's mean change. Tests use these means, because one user's cases
+    /// aren't independent.
     pub users: Moments,
 }
 
@@ -22,11 +23,11 @@ pub struct SettingScores {
     pub missing: ReasonCounts,
     /// The absolute errors of the predicted cases.
     pub errors: Moments,
-    /// Against `full`, for the users who lost ratings.
+    /// The changes from `full`, for the users who lost ratings.
     pub cut: Paired,
-    /// Against `full`, for the others.
+    /// The changes from `full`, for the users who lost no rating.
     pub uncut: Paired,
-    /// For an interval: against its control.
+    /// For an interval with a control: the changes from the control.
     pub control: Paired,
 }
 
@@ -35,7 +36,7 @@ pub struct SettingScores {
 pub struct ScoresAtK {
     /// Users' mean absolute errors with the full history, by the pause before the test rating.
     pub by_pause: [Moments; GAP_BINS.len()],
-    /// For each grid, each setting's.
+    /// For each of the trial's series, the scores of each treatment.
     pub grids: Vec<Vec<SettingScores>>,
 }
 
@@ -44,27 +45,27 @@ pub struct ScoresAtK {
 pub struct Census {
     /// The users who have a case.
     pub users: u64,
-    /// Their ratings, hidden or not.
+    /// The number of the tested users' ratings, hidden or not.
     pub ratings: u64,
     /// The number of cases.
     pub tests: u64,
     /// The cases, by the time since their user's newest training rating, in the [`GAP_BINS`].
     pub pauses: [u64; GAP_BINS.len()],
-    /// The gaps between a user's consecutive training ratings, likewise.
+    /// The gaps between a user's consecutive training rows, in the [`GAP_BINS`].
     pub gaps: [u64; GAP_BINS.len()],
 }
 
 /// The scores of some users, for the whole plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Scores {
-    /// Who they are.
+    /// How many users and cases were scored.
     pub census: Census,
-    /// For each of the plan's `k`.
+    /// The scores for each of the plan's `k`.
     pub by_k: Vec<ScoresAtK>,
 }
 
 impl Scores {
-    /// The scores of nobody.
+    /// Scores that are all zero, in the shape of the trial's results.
     pub fn empty(trial: &Trial) -> Self {
         let grids =
             trial.series.iter().map(|series| vec![Default::default(); series.size().into()]);

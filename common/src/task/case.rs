@@ -14,7 +14,8 @@ pub struct Target<'a> {
     pub(crate) cuts: Vec<Vec<Cut>>,
 }
 
-/// A hidden rating to predict over one grid. It has no trace of the rating's value or time.
+/// A hidden rating to predict over one grid. A case holds neither the rating's value nor its time,
+/// so no model can see them.
 #[derive(Debug, Clone, Copy)]
 pub struct Case<'a> {
     /// The target.
@@ -28,7 +29,7 @@ pub struct Case<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// The targets for these users, in the same order.
+    /// Returns a target for each of `users`, in the same order.
     pub fn all(trial: &'a Trial, users: &[UserId]) -> Result<Vec<Self>> {
         let one = |&user: &UserId| {
             let split = trial.split(user)?.unwrap_or_default();

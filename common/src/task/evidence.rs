@@ -63,7 +63,8 @@ pub struct Neighbour {
     pub span: Span,
     /// Whether the neighbour has a surviving rating of the hidden item.
     pub rated: bool,
-    /// The [deviation](crate::Cut::deviation), of the neighbour's rating of the item, or 0.
+    /// The [deviation](crate::Cut::deviation) of the neighbour's rating of the item, or 0 without a
+    /// rating.
     pub deviation: i64,
 }
 
@@ -79,12 +80,12 @@ impl Neighbour {
     }
 }
 
-/// The sums of Eq. 4, 6 or 8 over some neighbours, or a change in those sums.
+/// The sums of Eq. 4, 6 or 8 over some neighbours, or a change in the sums.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Tally {
     /// The sum of weight times deviation.
     pub weighted: i128,
-    /// The sum of the weights' sizes.
+    /// The sum of the weights' absolute values.
     pub weight: i64,
     /// The number of neighbours.
     pub neighbours: i64,
@@ -130,14 +131,16 @@ impl SubAssign for Tally {
 /// What some candidates say about one case, for the whole grid.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Evidence {
-    /// Somebody's rating of the item survives in this many settings, from the mildest.
+    /// The number of settings, from the mildest, in which some candidate's rating of the item
+    /// survives.
     pub item_depth: u16,
-    /// In a social network: the target has an influencer in this many settings, from the mildest.
+    /// In a social network: the number of settings, from the mildest, in which the target has an
+    /// influencer.
     pub influencer_depth: u16,
     /// For `k = all`: the settings at which the tally of all neighbours changes, in order, and by how
     /// much.
     pub changes: Vec<(u16, Tally)>,
-    /// For other `k`: at least those neighbours who bear on a prediction in some setting.
+    /// For other `k`: every neighbour who bears on a prediction in some setting, and perhaps more.
     pub best: Vec<Neighbour>,
 }
 
@@ -147,7 +150,7 @@ impl Evidence {
         self.changes.first().map(|&(_, tally)| tally).unwrap_or_default()
     }
 
-    /// Adds what other candidates say.
+    /// Adds another shard's evidence on the same case.
     pub fn merge(&mut self, other: Self) {
         self.item_depth = self.item_depth.max(other.item_depth);
         self.influencer_depth = self.influencer_depth.max(other.influencer_depth);

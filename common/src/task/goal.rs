@@ -10,7 +10,7 @@ use crate::{Category, Window};
 pub enum Goal {
     /// Predict the window's hidden ratings.
     Test,
-    /// Set the window's hidden ratings aside, and predict the training ratings that this inner
+    /// Set the window's hidden ratings aside, and predict the training ratings that the given inner
     /// window hides.
     Validate(Window),
     /// Hide nothing, prune by the plan's one setting, and list each target's highest predictions.
@@ -24,9 +24,10 @@ pub struct Listing {
     pub top: NonZeroU32,
     /// Whether there is a list for each of the user's interests, in place of one for all items.
     pub per_category: bool,
-    /// An item needs at least this many neighbours behind its prediction.
+    /// The fewest neighbours that a listed item's prediction may rest on.
     pub min_neighbours: NonZeroU32,
-    /// Whether the targets are enough to repay an index of the ratings. No result depends on it.
+    /// Whether there are enough targets to make indexing the ratings worthwhile. The choice affects
+    /// only speed.
     pub is_for_many: bool,
 }
 

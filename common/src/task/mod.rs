@@ -16,12 +16,12 @@ pub use self::trial::Trial;
 use crate::store::UserId;
 use crate::{CaseOutcomes, Scores};
 
-/// One unit of work. Its result depends on nothing but the task, the data and the plan.
+/// One unit of work. A task's result depends on nothing but the task, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Task {
     /// The trial's place in the sweep.
     pub trial: usize,
-    /// The block's users, by their newest hidden item.
+    /// The block's users. In a test, they are ordered by their newest hidden item.
     pub targets: Vec<UserId>,
     /// The shard's users.
     pub candidates: Range<u32>,
@@ -44,7 +44,7 @@ pub enum TaskResult {
 pub struct FinishedBlock {
     /// The block's scores.
     pub scores: Scores,
-    /// Each case's outcomes, if they were wanted.
+    /// Each case's outcomes, if the task has [`Task::keep_outcomes`].
     pub outcomes: Vec<CaseOutcomes>,
     /// The lists, by user, category and rank.
     pub recommendations: Vec<Recommendation>,

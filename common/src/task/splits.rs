@@ -34,7 +34,7 @@ pub struct Splits {
     store: Arc<Store>,
     window: Window,
     scale: Option<Scale>,
-    /// By user. Empty if slices of the store serve for everybody.
+    /// Each user's source. Empty if every user's split is made of slices of the store.
     sources: Arc<Vec<Source>>,
 }
 
@@ -42,7 +42,7 @@ pub struct Splits {
 enum Source {
     /// Slices of the store.
     Stored,
-    /// Slices of the store, but with these levels, since the window has another scale.
+    /// Slices of the store, but with the given levels, since the window has another scale.
     Recoded(Box<[Level]>),
     /// A copy, since the user repeats an item.
     Resolved(Box<Resolved>),
@@ -202,7 +202,7 @@ impl Resolver<'_> {
         })
     }
 
-    /// The levels, on the window's scale, of the rows at these places.
+    /// The levels, on the window's scale, of the rows at `places`.
     fn levels(&self, rows: History, places: impl Iterator<Item = usize>) -> Result<Box<[Level]>> {
         let Some((codes, scale)) = self.ratings else { return Ok(Box::default()) };
         let level = |at: usize| match rows.levels[at] {

@@ -1,5 +1,5 @@
 //! One window of one dataset under a plan: who takes part, which of their ratings are hidden, and
-//! what each setting keeps of the others. The coordinator and each worker work it out alike.
+//! what each setting keeps of the rest. The coordinator and each worker build the same trial.
 
 use std::sync::Arc;
 
@@ -29,7 +29,8 @@ pub struct Trial {
     pub plan: Plan,
     /// The main model, which is evaluated in every setting.
     pub model: ModelKind,
-    /// The window that is tested. For validation, the test that the validation precedes.
+    /// The window that is tested. In a validation, the window of the test that it chooses a setting
+    /// for.
     pub window: Window,
     /// What the trial's tasks work out.
     pub goal: Goal,
@@ -48,13 +49,15 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The version of the method. It rises whenever the same data and plan can give other numbers.
+    /// The version of the method, which rises whenever the same data and plan can give other
+    /// numbers.
     pub const METHOD: u32 = 2;
     /// The oldest version of the method whose blocks are still right. Version 1 differs only on data
     /// with repeated pairs, whose blocks had other names.
     pub const OLDEST_RIGHT_METHOD: u32 = 1;
 
-    /// Splits the dataset. This reads every history only for repeated pairs, ages, controls or a window in time.
+    /// Splits the dataset. Every history is read only if there are repeated pairs, cuts by age,
+    /// controls or a window in time.
     pub fn new(
         (store, side_data): (Arc<Store>, Arc<SideData>),
         plan: &Plan,
@@ -105,8 +108,8 @@ impl Trial {
         Ok(trial)
     }
 
-    /// An uncut trial within this one's training set, for fitting a model: each user's last
-    /// training rating is hidden.
+    /// Returns a trial for fitting a model. The new trial has no cuts, sees only the training set,
+    /// and hides each user's last training rating.
     pub fn hiding_last_training_rating(&self) -> Self {
         let series = vec![Series::Cuts(Grid::full())];
         Self { series, hides_last_training_rating: true, ..self.clone() }

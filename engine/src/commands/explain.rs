@@ -13,7 +13,7 @@ use raisweep_worker::{
 use crate::recommender::Recommender;
 use crate::{Data, ListOptions, list_options};
 
-/// Explains a user's place in `recommend`. Nothing is hidden.
+/// Explains how `recommend` treats one user. No rating is held out.
 #[derive(Debug, Clone)]
 pub struct Explain {
     /// The ratings.
@@ -24,7 +24,7 @@ pub struct Explain {
     pub user: String,
     /// The id of the item whose prediction is wanted.
     pub item: Option<String>,
-    /// `None` uses every core.
+    /// The number of threads. `None` uses every core.
     pub threads: Option<NonZeroU32>,
 }
 
@@ -107,6 +107,7 @@ fn prediction(
     })
 }
 
+/// The reason why the user has no prediction for `item`.
 fn why_none(trial: &Trial, set: &NeighbourSet, item: ItemId) -> Result<Reason> {
     let is_rater =
         |user, split: Split| Ok(user != set.user && split.training.items.contains(&item));

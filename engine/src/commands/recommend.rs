@@ -12,24 +12,24 @@ use crate::output::{Destination, check_files, input_paths, privacy_of};
 use crate::recommender::{Recommender, SpooledLists};
 use crate::{Data, ListOptions, Resources, list_options};
 
-/// Lists the items that users haven't rated, by their prediction. Nothing is hidden.
+/// Lists the items that users haven't rated, by their prediction. No rating is held out.
 #[derive(Debug, Clone)]
 pub struct Recommend {
     /// The ratings.
     pub data: Data,
     /// How to predict: at most one cut, with one value, and one `k`.
     pub plan: Plan,
-    /// The ids of those who get a list. `None` is everybody.
+    /// The ids of the users who get a list. `None` means all users.
     pub users: Option<Vec<String>>,
     /// What goes into a list.
     pub lists: ListOptions,
-    /// A `.csv` or `.parquet` file for the lists. An earlier one there is replaced.
+    /// A `.csv` or `.parquet` file for the lists. An earlier file of lists at the path is replaced.
     pub out: Option<PathBuf>,
     /// Whether a file of another kind may be replaced too.
     pub overwrite: bool,
     /// Whether the result holds the lists, which needs memory for all of them.
     pub keep_rows: bool,
-    /// How to spread the work. It has no use for shards.
+    /// How to spread the work. Lists ignore the number of shards.
     pub resources: Resources,
 }
 
@@ -47,7 +47,7 @@ impl Recommend {
     }
 
     /// Like [`run`](Self::run), but hands the lists to `print` as text, a few users at a time. The
-    /// result holds none of them.
+    /// result holds no lists.
     pub fn print(
         &self,
         format: ListFormat,

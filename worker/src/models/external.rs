@@ -1,4 +1,5 @@
-//! A model of the caller's own. It knows nothing of grids, so it is fitted anew for each setting.
+//! A model of the caller's own, which knows nothing of grids, and so is fitted anew for each
+//! setting.
 
 use std::collections::BTreeMap;
 
@@ -17,8 +18,8 @@ use crate::shard::Shard;
 /// Some ratings of each user, newest first.
 pub type UserRatings<'a> = [(UserId, History<'a>)];
 
-/// Takes a setting, the training ratings that it keeps, and the hidden ratings. Gives a prediction,
-/// or NaN, for each hidden rating: by user, oldest first.
+/// The caller's model. Takes a setting, the training ratings that the setting keeps, and the hidden
+/// ratings. Gives a prediction, or NaN, for each hidden rating: by user, oldest first.
 type Fit<'a> = dyn FnMut(Setting, &UserRatings, &UserRatings) -> Result<Vec<f64>> + 'a;
 
 /// What a caller's model predicted in every setting of a trial.
@@ -87,7 +88,7 @@ fn cases(users: &[(UserId, Split)]) -> impl Iterator<Item = (usize, ItemId)> {
     })
 }
 
-/// How many training ratings each user keeps in the setting with this number.
+/// How many training ratings each user keeps in the grid's setting number `setting`.
 fn lengths_kept(
     trial: &Trial,
     users: &[(UserId, Split)],
@@ -101,7 +102,8 @@ fn lengths_kept(
     users.iter().map(length).collect()
 }
 
-/// The outcome of each of the [`cases`], where the users keep so many training ratings.
+/// Calls `fit` with each user's history cut to its entry in `lengths`, and returns the outcome of
+/// each of the [`cases`].
 fn outcomes(
     trial: &Trial,
     users: &[(UserId, Split)],

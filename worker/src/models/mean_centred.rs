@@ -8,7 +8,7 @@ use super::predictor::Predictor;
 /// The tally from each listed setting up to the next. The tally is empty before the first.
 pub type Steps = Vec<(u16, Tally)>;
 
-/// The steps of a tally that changes by these amounts at these settings.
+/// Turns a tally's changes, which are ordered by setting, into its running totals.
 pub fn running_totals(changes: &[(u16, Tally)]) -> Steps {
     let mut total = Tally::default();
     let step = |&(setting, change)| {
@@ -19,7 +19,8 @@ pub fn running_totals(changes: &[(u16, Tally)]) -> Steps {
 }
 
 /// A case's outcomes over its grid. Somebody has a rating of the item in the settings below
-/// `item_depth`. In a social network, the user has an influencer in those below `influencer_depth`.
+/// `item_depth`. In a social network, the user has an influencer in the settings below
+/// `influencer_depth`.
 pub fn runs(
     trial: &Trial,
     case: Case,

@@ -29,7 +29,7 @@ pub trait Model: Send + Sync {
         monitor: &Monitor,
     ) -> Result<()>;
 
-    /// A case's outcomes in the series at this place of the trial. There is a list for each `k`, or
+    /// A case's outcomes in the trial's series number `series`. There is a list for each `k`, or
     /// for each [variant](raisweep_common::ModelKind::variants), and its runs cover the grid.
     fn predict(
         &self,
@@ -57,7 +57,8 @@ pub trait Model: Send + Sync {
         NeighbourSet::of_similar_users(kernels, shard, cases, spare, monitor)
     }
 
-    /// For lists: how the neighbours' ratings become predictions for a user with this history.
+    /// For lists: how the neighbours' ratings become predictions for one user, given the user's
+    /// training ratings and cut.
     fn predictor(&self, _user: UserId, _training: History, cut: &Cut) -> Predictor<'_> {
         Predictor::Mean(cut.mean())
     }

@@ -44,7 +44,8 @@ impl Model for Pearson {
 /// Neighbours from the best down, with the settings at which each comes and goes.
 struct Ranking {
     neighbours: Vec<Neighbour>,
-    /// (setting, place in `neighbours`), by setting.
+    /// Each start and end of a neighbour's span, as (setting, place in `neighbours`), ordered by
+    /// setting.
     events: Vec<(u16, u32)>,
 }
 

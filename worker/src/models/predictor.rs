@@ -5,7 +5,7 @@ use raisweep_common::{Cut, Scale, Tally};
 
 use super::drift::formula::{DriftFormula, Features, TERMS};
 
-/// What a user brings to each of their predictions.
+/// The part of a prediction that depends on the user alone, and so serves for every item.
 #[derive(Debug, Clone, Copy)]
 pub enum Predictor<'a> {
     /// Eq. 4, 6 and 8: the user's mean level, plus the weighted mean of the neighbours' deviations.
@@ -26,7 +26,7 @@ impl Predictor<'_> {
         }
     }
 
-    /// The level from which a neighbour's rating of an item deviates. `cut` is the neighbour's.
+    /// The level from which a neighbour's rating of an item deviates. `cut` is the neighbour's cut.
     pub fn usual_level(&self, neighbour: UserId, cut: &Cut, item: ItemId) -> f64 {
         match self {
             Self::Mean(_) => cut.mean(),
@@ -56,8 +56,8 @@ impl Predictor<'_> {
         [("mean", scale.value(mean))].into_iter().chain(others).collect()
     }
 
-    /// Orders one user's predictions. For a mean it is exact, so that no rounding of floats can part
-    /// two that are equal.
+    /// A key by which one user's predictions are ordered. For [`Self::Mean`] the key is computed in
+    /// integers, so that equal predictions always tie.
     pub fn ranking_score(&self, item: ItemId, tally: &Tally) -> i128 {
         match self {
             Self::Mean(_) => {

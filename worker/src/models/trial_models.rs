@@ -24,12 +24,12 @@ use crate::simd::Backend;
 pub struct Models(Vec<Arc<dyn Model>>);
 
 impl Models {
-    /// Builds the trial's built-in models, and fits those that have parameters.
+    /// Builds the trial's built-in models, and fits any parameters that they have.
     pub fn fit(trial: &Trial, backend: Backend, monitor: &Monitor) -> Result<Self> {
         Self::build(trial, Fitting::Run(backend, monitor))
     }
 
-    /// Builds the models that gave these [parameters](Self::parameters).
+    /// Rebuilds the trial's models from their [parameters](Self::parameters), without fitting.
     pub fn with_parameters(trial: &Trial, parameters: &[f64]) -> Result<Self> {
         Self::build(trial, Fitting::Done(parameters))
     }
@@ -68,7 +68,8 @@ impl Models {
         users: std::ops::Range<u32>,
     ) -> Result<Vec<Shard<'a>>> {
         let searches = self.0.iter().map(|model| model.search(trial));
-        // Finding a few users' neighbours, or anybody's influencers, doesn't repay an index.
+        // Finding a few users' neighbours, or anybody's influencers, is faster without building an
+        // index.
         let is_indexed = match trial.goal {
             Goal::Recommend(listing) => listing.is_for_many && trial.side_data.network.is_none(),
             _ => trial.model != ModelKind::External,
@@ -101,8 +102,8 @@ impl Models {
         Ok((model.predictor(set.user, training, &set.cut), contributions))
     }
 
-    /// Predicts and scores a block's cases. The evidence is that of all shards, by target, case and
-    /// series.
+    /// Predicts and scores a block's cases. `evidence` is merged from all shards, and ordered by
+    /// target, case and series.
     pub fn finish(
         &self,
         trial: &Trial,
@@ -121,7 +122,8 @@ impl Models {
         FinishedBlock { scores: scorer.finish(), outcomes, recommendations: Vec::new() }
     }
 
-    /// The outcomes of a target's case at this place. It takes one piece of evidence for each series.
+    /// The outcomes of a target's case number `case`. Takes one item from `evidence` for each
+    /// series.
     fn outcomes(
         &self,
         trial: &Trial,

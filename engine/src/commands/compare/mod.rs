@@ -16,7 +16,7 @@ use self::score_check::ScoreCheck;
 pub use self::train_test::TrainTest;
 use crate::{Sweep, resources};
 
-/// What came of a model's sweep.
+/// The results of [`Sweep::compare`].
 #[derive(Debug, Clone)]
 pub struct Comparison {
     /// The results.
@@ -27,8 +27,8 @@ pub struct Comparison {
 
 impl Sweep {
     /// Sweeps with `model`, which gives a prediction, or NaN, for each test pair. Settings of one
-    /// kind that keep the same ratings share a call. It leaves no file. Predictions are clipped to
-    /// the scale, and refused if most lie outside it.
+    /// kind that keep the same ratings share a call. No file is left behind. Predictions are
+    /// clipped to the scale, and refused if most lie outside it.
     pub fn compare(
         &self,
         name: &str,
@@ -67,7 +67,8 @@ impl Sweep {
         Ok(Comparison { report, predictions })
     }
 
-    /// The plan's own options are checked with those of any other sweep.
+    /// Refuses the side files, workers and outputs that a caller's model can't use. The plan's
+    /// options are checked as in any other sweep.
     fn check_for_own_model(&self) -> Result<()> {
         let Self { output, resources, data, .. } = self;
         let problem = if data.iter().any(|data| data.side != SideFiles::default()) {

@@ -4,8 +4,8 @@ use raisweep_common::decimal::grouped;
 use raisweep_common::{Bounds, Error, Result, Setting};
 use raisweep_report::Clipping;
 
-/// A score that misses the scale by no more than this share of its size has only been rounded, as
-/// a 32-bit mean of top ratings may be.
+/// A score that misses the scale by no more than `ROUNDING` times its size has only been rounded,
+/// as a 32-bit mean of top ratings may be.
 const ROUNDING: f64 = 1e-6;
 
 /// Checks a model's answers on one dataset, and counts the scores that have to be clipped.

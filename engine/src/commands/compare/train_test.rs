@@ -9,7 +9,7 @@ use raisweep_common::{Result, Setting, Trial};
 use raisweep_formats::ParquetFile;
 use raisweep_worker::UserRatings;
 
-/// What a model gets. Ids are text.
+/// The ratings that a caller's model learns from, and the pairs that it must predict. Ids are text.
 #[derive(Debug, Clone)]
 pub struct TrainTest {
     /// The dataset's place in the sweep.
@@ -18,7 +18,7 @@ pub struct TrainTest {
     pub setting: Setting,
     /// `user`, `item`, `rating` and `timestamp` of the surviving ratings, by user, oldest first.
     pub train: RecordBatch,
-    /// `user` and `item` of each hidden rating. It has no trace of their values or times.
+    /// `user` and `item` of each hidden rating. The ratings' values and times are left out.
     pub test: RecordBatch,
 }
 

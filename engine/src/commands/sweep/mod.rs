@@ -39,7 +39,7 @@ pub struct Sweep {
     pub output: Output,
 }
 
-/// Fits a caller's own model to a trial of the dataset at this place in the sweep.
+/// Fits a caller's own model to a trial of a dataset, which is given by its place in the sweep.
 type FitExternal<'a> = dyn FnMut(usize, &Trial) -> Result<External> + 'a;
 
 /// A sweep whose tasks have run.
@@ -111,7 +111,7 @@ impl Sweep {
         Ok(())
     }
 
-    /// Reads the data and times a few tasks. It writes nothing.
+    /// Reads the data and times a few tasks. No file is written.
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
         let resources = resources::worker_resources(pool)?;
@@ -146,7 +146,7 @@ impl Sweep {
         privacy_of(&self.input_paths())
     }
 
-    /// The sweep, with the holdout `last` if none is set and the output folder holds this very plan
+    /// The sweep, with the holdout `last` if none is set and the output folder holds the same plan
     /// with `last`. A sweep with `--max-age` then resumes, though its default is another holdout.
     fn with_holdout_of_folder(&self, monitor: &Monitor) -> Cow<'_, Self> {
         let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
@@ -208,7 +208,8 @@ impl Sweep {
         Ok(Computed { datasets, coordinator, folder, privacy })
     }
 
-    /// Checks the request, and returns each dataset's files. `model` replaces the built-in ones.
+    /// Checks the request, and returns each dataset's files. Any `model` takes the place of the
+    /// built-in models.
     fn open(&self, model: Option<ModelKind>) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
@@ -230,6 +231,7 @@ impl Sweep {
         self.data.iter().map(|data| data.open(false)).collect()
     }
 
+    /// Refuses outputs that can't be written, or that would replace an input.
     fn check_output(&self, inputs: &[Input]) -> Result<()> {
         let mut files = Vec::from_iter(
             self.data.iter().zip(inputs).flat_map(|(data, input)| data.files(input)),
@@ -241,7 +243,7 @@ impl Sweep {
         self.output.check(&files, &self.resources)
     }
 
-    /// Reads the dataset at this place, and returns its trials with their models fitted.
+    /// Reads dataset number `place`, and returns its trials with their models fitted.
     fn load(
         &self,
         place: usize,

@@ -1,4 +1,4 @@
-//! A sweep as a TOML file. Its keys are the command line's flags.
+//! A sweep as a TOML file. The file's keys are the command line's flags.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -69,8 +69,8 @@ impl Sweep {
         Ok(())
     }
 
-    /// The plan file that repeats this sweep from any folder. It says nothing of threads, outputs
-    /// and tables in memory.
+    /// The plan file that repeats this sweep from any folder. The file says nothing of threads,
+    /// outputs and tables in memory.
     pub(crate) fn to_plan_file(&self) -> String {
         let value = |text: String| {
             let plain =
@@ -103,7 +103,8 @@ impl Sweep {
     }
 }
 
-/// From a path, or a table with a path, a name and options for reading.
+/// Parses one entry of `data`: a path, or a table with a path, a name and options for reading.
+/// `reading` holds the options that the file sets for all datasets.
 fn dataset(value: &Value, folder: &Path, reading: &Data) -> Result<Data, String> {
     let table = match value {
         Value::Table(table) => table.clone(),
@@ -126,12 +127,13 @@ fn dataset(value: &Value, folder: &Path, reading: &Data) -> Result<Data, String>
     Ok(Data { name: name.unwrap_or(data.name), path: data.path, side, ..reading })
 }
 
-/// A path of a plan file that lies in `folder`. `-` stays standard input.
+/// Resolves a path that is written in a plan file in `folder`. `-` stays standard input.
 fn within(folder: &Path, path: &Path) -> PathBuf {
     if path == "-" { path.into() } else { folder.join(path) }
 }
 
-/// Hands on each key, in its flag's spelling, and its value as text.
+/// Calls `set` with each of the table's keys, in its flag's spelling, and the value as text.
+/// Refuses a key that isn't in `keys`.
 fn each_option(
     table: &Table,
     keys: &[&str],
@@ -162,7 +164,7 @@ fn unknown(given: &str, key: &str, keys: &[&str]) -> String {
     format!("there is no key {given:?} here; {hint}")
 }
 
-/// `between` joins the parts of a list.
+/// A TOML value as it would be typed after a flag. `between` joins the parts of a list.
 fn as_text(value: &Value, between: &str) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),

@@ -19,7 +19,7 @@ pub(crate) struct SweptDataset<'a> {
     pub data: &'a Data,
     pub store: Arc<Store>,
     /// The places of the dataset's tests among the sweep's trials, a test for each window. Any
-    /// validation follows them.
+    /// validation comes right after the tests.
     pub tests: Range<usize>,
     windows: Vec<Window>,
     hash: String,
@@ -41,7 +41,7 @@ impl<'a> SweptDataset<'a> {
         })
     }
 
-    /// The dataset's entry in `run.json`, which tells it from other data.
+    /// The dataset's entry in `run.json`, by which a later run recognises the same data.
     pub fn identity(&self) -> Value {
         let mut identity = json!({ "name": self.data.name, "hash": self.hash });
         if let Some(social) = &self.social {
@@ -80,12 +80,13 @@ impl<'a> SweptDataset<'a> {
     }
 }
 
-/// A report gets shared, so it names no folder.
+/// The last part of a path. A report gets shared, so it must not reveal folders.
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(".".as_ref()).to_string_lossy().into()
 }
 
-/// A user counts toward the network's reach once for each window in which they are tested.
+/// Describes the tests' social network, if they have one. A user counts toward the network's reach
+/// once for each window in which they are tested.
 fn social(tests: &[&Trial]) -> Result<Option<Social>> {
     let Some(hash) = tests[0].side_data.hash() else { return Ok(None) };
     let of_test = |test: &&Trial| {

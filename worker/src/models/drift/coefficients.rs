@@ -7,7 +7,7 @@ const RECENT: usize = 3;
 /// The place of the feature that depends on the neighbours.
 pub const NEIGHBOURS: usize = 4;
 
-/// What a prediction is a weighted sum of, beside the mean.
+/// The terms of a prediction, which is the mean plus their weighted sum.
 pub type Features = [f64; TERMS.len()];
 
 pub fn dot(a: &Features, b: &Features) -> f64 {
@@ -15,7 +15,8 @@ pub fn dot(a: &Features, b: &Features) -> f64 {
 }
 
 const ROUNDS: usize = 40;
-/// Below about this share of the spread, an error counts by its square.
+/// Errors below about `SMOOTHING` times the spread count by their square, and larger errors by
+/// their size.
 const SMOOTHING: f64 = 0.25;
 
 /// A rating that was hidden from the training set of its features.
@@ -23,27 +24,28 @@ const SMOOTHING: f64 = 0.25;
 pub struct Example {
     /// What the predictor sees.
     pub features: Features,
-    /// The rating's level, less that training set's mean.
+    /// The rating's level, minus the training set's mean level.
     pub target: f64,
-    /// Whether it is the lowest rating of the scale, and whether the highest.
+    /// Whether the rating is the lowest of the scale, and whether it is the highest.
     pub is_at_end: [bool; 2],
 }
 
 /// What each feature is multiplied by.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Coefficients {
-    /// For `drift`.
+    /// The coefficients of `drift`.
     pub timed: Features,
-    /// For `drift-untimed`, which does without the recent ratings.
+    /// The coefficients of `drift-untimed`, which does without the recent ratings.
     pub untimed: Features,
 }
 
 impl Coefficients {
-    /// The coefficients without any example, toward which the fitted ones are drawn.
+    /// The coefficients before any fitting. Ridge regression draws the fitted coefficients toward
+    /// the prior.
     pub(super) const PRIOR: Self =
         Self { timed: [0.0, 1.0, 1.0, 1.0, 1.0, 0.0], untimed: [0.0, 1.0, 1.0, 0.0, 1.0, 0.0] };
 
-    /// `spread` is the usual size of a residual.
+    /// Fits both variants to `examples`. `spread` is the root mean square of the residuals.
     pub(super) fn fit(examples: &[Example], spread: f64) -> Self {
         if spread < 1e-9 {
             return Self::PRIOR;
@@ -79,7 +81,8 @@ fn fit(examples: &[Example], prior: Features, spread: f64) -> Features {
                 right[row] += weight * feature * target;
             }
         }
-        // Half a step, since examples that drop in and out could make whole ones swing.
+        // Only half of each step is taken, since examples that drop in and out could make whole
+        // steps oscillate.
         coefficients
             .iter_mut()
             .zip(solve(left, right))
@@ -89,7 +92,7 @@ fn fit(examples: &[Example], prior: Features, spread: f64) -> Features {
 }
 
 /// Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting. A library's
-/// solver would choose its instructions by the CPU, and with them the last bits.
+/// solver would choose its instructions by the CPU, so the last bits would differ between machines.
 fn solve(mut left: [Features; 6], mut right: Features) -> Features {
     for pivot in 0..left.len() {
         for row in (0..left.len()).filter(|&row| row != pivot) {

@@ -11,13 +11,13 @@ pub use super::coefficients::{Features, TERMS};
 
 /// How often the users' and the items' biases are estimated in turn.
 const ROUNDS: usize = 10;
-/// Each damping counts as so many observations of zero.
+/// A damping of `n` shrinks a mean as if it included `n` more observations of zero.
 const ITEM_DAMPING: f64 = 2.0;
 const USER_DAMPING: f64 = 3.0;
 const RECENT_DAMPING: f64 = 10.0;
 const NEIGHBOUR_DAMPING: f64 = 3.0;
 const SPREAD_DAMPING: f64 = 5.0;
-/// Each rating counts this much of the next newer one.
+/// A rating's weight, as a share of the next newer rating's weight.
 const FADE: f64 = 0.8;
 
 /// The biases of one training set, and how to combine them with the rest.
@@ -34,7 +34,7 @@ pub struct DriftFormula {
 }
 
 impl DriftFormula {
-    /// From every user's training ratings, in id order.
+    /// Estimates the biases from every user's training ratings. `histories` is in id order.
     pub fn new(histories: &[History], items: usize) -> Self {
         let (mut counts, mut totals) = (vec![0u32; items], vec![0u64; items]);
         for (item, level) in histories.iter().flat_map(|history| ratings(*history)) {
@@ -45,7 +45,7 @@ impl DriftFormula {
         let mean = totals.iter().sum::<u64>() as f64 / count;
 
         let mut user_biases = vec![0.0; histories.len()];
-        // For each item, its bias, beside the sum of its raters' biases, which gives the next.
+        // For each item: its bias, and the sum of its raters' biases, which the next round needs.
         let mut by_item = vec![[0.0; 2]; items];
         for _ in 0..ROUNDS {
             for (([bias, raters], &count), &total) in by_item.iter_mut().zip(&counts).zip(&totals) {
@@ -86,7 +86,7 @@ impl DriftFormula {
 
     /// For each user, the level from which their ratings' deviations count, in the units of
     /// [`Cut::deviation`]. An item's bias is the same for all its raters, so [`Self::features`]
-    /// takes it off their mean instead.
+    /// subtracts the item's bias from the raters' mean deviation instead.
     pub fn centres(&self) -> Vec<i64> {
         let centre = |bias| ((self.mean + bias) * (1u64 << Cut::DEVIATION_BITS) as f64) as i64;
         self.user_biases.iter().map(centre).collect()
@@ -113,7 +113,8 @@ impl DriftFormula {
         ]
     }
 
-    /// A [profile](Self::profile) with an item, whose raters have this tally.
+    /// Completes a [profile](Self::profile) with the features of `item`, whose raters add up to
+    /// `tally`.
     #[inline]
     pub fn features(&self, mut profile: Features, item: ItemId, tally: &Tally) -> Features {
         let bias = self.item_biases[item.index()];
@@ -129,6 +130,7 @@ impl DriftFormula {
         self.coefficients.timed[NEIGHBOURS] * Self::trust(tally)
     }
 
+    /// A factor from 0 to 1 that grows with the neighbours' total weight.
     fn trust(tally: &Tally) -> f64 {
         let weight = tally.weight as f64 / f64::from(Weight::ONE.0);
         weight / (weight + NEIGHBOUR_DAMPING)

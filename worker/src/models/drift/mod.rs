@@ -28,9 +28,9 @@ const BLOCK: usize = 625;
 /// Where a model's parameters come from.
 #[derive(Clone, Copy)]
 pub enum Fitting<'a> {
-    /// They are fitted now, with these kernels.
+    /// The parameters are fitted now, on the given back end.
     Run(Backend, &'a Monitor),
-    /// The coordinator has fitted them.
+    /// The coordinator has fitted the given parameters.
     Done(&'a [f64]),
 }
 
@@ -68,7 +68,7 @@ impl Drift {
         Ok(Self { centres: formula.centres(), formula, search_plan })
     }
 
-    /// A target's one case as an example to fit on.
+    /// Turns a target's only case into an example to fit on.
     fn example(&self, trial: &Trial, target: &Target, evidence: &Evidence) -> Example {
         let (Self { formula, .. }, Split { training, hidden, .. }) = (self, target.split);
         let (profile, level) = (formula.profile(target.user, training), hidden.levels[0]);
@@ -118,8 +118,8 @@ impl Model for Drift {
     }
 }
 
-/// Hides the last training rating of an evenly spaced sample of users, and gives what the model
-/// sees of each. No test rating plays a part.
+/// Hides the last training rating of an evenly spaced sample of users, and returns an example for
+/// each user. No test rating plays a part.
 fn examples(outer: &Trial, backend: Backend, monitor: &Monitor) -> Result<Vec<Example>> {
     let trial = &outer.hiding_last_training_rating();
     let model = &Drift::with_prior_coefficients(trial)?;

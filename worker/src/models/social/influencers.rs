@@ -9,13 +9,14 @@ use raisweep_common::{Category, Goal, Grid, Result, Span, Tie, Trial};
 /// Somebody who is among a user's influencers over some settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Influencer {
-    /// Who, and how strongly tied.
+    /// The influencer, and the strength of the user's tie to them.
     pub tie: Tie,
-    /// The settings in which they are an influencer.
+    /// The settings in which the person is an influencer.
     pub span: Span,
 }
 
-/// A user's influencers for an item: those of all its categories, each once in any setting.
+/// A user's influencers for an item. With categories, these are the influencers in any of the
+/// item's categories, and no person is listed twice for one setting.
 pub fn influencers_for(
     trial: &Trial,
     user: UserId,
@@ -40,7 +41,8 @@ pub fn influencers_for(
     Ok(all)
 }
 
-/// A user's strongest ties: in general, or among those who share their interest in a category.
+/// A user's strongest ties: in general, or among the people who share the user's interest in a
+/// category.
 ///
 /// Pruning may take an interest away, and so let a weaker tie in.
 pub fn influencers(
@@ -58,7 +60,7 @@ pub fn influencers(
     };
 
     let own_depth = interest_depth(trial, user, category, grid)?;
-    // Of the stronger ties, the `most` whose interest lasts longest.
+    // `deepest` holds the `most` greatest depths of interest among the stronger ties.
     let (mut deepest, mut found) = (BinaryHeap::new(), Vec::new());
     for &tie in network.ties.get(user.0).iter().take_while(is_strong) {
         let start = match deepest.peek() {
@@ -82,7 +84,7 @@ pub fn influencers(
     Ok(found)
 }
 
-/// A user's interests, in order: those in the file, or else the categories that they rated.
+/// A user's interests, in order: from `--interests`, or else the categories that the user rated.
 pub fn interests(trial: &Trial, user: UserId) -> Result<Vec<Category>> {
     if let Some(interests) = &trial.side_data.interests {
         return Ok(interests.get(user.0).into());

@@ -53,7 +53,7 @@ impl Model for Social {
     }
 }
 
-/// Weighs a target against those of its influencers who rated the hidden item.
+/// Weighs a target against each influencer who rated the hidden item.
 fn weigh_influencers(sparse: &mut Sparse, shard: &Shard, target: &mut Neighbourhood) -> Result<()> {
     let Case { user, item, .. } = target.case;
     let influencers = influencers_for(shard.trial, user, item, shard.grid)?;
@@ -77,7 +77,8 @@ fn weigh_influencers(sparse: &mut Sparse, shard: &Shard, target: &mut Neighbourh
     Ok(())
 }
 
-/// For lists: a user's influencers, or with categories, those in each of the user's interests.
+/// For lists: a user's influencers, or with categories, the influencers in each of the user's
+/// interests.
 fn all_influencers(sparse: &mut Sparse, shard: &Shard, case: Case) -> Result<NeighbourSet> {
     let (trial, user, mut marked) = (shard.trial, case.user, sparse.mark(shard, case));
     let by_category = trial.side_data.categories.is_some();

@@ -9,6 +9,6 @@ mod t_test;
 mod verdict;
 
 pub use results::{PauseScore, ResultTable};
-pub use row::{Change, Comparison, Effect, Row};
+pub use row::{AgainstFull, Change, Effect, Row};
 pub use t_test::{SIGNIFICANCE, TTest};
 pub use verdict::Verdict;

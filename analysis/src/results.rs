@@ -81,7 +81,7 @@ impl ResultTable {
 
     fn unjudged(metric: Metric, plan: &Plan, k: K, scores: &ScoresAtK, tests: u64) -> Self {
         let mut rows = Vec::new();
-        for (series, settings) in plan.series().iter().zip(&scores.grids) {
+        for (series, settings) in plan.series().iter().zip(&scores.by_series) {
             // Every series starts with `full`, which is listed once.
             let new = series.treatments().zip(settings).skip(usize::from(!rows.is_empty()));
             rows.extend(

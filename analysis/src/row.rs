@@ -68,7 +68,7 @@ impl Change {
 
 /// A setting against the full history.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct AgainstFull {
     /// The change on all cases.
     pub change: Change,
     /// The change on the cases of the users who lost ratings.
@@ -105,7 +105,7 @@ pub struct Row {
     )]
     scores: Vec<(&'static str, Option<f64>)>,
     /// The comparison with the full history. `None` for the full history itself.
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<AgainstFull>,
     /// For an interval that has a control: the change from the control.
     pub against_control: Option<Change>,
     /// With validation: the change on the inner holdout.
@@ -121,7 +121,7 @@ impl Row {
         plan: &Plan,
         metric: Metric,
     ) -> Self {
-        let comparison = || Comparison {
+        let comparison = || AgainstFull {
             change: Change::of(scores.cut + scores.uncut),
             on_cut_users: Change::of(scores.cut),
             applicable: false,
@@ -188,7 +188,7 @@ impl Row {
     ) {
         let (coverage_holds, score, baseline) =
             (self.keeps_coverage(full), self.score(metric), full.score(metric));
-        let Some(Comparison { change, applicable, effect, .. }) = &mut self.comparison else {
+        let Some(AgainstFull { change, applicable, effect, .. }) = &mut self.comparison else {
             return;
         };
         let shown = match is_chosen {

@@ -113,8 +113,9 @@ mod tests {
             }
             own
         };
-        let grids = vec![[(100, 1_000, 0.0, 0.0)].iter().chain(settings).map(setting).collect()];
-        let by_k = vec![ScoresAtK { by_pause: Default::default(), grids }];
+        let by_series =
+            vec![[(100, 1_000, 0.0, 0.0)].iter().chain(settings).map(setting).collect()];
+        let by_k = vec![ScoresAtK { by_pause: Default::default(), by_series }];
         (plan, Scores { census: Census { tests: 1_000, ..Census::default() }, by_k })
     }
 
@@ -184,7 +185,7 @@ mod tests {
     #[test]
     fn nothing_is_harmless_where_the_full_history_has_no_hit() {
         let (plan, mut scores) = scores(&[(90, 1_000, 0.0, 0.0)]);
-        for setting in &mut scores.by_k[0].grids[0] {
+        for setting in &mut scores.by_k[0].by_series[0] {
             setting.errors = Moments { count: 1_000, sum: 0, squares: 0 };
         }
         let effect =

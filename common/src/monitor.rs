@@ -49,7 +49,7 @@ pub struct Monitor {
 
 impl Monitor {
     /// How often a waiting thread checks for a request to stop.
-    pub const GLANCE: Duration = Duration::from_millis(25);
+    pub const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
     /// The command stops soon after `stop` is set. `listener` is called from any thread.
     pub fn new(stop: Arc<AtomicBool>, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
@@ -83,7 +83,7 @@ impl Monitor {
         let start = Instant::now();
         while let Some(left) = length.checked_sub(start.elapsed()) {
             self.check()?;
-            std::thread::sleep(left.min(Self::GLANCE));
+            std::thread::sleep(left.min(Self::POLL_INTERVAL));
         }
         self.check()
     }

@@ -11,15 +11,15 @@ use raisweep_proto::wire::delivery;
 use rayon::prelude::*;
 
 use crate::checkpoint::Unusable;
-use crate::merge::{Block, Merge};
-use crate::task_queue::{Place, Record, TaskQueue};
+use crate::merge::{BlockId, Merge};
+use crate::task_queue::{TaskPlace, TaskQueue, WorkerRecord};
 use crate::{Outcomes, Part, Work};
 
 /// Hands out and merges the tasks of all trials of one sweep, or of one request for lists.
 pub struct Coordinator {
     merge: Merge,
     /// The block and shard of each task that is left to do.
-    tasks: Vec<(Block, usize)>,
+    tasks: Vec<(BlockId, usize)>,
     queue: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
     failure: Mutex<Option<Error>>,
@@ -51,7 +51,7 @@ impl Coordinator {
         for (order, &block) in missing.iter().enumerate() {
             for shard in 0..merge.shards(block) {
                 tasks.push((block, shard));
-                places.push(Place { block: order, shard: (block.trial, shard) });
+                places.push(TaskPlace { block: order, shard: (block.trial, shard) });
             }
         }
         Ok(Self {
@@ -76,7 +76,7 @@ impl Coordinator {
 
     /// A finished block, from the checkpoint.
     pub fn finished(&self, trial: usize, block: usize) -> Result<FinishedBlock> {
-        self.merge.finished(Block { trial, number: block })
+        self.merge.finished(BlockId { trial, number: block })
     }
 
     /// The outcomes of a finished test. [`Work::keep_outcomes`] must be set.
@@ -85,7 +85,7 @@ impl Coordinator {
     }
 
     /// What each worker did.
-    pub fn records(&self) -> Vec<Record> {
+    pub fn records(&self) -> Vec<WorkerRecord> {
         self.queue().members.iter().map(|member| member.record.clone()).collect()
     }
 

@@ -20,5 +20,5 @@ pub use outcomes::Outcomes;
 pub use part::Part;
 pub use remote::{Listen, Listener};
 pub use schedule::Schedule;
-pub use task_queue::Record;
+pub use task_queue::WorkerRecord;
 pub use work::{Scheduled, Work};

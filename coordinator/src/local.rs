@@ -5,12 +5,13 @@ use std::time::Instant;
 use raisweep_common::{Monitor, Result, Task, TaskResult};
 use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds, process_name};
 
-use crate::{Coordinator, Record};
+use crate::{Coordinator, WorkerRecord};
 
 /// Registers the coordinator's own threads as a worker, and returns the worker's number.
 pub fn join(coordinator: &Coordinator, resources: WorkerResources) -> usize {
     let (name, backend) = (process_name(), resources.backend.to_string());
-    let record = Record { name, backend, threads: resources.threads, ..Record::default() };
+    let record =
+        WorkerRecord { name, backend, threads: resources.threads, ..WorkerRecord::default() };
     coordinator.queue().join(record, None)
 }
 
@@ -45,7 +46,7 @@ impl TaskSource for Local<'_> {
             if id.is_some() || !self.has_others {
                 return Ok(id.map(|id| (id, self.coordinator.task(id))));
             }
-            self.coordinator.monitor.sleep(Monitor::GLANCE)?;
+            self.coordinator.monitor.sleep(Monitor::POLL_INTERVAL)?;
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{Scheduled, Work};
 
 /// Identifies a block by its trial's place and its number within the trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Block {
+pub(crate) struct BlockId {
     pub trial: usize,
     pub number: usize,
 }
@@ -27,7 +27,7 @@ pub(crate) struct Merge {
     /// The checkpoint's keys, by trial and block. Empty without a checkpoint, which spares hashing
     /// the data.
     keys: Vec<Vec<BlockKey>>,
-    open: Mutex<HashMap<Block, Open>>,
+    open: Mutex<HashMap<BlockId, Open>>,
     scores: Vec<Mutex<Scores>>,
 }
 
@@ -45,18 +45,18 @@ impl Merge {
         Ok(Self { work, keys, open: Mutex::default(), scores })
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = Block> {
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
         let of_one = |(trial, of): (usize, &Scheduled)| {
-            (0..of.schedule.blocks()).map(move |number| Block { trial, number })
+            (0..of.schedule.blocks()).map(move |number| BlockId { trial, number })
         };
         self.work.trials.iter().enumerate().flat_map(of_one)
     }
 
-    pub fn shards(&self, block: Block) -> usize {
+    pub fn shards(&self, block: BlockId) -> usize {
         self.work.trials[block.trial].schedule.shards().len()
     }
 
-    pub fn task(&self, block: Block, shard: usize) -> Task {
+    pub fn task(&self, block: BlockId, shard: usize) -> Task {
         let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
         Task {
             trial: block.trial,
@@ -66,28 +66,28 @@ impl Merge {
         }
     }
 
-    pub fn expected<'a>(&'a self, block: Block, task: &'a Task) -> Expected<'a> {
+    pub fn expected<'a>(&'a self, block: BlockId, task: &'a Task) -> Expected<'a> {
         let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
         Expected { trial, task, cases: schedule.cases(block.number) }
     }
 
     /// Adds a block's scores from the checkpoint, or says why the block must be computed.
-    pub fn resume(&self, block: Block) -> Result<(), Unusable> {
+    pub fn resume(&self, block: BlockId) -> Result<(), Unusable> {
         self.load(block).map(|finished| self.add_scores(block, &finished))
     }
 
-    fn load(&self, block: Block) -> Result<FinishedBlock, Unusable> {
+    fn load(&self, block: BlockId) -> Result<FinishedBlock, Unusable> {
         let checkpoint = self.work.checkpoint.as_ref().ok_or(Unusable::Missing)?;
         checkpoint.load(self.key(block), self.expected(block, &self.task(block, 0)))
     }
 
-    fn key(&self, block: Block) -> BlockKey {
+    fn key(&self, block: BlockId) -> BlockKey {
         self.keys[block.trial][block.number]
     }
 
     /// Merges a task's result, and saves the block once it is finished. The caller must pass only
     /// one result for each task.
-    pub fn accept(&self, block: Block, result: TaskResult) -> Result<()> {
+    pub fn accept(&self, block: BlockId, result: TaskResult) -> Result<()> {
         let finished = match result {
             TaskResult::Finished(finished) => finished,
             TaskResult::Partial(part) => match self.add_part(block, part) {
@@ -102,13 +102,13 @@ impl Merge {
         }
     }
 
-    fn add_scores(&self, block: Block, finished: &FinishedBlock) {
+    fn add_scores(&self, block: BlockId, finished: &FinishedBlock) {
         self.scores[block.trial].lock().expect("no merge panics").merge(&finished.scores);
     }
 
     /// Adds one shard's evidence on a block. Returns the merged evidence once all shards have
     /// reported.
-    fn add_part(&self, block: Block, part: Vec<Evidence>) -> Option<Vec<Evidence>> {
+    fn add_part(&self, block: BlockId, part: Vec<Evidence>) -> Option<Vec<Evidence>> {
         let (mut merged, mut shards) = (part, 1);
         // Merging happens outside the lock, and another part may arrive meanwhile.
         while shards < self.shards(block) {
@@ -124,7 +124,7 @@ impl Merge {
         Some(merged)
     }
 
-    fn finish(&self, block: Block, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
+    fn finish(&self, block: BlockId, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
         let (Scheduled { trial, models, .. }, task) =
             (&self.work.trials[block.trial], self.task(block, 0));
         let targets = Target::all(trial, &task.targets)?;
@@ -135,7 +135,7 @@ impl Merge {
         self.scores.iter().map(|scores| scores.lock().expect("no merge panics").clone())
     }
 
-    pub fn finished(&self, block: Block) -> Result<FinishedBlock> {
+    pub fn finished(&self, block: BlockId) -> Result<FinishedBlock> {
         self.load(block).map_err(|_| checkpoint_changed())
     }
 

@@ -17,7 +17,7 @@ use raisweep_common::{CaseOutcomes, Error, FinishedBlock, Monitor, Result};
 use raisweep_proto::wire;
 use rayon::prelude::*;
 
-use crate::merge::{Block, Merge, checkpoint_changed};
+use crate::merge::{BlockId, Merge, checkpoint_changed};
 
 /// The most batches that are in memory at once. A batch has as many cases as a block.
 const MOST_BATCHES: usize = 16;
@@ -67,7 +67,7 @@ impl Outcomes<'_> {
     }
 
     fn load(&self, number: usize) -> Result<FinishedBlock> {
-        self.merge.finished(Block { trial: self.trial, number })
+        self.merge.finished(BlockId { trial: self.trial, number })
     }
 
     fn sort_blocks(&self, monitor: &Monitor) -> Result<SortedBlocks<'_>> {
@@ -83,7 +83,7 @@ impl Outcomes<'_> {
 
     fn decode(&self, messages: &[Vec<u8>]) -> Result<Vec<CaseOutcomes>> {
         // A case is checked against its trial alone, so any block's expectations serve.
-        let block = Block { trial: self.trial, number: 0 };
+        let block = BlockId { trial: self.trial, number: 0 };
         let task = self.merge.task(block, 0);
         let expected = self.merge.expected(block, &task);
         let case = |bytes: &Vec<u8>| expected.case(&Message::decode(&bytes[..]).ok()?).ok();
@@ -91,30 +91,31 @@ impl Outcomes<'_> {
     }
 }
 
-/// A block's cases in order, each as a [`Header`] and a message, and then [`Header::END`].
+/// A block's cases in order, each as a [`CaseHeader`] and a message, and then [`CaseHeader::END`].
 fn encode_sorted(mut block: FinishedBlock) -> Vec<u8> {
     block.outcomes.sort_unstable_by_key(CaseOutcomes::order);
     let mut bytes = Vec::new();
     for case in wire::FinishedBlock::from(&block).outcomes {
-        let header = Header { item: case.item, user: case.user, length: case.encoded_len() as u32 };
+        let header =
+            CaseHeader { item: case.item, user: case.user, length: case.encoded_len() as u32 };
         bytes.extend(bytemuck::bytes_of(&header));
         case.encode(&mut bytes).expect("a vector has room");
     }
-    bytes.extend(bytemuck::bytes_of(&Header::END));
+    bytes.extend(bytemuck::bytes_of(&CaseHeader::END));
     bytes
 }
 
 /// What precedes a case's message in the temporary file. Headers compare as their cases do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Header {
+struct CaseHeader {
     item: u32,
     user: u32,
     /// The message's length in bytes.
     length: u32,
 }
 
-impl Header {
+impl CaseHeader {
     const SIZE: usize = size_of::<Self>();
     /// Ends a block. No case has an empty message, since each has its runs.
     const END: Self = Self { item: 0, user: 0, length: 0 };
@@ -127,7 +128,7 @@ struct SortedBlocks<'a> {
     file: File,
     length: u64,
     /// For each block that has cases left: the next one's header, and the offset of its message.
-    heads: BinaryHeap<Reverse<(Header, u64)>>,
+    heads: BinaryHeap<Reverse<(CaseHeader, u64)>>,
 }
 
 impl<'a> SortedBlocks<'a> {
@@ -139,7 +140,7 @@ impl<'a> SortedBlocks<'a> {
     /// Adds a block from [`encode_sorted`].
     fn add(&mut self, block: &[u8]) -> Result<()> {
         self.file.write_all(block).map_err(Error::io("write in", self.folder))?;
-        self.push_head(&block[..Header::SIZE], self.length);
+        self.push_head(&block[..CaseHeader::SIZE], self.length);
         self.length += block.len() as u64;
         Ok(())
     }
@@ -155,7 +156,7 @@ impl<'a> SortedBlocks<'a> {
         let Some(Reverse((header, offset))) = self.heads.pop() else { return Ok(None) };
         // One read gets the message and the header that follows it.
         let length = header.length as usize;
-        let mut bytes = vec![0; length + Header::SIZE];
+        let mut bytes = vec![0; length + CaseHeader::SIZE];
         self.file.read_exact_at(&mut bytes, offset)?;
         self.push_head(&bytes[length..], offset + length as u64);
         bytes.truncate(length);
@@ -165,9 +166,9 @@ impl<'a> SortedBlocks<'a> {
     /// Queues a block's next case, whose header lies at `offset` in the file, unless the block has
     /// ended.
     fn push_head(&mut self, header: &[u8], offset: u64) {
-        let header: Header = bytemuck::pod_read_unaligned(header);
-        if header != Header::END {
-            self.heads.push(Reverse((header, offset + Header::SIZE as u64)));
+        let header: CaseHeader = bytemuck::pod_read_unaligned(header);
+        if header != CaseHeader::END {
+            self.heads.push(Reverse((header, offset + CaseHeader::SIZE as u64)));
         }
     }
 }

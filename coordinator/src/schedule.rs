@@ -43,7 +43,7 @@ impl Schedule {
     pub fn new(trial: &Trial, shards: NonZeroU32) -> Result<Self> {
         let mut targets = trial.each(|user, Split { training, hidden, .. }| {
             let (cases, training) = (hidden.items.len() as u32, training.items.len() as u32);
-            Ok(Target { hidden: hidden.items.first().copied(), user, cases, training })
+            Ok(UserCounts { hidden: hidden.items.first().copied(), user, cases, training })
         })?;
         let cases = count_cases(&targets);
         let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
@@ -115,14 +115,14 @@ impl Schedule {
 
 /// What the schedule needs to know of a user. The order of the fields is the order of the blocks.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Target {
+struct UserCounts {
     hidden: Option<ItemId>,
     user: UserId,
     cases: u32,
     training: u32,
 }
 
-fn count_cases(targets: &[Target]) -> usize {
+fn count_cases(targets: &[UserCounts]) -> usize {
     targets.iter().map(|target| target.cases as usize).sum()
 }
 
@@ -140,7 +140,7 @@ fn block_size(trial: &Trial, cases: usize) -> usize {
 
 /// Splits targets into blocks of at most `size` cases, unless one user has more. The users with the
 /// same newest hidden item are split only if they don't fit one block, and then evenly.
-fn split_cases(targets: &[Target], size: usize) -> Vec<(Range<usize>, usize)> {
+fn split_cases(targets: &[UserCounts], size: usize) -> Vec<(Range<usize>, usize)> {
     let mut blocks = vec![(0..0, 0)];
     for group in targets.chunk_by(|a, b| a.hidden == b.hidden) {
         let all = count_cases(group);
@@ -159,8 +159,8 @@ fn split_cases(targets: &[Target], size: usize) -> Vec<(Range<usize>, usize)> {
 }
 
 /// Splits all users into shards, with about as many training ratings in each.
-fn split_users(targets_by_id: &[Target], users: u32, shards: u64) -> Vec<Range<u32>> {
-    let size = |target: &Target| u64::from(target.training) + 1;
+fn split_users(targets_by_id: &[UserCounts], users: u32, shards: u64) -> Vec<Range<u32>> {
+    let size = |target: &UserCounts| u64::from(target.training) + 1;
     let total: u64 = targets_by_id.iter().map(size).sum();
     let (mut starts, mut before) = (vec![0], 0);
     for target in targets_by_id {

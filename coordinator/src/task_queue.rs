@@ -20,7 +20,7 @@ const SOONEST_SECOND_RUN: Duration = Duration::from_secs(1);
 
 /// What the queue needs to know of a task.
 #[derive(Debug, Clone, Copy)]
-pub struct Place {
+pub struct TaskPlace {
     /// The position of the task's block. It never decreases from one task to the next.
     pub block: usize,
     /// Identifies the prepared shard that the task needs.
@@ -29,7 +29,7 @@ pub struct Place {
 
 /// What one worker did.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Record {
+pub struct WorkerRecord {
     /// The worker's name, as `HOST:PID`.
     pub name: String,
     /// The name of the worker's SIMD back end.
@@ -48,7 +48,7 @@ pub struct Record {
 
 /// A worker that has joined the sweep, even if it has since left.
 pub struct Member {
-    pub record: Record,
+    pub record: WorkerRecord,
     /// When the worker was last heard from. `None` for the coordinator's own threads, which can't
     /// be lost.
     heard: Option<Instant>,
@@ -70,7 +70,7 @@ struct TaskState {
 
 /// Hands out tasks, which are numbered by their position in `places`.
 pub struct TaskQueue {
-    places: Vec<Place>,
+    places: Vec<TaskPlace>,
     states: Vec<TaskState>,
     /// The tasks that are neither done nor running.
     waiting: BTreeSet<usize>,
@@ -80,14 +80,14 @@ pub struct TaskQueue {
 }
 
 impl TaskQueue {
-    pub fn new(places: Vec<Place>) -> Self {
+    pub fn new(places: Vec<TaskPlace>) -> Self {
         let (states, waiting) =
             (vec![TaskState::default(); places.len()], (0..places.len()).collect());
         Self { places, states, waiting, members: Vec::new(), timed: Default::default() }
     }
 
     /// Adds a worker, and returns its number. A worker without a `heard` time is never lost.
-    pub fn join(&mut self, record: Record, heard: Option<Instant>) -> usize {
+    pub fn join(&mut self, record: WorkerRecord, heard: Option<Instant>) -> usize {
         self.members.push(Member {
             record,
             heard,
@@ -235,11 +235,11 @@ mod tests {
 
     /// A queue with two workers, 0 and 1, and a clock in seconds.
     fn queue(blocks: usize, shards: usize) -> (TaskQueue, impl Fn(u64) -> Instant) {
-        let place = |task| Place { block: task / shards, shard: (0, task % shards) };
+        let place = |task| TaskPlace { block: task / shards, shard: (0, task % shards) };
         let (mut queue, start) =
             (TaskQueue::new((0..blocks * shards).map(place).collect()), Instant::now());
         for _ in 0..2 {
-            queue.join(Record::default(), Some(start));
+            queue.join(WorkerRecord::default(), Some(start));
         }
         (queue, move |seconds| start + Duration::from_secs(seconds))
     }
@@ -296,7 +296,7 @@ mod tests {
     fn a_task_that_keeps_killing_workers_is_given_up_on() {
         let (mut queue, at) = queue(1, 1);
         let mut lose_one = || {
-            let worker = queue.join(Record::default(), Some(at(0)));
+            let worker = queue.join(WorkerRecord::default(), Some(at(0)));
             queue.next(worker, 0, at(0));
             queue.lose(worker).err()
         };

@@ -3,7 +3,7 @@
 use raisweep_common::{listed, quoted};
 
 use crate::input::Partition;
-use crate::schema::{Columns, Role, SLOTS, Schema, in_words};
+use crate::schema::{Role, RoleColumns, SLOTS, Schema, in_words};
 
 const NO_TIMES: &str = "the file has no times, and without them there are no pauses to find";
 
@@ -74,7 +74,7 @@ impl ColumnChoice {
 
     /// Each role's column among `names`. Partitions are numbered after the file's own columns, and
     /// get a role only if none of those fits.
-    pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<Columns, String> {
+    pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<RoleColumns, String> {
         let (columns, missing) =
             self.each(names.len(), partitions, |role, wanted| self.find(role, wanted, names))?;
         let all = listed(names.iter().chain(partitions.iter().map(|partition| &partition.key)));
@@ -111,7 +111,7 @@ impl ColumnChoice {
         width: usize,
         order: Option<&[Role]>,
         partitions: &[Partition],
-    ) -> Result<Columns, String> {
+    ) -> Result<RoleColumns, String> {
         let is_time = |partition: &Partition| {
             self.wanted(Role::Time).is_some() || Role::Time.tier(partition.key.as_bytes()).is_some()
         };
@@ -195,9 +195,9 @@ impl ColumnChoice {
         width: usize,
         partitions: &[Partition],
         find: impl Fn(Role, Option<&str>) -> Result<Option<usize>, String>,
-    ) -> Result<(Columns, Vec<Role>), String> {
+    ) -> Result<(RoleColumns, Vec<Role>), String> {
         let (mut columns, mut missing, roles) =
-            (Columns::default(), Vec::new(), self.schema.roles());
+            (RoleColumns::default(), Vec::new(), self.schema.roles());
         let keys = Vec::from_iter(partitions.iter().map(|partition| partition.key.clone()));
         for (slot, &role) in roles.iter().enumerate() {
             let wanted = self.wanted(role);

@@ -6,7 +6,7 @@ use std::fmt;
 pub(crate) const SLOTS: usize = 5;
 
 /// For each of a schema's roles, in their order, its column, if the file has it.
-pub(crate) type Columns = [Option<usize>; SLOTS];
+pub(crate) type RoleColumns = [Option<usize>; SLOTS];
 
 /// A kind of table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use raisweep_common::{Error, Monitor, Result, TimeFormat, TimeUnit};
 use crate::assemble::{Batch, Collector};
 use crate::condition::{Filter, Times, Unjudged};
 use crate::export::push_fixed;
-use crate::schema::Columns;
+use crate::schema::RoleColumns;
 use crate::{Options, Reading, Row};
 
 /// What a store's columns are called, in conditions and in the files made from it.
@@ -46,7 +46,7 @@ pub(crate) fn matcher(
 ) -> Result<impl Fn(Row) -> Result<bool> + use<>> {
     let is_log = store.summary().scale.is_none();
     let (names, conditions) = (column_names(is_log), &options.conditions);
-    let roles: Columns = match is_log {
+    let roles: RoleColumns = match is_log {
         true => [Some(0), Some(1), None, Some(2), None],
         false => [Some(0), Some(1), Some(2), Some(3), None],
     };

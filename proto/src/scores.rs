@@ -39,7 +39,7 @@ impl From<&ScoresAtK> for wire::ScoresAtK {
         };
         Self {
             by_pause: scores.by_pause.map(moments).into(),
-            settings: scores.grids.iter().flatten().map(setting).collect(),
+            settings: scores.by_series.iter().flatten().map(setting).collect(),
         }
     }
 }
@@ -70,11 +70,11 @@ impl Expected<'_> {
             ensure(settings.is_sorted_by(|a, b| a.ratings_kept >= b.ratings_kept), "ratings kept")?;
             settings.iter().map(|setting| self.setting(setting)).collect()
         };
-        let grids = self.trial.series.iter().map(of_series).collect::<Result<_, _>>()?;
+        let by_series = self.trial.series.iter().map(of_series).collect::<Result<_, _>>()?;
         ensure(rest.is_empty(), "settings")?;
         let by_pause = scores.by_pause.iter().map(|&of| self.moments(Some(of), self.cases as i64));
         let by_pause = by_pause.collect::<Result<Vec<_>, _>>()?;
-        Ok(ScoresAtK { by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?, grids })
+        Ok(ScoresAtK { by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?, by_series })
     }
 
     fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {

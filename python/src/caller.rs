@@ -59,7 +59,7 @@ pub fn run<T: Send>(
 /// Runs callbacks until the work ends, or Python raises an exception.
 fn serve(callbacks: Receiver<Option<Callback>>) -> PyResult<()> {
     loop {
-        match callbacks.recv_timeout(Monitor::GLANCE) {
+        match callbacks.recv_timeout(Monitor::POLL_INTERVAL) {
             Ok(Some(callback)) => Python::attach(callback)?,
             Err(RecvTimeoutError::Timeout) => {}
             Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(()),

@@ -36,7 +36,7 @@ use raisweep_common::{Census, Plan, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use clipping::Clipping;
-pub use explanation::{Explanation, Person, Prediction, Share, Timeline};
+pub use explanation::{Explanation, Person, Prediction, Timeline, WeightedRating};
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
 pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
@@ -81,7 +81,7 @@ pub struct DatasetReport {
     pub windows: Vec<WindowReport>,
     /// The network, if the sweep was in a social network.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub social: Option<Social>,
+    pub social: Option<NetworkReport>,
     /// The name of the caller's own model, if that made the predictions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
@@ -113,7 +113,7 @@ pub struct WindowReport {
 
 /// The network of a sweep in which influencers take the place of neighbours.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Social {
+pub struct NetworkReport {
     /// The hash of the network's ties, categories and interests.
     pub hash: String,
     /// The tested users who have no influencer. `None` with categories.

@@ -18,11 +18,11 @@ pub struct PredictionRows<'a> {
     /// The window's number, if the plan names several windows.
     window: Option<String>,
     /// For each `k` and series, the labels of each setting.
-    labels: Vec<Vec<Labels>>,
+    labels: Vec<Vec<LeadingCells>>,
 }
 
 /// A row's first three cells.
-struct Labels {
+struct LeadingCells {
     setting: String,
     k: String,
     /// The dataset, the setting and `k`, as CSV.
@@ -40,7 +40,7 @@ impl<'a> PredictionRows<'a> {
             let mut text = Vec::new();
             push_text(&mut text, name.as_bytes());
             text.extend(format!(",{setting},{k},").bytes());
-            Labels { setting, k, text }
+            LeadingCells { setting, k, text }
         };
         let tracks = trial.plan.ks.iter().flat_map(|k| trial.series.iter().map(move |of| (k, of)));
         let labels = tracks.map(|(k, series)| {
@@ -57,7 +57,7 @@ impl<'a> PredictionRows<'a> {
 
     /// A case's outcomes, each with the rows that have it. Every series starts with `full`, which is
     /// listed once.
-    fn runs(&self, case: &CaseOutcomes) -> impl Iterator<Item = (Outcome, &[Labels])> {
+    fn runs(&self, case: &CaseOutcomes) -> impl Iterator<Item = (Outcome, &[LeadingCells])> {
         let tracks = case.runs.iter().flat_map(|grids| grids.iter().enumerate()).zip(&self.labels);
         tracks.flat_map(|((grid, runs), labels)| {
             runs.iter().map(move |&Run { span, outcome }| {
@@ -79,7 +79,7 @@ impl<'a> PredictionRows<'a> {
                     Outcome::Predicted { value, neighbours } => (Some(value), neighbours, None),
                     Outcome::Missing(reason) => (None, 0, Some(reason.to_string())),
                 };
-                for Labels { setting, k, .. } in rows {
+                for LeadingCells { setting, k, .. } in rows {
                     let cells = [self.name, setting, k, user, item].map(Some).into_iter();
                     for (column, cell) in texts.iter_mut().zip(cells.chain([reason.as_deref()])) {
                         column.append_option(cell);

@@ -113,16 +113,16 @@ impl fmt::Display for Tolerance {
 
 /// A share from 0 and below 1, in millionths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Share(u64);
+pub struct Fraction(u64);
 
-impl Share {
+impl Fraction {
     /// Whether `part / whole` is strictly greater than the share, in exact arithmetic.
     pub fn is_exceeded_by(self, part: u64, whole: u64) -> bool {
         u128::from(part) * u128::from(MILLION) > u128::from(self.0) * u128::from(whole)
     }
 }
 
-impl FromStr for Share {
+impl FromStr for Fraction {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -132,7 +132,7 @@ impl FromStr for Share {
     }
 }
 
-impl fmt::Display for Share {
+impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (self.0 as f64 / MILLION as f64).fmt(f)
     }

@@ -9,10 +9,10 @@ mod option;
 mod options;
 mod series;
 
-pub use choices::{K, Scope, Share, Tolerance};
+pub use choices::{Fraction, K, Scope, Tolerance};
 pub use holdout::{Holdout, Opening};
 pub use measure::{Measure, Similarity};
 pub use model::{ModelKind, ModelVariant};
-pub use option::{Declaration, Field, Group, OptionValue};
+pub use option::{Declaration, Group, OptionField, OptionValue};
 pub use options::Plan;
 pub use series::{Series, Treatment};

@@ -73,7 +73,7 @@ impl Declaration {
 }
 
 /// An option that is a field of `T`.
-pub struct Field<T> {
+pub struct OptionField<T> {
     /// The option's name, help and default.
     pub declaration: Declaration,
     /// Parses a value into the field.
@@ -82,7 +82,7 @@ pub struct Field<T> {
     pub get: fn(&T) -> Option<String>,
 }
 
-impl<T> Field<T> {
+impl<T> OptionField<T> {
     /// Finds the field whose option is called `key`.
     pub fn find<'f>(fields: &'f [Self], key: &str) -> Result<&'f Self, &'static str> {
         fields.iter().find(|field| field.declaration.key == key).ok_or("there is no such option")
@@ -115,7 +115,7 @@ macro_rules! options {
         }
 
         impl $name {
-            const FIELDS: &[$crate::Field<Self>] = &[$($crate::Field {
+            const FIELDS: &[$crate::OptionField<Self>] = &[$($crate::OptionField {
                 declaration: $declaration.help(concat!($($help),+)),
                 set: |of, text| $crate::OptionValue::parse(text).map(|value| of.$field = value),
                 get: |of| $crate::OptionValue::spell(&of.$field),

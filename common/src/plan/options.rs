@@ -5,14 +5,14 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use super::choices::{K, Scope, Share, Tolerance};
+use super::choices::{Fraction, K, Scope, Tolerance};
 use super::holdout::Holdout;
 use super::measure::{Measure, Similarity};
 use super::model::ModelKind::{Drift, Pearson, Social, SocialByCategory};
-use super::option::{Declaration, Field, Group, spelled_as_displayed};
+use super::option::{Declaration, Group, OptionField, spelled_as_displayed};
 use crate::{Bounds, Grid, Interval, Kind, Scale, options};
 
-spelled_as_displayed!(Bounds, Holdout, K, Scope, Share, Similarity, Tolerance);
+spelled_as_displayed!(Bounds, Holdout, K, Scope, Fraction, Similarity, Tolerance);
 
 options! {
     /// Everything that decides a sweep's numbers. Threads, shards and back ends decide none.
@@ -96,7 +96,7 @@ options! {
             .only_for(&[Social]);
 
         /// An influencer gets more than this share of the user's communications
-        min_influence: Share = Declaration::value(Group::Social, "min-influence", "F")
+        min_influence: Fraction = Declaration::value(Group::Social, "min-influence", "F")
             .default("0.18")
             .only_for(&[Social]);
 
@@ -139,7 +139,7 @@ impl Plan {
     /// Sets one option, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
         let Some(kind) = Kind::CUTS.into_iter().find(|kind| kind.key() == key) else {
-            return (Field::find(Self::FIELDS, key)?.set)(self, text);
+            return (OptionField::find(Self::FIELDS, key)?.set)(self, text);
         };
         let grid = Grid::parse(kind, text)?;
         self.cuts.retain(|other| other.kind != kind);
@@ -150,7 +150,7 @@ impl Plan {
     /// The keys and values that, [set](Self::set) on the default plan, give an equivalent plan.
     pub fn entries(&self) -> Vec<Entry> {
         let settled = self.settled();
-        let listed = |key| Some((key, (Field::find(Self::FIELDS, key).ok()?.get)(&settled)?));
+        let listed = |key| Some((key, (OptionField::find(Self::FIELDS, key).ok()?.get)(&settled)?));
         let changed = self.changed_options().map(|(option, text)| (option.key, text));
         let changed = changed.filter(|(key, _)| !ALWAYS_LISTED.contains(key));
         let listed = ALWAYS_LISTED.into_iter().filter_map(listed);
@@ -161,8 +161,9 @@ impl Plan {
     /// don't have their default.
     pub fn entries_to_type(&self) -> Vec<Entry> {
         let changed = Vec::from_iter(self.changed_options().map(|(option, _)| option.key));
-        let is_needed =
-            |(key, _): &Entry| Field::find(Self::FIELDS, key).is_err() || changed.contains(key);
+        let is_needed = |(key, _): &Entry| {
+            OptionField::find(Self::FIELDS, key).is_err() || changed.contains(key)
+        };
         self.entries().into_iter().filter(is_needed).collect()
     }
 
@@ -170,7 +171,7 @@ impl Plan {
     pub(super) fn changed_options(&self) -> impl Iterator<Item = (Declaration, String)> {
         let usual = Self { cuts: self.cuts.clone(), ..Self::default() }.settled();
         let own = self.settled();
-        Self::FIELDS.iter().filter_map(move |Field { declaration, get, .. }| {
+        Self::FIELDS.iter().filter_map(move |OptionField { declaration, get, .. }| {
             Some((*declaration, get(&own).filter(|text| Some(text) != get(&usual).as_ref())?))
         })
     }

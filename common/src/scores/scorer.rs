@@ -40,7 +40,9 @@ impl Scorer {
                 *all += own.averaged();
             }
 
-            for (grid, (settings, cuts)) in scores.grids.iter_mut().zip(&target.cuts).enumerate() {
+            for (grid, (settings, cuts)) in
+                scores.by_series.iter_mut().zip(&target.cuts).enumerate()
+            {
                 // A rival's variants follow its one setting, and keep the same ratings.
                 let end = |end| if end == self.grid_sizes[grid] { u16::MAX } else { end };
                 for cut in cuts {
@@ -56,7 +58,7 @@ impl Scorer {
                 });
             }
             if let Some(controls) = self.controls {
-                let settings = &mut scores.grids[0];
+                let settings = &mut scores.by_series[0];
                 let changes = cases
                     .iter()
                     .flat_map(|case| between(case, &case.runs[k][0], &case.runs[k][controls]));
@@ -87,7 +89,7 @@ impl Scorer {
 
     /// The scores of all the users who were added.
     pub fn finish(mut self) -> Scores {
-        for settings in self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.grids) {
+        for settings in self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.by_series) {
             for at in 1..settings.len() {
                 let before = settings[at - 1];
                 settings[at] += before;

@@ -37,7 +37,7 @@ pub struct ScoresAtK {
     /// Users' mean absolute errors with the full history, by the pause before the test rating.
     pub by_pause: [Moments; GAP_BINS.len()],
     /// For each of the trial's series, the scores of each treatment.
-    pub grids: Vec<Vec<SettingScores>>,
+    pub by_series: Vec<Vec<SettingScores>>,
 }
 
 /// Who was tested, whatever the setting.
@@ -67,9 +67,9 @@ pub struct Scores {
 impl Scores {
     /// Scores that are all zero, in the shape of the trial's results.
     pub fn empty(trial: &Trial) -> Self {
-        let grids =
+        let by_series =
             trial.series.iter().map(|series| vec![Default::default(); series.size().into()]);
-        let at_k = ScoresAtK { by_pause: Default::default(), grids: grids.collect() };
+        let at_k = ScoresAtK { by_pause: Default::default(), by_series: by_series.collect() };
         Self { census: Census::default(), by_k: vec![at_k; trial.plan.ks.len()] }
     }
 
@@ -83,9 +83,9 @@ impl Scores {
         add_each(&mut self.census.gaps, gaps);
         for (ours, theirs) in self.by_k.iter_mut().zip(&other.by_k) {
             add_each(&mut ours.by_pause, &theirs.by_pause);
-            ours.grids
+            ours.by_series
                 .iter_mut()
-                .zip(&theirs.grids)
+                .zip(&theirs.by_series)
                 .for_each(|(ours, theirs)| add_each(ours, theirs));
         }
     }

@@ -28,18 +28,17 @@ impl<'a> Split<'a> {
     }
 }
 
-/// Every user's [`Split`] in one window. Clones share their memory.
-#[derive(Clone)]
+/// Every user's [`Split`] in one window.
 pub struct Splits {
     store: Arc<Store>,
     window: Window,
     scale: Option<Scale>,
     /// Each user's source. Empty if every user's split is made of slices of the store.
-    sources: Arc<Vec<Source>>,
+    sources: Vec<SplitSource>,
 }
 
 /// Where a user's split comes from.
-enum Source {
+enum SplitSource {
     /// Slices of the store.
     Stored,
     /// Slices of the store, but with the given levels, since the window has another scale.
@@ -82,7 +81,7 @@ impl Splits {
                 )
                 .collect::<Result<_>>()?;
         }
-        Ok(Self { store, window, scale, sources: sources.into() })
+        Ok(Self { store, window, scale, sources })
     }
 
     /// The scale of the splits' levels. `None` for a log.
@@ -95,9 +94,9 @@ impl Splits {
     pub fn get(&self, user: UserId) -> Result<Split<'_>> {
         let stored = || Ok(until_end(self.store.history(user)?, self.window));
         let rows = match self.sources.get(user.0 as usize) {
-            None | Some(Source::Stored) => stored()?,
-            Some(Source::Recoded(levels)) => History { levels, ..stored()? },
-            Some(Source::Resolved(rows)) => {
+            None | Some(SplitSource::Stored) => stored()?,
+            Some(SplitSource::Recoded(levels)) => History { levels, ..stored()? },
+            Some(SplitSource::Resolved(rows)) => {
                 let Resolved { items, levels, times, hidden, repeats } = &**rows;
                 let (hidden, training) = History { items, levels, times }.split_at(*hidden);
                 return Ok(Split { training, hidden, repeats });
@@ -141,7 +140,7 @@ fn scale_of_rows(store: &Store, codes: RatingCodes, until: Option<Timestamp>) ->
     })
 }
 
-/// Works out each user's [`Source`].
+/// Works out each user's [`SplitSource`].
 struct Resolver<'a> {
     store: &'a Store,
     window: Window,
@@ -150,19 +149,23 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn source(&self, user: UserId, seen: &mut SeenItems) -> Result<Source> {
+    fn source(&self, user: UserId, seen: &mut SeenItems) -> Result<SplitSource> {
         let rows = until_end(self.store.history(user)?, self.window);
         let count = seen.count_distinct(rows.items);
         if let Some((_, scale)) = self.ratings {
             scale.check_history(self.store.user_name(user)?, count).map_err(Error::Request)?;
         }
         if count < rows.items.len() {
-            return Ok(Source::Resolved(self.resolve(rows, seen)?.into()));
+            return Ok(SplitSource::Resolved(self.resolve(rows, seen)?.into()));
         }
         let is_stored = self.ratings.is_none_or(|(codes, scale)| {
             codes.scale == scale && rows.levels.iter().all(|&code| u64::from(code) <= scale.levels)
         });
-        Ok(if is_stored { Source::Stored } else { Source::Recoded(self.levels(rows, 0..count)?) })
+        Ok(if is_stored {
+            SplitSource::Stored
+        } else {
+            SplitSource::Recoded(self.levels(rows, 0..count)?)
+        })
     }
 
     fn resolve(&self, rows: History, seen: &mut SeenItems) -> Result<Resolved> {

@@ -56,7 +56,7 @@ impl Trial {
     /// with repeated pairs, whose blocks had other names.
     pub const OLDEST_RIGHT_METHOD: u32 = 1;
 
-    /// Splits the dataset. Every history is read only if there are repeated pairs, cuts by age,
+    /// Splits the dataset. The histories are read only if there are repeated pairs, cuts by age,
     /// controls or a window in time.
     pub fn new(
         (store, side_data): (Arc<Store>, Arc<SideData>),

@@ -24,7 +24,7 @@ pub async fn watch(coordinator: &Coordinator, options: &Listen) -> Result<()> {
                 "gave up after {wait}s without workers; start some, or raise --wait"
             )));
         }
-        tokio::time::sleep(2 * Monitor::GLANCE).await;
+        tokio::time::sleep(2 * Monitor::POLL_INTERVAL).await;
     }
     Ok(())
 }

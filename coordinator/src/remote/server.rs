@@ -69,7 +69,7 @@ impl Listener {
         // Every worker has a heartbeat open or about to be, which tells it how the sweep ended.
         let dismiss = async {
             while ending(coordinator).is_some() && coordinator.queue().present() > 0 {
-                tokio::time::sleep(Monitor::GLANCE).await;
+                tokio::time::sleep(Monitor::POLL_INTERVAL).await;
             }
             drop(stop);
             server.await

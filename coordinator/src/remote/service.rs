@@ -14,12 +14,12 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::Scheduled;
-use crate::{Coordinator, Record};
+use crate::{Coordinator, WorkerRecord};
 
 /// The longest that a call is held open while it waits for a task, or for the sweep to end.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
 /// How often a call that is held open checks again.
-const POLL: Duration = Monitor::GLANCE.saturating_mul(4);
+const POLL: Duration = Monitor::POLL_INTERVAL.saturating_mul(4);
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -63,7 +63,7 @@ impl Service {
     fn renew_lease(
         &self,
         worker: u32,
-        update: impl FnOnce(&mut Record),
+        update: impl FnOnce(&mut WorkerRecord),
     ) -> Result<(usize, String), Status> {
         let (mut queue, worker) = (self.coordinator.queue(), worker as usize);
         let member =
@@ -143,11 +143,11 @@ impl coordinator_server::Coordinator for Service {
 
     async fn join(&self, request: Request<Hello>) -> Answer<Job> {
         let Hello { name, backend, threads } = request.into_inner();
-        let record = Record {
+        let record = WorkerRecord {
             name: sanitise(&name),
             backend: sanitise(&backend),
             threads,
-            ..Record::default()
+            ..WorkerRecord::default()
         };
         self.coordinator.monitor.note(format!(
             "Worker {} joined (threads: {threads}, back end: {})",

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Grid, Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
-use raisweep_report::{Explanation, Person, Prediction, Share, Timeline};
+use raisweep_report::{Explanation, Person, Prediction, Timeline, WeightedRating};
 use raisweep_worker::{
     Backend, Contribution, Models, NeighbourSet, WeightedNeighbour, influencers_for,
 };
@@ -81,7 +81,7 @@ fn prediction(
     contributions.iter().for_each(|contribution| total += contribution.tally);
     let share = |contribution: &Contribution| {
         let usual = predictor.usual_level(contribution.neighbour.user, &contribution.cut, item);
-        Ok(Share {
+        Ok(WeightedRating {
             person: person(trial, set.user, &contribution.neighbour)?,
             rating: scale.rating(contribution.level).value(),
             mean: scale.value(usual),

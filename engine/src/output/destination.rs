@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use raisweep_common::{Error, Result};
-use raisweep_files::{Privacy, WholeFile};
+use raisweep_files::Privacy;
 use raisweep_proto::JoinFile;
 
 use super::checked_file::CheckedFile;
@@ -52,8 +52,8 @@ pub(crate) fn check_files(
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     let privacy = Privacy::of_inputs(inputs.iter().copied());
     for Destination { flag, path, is_ours } in files {
-        // The folder is made here because `privacy_of`, unlike `start_file`, also considers the
-        // files inside an input that is a folder.
+        // The folder is made here because `privacy_of`, unlike `privacy`, also considers the files
+        // inside an input that is a folder.
         if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
             privacy_of(inputs).make_folder(folder)?;
         }
@@ -65,10 +65,4 @@ pub(crate) fn check_files(
         taken.push((flag, real));
     }
     Ok(())
-}
-
-/// Checks and starts a file at once. See [`CheckedFile::new`].
-pub(crate) fn start_file(path: &Path, inputs: &[&Path], may_replace: bool) -> Result<WholeFile> {
-    let privacy = Privacy::of_inputs(inputs.iter().copied());
-    CheckedFile::new(path, inputs, &privacy, may_replace)?.start()
 }

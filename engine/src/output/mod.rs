@@ -15,7 +15,7 @@ use raisweep_common::Result;
 use raisweep_report::PredictionRows;
 
 pub(crate) use self::checked_file::CheckedFile;
-pub(crate) use self::destination::{Destination, check_files, start_file};
+pub(crate) use self::destination::{Destination, check_files};
 pub(crate) use self::file_ops::{remove, starts_with, write};
 pub(crate) use self::inputs::{input_paths, privacy_of};
 use self::report_folder::ReportFolder;

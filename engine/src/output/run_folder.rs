@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Plan, Result};
-use raisweep_coordinator::{Checkpoint, Coordinator, Record};
+use raisweep_coordinator::{Checkpoint, Coordinator, WorkerRecord};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::Report;
 use raisweep_worker::cpu_seconds;
@@ -154,8 +154,8 @@ impl RunFolder {
     }
 }
 
-fn describe_worker(record: Record) -> Value {
-    let Record { name, backend, threads, tasks, cpu_seconds, bytes_in, bytes_out } = record;
+fn describe_worker(record: WorkerRecord) -> Value {
+    let WorkerRecord { name, backend, threads, tasks, cpu_seconds, bytes_in, bytes_out } = record;
     json!({
         "name": name,
         "backend": backend,

@@ -7,7 +7,7 @@ use raisweep_common::{TimeFormat, Timestamp, quoted};
 
 use super::syntax::{Condition, Literal, Operator};
 use crate::cells::{is_missing, with_decimal_comma};
-use crate::schema::{Columns, Role, Schema};
+use crate::schema::{Role, RoleColumns, Schema};
 
 /// How one file writes its times.
 #[derive(Clone, Copy)]
@@ -170,7 +170,7 @@ impl Filter {
     pub fn new(
         conditions: &[Condition],
         tested: &[usize],
-        roles: Columns,
+        roles: RoleColumns,
         times: Times,
     ) -> Result<Self, String> {
         let test = |(condition, &column): (&Condition, &usize)| {

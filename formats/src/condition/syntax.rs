@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use raisweep_common::{listed, quoted};
 
-use crate::schema::{Columns, Role, Schema};
+use crate::schema::{Role, RoleColumns, Schema};
 use crate::table::{Dialect, Field, Quote, Records, Separator};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,7 +99,7 @@ impl fmt::Display for Condition {
 
 impl Condition {
     /// The column that the condition names: by its name, its role or its position from 1.
-    pub fn column(&self, names: &[String], roles: Columns) -> Result<usize, String> {
+    pub fn column(&self, names: &[String], roles: RoleColumns) -> Result<usize, String> {
         let wanted = &self.column;
         let by_role = || {
             let mut slots = Schema::Ratings.roles().iter().zip(roles);

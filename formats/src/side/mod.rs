@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{
-    Declaration, Error, Field, Group, Interval, ModelKind, Monitor, OptionValue, Result, SideData,
-    options,
+    Declaration, Error, Group, Interval, ModelKind, Monitor, OptionField, OptionValue, Result,
+    SideData, options,
 };
 
 pub use self::answers::{Answer, read_answers};
@@ -71,12 +71,12 @@ impl SideFiles {
 
     /// Sets one option, spelled as on the command line.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
-        (Field::find(Self::FIELDS, key)?.set)(self, text)
+        (OptionField::find(Self::FIELDS, key)?.set)(self, text)
     }
 
     /// The options that, [set](Self::set) on the default, give these files.
     pub fn entries(&self) -> Vec<(&'static str, String)> {
-        let entry = |field: &Field<Self>| Some((field.declaration.key, (field.get)(self)?));
+        let entry = |field: &OptionField<Self>| Some((field.declaration.key, (field.get)(self)?));
         Self::FIELDS.iter().filter_map(entry).collect()
     }
 

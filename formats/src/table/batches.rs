@@ -12,7 +12,7 @@ use super::values::{
     as_text, float_ids_as_text, is_list_of_text, is_time, milliseconds, nanoseconds, unpacked,
 };
 use super::{Layout, Malformed, ReadFailure, ReadRequest, Record, Syntax};
-use crate::schema::{Columns, Role, Schema};
+use crate::schema::{Role, RoleColumns, Schema};
 
 /// The layout of a table with these fields. `format` is for messages.
 pub fn layout(format: &str, fields: &Fields, request: ReadRequest) -> Result<Layout, ReadFailure> {
@@ -39,7 +39,7 @@ pub fn layout(format: &str, fields: &Fields, request: ReadRequest) -> Result<Lay
 pub struct Batches<'a> {
     source: Box<dyn Iterator<Item = Result<RecordBatch, ReadFailure>> + Send + 'a>,
     schema: Schema,
-    columns: Columns,
+    columns: RoleColumns,
     read: Arc<[usize]>,
     row: u64,
 }
@@ -76,7 +76,7 @@ pub struct ArrowChunk {
     pub first_row: u64,
     schema: Schema,
     /// Each role's column in the layout, unless a partition has the role.
-    columns: Columns,
+    columns: RoleColumns,
     /// For each of the batch's columns: its number in the layout, and its text once that is needed.
     read: Arc<[usize]>,
     texts: Vec<OnceCell<Result<Names, String>>>,

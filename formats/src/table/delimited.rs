@@ -8,7 +8,7 @@ use super::scan::first_quote;
 use super::split::{BadQuote, Field, Records};
 use super::stray::SpannedLines;
 use super::{Malformed, Record};
-use crate::schema::{Columns, Schema};
+use crate::schema::{RoleColumns, Schema};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Delimited {
@@ -20,7 +20,7 @@ pub struct Delimited {
     pub schema: Schema,
     /// The number of fields in a row.
     pub width: usize,
-    pub columns: Columns,
+    pub columns: RoleColumns,
 }
 
 impl Delimited {

@@ -67,7 +67,7 @@ pub struct Dialect {
 
 /// What a quote at the start of a field turns out to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Opening {
+pub enum QuoteMeaning {
     /// The field is quoted, up to the quote at `last`.
     Quoted { last: usize, has_escapes: bool },
     /// As in `"Great" film`, more text follows the quote at `last`, on the same line. Both quotes
@@ -96,9 +96,11 @@ impl Dialect {
             whole = line_end.map_or(whole, |found| at + found + 1);
             at = match self.starts_field(&text[..quote]).then(|| self.opening(text, quote)) {
                 Some((_, false)) if !is_final => return whole,
-                Some((Opening::Quoted { last, .. } | Opening::Loose { last }, _)) => last + 1,
-                Some((Opening::Stray, _)) => line_end_from(text, quote),
-                Some((Opening::Text, _)) | None => quote + 1,
+                Some((QuoteMeaning::Quoted { last, .. } | QuoteMeaning::Loose { last }, _)) => {
+                    last + 1
+                }
+                Some((QuoteMeaning::Stray, _)) => line_end_from(text, quote),
+                Some((QuoteMeaning::Text, _)) | None => quote + 1,
             };
         }
         text.len()
@@ -121,18 +123,18 @@ impl Dialect {
 
     /// What the quote at `first` opens, and whether that is certain, whatever text may follow.
     #[inline]
-    pub fn opening(self, text: &[u8], first: usize) -> (Opening, bool) {
+    pub fn opening(self, text: &[u8], first: usize) -> (QuoteMeaning, bool) {
         if self.quote == Quote::None {
-            return (Opening::Text, true);
+            return (QuoteMeaning::Text, true);
         }
         let closing = self.closing_quote(text, first);
         let inner = &text[first..closing.map_or(text.len(), |(last, _)| last)];
         let opening = match closing {
             Some((last, has_escapes)) if self.ends_field(&text[last + 1..]) => {
-                Opening::Quoted { last, has_escapes }
+                QuoteMeaning::Quoted { last, has_escapes }
             }
-            Some((last, _)) if memchr(b'\n', inner).is_none() => Opening::Loose { last },
-            _ => Opening::Stray,
+            Some((last, _)) if memchr(b'\n', inner).is_none() => QuoteMeaning::Loose { last },
+            _ => QuoteMeaning::Stray,
         };
         let is_certain = closing.is_some();
         match self.line_width {
@@ -177,9 +179,9 @@ fn among_rows(
     text: &[u8],
     first: usize,
     width: usize,
-    opening: Opening,
+    opening: QuoteMeaning,
     is_certain: bool,
-) -> (Opening, bool) {
+) -> (QuoteMeaning, bool) {
     let (before, after) = text.split_at(first);
     let is_tab = |part: &[u8], at: usize| part[at] == b'\t';
     let tabs_before =
@@ -190,8 +192,8 @@ fn among_rows(
         return (opening, is_certain);
     }
     let end = match opening {
-        Opening::Quoted { last, .. } => line_end_from(text, last),
-        _ if is_certain => return (Opening::Text, true),
+        QuoteMeaning::Quoted { last, .. } => line_end_from(text, last),
+        _ if is_certain => return (QuoteMeaning::Text, true),
         _ => text.len(),
     };
     let later = text[first..end].split(|&byte| byte == b'\n').skip(1);
@@ -202,8 +204,8 @@ fn among_rows(
     }
     match (is_certain, are_rows) {
         (true, false) => (opening, true),
-        (true, true) => (Opening::Text, true),
-        (false, _) => (Opening::Text, are_rows && lines == CONVINCING_LINES),
+        (true, true) => (QuoteMeaning::Text, true),
+        (false, _) => (QuoteMeaning::Text, are_rows && lines == CONVINCING_LINES),
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 use super::scan::filled_lines;
 use super::{Malformed, ReadRequest, Record};
-use crate::schema::{Columns, Role, SLOTS, Schema};
+use crate::schema::{Role, RoleColumns, SLOTS, Schema};
 
 /// The number of lines from which a file's keys are gathered.
 const SAMPLE: usize = 100;
@@ -46,7 +46,7 @@ impl JsonLines {
     pub fn detect(
         text: &[u8],
         request: ReadRequest,
-    ) -> Result<(Self, Vec<String>, Columns), String> {
+    ) -> Result<(Self, Vec<String>, RoleColumns), String> {
         let has_conditions = request.options.has_conditions();
         let (mut keys, mut problem) = (Vec::<String>::new(), None);
         // A condition may be about a key that few lines have.

@@ -6,7 +6,7 @@ use super::ReadRequest;
 use super::delimited::Delimited;
 use super::json::JsonLines;
 use crate::input::Partition;
-use crate::schema::{Columns, Role, SLOTS, Schema};
+use crate::schema::{Role, RoleColumns, SLOTS, Schema};
 
 /// How a file's records are written.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +29,7 @@ pub struct Layout {
     /// The last columns, which have one value for the whole file.
     pub partitions: Vec<Partition>,
     /// Each role's column.
-    pub columns: Columns,
+    pub columns: RoleColumns,
     /// The column of each of the user's conditions.
     pub tested: Vec<usize>,
     /// How messages point at each role's column, if the file has it.
@@ -51,7 +51,7 @@ impl Layout {
         syntax: Syntax,
         format: &str,
         mut names: Vec<String>,
-        columns: Columns,
+        columns: RoleColumns,
     ) -> Result<Self, String> {
         let schema = request.schema();
         names.extend(request.partitions.iter().map(|partition| partition.key.clone()));

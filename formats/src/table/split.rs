@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 
-use super::dialect::{Dialect, Opening, Quote, Separator, line_end_from};
+use super::dialect::{Dialect, Quote, QuoteMeaning, Separator, line_end_from};
 use super::scan::FieldEnds;
 
 /// One field's text, without its quotes.
@@ -130,16 +130,16 @@ impl<'a> Records<'a> {
             false => FieldEnds::new(text, dialect.separator.text, last + 1).next(),
         };
         let end = match dialect.opening(text, first).0 {
-            Opening::Quoted { last, has_escapes } => {
+            QuoteMeaning::Quoted { last, has_escapes } => {
                 let inner = &text[first + 1..last];
                 self.spans_lines |= end <= last && memchr(b'\n', inner).is_some();
                 let escape = if dialect.quote == Quote::Backslash { b'\\' } else { b'"' };
                 fields.push(Field { text: inner, escape: has_escapes.then_some(escape) });
                 return Ok(end_after(last));
             }
-            Opening::Loose { last } => end_after(last),
-            Opening::Text => end,
-            Opening::Stray => {
+            QuoteMeaning::Loose { last } => end_after(last),
+            QuoteMeaning::Text => end,
+            QuoteMeaning::Stray => {
                 self.end_with_line(first);
                 return Err(BadQuote);
             }

@@ -5,7 +5,7 @@ use raisweep_common::decimal;
 use super::dialect::{Dialect, Quote};
 use super::scan::filled_lines;
 use super::split::Records;
-use crate::schema::{Columns, Role, Schema};
+use crate::schema::{Role, RoleColumns, Schema};
 
 /// The number of lines like rows, within one field, that is too many for chance.
 const MANY: usize = 10;
@@ -26,7 +26,7 @@ impl SpannedLines {
         dialect: Dialect,
         width: usize,
         schema: Schema,
-        columns: Columns,
+        columns: RoleColumns,
     ) -> Self {
         let unquoted = Dialect::new(dialect.separator, Quote::None);
         let split = |line| {

@@ -54,7 +54,8 @@ impl<'a> View<'a> {
             cells
         };
         let cuts = [self.table.full()].into_iter().chain(self.table.cuts());
-        let rows = Vec::from_iter(cuts.chain(self.table.drift().into_iter().flatten()));
+        let rivals = self.table.rows.iter().filter(|row| row.setting.rival().is_some());
+        let rows = Vec::from_iter(cuts.chain(rivals));
         let (lines, note) = self.lines(&rows, cells);
         let is_averaged = self.dataset.census.tests > self.dataset.census.users;
         let validated = |chosen| {

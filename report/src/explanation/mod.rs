@@ -61,12 +61,12 @@ pub struct Prediction {
     /// The range to which the prediction is clipped.
     pub bounds: Bounds,
     /// The part of each person behind the prediction, by falling weight.
-    pub shares: Vec<Share>,
+    pub shares: Vec<WeightedRating>,
 }
 
 /// One person's part in a prediction.
 #[derive(Debug, Clone)]
-pub struct Share {
+pub struct WeightedRating {
     /// The neighbour or influencer.
     pub person: Person,
     /// The person's rating of the item.
@@ -78,7 +78,7 @@ pub struct Share {
     pub weight: f64,
 }
 
-impl Share {
+impl WeightedRating {
     fn contribution(&self) -> f64 {
         self.weight * (self.rating - self.mean)
     }
@@ -143,7 +143,7 @@ impl Explanation {
                 document["terms"] =
                     Value::from_iter(terms.iter().map(|&(name, value)| (name, nine_digits(value))));
                 document["reason"] = json!(unclipped.err().map(|reason| reason.to_string()));
-                shares.iter().map(Share::to_json).collect()
+                shares.iter().map(WeightedRating::to_json).collect()
             }
         };
         format!("{document:#}\n")
@@ -189,7 +189,7 @@ impl Explanation {
             }
         };
         let (listed, rest) = of.shares.split_at(of.shares.len().min(MOST_PEOPLE));
-        let row = |share: &Share| {
+        let row = |share: &WeightedRating| {
             let numbers = [share.weight, share.rating - share.mean, share.contribution()];
             [share.person.cells(), vec![share.rating.to_string()], numbers.map(signed).into()]
                 .concat()
@@ -198,7 +198,7 @@ impl Explanation {
             let mut cells = vec![String::new(); 7 + usize::from(self.is_social)];
             cells[0] = format!("{} more", grouped(rest.len() as u64));
             cells[6 + usize::from(self.is_social)] =
-                signed(rest.iter().map(Share::contribution).sum());
+                signed(rest.iter().map(WeightedRating::contribution).sum());
             cells
         });
         let table = self.table(

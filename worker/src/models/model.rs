@@ -1,7 +1,7 @@
 //! What a sweep and a list need of a model.
 
 use raisweep_common::store::{History, UserId};
-use raisweep_common::{Case, Cut, Evidence, Monitor, Result, Run, Trial};
+use raisweep_common::{Case, Cut, Evidence, Monitor, Result, Run, Scope, Trial};
 
 use super::predictor::Predictor;
 use crate::kernels::Kernels;
@@ -21,13 +21,20 @@ pub trait Model: Send + Sync {
     }
 
     /// Adds what a shard's candidates say to each case. The cases are in order of hidden item.
+    /// By default, candidates are weighed by their similarity, as [`Self::search`] asks.
     fn weigh(
         &self,
         kernels: &mut Kernels,
         shard: &Shard,
         cases: &mut [Neighbourhood],
         monitor: &Monitor,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        kernels.weigh_raters(shard, cases, monitor)?;
+        match shard.search.plan.scope {
+            Scope::Raters => Ok(()),
+            Scope::Global => kernels.weigh_others(shard, cases, monitor),
+        }
+    }
 
     /// A case's outcomes in the trial's series number `series`. There is a list for each `k`, or
     /// for each [variant](raisweep_common::ModelKind::variants), and its runs cover the grid.

@@ -2,32 +2,15 @@
 
 use std::cmp::Reverse;
 
-use raisweep_common::{Case, Evidence, K, Monitor, Neighbour, Result, Run, Scope, Tally, Trial};
+use raisweep_common::{Case, Evidence, K, Neighbour, Run, Tally, Trial};
 
 use super::mean_centred::{self, Steps};
 use super::model::Model;
-use crate::kernels::Kernels;
-use crate::neighbourhood::Neighbourhood;
-use crate::shard::Shard;
 
 /// Predicts from the most similar users who rated the item.
 pub struct Pearson;
 
 impl Model for Pearson {
-    fn weigh(
-        &self,
-        kernels: &mut Kernels,
-        shard: &Shard,
-        cases: &mut [Neighbourhood],
-        monitor: &Monitor,
-    ) -> Result<()> {
-        kernels.weigh_raters(shard, cases, monitor)?;
-        match shard.search.plan.scope {
-            Scope::Raters => Ok(()),
-            Scope::Global => kernels.weigh_others(shard, cases, monitor),
-        }
-    }
-
     fn predict(&self, trial: &Trial, _: usize, case: Case, evidence: Evidence) -> Vec<Vec<Run>> {
         let ranking = Ranking::new(evidence.best);
         let at_k = |k: &K| {

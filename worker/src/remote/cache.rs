@@ -150,7 +150,7 @@ impl Cache {
         let (mut bytes, mut since) = (held(), Instant::now());
         while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && since.elapsed() < STALLED
         {
-            monitor.sleep(4 * Monitor::GLANCE)?;
+            monitor.sleep(4 * Monitor::POLL_INTERVAL)?;
             let held_now = held();
             if held_now != bytes {
                 (bytes, since) = (held_now, Instant::now());

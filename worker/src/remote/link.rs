@@ -74,7 +74,9 @@ impl Link {
             let mut call = std::pin::pin!(call(self.client.clone()));
             loop {
                 monitor.check()?;
-                if let Ok(answer) = tokio::time::timeout(4 * Monitor::GLANCE, &mut call).await {
+                if let Ok(answer) =
+                    tokio::time::timeout(4 * Monitor::POLL_INTERVAL, &mut call).await
+                {
                     return Ok(answer);
                 }
             }

@@ -12,10 +12,7 @@ const SMALL: usize = 128 << 10;
 /// An array of a fixed length. A large array's memory goes back to the system when it is dropped,
 /// which the allocator doesn't promise. The array asks for no huge pages: on virtual machines,
 /// whose host takes free pages away, huge pages made reading up to twice as slow.
-pub struct Pages<T> {
-    memory: Memory<T>,
-    length: usize,
-}
+pub struct Pages<T>(Memory<T>);
 
 enum Memory<T> {
     Heap(Vec<T>),
@@ -30,7 +27,7 @@ impl<T: Pod> Pages<T> {
             return zeroed_vec(length).into();
         }
         let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
-        Self { memory: Memory::Mapped(map), length }
+        Self(Memory::Mapped(map))
     }
 
     /// A copy of these values.
@@ -38,11 +35,6 @@ impl<T: Pod> Pages<T> {
         let mut copy = Self::zeroed(values.len());
         copy.copy_from_slice(values);
         copy
-    }
-
-    /// Keeps the first `length` values, and all the memory.
-    pub fn truncate(&mut self, length: usize) {
-        self.length = self.length.min(length);
     }
 }
 
@@ -54,7 +46,7 @@ impl<T> Default for Pages<T> {
 
 impl<T> From<Vec<T>> for Pages<T> {
     fn from(values: Vec<T>) -> Self {
-        Self { length: values.len(), memory: Memory::Heap(values) }
+        Self(Memory::Heap(values))
     }
 }
 
@@ -63,9 +55,9 @@ impl<T: Pod> Deref for Pages<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        match &self.memory {
-            Memory::Heap(values) => &values[..self.length],
-            Memory::Mapped(map) => &cast_slice(map)[..self.length],
+        match &self.0 {
+            Memory::Heap(values) => values,
+            Memory::Mapped(map) => cast_slice(map),
         }
     }
 }
@@ -73,9 +65,9 @@ impl<T: Pod> Deref for Pages<T> {
 impl<T: Pod> DerefMut for Pages<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        match &mut self.memory {
-            Memory::Heap(values) => &mut values[..self.length],
-            Memory::Mapped(map) => &mut cast_slice_mut(map)[..self.length],
+        match &mut self.0 {
+            Memory::Heap(values) => values,
+            Memory::Mapped(map) => cast_slice_mut(map),
         }
     }
 }
@@ -89,9 +81,7 @@ mod tests {
         for length in [0, 1, SMALL / 12, SMALL / 12 + 1, SMALL] {
             assert_eq!(*Pages::<[u32; 3]>::zeroed(length), vec![[0; 3]; length]);
             let values = Vec::from_iter((0..length as u32).map(|at| [at; 3]));
-            let mut copy = Pages::copy_of(&values);
-            copy.truncate(length / 2);
-            assert_eq!(*copy, values[..length / 2]);
+            assert_eq!(*Pages::copy_of(&values), values);
         }
     }
 }

@@ -8,11 +8,11 @@ use std::path::Path;
 
 use fastrand::Rng;
 use raisweep_common::{Monitor, Plan, Result};
-use raisweep_files::Scratch;
+use raisweep_files::{Privacy, Scratch};
 use raisweep_report::Report;
 
 use self::world::World;
-use crate::output::{start_file, starts_with};
+use crate::output::{CheckedFile, starts_with};
 use crate::{Data, Output, Sweep};
 
 const USERS: usize = 3_000;
@@ -58,7 +58,8 @@ impl Demo {
         let new = Vec::from_iter(files.iter().map(|(path, _)| path).filter(|path| !path.exists()));
         let write = |&(path, text): &(&Path, &str)| {
             let may_replace = self.output.overwrite || starts_with(path, text.as_bytes());
-            let mut file = start_file(path, &[], may_replace)?;
+            let mut file =
+                CheckedFile::new(path, &[], &Privacy::default(), may_replace)?.start()?;
             file.append(text.as_bytes())?;
             file.commit()
         };

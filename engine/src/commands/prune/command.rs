@@ -70,9 +70,9 @@ impl Prune {
         report.bytes_before = input.bytes().unwrap_or_default();
         let judge = Judge::new(&store, rule, |user| report.add(user))?;
         let pass = |exports| {
-            let mut tally = judge.tally();
-            let written = split(&input, options, exports, monitor, |row| tally.keeps(row))?;
-            let dropped = tally.dropped().ok_or_else(|| {
+            let mut counter = judge.counting_pass();
+            let written = split(&input, options, exports, monitor, |row| counter.keeps(row))?;
+            let dropped = counter.dropped().ok_or_else(|| {
                 Error::data(&self.data.path)("it changed while it was being pruned".into())
             })?;
             self.check_removal(dropped, report.rows_before).map(|()| (written, dropped))

@@ -82,19 +82,19 @@ impl<'a> Judge<'a> {
         self.cutoffs.get(row.user).is_none_or(|cutoff| cutoff.keeps(row))
     }
 
-    pub fn tally(&self) -> Tally<'_> {
-        Tally { judge: self, seen: Fingerprint::default(), dropped: 0 }
+    pub fn counting_pass(&self) -> CountingPass<'_> {
+        CountingPass { judge: self, seen: Fingerprint::default(), dropped: 0 }
     }
 }
 
 /// One pass of a [`Judge`] over all rows.
-pub struct Tally<'a> {
+pub struct CountingPass<'a> {
     judge: &'a Judge<'a>,
     seen: Fingerprint,
     dropped: u64,
 }
 
-impl Tally<'_> {
+impl CountingPass<'_> {
     #[inline]
     pub fn keeps(&mut self, row: Row) -> bool {
         let is_kept = self.judge.keeps(row);

@@ -30,14 +30,14 @@ impl Destinations<'_> {
 }
 
 /// Where one output's rows go.
-enum Target<'a> {
+enum Outlet<'a> {
     Nowhere,
     Stdout,
     File(CheckedFile<'a>),
 }
 
 /// The output for the kept rows, and then any for the dropped rows.
-pub struct Outputs<'a>(Vec<(Target<'a>, Format)>);
+pub struct Outputs<'a>(Vec<(Outlet<'a>, Format)>);
 
 impl<'a> Outputs<'a> {
     /// Refuses, before the long reading, whatever can be refused.
@@ -69,23 +69,23 @@ impl<'a> Outputs<'a> {
         let privacy = Privacy::of_inputs(inputs.iter().copied());
         let output = |((file, format), given): ((Option<&'a Path>, Format), Option<_>)| {
             let target = match file {
-                _ if wanted.dry_run || given.is_none() => Target::Nowhere,
+                _ if wanted.dry_run || given.is_none() => Outlet::Nowhere,
                 Some(path) => {
-                    Target::File(CheckedFile::new(path, &inputs, &privacy, wanted.overwrite)?)
+                    Outlet::File(CheckedFile::new(path, &inputs, &privacy, wanted.overwrite)?)
                 }
-                None => Target::Stdout,
+                None => Outlet::Stdout,
             };
             Ok((target, format))
         };
         let outputs = files.into_iter().zip([wanted.out, wanted.dropped]).map(output);
         let outputs = outputs.collect::<Result<Vec<_>>>()?;
         match &outputs[..] {
-            [(Target::File(out), _), (Target::File(dropped), _)]
+            [(Outlet::File(out), _), (Outlet::File(dropped), _)]
                 if out.real_path == dropped.real_path =>
             {
                 refuse("--out and --dropped name the same file")
             }
-            [(Target::Stdout, _), (Target::Stdout, _)] => {
+            [(Outlet::Stdout, _), (Outlet::Stdout, _)] => {
                 refuse("--out and --dropped can't both be standard output")
             }
             _ => Ok(Self(outputs)),
@@ -94,11 +94,11 @@ impl<'a> Outputs<'a> {
 
     /// Starts a draft of each file.
     pub fn start(&self) -> Result<Vec<Export>> {
-        let export = |(target, format): &(Target, Format)| {
+        let export = |(target, format): &(Outlet, Format)| {
             let sink = match target {
-                Target::Nowhere => Sink::Nowhere,
-                Target::Stdout => Sink::Stdout,
-                Target::File(file) => Sink::File(file.start()?),
+                Outlet::Nowhere => Sink::Nowhere,
+                Outlet::Stdout => Sink::Stdout,
+                Outlet::File(file) => Sink::File(file.start()?),
             };
             Ok(Export { format: *format, sink })
         };
@@ -115,7 +115,7 @@ impl<'a> Outputs<'a> {
         }
         // The dropped rows go first, so that the kept ones never appear without them.
         for (exported, (target, _)) in written.into_iter().zip(&self.0).rev() {
-            if let (Some(file), Target::File(CheckedFile { path, .. })) = (exported.file, target) {
+            if let (Some(file), Outlet::File(CheckedFile { path, .. })) = (exported.file, target) {
                 file.commit()?;
                 monitor.note(format!("Wrote {}", path.display()));
             }

@@ -8,7 +8,7 @@ use raisweep_analysis::ResultTable;
 use raisweep_common::store::Store;
 use raisweep_common::{Goal, Plan, Result, Scores, Trial, Window};
 use raisweep_coordinator::Scheduled;
-use raisweep_report::{DatasetReport, Reach, Social, WindowReport};
+use raisweep_report::{DatasetReport, NetworkReport, Reach, WindowReport};
 use serde_json::{Value, json};
 
 use crate::Data;
@@ -23,7 +23,7 @@ pub(crate) struct SweptDataset<'a> {
     pub tests: Range<usize>,
     windows: Vec<Window>,
     hash: String,
-    social: Option<Social>,
+    social: Option<NetworkReport>,
 }
 
 impl<'a> SweptDataset<'a> {
@@ -87,12 +87,12 @@ fn file_name(path: &Path) -> String {
 
 /// Describes the tests' social network, if they have one. A user counts toward the network's reach
 /// once for each window in which they are tested.
-fn social(tests: &[&Trial]) -> Result<Option<Social>> {
+fn social(tests: &[&Trial]) -> Result<Option<NetworkReport>> {
     let Some(hash) = tests[0].side_data.hash() else { return Ok(None) };
     let of_test = |test: &&Trial| {
         let tested = test.each(|user, split| Ok(split.hidden.items.first().map(|_| user)))?;
         reach(test, &Vec::from_iter(tested.into_iter().flatten()))
     };
     let reaches = tests.iter().map(of_test).collect::<Result<Vec<_>>>()?;
-    Ok(Some(Social { hash, reach: reaches.into_iter().flatten().reduce(Reach::plus) }))
+    Ok(Some(NetworkReport { hash, reach: reaches.into_iter().flatten().reduce(Reach::plus) }))
 }

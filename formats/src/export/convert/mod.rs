@@ -19,27 +19,27 @@ use crate::stored::column_names;
 use crate::table::Syntax;
 
 pub struct Converter {
-    target: Target,
+    target: ConvertedRows,
     /// The names of the first file's other columns, and their numbers in the current file.
     names: Option<Vec<String>>,
     others: Vec<usize>,
 }
 
-enum Target {
+enum ConvertedRows {
     Text(TextRows),
     Parquet(Box<TypedRows>),
 }
 
 impl Converter {
     pub fn to_text(text: TextOutput, separator: u8) -> Self {
-        Self::new(Target::Text(TextRows::new(text, separator)))
+        Self::new(ConvertedRows::Text(TextRows::new(text, separator)))
     }
 
     pub fn to_parquet(sink: Sink) -> Self {
-        Self::new(Target::Parquet(TypedRows::new(sink).into()))
+        Self::new(ConvertedRows::Parquet(TypedRows::new(sink).into()))
     }
 
-    fn new(target: Target) -> Self {
+    fn new(target: ConvertedRows) -> Self {
         Self { target, names: None, others: Vec::new() }
     }
 
@@ -47,8 +47,8 @@ impl Converter {
     pub fn start(&mut self, is_log: bool, others: Vec<String>) {
         let names = output_names(is_log, &others);
         match &mut self.target {
-            Target::Text(rows) => rows.start(names),
-            Target::Parquet(rows) => rows.start(names, is_log),
+            ConvertedRows::Text(rows) => rows.start(names),
+            ConvertedRows::Parquet(rows) => rows.start(names, is_log),
         }
         self.names = Some(others);
     }
@@ -87,21 +87,23 @@ impl Converter {
             None => ExactRow { row, rating: None, nanoseconds: None },
         };
         match &mut self.target {
-            Target::Text(rows) => rows.push(&row),
-            Target::Parquet(rows) => rows.push(&row).map_err(|problem| fault(None, problem))?,
+            ConvertedRows::Text(rows) => rows.push(&row),
+            ConvertedRows::Parquet(rows) => {
+                rows.push(&row).map_err(|problem| fault(None, problem))?
+            }
         }
         for (place, (&column, source)) in
             self.others.iter().filter_map(|column| Some((column, source?))).enumerate()
         {
             let cell = source.other_cell(column)?;
             match &mut self.target {
-                Target::Text(rows) => rows.push_other(&cell),
-                Target::Parquet(rows) => {
+                ConvertedRows::Text(rows) => rows.push_other(&cell),
+                ConvertedRows::Parquet(rows) => {
                     rows.push_other(place, &cell).map_err(|problem| fault(Some(column), problem))?
                 }
             }
         }
-        if let Target::Text(rows) = &mut self.target {
+        if let ConvertedRows::Text(rows) = &mut self.target {
             rows.end_row();
         }
         Ok(())
@@ -109,16 +111,16 @@ impl Converter {
 
     pub fn flush(&mut self) -> Result<()> {
         match &mut self.target {
-            Target::Text(rows) => rows.flush(),
-            Target::Parquet(rows) => rows.flush(),
+            ConvertedRows::Text(rows) => rows.flush(),
+            ConvertedRows::Parquet(rows) => rows.flush(),
         }
     }
 
     /// Completes the output, and returns it with the number of cells that got an apostrophe.
     pub fn finish(self) -> Result<(Output, u64)> {
         match self.target {
-            Target::Text(rows) => rows.finish(),
-            Target::Parquet(rows) => Ok((rows.finish()?, 0)),
+            ConvertedRows::Text(rows) => rows.finish(),
+            ConvertedRows::Parquet(rows) => Ok((rows.finish()?, 0)),
         }
     }
 }

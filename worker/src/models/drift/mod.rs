@@ -14,7 +14,6 @@ use self::formula::DriftFormula;
 use super::model::Model;
 use super::predictor::Predictor;
 use crate::kernels::Kernels;
-use crate::neighbourhood::Neighbourhood;
 use crate::shard::{Search, Shard};
 use crate::simd::Backend;
 
@@ -84,16 +83,6 @@ impl Drift {
 impl Model for Drift {
     fn search<'a>(&'a self, _: &'a Trial) -> Search<'a> {
         Search { plan: &self.search_plan, centres: Some(&self.centres) }
-    }
-
-    fn weigh(
-        &self,
-        kernels: &mut Kernels,
-        shard: &Shard,
-        cases: &mut [Neighbourhood],
-        monitor: &Monitor,
-    ) -> Result<()> {
-        kernels.weigh_raters(shard, cases, monitor)
     }
 
     fn predict(&self, trial: &Trial, _: usize, case: Case, evidence: Evidence) -> Vec<Vec<Run>> {

@@ -125,7 +125,11 @@ impl<'a> Sample<'a> {
         !has_number(row)
             && match choice.schema {
                 Schema::Ratings => {
-                    !has_date(row)
+                    // Where a folder's name gives the time, no row of a log need hold a number.
+                    let below = &self.rows[first + 1..];
+                    let differs = below.iter().any(|row| has_number(row) || has_date(row));
+                    (differs || below.is_empty())
+                        && !has_date(row)
                         && !has(&|name| name.starts_with(b"19") || name.starts_with(b"20"))
                 }
                 // A side file's rows may hold no number at all.

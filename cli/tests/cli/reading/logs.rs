@@ -96,6 +96,10 @@ fn a_log_is_found_in_its_folder_and_may_have_its_times_in_partitions() {
         sandbox.write(&path, format!("user,item\n{user},{item}\n"));
     }
     assert_imports(&sandbox, "days");
+
+    // No row holds a number, so none is taken for a header.
+    sandbox.write("bare/time=2020-01-01/part-0.csv", "ann,tea\nbob,jam\nann,jam\n");
+    assert_eq!(sandbox.json("inspect bare --columns user=1,item=2")["rows"], 3);
 }
 
 #[test]

@@ -59,8 +59,8 @@ impl<'de, K, V: Deserialize<'de>> Visitor<'de> for KnownKeys<K, V> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut entries = Vec::new();
-        while let Some(key) = map.next_key::<String>()? {
-            match self.0(&key) {
+        while let Some(key) = map.next_key::<&str>()? {
+            match self.0(key) {
                 Some(known) => entries.push((known, map.next_value()?)),
                 None => drop(map.next_value::<IgnoredAny>()?),
             }

@@ -34,9 +34,16 @@ impl Dataset<'_> {
         if plan.validate {
             let inner = inner_window(&trials[0].0)?.map(Goal::Validate);
             let validation = inner.map(|goal| schedule(windows[0], goal)).transpose()?;
-            let too_few = "the training ratings are too few to hide some for --validate";
+            let advice = match windows[0] {
+                Window::Between { start, .. } => {
+                    format!("; open the first window later than {start}")
+                }
+                _ => String::new(),
+            };
+            let too_few =
+                format!("the training ratings are too few to hide some for --validate{advice}");
             let validation = validation.filter(|(_, schedule)| schedule.tests() > 0);
-            trials.push(validation.ok_or_else(|| Error::data(self.path)(too_few.into()))?);
+            trials.push(validation.ok_or_else(|| Error::data(self.path)(too_few))?);
         }
         Ok(trials)
     }

@@ -3,7 +3,7 @@
 use raisweep_common::{listed, quoted};
 
 use crate::input::Partition;
-use crate::schema::{Role, RoleColumns, SLOTS, Schema, in_words};
+use crate::schema::{Role, RoleColumns, SLOTS, Schema, in_words, is_place_or_artist};
 
 const NO_TIMES: &str = "the file has no times, and without them there are no pauses to find";
 
@@ -75,8 +75,26 @@ impl ColumnChoice {
     /// Each role's column among `names`. Partitions are numbered after the file's own columns, and
     /// get a role only if none of those fits.
     pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<RoleColumns, String> {
-        let (columns, missing) =
-            self.each(names.len(), partitions, |role, wanted| self.find(role, wanted, names))?;
+        let keys = || partitions.iter().map(|partition| partition.key.as_bytes());
+        let is_rating = |name: &[u8]| Role::Rating.tier(name).is_some();
+        let has_ratings = match self.schema.slot(Role::Rating).map(|slot| &self.picks[slot]) {
+            Some(Some(pick)) => *pick != Pick::Nothing,
+            _ => names.iter().map(String::as_bytes).chain(keys()).any(is_rating),
+        };
+        let find = |role: Role, wanted: Option<&str>| {
+            let is_usual = |key| role.tier(key).is_some() && !role.is_name_in_logs(key);
+            // A name from logs fills only a required role that has no usual name anywhere.
+            let is_needed = self.schema.requires(role) && !keys().any(is_usual);
+            let counts = |name: &[u8]| {
+                wanted.is_some()
+                    || !role.is_name_in_logs(name)
+                    || (is_needed && !(has_ratings && is_place_or_artist(name)))
+            };
+            let counted =
+                |name: &String| if counts(name.as_bytes()) { name.clone() } else { String::new() };
+            self.find(role, wanted, &Vec::from_iter(names.iter().map(counted)))
+        };
+        let (columns, missing) = self.each(names.len(), partitions, find)?;
         let all = listed(names.iter().chain(partitions.iter().map(|partition| &partition.key)));
         let remedy = self.remedy(&missing);
         match (&missing[..], missing.iter().find_map(|&role| self.wanted(role))) {
@@ -137,7 +155,9 @@ impl ColumnChoice {
             }
             (_, Schema::Ratings) if width < 4 => {
                 format!(
-                    "{NO_TIMES}. It has {width} columns and no header; if the last one is the time, add --columns time={width}"
+                    "{NO_TIMES}. It has {width} columns and no header, and the last doesn't look \
+                     like a time. If a column does hold the times, give the positions, as in \
+                     --columns user=1,item=2,time=3,rating=none"
                 )
             }
             (_, Schema::Ratings) => format!(
@@ -155,7 +175,7 @@ impl ColumnChoice {
     }
 
     /// The name that the user gave for a role.
-    fn wanted(&self, role: Role) -> Option<&str> {
+    pub fn wanted(&self, role: Role) -> Option<&str> {
         match &self.picks[self.schema.slot(role)?] {
             Some(Pick::Name(name)) => Some(name),
             _ => None,

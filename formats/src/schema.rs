@@ -123,8 +123,6 @@ impl Role {
                 "userid",
                 "uid useridx reviewerid customerid custid memberid",
                 "reviewer customer username participant participantid",
-                "visitorid clientid",
-                "visitor",
             ],
             Self::Item => &[
                 "item",
@@ -133,10 +131,6 @@ impl Role {
                 "iid itemidx movieid productid asin bookid businessid gameid",
                 "movie product book isbn",
                 "recipeid videoid animeid beerid songid trackid appid",
-                "articleid clickarticleid stockcode",
-                "venueid locationid locid placeid poiid spotid",
-                "artistid",
-                "article venue location artist",
             ],
             Self::Rating => &[
                 "rating",
@@ -150,8 +144,6 @@ impl Role {
                 "datetime ratedat createdat sentat created sent senttime timesent sendtime datesent sentdate",
                 "time date reviewtime reviewdate",
                 "dateadded daterated ratingdate",
-                "eventtime eventtimestamp clicktimestamp clicktime checkintime utctimestamp utctime",
-                "tdat invoicedate orderdate purchasedate transactiondate eventdate",
             ],
             Self::Sender => &[
                 "sender",
@@ -178,17 +170,56 @@ impl Role {
         }
     }
 
-    /// The tier of the role's [usual names](Self::names) that has `name`. Letter case, punctuation
-    /// and RecBole's `:token` suffixes are ignored.
-    pub fn tier(self, name: &[u8]) -> Option<usize> {
-        let letters = name
-            .split(|&byte| byte == b':')
-            .next()?
-            .iter()
-            .filter(|byte| byte.is_ascii_alphanumeric());
-        let name: Vec<_> = letters.map(u8::to_ascii_lowercase).collect();
-        self.names().iter().position(|tier| tier.split(' ').any(|known| known.as_bytes() == name))
+    /// Further tiers of names, which published logs have. Other files may have such columns too,
+    /// with another meaning, so [`ColumnChoice`](crate::roles::ColumnChoice) tries them last.
+    fn names_in_logs(self) -> &'static [&'static str] {
+        match self {
+            Self::User => &["visitorid clientid", "visitor"],
+            Self::Item => &[
+                "articleid clickarticleid stockcode sku",
+                "venueid poiid spotid",
+                "article venue",
+                "locationid locid placeid",
+                "artistid",
+                "location artist",
+            ],
+            Self::Time => &[
+                "eventtime eventtimestamp clicktimestamp clicktime checkintime utctimestamp utctime",
+                "tdat invoicedate orderdate purchasedate transactiondate eventdate",
+            ],
+            _ => &[],
+        }
     }
+
+    /// The tier that has `name`, among the role's [usual names](Self::names) and then its names in
+    /// logs.
+    pub fn tier(self, name: &[u8]) -> Option<usize> {
+        let name = plain(name);
+        self.names().iter().chain(self.names_in_logs()).position(|tier| is_among(&name, tier))
+    }
+
+    /// Whether only [logs](Self::names_in_logs) usually have this name for the role.
+    pub fn is_name_in_logs(self, name: &[u8]) -> bool {
+        self.tier(name).is_some_and(|tier| tier >= self.names().len())
+    }
+}
+
+/// Names of a log's item that, beside ratings, more often describe the user or the item.
+const PLACES_AND_ARTISTS: &str = "locationid locid placeid artistid location artist";
+
+/// Whether a column names a place or an artist, which is the item only in a log.
+pub(crate) fn is_place_or_artist(name: &[u8]) -> bool {
+    is_among(&plain(name), PLACES_AND_ARTISTS)
+}
+
+/// A column's name without letter case, punctuation and RecBole's `:token` suffix.
+fn plain(name: &[u8]) -> Vec<u8> {
+    let letters = name.iter().take_while(|&&byte| byte != b':');
+    letters.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase).collect()
+}
+
+fn is_among(plain_name: &[u8], names: &str) -> bool {
+    names.split(' ').any(|known| known.as_bytes() == plain_name)
 }
 
 impl fmt::Display for Role {

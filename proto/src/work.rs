@@ -84,14 +84,14 @@ impl wire::Goal {
 
 impl wire::Trial {
     /// The message for a trial, with its models' parameters and any file that holds its store.
-    pub fn new(trial: &Trial, parameters: Vec<f64>, file: Option<&Path>) -> Result<Self> {
+    pub fn new(trial: &Trial, parameters: Vec<Vec<f64>>, file: Option<&Path>) -> Result<Self> {
         let path = file.and_then(|file| file.canonicalize().ok());
         Ok(Self {
             hash: trial.store.content_hash()?.to_string(),
             path: path.map(|path| path.as_os_str().as_bytes().into()),
             goal: Some(trial.goal.into()),
             has_side_data: *trial.side_data != SideData::default(),
-            parameters,
+            parameters: parameters.into_iter().map(|values| wire::Parameters { values }).collect(),
             window: Some(trial.window.into()),
             has_data_of_previous: false,
         })

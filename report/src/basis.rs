@@ -8,9 +8,9 @@ use crate::{DatasetReport, WindowReport};
 /// How much of a dataset its verdicts rest on.
 pub struct Basis<'a> {
     dataset: &'a DatasetReport,
-    /// The share of the users who were tested, as a mean over the windows.
+    /// The share of the users who were tested, as a mean over the windows that have cases.
     pub users: f64,
-    /// The tested users' share of the ratings, as a mean over the windows.
+    /// The tested users' share of the ratings, as a mean over the same windows.
     pub ratings: f64,
     /// The share of tests that came within an hour of the user's newest training rating.
     pub within_hour: f64,
@@ -19,7 +19,8 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn of(dataset: &'a DatasetReport) -> Self {
         let Census { users, ratings, tests, pauses, .. } = dataset.census;
-        let windows = dataset.windows.len().max(1) as f64;
+        let tested = dataset.windows.iter().filter(|window| window.census.tests > 0);
+        let windows = tested.count().max(1) as f64;
         // A pair that is rated both before and after a window's start counts twice in the census.
         let share = |sum: u64, whole: u64| (sum as f64 / windows / whole as f64).min(1.0);
         Self {

@@ -39,7 +39,8 @@ impl Method {
     }
 
     fn value(&self, key: &str) -> &str {
-        self.0.get(key).map_or("default", String::as_str)
+        let unset = if key == "horizon" { "none" } else { "default" };
+        self.0.get(key).map_or(unset, String::as_str)
     }
 }
 

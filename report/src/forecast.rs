@@ -88,7 +88,8 @@ impl fmt::Display for Forecast {
         let count = 1 + all.iter().map(|of| u64::from(of.size()) - 1).sum::<u64>();
         let ks = Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)).join(",");
         let (settings, holdout) = (counted(count, "setting"), self.plan.holdout());
-        writeln!(f, "A dry run: {settings} at k={ks}, holdout {holdout}\n\nfull")?;
+        let horizon = self.plan.horizon.map_or(String::new(), |time| format!(", horizon {time}"));
+        writeln!(f, "A dry run: {settings} at k={ks}, holdout {holdout}{horizon}\n\nfull")?;
         for series in &all {
             let mut labels = Vec::from_iter(labels(series));
             if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {

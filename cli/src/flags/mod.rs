@@ -56,10 +56,10 @@ pub enum Command {
     /// Show how a file is read, what is in it, and how much each interval would remove
     #[command(after_help = help::INSPECT)]
     Inspect(InspectFlags),
-    /// Drop each user's ratings from before their last long pause, and write the rest
+    /// Drop each user's ratings or events from before their last long pause, and write the rest
     #[command(after_help = help::PRUNE)]
     Prune(Box<PruneFlags>),
-    /// Convert ratings files once, to a column store that opens at once
+    /// Convert ratings or a log once, to a column store that opens at once
     #[command(after_help = help::IMPORT)]
     Import(ImportFlags),
     /// Run tasks for a sweep or recommend that was started with --listen

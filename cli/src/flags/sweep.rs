@@ -67,7 +67,7 @@ impl SweepFlags {
     pub fn into_sweep(self) -> Result<Sweep> {
         let data = self.data.iter().map(|argument| Data::from_argument(argument)).collect();
         let mut sweep = match &self.plan {
-            Some(path) => Sweep::from_plan_file(path, data)?,
+            Some(path) => Sweep::from_plan_file_for(path, data)?,
             None => Sweep::new(data, Plan::default()),
         };
         let given = [

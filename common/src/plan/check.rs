@@ -37,10 +37,9 @@ impl Plan {
     pub fn check_model(&self, model: ModelKind) -> Result<()> {
         for (option, _) in self.changed_options() {
             if let Some(models) = option.models.filter(|models| !models.contains(&model)) {
-                let models = Vec::from_iter(models.iter().map(ToString::to_string)).join(" or ");
                 return Err(Error::Request(format!(
-                    "--{} doesn't apply to {model}; it goes with {models}",
-                    option.key
+                    "--{} doesn't apply to {model}; it goes with {}",
+                    option.key, models[0]
                 )));
             }
         }

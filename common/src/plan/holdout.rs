@@ -117,7 +117,11 @@ impl FromStr for Opening {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         let Some(percent) = text.strip_suffix('%') else {
-            let advise = |problem: String| problem.replace("as in ", "as in after:");
+            let is_small = text.parse().is_ok_and(|number: f64| number < 100.0);
+            let advise = |problem: String| match is_small {
+                true => format!("{text:?} is not a date; write a percentage as in after:80%,90%"),
+                false => problem.replace("as in ", "as in after:"),
+            };
             return text.parse().map(Self::Date).map_err(advise);
         };
         let share = decimal::times(percent.trim_end().as_bytes(), MILLION).map(|n| n as u64);

@@ -35,7 +35,7 @@ pub struct Declaration {
     pub help: &'static str,
     /// The default, as it would be typed. Without one, the option is off or unset.
     pub default: Option<&'static str>,
-    /// The models that the option bears on. `None` means all of them.
+    /// The models that the option bears on, the most typical first. `None` means all of them.
     pub models: Option<&'static [ModelKind]>,
 }
 

@@ -23,9 +23,19 @@ impl Reason {
     pub const ALL: [Self; 4] =
         [Self::NoHistory, Self::UnseenItem, Self::NoInfluencer, Self::NoNeighbour];
 
-    /// The name of the column that counts the reason's cases, such as `no_history`.
-    pub fn column(self) -> String {
-        self.to_string().replace('-', "_")
+    /// The reason as a predictions file spells it, and as the name of the column that counts it.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::NoHistory => ["no-history", "no_history"],
+            Self::UnseenItem => ["unseen-item", "unseen_item"],
+            Self::NoInfluencer => ["no-influencer", "no_influencer"],
+            Self::NoNeighbour => ["no-neighbour", "no_neighbour"],
+        }
+    }
+
+    /// The name of the column that counts the reason's cases.
+    pub fn column(self) -> &'static str {
+        self.words()[1]
     }
 
     /// The first reason that holds for a case. Outside a social network, `has_influencer` is true.
@@ -42,12 +52,7 @@ impl Reason {
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NoHistory => "no-history",
-            Self::UnseenItem => "unseen-item",
-            Self::NoInfluencer => "no-influencer",
-            Self::NoNeighbour => "no-neighbour",
-        })
+        f.write_str(self.words()[0])
     }
 }
 

@@ -20,6 +20,9 @@ const SAMPLE: usize = 100;
 const MOST_KEYS: usize = 1_000;
 /// The deepest nesting that is allowed, which is serde_json's own limit.
 const DEEPEST: usize = 128;
+const LATE_RATING: &str = "the first lines have no rating, so the file was taken for a log. Add \
+                           --columns rating=none to read it as one, or --where 'rating>0' to read \
+                           only the rated lines";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct JsonLines {
@@ -27,6 +30,9 @@ pub struct JsonLines {
     keys: [Option<Vec<u8>>; SLOTS],
     /// Whether a value that is missing or null counts as empty.
     is_lenient: bool,
+    /// Whether the file is a log only because its first lines have no rating. The key `rating` is
+    /// then looked for all the same, so that later ratings aren't dropped in silence.
+    expects_no_rating: bool,
     schema: Schema,
 }
 
@@ -49,8 +55,10 @@ impl JsonLines {
     ) -> Result<(Self, Vec<String>, RoleColumns), String> {
         let has_conditions = request.options.has_conditions();
         let (mut keys, mut problem) = (Vec::<String>::new(), None);
-        // A condition may be about a key that few lines have.
-        for (_, line) in filled_lines(text).take(if has_conditions { usize::MAX } else { SAMPLE }) {
+        let (schema, choice) = (request.schema(), &request.options.columns);
+        // A condition may be about a key that few lines have, and so may a named rating.
+        let needs_all = has_conditions || choice.wanted(Role::Rating).is_some();
+        for (_, line) in filled_lines(text).take(if needs_all { usize::MAX } else { SAMPLE }) {
             let note = |key: &[u8]| {
                 let is_known = |known: &String| is_same_key(known.as_bytes(), key);
                 if keys.len() < MOST_KEYS && !keys.iter().any(is_known) {
@@ -76,10 +84,16 @@ impl JsonLines {
             }
             None => {}
         }
-        let (schema, choice) = (request.schema(), &request.options.columns);
         let columns = choice.among(&keys, request.partitions)?;
+        let mut role_keys = columns.map(|at| Some(keys.get(at?)?.clone().into()));
+        let unfound = |&slot: &usize| columns[slot].is_none() && !choice.omits(Role::Rating);
+        let unfound_rating = schema.slot(Role::Rating).filter(unfound);
+        if let Some(slot) = unfound_rating {
+            role_keys[slot] = Some(b"rating".into());
+        }
         let syntax = Self {
-            keys: columns.map(|at| Some(keys.get(at?)?.clone().into())),
+            keys: role_keys,
+            expects_no_rating: unfound_rating.is_some(),
             // A row that a condition leaves out need have no rating.
             is_lenient: schema != Schema::Ratings || has_conditions,
             schema,
@@ -165,6 +179,12 @@ impl JsonLines {
                 column: Some(format!("key {}", quoted(key))),
                 ..Malformed::new(problem)
             };
+            if self.expects_no_rating && *role == Role::Rating {
+                if is_absent {
+                    continue;
+                }
+                return Err(wrong(LATE_RATING.into()).into());
+            }
             let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
             let not_plain =
                 || wrong(format!("{} is not text or a number", quoted(value.as_bytes())));

@@ -7,7 +7,7 @@ use super::results::test_cells;
 use super::view::View;
 use super::wording::score_headings;
 use crate::WindowReport;
-use crate::number::{grouped, percent, score};
+use crate::number::{counted, grouped, percent, score};
 use crate::table::{Column, DisplayTable, Line, Shown};
 
 impl View<'_> {
@@ -53,10 +53,23 @@ impl View<'_> {
              every setting in each.",
             score_headings(metric)
         );
+        let loses_coverage = |window: &&WindowReport| {
+            let table = window.tables.iter().find(|table| table.k == self.table.k);
+            table
+                .is_some_and(|of| of.row(setting).is_some_and(|row| !row.keeps_coverage(of.full())))
+        };
+        let coverage = match windows.iter().filter(loses_coverage).count() {
+            0 => None,
+            count => Some(format!(
+                "In {}, {setting} lowers coverage by over 5 points, which counts as harmful \
+                 whatever the change.",
+                counted(count as u64, "window")
+            )),
+        };
         Some(DisplayTable {
             name: self.file_name("windows"),
             title: format!("{}: {setting} in each window", self.subject()),
-            notes: vec![legend],
+            notes: [legend].into_iter().chain(coverage).collect(),
             columns,
             lines,
         })

@@ -26,24 +26,26 @@ pub struct Models(Vec<Arc<dyn Model>>);
 impl Models {
     /// Builds the trial's built-in models, and fits any parameters that they have.
     pub fn fit(trial: &Trial, backend: Backend, monitor: &Monitor) -> Result<Self> {
-        Self::build(trial, Fitting::Run(backend, monitor))
+        Self::build(trial, |_| Fitting::Run(backend, monitor))
     }
 
     /// Rebuilds the trial's models from their [parameters](Self::parameters), without fitting.
-    pub fn with_parameters(trial: &Trial, parameters: &[f64]) -> Result<Self> {
-        Self::build(trial, Fitting::Done(parameters))
+    pub fn with_parameters(trial: &Trial, parameters: &[Vec<f64>]) -> Result<Self> {
+        Self::build(trial, |series| {
+            Fitting::Done(parameters.get(series).map_or(&[], Vec::as_slice))
+        })
     }
 
-    fn build(trial: &Trial, fitting: Fitting) -> Result<Self> {
-        let model = |series: &Series| -> Result<Arc<dyn Model>> {
+    fn build<'a>(trial: &Trial, fitting: impl Fn(usize) -> Fitting<'a>) -> Result<Self> {
+        let model = |(place, series): (usize, &Series)| -> Result<Arc<dyn Model>> {
             Ok(match trial.model_of(series) {
                 ModelKind::Pearson => Arc::new(Pearson),
                 ModelKind::Social | ModelKind::SocialByCategory => Arc::new(Social),
-                ModelKind::Drift => Arc::new(Drift::new(trial, fitting)?),
+                ModelKind::Drift => Arc::new(Drift::new(trial, fitting(place))?),
                 ModelKind::External => unreachable!("only its caller can fit an external model"),
             })
         };
-        trial.series.iter().map(model).collect::<Result<_>>().map(Self)
+        trial.series.iter().enumerate().map(model).collect::<Result<_>>().map(Self)
     }
 
     /// A caller's own model, for each series of its trial.
@@ -52,9 +54,9 @@ impl Models {
         Self(vec![model; trial.series.len()])
     }
 
-    /// The numbers that fitting found.
-    pub fn parameters(&self) -> Vec<f64> {
-        self.0.iter().flat_map(|model| model.parameters()).collect()
+    /// The numbers that fitting found, for each series.
+    pub fn parameters(&self) -> Vec<Vec<f64>> {
+        self.0.iter().map(|model| model.parameters()).collect()
     }
 
     pub(crate) fn of_series(&self, series: usize) -> &dyn Model {

@@ -128,9 +128,8 @@ impl<'a> Session<'a> {
                 _ => data.1.model(),
             };
             let trial = resources.pool.install(|| Trial::new(data, &plan, model, window, goal))?;
-            models.push(
-                resources.pool.install(|| Models::with_parameters(&trial, &sent.parameters))?,
-            );
+            let parameters = Vec::from_iter(sent.parameters.iter().map(|of| of.values.clone()));
+            models.push(resources.pool.install(|| Models::with_parameters(&trial, &parameters))?);
             trials.push(trial);
         }
         let tasks = Tasks { session: self, trials: &trials };

@@ -159,3 +159,37 @@ fn a_log_is_pruned_into_every_format_without_a_rating() {
         assert_eq!(rows.num_rows(), 4);
     }
 }
+
+#[test]
+fn a_name_from_logs_gives_way_to_any_usual_one() {
+    let sandbox = Sandbox::new();
+    let rows = "ann,paris,4,2020-01-01\nann,paris,5,2020-02-01\n";
+    for (item, row) in ["tea", "jam"].into_iter().zip(rows.lines()) {
+        let text = format!("user,location,rating,date\n{row}\n");
+        sandbox.write(&format!("parts/product_id={item}/part-0.csv"), text);
+    }
+    assert_eq!(sandbox.json("inspect parts")["items"], 2);
+
+    // Beside ratings, a place is more likely to describe the user than to be the item.
+    sandbox.write("places.csv", format!("user,location,rating,date\n{rows}"));
+    sandbox.fails("inspect places.csv", 1, &["--columns item=NAME"]);
+    assert_eq!(sandbox.json("inspect places.csv --columns rating=none")["items"], 1);
+}
+
+#[test]
+fn ratings_that_start_late_in_json_lines_are_not_dropped_in_silence() {
+    let line = |at: i64| {
+        let rating = if at < 150 { "" } else { r#","rating":4"# };
+        format!(r#"{{"user":"u","item":{at},"time":{}{rating}}}"#, 1_600_000_000 + at) + "\n"
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("late.jsonl", (0..200).map(line).collect::<String>());
+    sandbox.fails("inspect late.jsonl", 1, &["line 151", "rating=none", "--where"]);
+    for (flags, rows) in [
+        ("--columns rating=none", 200),
+        ("--where rating>0", 50),
+        ("--columns rating=rating --skip-bad-rows", 50),
+    ] {
+        assert_eq!(sandbox.json(&format!("inspect late.jsonl {flags}"))["rows"], rows, "{flags}");
+    }
+}

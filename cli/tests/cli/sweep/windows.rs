@@ -119,7 +119,8 @@ fn check(rows: &[Row], openings: &[Opening], horizon: Option<i64>, cuts: &[Cut],
         for record in results.iter().filter(is_of_cut) {
             let window = record["window"].parse::<usize>().ok();
             let own = cases.iter().filter(|case| window.is_none_or(|of| of == case.window));
-            let kept = window.map_or(kept.iter().sum(), |of| kept[of - 1]);
+            let tested = BTreeSet::from_iter(cases.iter().map(|case| case.window));
+            let kept = window.map_or(tested.iter().map(|of| kept[of - 1]).sum(), |of| kept[of - 1]);
             assert_row(record, &Vec::from_iter(own), kept);
         }
         let key = |record: &Record| (record["user"].clone(), record["item"].clone());
@@ -166,6 +167,21 @@ fn rows() -> Vec<Row> {
 fn windows_without_users_or_cases_and_equal_instants_are_exact() {
     let openings = [-9, 100, 100, 5_000].map(Opening::Day);
     check(&rows(), &openings, None, &[Cut::Rai(30), Cut::Age(90), Cut::Control(30)], 2);
+}
+
+#[test]
+fn a_window_without_cases_makes_no_cut_look_harmless() {
+    let sandbox = Sandbox::with_data(ratings::csv(&rows()));
+    let verdicts = |more: &str| {
+        let holdout = format!("after:{}{more}", START + 100 * DAY);
+        sandbox.json(&format!("sweep data.csv --max-age 150d --holdout {holdout}"))["verdicts"]
+            .take()
+    };
+    let (alone, with_empty) = (verdicts(""), verdicts(",2040-01-01"));
+    assert!(alone[0]["text"].as_str().unwrap().starts_with("No setting removes any rating"));
+    for key in ["harmless", "users_share", "ratings_share"] {
+        assert_eq!(alone[0][key], with_empty[0][key]);
+    }
 }
 
 #[test]
@@ -238,10 +254,11 @@ fn windows_that_cannot_be_tested_say_why() {
     for (flags, code, cause) in [
         ("--horizon 30d", 2, "needs --holdout rolling"),
         ("--holdout rolling --horizon 0", 2, "above zero"),
+        ("--holdout after:80,90", 2, "after:80%"),
         ("--holdout after:50%,100%", 2, "below 100%"),
         ("--holdout after:2018-01-01T00:00:01 --horizon 1s", 1, "a longer --horizon"),
         ("--max-age 1y --min-ratings 999", 1, "With --max-age the holdout is rolling"),
-        ("--holdout after:2000-01-01,50% --validate", 1, "too few to hide some"),
+        ("--holdout after:2000-01-01,50% --validate", 1, "open the first window later"),
     ] {
         sandbox.fails(&format!("sweep data.csv {flags}"), code, &[cause]);
     }

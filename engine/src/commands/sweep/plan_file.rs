@@ -14,9 +14,14 @@ use crate::{Data, Sweep};
 const OTHER_KEYS: [&str; 5] = ["data", "out", "predictions", "threads", "shards"];
 
 impl Sweep {
+    /// Reads a plan file, whose paths are relative to its folder.
+    pub fn from_plan_file(path: &Path) -> Result<Self> {
+        Self::from_plan_file_for(path, Vec::new())
+    }
+
     /// Reads a plan file, whose paths are relative to its folder. If `data` isn't empty, it
     /// replaces the file's datasets, and gets the options that the file sets for all datasets.
-    pub fn from_plan_file(path: &Path, data: Vec<Data>) -> Result<Self> {
+    pub fn from_plan_file_for(path: &Path, data: Vec<Data>) -> Result<Self> {
         let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
         let mut sweep = Self { plan_file: Some(path.into()), ..Self::new(data, Plan::default()) };
         sweep.read(&text, path.parent().unwrap_or(Path::new(""))).map_err(Error::data(path))?;

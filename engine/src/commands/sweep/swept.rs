@@ -54,8 +54,10 @@ impl<'a> SweptDataset<'a> {
     pub fn report(&self, plan: &Plan, scores: &[Scores]) -> DatasetReport {
         let (tests, validation) =
             (&scores[self.tests.clone()], plan.validate.then(|| &scores[self.tests.end]));
-        let mut all = tests[0].clone();
-        tests[1..].iter().for_each(|test| all.merge(test));
+        // What a cut removes in a window without cases was never tested, so it mustn't count.
+        let mut tested = tests.iter().filter(|test| test.census.tests > 0);
+        let mut all = tested.next().expect("a sweep has a case").clone();
+        tested.for_each(|test| all.merge(test));
         let window = |(window, scores): (&Window, &Scores)| {
             let &Window::Between { start, end } = window else { return None };
             let tables = ResultTable::all(plan, scores, validation);

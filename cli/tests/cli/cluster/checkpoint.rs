@@ -145,7 +145,7 @@ fn stored_blocks_that_are_still_right_are_used() {
 fn a_block_of_another_version_of_the_method_is_computed_again() {
     let sandbox = sandbox(1);
     sandbox.run(SWEEP);
-    let (expected, name) = (sandbox.written(), sandbox.blocks().remove(0));
+    let (expected, name) = (sandbox.written(), sandbox.list("out/checkpoint").remove(0));
 
     // A block is a magic number, a checksum, the method's version and a message.
     let path = format!("out/checkpoint/{name}");

@@ -75,7 +75,7 @@ fn each_window_has_rows_after_those_of_all_windows() {
     });
     assert_eq!(document["windows"][2], last);
     let verdict = &document["verdicts"][0];
-    assert_eq!([&verdict["users_share"], &verdict["ratings_share"]], [0.6, 0.6]);
+    assert_eq!([&verdict["users_share"], &verdict["ratings_share"]], [0.9, 0.9]);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn the_table_of_windows_fits_a_terminal_and_is_on_the_page() {
         let text = report.to_string();
         let words = Vec::from_iter(text.split_whitespace()).join(" ");
         assert!(words.contains("rai=60d in each window") && words.contains(line), "{text}");
-        assert!(words.contains("on average, a window tests 60.0% of the users"), "{text}");
+        assert!(words.contains("on average, a window tests 90.0% of the users"), "{text}");
         assert!(text.lines().all(|line| line.len() <= 80) && !text.contains("NaN"), "{text}");
         let files = report.files();
         assert!(files.iter().any(|file| file.path == "tables/films-k-all-windows.md"));

@@ -158,5 +158,5 @@ def test_the_models_exception_passes_through(path):
 
 @pytest.mark.parametrize("options", [{"k": 20}, {"drift": True}, {"social": "x"}, {"out": "x"}])
 def test_options_that_would_do_nothing_are_refused(path, options):
-    with pytest.raises(raisweep.RequestError, match="with a model of your own"):
+    with pytest.raises(raisweep.RequestError, match="a model of your own"):
         raisweep.compare(path, item_mean, **options)

@@ -123,6 +123,8 @@ def test_notes_go_to_pythons_stderr_unless_quiet(frame, capsys):
 def test_python_runs_meanwhile_and_ctrl_c_stops_the_sweep(path, tmp_path):
     """The sweep waits for a worker who never comes. Only a Python thread can interrupt it."""
     join = tmp_path / "join"
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def interrupt():
         deadline = time.monotonic() + 30

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use raisweep_analysis::{ResultTable, Row};
 use raisweep_common::Reason;
 use raisweep_formats::push_text;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::basis::Basis;
 use crate::comparability::Comparability;
@@ -50,10 +50,11 @@ impl Report {
     pub fn to_json(&self) -> String {
         let object =
             |record: Record| record.into_iter().map(|(key, value)| (key.into(), value)).collect();
-        let results: Vec<Map<_, _>> = self.records().map(object).collect();
+        let results = Value::from_iter(self.records().map(object).map(Value::Object));
         let verdicts: Vec<_> =
             self.views().map(|View { dataset, table }| verdict(dataset, table)).collect();
-        let mut document = json!({ "results": results, "verdicts": verdicts });
+        // Unlike `json!`, this moves the rows, and doesn't copy them.
+        let mut document = Value::from_iter([("results", results), ("verdicts", verdicts.into())]);
         let windows = Vec::from_iter(self.datasets.iter().flat_map(windows));
         if !windows.is_empty() {
             document["windows"] = windows.into();

@@ -39,8 +39,12 @@ impl Report {
                 printable(&why.to_string())
             )
         };
-        let head: serde_json::Result<Stored<Option<serde::de::IgnoredAny>>> =
-            serde_json::from_slice(bytes);
+        let whole: serde_json::Result<Stored<Vec<_>>> = serde_json::from_slice(bytes);
+        // A later version may hold anything, so if it can't be read whole, its head is read alone.
+        let head: serde_json::Result<Stored<Option<serde::de::IgnoredAny>>> = match &whole {
+            Ok(of) => Ok(Stored { format: of.format.clone(), version: of.version, datasets: None }),
+            Err(_) => serde_json::from_slice(bytes),
+        };
         match head {
             Ok(head) if head.format == FORMAT && head.version > VERSION => Err(format!(
                 "the report has format version {}, newer than this raisweep reads; upgrade \
@@ -48,8 +52,7 @@ impl Report {
                 head.version
             )),
             Ok(head) if head.format == FORMAT => {
-                let Stored::<Vec<_>> { datasets, .. } =
-                    serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+                let Stored { datasets, .. } = whole.map_err(|error| damaged(&error))?;
                 match !datasets.is_empty() && datasets.iter().all(is_possible) {
                     true => Ok(Self { datasets }),
                     false => Err(damaged(&"no sweep gives such results")),

@@ -3,7 +3,9 @@
 use raisweep_common::{listed, quoted};
 
 use crate::input::Partition;
-use crate::schema::{Role, RoleColumns, SLOTS, Schema, in_words, is_place_or_artist};
+use crate::schema::{
+    Role, RoleColumns, SLOTS, Schema, in_words, is_instant_in_logs, is_place_or_artist,
+};
 
 const NO_TIMES: &str = "the file has no times, and without them there are no pauses to find";
 
@@ -83,12 +85,17 @@ impl ColumnChoice {
         };
         let find = |role: Role, wanted: Option<&str>| {
             let is_usual = |key| role.tier(key).is_some() && !role.is_name_in_logs(key);
-            // A name from logs fills only a required role that has no usual name anywhere.
-            let is_needed = self.schema.requires(role) && !keys().any(is_usual);
-            let counts = |name: &[u8]| {
-                wanted.is_some()
-                    || !role.is_name_in_logs(name)
-                    || (is_needed && !(has_ratings && is_place_or_artist(name)))
+            // A name from logs fills only a required role that has no usual name anywhere. But a
+            // log's own times are finer than those of a partition, or of a column of dates.
+            let is_time_of_log =
+                role == Role::Time && self.schema == Schema::Ratings && !has_ratings;
+            let is_needed = self.schema.requires(role) && (is_time_of_log || !keys().any(is_usual));
+            let has_instants =
+                is_time_of_log && names.iter().any(|of| is_instant_in_logs(of.as_bytes()));
+            let counts = |name: &[u8]| match role.is_name_in_logs(name) {
+                _ if wanted.is_some() => true,
+                true => is_needed && !(has_ratings && is_place_or_artist(name)),
+                false => !(has_instants && name.eq_ignore_ascii_case(b"date")),
             };
             let counted =
                 |name: &String| if counts(name.as_bytes()) { name.clone() } else { String::new() };

@@ -170,6 +170,11 @@ impl Role {
         }
     }
 
+    /// Each of the role's [usual names](Self::names).
+    pub fn usual_names(self) -> impl Iterator<Item = &'static str> {
+        self.names().iter().flat_map(|tier| tier.split(' '))
+    }
+
     /// Further tiers of names, which published logs have. Other files may have such columns too,
     /// with another meaning, so [`ColumnChoice`](crate::roles::ColumnChoice) tries them last.
     fn names_in_logs(self) -> &'static [&'static str] {
@@ -210,6 +215,11 @@ const PLACES_AND_ARTISTS: &str = "locationid locid placeid artistid location art
 /// Whether a column names a place or an artist, which is the item only in a log.
 pub(crate) fn is_place_or_artist(name: &[u8]) -> bool {
     is_among(&plain(name), PLACES_AND_ARTISTS)
+}
+
+/// Whether a column has a name that logs give to the very time of an event, and not to its day.
+pub(crate) fn is_instant_in_logs(name: &[u8]) -> bool {
+    is_among(&plain(name), Role::Time.names_in_logs()[0])
 }
 
 /// A column's name without letter case, punctuation and RecBole's `:token` suffix.

@@ -25,6 +25,8 @@ def flags(options: Options) -> list[str]:
             continue
         elif keyword in ("user", "where"):
             words += [f"{flag}={one}" for one in _each(value)]
+        elif keyword == "holdout" and (isinstance(value, date) or _is_list(value)):
+            words.append(f"{flag}={_holdout(spelled(value))}")
         else:
             words.append(f"{flag}={spelled(value, '..' if keyword == 'scale' else ',')}")
     return words
@@ -47,6 +49,11 @@ def refuse(options: Options, keywords: Iterable[str], where: str) -> None:
     for keyword in keywords:
         if flags({keyword: options.get(keyword)}):
             raise RequestError(f"{keyword}= doesn't apply to {where}")
+
+
+def _holdout(text: str) -> str:
+    """A date, or a list of dates and percentages, stands for the windows that open there."""
+    return text if text.startswith(("after:", "last", "rolling")) else f"after:{text}"
 
 
 def _is_list(value: object) -> bool:

@@ -19,8 +19,7 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn of(dataset: &'a DatasetReport) -> Self {
         let Census { users, ratings, tests, pauses, .. } = dataset.census;
-        let tested = dataset.windows.iter().filter(|window| window.census.tests > 0);
-        let windows = tested.count().max(1) as f64;
+        let windows = dataset.tested_windows().len().max(1) as f64;
         // A pair that is rated both before and after a window's start counts twice in the census.
         let share = |sum: u64, whole: u64| (sum as f64 / windows / whole as f64).min(1.0);
         Self {
@@ -32,7 +31,8 @@ impl<'a> Basis<'a> {
     }
 
     pub fn in_words(&self) -> String {
-        let DatasetReport { plan, census, windows, .. } = self.dataset;
+        let (DatasetReport { plan, census, .. }, windows) =
+            (self.dataset, self.dataset.tested_windows());
         let (users, tests) = (counted(census.users, "user"), counted(census.tests, "rating"));
         let enough = format!("with {} or more", counted(plan.min_ratings.get().into(), "rating"));
         let who = format!("{users} {enough}");

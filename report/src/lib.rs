@@ -96,6 +96,11 @@ impl DatasetReport {
     pub(crate) fn separate_windows(&self) -> &[WindowReport] {
         if self.windows.len() > 1 { &self.windows } else { &[] }
     }
+
+    /// The windows that have cases, which are the ones that the results of all windows pool.
+    pub(crate) fn tested_windows(&self) -> Vec<&WindowReport> {
+        self.windows.iter().filter(|window| window.census.tests > 0).collect()
+    }
 }
 
 /// The results of one dataset in one window of a holdout by time.

@@ -158,9 +158,11 @@ impl Plan {
     }
 
     /// The [entries](Self::entries) that a command line needs: the grids, and the options that
-    /// don't have their default.
+    /// don't have their default. With an age, the holdout is always named, since releases differ in
+    /// its default.
     pub fn entries_to_type(&self) -> Vec<Entry> {
-        let changed = Vec::from_iter(self.changed_options().map(|(option, _)| option.key));
+        let mut changed = Vec::from_iter(self.changed_options().map(|(option, _)| option.key));
+        changed.extend(self.cuts_by_age().then_some("holdout"));
         let is_needed = |(key, _): &Entry| {
             OptionField::find(Self::FIELDS, key).is_err() || changed.contains(key)
         };

@@ -14,6 +14,8 @@ use super::palette::Palette;
 const BATCH_ROWS: usize = BLOCK_ROWS / 32;
 
 /// Takes rows for a [`Collector`], which has them all once the batch is [finished](Self::finish).
+// The threads' batches lie side by side, and each row writes to one, so they share no cache line.
+#[repr(align(128))]
 pub struct Batch<'c> {
     collector: &'c Collector,
     /// The next block. Its last rows still lack their items and hashes, and have no runs.

@@ -20,8 +20,10 @@ const SAMPLE: usize = 100;
 const MOST_KEYS: usize = 1_000;
 /// The deepest nesting that is allowed, which is serde_json's own limit.
 const DEEPEST: usize = 128;
-const LATE_RATING: &str = "the first lines have no rating, so the file was taken for a log. Add \
-                           --columns rating=none to read it as one, or --where 'rating>0' to read \
+/// A slot that no role of a log uses.
+const SPARE_SLOT: usize = SLOTS - 1;
+const LATE_RATING: &str = "this line has a rating, but the first lines have none. Add --columns \
+                           rating=none to read the file as a log, or --where 'rating>0' to read \
                            only the rated lines";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,9 +32,9 @@ pub struct JsonLines {
     keys: [Option<Vec<u8>>; SLOTS],
     /// Whether a value that is missing or null counts as empty.
     is_lenient: bool,
-    /// Whether the file is a log only because its first lines have no rating. The key `rating` is
-    /// then looked for all the same, so that later ratings aren't dropped in silence.
-    expects_no_rating: bool,
+    /// In a file that is a log only because its first lines have no rating: the usual keys of a
+    /// rating. They are looked for all the same, so that later ratings aren't dropped in silence.
+    unexpected_keys: Vec<&'static str>,
     schema: Schema,
 }
 
@@ -85,15 +87,11 @@ impl JsonLines {
             None => {}
         }
         let columns = choice.among(&keys, request.partitions)?;
-        let mut role_keys = columns.map(|at| Some(keys.get(at?)?.clone().into()));
-        let unfound = |&slot: &usize| columns[slot].is_none() && !choice.omits(Role::Rating);
-        let unfound_rating = schema.slot(Role::Rating).filter(unfound);
-        if let Some(slot) = unfound_rating {
-            role_keys[slot] = Some(b"rating".into());
-        }
+        let lacks_rating = schema.slot(Role::Rating).is_some_and(|slot| columns[slot].is_none());
+        let is_doubtful = lacks_rating && !choice.omits(Role::Rating);
         let syntax = Self {
-            keys: role_keys,
-            expects_no_rating: unfound_rating.is_some(),
+            keys: columns.map(|at| Some(keys.get(at?)?.clone().into())),
+            unexpected_keys: Role::Rating.usual_names().filter(|_| is_doubtful).collect(),
             // A row that a condition leaves out need have no rating.
             is_lenient: schema != Schema::Ratings || has_conditions,
             schema,
@@ -167,8 +165,18 @@ impl JsonLines {
         valid: Option<&'a str>,
         cells: &mut [Cow<'a, str>; SLOTS],
     ) -> Result<(), Box<Malformed>> {
-        let (role, mut values) = (|key: &[u8]| self.slot(key), [None; SLOTS]);
+        let unexpected = |key: &[u8]| {
+            let is_rating = self.unexpected_keys.iter().any(|of| is_same_key(of.as_bytes(), key));
+            is_rating.then_some(SPARE_SLOT)
+        };
+        let role = |key: &[u8]| self.slot(key).or_else(|| unexpected(key));
+        let mut values = [None; SLOTS];
         find(line, valid, role, &mut values).map_err(Malformed::new)?;
+        if !self.unexpected_keys.is_empty()
+            && values[SPARE_SLOT].is_some_and(|of| of.get() != "null")
+        {
+            return Err(Malformed { is_fatal: true, ..Malformed::new(LATE_RATING.into()) }.into());
+        }
         let roles = self.schema.roles().iter().zip(&self.keys);
         for ((cell, value), (role, key)) in cells.iter_mut().zip(&values).zip(roles) {
             let is_absent = value.is_none_or(|value| value.get() == "null");
@@ -179,12 +187,6 @@ impl JsonLines {
                 column: Some(format!("key {}", quoted(key))),
                 ..Malformed::new(problem)
             };
-            if self.expects_no_rating && *role == Role::Rating {
-                if is_absent {
-                    continue;
-                }
-                return Err(wrong(LATE_RATING.into()).into());
-            }
             let value = value.ok_or_else(|| wrong("the key is missing".into()))?.get();
             let not_plain =
                 || wrong(format!("{} is not text or a number", quoted(value.as_bytes())));

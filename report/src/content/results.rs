@@ -61,8 +61,8 @@ impl<'a> View<'a> {
         let validated = |chosen| {
             format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
         };
-        let averaged = match self.dataset.separate_windows().len() {
-            0 => is_averaged.then(|| "Each user's changes are averaged first.".into()),
+        let averaged = match self.dataset.tested_windows().len() {
+            ..=1 => is_averaged.then(|| "Each user's changes are averaged first.".into()),
             count => Some(format!(
                 "This table pools {count} windows, and a user's changes are first averaged within \
                  each."

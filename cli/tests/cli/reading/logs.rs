@@ -170,6 +170,15 @@ fn a_name_from_logs_gives_way_to_any_usual_one() {
     }
     assert_eq!(sandbox.json("inspect parts")["items"], 2);
 
+    // A log's own times are finer than a date, whether that is a column or a partition.
+    let events = "ann,tea,2020-01-01 08:00\nann,jam,2020-01-01 22:00\n";
+    sandbox.write("lake/date=2020-01-01/part-0.csv", format!("user,item,event_time\n{events}"));
+    let dated = events.replace('\n', ",2020-01-01\n");
+    sandbox.write("dated.csv", format!("user,item,event_time,date\n{dated}"));
+    for data in ["lake", "dated.csv"] {
+        assert_eq!(sandbox.json(&format!("prune {data} --rai 12h --dry-run"))["rows_after"], 1);
+    }
+
     // Beside ratings, a place is more likely to describe the user than to be the item.
     sandbox.write("places.csv", format!("user,location,rating,date\n{rows}"));
     sandbox.fails("inspect places.csv", 1, &["--columns item=NAME"]);
@@ -179,7 +188,7 @@ fn a_name_from_logs_gives_way_to_any_usual_one() {
 #[test]
 fn ratings_that_start_late_in_json_lines_are_not_dropped_in_silence() {
     let line = |at: i64| {
-        let rating = if at < 150 { "" } else { r#","rating":4"# };
+        let rating = if at < 150 { "" } else { r#","stars":4"# };
         format!(r#"{{"user":"u","item":{at},"time":{}{rating}}}"#, 1_600_000_000 + at) + "\n"
     };
     let sandbox = Sandbox::new();
@@ -188,7 +197,7 @@ fn ratings_that_start_late_in_json_lines_are_not_dropped_in_silence() {
     for (flags, rows) in [
         ("--columns rating=none", 200),
         ("--where rating>0", 50),
-        ("--columns rating=rating --skip-bad-rows", 50),
+        ("--columns rating=stars --skip-bad-rows", 50),
     ] {
         assert_eq!(sandbox.json(&format!("inspect late.jsonl {flags}"))["rows"], rows, "{flags}");
     }

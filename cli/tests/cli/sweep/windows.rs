@@ -179,6 +179,7 @@ fn a_window_without_cases_makes_no_cut_look_harmless() {
     };
     let (alone, with_empty) = (verdicts(""), verdicts(",2040-01-01"));
     assert!(alone[0]["text"].as_str().unwrap().starts_with("No setting removes any rating"));
+    assert!(!with_empty[0]["text"].as_str().unwrap().contains("windows"));
     for key in ["harmless", "users_share", "ratings_share"] {
         assert_eq!(alone[0][key], with_empty[0][key]);
     }

@@ -168,8 +168,8 @@ impl CreateSurvey {
         let spell = |path: &Path| path.display().to_string();
         let items = self.data.side.items.as_deref().map(|path| ("items", spell(path)));
         let usual = Plan::default().entries();
-        let of_plan =
-            self.plan.entries_to_type().into_iter().filter(|entry| !usual.contains(entry));
+        let of_plan = self.plan.entries_to_type().into_iter();
+        let of_plan = of_plan.filter(|entry| entry.0 != "holdout" && !usual.contains(entry));
         let all = of_plan.chain(self.data.entries(spell)).chain(items).chain(of_lists);
         all.map(|(flag, value)| (flag.into(), value)).collect()
     }

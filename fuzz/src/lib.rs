@@ -7,13 +7,20 @@ use std::io::Write;
 use std::sync::Arc;
 
 use raisweep_common::Monitor;
-use raisweep_formats::{Export, Format, Input, Options, Sink, split};
+use raisweep_formats::{Export, Format, Input, Options, Sink, is_catching_panics, split};
 use tempfile::NamedTempFile;
 
 /// Makes the calling thread the only one in rayon's pool, so that coverage is repeatable. Writes
 /// the seeds, if `RAISWEEP_SEEDS` names a folder.
 pub fn start(seeds: fn() -> Vec<Vec<u8>>) {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+    // As in the command, a panic that becomes an error doesn't reach the hook, which would abort.
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !is_catching_panics() {
+            abort(panic);
+        }
+    }));
     let Some(folder) = std::env::var_os("RAISWEEP_SEEDS") else { return };
     for (number, seed) in seeds().into_iter().enumerate() {
         std::fs::write(std::path::Path::new(&folder).join(format!("seed-{number}")), seed).unwrap();

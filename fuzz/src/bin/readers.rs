@@ -1,7 +1,7 @@
 //! Any bytes as a ratings file. The first two bytes choose options; `tail -c +3` leaves the file.
 //!
-//! libfuzzer-sys aborts from its panic hook. The product keeps from that hook only the Parquet
-//! library's panics that it turns into errors, so any panic that a user would see is a crash here.
+//! libfuzzer-sys aborts from its panic hook. `start` keeps from that hook only the Parquet
+//! library's panics that become errors, so any panic that a user would see is a crash here.
 
 #![no_main]
 

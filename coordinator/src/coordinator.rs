@@ -79,7 +79,7 @@ impl Coordinator {
         self.merge.finished(BlockId { trial, number: block })
     }
 
-    /// The outcomes of a finished test. [`Work::keep_outcomes`] must be set.
+    /// The outcomes of a finished test. [`Scheduled::keep_outcomes`](crate::Scheduled) must be set.
     pub fn outcomes(&self, trial: usize) -> Outcomes<'_> {
         Outcomes { merge: &self.merge, trial }
     }

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use raisweep_common::{
-    Error, Evidence, FinishedBlock, Goal, Result, Scores, Target, Task, TaskResult,
-};
+use raisweep_common::{Error, Evidence, FinishedBlock, Result, Scores, Target, Task, TaskResult};
 use raisweep_proto::Expected;
 
 use crate::checkpoint::{BlockKey, Unusable};
@@ -57,12 +55,12 @@ impl Merge {
     }
 
     pub fn task(&self, block: BlockId, shard: usize) -> Task {
-        let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
+        let Scheduled { schedule, keep_outcomes, .. } = &self.work.trials[block.trial];
         Task {
             trial: block.trial,
             targets: schedule.targets(block.number).to_vec(),
             candidates: schedule.shards()[shard].clone(),
-            keep_outcomes: self.work.keep_outcomes && trial.goal == Goal::Test,
+            keep_outcomes: *keep_outcomes,
         }
     }
 

@@ -17,15 +17,15 @@ pub struct Scheduled {
     pub file: Option<PathBuf>,
     /// The trial's tasks.
     pub schedule: Schedule,
+    /// Whether the checkpoint also gets each case's outcomes.
+    pub keep_outcomes: bool,
 }
 
 /// What a command has to compute.
 pub struct Work {
-    /// One or more trials, all with the same plan. In a sweep, each dataset has a test for each
+    /// One or more trials. In a sweep, each dataset and model has a test for each
     /// window, and then any validation.
     pub trials: Vec<Scheduled>,
     /// Where finished blocks are kept, and looked for.
     pub checkpoint: Option<Checkpoint>,
-    /// Whether the checkpoint also gets each test case's outcomes.
-    pub keep_outcomes: bool,
 }

@@ -100,9 +100,14 @@ impl<'a> Recommender<'a> {
         let schedule = Schedule::of_lists(&trial, listing, users.into());
         let spool = Scratch::create()?;
         let work = Work {
-            trials: vec![Scheduled { trial, models, file: file.clone(), schedule }],
+            trials: vec![Scheduled {
+                trial,
+                models,
+                file: file.clone(),
+                schedule,
+                keep_outcomes: false,
+            }],
             checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
-            keep_outcomes: false,
         };
         let resources = resources::worker_resources(&self.pool)?;
         let coordinator = Coordinator::run(work, Part::WHOLE, resources, listener, monitor)?;

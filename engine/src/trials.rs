@@ -65,7 +65,7 @@ fn inner_window(test: &Trial) -> Result<Option<Window>> {
 
 fn why_no_case(tests: &[(Trial, Schedule)]) -> String {
     let (Trial { plan, store, window, .. }, schedule) = &tests[tests.len() - 1];
-    let (least, summary) = (plan.min_ratings, store.summary());
+    let (least, summary) = (plan.min_ratings(), store.summary());
     let Window::Between { start, .. } = window else {
         return format!("no user has {least} ratings or more; lower --min-ratings");
     };

@@ -10,7 +10,7 @@ use crate::expected::{ensure, span};
 use crate::{Expected, Invalid, wire};
 
 impl From<&FinishedBlock> for wire::FinishedBlock {
-    fn from(FinishedBlock { scores, outcomes, recommendations }: &FinishedBlock) -> Self {
+    fn from(FinishedBlock { scores, outcomes, recommendations, .. }: &FinishedBlock) -> Self {
         let recommendation = |of: &Recommendation| wire::Recommendation {
             user: of.user.0,
             category: of.category.map(|category| category.0),
@@ -64,7 +64,12 @@ impl Expected<'_> {
         ensure(outcomes.len() == self.cases || !self.task.keep_outcomes, "number of cases")?;
         self.check_order(outcomes.iter().map(|case| case.user))?;
         let outcomes = outcomes.iter().map(|case| self.case(case)).collect::<Result<_, _>>()?;
-        Ok(FinishedBlock { scores, outcomes, recommendations: Vec::new() })
+        Ok(FinishedBlock {
+            scores,
+            outcomes,
+            ranked_cases: Vec::new(),
+            recommendations: Vec::new(),
+        })
     }
 
     /// Checks that `users` are among the task's targets and in the same order. A user may repeat.
@@ -83,14 +88,14 @@ impl Expected<'_> {
         let (item, category) = (ItemId(item), category.map(Category));
         let categories = self.trial.side_data.categories_of(item);
         ensure(category.is_none_or(|category| categories.contains(&category)), "category")?;
-        ensure(self.trial.bounds.clip(value) == value, "prediction")?;
+        ensure(self.trial.bounds().clip(value) == value, "prediction")?;
         Ok(Recommendation { user: UserId(user), category, item, value, neighbours })
     }
 
     /// Decodes and checks one case's outcomes. The case may be from any block of the trial.
     pub fn case(&self, case: &wire::CaseOutcomes) -> Result<CaseOutcomes, Invalid> {
         let (plan, rating) = (&self.trial.plan, Rating(case.rating));
-        let bounds = plan.bounds(&self.trial.scale);
+        let bounds = plan.bounds(self.trial.scale());
         ensure(u64::from(case.item) < self.summary().items, "item")?;
         ensure((bounds.low..=bounds.high).contains(&rating), "rating")?;
         let mut rest = case.runs.iter();
@@ -106,7 +111,7 @@ impl Expected<'_> {
         rest: &mut std::slice::Iter<wire::Run>,
         series: &Series,
     ) -> Result<Vec<Run>, Invalid> {
-        let (bounds, mut runs, mut start) = (self.trial.bounds, Vec::new(), 0);
+        let (bounds, mut runs, mut start) = (self.trial.bounds(), Vec::new(), 0);
         while start < series.size().into() {
             let &wire::Run { end, reason, value, neighbours } =
                 rest.next().ok_or(Invalid("settings"))?;

@@ -79,7 +79,7 @@ impl Expected<'_> {
     fn largest_deviation(&self) -> u64 {
         // The drift predictor counts deviations from its biases, so they can exceed the scale's
         // width.
-        (4 * self.trial.scale.levels) << Cut::DEVIATION_BITS
+        (4 * self.trial.scale().levels) << Cut::DEVIATION_BITS
     }
 
     /// Adds `change` to `total`, and checks that some of the shard's candidates could have that

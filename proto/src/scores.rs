@@ -74,7 +74,11 @@ impl Expected<'_> {
         ensure(rest.is_empty(), "settings")?;
         let by_pause = scores.by_pause.iter().map(|&of| self.moments(Some(of), self.cases as i64));
         let by_pause = by_pause.collect::<Result<Vec<_>, _>>()?;
-        Ok(ScoresAtK { by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?, by_series })
+        Ok(ScoresAtK {
+            by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?,
+            by_series,
+            lists: Vec::new(),
+        })
     }
 
     fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {
@@ -96,7 +100,7 @@ impl Expected<'_> {
     fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
         let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
         let (sum, squares) = (narrow(sum), narrow(squares));
-        let bounds = self.trial.plan.bounds(&self.trial.scale);
+        let bounds = self.trial.plan.bounds(self.trial.scale());
         let largest = Moments::of(Metric::MAE.largest(bounds) + 1e-6);
         ensure((0..=most).contains(&count), "scores")?;
         ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;

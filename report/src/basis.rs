@@ -34,7 +34,7 @@ impl<'a> Basis<'a> {
         let (DatasetReport { plan, census, .. }, windows) =
             (self.dataset, self.dataset.tested_windows());
         let (users, tests) = (counted(census.users, "user"), counted(census.tests, "rating"));
-        let enough = format!("with {} or more", counted(plan.min_ratings.get().into(), "rating"));
+        let enough = format!("with {} or more", counted(plan.min_ratings().get().into(), "rating"));
         let who = format!("{users} {enough}");
         let (tests, before) = match plan.holdout() {
             Holdout::Last(count) if count.get() == 1 => {

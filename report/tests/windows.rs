@@ -19,7 +19,11 @@ fn scores(users: u64) -> Scores {
         settings[1].cut += Paired { cases: 1, users: Moments::of(change) };
     }
     let census = Census { users, ratings: 10 * users, tests: users, ..Census::default() };
-    let by_k = vec![ScoresAtK { by_pause: Default::default(), by_series: vec![settings.into()] }];
+    let by_k = vec![ScoresAtK {
+        by_pause: Default::default(),
+        by_series: vec![settings.into()],
+        lists: Vec::new(),
+    }];
     Scores { census, by_k }
 }
 

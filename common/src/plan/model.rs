@@ -17,6 +17,8 @@ pub enum ModelKind {
     Drift,
     /// A function of the caller's, which is fitted anew for each setting.
     External,
+    /// A model of the ranking test: the [one](crate::Plan::ranker) that the trial's plan names.
+    Ranker,
 }
 
 impl ModelKind {
@@ -52,6 +54,7 @@ impl fmt::Display for ModelKind {
             Self::SocialByCategory => "influencers by category (--social with --categories)",
             Self::Drift => "the drift predictor (--drift)",
             Self::External => "a model of your own",
+            Self::Ranker => "the ranked models (--model user-knn, item-knn or popular)",
         })
     }
 }

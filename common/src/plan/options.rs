@@ -6,13 +6,16 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 
 use super::choices::{Fraction, K, Scope, Tolerance};
+use super::half_life::HalfLives;
 use super::holdout::Holdout;
 use super::measure::{Measure, Similarity};
 use super::model::ModelKind::{Drift, Pearson, Social, SocialByCategory};
 use super::option::{Declaration, Group, OptionField, spelled_as_displayed};
+use super::ranker::{AppliesTo, NamedModel};
 use crate::{Bounds, Grid, Interval, Kind, Scale, options};
 
 spelled_as_displayed!(Bounds, Holdout, K, Scope, Fraction, Similarity, Tolerance);
+spelled_as_displayed!(AppliesTo, NamedModel);
 
 options! {
     /// Everything that decides a sweep's numbers. Threads, shards and back ends decide none.
@@ -46,13 +49,28 @@ options! {
         /// Seeds the shuffle of --controls
         seed: u64 = Declaration::value(Group::Test, "seed", "N").default("1");
 
-        /// Leave out users with fewer ratings
-        min_ratings: NonZeroU32 = Declaration::value(Group::Test, "min-ratings", "N").default("10");
+        /// Leave out users with fewer items. The default is 10 in the rating test, and 1 in the
+        /// ranking test
+        min_ratings: Option<NonZeroU32> = Declaration::value(Group::Test, "min-ratings", "N");
 
         /// The largest rise in MAE that is harmless, in rating points or as a share of the full
         /// history's
         tolerance: Tolerance = Declaration::value(Group::Test, "tolerance", "X|X%").default("1%");
 
+        /// The models to test. pearson is the rating test, and the others are ranked. The default
+        /// is pearson,user-knn
+        models: Option<Vec<NamedModel>> =
+            Declaration::value(Group::Test, "model", "pearson,user-knn[:K],item-knn[:K],popular");
+        /// The length of a ranked model's lists
+        top: NonZeroU32 = Declaration::value(Group::Test, "top", "N").default("10");
+        /// Fade old events, with each of these half-lives. 5% is the time that the newest 5% of
+        /// the rows span
+        half_lives: Option<HalfLives> = Declaration::value(Group::Test, "half-life", "GRID");
+        /// Let lists hold items that the user already has, as for groceries or music
+        repeats: bool = Declaration::switch(Group::Test, "repeats");
+        /// Cut the rows that the model is trained on, the user's own items, or both
+        applies_to: AppliesTo =
+            Declaration::value(Group::Test, "applies-to", "both|training|query").default("both");
         /// How many neighbours make a prediction; a sweep takes a list
         ks: Vec<K> = Declaration::value(Group::Prediction, "k", "all|N,...")
             .default("all")
@@ -180,7 +198,8 @@ impl Plan {
 
     /// The same plan, with the defaults that depend on other options filled in.
     fn settled(&self) -> Self {
-        Self { holdout: Some(self.holdout()), ..self.clone() }
+        let (holdout, min_ratings) = (Some(self.holdout()), Some(self.min_ratings()));
+        Self { holdout, min_ratings, ..self.clone() }
     }
 
     fn grid_entries(&self) -> impl Iterator<Item = Entry> {
@@ -199,13 +218,6 @@ impl Plan {
     /// Whether some setting drops the rows that are older than an age.
     pub fn cuts_by_age(&self) -> bool {
         self.cuts.iter().any(|grid| grid.kind == Kind::Age)
-    }
-
-    /// The holdout that was set, or else the default. An age limit is tested in windows, because
-    /// most users' last ratings are themselves older than the limit.
-    pub fn holdout(&self) -> Holdout {
-        let usual = || if self.cuts_by_age() { Holdout::rolling() } else { Holdout::LAST };
-        self.holdout.clone().unwrap_or_else(usual)
     }
 
     /// How two users' ratings become a weight.

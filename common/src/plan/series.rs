@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::half_life::{HalfLife, HalfLives};
 use super::model::{ModelKind, ModelVariant};
 use super::options::Plan;
 use crate::{Grid, Kind, Setting};
@@ -16,6 +17,8 @@ pub enum Treatment {
     Setting(Setting),
     /// Another model, on the full history.
     Rival(ModelVariant),
+    /// The main model on the full history, with old events faded.
+    Fade(HalfLife),
 }
 
 impl Treatment {
@@ -37,6 +40,7 @@ impl Treatment {
         match self {
             Self::Setting(setting) => setting.kind().map_or("full".into(), |kind| kind.to_string()),
             Self::Rival(ModelVariant::Drift | ModelVariant::UntimedDrift) => "drift".into(),
+            Self::Fade(_) => "half-life".into(),
         }
     }
 
@@ -56,6 +60,7 @@ impl fmt::Display for Treatment {
         match self {
             Self::Setting(setting) => setting.fmt(f),
             Self::Rival(variant) => variant.fmt(f),
+            Self::Fade(half_life) => write!(f, "half-life={half_life}"),
         }
     }
 }
@@ -68,6 +73,8 @@ pub enum Series {
     Cuts(Grid),
     /// Each variant of another model.
     Rival(ModelKind),
+    /// The main model with each half-life.
+    Fades(HalfLives),
 }
 
 impl Series {
@@ -81,23 +88,30 @@ impl Series {
         if let Self::Rival(model) = self { model.variants() } else { &[] }
     }
 
+    /// The half-lives of the treatments from number 1 on, if the series fades.
+    pub fn half_lives(&self) -> &[HalfLife] {
+        if let Self::Fades(half_lives) = self { half_lives.values() } else { &[] }
+    }
+
     /// The number of treatments, the baseline included.
     pub fn size(&self) -> u16 {
-        self.grid().size() + self.variants().len() as u16
+        self.grid().size() + (self.variants().len() + self.half_lives().len()) as u16
     }
 
     /// The treatments, in the order of their numbers.
     pub fn treatments(&self) -> impl Iterator<Item = Treatment> {
         let rivals = self.variants().iter().copied().map(Treatment::Rival);
-        self.grid().settings().map(Treatment::Setting).chain(rivals)
+        let fades = self.half_lives().iter().copied().map(Treatment::Fade);
+        self.grid().settings().map(Treatment::Setting).chain(rivals).chain(fades)
     }
 }
 
 impl Plan {
-    /// All that a sweep evaluates: a series for each grid, then one for each rival model.
+    /// All that a sweep evaluates: a series for each grid, then any half-lives or rival model.
     pub fn series(&self) -> Vec<Series> {
         let rivals = self.drift.then_some(Series::Rival(ModelKind::Drift));
-        self.grids().into_iter().map(Series::Cuts).chain(rivals).collect()
+        let fades = self.half_lives.clone().map(Series::Fades);
+        self.grids().into_iter().map(Series::Cuts).chain(fades).chain(rivals).collect()
     }
 
     /// The one model that makes lists, where `main` would be a sweep's main model.

@@ -3,6 +3,7 @@
 mod metric;
 mod moments;
 mod outcome;
+mod ranking;
 mod reason_counts;
 mod scorer;
 mod sums;
@@ -10,6 +11,7 @@ mod sums;
 pub use metric::{Average, Direction, Metric, MetricRange, MissingOutcome};
 pub use moments::Moments;
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
+pub use ranking::{HISTORY_LENGTHS, ListQuality, ListScores, PairedByLength, RankedCase};
 pub use reason_counts::ReasonCounts;
 pub use scorer::Scorer;
 pub use sums::{Census, Paired, Scores, ScoresAtK, SettingScores};

@@ -27,6 +27,11 @@ impl Moments {
         (value * NANO).round_ties_even() as i64
     }
 
+    /// The value of a whole number of units of `1e-9`.
+    pub(crate) fn value(units: i64) -> f64 {
+        units as f64 / NANO
+    }
+
     pub(crate) fn of_units(units: i64) -> Self {
         Self { count: 1, sum: units.into(), squares: i128::from(units) * i128::from(units) }
     }

@@ -2,9 +2,9 @@
 
 use derive_more::{Add, AddAssign, SubAssign};
 
-use crate::{GAP_BINS, Moments, ReasonCounts, Trial};
+use crate::{GAP_BINS, ListScores, Moments, ReasonCounts, Series, Trial};
 
-/// Changes in absolute error against a baseline, on the cases that both predict.
+/// Changes in absolute error, or in NDCG, against a baseline, on the cases that both predict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Add, AddAssign, SubAssign)]
 pub struct Paired {
     /// The number of cases that both predict.
@@ -17,11 +17,11 @@ pub struct Paired {
 /// The scores of one setting at one `k`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign)]
 pub struct SettingScores {
-    /// The training ratings that stay.
+    /// The training ratings that stay. The ranking test counts every row.
     pub ratings_kept: i64,
     /// The cases without a prediction.
     pub missing: ReasonCounts,
-    /// The absolute errors of the predicted cases.
+    /// The absolute errors of the predicted cases. In the ranking test, the NDCG of every case.
     pub errors: Moments,
     /// The changes from `full`, for the users who lost ratings.
     pub cut: Paired,
@@ -38,6 +38,8 @@ pub struct ScoresAtK {
     pub by_pause: [Moments; GAP_BINS.len()],
     /// For each of the trial's series, the scores of each treatment.
     pub by_series: Vec<Vec<SettingScores>>,
+    /// In the ranking test, the further scores for each entry of `by_series`. Otherwise empty.
+    pub lists: Vec<Vec<ListScores>>,
 }
 
 /// Who was tested, whatever the setting.
@@ -67,9 +69,12 @@ pub struct Scores {
 impl Scores {
     /// Scores that are all zero, in the shape of the trial's results.
     pub fn empty(trial: &Trial) -> Self {
-        let by_series =
-            trial.series.iter().map(|series| vec![Default::default(); series.size().into()]);
-        let at_k = ScoresAtK { by_pause: Default::default(), by_series: by_series.collect() };
+        fn zeros<T: Clone + Default>(series: &[Series]) -> Vec<Vec<T>> {
+            series.iter().map(|series| vec![T::default(); series.size().into()]).collect()
+        }
+        let lists = zeros(if trial.plan.ranker().is_some() { &trial.series } else { &[] });
+        let at_k =
+            ScoresAtK { by_pause: Default::default(), by_series: zeros(&trial.series), lists };
         Self { census: Census::default(), by_k: vec![at_k; trial.plan.ks.len()] }
     }
 
@@ -87,6 +92,7 @@ impl Scores {
                 .iter_mut()
                 .zip(&theirs.by_series)
                 .for_each(|(ours, theirs)| add_each(ours, theirs));
+            ours.lists.iter_mut().zip(&theirs.lists).for_each(|(a, b)| add_each(a, b));
         }
     }
 }

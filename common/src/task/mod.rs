@@ -14,7 +14,7 @@ pub use self::goal::{Goal, Listing, Recommendation};
 pub use self::splits::{Split, Splits};
 pub use self::trial::Trial;
 use crate::store::UserId;
-use crate::{CaseOutcomes, Scores};
+use crate::{CaseOutcomes, RankedCase, Scores};
 
 /// One unit of work. A task's result depends on nothing but the task, the data and the plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub struct FinishedBlock {
     pub scores: Scores,
     /// Each case's outcomes, if the task has [`Task::keep_outcomes`].
     pub outcomes: Vec<CaseOutcomes>,
+    /// In the ranking test, the cases by user, if the task has [`Task::keep_outcomes`].
+    pub ranked_cases: Vec<RankedCase>,
     /// The lists, by user, category and rank.
     pub recommendations: Vec<Recommendation>,
 }
@@ -53,6 +55,11 @@ pub struct FinishedBlock {
 impl FinishedBlock {
     /// A block with lists, and no case.
     pub fn of_lists(trial: &Trial, recommendations: Vec<Recommendation>) -> Self {
-        Self { scores: Scores::empty(trial), outcomes: Vec::new(), recommendations }
+        Self {
+            scores: Scores::empty(trial),
+            outcomes: Vec::new(),
+            ranked_cases: Vec::new(),
+            recommendations,
+        }
     }
 }

@@ -14,9 +14,8 @@ use crate::{
     SideData, Timestamp, Window,
 };
 
-const NO_RATINGS: &str = "it was read as a log, which has no ratings to predict, so only `inspect`, \
-                          `prune` and `import` take it. If a column does hold ratings, name it with \
-                          --columns rating=NAME";
+const NO_RATINGS: &str = "it was read as a log, which has no ratings to predict. If a column does \
+                          hold ratings, name it with --columns rating=NAME";
 
 /// One window of one dataset, with all that its users' cuts depend on.
 #[derive(Clone)]
@@ -37,10 +36,8 @@ pub struct Trial {
     /// The plan's [series](Plan::series). Validation has no rival model. Lists, whose histories are
     /// pruned beforehand, have one series that keeps everything.
     pub series: Vec<Series>,
-    /// The scale of the levels in each [`Split`].
-    pub scale: Scale,
-    /// Where predictions are clipped.
-    pub bounds: Bounds,
+    /// The [scale](Self::scale) and the [bounds](Self::bounds). `None` in the ranking test.
+    ratings: Option<(Scale, Bounds)>,
     splits: Arc<Splits>,
     /// Whether the trial comes from [`Self::hiding_last_training_rating`].
     hides_last_training_rating: bool,
@@ -72,11 +69,17 @@ impl Trial {
             Goal::Test | Goal::Recommend(_) => window,
         };
         let splits = Splits::new(Arc::clone(&store), hiding, window.end())?;
-        let scale = splits.scale().ok_or_else(|| Error::Request(NO_RATINGS.into()))?;
-        plan.check_scale(&scale)?;
+        let mut ratings = None;
+        if model != ModelKind::Ranker {
+            let scale = splits.scale().ok_or_else(|| Error::Request(NO_RATINGS.into()))?;
+            plan.check_scale(&scale)?;
+            ratings = Some((scale, plan.bounds(&scale)));
+        }
         let series = match goal {
             Goal::Test => plan.series(),
-            Goal::Validate(_) => plan.grids().into_iter().map(Series::Cuts).collect(),
+            Goal::Validate(_) => {
+                plan.series().into_iter().filter(|of| !matches!(of, Series::Rival(_))).collect()
+            }
             Goal::Recommend(_) => vec![Series::Cuts(Grid::full())],
         };
         let mut trial = Self {
@@ -88,8 +91,7 @@ impl Trial {
             window,
             goal,
             series,
-            scale,
-            bounds: plan.bounds(&scale),
+            ratings,
             splits: splits.into(),
             hides_last_training_rating: false,
             donors: Donors::default(),
@@ -102,8 +104,9 @@ impl Trial {
             let lengths = trial.each(|user, split| Ok((user, split.training.times.len())))?;
             trial.donors = Donors::shuffle(&trial.store, lengths, plan.seed)?;
         }
-        if let (Window::Between { .. }, None) = (window, plan.scale) {
-            trial.bounds = trial.training_bounds()?.unwrap_or(trial.bounds);
+        if let (Window::Between { .. }, None, Some((scale, bounds))) = (window, plan.scale, ratings)
+        {
+            trial.ratings = Some((scale, trial.training_bounds()?.unwrap_or(bounds)));
         }
         Ok(trial)
     }
@@ -146,7 +149,7 @@ impl Trial {
     }
 
     fn split_for_test(&self, user: UserId) -> Result<Option<Split<'_>>> {
-        let least = self.plan.min_ratings.get() as usize;
+        let least = self.plan.min_ratings().get() as usize;
         // Counting rows spares reading the histories that are plainly too short.
         if self.store.length(user)? < least {
             return Ok(None);
@@ -194,10 +197,22 @@ impl Trial {
         Ok(Cut::all(self.pruner.kept(activity, grid), split.training.levels))
     }
 
+    /// The scale of the levels in each [`Split`]. Only a trial that predicts ratings has one.
+    #[inline]
+    pub fn scale(&self) -> &Scale {
+        &self.ratings.as_ref().expect("the trial predicts ratings").0
+    }
+
+    /// Where predictions are clipped, in a trial that predicts ratings.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.ratings.expect("the trial predicts ratings").1
+    }
+
     /// A predicted level as a rating, clipped to the scale.
     #[inline]
     pub fn rating(&self, level: f64) -> f64 {
-        self.bounds.clip(self.scale.value(level))
+        self.bounds().clip(self.scale().value(level))
     }
 
     /// The lowest and highest rating when the window opens, so that no later rating informs a
@@ -211,7 +226,7 @@ impl Trial {
         };
         let (low, high) =
             self.store.par_users().map(of_user).try_reduce(|| EMPTY, |a, b| Ok(hull(a, b)))?;
-        let bounds = || Bounds { low: self.scale.rating(low), high: self.scale.rating(high) };
+        let bounds = || Bounds { low: self.scale().rating(low), high: self.scale().rating(high) };
         Ok((low <= high).then(bounds))
     }
 }

@@ -42,7 +42,7 @@ impl Explain {
         let Recommender { dataset, pool, .. } = &recommender;
         let mut set = pool.install(|| models.neighbours(trial, user, Backend::from_env()?))?;
         set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
-        let scale = &trial.scale;
+        let scale = trial.scale();
         let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
         let prediction =
             |item| pool.install(|| prediction(trial, models, &set, item, &dataset.labels));
@@ -75,7 +75,7 @@ fn prediction(
     item: ItemId,
     labels: &Labels,
 ) -> Result<Prediction> {
-    let (store, scale) = (&trial.store, &trial.scale);
+    let (store, scale) = (&trial.store, trial.scale());
     let ((predictor, contributions), mut total) =
         (models.explain(trial, set, item)?, Tally::default());
     contributions.iter().for_each(|contribution| total += contribution.tally);
@@ -102,7 +102,7 @@ fn prediction(
         own_rating: own.map(|at| scale.rating(history.levels[at]).value()),
         unclipped,
         terms,
-        bounds: trial.bounds,
+        bounds: trial.bounds(),
         shares: contributions.iter().map(share).collect::<Result<_>>()?,
     })
 }

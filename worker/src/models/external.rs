@@ -123,7 +123,7 @@ fn outcomes(
     rated.for_each(|item| is_rated[item.index()] = true);
     let outcome = |((user, item), value): ((usize, ItemId), f64)| match value.is_nan() {
         true => Outcome::Missing(Reason::first(lengths[user] > 0, is_rated[item.index()], true)),
-        false => Outcome::Predicted { value: trial.bounds.clip(value), neighbours: 0 },
+        false => Outcome::Predicted { value: trial.bounds().clip(value), neighbours: 0 },
     };
     Ok(cases(users).zip(values).map(outcome).collect())
 }

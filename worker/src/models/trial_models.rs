@@ -43,6 +43,7 @@ impl Models {
                 ModelKind::Social | ModelKind::SocialByCategory => Arc::new(Social),
                 ModelKind::Drift => Arc::new(Drift::new(trial, fitting(place))?),
                 ModelKind::External => unreachable!("only its caller can fit an external model"),
+                ModelKind::Ranker => Arc::new(Pearson),
             })
         };
         trial.series.iter().enumerate().map(model).collect::<Result<_>>().map(Self)
@@ -121,7 +122,12 @@ impl Models {
             scorer.add(target, &cases);
             outcomes.extend(cases.into_iter().filter(|_| keep_outcomes));
         }
-        FinishedBlock { scores: scorer.finish(), outcomes, recommendations: Vec::new() }
+        FinishedBlock {
+            scores: scorer.finish(),
+            outcomes,
+            ranked_cases: Vec::new(),
+            recommendations: Vec::new(),
+        }
     }
 
     /// The outcomes of a target's case number `case`. Takes one item from `evidence` for each
@@ -137,7 +143,7 @@ impl Models {
         for ((place, series), evidence) in trial.series.iter().enumerate().zip(evidence) {
             let predicted = self.0[place].predict(trial, place, target.case(case, place), evidence);
             match series {
-                Series::Cuts(_) => {
+                Series::Cuts(_) | Series::Fades(_) => {
                     by_k.iter_mut().zip(predicted).for_each(|(at_k, runs)| at_k.push(runs))
                 }
                 Series::Rival(_) => {
@@ -149,7 +155,7 @@ impl Models {
             }
         }
         let hidden = target.split.hidden;
-        let (item, rating) = (hidden.items[case], trial.scale.rating(hidden.levels[case]));
+        let (item, rating) = (hidden.items[case], trial.scale().rating(hidden.levels[case]));
         CaseOutcomes { user: target.user, item, rating, runs: by_k }
     }
 }

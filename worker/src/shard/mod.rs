@@ -54,7 +54,7 @@ impl<'a> Shard<'a> {
         let prepare = |(grid, search): (_, Search<'a>)| {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
             let raters = match is_indexed {
-                true => Raters::index(&candidates, store.summary(), trial.scale),
+                true => Raters::index(&candidates, store.summary(), *trial.scale()),
                 false => Raters::default(),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
@@ -88,7 +88,7 @@ impl<'a> Shard<'a> {
 
     /// Whether the dense regime can hold the data's items and levels.
     pub fn fits_panels(&self) -> bool {
-        Packed::fits(self.store.summary(), self.trial.scale)
+        Packed::fits(self.store.summary(), *self.trial.scale())
     }
 
     pub fn packed(&self) -> &Packed {
@@ -111,7 +111,7 @@ impl<'a> Shard<'a> {
     /// Returns the histories sorted by rarity, without the items that have fewer than `least`
     /// raters. Every call must pass the same `least`.
     pub fn by_rarity(&self, least: i64) -> &ByRarity {
-        let (scale, has_k) = (self.trial.scale, self.search.plan.ranking_length().is_some());
+        let (scale, has_k) = (*self.trial.scale(), self.search.plan.ranking_length().is_some());
         self.by_rarity
             .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, scale, least, has_k))
     }
@@ -148,6 +148,6 @@ impl<'a> Shard<'a> {
 
     /// The highest level of the scale.
     pub fn levels(&self) -> Level {
-        self.trial.scale.levels as Level
+        self.trial.scale().levels as Level
     }
 }

@@ -44,7 +44,7 @@ impl Sweep {
                 let pairs = question.test.num_rows();
                 // A window may have no case, and a model may not cope with that.
                 let values = if pairs > 0 { model(question)? } else { Vec::new() };
-                checks[dataset].accept(&values, pairs, trial.bounds, setting).map(|()| values)
+                checks[dataset].accept(&values, pairs, trial.bounds(), setting).map(|()| values)
             };
             External::fit(trial, &mut predict, pool, monitor)
         };

@@ -35,7 +35,8 @@ impl TrainTest {
     }
 }
 
-fn train(Trial { store, scale, .. }: &Trial, kept: &UserRatings) -> Result<RecordBatch> {
+fn train(trial: &Trial, kept: &UserRatings) -> Result<RecordBatch> {
+    let (store, scale) = (&trial.store, trial.scale());
     let levels = kept.iter().flat_map(|(_, history)| history.levels.iter().rev());
     let times = kept.iter().flat_map(|(_, history)| history.times.iter().rev());
     let ratings = Vec::from_iter(levels.map(|&level| scale.rating(level).value()));

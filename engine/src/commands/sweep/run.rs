@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use raisweep_common::{Error, ModelKind, Monitor, Result, Trial};
+use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, Trial};
 use raisweep_coordinator::{Checkpoint, Coordinator, Part, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::Input;
@@ -90,7 +90,6 @@ impl Sweep {
         monitor: &Monitor,
     ) -> Result<Computed<'_>> {
         let resources = resources::worker_resources(pool)?;
-        let keep_outcomes = self.output.predictions.is_some() || external.is_some();
         let inputs = self.open(external.as_ref().map(|_| ModelKind::External))?;
         self.check_output(&inputs)?;
         let privacy = self.privacy();
@@ -119,7 +118,7 @@ impl Sweep {
                 spool.map(|spool| Checkpoint::open(spool, &Privacy::owner_only())).transpose()?
             }
         };
-        let work = Work { trials, checkpoint, keep_outcomes };
+        let work = Work { trials, checkpoint };
         let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
         Ok(Computed { datasets, coordinator, folder, privacy })
     }
@@ -137,19 +136,21 @@ impl Sweep {
         let model = if external.is_some() { ModelKind::External } else { data[place].side.model() };
         let dataset = pool.install(|| Dataset::load(&data[place], input, plan, monitor))?;
         let trials = pool.install(|| dataset.trials(plan, model, resources.shards))?;
-        let levels = trials.iter().fold(0, |most, (trial, _)| most.max(trial.scale.levels));
+        let levels = trials.iter().fold(0, |most, (trial, _)| most.max(trial.scale().levels));
         if levels > MOST_DENSE_LEVELS.into() {
             monitor.note(format!(
                 "The scale has {levels} steps, too many for the fastest kernel. If this is slow, \
                  round the ratings"
             ));
         }
-        let fit = |(trial, schedule)| {
+        let is_kept = self.output.predictions.is_some() || external.is_some();
+        let fit = |(trial, schedule): (Trial, _)| {
+            let keep_outcomes = is_kept && trial.goal == Goal::Test;
             let models = match &mut external {
                 Some(fit) => Models::external(&trial, fit(place, &trial)?),
                 None => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
             };
-            Ok(Scheduled { trial, models, file: dataset.file.clone(), schedule })
+            Ok(Scheduled { trial, models, file: dataset.file.clone(), schedule, keep_outcomes })
         };
         trials.into_iter().map(fit).collect()
     }

@@ -71,11 +71,11 @@ impl Drift {
     fn example(&self, trial: &Trial, target: &Target, evidence: &Evidence) -> Example {
         let (Self { formula, .. }, Split { training, hidden, .. }) = (self, target.split);
         let (profile, level) = (formula.profile(target.user, training), hidden.levels[0]);
-        let rating = trial.scale.rating(level);
+        let rating = trial.scale().rating(level);
         Example {
             features: formula.features(profile, hidden.items[0], &evidence.first_tally()),
             target: f64::from(level) - formula.mean,
-            is_at_end: [rating <= trial.bounds.low, rating >= trial.bounds.high],
+            is_at_end: [rating <= trial.bounds().low, rating >= trial.bounds().high],
         }
     }
 }

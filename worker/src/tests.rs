@@ -122,7 +122,7 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let plan = Plan {
             cuts: vec![Grid::parse(Kind::Rai, "40d,20d,5d").unwrap()],
             ks: vec![K::All, K::Best(NonZeroU32::MAX)],
-            min_ratings: NonZeroU32::MIN,
+            min_ratings: Some(NonZeroU32::MIN),
             min_overlap: NonZeroU32::new(min_overlap).unwrap(),
             ..Plan::default()
         };

@@ -1,6 +1,6 @@
 //! Scores as a table for each `k`, with each setting judged against the full history.
 
-use raisweep_common::{K, Metric, Moments, Plan, Scores, ScoresAtK, Treatment};
+use raisweep_common::{HISTORY_LENGTHS, K, Metric, Moments, Plan, Scores, ScoresAtK, Treatment};
 use serde::{Deserialize, Serialize};
 
 use crate::row::Row;
@@ -26,77 +26,95 @@ impl PauseScore {
     }
 }
 
-/// The results of one dataset at one `k`, in one window or in all windows together.
+/// The results of one dataset at one `k` or under one ranked model, in one window or in all windows
+/// together.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ResultTable {
-    /// The neighbourhood size.
+    /// The rating test's neighbourhood size. A ranked model has its own, and leaves this at `all`.
     pub k: K,
     /// The metric of every change, effect and verdict in the table.
     #[serde(default = "stored::default_metric", skip_serializing_if = "stored::is_default_metric")]
     pub metric: Metric,
     /// The full history, then kind by kind the settings, from the mildest to the harshest.
     pub rows: Vec<Row>,
-    /// The full history's score for each of the [`GAP_BINS`](raisweep_common::GAP_BINS).
+    /// The full history's score for each of the [`GAP_BINS`](raisweep_common::GAP_BINS). Empty in
+    /// the ranking test.
     pub by_pause: Vec<PauseScore>,
     /// Whether the verdict rests on validation.
     pub is_validated: bool,
-    /// The setting that validation chose, if any kept coverage.
+    /// The cut that validation chose, if any kept coverage.
     pub chosen: Option<Treatment>,
+    /// The half-life that validation chose, if any was tried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chosen_half_life: Option<Treatment>,
 }
 
 impl ResultTable {
-    /// The rating test's table for each of the plan's `k`. `validation` holds the scores on the
-    /// inner holdout. Holm's correction covers the settings of one table.
+    /// The rating test's table for each of the plan's `k`, or a ranked model's one table.
+    /// `validation` holds the scores on the inner holdout. Holm's correction covers the settings of
+    /// one table.
     pub fn all(plan: &Plan, scores: &Scores, validation: Option<&Scores>) -> Vec<Self> {
-        Self::by_metric(Metric::MAE, plan, scores, validation)
-    }
-
-    /// Like [`Self::all`], for `scores` that sum the values of `metric`.
-    pub fn by_metric(
-        metric: Metric,
-        plan: &Plan,
-        scores: &Scores,
-        validation: Option<&Scores>,
-    ) -> Vec<Self> {
         let at_k = |at: usize| {
             let of = |scores: &Scores| {
-                Self::unjudged(metric, plan, plan.ks[at], &scores.by_k[at], scores.census.tests)
+                Self::unjudged(plan, plan.ks[at], &scores.by_k[at], scores.census.tests)
             };
             let mut table = of(scores);
             if let Some(inner) = validation.map(of) {
                 table.is_validated = true;
                 table.chosen = inner.best(None).map(|row| row.setting);
+                table.chosen_half_life = inner.best_half_life().map(|row| row.setting);
                 for (row, inner) in table.rows.iter_mut().zip(&inner.rows) {
                     row.validation_delta = inner.delta();
                 }
             }
-            let full = table.full().clone();
+            let (full, chosen) = (table.full().clone(), [table.chosen, table.chosen_half_life]);
             for row in &mut table.rows {
-                row.judge(&full, metric, plan.tolerance, Some(row.setting) == table.chosen);
+                row.judge(&full, table.metric, plan.tolerance, chosen.contains(&Some(row.setting)));
             }
             table
         };
         (0..plan.ks.len()).map(at_k).collect()
     }
 
-    fn unjudged(metric: Metric, plan: &Plan, k: K, scores: &ScoresAtK, tests: u64) -> Self {
+    fn unjudged(plan: &Plan, k: K, scores: &ScoresAtK, tests: u64) -> Self {
+        let (metric, by_pause) = match plan.ranker() {
+            Some(_) => (Metric::NDCG, Vec::new()),
+            None => (Metric::MAE, scores.by_pause.iter().map(PauseScore::of).collect()),
+        };
         let mut rows = Vec::new();
-        for (series, settings) in plan.series().iter().zip(&scores.by_series) {
+        for (at, (series, settings)) in plan.series().iter().zip(&scores.by_series).enumerate() {
             // Every series starts with `full`, which is listed once.
-            let new = series.treatments().zip(settings).skip(usize::from(!rows.is_empty()));
-            rows.extend(
-                new.map(|(setting, scores)| Row::new(setting, scores, tests, plan, metric)),
-            );
+            let new = series.treatments().zip(settings).enumerate().skip(usize::from(at > 0));
+            rows.extend(new.map(|(number, (setting, own))| {
+                let lists = scores.lists.get(at).map(|lists| &lists[number]);
+                Row::new(setting, own, lists, tests, plan, metric)
+            }));
         }
-        // A rival model answers another question, so a large grid doesn't weaken its test.
-        let rivals = rows.partition_point(|row| row.setting.rival().is_none());
-        for family in <[_; 2]>::from(rows.split_at_mut(rivals)) {
+        // Half-lives and a rival model answer another question than the cuts do, so a large grid of
+        // cuts doesn't weaken their tests.
+        let cuts = rows.partition_point(|row| matches!(row.setting, Treatment::Setting(_)));
+        for family in <[_; 2]>::from(rows.split_at_mut(cuts)) {
             correct_rows(family, |row| row.comparison.as_mut()?.change.test.as_mut());
+            for group in 0..HISTORY_LENGTHS.len() {
+                correct_rows(family, |row| row.by_length.get_mut(group)?.test.as_mut());
+            }
         }
         correct_rows(&mut rows, |row| row.comparison.as_mut()?.on_cut_users.test.as_mut());
         correct_rows(&mut rows, |row| row.against_control.as_mut()?.test.as_mut());
-        let by_pause = scores.by_pause.iter().map(PauseScore::of).collect();
-        Self { k, metric, rows, by_pause, is_validated: false, chosen: None }
+        Self {
+            k,
+            metric,
+            rows,
+            by_pause,
+            is_validated: false,
+            chosen: None,
+            chosen_half_life: None,
+        }
+    }
+
+    /// Whether the table is a ranked model's, and not the rating test's.
+    pub fn is_ranking(&self) -> bool {
+        self.metric == Metric::NDCG
     }
 
     /// The row of the full history.
@@ -115,10 +133,10 @@ impl ResultTable {
     }
 }
 
-/// Holm's correction of one family of tests. Settings of one kind are nested, so those that keep as
+/// Holm's correction of one family of tests. Cuts of one kind are nested, so those that keep as
 /// many ratings keep the same ones, and count once.
-fn correct_rows(rows: &mut [Row], test: fn(&mut Row) -> Option<&mut TTest>) {
-    let key = |row: &Row| (row.setting.kind(), row.ratings_kept, row.setting.rival());
-    let copies = rows.chunk_by_mut(|a, b| key(a) == key(b));
-    correct_by_holm(copies.filter_map(|same| same.iter_mut().map(test).collect()).collect());
+fn correct_rows(rows: &mut [Row], test: impl Fn(&mut Row) -> Option<&mut TTest>) {
+    let key = |row: &Row| Some((row.setting.kind()?, row.ratings_kept));
+    let copies = rows.chunk_by_mut(|a, b| key(a).is_some() && key(a) == key(b));
+    correct_by_holm(copies.filter_map(|same| same.iter_mut().map(&test).collect()).collect());
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use raisweep_common::{
-    Kind, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, SettingScores, Tolerance,
-    Treatment,
+    Kind, ListScores, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, SettingScores,
+    Tolerance, Treatment,
 };
 use serde::{Deserialize, Serialize};
 
@@ -79,12 +79,12 @@ pub struct AgainstFull {
     pub effect: Effect,
 }
 
-/// One setting's results at one `k`.
+/// One setting's results at one `k`, or under one ranked model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// The setting.
     pub setting: Treatment,
-    /// The training ratings that the setting keeps.
+    /// The training ratings that the setting keeps. The ranking test counts every row.
     pub ratings_kept: u64,
     /// The number of test cases.
     pub tests: u64,
@@ -106,6 +106,10 @@ pub struct Row {
     scores: Vec<(&'static str, Option<f64>)>,
     /// The comparison with the full history. `None` for the full history itself.
     pub comparison: Option<AgainstFull>,
+    /// In the ranking test: the change from the full history for each of the
+    /// [`HISTORY_LENGTHS`](raisweep_common::HISTORY_LENGTHS). Empty for the full history itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_length: Vec<Change>,
     /// For an interval that has a control: the change from the control.
     pub against_control: Option<Change>,
     /// With validation: the change on the inner holdout.
@@ -117,6 +121,7 @@ impl Row {
     pub(crate) fn new(
         setting: Treatment,
         scores: &SettingScores,
+        lists: Option<&ListScores>,
         tests: u64,
         plan: &Plan,
         metric: Metric,
@@ -128,14 +133,22 @@ impl Row {
             effect: Effect::Undecided,
         };
         let has_control = plan.controls && setting.kind() == Some(Kind::Rai);
+        let sums = |of: Metric| match lists {
+            Some(lists) if of == Metric::RECALL => &lists.recall,
+            Some(lists) if of == Metric::HIT_RATE => &lists.hit_rate,
+            _ => &scores.errors,
+        };
+        let is_compared = setting != Treatment::BASELINE;
+        let by_length = lists.filter(|_| is_compared).map(|lists| lists.by_length.groups());
         Self {
             setting,
             ratings_kept: scores.ratings_kept as u64,
             tests,
             predicted: scores.errors.count as u64,
             missing: scores.missing,
-            scores: metric.with_secondary().map(|of| (of.name, of.score(&scores.errors))).collect(),
-            comparison: (setting != Treatment::BASELINE).then(comparison),
+            scores: metric.with_secondary().map(|of| (of.name, of.score(sums(of)))).collect(),
+            comparison: is_compared.then(comparison),
+            by_length: by_length.into_iter().flatten().map(Change::of).collect(),
             against_control: has_control.then(|| Change::of(scores.control)),
             validation_delta: None,
         }
@@ -160,6 +173,11 @@ impl Row {
     pub fn counts_add_up(&self) -> bool {
         let missing = self.tests.checked_sub(self.predicted).and_then(|n| n.try_into().ok());
         missing.is_some_and(|total| self.missing.fit_within(total))
+    }
+
+    /// The comparison with the full history on all cases. `None` for the full history.
+    pub fn change(&self) -> Option<Change> {
+        Some(self.comparison?.change)
     }
 
     /// The paired change in the table's metric against the full history.

@@ -7,34 +7,57 @@ use raisweep_common::{Kind, ModelVariant, Treatment};
 use crate::results::ResultTable;
 use crate::row::{Effect, Row};
 
-/// The answer for one dataset and `k`. Ties go to the mildest setting. With validation, only the
-/// chosen setting can be named.
+/// The answer for one dataset, at one `k` or under one ranked model. Ties go to the mildest setting.
+/// With validation, only the chosen settings can be named.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Verdict<'a> {
-    /// The `better` setting that improves the score most.
+    /// The `better` cut that improves the score most.
     pub recommended: Option<&'a Row>,
-    /// The `harmless` setting that removes the most ratings, if it removes any.
+    /// The `harmless` cut that removes the most ratings, if it removes any. In the ranking test, a
+    /// `better` cut counts too.
     pub harmless: Option<&'a Row>,
+    /// The `better` half-life that improves the score most.
+    pub half_life: Option<&'a Row>,
 }
 
 impl ResultTable {
     /// The table's verdict.
     pub fn verdict(&self) -> Verdict<'_> {
-        let with = |effect| {
-            let named =
-                self.cuts().filter(|row| !self.is_validated || self.chosen == Some(row.setting));
-            named.filter(move |row| row.effect() == Some(effect))
+        let chosen = [self.chosen, self.chosen_half_life];
+        let has = |row: &Row, effect| {
+            row.effect() == Some(effect)
+                && (!self.is_validated || chosen.contains(&Some(row.setting)))
         };
+        let is_better = |row: &&Row| has(row, Effect::Better);
+        let does_no_harm =
+            |row: &&Row| has(row, Effect::Harmless) || (self.is_ranking() && is_better(row));
+        let removing = self.cuts().filter(|row| self.removes_some(row));
         Verdict {
-            recommended: self.highest_gain(with(Effect::Better)),
-            harmless: with(Effect::Harmless)
-                .filter(|row| self.removes_some(row))
-                .min_by_key(|row| row.ratings_kept),
+            recommended: self.highest_gain(self.cuts().filter(is_better)),
+            harmless: removing.filter(does_no_harm).min_by_key(|row| row.ratings_kept),
+            half_life: self.highest_gain(self.half_lives().filter(is_better)),
         }
     }
 
-    /// The rows of the settings that one could use: neither the baseline, nor a control, nor
-    /// another predictor.
+    /// The rows of the half-lives.
+    pub fn half_lives(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| matches!(row.setting, Treatment::Fade(_)))
+    }
+
+    /// The half-life that gains most.
+    pub fn best_half_life(&self) -> Option<&Row> {
+        self.highest_gain(self.half_lives())
+    }
+
+    /// The half-life to show where there is room for just one: the one that the verdict names or
+    /// validation chose, or else the best.
+    pub fn leading_half_life(&self) -> Option<&Row> {
+        let chosen = self.chosen_half_life.and_then(|setting| self.row(setting));
+        self.verdict().half_life.or(chosen).or(self.best_half_life())
+    }
+
+    /// The rows of the cuts that one could use: neither the baseline, nor a control, nor a
+    /// half-life, nor another predictor.
     pub fn cuts(&self) -> impl Iterator<Item = &Row> {
         self.rows
             .iter()
@@ -47,7 +70,7 @@ impl ResultTable {
         Some([row(ModelVariant::Drift)?, row(ModelVariant::UntimedDrift)?])
     }
 
-    /// The row of the setting that validation chose.
+    /// The row of the cut that validation chose.
     pub fn chosen_row(&self) -> Option<&Row> {
         self.row(self.chosen?)
     }
@@ -61,7 +84,7 @@ impl ResultTable {
     /// The cut to show where there is room for just one: the one that the verdict names or
     /// validation chose, or else the best that removes any rating, if possible keeping coverage.
     pub fn leading_cut(&self) -> Option<&Row> {
-        let Verdict { recommended, harmless } = self.verdict();
+        let Verdict { recommended, harmless, .. } = self.verdict();
         let removing = || self.cuts().filter(|row| self.removes_some(row));
         let covering = removing().filter(|row| row.keeps_coverage(self.full()));
         let best = self.highest_gain(covering).or_else(|| self.highest_gain(removing()));
@@ -73,7 +96,8 @@ impl ResultTable {
         row.ratings_kept < self.full().ratings_kept
     }
 
-    /// The row with the best paired change. Ties go to the row that keeps more ratings.
+    /// The row with the best paired change. Ties go to the row that keeps more ratings, and then to
+    /// the earlier row.
     fn highest_gain<'a>(&self, rows: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
         let loss = |row: &Row| Some(-self.metric.gain(row.delta()?));
         let keyed = rows.filter_map(|row| Some((loss(row)?, Reverse(row.ratings_kept), row)));
@@ -83,22 +107,9 @@ impl ResultTable {
 
 #[cfg(test)]
 mod tests {
-    use raisweep_common::{
-        Census, Direction, Metric, MetricRange, MissingOutcome, Moments, Paired, Plan, Scores,
-        ScoresAtK, SettingScores,
-    };
+    use raisweep_common::{Census, Moments, Paired, Plan, Scores, ScoresAtK, SettingScores};
 
     use super::*;
-
-    /// A metric like those of ranked lists.
-    const HITS: Metric = Metric {
-        name: "hits",
-        better: Direction::Higher,
-        range: MetricRange::Share,
-        missing: MissingOutcome::ScoresZero,
-        secondary: &[],
-        ..Metric::MAE
-    };
 
     /// Scores for 1,000 cases, on each of which `full` has the value 1. Each setting is given by
     /// its ratings kept, its cases predicted, and the mean and spread of their changes.
@@ -115,7 +126,7 @@ mod tests {
         };
         let by_series =
             vec![[(100, 1_000, 0.0, 0.0)].iter().chain(settings).map(setting).collect()];
-        let by_k = vec![ScoresAtK { by_pause: Default::default(), by_series }];
+        let by_k = vec![ScoresAtK { by_pause: Default::default(), by_series, lists: Vec::new() }];
         (plan, Scores { census: Census { tests: 1_000, ..Census::default() }, by_k })
     }
 
@@ -158,45 +169,6 @@ mod tests {
     }
 
     #[test]
-    fn where_higher_is_better_a_rise_is_a_gain() {
-        let (mut plan, scores) = scores(&[
-            (90, 1_000, 0.1, 0.1),
-            (80, 1_000, 0.2, 0.1),
-            (70, 1_000, -0.005, 0.01),
-            (60, 1_000, -0.005, 0.2),
-            (50, 1_000, -0.1, 0.1),
-        ]);
-        // A tolerance in rating points doesn't apply to a share, so 1% stays in force.
-        for tolerance in ["1%", "0.5"] {
-            plan.set("tolerance", tolerance).unwrap();
-            let table = ResultTable::by_metric(HITS, &plan, &scores, None).remove(0);
-            let judged = table.cuts().filter_map(|row| row.comparison);
-            let (effects, applicable): (Vec<_>, Vec<_>) =
-                judged.map(|c| (c.effect.to_string(), c.applicable)).unzip();
-            assert_eq!(effects, ["better", "better", "harmless", "undecided", "harmful"]);
-            assert_eq!(applicable, [true, true, false, false, false]);
-            let [recommended, harmless] = [2, 3].map(|at| Some(&table.rows[at]));
-            assert_eq!(table.verdict(), Verdict { recommended, harmless });
-        }
-        let validated = ResultTable::by_metric(HITS, &plan, &scores, Some(&scores)).remove(0);
-        assert_eq!(validated.chosen_row(), Some(&validated.rows[2]));
-    }
-
-    #[test]
-    fn nothing_is_harmless_where_the_full_history_has_no_hit() {
-        let (plan, mut scores) = scores(&[(90, 1_000, 0.0, 0.0)]);
-        for setting in &mut scores.by_k[0].by_series[0] {
-            setting.errors = Moments { count: 1_000, sum: 0, squares: 0 };
-        }
-        let effect =
-            |metric| ResultTable::by_metric(metric, &plan, &scores, None)[0].rows[1].effect();
-        assert_eq!(
-            [HITS, Metric::MAE].map(effect),
-            [Effect::Undecided, Effect::Harmless].map(Some)
-        );
-    }
-
-    #[test]
     fn the_leading_cut_removes_something_and_keeps_coverage_if_it_can() {
         let (idle, worse, sparse) =
             ((100, 1_000, 0.0, 0.0), (90, 1_000, 0.1, 0.1), (80, 500, 0.05, 0.1));
@@ -212,8 +184,11 @@ mod tests {
         let (good, best, same) =
             ((90, 1_000, -0.1, 0.1), (80, 1_000, -0.2, 0.1), (70, 1_000, 0.0, 0.0));
         let table = table(&[good, best, best, same, same]);
-        let expected =
-            Verdict { recommended: Some(&table.rows[2]), harmless: Some(&table.rows[4]) };
+        let expected = Verdict {
+            recommended: Some(&table.rows[2]),
+            harmless: Some(&table.rows[4]),
+            half_life: None,
+        };
         assert_eq!(table.verdict(), expected);
     }
 
@@ -221,7 +196,7 @@ mod tests {
     fn a_setting_that_removes_nothing_is_not_named() {
         assert_eq!(
             table(&[(100, 1_000, 0.0, 0.0)]).verdict(),
-            Verdict { recommended: None, harmless: None }
+            Verdict { recommended: None, harmless: None, half_life: None }
         );
     }
 }

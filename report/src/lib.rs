@@ -18,6 +18,7 @@ mod number;
 mod page;
 mod predictions;
 mod pruning;
+mod ranking_report;
 mod reach;
 mod reading;
 mod records;
@@ -29,10 +30,11 @@ mod terminal;
 mod text;
 mod tour;
 mod verdict;
+mod windows;
 
 use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
-use raisweep_common::{Census, Plan, Timestamp};
+use raisweep_common::{Census, Plan};
 use serde::{Deserialize, Serialize};
 
 pub use clipping::Clipping;
@@ -43,9 +45,11 @@ pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
 pub use page::ReportFile;
 pub use predictions::PredictionRows;
 pub use pruning::{Pruning, UserCut};
+pub use ranking_report::RankingReport;
 pub use reach::Reach;
 pub use reading::describe;
 pub use tour::Tour;
+pub use windows::{PooledResults, WindowReport};
 
 /// The results of one or more sweeps.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -54,7 +58,20 @@ pub struct Report {
     pub datasets: Vec<DatasetReport>,
 }
 
-/// The results of one dataset.
+impl Report {
+    /// Whether any dataset has results of the rating test.
+    pub fn has_rating_test(&self) -> bool {
+        self.datasets.iter().any(DatasetReport::has_rating_test)
+    }
+
+    /// Whether any dataset has results of the ranking test.
+    pub fn has_ranking_test(&self) -> bool {
+        self.datasets.iter().any(DatasetReport::has_ranking_test)
+    }
+}
+
+/// The results of one dataset. `plan`, `census`, `tables` and `windows` are the rating test's.
+/// Without that test, `tables` and `windows` are empty, and the other two mean nothing.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DatasetReport {
     /// The dataset's name.
@@ -67,7 +84,7 @@ pub struct DatasetReport {
     pub hash: String,
     /// The release of raisweep that ran the sweep.
     pub version: String,
-    /// What was computed.
+    /// What the rating test computed: a plan from [`Plan::for_rating_test`].
     pub plan: Plan,
     /// The dataset's sizes, scale and span of time.
     pub summary: Summary,
@@ -88,9 +105,25 @@ pub struct DatasetReport {
     /// How many of the caller's model's scores lay outside the scale, if any did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clipping: Option<Clipping>,
+    /// The ranking test's results for each ranked model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ranking: Vec<RankingReport>,
+    /// A sentence for each test that the data didn't allow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 impl DatasetReport {
+    /// Whether the dataset has results of the rating test.
+    pub fn has_rating_test(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    /// Whether the dataset has results of the ranking test.
+    pub fn has_ranking_test(&self) -> bool {
+        !self.ranking.is_empty()
+    }
+
     /// The windows that get results of their own. A lone window gets none, since they would repeat
     /// the results of all windows together.
     pub(crate) fn separate_windows(&self) -> &[WindowReport] {
@@ -101,19 +134,6 @@ impl DatasetReport {
     pub(crate) fn tested_windows(&self) -> Vec<&WindowReport> {
         self.windows.iter().filter(|window| window.census.tests > 0).collect()
     }
-}
-
-/// The results of one dataset in one window of a holdout by time.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct WindowReport {
-    /// The ratings up to and including this instant are the training set.
-    pub start: Timestamp,
-    /// The later ratings up to and including this instant are tested. `None` if all later ones are.
-    pub end: Option<Timestamp>,
-    /// Who was tested, which may be nobody.
-    pub census: Census,
-    /// The results at each `k`.
-    pub tables: Vec<ResultTable>,
 }
 
 /// The network of a sweep in which influencers take the place of neighbours.

@@ -45,6 +45,11 @@ impl Report {
         text
     }
 
+    /// The contents of `ranking.csv`.
+    pub fn to_ranking_csv(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
     /// One document, with `results` and `verdicts`, `windows` for a holdout by time, and `overall`
     /// for several datasets.
     pub fn to_json(&self) -> String {

@@ -92,8 +92,39 @@ impl Metric {
         secondary: &[],
     };
 
+    /// The normalised discounted cumulative gain, which decides the ranking test.
+    pub const NDCG: Self = Self {
+        name: "ndcg",
+        label: "NDCG",
+        definition: "the normalised discounted cumulative gain: 1 if a list starts with the items \
+                     that its user went on to choose, and 0 if it has none of them",
+        secondary: &[Self::RECALL, Self::HIT_RATE],
+        ..Self::RECALL
+    };
+
+    /// The share of a case's relevant items that its list holds.
+    pub const RECALL: Self = Self {
+        name: "recall",
+        label: "recall",
+        noun: "Quality",
+        definition: "the share of a user's next items that their list holds",
+        better: Direction::Higher,
+        range: MetricRange::Share,
+        missing: MissingOutcome::ScoresZero,
+        average: Average::Mean,
+        secondary: &[],
+    };
+
+    /// The share of the lists that hold a relevant item.
+    pub const HIT_RATE: Self = Self {
+        name: "hit_rate",
+        label: "hit rate",
+        definition: "the share of the lists that hold any of their user's next items",
+        ..Self::RECALL
+    };
+
     /// Every metric that a stored report can name.
-    pub const ALL: [Self; 2] = [Self::MAE, Self::RMSE];
+    pub const ALL: [Self; 5] = [Self::MAE, Self::RMSE, Self::NDCG, Self::RECALL, Self::HIT_RATE];
 
     /// Finds the metric that is called `name` in files.
     pub fn named(name: &str) -> Option<Self> {

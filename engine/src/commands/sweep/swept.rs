@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use raisweep_analysis::ResultTable;
 use raisweep_common::store::Store;
 use raisweep_common::{Goal, Plan, Result, Scores, Trial, Window};
 use raisweep_coordinator::Scheduled;
-use raisweep_report::{DatasetReport, NetworkReport, Reach, WindowReport};
+use raisweep_report::{DatasetReport, NetworkReport, PooledResults, Reach};
 use serde_json::{Value, json};
 
 use crate::Data;
@@ -54,15 +53,9 @@ impl<'a> SweptDataset<'a> {
     pub fn report(&self, plan: &Plan, scores: &[Scores]) -> DatasetReport {
         let (tests, validation) =
             (&scores[self.tests.clone()], plan.validate.then(|| &scores[self.tests.end]));
-        // What a cut removes in a window without cases was never tested, so it mustn't count.
-        let mut tested = tests.iter().filter(|test| test.census.tests > 0);
-        let mut all = tested.next().expect("a sweep has a case").clone();
-        tested.for_each(|test| all.merge(test));
-        let window = |(window, scores): (&Window, &Scores)| {
-            let &Window::Between { start, end } = window else { return None };
-            let tables = ResultTable::all(plan, scores, validation);
-            Some(WindowReport { start, end, census: scores.census, tables })
-        };
+        let tests = Vec::from_iter(self.windows.iter().copied().zip(tests));
+        let PooledResults { census, tables, windows } =
+            PooledResults::new(plan, &tests, validation);
         let reading = self.data.entries(file_name).into_iter();
         DatasetReport {
             name: self.data.name.clone(),
@@ -72,12 +65,14 @@ impl<'a> SweptDataset<'a> {
             version: env!("CARGO_PKG_VERSION").into(),
             plan: plan.clone(),
             summary: *self.store.summary(),
-            census: all.census,
-            tables: ResultTable::all(plan, &all, validation),
-            windows: self.windows.iter().zip(tests).filter_map(window).collect(),
+            census,
+            tables,
+            windows,
             social: self.social.clone(),
             model: None,
             clipping: None,
+            ranking: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 }

@@ -1,0 +1,49 @@
+//! The ranking test's results for one model on one dataset.
+
+use raisweep_analysis::ResultTable;
+use raisweep_common::{Census, Plan, Scores, Window};
+use serde::{Deserialize, Serialize};
+
+use crate::windows::{PooledResults, WindowReport};
+
+/// The ranking test's results for one model on one dataset.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RankingReport {
+    /// What was computed: a plan from [`Plan::for_ranker`].
+    pub plan: Plan,
+    /// Who was tested. Each user in each window is one case.
+    pub census: Census,
+    /// The results for all windows together. The verdict rests on this table.
+    pub table: ResultTable,
+    /// The results in each window of a holdout by time, from the earliest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<WindowReport>,
+    /// With validation: the results on the inner holdout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validation: Option<ResultTable>,
+}
+
+impl RankingReport {
+    /// Judges the scores of each window of `plan`, and their sum. `validation` holds the scores on
+    /// the inner holdout.
+    ///
+    /// # Panics
+    ///
+    /// If `tests` is empty.
+    pub fn new(plan: &Plan, tests: &[(Window, &Scores)], validation: Option<&Scores>) -> Self {
+        let PooledResults { census, mut tables, windows } =
+            PooledResults::new(plan, tests, validation);
+        Self {
+            plan: plan.clone(),
+            census,
+            table: tables.pop().expect("a holdout has a window"),
+            windows,
+            validation: validation.and_then(|inner| ResultTable::all(plan, inner, None).pop()),
+        }
+    }
+
+    /// The model's name in full, as `user-knn:200`.
+    pub fn model(&self) -> String {
+        self.plan.ranker().map(|ranker| ranker.to_string()).unwrap_or_default()
+    }
+}

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 DAY = 86_400
 
+# The size of the plain log that `clicks.py` writes.
+CLICK_ROWS, CLICK_USERS, CLICK_ITEMS = 6_000_000, 300_000, 200_000
+
 
 def long_id(number: int) -> str:
     """An id of 28 bytes, which is the length of Amazon's user ids."""

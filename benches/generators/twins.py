@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from benches.generators.shapes import DAY, SHAPES, Shape
+from benches.generators.shapes import DAY, SHAPES, Popularity, Shape
 from benches.generators.twists import TWISTS
 
 Ints = NDArray[np.int64]
@@ -21,15 +21,20 @@ DRAWING_ROUNDS = 12
 TASTE_FACTORS = 4
 
 
+def cumulative_weights(popularity: Popularity, items: int) -> Floats:
+    """The running sum of the items' weights, from the most popular item down."""
+    rank = np.arange(items)
+    decay = np.exp(-rank / (popularity.tail * items))
+    return np.cumsum((rank + popularity.offset) ** -popularity.power * decay)
+
+
 def draw_pairs(shape: Shape, users: int, items: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Distinct (user, item) pairs, grouped by user, in the order in which they are rated."""
-    histories, popularity = shape.histories, shape.popularity
+    histories = shape.histories
     excess = rng.lognormal(np.log(histories.median_excess), histories.sigma, users)
     longest = min(histories.longest, items // 3) if shape.catalogue_scales else histories.longest
     wanted = np.minimum(histories.shortest + excess.astype(np.int64), longest)
-    rank = np.arange(items)
-    decay = np.exp(-rank / (popularity.tail * items))
-    cdf = np.cumsum((rank + popularity.offset) ** -popularity.power * decay)
+    cdf = cumulative_weights(shape.popularity, items)
     keys = np.empty(0, np.int64)
     for _ in range(DRAWING_ROUNDS):
         missing = wanted - np.bincount(keys // items, minlength=users)

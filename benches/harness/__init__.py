@@ -1,1 +1,1 @@
-"""What the benchmarks share: cached inputs, measured processes, digests and Markdown tables."""
+"""What the benchmarks share: flags, cached inputs, measured processes, digests and tables."""

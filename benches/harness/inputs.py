@@ -1,26 +1,12 @@
 """The benchmarks' files. Each is made on first use, by a process of its own, and then kept."""
 
-import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from benches.generators.shapes import SHAPES, long_id
+from benches.generators.shapes import CLICK_USERS, SHAPES, long_id
 from benches.harness.measure import ROOT, Command, python_module, run
 
 TARGET = ROOT / "target"
-
-
-def absolute_path(text: str) -> Path:
-    return Path(text).absolute()
-
-
-def add_binary_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--binary",
-        type=absolute_path,
-        default=TARGET / "release" / "raisweep",
-        help="default: target/release/raisweep",
-    )
 
 
 @dataclass(frozen=True)
@@ -46,10 +32,13 @@ class Input:
             return self._made(form, [*python_module("generators.forms"), form, self.file()])
         flags = [f"--scale={self.scale}", f"--seed={self.seed}"]
         flags += [f"--twist={self.twist}"] if self.twist else []
-        return self._made(form, [*python_module("generators.twins"), *flags, self.shape])
+        return self._made(form, [*self._generator(), *flags])
 
     def store(self, binary: Path) -> Path:
         return self._made("store", [binary, "import", self.file(), "--out"])
+
+    def _generator(self) -> Command:
+        return [*python_module("generators.twins"), self.shape]
 
     def _made(self, ending: str, command: Command) -> Path:
         """The cached file with this ending. If it is absent, `command` and a path make it."""
@@ -62,3 +51,14 @@ class Input:
             run([*command, partial])
             partial.replace(path)
         return path
+
+
+class ClickLog(Input):
+    """A synthetic log, named by the arguments that `generators/clicks.py` takes."""
+
+    @property
+    def users(self) -> int:
+        return round(CLICK_USERS * self.scale)
+
+    def _generator(self) -> Command:
+        return python_module("generators.clicks")

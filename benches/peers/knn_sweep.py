@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 
 from benches.generators.shapes import DAY
 from benches.peers.knn_predictors import ExactPearson, Floats, Ratings, TopCosine
+from benches.peers.sampling import evenly_spaced
 
 Predictor = TopCosine | ExactPearson
 Fit = Callable[[Ratings, int], Predictor]
@@ -88,20 +89,6 @@ def cheapest_test(hidden: Ratings, train: Ratings) -> Ratings:
     return hidden.select(history_lengths(train).argmin(axis=0, keepdims=True))
 
 
-def sample_tests(hidden: Ratings, train: Ratings, size: int | None) -> Ratings:
-    """The tests of users evenly spaced in order of history length.
-
-    A test's cost grows with its user's history, and a small random sample would miss the few
-    very long histories.
-    """
-    users = len(hidden.user)
-    if size is None or size >= users:
-        return hidden
-    by_length = np.argsort(history_lengths(train), kind="stable")
-    midpoints = (2 * np.arange(size) + 1) * users // (2 * size)
-    return hidden.select(np.sort(by_length[midpoints]))
-
-
 def timed_predict(predictor: Predictor, tests: Ratings) -> tuple[Floats, float]:
     started = time.process_time()
     predicted = predictor.predict(tests.user, tests.item)
@@ -110,7 +97,7 @@ def timed_predict(predictor: Predictor, tests: Ratings) -> tuple[Floats, float]:
 
 def score(split: Split, rai_days: float | None, fit: Fit, sample: int | None) -> Score:
     train = cut(split, rai_days)
-    tests = sample_tests(split.hidden, train, sample)
+    tests = split.hidden.select(evenly_spaced(history_lengths(train), sample))
     predictor = fit(train, split.items)
     predicted, seconds = timed_predict(predictor, tests)
     skipped_seconds = 0.0

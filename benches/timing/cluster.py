@@ -9,9 +9,11 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benches.harness.inputs import Input, add_binary_flag
+from benches.harness.flags import add_binary_flag
+from benches.harness.inputs import Input
 from benches.harness.measure import Command, CommandError, Cost, run
 from benches.harness.tables import figure, print_table
+from benches.harness.versions import rating_test_flags
 
 # Each layout is a number of workers and a number of shards.
 LAYOUTS = [(2, 1), (2, 16), (64, 1)]
@@ -29,9 +31,9 @@ def run_cluster(
         return cost, [each.result()[0] for each in started], output
 
 
-def time_layout(binary: Path, store: Path, workers: int, shards: int) -> tuple[list[float], str]:
+def time_layout(binary: Path, sweep: Command, workers: int, shards: int) -> tuple[list[float], str]:
     """The figures of one row, and the sweep's report."""
-    words: Command = ["sweep", store, "--out", "out", "--json", "--shards", str(shards)]
+    words: Command = [*sweep, "--out", "out", "--shards", str(shards)]
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs, report = run_cluster(binary, words, workers, Path(folder))
         record = json.loads(Path(folder, "out", "run.json").read_text())
@@ -40,15 +42,15 @@ def time_layout(binary: Path, store: Path, workers: int, shards: int) -> tuple[l
     return [record["tasks"], ours.cpu_seconds, seconds, traffic], report
 
 
-def compare(binary: Path, store: Path) -> None:
-    local, expected = run([binary, "sweep", store, "--json"])
+def compare(binary: Path, sweep: Command) -> None:
+    local, expected = run([binary, *sweep])
     # With every block in the checkpoint, only the coordinator's fixed cost is left.
     with tempfile.TemporaryDirectory() as out:
-        run([binary, "sweep", store, "--out", out])
-        fixed, _ = run([binary, "sweep", store, "--out", out])
+        run([binary, *sweep, "--out", out])
+        fixed, _ = run([binary, *sweep, "--out", out])
     rows = []
     for workers, shards in LAYOUTS:
-        (tasks, ours, theirs, traffic), report = time_layout(binary, store, workers, shards)
+        (tasks, ours, theirs, traffic), report = time_layout(binary, sweep, workers, shards)
         if report != expected:
             raise CommandError(f"{workers} workers on {shards} shards gave another answer")
         total = ours + theirs
@@ -73,10 +75,13 @@ def compare(binary: Path, store: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run cluster", description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the twin's users")
+    parser.add_argument("--model", help="a ranked model to time, in place of the rating test")
     add_binary_flag(parser)
     args = parser.parse_args()
     try:
-        compare(args.binary, Input("ml-20m", args.scale, seed=1).store(args.binary))
+        store = Input("ml-20m", args.scale, seed=1).store(args.binary)
+        model = [f"--model={args.model}"] if args.model else rating_test_flags(args.binary)
+        compare(args.binary, ["sweep", store, "--json", *model])
     except CommandError as error:
         raise SystemExit(f"error: {error}") from error
 

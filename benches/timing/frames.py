@@ -11,8 +11,15 @@ import raisweep
 
 from benches.peers.polars_tables import prune
 
+
+def ranking(model: str, table: pl.DataFrame) -> Any:
+    return raisweep.sweep(table, model=model, rai="paper", quiet=True).ranking
+
+
 CALLS: dict[str, Callable[[pl.DataFrame, list[str]], Any]] = {
-    "sweep": lambda table, _: raisweep.sweep(table, quiet=True).results,
+    "sweep": lambda table, _: raisweep.sweep(table, model="pearson", quiet=True).results,
+    "user-knn": lambda table, _: ranking("user-knn", table),
+    "item-knn": lambda table, _: ranking("item-knn", table),
     "prune": lambda table, _: raisweep.prune(table, 60, quiet=True),
     "recommend": lambda table, users: raisweep.recommend(table, users, k=20, quiet=True),
     "polars-prune": lambda table, _: prune(table, days=60),

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from benches.harness.inputs import Input
 from benches.harness.measure import Command, Cost, best_seconds, python_module, run
+from benches.harness.versions import rating_test_flags
 from benches.timing.cluster import run_cluster
 from benches.timing.paper_grid import time_peer
+from benches.timing.ranking import RankingJob
 
 LISTS = 2_000  # the users in a job that recommends
 SWEEP_SAMPLE = 300  # the users that a peer serves, before it extrapolates
@@ -48,6 +50,11 @@ def sparse_dot_topn(data: Input) -> float:
 
 
 @cache
+def ranking_peer(job: RankingJob, data: Input) -> float:
+    return job.time_peer(data.file(), SWEEP_SAMPLE).cost.cpu_seconds
+
+
+@cache
 def lenskit(users: int, data: Input) -> float:
     flags = [f"--users={min(users, data.users)}", f"--sample={LIST_SAMPLE}", "--k=20"]
     cost, output = run([*python_module("peers.lenskit_lists"), data.file(), *flags])
@@ -55,12 +62,17 @@ def lenskit(users: int, data: Input) -> float:
 
 
 def words(template: str, setup: Setup) -> list[str | Path]:
-    """A template's arguments. `@FORM` becomes a file of the input, and `@N` the ids of N users."""
+    """A template's arguments. `@FORM` becomes a file of the input, and `@N` the ids of N users.
+
+    `@pearson` becomes the flags that select the rating test.
+    """
 
     def expand(word: str) -> list[str] | list[Path]:
         match word.partition("@"):
             case ("", "@", count) if count.isdigit():
                 return setup.data.some_users(int(count))
+            case ("", "@", "pearson"):
+                return rating_test_flags(setup.binary)
             case ("", "@", form):
                 return [setup.data.file(form)]
         return [word]
@@ -110,7 +122,16 @@ def inspecting(form: str) -> Job:
 
 
 def sweep(flags: str) -> Job:
-    return command(f"sweep @csv --json {flags}", sparse_dot_topn)
+    return command(f"sweep @csv --json @pearson {flags}", sparse_dot_topn)
+
+
+def ranking(flags: str) -> Job:
+    return command(f"sweep @csv --json {flags}", None)
+
+
+def beside_ranking_peer(job: RankingJob, runner: Callable[[str, Peer], Job], flags: str) -> Job:
+    template = f"sweep @csv --json --rai paper {job.flags} {flags}"
+    return runner(template, partial(ranking_peer, job))
 
 
 def recommend(users: int, flags: str) -> Job:
@@ -120,7 +141,8 @@ def recommend(users: int, flags: str) -> Job:
 
 def report(setup: Setup) -> tuple[Cost, str]:
     """Times `report` on a sweep's folder. The sweep itself is not timed."""
-    run([setup.binary, *words("sweep @csv --rai 1d..1000d:1d --out out", setup)], setup.folder)
+    template = "sweep @csv @pearson --rai 1d..1000d:1d --out out"
+    run([setup.binary, *words(template, setup)], setup.folder)
     # The record of the run and the checkpoint are not results, so they are not compared.
     (setup.folder / "out" / "run.json").unlink()
     shutil.rmtree(setup.folder / "out" / "checkpoint")
@@ -172,6 +194,47 @@ SWEEPS = {
     "`report`": Job(report, None),
 }
 
+USER_KNN, ITEM_KNN = RankingJob("user-knn", 200, "rolling"), RankingJob("item-knn", 100, "rolling")
+PEER_JOBS = [
+    USER_KNN,
+    replace(USER_KNN, holdout="last"),
+    ITEM_KNN,
+    replace(ITEM_KNN, holdout="last"),
+]
+# Each kNN model is timed with each of these.
+RANKING_FLAGS = [
+    "--rai 1d..1000d:1d",
+    "--keep-last 10..100:10",
+    "--max-age 1y..10y:1y",
+    "--half-life 2%,5%,10%,20%",
+    "--applies-to training",
+    "--applies-to query",
+    "--repeats",
+    "--top 100",
+    "--validate",
+    "--controls",
+]
+RANKING = {
+    "`sweep`, both tests": ranking(""),
+    **{f"`{job.flags}`": beside_ranking_peer(job, command, "") for job in PEER_JOBS},
+    "`--model popular`": ranking("--model popular"),
+    **{
+        f"`--model {model} {flags}`": ranking(f"--model {model} {flags}")
+        for model in ("user-knn", "item-knn")
+        for flags in RANKING_FLAGS
+    },
+    "`--ranking-cases out.csv`": ranking("--model user-knn --ranking-cases out.csv"),
+    **{
+        f"`{job.model}` {layout}": beside_ranking_peer(job, on_two_workers, flags)
+        for job in (USER_KNN, ITEM_KNN)
+        for layout, flags in [("on 2 workers", ""), ("in 4 shards", "--shards 4")]
+    },
+}
+
+RANKED_MODELS = {
+    f"`{model}`": ranking(f"--model {model}") for model in ("user-knn", "item-knn", "popular")
+}
+
 RECOMMENDING = {
     "`recommend`, one user": recommend(1, ""),
     f"{LISTS:,} users": recommend(LISTS, ""),
@@ -180,8 +243,8 @@ RECOMMENDING = {
 }
 
 CLUSTER = {
-    "`sweep` on 2 workers": on_two_workers("sweep @csv --json", sparse_dot_topn),
-    "in 4 shards": on_two_workers("sweep @csv --json --shards 4", sparse_dot_topn),
+    "`sweep` on 2 workers": on_two_workers("sweep @csv --json @pearson", sparse_dot_topn),
+    "in 4 shards": on_two_workers("sweep @csv --json @pearson --shards 4", sparse_dot_topn),
     "`recommend --k 20` on 2 workers": on_two_workers(
         f"recommend @csv --out out.csv -q --k 20 --user @{LISTS}", partial(lenskit, LISTS)
     ),
@@ -189,6 +252,8 @@ CLUSTER = {
 
 PYTHON = {
     "Python `sweep`": in_python("sweep @csv", sparse_dot_topn),
+    "Python `user-knn`": in_python("user-knn @csv", partial(ranking_peer, USER_KNN)),
+    "Python `item-knn`": in_python("item-knn @csv", partial(ranking_peer, ITEM_KNN)),
     "Python `prune`": in_python("prune @csv", polars_in_memory),
     "Python `recommend`": in_python(f"recommend @csv @{LISTS}", partial(lenskit, LISTS)),
 }

@@ -1,17 +1,19 @@
 """Time every command, mode and interface on inputs of many shapes, each beside its fastest peer.
 
 Run it with `benches/run matrix`. A cell has our CPU seconds, and in brackets the peer's over ours.
+The part `cliffs` has no peer, and gives the time over that of a plain log with as many rows.
 With --since or --against, a cell has the other build's time and peak memory before ours.
 """
 
 import argparse
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benches.harness.inputs import Input, absolute_path, add_binary_flag
+from benches.harness.flags import absolute_path, add_binary_flag, require_positive
+from benches.harness.inputs import ClickLog, Input
 from benches.harness.measure import CommandError
 from benches.harness.tables import figure, print_machine, print_table
+from benches.harness.versions import has_ranking_test
 from benches.timing import jobs
 from benches.timing.cells import Cell, Comparison, Repeats, load, measure, save
 from benches.timing.jobs import Job
@@ -34,6 +36,14 @@ AWKWARD = {
 }
 TEN_MILLION = Input("ml-20m", 0.5, seed=2)
 REPEATS = {"no repeats": TEN_MILLION, "95% repeats": replace(TEN_MILLION, twist="repeats")}
+CLICKS = ClickLog("clicks", 1.0, seed=2)
+CLIFFS: dict[str, Input] = {
+    "a plain log": CLICKS,
+    "an item that everybody has": replace(CLICKS, twist="hit"),
+    "5 million one-event users": replace(CLICKS, twist="singles"),
+    "95% repeats": replace(CLICKS, twist="repeats"),
+    "a bot of a million events": replace(CLICKS, twist="bot"),
+}
 LARGE = {
     "Netflix, a tenth": Input("netflix", 0.1, seed=2),
     "Netflix": Input("netflix", 1.0, seed=2),
@@ -45,11 +55,17 @@ class Part:
     jobs: dict[str, Job]
     inputs: dict[str, Input]
     shows_memory: bool = False
+    needs_ranking_test: bool = False
+    is_relative: bool = False  # whether a cell also gives its time over that of the first input
 
 
 PARTS = {
     "files": Part(jobs.FILES, USUAL),
     "sweeps": Part(jobs.SWEEPS, USUAL),
+    "ranking": Part(jobs.RANKING, USUAL, shows_memory=True, needs_ranking_test=True),
+    "cliffs": Part(
+        jobs.RANKED_MODELS, CLIFFS, shows_memory=True, needs_ranking_test=True, is_relative=True
+    ),
     "lists": Part(jobs.RECOMMENDING, USUAL),
     "cluster": Part(jobs.CLUSTER, USUAL),
     "python": Part(jobs.PYTHON, USUAL),
@@ -74,6 +90,7 @@ class Matrix:
         self.args = args
         self.saved = load(args.since) if args.since else {}
         self.cells: dict[str, Cell] = {}
+        self.first_cells: dict[tuple[str, str], Cell] = {}  # by part and job
         self.comparisons: dict[str, Comparison] = {}  # by the cell's name in the tables
         self.changes: list[str] = []
 
@@ -88,30 +105,38 @@ class Matrix:
             and not any(text in name for text in self.args.skip)
         ]
 
+    def binaries(self, part: str) -> list[Path]:
+        """Our binary, and then that of --against if it can run the part's jobs."""
+        other = self.args.against
+        can_run = other and (not PARTS[part].needs_ranking_test or has_ranking_test(other))
+        return [self.args.binary, other] if can_run else [self.args.binary]
+
     def run_cell(self, part: str, job_name: str, input_name: str) -> str:
         """Measures one job on one input, and returns the text of its cell."""
         args, job, data = self.args, PARTS[part].jobs[job_name], PARTS[part].inputs[input_name]
         # Below 600 users, some jobs have nothing to do.
         data = replace(data, scale=data.scale * max(args.scale, min(1, 600 / data.users)))
         key = f"{job_name} on {data}"
-        binaries = [args.binary, args.against] if args.against else [args.binary]
         repeats = Repeats(args.repeats, args.budget)
         with_digests = bool(args.save or args.since or args.against)
-        cell, *others = measure(job, data, binaries, repeats, with_digests=with_digests)
+        cell, *others = measure(job, data, self.binaries(part), repeats, with_digests=with_digests)
         self.cells[key] = cell
         if args.save:
             save(self.cells, args.save)
 
-        peer = ""
-        if job.peer and not args.no_peers:
-            peer = f" ({figure(job.peer(data) / cell.best_seconds)})"
+        ratio = ""
+        if PARTS[part].is_relative:
+            first = self.first_cells.setdefault((part, job_name), cell)
+            ratio = f" ({cell.best_seconds / first.best_seconds:.2f} times the first)"
+        elif job.peer and not args.no_peers:
+            ratio = f" ({figure(job.peer(data) / cell.best_seconds)})"
         before = others[0] if others else self.saved.get(key)
         if before:
             comparison = Comparison(before, cell, is_interleaved=bool(others))
             self.check(f"{part}: {job_name} on {input_name}", comparison)
-            return f"{time_change(comparison)}{peer}, {memory_change(comparison)}"
+            return f"{time_change(comparison)}{ratio}, {memory_change(comparison)}"
         memory = f", {cell.peak_megabytes:,.0f} MB" if PARTS[part].shows_memory else ""
-        return f"{figure(cell.best_seconds)}{peer}{memory}"
+        return f"{figure(cell.best_seconds)}{ratio}{memory}"
 
     def check(self, name: str, comparison: Comparison) -> None:
         """Keeps a comparison for the summary, and stops if the two results differ."""
@@ -178,9 +203,7 @@ def parse_args() -> argparse.Namespace:
     add("--since", type=Path, metavar="FILE", help="compare with what --save kept")
     add("--against", type=absolute_path, metavar="BINARY", help="compare, running the two in turns")
     args = parser.parse_args()
-    for flag in ("scale", "repeats", "budget"):
-        if not 0 < getattr(args, flag) < math.inf:
-            parser.error(f"--{flag} must be a positive number")
+    require_positive(parser, args, "scale", "repeats", "budget")
     return args
 
 

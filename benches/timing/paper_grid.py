@@ -1,4 +1,4 @@
-"""Time raisweep beside its peers on synthetic twins of public datasets; print Markdown tables.
+"""Time the rating test beside its peers on synthetic twins of public datasets; print Markdown.
 
 Every job is a whole process that reads a CSV file and sweeps the paper's 11 settings.
 """
@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benches.generators.shapes import SHAPES
-from benches.harness.inputs import Input, add_binary_flag
+from benches.harness.flags import add_binary_flag, add_twin_flags, require_positive
+from benches.harness.inputs import Input
 from benches.harness.measure import CommandError, Cost, median_cost, python_module, run
 from benches.harness.tables import figure, print_machine, print_table
-
-TWINS = ["ml-20m", "books", "ml-1m"]
+from benches.harness.versions import rating_test_flags
 
 LONGEST_WHOLE_RUN_SECONDS = 300
 SAMPLE_SECONDS = 60
@@ -92,7 +92,8 @@ def time_twin(twin: str, args: argparse.Namespace) -> Results:
     ratings = Input(twin, args.scale, args.seed).file()
 
     def sweep(*flags: str) -> Cost:
-        return median_cost([args.binary, "sweep", ratings, "--json", *flags], args.repeats)
+        words = ["--json", *rating_test_flags(args.binary), *flags]
+        return median_cost([args.binary, "sweep", ratings, *words], args.repeats)
 
     timings = {job: Timing(sweep(*flags)) for job, flags in JOBS.items()}
     one_thread, two_threads = sweep("--threads", "1"), sweep("--threads", "2")
@@ -153,17 +154,9 @@ def print_scaling(results: dict[str, Results]) -> None:
 def parse_args() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     add = parser.add_argument
-    add("--twins", nargs="+", choices=TWINS, default=TWINS, help="default: all")
+    add_twin_flags(parser)
     add(
         "--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: both; may be empty"
-    )
-    add("--scale", type=float, default=1.0, help="multiplies the twins' users (default: 1)")
-    add("--seed", type=int, default=1, help="of the twins (default: 1)")
-    add(
-        "--repeats",
-        type=int,
-        default=3,
-        help="runs of each raisweep job, for a median (default: 3)",
     )
     add(
         "--sample",
@@ -173,10 +166,7 @@ def parse_args() -> argparse.Namespace:
     )
     add_binary_flag(parser)
     args = parser.parse_args()
-    for flag in ("scale", "repeats", "sample"):
-        value = getattr(args, flag)
-        if value is not None and not 0 < value < math.inf:
-            parser.error(f"--{flag} must be a positive number")
+    require_positive(parser, args, "scale", "repeats", "sample")
     return args
 
 

@@ -21,7 +21,7 @@ import surprise
 from lenskit.data import ItemList, RecQuery, from_interactions_df
 from lenskit.knn import UserKNNScorer
 
-from benches.harness.inputs import add_binary_flag
+from benches.harness.flags import add_binary_flag
 from benches.harness.measure import CommandError, run
 from benches.harness.tables import print_table
 from benches.validation.usefulness import hold_out, read
@@ -246,6 +246,7 @@ def compare(args: argparse.Namespace, folder: Path) -> dict[tuple[str, ...], Cou
     ks = {str(args.k): args.k, "all": training.user.nunique()}
     path = folder / "predictions.csv"
     flags = [
+        "--model=pearson",
         f"--holdout=last:{args.last}",
         f"--min-ratings={MIN_RATINGS}",
         f"--rai={args.days}d",

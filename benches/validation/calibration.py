@@ -20,7 +20,7 @@ from scipy.stats import binomtest
 
 from benches.generators import drift
 from benches.generators.drift import Change
-from benches.harness.inputs import add_binary_flag
+from benches.harness.flags import add_binary_flag
 from benches.harness.measure import CommandError
 from benches.harness.tables import print_table
 
@@ -90,7 +90,7 @@ def against_controls(
 ) -> list[list[Record]]:
     """For each seed, the rows of the paper's intervals."""
     documents = (
-        sweeper.sweep("--controls", f"--seed={seed}")
+        sweeper.sweep("--model=pearson", "--controls", f"--seed={seed}")
         for seed in sweeper.each_seed(seeds, users, change, size=1)
     )
     return [[row for row in each["results"] if row["kind"] == "rai"] for each in documents]
@@ -155,7 +155,10 @@ def power(sweeper: Sweeper, args: argparse.Namespace) -> Iterator[str]:
             rows.append([f"{size:g}"])
         for users in args.users:
             runs = [
-                [Answer.of(sweeper.sweep(f"--rai={grid}", *flags)) for grid, flags in ways]
+                [
+                    Answer.of(sweeper.sweep("--model=pearson", f"--rai={grid}", *flags))
+                    for grid, flags in ways
+                ]
                 for _ in sweeper.each_seed(args.seeds, users, Change.AT_THE_PAUSE, size)
             ]
             deltas = [first.planted_delta for first, *_ in runs if first.planted_delta is not None]

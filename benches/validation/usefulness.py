@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benches.harness.inputs import add_binary_flag
+from benches.harness.flags import add_binary_flag
 from benches.harness.measure import CommandError, run
 from benches.harness.tables import print_table
 
@@ -57,8 +57,8 @@ def hold_out(
     run([binary, "import", data.absolute(), "--out", store])
     run([binary, "prune", store, "--rai", "1000y", "--out", rows])
     clean = read(rows).sort_values(["timestamp", "rating"]).drop_duplicates(PAIR, keep="last")
-    holdout = (f"--holdout=last:{last}", f"--min-ratings={min_ratings}")
-    run([binary, "sweep", store, "--keep-last=1", *holdout, "--predictions", cases])
+    rating_test = ("--model=pearson", f"--holdout=last:{last}", f"--min-ratings={min_ratings}")
+    run([binary, "sweep", store, "--keep-last=1", *rating_test, "--predictions", cases])
     hidden = read(cases).query("setting == 'full'")[[*PAIR, "rating"]]
     marked = clean.sort_index().merge(hidden[PAIR], how="left", indicator="source")
     return marked[marked.source == "left_only"].drop(columns="source"), hidden

@@ -1,4 +1,4 @@
-//! Sweeps a file: `cargo run --release --example sweep -- ratings.csv`
+//! Sweeps a file with both tests: `cargo run --release --example sweep -- ratings.csv`
 
 use raisweep_engine::{Data, Monitor, Plan, Sweep};
 
@@ -9,11 +9,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     plan.set("k", "all,20")?;
 
     let report = Sweep::new(vec![Data::at(path.as_ref())], plan).run(&Monitor::default())?;
-    for table in &report.datasets[0].tables {
+    let dataset = &report.datasets[0];
+    let rating = dataset.tables.iter().map(|table| (format!("k={}", table.k), table));
+    let ranking = dataset.ranking.iter().map(|results| (results.model(), &results.table));
+    for (model, table) in rating.chain(ranking) {
         match table.verdict().recommended {
-            Some(row) => println!("k={}: use {}", table.k, row.setting),
-            None => println!("k={}: keep the full history", table.k),
+            Some(row) => println!("{model}: use {}", row.setting),
+            None => println!("{model}: keep the full history"),
         }
     }
+    dataset.left_out.iter().for_each(|reason| println!("{reason}"));
     Ok(())
 }

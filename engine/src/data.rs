@@ -129,6 +129,20 @@ pub(crate) fn load(input: &Input, options: &Options, monitor: &Monitor) -> Resul
     Ok(store)
 }
 
+/// Like [`load`], for a command that can do without the ratings. If a store can't hold their scale,
+/// the store is a log, and comes with the reason.
+pub(crate) fn load_with_usable_ratings(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Store, Option<String>)> {
+    input.tell_of_unread_files(monitor);
+    let (store, reading, problem) =
+        raisweep_formats::read_with_usable_ratings(input, options, monitor)?;
+    tell(&reading, store.summary(), monitor);
+    Ok((store, problem))
+}
+
 /// Like [`load`], for a command that has no use for the ratings' values. The store may lack the
 /// ratings, but the summary has their scale.
 pub(crate) fn load_as_log(

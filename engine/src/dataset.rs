@@ -24,7 +24,17 @@ pub(crate) struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     pub fn load(data: &'a Data, input: &Input, plan: &Plan, monitor: &'a Monitor) -> Result<Self> {
-        let store = data::load(input, &data.options, monitor)?;
+        Self::with_store(data::load(input, &data.options, monitor)?, data, input, plan, monitor)
+    }
+
+    /// Reads the side files of a dataset whose rows are in `store`.
+    pub fn with_store(
+        store: Store,
+        data: &'a Data,
+        input: &Input,
+        plan: &Plan,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
         let (side_data, labels) =
             data.side.read(&store, &data.options, plan.social_window, monitor)?;
         let file = input.store()?.filter(|_| !data.options.has_conditions()).map(Path::to_owned);

@@ -1,5 +1,6 @@
-//! Tests whether dropping what came before a long pause in each user's ratings makes user-kNN
-//! predict better. Each of raisweep's commands is one type here, run from file to report.
+//! Tests whether dropping what came before a long pause in each user's history makes predicted
+//! ratings and lists of items better. Each of raisweep's commands is one type here, run from file to
+//! report.
 //!
 //! Start with [`Sweep`]. It takes [`Data`], which is a file or an Arrow table, and a [`Plan`],
 //! whose options are spelled as on the command line. [`Sweep::compare`] tests a model of your own.
@@ -19,6 +20,7 @@
 //!
 //! let mut plan = Plan::default();
 //! plan.set("rai", "1y,60d")?;
+//! plan.set("model", "pearson")?;
 //! let report = Sweep::new(vec![Data::at(&path)], plan).run(&Monitor::default())?;
 //! println!("{report}");
 //!
@@ -54,8 +56,9 @@ pub use data::Data;
 pub use list_options::ListOptions;
 pub use output::Output;
 pub use raisweep_common::{
-    Bounds, Declaration, Error, Grid, Group, Holdout, Interval, K, Kind, Monitor, Plan, Progress,
-    Result, Scope, Stage, Timestamp, Tolerance,
+    AppliesTo, Bounds, Declaration, Error, Grid, Group, HalfLives, Holdout, Interval, K, Kind,
+    Monitor, NamedModel, Plan, Progress, Ranker, Result, Scope, Stage, TestKind, Timestamp,
+    Tolerance,
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_files::{Privacy, Scratch};

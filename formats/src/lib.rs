@@ -32,7 +32,7 @@ pub use frame::Frame;
 pub use frame_times::FrameTimes;
 pub use input::Input;
 pub use options::Options;
-pub use read::{read, read_as_log};
+pub use read::{read, read_as_log, read_with_usable_ratings};
 pub use reading::Reading;
 pub use row::Row;
 pub use side::{Answer, Labels, SideFiles, read_answers};

@@ -67,12 +67,23 @@ fn in_order(errors: impl Iterator<Item = (u64, Error)>) -> impl Iterator<Item = 
 /// Opens a store, or reads the files as one dataset. Only users, items, ratings and times are held
 /// in memory.
 pub fn read(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Store, Reading)> {
+    let (store, reading, problem) = read_with_usable_ratings(input, options, monitor)?;
+    problem.map_or(Ok((store, reading)), |problem| Err(input.members[0].fault(problem)))
+}
+
+/// Like [`read`], for a command that can do without the ratings. If a store can't hold their scale,
+/// the store is a log, and the reason comes last.
+pub fn read_with_usable_ratings(
+    input: &Input,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Store, Reading, Option<String>)> {
     if let Some(path) = input.store()? {
-        return stored::open(path, options, monitor);
+        return stored::open(path, options, monitor).map(|(store, reading)| (store, reading, None));
     }
     let (rows, reading) = collect(input, options, monitor)?;
-    let store = rows.into_store(&input.members[0].name, monitor)?;
-    check_not_all_in_1970(input, options, store.summary()).map(|()| (store, reading))
+    let (store, problem) = rows.into_store_or_log(monitor)?;
+    check_not_all_in_1970(input, options, store.summary()).map(|()| (store, reading, problem))
 }
 
 /// Like [`read`], for a command that has no use for the ratings' values, and so takes ratings on any

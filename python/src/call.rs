@@ -63,7 +63,15 @@ impl Call {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         let (Data { frame, options, .. }, threads) =
             (sweep.data[place].clone(), sweep.resources.threads);
-        let import = Import { files: Vec::new(), frame, options, out, overwrite: false, threads };
+        let import = Import {
+            files: Vec::new(),
+            frame,
+            options,
+            out,
+            overwrite: false,
+            may_drop_ratings: true,
+            threads,
+        };
         caller::run(py, true, |monitor, _| import.run(monitor))
     }
 

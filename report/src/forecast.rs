@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use raisweep_common::{Plan, Series};
+use raisweep_common::{K, NamedModel, Plan, Ranker, Series};
 use serde_json::{Value, json};
 
 use crate::number::{counted, grouped};
@@ -12,11 +12,13 @@ use crate::text::{paragraph, printable};
 /// The most settings of a grid that are listed.
 const LISTED: usize = 12;
 
-/// One holdout of one dataset.
+/// One window of one dataset, with one model.
 #[derive(Debug, Clone)]
 pub struct TrialForecast {
     /// The dataset's name.
     pub dataset: String,
+    /// The ranked model. `None` in the rating test.
+    pub ranker: Option<Ranker>,
     /// The window's number from 1, if the plan names several.
     pub window: Option<u32>,
     /// Whether this is the inner holdout.
@@ -32,9 +34,9 @@ pub struct TrialForecast {
 /// What a sweep would do.
 #[derive(Debug, Clone)]
 pub struct Forecast {
-    /// The plan that the sweep would compute.
-    pub plan: Plan,
-    /// The size of the job for each dataset and holdout.
+    /// The plan of each model that the sweep would test, of which there is at least one.
+    pub plans: Vec<Plan>,
+    /// The size of the job for each dataset, model and window.
     pub trials: Vec<TrialForecast>,
     /// The number of threads that would do the work.
     pub threads: u32,
@@ -45,11 +47,12 @@ impl Forecast {
         self.trials.iter().map(|trial| trial.cpu_seconds).sum()
     }
 
-    /// The forecast as one JSON object.
+    /// The forecast as one JSON object. Its `plan` and `settings` are those of the first model.
     pub fn to_json(&self) -> String {
         let trial = |trial: &TrialForecast| {
             json!({
                 "dataset": trial.dataset,
+                "model": model_name(trial.ranker),
                 "window": trial.window,
                 "validation": trial.is_validation,
                 "tests": trial.tests,
@@ -57,16 +60,26 @@ impl Forecast {
                 "estimated_cpu_seconds": trial.cpu_seconds,
             })
         };
-        let all = self.plan.series();
-        let settings = ["full".into()].into_iter().chain(all.iter().flat_map(labels));
+        let model = |plan: &Plan| json!({ "model": model_name(plan.ranker()), "plan": plan, "settings": settings(plan) });
         let object = json!({
-            "plan": self.plan,
-            "settings": settings.collect::<Value>(),
+            "plan": self.plans[0],
+            "settings": settings(&self.plans[0]),
+            "models": self.plans.iter().map(model).collect::<Value>(),
             "trials": self.trials.iter().map(trial).collect::<Value>(),
             "estimated_cpu_seconds": self.cpu_seconds(),
         });
         format!("{object:#}\n")
     }
+}
+
+/// What `--model` calls a ranked model, or else the rating test's.
+fn model_name(ranker: Option<Ranker>) -> String {
+    ranker.map_or(NamedModel::Pearson, NamedModel::Ranker).to_string()
+}
+
+/// The labels of all of a plan's settings.
+fn settings(plan: &Plan) -> Vec<String> {
+    ["full".into()].into_iter().chain(plan.series().iter().flat_map(labels)).collect()
 }
 
 fn labels(series: &Series) -> impl Iterator<Item = String> {
@@ -82,35 +95,53 @@ fn roughly(seconds: f64) -> String {
     }
 }
 
+/// Writes what one test would compare. `plans` differ only in their ranked model.
+fn write_test(f: &mut fmt::Formatter<'_>, plans: &[Plan]) -> fmt::Result {
+    let plan = &plans[0];
+    let models = match plan.ranker() {
+        None => format!("at k={}", Vec::from_iter(plan.ks.iter().map(K::to_string)).join(",")),
+        Some(_) => {
+            let names = Vec::from_iter(plans.iter().map(|plan| model_name(plan.ranker())));
+            format!("of {}, top {}", names.join(", "), plan.top)
+        }
+    };
+    let count = counted(settings(plan).len() as u64, "setting");
+    let horizon = plan.horizon.map_or(String::new(), |time| format!(", horizon {time}"));
+    let heading = format!(
+        "A dry run of the {}: {count} {models}, holdout {}{horizon}",
+        plan.test(),
+        plan.holdout()
+    );
+    writeln!(f, "{}\n\nfull", paragraph(&heading))?;
+    for series in &plan.series() {
+        let mut labels = Vec::from_iter(labels(series));
+        if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {
+            let more = format!("({} more)", grouped(hidden as u64));
+            labels.splice(LISTED / 2..LISTED / 2 + hidden, [more]);
+        }
+        if !labels.is_empty() {
+            writeln!(f, "{}", paragraph(&labels.join(", ")))?;
+        }
+    }
+    writeln!(f)
+}
+
 impl fmt::Display for Forecast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let all = self.plan.series();
-        let count = 1 + all.iter().map(|of| u64::from(of.size()) - 1).sum::<u64>();
-        let ks = Vec::from_iter(self.plan.ks.iter().map(ToString::to_string)).join(",");
-        let (settings, holdout) = (counted(count, "setting"), self.plan.holdout());
-        let horizon = self.plan.horizon.map_or(String::new(), |time| format!(", horizon {time}"));
-        writeln!(f, "A dry run: {settings} at k={ks}, holdout {holdout}{horizon}\n\nfull")?;
-        for series in &all {
-            let mut labels = Vec::from_iter(labels(series));
-            if let Some(hidden @ 2..) = labels.len().checked_sub(LISTED) {
-                let more = format!("({} more)", grouped(hidden as u64));
-                labels.splice(LISTED / 2..LISTED / 2 + hidden, [more]);
-            }
-            if !labels.is_empty() {
-                writeln!(f, "{}", paragraph(&labels.join(", ")))?;
-            }
+        for plans in self.plans.chunk_by(|a, b| a.test() == b.test()) {
+            write_test(f, plans)?;
         }
         let row = |trial: &TrialForecast| {
-            let note = match trial.window {
-                Some(window) => format!(" (window {window})"),
-                None if trial.is_validation => " (validation)".into(),
-                None => String::new(),
+            let window = match trial.window {
+                _ if trial.is_validation => "validation".into(),
+                window => window.map_or("all".into(), |number| number.to_string()),
             };
-            let name = format!("{}{note}", printable(&trial.dataset));
-            [name, grouped(trial.tests), grouped(trial.tasks), roughly(trial.cpu_seconds)]
+            let (name, model) = (printable(&trial.dataset), model_name(trial.ranker));
+            let time = roughly(trial.cpu_seconds);
+            [name, model, window, grouped(trial.tests), grouped(trial.tasks), time]
         };
-        let table = draw(["dataset", "tests", "tasks", "CPU time"], 3, self.trials.iter().map(row));
-        writeln!(f, "\n{table}\n")?;
+        let header = ["dataset", "model", "window", "cases", "tasks", "CPU time"];
+        writeln!(f, "{}\n", draw(header, 5, self.trials.iter().map(row)))?;
         let wall = roughly(self.cpu_seconds() / f64::from(self.threads));
         let threads = counted(self.threads.into(), "thread");
         writeln!(f, "Expect about {wall} on {threads} after the reading, to judge by a few tasks.")

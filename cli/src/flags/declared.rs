@@ -6,6 +6,7 @@ use raisweep_engine::{Data, Declaration, Error, Group, Plan, ReadOptions, Result
 
 pub type CutFlags = DeclaredFlags<{ Group::Cuts as u8 }>;
 pub type TestFlags = DeclaredFlags<{ Group::Test as u8 }>;
+pub type RankingFlags = DeclaredFlags<{ Group::Ranking as u8 }>;
 pub type PredictionFlags = DeclaredFlags<{ Group::Prediction as u8 }>;
 pub type SocialFlags = DeclaredFlags<{ Group::Social as u8 }>;
 pub type ReadFlags = DeclaredFlags<{ Group::Reading as u8 }>;
@@ -69,8 +70,9 @@ fn flag(Declaration { group, key, value_name, help, default, .. }: Declaration) 
 fn heading(group: Group) -> &'static str {
     match group {
         Group::Cuts => "Cuts",
-        Group::Test => "The test",
-        Group::Prediction => "Prediction",
+        Group::Test => "The tests",
+        Group::Ranking => "Ranked lists",
+        Group::Prediction => "Predicted ratings",
         Group::Social => "Social network",
         Group::Reading => "Reading (most files need none of these)",
     }

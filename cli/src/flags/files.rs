@@ -30,7 +30,15 @@ impl ImportFlags {
     pub fn into_import(self) -> Result<Import> {
         let Self { files, out, overwrite, threads, reading } = self;
         let options = reading.into_options()?;
-        Ok(Import { files, frame: None, options, out, overwrite, threads: threads.count })
+        Ok(Import {
+            files,
+            frame: None,
+            options,
+            out,
+            overwrite,
+            may_drop_ratings: false,
+            threads: threads.count,
+        })
     }
 }
 

@@ -12,7 +12,13 @@ Exit codes:
   2 the command line is wrong     130 interrupted";
 
 pub const SWEEP: &str = "\
-Grids (without any cut, it is --rai paper):
+Models:
+  pearson           the rating test: how well does the paper's user-kNN predict hidden ratings?
+  user-knn[:K]      the ranking test, with lists from the K most similar users (200)
+  item-knn[:K]      the ranking test, with lists from each item's K most similar items (100)
+  popular           the ranking test, with lists of the items that most users have
+
+Grids (without any cut, it is --rai paper; with only --half-life, ranked models have no cut):
   paper             365, 182.5, 90, 60, 30, 15, 10, 7, 5 and 3 days
   60d,12h,1y        a list; the units are s, min, h, d, w, mo and y, and a bare number is days
   1d..365d:1d       a range with a step
@@ -20,7 +26,9 @@ Grids (without any cut, it is --rai paper):
 
 Examples:
   raisweep sweep ratings.csv
-  raisweep sweep ratings.csv --rai log:1h..2y:50 --k all,20 --out results
+  raisweep sweep ratings.csv --model user-knn:50,item-knn,popular --top 20
+  raisweep sweep ratings.csv --model user-knn --half-life 30d,1y,5% --ranking-cases cases.csv
+  raisweep sweep ratings.csv --model pearson --rai log:1h..2y:50 --k all,20 --out results
   raisweep sweep ratings.csv --rai paper --keep-last 10,20,50 --controls
   raisweep sweep ratings.csv --max-age 1y,2y --holdout after:70%,80%,90% --horizon 90d
   raisweep sweep ratings.csv --rai 1d..1000d:1d --validate --holdout last:3

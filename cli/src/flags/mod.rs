@@ -21,7 +21,7 @@ pub use self::lists::RecommendFlags;
 pub use self::survey::SurveyCommand;
 use self::sweep::{DemoFlags, ReportFlags, SweepFlags};
 
-/// Do predictions get better if each user's ratings from before their last long pause are dropped?
+/// Do recommendations get better if each user's history before their last long pause is dropped?
 #[derive(Debug, Parser)]
 #[command(name = "raisweep", bin_name = "raisweep", version)]
 #[command(after_help = help::RAISWEEP, max_term_width = 100)]
@@ -38,7 +38,7 @@ pub enum Command {
     /// Sweep synthetic ratings with drift planted at a known pause
     #[command(after_help = help::DEMO)]
     Demo(DemoFlags),
-    /// Hide each user's last rating, and predict it after pruning at each interval of a grid
+    /// Test predicted ratings and ranked lists after pruning at each interval of a grid
     #[command(after_help = help::SWEEP)]
     Sweep(Box<SweepFlags>),
     /// Make a finished sweep's report again, or one report of several sweeps

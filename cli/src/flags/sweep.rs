@@ -6,7 +6,9 @@ use clap::Args;
 use raisweep_engine::{Data, Demo, Output, Plan, Rebuild, Result, Sweep};
 
 use super::cluster::{ClusterFlags, SplitFlags};
-use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, TestFlags, apply};
+use super::declared::{
+    CutFlags, PredictionFlags, RankingFlags, ReadFlags, SocialFlags, TestFlags, apply,
+};
 
 #[derive(Debug, Args)]
 pub struct DemoFlags {
@@ -35,7 +37,7 @@ impl DemoFlags {
 
 #[derive(Debug, Args)]
 pub struct SweepFlags {
-    /// A ratings file, folder or store, or - for standard input. NAME=PATH names the dataset
+    /// Ratings or a log: a file, folder or store, or - for standard input. NAME=PATH names the dataset
     #[arg(required_unless_present = "plan")]
     data: Vec<PathBuf>,
     /// Take the datasets and options from this TOML file, whose keys are these flags. Flags and
@@ -49,6 +51,8 @@ pub struct SweepFlags {
     cuts: CutFlags,
     #[command(flatten)]
     test: TestFlags,
+    #[command(flatten)]
+    ranking: RankingFlags,
     #[command(flatten)]
     prediction: PredictionFlags,
     #[command(flatten)]
@@ -73,6 +77,7 @@ impl SweepFlags {
         let given = [
             self.cuts.given,
             self.test.given,
+            self.ranking.given,
             self.prediction.given,
             self.social.given,
             self.reading.given,
@@ -99,7 +104,7 @@ pub struct ReportFlags {
     /// Print the results and verdicts as JSON, in place of the tables
     #[arg(long)]
     pub json: bool,
-    /// Replace a report.html, report.json or results.csv that raisweep didn't write
+    /// Replace a report.html, report.json, results.csv or ranking.csv that raisweep didn't write
     #[arg(long)]
     overwrite: bool,
 }
@@ -112,12 +117,15 @@ impl ReportFlags {
 
 #[derive(Debug, Args)]
 pub struct OutputFlags {
-    /// Write results.csv, report.html, the plan and a checkpoint to this folder
+    /// Write results.csv, ranking.csv, report.html, the plan and a checkpoint to this folder
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Write every prediction to this .csv or .parquet file
+    /// Write every prediction of the rating test to this .csv or .parquet file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     predictions: Option<PathBuf>,
+    /// Write the scores of every list of the ranking test to this .csv or .parquet file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    ranking_cases: Option<PathBuf>,
     /// Print the results and verdicts as JSON, in place of the table
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -132,6 +140,7 @@ impl OutputFlags {
         Output {
             folder: self.out.or(planned.folder),
             predictions: self.predictions.or(planned.predictions),
+            ranking_cases: self.ranking_cases.or(planned.ranking_cases),
             overwrite: self.overwrite,
         }
     }

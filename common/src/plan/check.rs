@@ -2,12 +2,17 @@
 
 use super::holdout::Holdout;
 use super::model::ModelKind;
+use super::option::OptionValue;
 use super::options::Plan;
 use crate::cuts::check_size;
 use crate::{Bounds, Error, Interval, Kind, Result, Scale};
 
 /// The most neighbourhood sizes in one sweep.
 const MOST_KS: usize = 100;
+/// The most models in one sweep. Each is a pass over the data for every window.
+const MOST_MODELS: usize = 100;
+/// The longest list in the ranking test.
+const MOST_TOP: u32 = 1_000;
 
 impl Plan {
     /// Refuses a plan that is wrong for any data.
@@ -15,18 +20,25 @@ impl Plan {
         let values = self.cuts.iter().map(|grid| grid.values().len() as u64);
         check_size(values.sum()).map_err(Error::Request)?;
         let Self { ks, controls, horizon, .. } = self;
+        let hides_last = matches!(self.holdout, Some(Holdout::Last(_)));
         let problem = if *controls && self.grids()[0].kind != Kind::Rai {
             "--controls gives each interval a twin, so it needs --rai".into()
         } else if !controls && self.seed != Self::default().seed {
             "--seed shuffles the controls, so it needs --controls".into()
-        } else if horizon.is_some() && matches!(self.holdout(), Holdout::Last(_)) {
+        } else if horizon.is_some() && hides_last {
             "--horizon ends windows, so it needs --holdout rolling or after:DATE".into()
         } else if *horizon == Some(Interval(0)) {
             "--horizon must be above zero".into()
-        } else if !(1..=MOST_KS).contains(&ks.len()) {
-            format!("--k takes 1 to {MOST_KS} values")
-        } else if let Some(at) = (1..ks.len()).find(|&at| ks[..at].contains(&ks[at])) {
-            format!("--k names {} twice", ks[at])
+        } else if self.repeats && hides_last {
+            "--repeats needs a holdout by time, such as --holdout rolling, since `last` hides all \
+             of a user's rows with an item"
+                .into()
+        } else if self.top.get() > MOST_TOP {
+            format!("--top may be at most {MOST_TOP}")
+        } else if let Some(problem) = list_problem("k", ks, MOST_KS)
+            .or_else(|| list_problem("model", self.models.as_ref()?, MOST_MODELS))
+        {
+            problem
         } else {
             return Ok(());
         };
@@ -35,7 +47,7 @@ impl Plan {
 
     /// Refuses an option that is set, but has no bearing on the model.
     pub fn check_model(&self, model: ModelKind) -> Result<()> {
-        for (option, _) in self.changed_options() {
+        for (option, _) in self.given_options() {
             if let Some(models) = option.models.filter(|models| !models.contains(&model)) {
                 return Err(Error::Request(format!(
                     "--{} doesn't apply to {model}; it goes with {}",
@@ -65,4 +77,13 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+/// What is wrong with the list of values of the option `key`, if anything.
+fn list_problem<T: OptionValue + PartialEq>(key: &str, list: &[T], most: usize) -> Option<String> {
+    if !(1..=most).contains(&list.len()) {
+        return Some(format!("--{key} takes 1 to {most} values"));
+    }
+    let repeat = (1..list.len()).find(|&at| list[..at].contains(&list[at]))?;
+    Some(format!("--{key} names {} twice", list[repeat].spell()?))
 }

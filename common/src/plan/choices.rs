@@ -70,12 +70,12 @@ impl fmt::Display for Scope {
     }
 }
 
-/// The largest rise in MAE that counts as harmless.
+/// The largest rise in MAE, or fall in NDCG, that counts as harmless.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tolerance {
     /// In rating points, written `0.005`.
     Points(f64),
-    /// As a percentage of the full history's MAE, written `1%`.
+    /// As a percentage of the full history's score, written `1%`.
     Percent(f64),
 }
 
@@ -98,7 +98,7 @@ impl FromStr for Tolerance {
             Some(percent) => amount(percent).map(Self::Percent),
             None => amount(text).map(Self::Points),
         }
-        .ok_or_else(|| "write rating points, as in 0.005, or a share of MAE, as in 1%".into())
+        .ok_or_else(|| "write a share, as in 1%, or rating points, as in 0.005".into())
     }
 }
 

@@ -19,5 +19,6 @@ pub use measure::{Measure, Similarity};
 pub use model::{ModelKind, ModelVariant};
 pub use option::{Declaration, Group, OptionField, OptionValue};
 pub use options::Plan;
+pub use per_test::TestKind;
 pub use ranker::{AppliesTo, NamedModel, Ranker};
 pub use series::{Series, Treatment};

@@ -12,8 +12,10 @@ use crate::Interval;
 pub enum Group {
     /// Which rows each setting keeps.
     Cuts,
-    /// Which ratings are hidden, and how the results are judged.
+    /// Which rows are hidden, and how the results are judged.
     Test,
+    /// The lists and half-lives of the ranking test.
+    Ranking,
     /// How neighbours are found and weighed.
     Prediction,
     /// The social network, and how influencers are chosen.

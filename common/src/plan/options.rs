@@ -9,7 +9,7 @@ use super::choices::{Fraction, K, Scope, Tolerance};
 use super::half_life::HalfLives;
 use super::holdout::Holdout;
 use super::measure::{Measure, Similarity};
-use super::model::ModelKind::{Drift, Pearson, Social, SocialByCategory};
+use super::model::ModelKind::{Drift, External, Pearson, Ranker, Social, SocialByCategory};
 use super::option::{Declaration, Group, OptionField, spelled_as_displayed};
 use super::ranker::{AppliesTo, NamedModel};
 use crate::{Bounds, Grid, Interval, Kind, Scale, options};
@@ -19,6 +19,8 @@ spelled_as_displayed!(AppliesTo, NamedModel);
 
 options! {
     /// Everything that decides a sweep's numbers. Threads, shards and back ends decide none.
+    ///
+    /// A sweep's plan holds what the user set. Each trial has the plan of [one model](Self::per_model).
     #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
     #[serde(into = "BTreeMap<String, String>", try_from = "BTreeMap<String, String>")]
     pub struct Plan {
@@ -30,9 +32,14 @@ options! {
         /// Never cut a history below N ratings
         keep_at_least: u32 = Declaration::value(Group::Cuts, "keep-at-least", "N").default("0");
 
-        /// Hide each user's last rating, or their last N; or test in windows that open at dates or
-        /// at percentages of the rows. rolling is after:80%,85%,90%,95%. The default is last, or
-        /// with --max-age, rolling
+        /// The models to test, as a list. pearson is the rating test. user-knn[:K], item-knn[:K]
+        /// and popular are the ranking test. The default is pearson,user-knn, as far as the data
+        /// allows; with --social, pearson
+        models: Option<Vec<NamedModel>> = Declaration::value(Group::Test, "model", "M,...");
+
+        /// Hide each user's last item, or their last N; or test in windows that open at dates or
+        /// at percentages of the rows. rolling is after:80%,85%,90%,95%. The default is rolling
+        /// in the ranking test and with --max-age, and otherwise last
         holdout: Option<Holdout> =
             Declaration::value(Group::Test, "holdout", "last|last:N|rolling|after:A,B,...");
 
@@ -53,24 +60,28 @@ options! {
         /// ranking test
         min_ratings: Option<NonZeroU32> = Declaration::value(Group::Test, "min-ratings", "N");
 
-        /// The largest rise in MAE that is harmless, in rating points or as a share of the full
-        /// history's
+        /// The largest loss that is harmless, as a share of the full history's MAE or NDCG; or for
+        /// the rating test alone, in rating points
         tolerance: Tolerance = Declaration::value(Group::Test, "tolerance", "X|X%").default("1%");
 
-        /// The models to test. pearson is the rating test, and the others are ranked. The default
-        /// is pearson,user-knn
-        models: Option<Vec<NamedModel>> =
-            Declaration::value(Group::Test, "model", "pearson,user-knn[:K],item-knn[:K],popular");
-        /// The length of a ranked model's lists
-        top: NonZeroU32 = Declaration::value(Group::Test, "top", "N").default("10");
-        /// Fade old events, with each of these half-lives. 5% is the time that the newest 5% of
-        /// the rows span
-        half_lives: Option<HalfLives> = Declaration::value(Group::Test, "half-life", "GRID");
+        /// The length of each list, up to 1,000
+        top: NonZeroU32 =
+            Declaration::value(Group::Ranking, "top", "N").default("10").only_for(&[Ranker]);
+
+        /// Fade old events, with each of these half-lives: times, or percentages, where 5% is the
+        /// time that the newest 5% of the rows span. Without any cut, the default is 2%,5%,10%,20%
+        half_lives: Option<HalfLives> =
+            Declaration::value(Group::Ranking, "half-life", "GRID|none").only_for(&[Ranker]);
+
         /// Let lists hold items that the user already has, as for groceries or music
-        repeats: bool = Declaration::switch(Group::Test, "repeats");
+        repeats: bool = Declaration::switch(Group::Ranking, "repeats").only_for(&[Ranker]);
+
         /// Cut the rows that the model is trained on, the user's own items, or both
         applies_to: AppliesTo =
-            Declaration::value(Group::Test, "applies-to", "both|training|query").default("both");
+            Declaration::value(Group::Ranking, "applies-to", "both|training|query")
+                .default("both")
+                .only_for(&[Ranker]);
+
         /// How many neighbours make a prediction; a sweep takes a list
         ks: Vec<K> = Declaration::value(Group::Prediction, "k", "all|N,...")
             .default("all")
@@ -87,7 +98,8 @@ options! {
             .only_for(&[Pearson]);
 
         /// Clip predictions to this range, in place of the lowest and highest rating
-        scale: Option<Bounds> = Declaration::value(Group::Prediction, "scale", "LOW..HIGH");
+        scale: Option<Bounds> = Declaration::value(Group::Prediction, "scale", "LOW..HIGH")
+            .only_for(&[Pearson, Social, SocialByCategory, Drift, External]);
 
         /// Eq. 3; Surprise's Pearson, with the co-rated items' means; or LensKit's cosine
         similarity: Similarity =
@@ -165,7 +177,16 @@ impl Plan {
         Ok(())
     }
 
-    /// The keys and values that, [set](Self::set) on the default plan, give an equivalent plan.
+    /// The keys and values that, [set](Self::set) on the default plan, give this very plan. What is
+    /// unset stays so, and gets each test's own default.
+    pub fn given_entries(&self) -> Vec<Entry> {
+        let cuts = Kind::CUTS.map(|kind| self.cuts.iter().find(|grid| grid.kind == kind));
+        let cuts = cuts.into_iter().flatten().map(|grid| (grid.kind.key(), grid.to_string()));
+        cuts.chain(self.given_options().map(|(option, text)| (option.key, text))).collect()
+    }
+
+    /// For the plan of [one model](Self::per_model): the keys and values that, [set](Self::set) on
+    /// the default plan, give an equivalent plan. The test's defaults are filled in.
     pub fn entries(&self) -> Vec<Entry> {
         let settled = self.settled();
         let listed = |key| Some((key, (OptionField::find(Self::FIELDS, key).ok()?.get)(&settled)?));
@@ -187,12 +208,19 @@ impl Plan {
         self.entries().into_iter().filter(is_needed).collect()
     }
 
-    /// The options that don't have their default, each with its value.
-    pub(super) fn changed_options(&self) -> impl Iterator<Item = (Declaration, String)> {
-        let usual = Self { cuts: self.cuts.clone(), ..Self::default() }.settled();
-        let own = self.settled();
+    /// The options that are set, and not to their declared default, each with its value.
+    pub(super) fn given_options(&self) -> impl Iterator<Item = (Declaration, String)> {
+        self.clone().differences(Self::default())
+    }
+
+    /// The options whose values aren't those of a rating test with the same cuts and no option.
+    fn changed_options(&self) -> impl Iterator<Item = (Declaration, String)> {
+        self.settled().differences(Self { cuts: self.cuts.clone(), ..Self::default() }.settled())
+    }
+
+    fn differences(self, usual: Self) -> impl Iterator<Item = (Declaration, String)> {
         Self::FIELDS.iter().filter_map(move |OptionField { declaration, get, .. }| {
-            Some((*declaration, get(&own).filter(|text| Some(text) != get(&usual).as_ref())?))
+            Some((*declaration, get(&self).filter(|text| Some(text) != get(&usual).as_ref())?))
         })
     }
 

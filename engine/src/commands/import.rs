@@ -24,6 +24,9 @@ pub struct Import {
     pub out: PathBuf,
     /// Whether a file of another kind may be replaced too.
     pub overwrite: bool,
+    /// Whether ratings on too fine a scale for a store are dropped, as a sweep drops them.
+    /// Otherwise they are an error.
+    pub may_drop_ratings: bool,
     /// `None` uses every core.
     pub threads: Option<NonZeroU32>,
 }
@@ -42,7 +45,11 @@ impl Import {
         let may_replace = self.overwrite || Store::is_at(&self.out);
         let out = CheckedFile::new(&self.out, &inputs, &privacy, may_replace)?;
         resources::pool(self.threads)?.install(|| {
-            let (store, mut file) = (data::load(&input, &self.options, monitor)?, out.start()?);
+            let store = match self.may_drop_ratings {
+                true => data::load_with_usable_ratings(&input, &self.options, monitor)?.0,
+                false => data::load(&input, &self.options, monitor)?,
+            };
+            let mut file = out.start()?;
             store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Result};
+use raisweep_common::{Error, Monitor, Result, TestKind};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::survey::Analysis;
 use raisweep_report::{Report, ReportFile};
@@ -12,7 +12,14 @@ use super::destination::Destination;
 use super::file_ops::{holds_something, remove, starts_with, write};
 
 const STORED: &str = "report.json";
-const RESULTS: &str = "results.csv";
+
+/// The name of the file with a test's results, and how that file starts.
+fn results_name_and_start(test: TestKind) -> (&'static str, &'static str) {
+    match test {
+        TestKind::Rating => ("results.csv", "dataset,setting,kind,value,k,"),
+        TestKind::Ranking => ("ranking.csv", "dataset,model,setting,kind,value,"),
+    }
+}
 
 /// The folder that holds a report, or will hold one.
 #[derive(Clone, Copy)]
@@ -23,8 +30,17 @@ impl ReportFolder<'_> {
         self.0.join(STORED)
     }
 
-    pub fn results(self) -> PathBuf {
-        self.0.join(RESULTS)
+    pub fn results(self, test: TestKind) -> PathBuf {
+        self.0.join(results_name_and_start(test).0)
+    }
+
+    /// Whether the folder has a test's results, as raisweep wrote them.
+    pub fn has_results(self, test: TestKind) -> bool {
+        starts_with(&self.results(test), results_name_and_start(test).1.as_bytes())
+    }
+
+    pub fn results_destination(self, test: TestKind) -> Destination {
+        Destination::in_out(self.results(test), self.has_results(test))
     }
 
     pub fn page(self) -> PathBuf {
@@ -78,10 +94,19 @@ impl ReportFolder<'_> {
         Report::from_stored(&bytes).map_err(Error::data(&path))
     }
 
-    /// Writes the machine-readable results.
+    /// Writes the machine-readable results. A test that the report lacks gets no file, and loses
+    /// that of an earlier report.
     pub fn write_results(self, report: &Report, privacy: &Privacy) -> Result<()> {
         write(&self.stored(), report.to_stored().as_bytes(), privacy)?.commit()?;
-        write(&self.results(), &report.to_csv(), privacy)?.commit()
+        TestKind::BOTH.into_iter().try_for_each(|test| {
+            let text = match test {
+                TestKind::Rating if report.has_rating_test() => report.to_csv(),
+                TestKind::Ranking if report.has_ranking_test() => report.to_ranking_csv(),
+                _ if self.has_results(test) => return remove(&self.results(test)),
+                _ => return Ok(()),
+            };
+            write(&self.results(test), &text, privacy)?.commit()
+        })
     }
 
     /// Writes the page, the figures and the tables, and removes those of an earlier report. The
@@ -115,8 +140,10 @@ impl ReportFolder<'_> {
     /// Removes the report's files, so that none is mistaken for the next run's. `privacy` notes
     /// each file's permissions, for the file that will replace it.
     pub fn clear(self, privacy: &mut Privacy) -> Result<()> {
-        let results = [Some(self.results()), self.has_stored().then(|| self.stored())];
-        for path in self.views_except(&[]).into_iter().chain(results.into_iter().flatten()) {
+        let tests = TestKind::BOTH.into_iter().filter(|&test| self.has_results(test));
+        let results = tests.map(|test| self.results(test));
+        let stored = self.has_stored().then(|| self.stored());
+        for path in self.views_except(&[]).into_iter().chain(results).chain(stored) {
             privacy.remember(&path);
             remove(&path)?;
         }

@@ -1,12 +1,11 @@
-//! A sweep's `--out` folder: the report, the checkpoint, and `run.json`, which says which plan and
+//! A sweep's `--out` folder: the report, the checkpoint, and `run.json`, which says which plans and
 //! data they belong to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use raisweep_common::store::Store;
-use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_common::{Error, Monitor, Plan, Result, TestKind};
 use raisweep_coordinator::{Checkpoint, Coordinator, WorkerRecord};
 use raisweep_files::{Privacy, WholeFile};
 use raisweep_report::Report;
@@ -16,33 +15,35 @@ use serde_json::{Value, json};
 use super::destination::Destination;
 use super::file_ops::{starts_with, write};
 use super::report_folder::ReportFolder;
+use super::run_identity::{RATING_PLAN, RunIdentity, is_same_run};
 
 /// The first line of a `plan.toml` that a sweep wrote.
 pub(crate) const PLAN_HEADING: &str = "# To repeat this sweep: raisweep sweep --plan plan.toml\n";
 const PLAN: &str = "plan.toml";
 const RUN: &str = "run.json";
 
-/// A folder that belongs to one plan on one set of data.
+/// A folder that belongs to some models' plans on one set of data.
 pub(crate) struct RunFolder {
     folder: PathBuf,
     /// The part of `run.json` that is known at the start.
     identity: Value,
-    plan_file: String,
+    /// The text of `plan.toml`. `None` leaves the file as it is.
+    plan_file: Option<String>,
     privacy: Privacy,
 }
 
 impl RunFolder {
-    /// The files that a sweep writes in this folder.
-    pub fn files(folder: &Path) -> [Destination; 5] {
+    /// The files that a sweep with these tests writes in this folder.
+    pub fn files(folder: &Path, tests: &[TestKind]) -> Vec<Destination> {
         let report = ReportFolder(folder);
-        let is_our_plan = starts_with(&folder.join(PLAN), PLAN_HEADING.as_bytes());
-        [
-            Destination::in_out(report.results(), true),
+        let results = tests.iter().map(|&test| report.results_destination(test));
+        let others = [
             Destination::in_out(folder.join(RUN), true),
-            Destination::in_out(folder.join(PLAN), is_our_plan),
+            Destination::in_out(folder.join(PLAN), Self::is_own_plan(folder, &folder.join(PLAN))),
             Destination::in_out(report.stored(), report.has_stored()),
             report.page_destination(),
-        ]
+        ];
+        results.chain(others).collect()
     }
 
     /// Whether a sweep has taken this folder.
@@ -50,75 +51,53 @@ impl RunFolder {
         folder.join(RUN).exists()
     }
 
-    /// Whether the sweep that has taken this folder has exactly this plan.
-    pub fn has_plan(folder: &Path, plan: &Plan) -> bool {
-        let text = fs::read(folder.join(RUN)).unwrap_or_default();
-        serde_json::from_slice::<Value>(&text).is_ok_and(|run| run["plan"] == json!(plan))
+    /// Whether `path` is a plan file that a sweep wrote in this folder.
+    pub fn is_own_plan(folder: &Path, path: &Path) -> bool {
+        starts_with(path, PLAN_HEADING.as_bytes())
+            && path.canonicalize().ok() == folder.join(PLAN).canonicalize().ok()
     }
 
-    /// Takes the folder for the sweep whose `plan` and `datasets` are in `identity`. A folder that
-    /// holds another sweep is cleared if `overwrite` is set, and refused otherwise. Several
-    /// processes of one sweep may claim the folder at once. `stores` has each dataset's store.
+    /// Whether the sweep that has taken this folder has a rating test with exactly this plan.
+    pub fn has_rating_test(folder: &Path, plan: &Plan) -> bool {
+        read_run_file(folder)[RATING_PLAN] == json!(plan)
+    }
+
+    /// Takes the folder for a sweep, which may add models to those that the folder has. A folder
+    /// that holds any other sweep is cleared if `overwrite` is set, and refused otherwise. Several
+    /// processes of one sweep may claim the folder at once.
     pub fn claim(
         folder: &Path,
-        identity: Value,
-        stores: &[&Store],
-        plan_file: String,
+        identity: &RunIdentity,
+        plan_file: Option<String>,
         overwrite: bool,
         privacy: Privacy,
     ) -> Result<Self> {
         privacy.make_folder(folder)?;
-        let mut ours = Self { folder: folder.into(), identity, plan_file, privacy };
+        let mut ours =
+            Self { folder: folder.into(), identity: identity.run.clone(), plan_file, privacy };
         let report = ReportFolder(folder);
-        if !report.results().exists() && !report.stored().exists() && !Self::is_at(folder) {
+        let has_results = TestKind::BOTH.into_iter().any(|test| report.has_results(test));
+        if !has_results && !report.stored().exists() && !Self::is_at(folder) {
             ours.start_run_file(&ours.identity)?.commit_unless_present()?;
         }
-        if ours.earlier().is_err() {
-            ours.update_version_1_hashes(stores)?;
-        }
-        if overwrite && ours.earlier().is_err() {
-            report.clear(&mut ours.privacy)?;
+        let earlier = read_run_file(folder);
+        if !is_same_run(&earlier, &ours.identity) {
+            match identity.covers(&earlier)? {
+                true => {}
+                false if overwrite => report.clear(&mut ours.privacy)?,
+                false => return Err(ours.held_by_another()),
+            }
             ours.start_run_file(&ours.identity)?.commit()?;
         }
-        ours.earlier()?;
         ours.privacy.restrict(&folder.join(RUN));
         Ok(ours)
     }
 
-    /// Renames the datasets in a `run.json` that is this sweep's, but names them by the hashes that
-    /// version 1 of the store's format gave them.
-    fn update_version_1_hashes(&self, stores: &[&Store]) -> Result<()> {
-        let mut run = self.read_run_file();
-        for (at, store) in stores.iter().enumerate() {
-            let ours = &self.identity["datasets"][at]["hash"];
-            if let Some(hash) = run.pointer_mut(&format!("/datasets/{at}/hash"))
-                && hash != ours
-                && *hash == store.version_1_hash()?.to_string()
-            {
-                *hash = ours.clone();
-            }
-        }
-        if self.is_ours(&run) { self.start_run_file(&run)?.commit() } else { Ok(()) }
-    }
-
-    /// The contents of `run.json`, or null if it is missing or damaged.
-    fn read_run_file(&self) -> Value {
-        let text = fs::read(self.folder.join(RUN)).unwrap_or_default();
-        serde_json::from_slice(&text).unwrap_or_default()
-    }
-
-    fn is_ours(&self, run: &Value) -> bool {
-        ["plan", "datasets"].iter().all(|key| run[key] == self.identity[key])
-    }
-
-    /// Reads `run.json`. Fails if it is missing, or belongs to another sweep.
-    fn earlier(&self) -> Result<Value> {
-        Some(self.read_run_file()).filter(|run| self.is_ours(run)).ok_or_else(|| {
-            Error::Request(format!(
-                "{} holds another run's results; choose another --out, or add --overwrite",
-                self.folder.display()
-            ))
-        })
+    fn held_by_another(&self) -> Error {
+        Error::Request(format!(
+            "{} holds another run's results; choose another --out, or add --overwrite",
+            self.folder.display()
+        ))
     }
 
     pub fn checkpoint(&self) -> Result<Checkpoint> {
@@ -134,8 +113,16 @@ impl RunFolder {
         started: Instant,
         monitor: &Monitor,
     ) -> Result<()> {
-        let earlier = self.earlier()?;
-        write(&self.folder.join(PLAN), self.plan_file.as_bytes(), &self.privacy)?.commit()?;
+        let earlier = read_run_file(&self.folder);
+        if !is_same_run(&earlier, &self.identity) {
+            return Err(self.held_by_another());
+        }
+        match &self.plan_file {
+            Some(text) => {
+                write(&self.folder.join(PLAN), text.as_bytes(), &self.privacy)?.commit()?
+            }
+            None => self.privacy.restrict(&self.folder.join(PLAN)),
+        }
         ReportFolder(&self.folder).write_results(report, &self.privacy)?;
         if coordinator.task_count() > 0 || earlier["workers"].is_null() {
             let mut run = self.identity.clone();
@@ -152,6 +139,11 @@ impl RunFolder {
     fn start_run_file(&self, run: &Value) -> Result<WholeFile> {
         write(&self.folder.join(RUN), format!("{run:#}\n").as_bytes(), &self.privacy)
     }
+}
+
+/// The contents of a folder's `run.json`, or null if it is missing or damaged.
+fn read_run_file(folder: &Path) -> Value {
+    serde_json::from_slice(&fs::read(folder.join(RUN)).unwrap_or_default()).unwrap_or_default()
 }
 
 fn describe_worker(record: WorkerRecord) -> Value {

@@ -15,14 +15,26 @@ type PagedColumns = Columns<Pages<ItemId>, Pages<Level>, Pages<Timestamp>>;
 
 impl Collected {
     /// A store of all rows, with any ratings. Messages name `path`.
-    pub fn into_store(mut self, path: &Path, monitor: &Monitor) -> Result<Store> {
+    pub fn into_store(self, path: &Path, monitor: &Monitor) -> Result<Store> {
+        let (store, problem) = self.into_store_or_log(monitor)?;
+        problem.map_or(Ok(store), |problem| Err(Error::data(path)(problem)))
+    }
+
+    /// A store of all rows, with any ratings. If a store can't hold their scale, it is a log, and
+    /// comes with the reason.
+    pub fn into_store_or_log(mut self, monitor: &Monitor) -> Result<(Store, Option<String>)> {
         let (mut columns, item_counts) = self.sort_into_columns(monitor)?;
-        let Some(scale) = columns.summary.scale else { return Ok(without_ratings(columns)) };
-        scale.check_levels().map_err(Error::data(path))?;
-        let longest = scale.longest_history();
-        if let Some(user) = item_counts.iter().position(|&count| count as usize > longest) {
-            let (name, count) = (columns.user_names.get(user as u32), item_counts[user] as usize);
-            scale.check_history(name, count).map_err(Error::data(path))?;
+        let Some(scale) = columns.summary.scale else {
+            return Ok((without_ratings(columns), None));
+        };
+        let check_histories = |()| {
+            let longest = scale.longest_history();
+            item_counts.iter().position(|&count| count as usize > longest).map_or(Ok(()), |user| {
+                scale.check_history(columns.user_names.get(user as u32), item_counts[user] as usize)
+            })
+        };
+        if let Err(problem) = scale.check_levels().and_then(check_histories) {
+            return Ok((without_ratings(columns), Some(problem)));
         }
 
         let palette = &self.blocks.ratings;
@@ -34,7 +46,7 @@ impl Collected {
         columns.levels.par_chunks_mut(PIECE_ROWS).for_each(|places| {
             places.iter_mut().for_each(|place| *place = codes[*place as usize]);
         });
-        Ok(columns.into())
+        Ok((columns.into(), None))
     }
 
     /// A store of all rows, as a log, and the summary of the rows with any ratings. That summary's

@@ -5,7 +5,7 @@ mod score_check;
 mod train_test;
 
 use arrow_array::RecordBatch;
-use raisweep_common::{Error, Monitor, Result, Trial};
+use raisweep_common::{Error, Monitor, Result, TestKind, Trial};
 use raisweep_coordinator::Part;
 use raisweep_files::Scratch;
 use raisweep_formats::SideFiles;
@@ -51,28 +51,25 @@ impl Sweep {
         let computed =
             self.compute(Part::WHOLE, Some(spool.path()), Some(&mut fit), pool, monitor)?;
 
-        let (mut report, mut predictions) = (computed.report(), Vec::new());
+        let mut report = computed.report();
         for (dataset, check) in report.datasets.iter_mut().zip(checks) {
             (dataset.model, dataset.clipping) = (Some(name.into()), check.clipping());
             if let Some(clipping) = dataset.clipping {
                 monitor.warn(format!("{}: {clipping}", dataset.name));
             }
         }
-        pool.install(|| {
-            computed.predictions().each_batch(monitor, |batch| {
-                predictions.push(batch);
-                Ok(())
-            })
-        })?;
+        let predictions = pool.install(|| computed.cases(TestKind::Rating).to_batches(monitor))?;
         Ok(Comparison { report, predictions })
     }
 
-    /// Refuses the side files, workers and outputs that a caller's model can't use. The plan's
+    /// Refuses the side files, models, workers and outputs that a caller's model can't use. The plan's
     /// options are checked as in any other sweep.
     fn check_for_own_model(&self) -> Result<()> {
-        let Self { output, resources, data, .. } = self;
+        let Self { output, resources, data, plan, .. } = self;
         let problem = if data.iter().any(|data| data.side != SideFiles::default()) {
             "--social and --categories don't apply"
+        } else if plan.models.is_some() || output.ranking_cases.is_some() {
+            "--model and --ranking-cases don't apply"
         } else if resources.listen.is_some() {
             "--listen doesn't apply"
         } else if output.folder.is_some() || output.predictions.is_some() {

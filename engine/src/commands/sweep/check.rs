@@ -3,34 +3,73 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use raisweep_common::{Error, Holdout, ModelKind, Monitor, Plan, Result};
+use raisweep_common::{Error, Holdout, ModelKind, Monitor, Plan, Result, TestKind};
 use raisweep_formats::Input;
 
+use crate::output::Cases;
 use crate::output::run_folder::RunFolder;
 use crate::{Data, Sweep};
 
 impl Sweep {
-    /// Checks the request, and returns each dataset's files. Any `model` takes the place of the
-    /// built-in models.
-    pub(super) fn open(&self, model: Option<ModelKind>) -> Result<Vec<Input>> {
+    /// The plan of each model that is tested on a dataset, if its rows allow. `is_external` says
+    /// whether a caller's model takes the place of the built-in ones.
+    pub(super) fn plans(&self, data: &Data, is_external: bool) -> Vec<Plan> {
+        match is_external {
+            true => vec![self.plan.for_rating_test()],
+            false => self.plan.per_model(data.side.social.is_some()),
+        }
+    }
+
+    /// The tests that the sweep asks of any dataset.
+    fn asked_tests(&self, is_external: bool) -> Vec<TestKind> {
+        let plans = self.data.iter().flat_map(|data| self.plans(data, is_external));
+        TestKind::among(plans.map(|plan| plan.test()))
+    }
+
+    /// Checks the request, and returns each dataset's files.
+    pub(super) fn open(&self, is_external: bool) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
             return Err(Error::Request("there is no dataset to sweep; name a ratings file".into()));
         }
-        for (at, Data { name, side, .. }) in self.data.iter().enumerate() {
-            side.check()?;
-            if side.categories.is_some() && side.social.is_none() {
-                return Err(Error::Request("in a sweep, --categories needs --social".into()));
-            }
-            self.plan.check_model(model.unwrap_or(side.model()))?;
-            if self.data[..at].iter().any(|earlier| earlier.name == *name) {
+        for (at, data) in self.data.iter().enumerate() {
+            self.check_models(data, is_external)?;
+            if self.data[..at].iter().any(|earlier| earlier.name == data.name) {
                 return Err(Error::Request(format!(
-                    "two datasets are called {name:?}; name them with NAME=PATH"
+                    "two datasets are called {:?}; name them with NAME=PATH",
+                    data.name
                 )));
             }
         }
+        if let Some(problem) = self.unused_option(&self.asked_tests(is_external)) {
+            return Err(Error::Request(problem));
+        }
         self.data.iter().map(|data| data.open(false)).collect()
+    }
+
+    /// Refuses side files and options that don't suit a dataset's model in the rating test.
+    fn check_models(&self, data: &Data, is_external: bool) -> Result<()> {
+        let (side, first) = (&data.side, &self.plans(data, is_external)[0]);
+        side.check()?;
+        let problem = match (&side.social, first.test()) {
+            _ if is_external => return self.plan.check_model(ModelKind::External),
+            (None, _) if side.categories.is_some() => {
+                "in a sweep, --categories needs --social".into()
+            }
+            (_, TestKind::Rating) => return first.check_model(side.model()),
+            (None, TestKind::Ranking) => return Ok(()),
+            (Some(_), _) => format!("--social {}", TestKind::Rating.only_for()),
+        };
+        Err(Error::Request(problem))
+    }
+
+    /// If an option or a file is asked for that bears on none of `tests`, says so.
+    pub(super) fn unused_option(&self, tests: &[TestKind]) -> Option<String> {
+        self.plan.unused_option(tests).or_else(|| {
+            let (test, _) = self.output.cases_files().find(|(test, _)| !tests.contains(test))?;
+            Some(format!("{} {}", Cases::flag_and_columns(test).0, test.only_for()))
+        })
     }
 
     /// Refuses outputs that can't be written, or that would replace an input.
@@ -38,28 +77,42 @@ impl Sweep {
         let mut files = Vec::from_iter(
             self.data.iter().zip(inputs).flat_map(|(data, input)| data.files(input)),
         );
-        // A folder's own plan may run into that folder again, since that doesn't change it.
-        let is_changed =
-            |path: &&Path| std::fs::read_to_string(path).ok() != Some(self.to_plan_file());
-        files.extend(self.plan_file.as_deref().filter(is_changed));
-        self.output.check(&files, &self.resources)
+        let plan_file = self.plan_file.as_deref();
+        files.extend(plan_file.filter(|_| !self.repeats_plan_file_of_folder()));
+        self.output.check(&self.asked_tests(false), &files, &self.resources)
     }
 
-    /// The sweep, with the holdout `last` if none is set and the output folder holds the same plan
-    /// with `last`. A sweep with `--max-age` then resumes, though its default is another holdout.
-    pub(super) fn with_holdout_of_folder(&self, monitor: &Monitor) -> Cow<'_, Self> {
-        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
-        let may_differ = self.plan.holdout.is_none() && self.plan.holdout() != Holdout::LAST;
-        let folder = self.output.folder.as_deref().filter(|_| may_differ && !self.output.overwrite);
-        let Some(folder) = folder.filter(|folder| RunFolder::has_plan(folder, &plan)) else {
-            return Cow::Borrowed(self);
+    /// Whether the sweep comes from its output folder's own plan file, and no flag changes it. The
+    /// file then stays as it is.
+    pub(super) fn repeats_plan_file_of_folder(&self) -> bool {
+        let is_repeated = |path: &Path| {
+            Self::from_plan_file(path)
+                .is_ok_and(|planned| planned.to_plan_file() == self.to_plan_file())
         };
+        let paths = self.output.folder.as_deref().zip(self.plan_file.as_deref());
+        paths
+            .is_some_and(|(folder, path)| RunFolder::is_own_plan(folder, path) && is_repeated(path))
+    }
+
+    /// The sweep, with the holdout `last` if none is set and the output folder holds the same rating
+    /// test with `last`. A sweep with `--max-age` then resumes, though its default is another
+    /// holdout.
+    pub(super) fn with_holdout_of_folder(&self, monitor: &Monitor) -> Result<Cow<'_, Self>> {
+        self.plan.check()?;
+        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
+        let usual = self.plan.for_rating_test().holdout();
+        let may_differ = self.plan.holdout.is_none() && usual != Holdout::LAST;
+        let is_possible = self.plan.horizon.is_none() && !self.plan.repeats;
+        let folder = self.output.folder.as_deref().filter(|folder| {
+            (may_differ && is_possible && !self.output.overwrite)
+                && RunFolder::has_rating_test(folder, &plan.for_rating_test())
+        });
+        let Some(folder) = folder else { return Ok(Cow::Borrowed(self)) };
         monitor.note(format!(
             "Keeping --holdout last, which {} was made with. With --max-age, a new sweep has \
-             --holdout {}",
+             --holdout {usual}",
             folder.display(),
-            self.plan.holdout()
         ));
-        Cow::Owned(Self { plan, ..self.clone() })
+        Ok(Cow::Owned(Self { plan, ..self.clone() }))
     }
 }

@@ -3,6 +3,7 @@
 use raisweep_common::{Goal, Monitor, Result};
 use raisweep_report::{Forecast, TrialForecast};
 
+use super::swept::distinct_plans;
 use crate::{Sweep, resources};
 
 impl Sweep {
@@ -10,16 +11,18 @@ impl Sweep {
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
         let pool = &resources::pool(self.resources.threads)?;
         let resources = resources::worker_resources(pool)?;
-        let sweep = self.with_holdout_of_folder(monitor);
+        let sweep = self.with_holdout_of_folder(monitor)?;
+        let (datasets, scheduled) = sweep.load(sweep.open(false)?, None, pool, monitor)?;
         let mut trials = Vec::new();
-        for (place, input) in sweep.open(None)?.iter().enumerate() {
-            for (scheduled, window) in
-                sweep.load(place, input, None, pool, monitor)?.iter().zip(1..)
-            {
-                let is_validation = scheduled.trial.goal != Goal::Test;
-                let is_numbered = !is_validation && sweep.plan.holdout().names_several_windows();
+        for dataset in &datasets {
+            let numbered = dataset.models.iter().flat_map(|model| model.trials().zip(1..));
+            for (scheduled, window) in numbered.map(|(place, window)| (&scheduled[place], window)) {
+                let (plan, is_validation) =
+                    (&scheduled.trial.plan, scheduled.trial.goal != Goal::Test);
+                let is_numbered = !is_validation && plan.holdout().names_several_windows();
                 trials.push(TrialForecast {
-                    dataset: self.data[place].name.clone(),
+                    dataset: dataset.data.name.clone(),
+                    ranker: plan.ranker(),
                     window: is_numbered.then_some(window),
                     is_validation,
                     tests: scheduled.schedule.tests() as u64,
@@ -28,6 +31,7 @@ impl Sweep {
                 });
             }
         }
-        Ok(Forecast { plan: sweep.plan.clone(), trials, threads: resources.threads })
+        let plans = distinct_plans(&datasets).into_iter().cloned().collect();
+        Ok(Forecast { plans, trials, threads: resources.threads })
     }
 }

@@ -1,7 +1,8 @@
-//! `raisweep sweep`: from ratings to a verdict.
+//! `raisweep sweep`: from ratings or events to a verdict for each model.
 
 mod check;
 mod forecast;
+mod load;
 mod plan_file;
 mod run;
 mod swept;

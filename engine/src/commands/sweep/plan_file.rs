@@ -11,7 +11,7 @@ use crate::output::run_folder::PLAN_HEADING;
 use crate::{Data, Sweep};
 
 /// The keys that are neither the plan's nor the readers'.
-const OTHER_KEYS: [&str; 5] = ["data", "out", "predictions", "threads", "shards"];
+const OTHER_KEYS: [&str; 6] = ["data", "out", "predictions", "ranking-cases", "threads", "shards"];
 
 impl Sweep {
     /// Reads a plan file, whose paths are relative to its folder.
@@ -48,6 +48,7 @@ impl Sweep {
             match key {
                 "out" => self.output.folder = Some(folder.join(text)),
                 "predictions" => self.output.predictions = Some(folder.join(text)),
+                "ranking-cases" => self.output.ranking_cases = Some(folder.join(text)),
                 "threads" => self.resources.threads = Some(count()?),
                 "shards" => self.resources.shards = count()?,
                 _ if Data::has_key(key) => reading.set(key, text)?,
@@ -70,7 +71,7 @@ impl Sweep {
     }
 
     /// The plan file that repeats this sweep from any folder. The file says nothing of threads,
-    /// outputs and tables in memory.
+    /// outputs and tables in memory, nor of options that are unset, whose defaults depend on the test.
     pub(crate) fn to_plan_file(&self) -> String {
         let value = |text: String| {
             let plain =
@@ -96,7 +97,7 @@ impl Sweep {
             table.extend(options(data.entries(absolute)));
             Value::Table(table)
         };
-        let mut table = options(self.plan.entries());
+        let mut table = options(self.plan.given_entries());
         let files = self.data.iter().filter(|data| data.frame.is_none());
         table.insert("data".into(), Value::Array(files.map(dataset).collect()));
         format!("{PLAN_HEADING}{table}")

@@ -5,39 +5,81 @@ use std::path::Path;
 use std::sync::Arc;
 
 use raisweep_common::store::Store;
-use raisweep_common::{Goal, Plan, Result, Scores, Trial, Window};
-use raisweep_coordinator::Scheduled;
-use raisweep_report::{DatasetReport, NetworkReport, PooledResults, Reach};
+use raisweep_common::{Goal, Plan, Result, Scores, TestKind, Trial, Window};
+use raisweep_report::{DatasetReport, NetworkReport, PooledResults, RankingReport, Reach};
 use serde_json::{Value, json};
 
 use crate::Data;
 use crate::reach::reach;
+use crate::trials::ModelTrials;
 
 /// A dataset that a sweep has read, and made trials of.
 pub(crate) struct SweptDataset<'a> {
     pub data: &'a Data,
     pub store: Arc<Store>,
-    /// The places of the dataset's tests among the sweep's trials, a test for each window. Any
-    /// validation comes right after the tests.
-    pub tests: Range<usize>,
-    windows: Vec<Window>,
+    /// The models that are tested on the dataset, of which there is at least one.
+    pub models: Vec<SweptModel>,
+    /// A sentence for each test that the data doesn't allow.
+    left_out: Vec<String>,
     hash: String,
     social: Option<NetworkReport>,
 }
 
+/// The trials of one model on one dataset.
+pub(crate) struct SweptModel {
+    plan: Plan,
+    /// The place of the first trial among the sweep's.
+    first: usize,
+    windows: Vec<Window>,
+}
+
+impl SweptModel {
+    /// The places of the model's tests among the sweep's trials, a test for each window.
+    pub fn tests(&self) -> Range<usize> {
+        self.first..self.first + self.windows.len()
+    }
+
+    /// The places of the [tests](Self::tests), and then of any validation.
+    pub fn trials(&self) -> Range<usize> {
+        self.first..self.tests().end + usize::from(self.plan.validate)
+    }
+
+    /// Calls `judge` with the model's plan, and with the `scores` of its tests and validation.
+    fn judged<T>(
+        &self,
+        scores: &[Scores],
+        judge: impl Fn(&Plan, &[(Window, &Scores)], Option<&Scores>) -> T,
+    ) -> T {
+        let (tests, validation) = scores[self.trials()].split_at(self.windows.len());
+        let tests = Vec::from_iter(self.windows.iter().copied().zip(tests));
+        judge(&self.plan, &tests, validation.first())
+    }
+}
+
 impl<'a> SweptDataset<'a> {
-    /// The dataset's `trials` start at the place `first` among the sweep's.
-    pub fn new(data: &'a Data, first: usize, trials: &[Scheduled]) -> Result<Self> {
-        let tests = trials.iter().map(|of| &of.trial).filter(|trial| trial.goal == Goal::Test);
-        let tests = Vec::from_iter(tests);
-        Ok(Self {
-            data,
-            store: Arc::clone(&tests[0].store),
-            tests: first..first + tests.len(),
-            windows: tests.iter().map(|test| test.window).collect(),
-            hash: tests[0].store.content_hash()?.to_string(),
-            social: social(&tests)?,
-        })
+    /// The dataset's trials, which are `by_model`, start at the place `first` among the sweep's.
+    pub fn new(
+        data: &'a Data,
+        mut first: usize,
+        by_model: &[ModelTrials],
+        left_out: Vec<String>,
+    ) -> Result<Self> {
+        let mut models = Vec::new();
+        for trials in by_model {
+            let windows = tests(trials).map(|test| test.window).collect();
+            models.push(SweptModel { plan: trials[0].0.plan.clone(), first, windows });
+            first += trials.len();
+        }
+        // A sweep with a network has the rating test, which comes first.
+        let first_tests = Vec::from_iter(tests(&by_model[0]));
+        let store = Arc::clone(&first_tests[0].store);
+        let (hash, social) = (store.content_hash()?.to_string(), social(&first_tests)?);
+        Ok(Self { data, store, models, left_out, hash, social })
+    }
+
+    /// The dataset's models in one test.
+    pub fn models_in(&self, test: TestKind) -> impl Iterator<Item = &SweptModel> {
+        self.models.iter().filter(move |model| model.plan.test() == test)
     }
 
     /// The dataset's entry in `run.json`, by which a later run recognises the same data.
@@ -49,13 +91,12 @@ impl<'a> SweptDataset<'a> {
         identity
     }
 
-    /// The results for each window and for all together, from the scores of the sweep's trials.
-    pub fn report(&self, plan: &Plan, scores: &[Scores]) -> DatasetReport {
-        let (tests, validation) =
-            (&scores[self.tests.clone()], plan.validate.then(|| &scores[self.tests.end]));
-        let tests = Vec::from_iter(self.windows.iter().copied().zip(tests));
+    /// The results of both tests, from the scores of the sweep's trials.
+    pub fn report(&self, scores: &[Scores]) -> DatasetReport {
+        let rating = self.models_in(TestKind::Rating).next();
         let PooledResults { census, tables, windows } =
-            PooledResults::new(plan, &tests, validation);
+            rating.map(|model| model.judged(scores, PooledResults::new)).unwrap_or_default();
+        let ranking = self.models_in(TestKind::Ranking);
         let reading = self.data.entries(file_name).into_iter();
         DatasetReport {
             name: self.data.name.clone(),
@@ -63,7 +104,7 @@ impl<'a> SweptDataset<'a> {
             reading: reading.map(|(key, text)| (key.into(), text)).collect(),
             hash: self.hash.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
-            plan: plan.clone(),
+            plan: rating.map(|model| model.plan.clone()).unwrap_or_default(),
             summary: *self.store.summary(),
             census,
             tables,
@@ -71,10 +112,28 @@ impl<'a> SweptDataset<'a> {
             social: self.social.clone(),
             model: None,
             clipping: None,
-            ranking: Vec::new(),
-            left_out: Vec::new(),
+            ranking: ranking.map(|model| model.judged(scores, RankingReport::new)).collect(),
+            left_out: self.left_out.clone(),
         }
     }
+}
+
+/// The plan of each model that is tested on any of `datasets`. The rating test's comes first.
+pub(super) fn distinct_plans<'a>(datasets: &'a [SweptDataset]) -> Vec<&'a Plan> {
+    let mut plans = Vec::new();
+    for test in TestKind::BOTH {
+        for model in datasets.iter().flat_map(|dataset| dataset.models_in(test)) {
+            if !plans.contains(&&model.plan) {
+                plans.push(&model.plan);
+            }
+        }
+    }
+    plans
+}
+
+/// A model's trials, without any validation.
+fn tests(trials: &ModelTrials) -> impl Iterator<Item = &Trial> {
+    trials.iter().map(|(trial, _)| trial).filter(|trial| trial.goal == Goal::Test)
 }
 
 /// The last part of a path. A report gets shared, so it must not reveal folders.

@@ -1,0 +1,147 @@
+//! Reads a sweep's datasets, and makes the trials of each test that their rows allow.
+
+use raisweep_common::{Error, Goal, ModelKind, Monitor, Plan, Result, TestKind, Trial, Window};
+use raisweep_coordinator::Scheduled;
+use raisweep_formats::Input;
+use raisweep_worker::{Backend, External, MOST_DENSE_LEVELS, Models};
+use rayon::ThreadPool;
+
+use super::swept::SweptDataset;
+use crate::dataset::Dataset;
+use crate::trials::ModelTrials;
+use crate::{Data, Sweep, data};
+
+/// Fits a caller's own model to a trial of a dataset, which is given by its place in the sweep.
+pub(crate) type FitExternal<'a> = dyn FnMut(usize, &Trial) -> Result<External> + 'a;
+
+/// A dataset with the trials that its rows allow. No model is fitted yet.
+struct Prepared<'a> {
+    dataset: Dataset<'a>,
+    by_model: Vec<ModelTrials>,
+    /// A sentence for each test that the rows don't allow.
+    left_out: Vec<String>,
+}
+
+impl Sweep {
+    /// Reads the datasets from their `inputs`, and returns them with all their trials, whose models
+    /// are fitted. Any `external` model takes the place of the built-in ones.
+    pub(super) fn load(
+        &self,
+        inputs: Vec<Input>,
+        mut external: Option<&mut FitExternal>,
+        pool: &ThreadPool,
+        monitor: &Monitor,
+    ) -> Result<(Vec<SweptDataset<'_>>, Vec<Scheduled>)> {
+        let is_external = external.is_some();
+        let prepare =
+            |(data, input)| pool.install(|| self.prepare(data, input, is_external, monitor));
+        let all = self.data.iter().zip(inputs).map(prepare).collect::<Result<Vec<_>>>()?;
+        self.check_left_out(&all)?;
+
+        let (mut datasets, mut trials) = (Vec::new(), Vec::new());
+        for (place, Prepared { dataset, by_model, left_out }) in all.into_iter().enumerate() {
+            let data = &self.data[place];
+            left_out.iter().for_each(|words| monitor.note(format!("{}: {words}", data.name)));
+            note_fine_scale(&by_model[0], monitor);
+            datasets
+                .push(pool.install(|| SweptDataset::new(data, trials.len(), &by_model, left_out))?);
+            for (trial, schedule) in by_model.into_iter().flatten() {
+                let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();
+                let keep_outcomes = is_kept && trial.goal == Goal::Test;
+                let models = match &mut external {
+                    Some(fit) => Models::external(&trial, fit(place, &trial)?),
+                    None => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
+                };
+                let file = dataset.file.clone();
+                trials.push(Scheduled { trial, models, file, schedule, keep_outcomes });
+            }
+        }
+        Ok((datasets, trials))
+    }
+
+    /// Reads one dataset, and makes its trials. Fails if the rows allow no test, or not one that
+    /// `--model` names.
+    ///
+    /// The store keeps its ratings even for the ranking test alone. Its hash names checkpoints and
+    /// run folders, and must be the same for any models, and for a file and its import.
+    fn prepare<'a>(
+        &self,
+        data: &'a Data,
+        input: Input,
+        is_external: bool,
+        monitor: &'a Monitor,
+    ) -> Result<Prepared<'a>> {
+        let (store, too_fine) = data::load_with_usable_ratings(&input, &data.options, monitor)?;
+        let dataset = Dataset::with_store(store, data, &input, &self.plan, monitor)?;
+        let plans = self.plans(data, is_external);
+        let (mut by_model, mut refusals, mut last_windows) = (Vec::new(), Vec::new(), None);
+        for plans in plans.chunk_by(|a, b| a.test() == b.test()) {
+            let windows = windows(&dataset, &plans[0], &mut last_windows)?;
+            let trials = |model| dataset.trials(plans, model, windows, self.resources.shards);
+            let trials = match (plans[0].test(), &too_fine) {
+                (TestKind::Ranking, _) => trials(ModelKind::Ranker),
+                (_, Some(problem)) => Err(Error::data(dataset.path)(problem.clone())),
+                _ if is_external => trials(ModelKind::External),
+                _ => trials(data.side.model()),
+            };
+            match trials {
+                Err(Error::Data { problem, .. }) if self.plan.models.is_none() => {
+                    refusals.push((plans[0].test(), problem))
+                }
+                trials => by_model.extend(trials?),
+            }
+        }
+        if by_model.is_empty() {
+            return Err(Error::data(dataset.path)(why_no_test(refusals)));
+        }
+        let sentence = |(test, problem)| format!("The data doesn't allow the {test}: {problem}.");
+        Ok(Prepared { dataset, by_model, left_out: refusals.into_iter().map(sentence).collect() })
+    }
+
+    /// Refuses an option that bears only on a test that no dataset allows.
+    fn check_left_out(&self, all: &[Prepared]) -> Result<()> {
+        let Some(lacking) = all.iter().find(|of| !of.left_out.is_empty()) else { return Ok(()) };
+        let tests = all.iter().flat_map(|of| &of.by_model).map(|trials| trials[0].0.plan.test());
+        self.unused_option(&TestKind::among(tests)).map_or(Ok(()), |problem| {
+            let reasons = lacking.left_out.join(" ");
+            Err(Error::data(lacking.dataset.path)(format!("{problem}. {reasons}")))
+        })
+    }
+}
+
+/// The windows of a plan's holdout. Finding them copies every time in the store, so `last` keeps
+/// them for the other test, with the plan that they are for.
+fn windows<'w, 'p>(
+    dataset: &Dataset,
+    plan: &'p Plan,
+    last: &'w mut Option<(&'p Plan, Vec<Window>)>,
+) -> Result<&'w [Window]> {
+    let split = |plan: &Plan| (plan.holdout(), plan.horizon);
+    let windows = match last.take() {
+        Some((other, windows)) if split(other) == split(plan) => windows,
+        _ => plan.holdout().windows(&dataset.store, plan.horizon)?,
+    };
+    Ok(&last.insert((plan, windows)).1)
+}
+
+fn why_no_test(mut refusals: Vec<(TestKind, String)>) -> String {
+    refusals.dedup_by(|a, b| a.1 == b.1);
+    match &refusals[..] {
+        [(_, problem)] => problem.clone(),
+        _ => refusals.iter().fold("neither test can run.".into(), |words, (test, problem)| {
+            format!("{words}\n  The {test}: {problem}.")
+        }),
+    }
+}
+
+/// Tells the user if a rating test's scale will make it slow.
+fn note_fine_scale(trials: &ModelTrials, monitor: &Monitor) {
+    let rated = trials.iter().filter(|(trial, _)| trial.plan.test() == TestKind::Rating);
+    let levels = rated.fold(0, |most, (trial, _)| most.max(trial.scale().levels));
+    if levels > MOST_DENSE_LEVELS.into() {
+        monitor.note(format!(
+            "The scale has {levels} steps, too many for the fastest kernel. If this is slow, round \
+             the ratings"
+        ));
+    }
+}

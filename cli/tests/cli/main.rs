@@ -3,6 +3,7 @@
 // The tests, by subject.
 mod cluster;
 mod commands;
+mod ranking;
 mod reading;
 mod report;
 mod sweep;

@@ -39,7 +39,7 @@ async fn without_the_secret_or_the_version_no_call_gets_through() {
 
 #[tokio::test]
 async fn bad_results_are_refused_and_the_answer_stays() {
-    let (sandbox, coordinator, ticket) = listening("--shards 4 --k all,3");
+    let (sandbox, coordinator, ticket) = listening("--model pearson --shards 4 --k all,3");
     let mut mock = Mock::connect(&ticket).await;
     assert_eq!(mock.next().await.unwrap_err().code(), Code::NotFound);
     mock.join().await.unwrap();

@@ -6,7 +6,8 @@ use crate::generators::ratings::{STARS, Shape};
 use crate::process::{LISTEN, SLOW_SWEEP};
 use crate::sandbox::Sandbox;
 
-const SWEEP: &str = "sweep data.csv --k all,5 --out out --predictions out/predictions.csv";
+const SWEEP: &str =
+    "sweep data.csv --model pearson --k all,5 --out out --predictions out/predictions.csv";
 
 /// Data of several blocks.
 fn sandbox(seed: u64) -> Sandbox {
@@ -72,7 +73,7 @@ fn damaged_blocks_are_computed_again() {
 #[test]
 fn predictions_that_were_not_kept_are_computed() {
     let (sandbox, fresh) = (sandbox(1), sandbox(1));
-    sandbox.run("sweep data.csv --k all,5 --out out");
+    sandbox.run("sweep data.csv --model pearson --k all,5 --out out");
     sandbox.run(SWEEP);
     fresh.run(SWEEP);
     assert!(sandbox.written() == fresh.written());
@@ -110,26 +111,60 @@ fn parts_run_side_by_side_and_the_merge_computes_what_is_missing() {
     );
 }
 
-/// Sweeps data in which each user has four items into a folder with the blocks of a stored
-/// sample. The results must be those of a fresh sweep. Returns the notes.
-fn resume_sample(sample: &str) -> String {
-    let row = |n: u64| format!("{},{},{},{}\n", n / 4, n % 23, n * n * n % 11, n % 7 * 200_000);
-    let sandbox = Sandbox::with_data((0..1_800).map(row).collect::<String>());
-    let sweep = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out \
-                 --predictions out/predictions.csv";
-    sandbox.run(sweep);
-    let fresh = sandbox.written();
+/// The sweep whose blocks the stored samples hold.
+const SAMPLE_SWEEP: &str = "sweep data.csv --time-unit s --rai 3d --min-ratings 2 --out out \
+                            --predictions out/predictions.csv";
 
+/// The data of the stored samples, in which each user has four items.
+fn sample_data() -> Sandbox {
+    let row = |n: u64| format!("{},{},{},{}\n", n / 4, n % 23, n * n * n % 11, n % 7 * 200_000);
+    Sandbox::with_data((0..1_800).map(row).collect::<String>())
+}
+
+/// Replaces the checkpoint in `out` with the blocks of a stored sample.
+fn restore_blocks(sandbox: &Sandbox, sample: &str) {
     sandbox.remove("out/checkpoint");
     let folder = format!("{}/tests/{sample}", env!("CARGO_MANIFEST_DIR"));
     for block in fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = format!("out/checkpoint/{}", block.file_name().display());
         sandbox.write(&name, fs::read(block.path()).unwrap());
     }
-    let said = sandbox.run(sweep).stderr;
+}
+
+/// Runs the rating test into a folder with the blocks of a stored sample. The results must be those
+/// of a fresh sweep. Returns the notes.
+fn resume_sample(sample: &str) -> String {
+    let (sandbox, sweep) = (sample_data(), format!("{SAMPLE_SWEEP} --model pearson"));
+    sandbox.run(&sweep);
+    let fresh = sandbox.written();
+
+    restore_blocks(&sandbox, sample);
+    let said = sandbox.run(&sweep).stderr;
     assert!(sandbox.written() == fresh);
-    assert!(sandbox.run(sweep).stderr.contains("has 2 of 2 blocks"));
+    assert!(sandbox.run(&sweep).stderr.contains("has 2 of 2 blocks"));
     said
+}
+
+#[test]
+fn a_folder_from_before_the_ranking_test_gains_it() {
+    let files = |sandbox: &Sandbox| {
+        ["results.csv", "predictions.csv", "ranking.csv"]
+            .map(|of| sandbox.read(&format!("out/{of}")))
+    };
+    let fresh = sample_data();
+    let printed = fresh.run(SAMPLE_SWEEP).stdout;
+    for sample in ["checkpoint-1/distinct", "checkpoint-2"] {
+        let sandbox = sample_data();
+        restore_blocks(&sandbox, sample);
+        sandbox.write("out/run.json", include_bytes!("../../checkpoint-1/run.json"));
+        sandbox.write("out/plan.toml", include_bytes!("../../checkpoint-1/plan.toml"));
+        sandbox.fails(&format!("{SAMPLE_SWEEP} --min-overlap 2"), 2, &["another run's"]);
+
+        let resumed = sandbox.run(SAMPLE_SWEEP);
+        assert!(resumed.stderr.contains("has 2 of "), "{}", resumed.stderr);
+        assert!(resumed.stdout == printed && files(&sandbox) == files(&fresh));
+        assert_eq!(tasks_run(&sandbox), tasks_run(&fresh) - 2);
+    }
 }
 
 /// Every later release must resume a checkpoint of each format version.

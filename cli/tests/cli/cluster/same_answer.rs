@@ -5,25 +5,19 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::generators::ratings::{HALF_STARS, STARS, Shape};
-use crate::process::{LISTEN, Process, SLOW_SWEEP, WORKER};
-use crate::sandbox::Sandbox;
+use crate::process::{LISTEN, SLOW_SWEEP, WORKER};
+use crate::sandbox::{RATING_FILES, Sandbox};
 
-const FILES: &str = "--out out --predictions out/predictions.csv";
 const CACHING_WORKER: &str = "worker --join join --threads 1 --cache cache";
 const MEDIUM: Shape = Shape { users: 2_500, items: 500, longest: 80, scale: HALF_STARS };
 
-/// Sweeps afresh on workers that start first, and returns what they said.
+/// Runs the rating test afresh on workers that start first, and returns what they said.
 pub fn on_cluster(sandbox: &Sandbox, sweep: &str, workers: usize) -> String {
     on_workers(sandbox, sweep, WORKER, workers)
 }
 
 fn on_workers(sandbox: &Sandbox, sweep: &str, worker: &str, workers: usize) -> String {
-    sandbox.remove("out");
-    sandbox.remove("join");
-    let workers: Vec<Process> = (0..workers).map(|_| sandbox.start(worker)).collect();
-    workers.iter().for_each(|worker| worker.wait_to_say("Waiting: there is no join file"));
-    sandbox.start(&format!("{sweep} {FILES} {LISTEN}")).exits_with(0);
-    workers.into_iter().map(|worker| worker.exits_with(0)).collect()
+    sandbox.on_workers(&format!("{sweep} {RATING_FILES}"), worker, workers)
 }
 
 #[test]
@@ -68,7 +62,8 @@ fn several_datasets_and_every_option_reach_the_workers() {
 #[test]
 fn sixty_four_workers_finish_and_share_one_copy_of_the_data() {
     let sandbox = Sandbox::slow();
-    let said = on_cluster(&sandbox, &format!("{} --shards 8", SLOW_SWEEP.replace(FILES, "")), 64);
+    let said =
+        on_cluster(&sandbox, &format!("{} --shards 8", SLOW_SWEEP.replace(RATING_FILES, "")), 64);
     sandbox.assert_local_answer();
     assert_eq!(said.matches("Fetching the data").count(), 1, "{said}");
     assert_eq!(
@@ -118,7 +113,7 @@ fn a_shared_store_is_used_only_if_its_contents_are_right() {
     assert!(said.contains("data.store") && !said.contains("Fetching"), "{said}");
 
     sandbox.remove("out");
-    let coordinator = sandbox.start(&format!("sweep data.store {FILES} {LISTEN}"));
+    let coordinator = sandbox.start(&format!("sweep data.store {RATING_FILES} {LISTEN}"));
     coordinator.wait_to_say("Listening");
     sandbox.run("import other.csv --out data.store");
     assert!(sandbox.start(WORKER).exits_with(0).contains("Fetching"));

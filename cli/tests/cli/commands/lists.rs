@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::generators::ratings::{self, HALF_STARS, HUNDREDTHS, Row, STARS, Shape};
 use crate::generators::side_files::write_side_files;
+use crate::harness::cells::agree;
 use crate::oracles::naive::{Model, Options};
 use crate::oracles::naive_split::{Cut, Holdout, Split, histories};
 use crate::process::{LISTEN, WORKER};
-use crate::sandbox::{Record, Sandbox, agree, records};
+use crate::sandbox::{Record, Sandbox, records};
 
 const EVERYTHING: &str = "--top 10000 --min-neighbours 1";
 

@@ -18,8 +18,8 @@ const DEADLINE: Duration = Duration::from_secs(120);
 
 /// A sweep that takes seconds, in 17 blocks, on the data of [`Sandbox::slow`]. That data is dense,
 /// but its scale is too fine for the fast dense kernel.
-pub const SLOW_SWEEP: &str =
-    "sweep data.csv --rai 60,9 --k all,5 --out out --predictions out/predictions.csv";
+pub const SLOW_SWEEP: &str = "sweep data.csv --rai 60,9 --k all,5 \
+                              --model pearson --out out --predictions out/predictions.csv";
 pub const LISTEN: &str = "--listen 127.0.0.1:0 --join-file join";
 pub const WORKER: &str = "worker --join join --threads 1";
 
@@ -96,6 +96,17 @@ impl Sandbox {
 
     pub fn start(&self, line: &str) -> Process {
         Process::start(self.command(line), self.new_log())
+    }
+
+    /// Runs `sweep` into an empty `out`, on `count` workers that start first with the command
+    /// `worker`. Returns what the workers said.
+    pub fn on_workers(&self, sweep: &str, worker: &str, count: usize) -> String {
+        self.remove("out");
+        self.remove("join");
+        let workers: Vec<Process> = (0..count).map(|_| self.start(worker)).collect();
+        workers.iter().for_each(|worker| worker.wait_to_say("Waiting: there is no join file"));
+        self.start(&format!("{sweep} {LISTEN}")).exits_with(0);
+        workers.into_iter().map(|worker| worker.exits_with(0)).collect()
     }
 
     pub fn new_log(&self) -> PathBuf {

@@ -17,6 +17,11 @@ pub fn records(csv: &[u8]) -> Vec<Record> {
     csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
 }
 
+/// The flags that run only the rating test, and write [its files](Sandbox::written).
+pub const RATING_FILES: &str = "--model pearson --out out --predictions out/predictions.csv";
+/// The flags that write [the ranking test's files](Sandbox::ranking_written).
+pub const RANKING_FILES: &str = "--out out --ranking-cases out/cases.csv";
+
 pub struct Sandbox(TempDir);
 
 /// What a run printed.
@@ -114,11 +119,12 @@ impl Sandbox {
         assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in {message}");
     }
 
-    /// Runs the sweep `line` into an empty `out`, and returns its [files](Self::written).
+    /// Runs the rating test of the sweep `line` into an empty `out`, and returns its
+    /// [files](Self::written).
     #[track_caller]
     pub fn files(&self, line: &str) -> (Vec<u8>, Vec<u8>) {
         self.remove("out");
-        self.run(&format!("{line} --out out --predictions out/predictions.csv"));
+        self.run(&format!("{line} {RATING_FILES}"));
         self.written()
     }
 
@@ -126,12 +132,18 @@ impl Sandbox {
     pub fn written(&self) -> (Vec<u8>, Vec<u8>) {
         (self.read("out/results.csv"), self.read("out/predictions.csv"))
     }
-}
 
-/// Whether two CSV cells are numbers within 1e-6 of each other, or else the same text.
-pub fn agree(ours: &str, theirs: &str) -> bool {
-    match (ours.parse::<f64>(), theirs.parse::<f64>()) {
-        (Ok(ours), Ok(theirs)) => (ours - theirs).abs() <= 1e-6,
-        _ => ours == theirs,
+    /// Runs the sweep `line` into an empty `out`, and returns its
+    /// [ranking files](Self::ranking_written).
+    #[track_caller]
+    pub fn ranking_files(&self, line: &str) -> (Vec<u8>, Vec<u8>) {
+        self.remove("out");
+        self.run(&format!("{line} {RANKING_FILES}"));
+        self.ranking_written()
+    }
+
+    /// The bytes of `out/ranking.csv` and `out/cases.csv`.
+    pub fn ranking_written(&self) -> (Vec<u8>, Vec<u8>) {
+        (self.read("out/ranking.csv"), self.read("out/cases.csv"))
     }
 }

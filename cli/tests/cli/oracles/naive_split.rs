@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::generators::ratings::{DAY, Row};
+use crate::generators::ratings::{DAY, Row, START};
 
 /// Each user's ratings, newest first.
 pub type Histories<'a> = BTreeMap<&'a str, Vec<&'a Row>>;
@@ -24,7 +24,7 @@ pub fn histories<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
     histories
 }
 
-fn newest_first(rows: &mut [&Row]) {
+pub fn newest_first(rows: &mut [&Row]) {
     rows.sort_by_cached_key(|row| {
         Reverse((row.time, xxh3_64(format!("{}\t{}", row.user, row.item).as_bytes())))
     });
@@ -42,12 +42,12 @@ pub fn with_repeats<'a>(histories: &Histories<'a>, rows: &'a [Row]) -> Histories
     all
 }
 
-fn count_items(rows: &[&Row]) -> usize {
+pub fn count_items(rows: &[&Row]) -> usize {
     BTreeSet::from_iter(rows.iter().map(|row| &row.item)).len()
 }
 
 /// The length of the longest prefix of `rows` that has at most `items` distinct items.
-fn rows_of_items(rows: &[&Row], items: usize) -> usize {
+pub fn rows_of_items(rows: &[&Row], items: usize) -> usize {
     let mut seen = BTreeSet::new();
     rows.iter().take_while(|row| !seen.insert(&row.item) || seen.len() <= items).count()
 }
@@ -66,6 +66,46 @@ impl Holdout {
             Self::After(time) => format!("--holdout after:{time}"),
         }
     }
+}
+
+/// An instant at which a window opens.
+#[derive(Debug, Clone, Copy)]
+pub enum Opening {
+    /// Counted from [`START`].
+    Day(i64),
+    Percent(usize),
+}
+
+impl Opening {
+    /// The flags that ask for windows with these openings and a horizon in days.
+    pub fn flags(openings: &[Self], horizon: Option<i64>) -> String {
+        let word = |opening: &Self| match opening {
+            Self::Day(day) => (START + day * DAY).to_string(),
+            Self::Percent(percent) => format!("{percent}%"),
+        };
+        let horizon = horizon.map_or(String::new(), |days| format!("--horizon {days}"));
+        format!("--holdout after:{} {horizon}", Vec::from_iter(openings.iter().map(word)).join(","))
+    }
+}
+
+/// The time of the row that completes so many thousandths of `rows`, from the oldest.
+pub fn point<'a>(rows: impl IntoIterator<Item = &'a Row>, thousandths: usize) -> i64 {
+    let mut times = Vec::from_iter(rows.into_iter().map(|row| row.time));
+    times.sort();
+    times[(thousandths * times.len()).div_ceil(1_000) - 1]
+}
+
+/// Each window's start and end. `horizon` is in days.
+pub fn windows(rows: &[Row], openings: &[Opening], horizon: Option<i64>) -> Vec<(i64, i64)> {
+    let starts = BTreeSet::from_iter(openings.iter().map(|opening| match opening {
+        Opening::Day(day) => START + day * DAY,
+        Opening::Percent(percent) => point(rows, 10 * percent),
+    }));
+    let end = |start: i64| {
+        let next = starts.range(start + 1..).next().copied();
+        next.into_iter().chain(horizon.map(|days| start + days * DAY)).min().unwrap_or(i64::MAX)
+    };
+    starts.iter().map(|&start| (start, end(start))).collect()
 }
 
 pub struct Split<'a> {
@@ -196,7 +236,7 @@ impl Cut {
 
 /// The user whose kept length a control gives to `user`: the next one, in the order of the ids'
 /// hashes, whose history is equally long.
-fn donor<'a>(histories: &Histories<'a>, user: &str) -> &'a str {
+pub fn donor<'a>(histories: &Histories<'a>, user: &str) -> &'a str {
     let after = |other: &str| {
         let hash = |user: &str| xxh3_64_with_seed(user.as_bytes(), 1);
         hash(other).wrapping_sub(hash(user)).wrapping_sub(1)

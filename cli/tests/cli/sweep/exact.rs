@@ -2,34 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use proptest::collection::btree_set;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::generators::cuts::cuts;
 use crate::generators::ratings::{
     self, BINARY, CONTINUOUS, DAY, HALF_STARS, HUNDREDTHS, Row, STARS, START, Shape,
 };
+use crate::harness::cells::{assert_cells, mean, text};
 use crate::oracles::naive::{Model, Options};
 use crate::oracles::naive_split::{Cut, Histories, Holdout, Split};
-use crate::sandbox::{Record, Sandbox, agree, records};
+use crate::sandbox::{Record, Sandbox, records};
 
 const ALL: usize = usize::MAX;
-
-pub fn text(value: Option<f64>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (count, sum) = values.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
-    (count > 0).then(|| sum / f64::from(count))
-}
-
-#[track_caller]
-pub fn assert_cells(record: &Record, cells: &[(&str, String)]) {
-    for (column, expected) in cells {
-        assert!(agree(&record[*column], expected), "{column} should be {expected:?} in {record:?}");
-    }
-}
 
 /// Each case's absolute error, or the reason for none.
 type Errors = Vec<Result<f64, &'static str>>;
@@ -171,34 +156,6 @@ impl Sweep {
         }
         assert!(unchecked.is_empty(), "{unchecked:?}");
     }
-}
-
-/// Some intervals, at times with their controls, and some values of the other kinds.
-pub fn cuts() -> impl Strategy<Value = Vec<Cut>> {
-    let some = |cut: fn(i64) -> Cut, most: i64, fewest| {
-        btree_set(1..=most, fewest..3)
-            .prop_map(move |values| Vec::from_iter(values.into_iter().map(cut)))
-    };
-    let kinds = [
-        some(Cut::Rai, 125, 1),
-        some(Cut::Last, 20, 0),
-        some(Cut::Share, 10, 0),
-        some(Cut::Window, 200, 0),
-        some(Cut::Age, 500, 0),
-        some(Cut::Factor, 30, 0),
-    ];
-    (kinds, any::<bool>()).prop_map(|(kinds, has_controls)| {
-        let twin = |cut: &Cut| {
-            if let Cut::Rai(days) = *cut
-                && has_controls
-            {
-                Some(Cut::Control(days))
-            } else {
-                None
-            }
-        };
-        kinds.concat().into_iter().chain(kinds[0].iter().filter_map(twin)).collect()
-    })
 }
 
 proptest! {

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use crate::generators::ratings::{self, DAY, Row, STARS, START, Shape};
+use crate::harness::cells::agree;
 use crate::oracles::naive_split::{Holdout, Split, with_repeats};
-use crate::sandbox::{Record, Sandbox, agree, records};
+use crate::sandbox::{Record, Sandbox, records};
 
 const CUTS: &str = "--rai 60,9 --keep-last 8 --keep-share 0.5 --window 90 --max-age 300 \
-                    --rai-factor 1.5 --controls --min-ratings 3 --k all,4";
+                    --rai-factor 1.5 --controls --min-ratings 3 --k all,4 --model pearson";
 const DATE: i64 = START + 120 * DAY;
 
 fn rows() -> Vec<Row> {
@@ -110,6 +111,10 @@ fn a_holdout_without_cases_says_why() {
         ("--holdout after:2030-01-01", "choose an earlier date"),
         ("--holdout last:99 --validate", "too few to hide some for --validate"),
     ] {
-        sandbox.fails(&format!("sweep data.csv {flags}"), 1, &["data.csv: ", cause]);
+        sandbox.fails(
+            &format!("sweep data.csv --model pearson {flags}"),
+            1,
+            &["data.csv: ", cause],
+        );
     }
 }

@@ -1,45 +1,11 @@
 //! Threads, shards, back end, row order and the store change no byte of the output.
 
-use std::io::Write;
-
 use crate::generators::ratings::{self, HALF_STARS, HUNDREDTHS, STARS, Shape};
+use crate::harness::variants::assert_one_answer;
 use crate::sandbox::Sandbox;
 
 fn check(shape: Shape, flags: &str) {
-    let mut rows = shape.rows(3);
-    let sandbox = Sandbox::with_data(ratings::csv(&rows));
-    fastrand::Rng::with_seed(4).shuffle(&mut rows);
-    sandbox.write("shuffled.csv", ratings::csv(&rows));
-    sandbox.run("import data.csv --out data.store --threads 1");
-    sandbox.run("import shuffled.csv --out shuffled.store --threads 5");
-    assert!(sandbox.read("data.store") == sandbox.read("shuffled.store"));
-
-    let expected = sandbox.files(&format!("sweep data.csv --threads 1 {flags}"));
-    let mut variants = Vec::from(
-        [
-            "sweep data.csv --threads 7",
-            "sweep data.csv --shards 3",
-            "sweep data.csv --shards 16 --threads 3",
-            "sweep data=shuffled.csv",
-            "sweep data.store",
-        ]
-        .map(String::from),
-    );
-    for backend in ["portable", "avx2", "avx512"] {
-        let probe = sandbox
-            .command(&format!("RAISWEEP_SIMD={backend} sweep data.csv --min-ratings 99999"))
-            .output();
-        if String::from_utf8(probe.unwrap().stderr).unwrap().contains("this CPU can only run") {
-            // Past the test runner's capture, so that it is seen.
-            let mut stderr = std::io::stderr();
-            writeln!(stderr, "SKIPPED: this CPU can't run the {backend} back end").unwrap();
-        } else {
-            variants.push(format!("RAISWEEP_SIMD={backend} sweep data.csv"));
-        }
-    }
-    for variant in variants {
-        assert!(sandbox.files(&format!("{variant} {flags}")) == expected, "{variant} {flags}");
-    }
+    assert_one_answer(shape.rows(3), ratings::csv, flags, Sandbox::files);
 }
 
 #[test]

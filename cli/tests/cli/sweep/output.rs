@@ -6,7 +6,8 @@ use arrow_cast::display::array_value_to_string;
 use serde_json::Value;
 
 use crate::generators::ratings::{DAY, STARS, START, Shape};
-use crate::sandbox::{Sandbox, agree, records};
+use crate::harness::cells::agree;
+use crate::sandbox::{Sandbox, records};
 
 fn sandbox() -> Sandbox {
     Sandbox::with_data(Shape::SMALL.csv(1))

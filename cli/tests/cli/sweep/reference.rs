@@ -1,47 +1,15 @@
 //! The binary against an independent implementation in Python, and its results on real data.
-//!
-//! These tests are ignored by default, because the real data may not be redistributed. To run them,
-//! set `RAISWEEP_REFERENCE` to a folder with `data/`, `expected/` and `tools/reference.py`, and
-//! `RAISWEEP_ML_100K` to MovieLens 100K's ratings, and have `python3` find NumPy, pandas, PyArrow,
-//! SciPy and xxhash.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use crate::generators::ratings::{self, BINARY, DAY, HALF_STARS, HUNDREDTHS, Row, STARS, Shape};
 use crate::generators::side_files::write_side_files;
-use crate::sandbox::{Record, Sandbox, agree, records};
-
-fn path_in(variable: &str) -> PathBuf {
-    std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set")).into()
-}
-
-fn reference(path: &str) -> PathBuf {
-    path_in("RAISWEEP_REFERENCE").join(path)
-}
-
-fn stdout_of(command: &mut Command) -> Vec<u8> {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
-}
-
-/// Both have the same rows, and agree in every column that the reference has.
-fn assert_agree(ours: &[u8], theirs: &[u8]) {
-    let key = |row: &Record| (row["setting"].clone(), row.get("user").cloned());
-    let ours: HashMap<_, _> = records(ours).into_iter().map(|row| (key(&row), row)).collect();
-    let theirs = records(theirs);
-    assert!(ours.len() == theirs.len() && !ours.is_empty());
-    for theirs in theirs {
-        let ours = &ours[&key(&theirs)];
-        for (column, cell) in &theirs {
-            assert!(agree(&ours[column], cell), "{column}:\n{ours:?}\n{theirs:?}");
-        }
-    }
-}
+use crate::harness::outside::{assert_agree, path_in, reference, stdout_of};
+use crate::sandbox::{Record, Sandbox, records};
 
 /// What the reference keeps of a file at an interval in days: each pair's newest `user,item,rating`.
 const PRUNE: &str = "import sys; from reference import *
@@ -156,8 +124,8 @@ fn scipy_agrees_on_every_cut_and_holdout() {
     symlink(reference("data/ml-latest-small"), sandbox.path("data")).unwrap();
     for holdout in ["last", "last:5", "after:2016-01-01"] {
         sandbox.run(&format!(
-            "sweep data --rai 90,3 --keep-last 50 --keep-share 0.5 --window 30 --max-age 9y \
-             --rai-factor 2 --controls --holdout {holdout} --out out --overwrite \
+            "sweep data --model pearson --rai 90,3 --keep-last 50 --keep-share 0.5 --window 30 \
+             --max-age 9y --rai-factor 2 --controls --holdout {holdout} --out out --overwrite \
              --predictions p.parquet"
         ));
         let theirs = stdout_of(

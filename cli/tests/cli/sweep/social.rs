@@ -3,7 +3,8 @@
 use crate::cluster::same_answer::on_cluster;
 use crate::generators::ratings::{HALF_STARS, Shape};
 use crate::generators::side_files::write_side_files;
-use crate::sandbox::{Sandbox, agree, records};
+use crate::harness::cells::agree;
+use crate::sandbox::{Sandbox, records};
 
 /// Everybody's training mean is 3. To u, the others have similarities of 1, -1 and √½, and their
 /// ratings of the hidden x deviate by 2, -1 and -2.

@@ -6,38 +6,15 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::exact::{assert_cells, cuts, mean, text};
+use crate::generators::cuts::cuts;
 use crate::generators::ratings::{self, DAY, HALF_STARS, Row, STARS, START, Shape};
+use crate::harness::cells::{assert_cells, mean, text};
 use crate::oracles::naive::{Model, Options};
-use crate::oracles::naive_split::{Cut, Holdout, Split};
+use crate::oracles::naive_split::{Cut, Holdout, Opening, Split, windows};
 use crate::sandbox::{Record, Sandbox, records};
 
 const MIN_RATINGS: usize = 3;
 const K: usize = 4;
-
-#[derive(Debug, Clone, Copy)]
-enum Opening {
-    Day(i64),
-    Percent(usize),
-}
-
-impl Opening {
-    fn word(self) -> String {
-        match self {
-            Self::Day(day) => (START + day * DAY).to_string(),
-            Self::Percent(percent) => format!("{percent}%"),
-        }
-    }
-
-    fn time(self, rows: &[Row]) -> i64 {
-        let mut times = Vec::from_iter(rows.iter().map(|row| row.time));
-        times.sort();
-        match self {
-            Self::Day(day) => START + day * DAY,
-            Self::Percent(percent) => times[(percent * times.len()).div_ceil(100) - 1],
-        }
-    }
-}
 
 /// One case in one setting.
 struct Case {
@@ -50,11 +27,9 @@ struct Case {
 }
 
 /// Every window's cases in one setting, and the ratings that the setting keeps in each window.
-fn naive(rows: &[Row], starts: &[i64], horizon: Option<i64>, cut: Cut) -> (Vec<Case>, Vec<usize>) {
+fn naive(rows: &[Row], windows: &[(i64, i64)], cut: Cut) -> (Vec<Case>, Vec<usize>) {
     let (mut cases, mut kept) = (Vec::new(), Vec::new());
-    for (at, &start) in starts.iter().enumerate() {
-        let ends = [starts.get(at + 1).copied(), horizon.map(|days| start + days * DAY)];
-        let end = ends.into_iter().flatten().min().unwrap_or(i64::MAX);
+    for (at, &(start, end)) in windows.iter().enumerate() {
         let rows = Vec::from_iter(rows.iter().filter(|row| row.time <= end).cloned());
         let Split { training, tests, bounds } =
             Split::new(&rows, Holdout::After(start), MIN_RATINGS);
@@ -96,25 +71,24 @@ fn assert_row(record: &Record, cases: &[&Case], kept: usize) {
 }
 
 fn check(rows: &[Row], openings: &[Opening], horizon: Option<i64>, cuts: &[Cut], shards: u32) {
-    let starts = Vec::from_iter(BTreeSet::from_iter(openings.iter().map(|one| one.time(rows))));
+    let windows = windows(rows, openings, horizon);
     let line = format!(
         "sweep data.csv {} --k {K} --min-ratings {MIN_RATINGS} --shards {shards} \
-         --holdout after:{} {}",
+         {}",
         Cut::flags(cuts),
-        Vec::from_iter(openings.iter().map(|one| one.word())).join(","),
-        horizon.map_or(String::new(), |days| format!("--horizon {days}")),
+        Opening::flags(openings, horizon),
     );
     let sandbox = Sandbox::with_data(ratings::csv(rows));
-    if naive(rows, &starts, horizon, Cut::Full).0.is_empty() {
-        return sandbox.fails(&line, 1, &["no user"]);
+    if naive(rows, &windows, Cut::Full).0.is_empty() {
+        return sandbox.fails(&format!("{line} --model pearson"), 1, &["no user"]);
     }
     let (results, predictions) = sandbox.files(&line);
     let (results, predictions) = (records(&results), records(&predictions));
-    let numbered = if starts.len() > 1 { starts.len() } else { 0 };
+    let numbered = if windows.len() > 1 { windows.len() } else { 0 };
     assert_eq!(results.len(), (1 + cuts.len()) * (1 + numbered));
 
     for &cut in [Cut::Full].iter().chain(cuts) {
-        let (cases, kept) = naive(rows, &starts, horizon, cut);
+        let (cases, kept) = naive(rows, &windows, cut);
         let is_of_cut = |record: &&Record| record["setting"] == cut.label();
         for record in results.iter().filter(is_of_cut) {
             let window = record["window"].parse::<usize>().ok();

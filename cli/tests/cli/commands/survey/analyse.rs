@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{CREATE, SHAPE, each, file_text, fill_in, key, text};
-use crate::sandbox::{Sandbox, agree};
+use crate::harness::cells::agree;
+use crate::sandbox::Sandbox;
 
 const KEY: &str = include_str!("../../../survey-1/key.json");
 const ANSWERS: &str = include_str!("../../../survey-1/simulated.csv");

@@ -1,0 +1,10 @@
+//! The ranking test: what it computes, where it runs, and what a sweep does with two tests.
+
+mod both_tests;
+mod cluster;
+mod comparison;
+mod exact;
+mod no_leak;
+mod one_answer;
+mod output;
+mod reference;

@@ -44,7 +44,7 @@ pub struct Change {
     /// The number of users who have such a case.
     pub users: u64,
     /// The mean over users of each user's mean change in the table's metric.
-    #[serde(rename = "delta_mae")]
+    #[serde(alias = "delta_mae")]
     pub delta: Option<f64>,
     /// The test of whether `delta` is zero.
     pub test: Option<TTest>,
@@ -113,7 +113,7 @@ pub struct Row {
     /// For an interval that has a control: the change from the control.
     pub against_control: Option<Change>,
     /// With validation: the change on the inner holdout.
-    #[serde(rename = "validation_delta_mae")]
+    #[serde(alias = "validation_delta_mae")]
     pub validation_delta: Option<f64>,
 }
 

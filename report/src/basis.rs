@@ -1,11 +1,13 @@
 //! What a dataset's verdicts rest on.
 
-use raisweep_common::{Census, Holdout, Interval};
+use raisweep_common::{AppliesTo, Census, Holdout, Interval};
 
 use crate::number::{counted, percent};
-use crate::{DatasetReport, WindowReport};
+use crate::reading::date;
+use crate::windows::tested;
+use crate::{DatasetReport, RankingReport, WindowReport};
 
-/// How much of a dataset its verdicts rest on.
+/// How much of a dataset the rating test's verdicts rest on.
 pub struct Basis<'a> {
     dataset: &'a DatasetReport,
     /// The share of the users who were tested, as a mean over the windows that have cases.
@@ -19,7 +21,7 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn of(dataset: &'a DatasetReport) -> Self {
         let Census { users, ratings, tests, pauses, .. } = dataset.census;
-        let windows = dataset.tested_windows().len().max(1) as f64;
+        let windows = tested(&dataset.windows).len().max(1) as f64;
         // A pair that is rated both before and after a window's start counts twice in the census.
         let share = |sum: u64, whole: u64| (sum as f64 / windows / whole as f64).min(1.0);
         Self {
@@ -32,7 +34,7 @@ impl<'a> Basis<'a> {
 
     pub fn in_words(&self) -> String {
         let (DatasetReport { plan, census, .. }, windows) =
-            (self.dataset, self.dataset.tested_windows());
+            (self.dataset, tested(&self.dataset.windows));
         let (users, tests) = (counted(census.users, "user"), counted(census.tests, "rating"));
         let enough = format!("with {} or more", counted(plan.min_ratings().get().into(), "rating"));
         let who = format!("{users} {enough}");
@@ -85,4 +87,53 @@ impl<'a> Basis<'a> {
             percent(self.within_hour),
         )
     }
+}
+
+/// What the ranking test's verdicts rest on, which is the same for every model. `None` without that
+/// test.
+pub fn ranking_basis(dataset: &DatasetReport) -> Option<String> {
+    let RankingReport { plan, census, windows, .. } = dataset.ranking.first()?;
+    let windows = tested(windows);
+    let share = census.tests as f64 / windows.len().max(1) as f64 / dataset.summary.users as f64;
+    let (cases, share) = (counted(census.tests, "case"), percent(share.min(1.0)));
+    let user = match plan.min_ratings().get() {
+        1 => "a user".into(),
+        fewest => format!("a user with {} or more", counted(fewest.into(), "item")),
+    };
+    let who = match (plan.holdout(), &windows[..]) {
+        (Holdout::Last(count), _) => {
+            let hidden = match count.get() {
+                1 => "last item was".into(),
+                count => format!("last items, up to {count}, were"),
+            };
+            format!("each {user} whose {hidden} hidden: {share} of the users")
+        }
+        (_, []) => format!("each {user}: {share} of the users"),
+        (_, [WindowReport { start, end, .. }]) => {
+            let end = end.map_or(String::new(), |end| format!(" and by {end}"));
+            format!("each {user} who came back after {start}{end}: {share} of the users")
+        }
+        (_, [first, ..]) => format!(
+            "each {user} who came back in one of {} windows, from {} on: on average, a window \
+             tests {share} of the users",
+            windows.len(),
+            date(first.start)
+        ),
+    };
+    let repeats = match plan.repeats {
+        true => " Lists may hold items that their user already has.",
+        false => "",
+    };
+    let applies_to = match plan.applies_to {
+        AppliesTo::Both => "",
+        AppliesTo::Training => {
+            " Cuts applied only to what the model was trained on, and each list came from its \
+             user's whole history."
+        }
+        AppliesTo::Query => {
+            " Cuts applied only to the history of the user who gets the list, and the model was \
+             trained on every row."
+        }
+    };
+    Some(format!("This rests on {cases}, {who}.{repeats}{applies_to}"))
 }

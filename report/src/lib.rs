@@ -5,6 +5,7 @@
 //! in each format, and `terminal` and `page` put them in order.
 
 mod basis;
+mod change_format;
 mod chart;
 mod clipping;
 mod combine;
@@ -28,6 +29,7 @@ mod stored;
 pub mod survey;
 mod table;
 mod terminal;
+mod test_kind;
 mod text;
 mod tour;
 mod verdict;
@@ -37,6 +39,8 @@ use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
 use raisweep_common::{Census, Plan};
 use serde::{Deserialize, Serialize};
+
+use self::test_kind::TestKind;
 
 pub use clipping::Clipping;
 pub use explanation::{Explanation, Person, Prediction, Timeline, WeightedRating};
@@ -69,6 +73,12 @@ impl Report {
     /// Whether any dataset has results of the ranking test.
     pub fn has_ranking_test(&self) -> bool {
         self.datasets.iter().any(DatasetReport::has_ranking_test)
+    }
+
+    /// The tests that were run on any dataset.
+    pub(crate) fn tests(&self) -> Vec<TestKind> {
+        let was_run = |test: &TestKind| self.datasets.iter().any(|of| test.was_run_on(of));
+        TestKind::BOTH.into_iter().filter(was_run).collect()
     }
 }
 
@@ -124,17 +134,6 @@ impl DatasetReport {
     /// Whether the dataset has results of the ranking test.
     pub fn has_ranking_test(&self) -> bool {
         !self.ranking.is_empty()
-    }
-
-    /// The windows that get results of their own. A lone window gets none, since they would repeat
-    /// the results of all windows together.
-    pub(crate) fn separate_windows(&self) -> &[WindowReport] {
-        if self.windows.len() > 1 { &self.windows } else { &[] }
-    }
-
-    /// The windows that have cases, which are the ones that the results of all windows pool.
-    pub(crate) fn tested_windows(&self) -> Vec<&WindowReport> {
-        self.windows.iter().filter(|window| window.census.tests > 0).collect()
     }
 }
 

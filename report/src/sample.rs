@@ -1,10 +1,12 @@
 //! Which settings stand for a grid that is too large to list.
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 
 use raisweep_common::{Kind, Setting, Treatment};
 
 use crate::number::grouped;
+use crate::test_kind::TestKind;
 
 /// The most values of a grid that is listed in full.
 const MOST_LISTED: usize = 30;
@@ -20,7 +22,12 @@ pub fn is_large(count: usize) -> bool {
 /// grouped by kind.
 pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatment> {
     let mut listed = BTreeSet::from_iter(notable.iter().copied());
-    for grid in settings.chunk_by(|a, b| a.kind() == b.kind()) {
+    // Half-lives that are percentages and those that are times can't share an axis.
+    let grid_of = |setting: &Treatment| match setting {
+        Treatment::Fade(half_life) => (None, Some(discriminant(half_life))),
+        _ => (setting.kind(), None),
+    };
+    for grid in settings.chunk_by(|a, b| grid_of(a) == grid_of(b)) {
         if !is_large(grid.len()) {
             listed.extend(grid);
             continue;
@@ -28,6 +35,7 @@ pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatme
         let place = |setting: Treatment| match setting.pruning() {
             Setting::Cut(Kind::Share, value) => value as f64,
             Setting::Cut(_, value) => (value as f64).ln(),
+            _ if let Treatment::Fade(half_life) = setting => half_life.number().ln(),
             _ => 0.0,
         };
         let placed = Vec::from_iter(grid.iter().map(|&setting| (place(setting), setting)));
@@ -45,11 +53,12 @@ pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatme
 }
 
 /// Returns a note for the table if only `listed` of `all` settings are in it.
-pub fn note(listed: usize, all: usize) -> Option<String> {
+pub fn note(listed: usize, all: usize, test: TestKind) -> Option<String> {
     let all_in_words = grouped(all as u64);
     (listed < all).then(|| {
         format!(
-            "This lists {listed} of the {all_in_words} settings; results.csv and --json have all."
+            "This lists {listed} of the {all_in_words} settings; {} and --json have all.",
+            test.csv_name()
         )
     })
 }

@@ -2,16 +2,19 @@
 //!
 //! Unknown keys are ignored, so a new field that has a default needs no new version.
 
+use std::slice;
+
 use raisweep_analysis::ResultTable;
 use raisweep_common::store::Summary;
-use raisweep_common::{Census, Scale, Treatment};
+use raisweep_common::{Census, Metric, Scale, Treatment};
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;
-use crate::{DatasetReport, Report, WindowReport};
+use crate::{DatasetReport, RankingReport, Report, WindowReport};
 
 const FORMAT: &str = "raisweep-report";
-const VERSION: u64 = 1;
+/// Version 2 added the ranking test, so a dataset may lack the rating test, and even a scale.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<D> {
@@ -67,19 +70,44 @@ impl Report {
 /// Whether a dataset's results have what a report relies on: a baseline, and counts that can be
 /// added and divided by.
 fn is_possible(dataset: &DatasetReport) -> bool {
-    let DatasetReport { summary, census, tables, windows, .. } = dataset;
-    let Some(Scale { lowest, step, levels }) = summary.scale else { return false };
-    let highest = || lowest.0.checked_add(step.0.checked_mul(levels as i64 - 1)?);
+    let DatasetReport { summary, census, tables, windows, ranking, .. } = dataset;
+    let is_scale = |Scale { lowest, step, levels }| {
+        let highest = || lowest.0.checked_add(step.0.checked_mul(levels as i64 - 1)?);
+        (1..=Scale::MOST_LEVELS).contains(&levels) && highest().is_some()
+    };
+    let is_ranking =
+        |RankingReport { plan, census, table, windows, validation }: &RankingReport| {
+            let tables = slice::from_ref(table);
+            plan.ranker().is_some()
+                && is_test(Metric::NDCG, census, tables, windows)
+                && validation.iter().all(|of| outline(slice::from_ref(of)).eq(outline(tables)))
+        };
+    let is_rating = || summary.scale.is_some() && is_test(Metric::MAE, census, tables, windows);
+    [summary.users, summary.ratings].iter().all(|count| (1..=Summary::MOST_RATINGS).contains(count))
+        && summary.repeats <= Summary::MOST_RATINGS
+        && summary.scale.is_none_or(is_scale)
+        && ranking.iter().all(is_ranking)
+        && match dataset.has_rating_test() {
+            true => is_rating(),
+            false => dataset.has_ranking_test() && windows.is_empty(),
+        }
+}
+
+/// Whether these could be the results of a test that `metric` decides.
+fn is_test(
+    metric: Metric,
+    census: &Census,
+    tables: &[ResultTable],
+    windows: &[WindowReport],
+) -> bool {
     let is_window = |window: &WindowReport| {
         are_possible(&window.tables, &window.census, 1)
             && window.end.is_none_or(|end| end >= window.start)
             && outline(&window.tables).eq(outline(tables))
     };
     let tests_in_windows = || windows.iter().map(|window| window.census.tests).sum::<u64>();
-    [summary.users, summary.ratings].iter().all(|count| (1..=Summary::MOST_RATINGS).contains(count))
-        && census.tests > 0
-        && (1..=Scale::MOST_LEVELS).contains(&levels)
-        && highest().is_some()
+    census.tests > 0
+        && tables.iter().all(|table| table.metric == metric)
         && are_possible(tables, census, windows.len().max(1) as u64)
         && windows.iter().all(is_window)
         && windows.is_sorted_by(|a, b| a.end.is_some_and(|end| end <= b.start))

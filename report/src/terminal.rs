@@ -1,15 +1,17 @@
-//! The results for a terminal: a table and a verdict for each dataset and `k`, then the overview.
+//! The results for a terminal: tables and a verdict for each dataset and `k` or ranked model, then
+//! the overview.
 
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::basis::Basis;
-use crate::comparability::Comparability;
+use crate::basis::{Basis, ranking_basis};
+use crate::comparability::caveats;
 use crate::content::{SideBySide, View, overviews};
 use crate::table::DisplayTable;
-use crate::text::paragraph;
-use crate::verdict::{headline, in_words};
-use crate::{Report, sample};
+use crate::test_kind::TestKind;
+use crate::text::{paragraph, printable};
+use crate::verdict::{all_disagreements, headline, in_words};
+use crate::{DatasetReport, Report, sample};
 
 /// Blocks of text, with an empty line between them.
 #[derive(Default)]
@@ -45,28 +47,46 @@ impl TerminalText {
             ));
             self.blocks.push(panel.to_text());
         }
-        view.controls().into_iter().chain(view.windows()).for_each(|table| self.table(table));
-        self.say(&format!("Verdict: {}", in_words(view.table)));
+        view.further_tables().for_each(|table| self.table(table));
+        self.say(&format!("Verdict: {}", in_words(view)));
+    }
+
+    /// Shows each test of a dataset, under its name if the report `has_both_tests`.
+    fn dataset(&mut self, dataset: &DatasetReport, has_both_tests: bool) {
+        let heading = |test: TestKind| {
+            has_both_tests
+                .then(|| format!("{}\n{}", test.heading(), "=".repeat(test.heading().len())))
+        };
+        if dataset.has_rating_test() {
+            self.blocks.extend(heading(TestKind::Rating));
+            dataset.detailed().for_each(|view| self.view(view));
+            self.say(&Basis::of(dataset).in_words());
+        }
+        if let Some(basis) = ranking_basis(dataset) {
+            self.blocks.extend(heading(TestKind::Ranking));
+            dataset.ranking_views().for_each(|view| self.view(view));
+            self.say(&basis);
+        }
+        dataset.left_out.iter().for_each(|why| self.say(&printable(why)));
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut screen = TerminalText::default();
-        for dataset in &self.datasets {
-            dataset.detailed().for_each(|view| screen.view(view));
-            screen.say(&Basis::of(dataset).in_words());
-        }
+        let (mut screen, has_both_tests) = (TerminalText::default(), self.tests().len() > 1);
+        self.datasets.iter().for_each(|dataset| screen.dataset(dataset, has_both_tests));
         SideBySide::all(self)
             .iter()
             .flat_map(SideBySide::tables)
             .for_each(|table| screen.table(table));
-        let overviews = overviews(self);
-        if !overviews.is_empty() {
-            overviews.into_iter().for_each(|table| screen.table(table));
-            Comparability::of(self).caveats().iter().for_each(|caveat| screen.say(caveat));
-            screen.say(&format!("Overall: {}", headline(self)));
+        overviews(self).into_iter().for_each(|table| screen.table(table));
+        caveats(self).iter().for_each(|caveat| screen.say(caveat));
+        match &headline(self)[..] {
+            _ if self.views().nth(1).is_none() => {}
+            [answer] => screen.say(&format!("Overall: {answer}")),
+            answers => screen.say(&format!("Overall:\n{}", answers.join("\n"))),
         }
+        all_disagreements(self).iter().for_each(|words| screen.say(words));
         screen.fmt(f)
     }
 }

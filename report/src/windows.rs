@@ -49,3 +49,14 @@ impl PooledResults {
         }
     }
 }
+
+/// The windows that get results of their own. A lone window gets none, since they would repeat the
+/// results of all windows together.
+pub(crate) fn separate(windows: &[WindowReport]) -> &[WindowReport] {
+    if windows.len() > 1 { windows } else { &[] }
+}
+
+/// The windows that have cases, which are the ones that the results of all windows pool.
+pub(crate) fn tested(windows: &[WindowReport]) -> Vec<&WindowReport> {
+    windows.iter().filter(|window| window.census.tests > 0).collect()
+}

@@ -5,6 +5,7 @@ use raisweep_common::{Kind, Reason};
 
 use super::view::{View, share};
 use super::wording::by_direction;
+use crate::change_format::ChangeFormat;
 use crate::chart::{Axis, BLACK, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
 use crate::number::percent;
 use crate::{DatasetReport, Report};
@@ -43,8 +44,13 @@ impl View<'_> {
 
     /// The panel of the paired change in the table's metric.
     pub fn change(self, kind: Kind) -> Panel {
-        let mut series = self.curves(kind, |row| with_interval(row.comparison.map(|c| c.change)));
-        let validation = self.points(kind, |row| plain(row.validation_delta));
+        let whole = ChangeFormat::of(self.table).whole;
+        let scaled = |estimate: Estimate| {
+            let ((change, interval), whole) = (estimate?, whole.unwrap_or(1.0));
+            Some((change / whole, interval.map(|(low, high)| (low / whole, high / whole))))
+        };
+        let mut series = self.curves(kind, |row| scaled(with_interval(row.change())));
+        let validation = self.points(kind, |row| scaled(plain(row.validation_delta)));
         series.push(Series::new("validation cases", COLOURS[2], Shape::Dashes, validation));
         series.push(Series::baseline(Some(0.0)));
         let metric = self.table.metric;
@@ -52,7 +58,7 @@ impl View<'_> {
         self.panel(
             kind,
             &format!("Change in {} ({better} is better)", metric.label),
-            Unit::Signed,
+            if whole.is_some() { Unit::Percent } else { Unit::Signed },
             series,
         )
     }

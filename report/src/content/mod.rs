@@ -1,6 +1,7 @@
 //! The tables and figures of a report, whatever they are shown on.
 
 mod cuts;
+mod groups;
 mod overview;
 mod pauses;
 mod results;

@@ -7,6 +7,7 @@ use super::wording::by_direction;
 use crate::DatasetReport;
 use crate::chart::{Axis, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
 use crate::number::counted;
+use crate::windows::separate;
 
 impl View<'_> {
     /// The full history's score against the pause before the test rating.
@@ -51,7 +52,7 @@ impl DatasetReport {
             note: format!(
                 "The {} between a tested user's consecutive training rows{}.",
                 counted(gaps.iter().sum(), "gap"),
-                if self.separate_windows().is_empty() { "" } else { ", counted in each window" }
+                if separate(&self.windows).is_empty() { "" } else { ", counted in each window" }
             ),
             panels: vec![histogram("Share of the gaps", &Axis::of_gaps("gap, up to"), gaps)],
         }

@@ -1,35 +1,31 @@
-//! The tables of one dataset at one `k`: the paper's Tables 4 to 7, and the controls.
+//! The main tables of a view: the paper's Tables 4 to 7 or their like for lists, and the controls.
 
-use raisweep_analysis::{Change, Row};
-use raisweep_common::{Kind, Metric, Setting, Treatment};
+use raisweep_analysis::Row;
+use raisweep_common::{AppliesTo, HalfLife, Kind, Metric, Setting, Treatment};
 
 use super::view::View;
 use super::wording::by_direction;
-use crate::number::{grouped, p_value, percent, score, signed};
+use crate::RankingReport;
+use crate::change_format::ChangeFormat;
+use crate::number::{counted, grouped, percent, score};
 use crate::sample::{self, sample};
 use crate::table::{Column, DisplayTable, Line, Shown};
+use crate::windows::tested;
 
-fn legend(metric: Metric) -> String {
-    let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
-    let scores = match metric.has_coverage() {
-        true => format!(
-            "covered: share of the cases predicted. {label}: on those cases, so rows don't \
-             compare. change: in {label} against full, on the cases that both predict"
-        ),
-        false => format!("change: in {label} against full"),
-    };
-    format!(
-        "removed: share of the training ratings. {scores}; {better} is better. p: with Holm's \
-         correction."
-    )
-}
+const RATING_LEGEND: &str = "removed: share of the training ratings. covered: share of the cases \
+    predicted. MAE: on those cases, so rows don't compare. change: in MAE against full, on the \
+    cases that both predict; negative is better. p: with Holm's correction.";
 
 fn controls_legend(metric: Metric) -> String {
     let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
+    let cases = match metric.has_coverage() {
+        true => "on the cases that both predict",
+        false => "in the same unit",
+    };
     format!(
         "A control cuts as much as its interval, but not at pauses. cut and control: their change \
-         in {label} against full. difference: the interval's {label} less its control's, on the \
-         cases that both predict; {better} means that the pause matters."
+         in {label} against full. difference: the interval's {label} less its control's, \
+         {cases}; {better} means that the pause matters."
     )
 }
 
@@ -37,49 +33,78 @@ impl<'a> View<'a> {
     /// The table with a line for `full` and each setting.
     pub fn results(self) -> DisplayTable {
         let metric = self.table.metric;
+        let is_rating = self.ranking.is_none();
+        let secondary = if is_rating { &[] } else { metric.secondary };
+        let off_terminal = |heading| Column::number(heading).on_terminal(Shown::Never);
         let mut columns = vec![Column::text("setting"), Column::number("removed")];
         columns.extend(metric.has_coverage().then(|| Column::number("covered")));
         columns.push(Column::number(metric.label));
-        columns.push(Column::number("pairs").on_terminal(Shown::Never));
+        columns.extend(secondary.iter().map(|of| off_terminal(of.label)));
+        columns.extend(is_rating.then(|| off_terminal("pairs")));
         columns.extend(["change", "95% interval"].map(Column::number));
         columns.push(Column::number("p").on_terminal(Shown::IfRoom));
         columns.push(Column::text("effect"));
         let cells = |row: &Row| {
-            let change = row.comparison.map(|c| c.change);
             let mut cells = vec![self.removed(row).map(percent)];
             cells.extend(metric.has_coverage().then(|| row.coverage().map(percent)));
-            cells.extend([row.score(metric).map(score), change.map(|c| grouped(c.paired))]);
-            cells.extend(test_cells(change));
+            cells
+                .extend([&metric].into_iter().chain(secondary).map(|&of| row.score(of).map(score)));
+            cells.extend(is_rating.then(|| row.change().map(|change| grouped(change.paired))));
+            cells.extend(ChangeFormat::of(self.table).cells(row.change()));
             cells.push(row.effect().map(|effect| effect.to_string()));
             cells
         };
-        let cuts = [self.table.full()].into_iter().chain(self.table.cuts());
-        let rivals = self.table.rows.iter().filter(|row| row.setting.rival().is_some());
-        let rows = Vec::from_iter(cuts.chain(rivals));
-        let (lines, note) = self.lines(&rows, cells);
-        let is_averaged = self.dataset.census.tests > self.dataset.census.users;
-        let validated = |chosen| {
-            format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
+        let rows = self.table.rows.iter().filter(|row| row.setting.kind() != Some(Kind::Control));
+        let (lines, note) = self.lines(&Vec::from_iter(rows), cells);
+        let (method, mut notes) = match self.ranking {
+            Some(ranking) => (lists_in_words(ranking), self.ranking_notes()),
+            None => (self.neighbours(), self.rating_notes()),
         };
-        let averaged = match self.dataset.tested_windows().len() {
+        let chosen = [self.table.chosen, self.table.chosen_half_life].into_iter().flatten();
+        notes.extend(chosen.map(|chosen| {
+            format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
+        }));
+        notes.extend(note);
+        let title = format!("{} ({method})", self.subject());
+        DisplayTable { name: self.file_name("results"), title, notes, columns, lines }
+    }
+
+    fn rating_notes(self) -> Vec<String> {
+        let is_averaged = self.dataset.census.tests > self.dataset.census.users;
+        let averaged = match tested(&self.dataset.windows).len() {
             ..=1 => is_averaged.then(|| "Each user's changes are averaged first.".into()),
             count => Some(format!(
                 "This table pools {count} windows, and a user's changes are first averaged within \
                  each."
             )),
         };
-        let notes = [Some(legend(metric)), averaged, self.table.chosen.map(validated), note];
-        DisplayTable {
-            name: self.file_name("results"),
-            title: format!("{} ({})", self.subject(), self.neighbours()),
-            notes: notes.into_iter().flatten().collect(),
-            columns,
-            lines,
-        }
+        [RATING_LEGEND.into()].into_iter().chain(averaged).collect()
+    }
+
+    fn ranking_notes(self) -> Vec<String> {
+        let change = match ChangeFormat::of(self.table).whole {
+            Some(_) => "as a percentage of full's",
+            None => "against full's, which is 0",
+        };
+        let legend = format!(
+            "removed: share of the training rows. NDCG: how high the lists rank what their users \
+             chose next, from 0 to 1. change: in NDCG, {change}; positive is better. p: with \
+             Holm's correction."
+        );
+        let is_share = |row: &Row| matches!(row.setting, Treatment::Fade(HalfLife::Percent(_)));
+        let shares = self.table.rows.iter().any(is_share).then(|| {
+            "A half-life of n% is the time that the newest n% of the training rows span.".into()
+        });
+        [legend].into_iter().chain(shares).collect()
+    }
+
+    /// The tables that follow the [results](Self::results).
+    pub fn further_tables(self) -> impl Iterator<Item = DisplayTable> {
+        [self.controls(), self.windows(), self.by_group()].into_iter().flatten()
     }
 
     /// The table with a line for each interval that has a control.
-    pub fn controls(self) -> Option<DisplayTable> {
+    fn controls(self) -> Option<DisplayTable> {
         self.rows(Kind::Control).next()?;
         let mut columns = vec![Column::text("setting")];
         columns.extend(["cut", "control", "difference", "95% interval", "p"].map(Column::number));
@@ -90,8 +115,9 @@ impl<'a> View<'a> {
                     _ => false,
                 }
             });
-            let changes = [Some(row), twin].map(|row| row?.delta().map(signed));
-            [&changes[..], &test_cells(row.against_control)].concat()
+            let format = ChangeFormat::of(self.table);
+            let changes = [Some(row), twin].map(|row| Some(format.signed(row?.delta()?)));
+            [&changes[..], &format.cells(row.against_control)].concat()
         };
         let (lines, note) = self.lines(&Vec::from_iter(self.rows(Kind::Rai)), cells);
         Some(DisplayTable {
@@ -108,7 +134,8 @@ impl<'a> View<'a> {
         let verdict = self.table.verdict();
         let best = self.kinds().into_iter().map(|kind| self.table.best(Some(kind)));
         let named = [verdict.recommended, verdict.harmless, self.table.chosen_row()];
-        best.chain(named).flatten().map(|row| row.setting).collect()
+        let half_lives = [self.table.leading_half_life(), self.table.best_half_life()];
+        best.chain(named).chain(half_lives).flatten().map(|row| row.setting).collect()
     }
 
     /// Returns a line for each of a sample of `rows`, and a note if the sample leaves any out.
@@ -119,24 +146,25 @@ impl<'a> View<'a> {
     ) -> (Vec<Line>, Option<String>) {
         let settings = Vec::from_iter(rows.iter().map(|row| row.setting));
         let listed = sample(&settings, &self.notable());
-        let recommended = self.table.verdict().recommended.map(|row| row.setting);
+        let verdict = self.table.verdict();
+        let recommended = [verdict.recommended, verdict.half_life].map(|row| Some(row?.setting));
         let line = |row: &&Row| {
             let cells = [Some(row.setting.to_string())].into_iter().chain(cells(row));
-            Line::new(cells, Some(row.setting) == recommended)
+            Line::new(cells, recommended.contains(&Some(row.setting)))
         };
         let lines =
             Vec::from_iter(rows.iter().filter(|row| listed.contains(&row.setting)).map(line));
-        let note = sample::note(lines.len(), rows.len());
+        let note = sample::note(lines.len(), rows.len(), self.test());
         (lines, note)
     }
 }
 
-/// The cells of a change, its 95% interval and its corrected p-value.
-pub(super) fn test_cells(change: Option<Change>) -> [Option<String>; 3] {
-    let test = change.and_then(|change| change.test);
-    [
-        change.and_then(|change| change.delta).map(signed),
-        test.map(|test| format!("{}..{}", signed(test.ci_low), signed(test.ci_high))),
-        test.map(|test| p_value(test.p_holm)),
-    ]
+/// Says how long a ranked model's lists are, and names any option that changes what they measure.
+fn lists_in_words(RankingReport { plan, .. }: &RankingReport) -> String {
+    let parts = [
+        Some(format!("lists of {}", counted(plan.top.get().into(), "item"))),
+        plan.repeats.then(|| "repeats allowed".into()),
+        (plan.applies_to != AppliesTo::Both).then(|| format!("cuts on {} only", plan.applies_to)),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join("; ")
 }

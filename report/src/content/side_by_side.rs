@@ -14,6 +14,7 @@ use crate::comparability::{Comparability, Method, share_data};
 use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
 use crate::table::{Column, DisplayTable, Line};
+use crate::test_kind::TestKind;
 
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
 
@@ -76,18 +77,22 @@ impl<'a> SideBySide<'a> {
     pub fn all(report: &'a Report) -> Vec<Self> {
         let mut groups: Vec<Vec<View>> = Vec::new();
         for view in report.datasets.iter().flat_map(|dataset| dataset.detailed()) {
-            let kind = |view: View| (view.table.k, view.table.metric, Method::of(view.dataset));
+            let kind = |view: View| {
+                (view.table.k, view.table.metric, Method::of(view.dataset, view.test()))
+            };
             match groups.iter_mut().find(|views| kind(views[0]) == kind(view)) {
                 Some(views) => views.push(view),
                 None => groups.push(vec![view]),
             }
         }
         groups.retain(|views| views.len() > 1 || views[0].kinds().len() > 1);
-        let comparability = Comparability::of(report);
-        groups.into_iter().map(|views| Self::new(views, &comparability)).collect()
+        let comparability = Comparability::of(report, TestKind::Rating);
+        let test = report.has_ranking_test().then(|| TestKind::Rating.to_string());
+        groups.into_iter().map(|views| Self::new(views, test.clone(), &comparability)).collect()
     }
 
-    fn new(views: Vec<View<'a>>, comparability: &Comparability) -> Self {
+    /// `test` is the name of the test, if the titles need it.
+    fn new(views: Vec<View<'a>>, test: Option<String>, comparability: &Comparability) -> Self {
         let mut settings = BTreeMap::new();
         for (at, view) in views.iter().enumerate() {
             for row in view.table.cuts() {
@@ -97,7 +102,8 @@ impl<'a> SideBySide<'a> {
         }
         let settings = settings.into_iter().map(|((_, Reverse(setting)), rows)| (setting, rows));
         let (k, metric) = (views[0].table.k, views[0].table.metric);
-        let label = [vec![format!("k={k}")], comparability.distinctions(views[0].dataset)].concat();
+        let mut label = Vec::from_iter(test.into_iter().chain([views[0].variant()]));
+        label.extend(comparability.distinctions(views[0].dataset));
         let is_repeat = |at: usize| {
             views[..at].iter().any(|earlier| share_data(earlier.dataset, views[at].dataset))
         };
@@ -155,7 +161,7 @@ impl<'a> SideBySide<'a> {
             Line::new([Some(setting.to_string())].into_iter().chain(cells(rows)), false)
         };
         let lines = Vec::from_iter(all.filter(|(setting, _)| listed.contains(setting)).map(line));
-        let note = sample::note(lines.len(), settings.len());
+        let note = sample::note(lines.len(), settings.len(), TestKind::Rating);
         (lines, note)
     }
 

@@ -1,40 +1,41 @@
-//! The results of one dataset at one `k`, and what their tables and figures have in common.
+//! One table of results with its dataset, and what the tables and figures made from it share.
 
 use std::collections::BTreeSet;
 
 use raisweep_analysis::{ResultTable, Row};
-use raisweep_common::{K, Kind, Measure, Metric, Scope, Similarity};
+use raisweep_common::{K, Kind, Measure, Scope, Similarity};
 
 use crate::chart::{Figure, Panel};
+use crate::test_kind::TestKind;
 use crate::text::{printable, slug};
-use crate::{DatasetReport, Report};
+use crate::{DatasetReport, RankingReport, Report};
 
 /// The number of values of `k` that get tables and figures. The overview has the rest.
 pub const MOST_DETAILED: usize = 6;
 /// The most characters of a dataset's name that go into a file's name.
 const LONGEST_SLUG: usize = 60;
 
-/// The results of one dataset at one `k`.
+/// The results of one dataset at one `k` of the rating test, or under one ranked model.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub dataset: &'a DatasetReport,
     pub table: &'a ResultTable,
+    /// The ranked model's results, of which `table` is a part. `None` in the rating test.
+    pub ranking: Option<&'a RankingReport>,
 }
 
 impl Report {
-    /// The metrics that decide the report's verdicts, each once.
-    pub(crate) fn metrics(&self) -> Vec<Metric> {
-        let mut metrics = Vec::new();
-        for View { table, .. } in self.views() {
-            if !metrics.contains(&table.metric) {
-                metrics.push(table.metric);
-            }
-        }
-        metrics
+    /// Each dataset's views of the rating test, and then of the ranking test.
+    pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.datasets.iter().flat_map(|of| of.rating_views().chain(of.ranking_views()))
     }
 
-    pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.datasets.iter().flat_map(DatasetReport::views)
+    pub(crate) fn rating_views(&self) -> impl Iterator<Item = View<'_>> {
+        self.datasets.iter().flat_map(DatasetReport::rating_views)
+    }
+
+    pub(crate) fn ranking_views(&self) -> impl Iterator<Item = View<'_>> {
+        self.datasets.iter().flat_map(DatasetReport::ranking_views)
     }
 }
 
@@ -51,19 +52,32 @@ impl DatasetReport {
         }
     }
 
-    fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.tables.iter().map(|table| View { dataset: self, table })
+    fn rating_views(&self) -> impl Iterator<Item = View<'_>> {
+        self.tables.iter().map(|table| View { dataset: self, table, ranking: None })
     }
 
-    /// The views that get tables and figures.
+    pub(crate) fn ranking_views(&self) -> impl Iterator<Item = View<'_>> {
+        self.ranking.iter().map(|of| View { dataset: self, table: &of.table, ranking: Some(of) })
+    }
+
+    /// The rating test's views that get tables and figures.
     pub(crate) fn detailed(&self) -> impl Iterator<Item = View<'_>> {
-        self.views().take(MOST_DETAILED)
+        self.rating_views().take(MOST_DETAILED)
     }
 }
 
 impl<'a> View<'a> {
+    pub fn test(self) -> TestKind {
+        if self.ranking.is_some() { TestKind::Ranking } else { TestKind::Rating }
+    }
+
+    /// What sets the view apart from the dataset's others: `k=20`, or `user-knn:200`.
+    pub fn variant(self) -> String {
+        self.ranking.map_or_else(|| format!("k={}", self.table.k), RankingReport::model)
+    }
+
     pub(super) fn subject(self) -> String {
-        format!("{}, k={}", self.dataset.label(), self.table.k)
+        format!("{}, {}", self.dataset.label(), self.variant())
     }
 
     /// Says which neighbours predict at this `k`, and names any similarity but the paper's.
@@ -102,7 +116,7 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn file_name(self, topic: &str) -> String {
-        format!("{}-k-{}-{topic}", self.dataset.slug(), self.table.k)
+        format!("{}-{}-{topic}", self.dataset.slug(), slug(&self.variant()))
     }
 
     pub(super) fn figure(self, topic: &str, title: &str, note: &str, panels: Vec<Panel>) -> Figure {

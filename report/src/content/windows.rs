@@ -3,17 +3,19 @@
 use raisweep_analysis::ResultTable;
 use raisweep_common::Timestamp;
 
-use super::results::test_cells;
 use super::view::View;
 use super::wording::score_headings;
 use crate::WindowReport;
+use crate::change_format::ChangeFormat;
 use crate::number::{counted, grouped, percent, score};
 use crate::table::{Column, DisplayTable, Line, Shown};
+use crate::windows::separate;
 
 impl View<'_> {
-    /// A line for each window, and one for all together. `None` unless there are several windows.
-    pub fn windows(self) -> Option<DisplayTable> {
-        let windows = self.dataset.separate_windows();
+    /// A line for each of the rating test's windows, and one for all together. `None` unless there
+    /// are several windows, and in the ranking test.
+    pub(super) fn windows(self) -> Option<DisplayTable> {
+        let windows = self.ranking.is_none().then(|| separate(&self.dataset.windows))?;
         let (first, last) = (windows.first()?, windows.last()?);
         let (metric, setting) = (self.table.metric, self.table.leading_cut()?.setting);
         let date = date_format(windows);
@@ -25,14 +27,17 @@ impl View<'_> {
             cells.push(Some(grouped(table.full().tests)));
             cells.extend(metric.has_coverage().then(|| table.full().coverage().map(percent)));
             cells.push(table.baseline().map(score));
-            cells.extend(test_cells(comparison.map(|c| c.change)));
+            cells.extend(ChangeFormat::of(table).cells(comparison.map(|c| c.change)));
             cells.push(comparison.map(|c| c.effect.to_string()));
             Line::new(cells, false)
         };
-        let mut lines = Vec::new();
+        let (mut lines, mut losing_coverage) = (Vec::new(), 0);
         for (window, number) in windows.iter().zip(1u32..) {
             let table = window.tables.iter().find(|table| table.k == self.table.k)?;
             lines.push(line(number.to_string(), window.start, window.end, table));
+            let loses_coverage =
+                table.row(setting).is_some_and(|row| !row.keeps_coverage(table.full()));
+            losing_coverage += u64::from(loses_coverage);
         }
         lines.push(Line {
             stands_out: true,
@@ -53,17 +58,12 @@ impl View<'_> {
              every setting in each.",
             score_headings(metric)
         );
-        let loses_coverage = |window: &&WindowReport| {
-            let table = window.tables.iter().find(|table| table.k == self.table.k);
-            table
-                .is_some_and(|of| of.row(setting).is_some_and(|row| !row.keeps_coverage(of.full())))
-        };
-        let coverage = match windows.iter().filter(loses_coverage).count() {
+        let coverage = match losing_coverage {
             0 => None,
             count => Some(format!(
                 "In {}, {setting} lowers coverage by over 5 points, which counts as harmful \
                  whatever the change.",
-                counted(count as u64, "window")
+                counted(count, "window")
             )),
         };
         Some(DisplayTable {

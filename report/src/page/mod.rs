@@ -4,23 +4,24 @@ mod files;
 mod reproduce;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use raisweep_common::Kind;
+use raisweep_common::{Kind, Metric};
 
 pub use files::ReportFile;
 
 use self::files::{FIGURES, Files, TABLES};
-use crate::basis::Basis;
+use crate::basis::{Basis, ranking_basis};
 use crate::chart::Figure;
-use crate::comparability::Comparability;
+use crate::comparability::caveats;
 use crate::content::{SideBySide, View, overviews};
 use crate::table::DisplayTable;
-use crate::verdict::{headline, in_words, sentences};
+use crate::test_kind::TestKind;
+use crate::text::printable;
+use crate::verdict::{all_disagreements, headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
 
 /// The page's content security policy. Even if some text were not escaped, the browser would run no
 /// script and fetch nothing.
 pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-const QUESTION: &str = "Does pruning old ratings help?";
 
 impl Report {
     /// The report's files: its figures and tables, and last `report.html`.
@@ -71,20 +72,32 @@ impl Page {
         let only = report.views().next().filter(|_| report.views().nth(1).is_none());
         let names = Vec::from_iter(report.datasets.iter().map(DatasetReport::label));
         let is_one_dataset = report.datasets.len() == 1;
+        let rows = if report.has_ranking_test() { "data" } else { "ratings" };
+        let metrics = report.tests().into_iter().flat_map(|test| match test {
+            TestKind::Rating => vec![Metric::MAE],
+            TestKind::Ranking => Metric::NDCG.with_secondary().collect(),
+        });
         let content = html! {
             header {
-                p.question { "raisweep · " (QUESTION) }
-                h1 { (headline(report)) }
-                @if let Some(view) = only {
-                    p.lead { (sentences(view.table)[1..].join(" ")) }
+                p.question { "raisweep · Does pruning old " (rows) " help?" }
+                h1 {
+                    @for (at, answer) in headline(report).iter().enumerate() {
+                        @if at > 0 { " " br; }
+                        (answer)
+                    }
                 }
-                @for caveat in Comparability::of(report).caveats() { p.verdict { (caveat) } }
+                @if let Some(view) = only {
+                    p.lead { (sentences(view)[1..].join(" ")) }
+                }
+                @for remark in [all_disagreements(report), caveats(report)].concat() {
+                    p.verdict { (remark) }
+                }
                 @if !is_one_dataset { (contents(report, !across.is_empty())) }
             }
             @for table in overviews(report) { (self.table(table)) }
             @if !is_one_dataset { (self.across(&across)) }
             @for (at, dataset) in report.datasets.iter().enumerate() {
-                (self.dataset(at, dataset, only.is_none()))
+                (self.dataset(at, dataset, only.is_none(), report.tests().len() > 1))
             }
             @if is_one_dataset { (self.across(&across)) }
             (reproduce::reproduce(report))
@@ -92,8 +105,9 @@ impl Page {
                 "The rating abstention interval is from D. Margaris and C. Vassilakis, "
                 "“Exploiting Rating Abstention Intervals for Addressing Concept Drift in "
                 "Social Network Recommender Systems” (2018), here “the paper”."
-                @for metric in report.metrics() {
-                    " " (metric.label) " is " (metric.definition) "."
+                @for metric in metrics {
+                    " " (metric.label[..1].to_uppercase()) (&metric.label[1..])
+                    " is " (metric.definition) "."
                 }
             }
         };
@@ -113,13 +127,42 @@ impl Page {
         }
     }
 
-    fn dataset(&mut self, at: usize, dataset: &DatasetReport, needs_verdict: bool) -> Markup {
+    fn dataset(
+        &mut self,
+        at: usize,
+        dataset: &DatasetReport,
+        needs_verdict: bool,
+        has_both_tests: bool,
+    ) -> Markup {
+        let heading =
+            |test: TestKind| html! { @if has_both_tests { h3.test { (test.heading()) } } };
         html! {
             h2 id={ "dataset-" (at + 1) } { (dataset.label()) }
-            p { (describe(&dataset.summary)) ". " (Basis::of(dataset).in_words()) }
+            p { (describe(&dataset.summary)) "." }
+            @for why in &dataset.left_out { p { (printable(why)) } }
+            @if dataset.has_rating_test() {
+                (heading(TestKind::Rating))
+                (self.rating_test(dataset, needs_verdict))
+            }
+            @if let Some(basis) = ranking_basis(dataset) {
+                (heading(TestKind::Ranking))
+                p { (basis) }
+                @for view in dataset.ranking_views() {
+                    h3 { "Lists from " (view.variant()) }
+                    @if needs_verdict { p.verdict { (in_words(view)) } }
+                    (self.table(view.results()))
+                    @for table in view.further_tables() { (self.table(table)) }
+                }
+            }
+        }
+    }
+
+    fn rating_test(&mut self, dataset: &DatasetReport, needs_verdict: bool) -> Markup {
+        html! {
+            p { (Basis::of(dataset).in_words()) }
             @for (place, view) in dataset.detailed().enumerate() {
                 @let content = html! {
-                    @if needs_verdict { p.verdict { (in_words(view.table)) } }
+                    @if needs_verdict { p.verdict { (in_words(view)) } }
                     (self.view(view, place == 0))
                 };
                 @if dataset.tables.len() == 1 { (content) } @else {
@@ -145,8 +188,7 @@ impl Page {
             }
             h3 { "The numbers" }
             (self.table(view.results()))
-            @if let Some(table) = view.controls() { (self.table(table)) }
-            @if let Some(table) = view.windows() { (self.table(table)) }
+            @for table in view.further_tables() { (self.table(table)) }
         }
     }
 

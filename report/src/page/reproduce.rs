@@ -1,6 +1,9 @@
 //! The section of the page that says how to get the same results again.
 
+use std::collections::HashSet;
+
 use maud::{Markup, html};
+use raisweep_common::{NamedModel, Plan};
 
 use crate::text::printable;
 use crate::{DatasetReport, Report};
@@ -10,7 +13,8 @@ const LONGEST_VALUE: usize = 2_000;
 
 pub fn reproduce(report: &Report) -> Markup {
     let is_same_run = |a: &DatasetReport, b: &DatasetReport| {
-        (&a.plan, &a.reading, &a.version, &a.model) == (&b.plan, &b.reading, &b.version, &b.model)
+        (options(a), &a.reading, &a.version, &a.model)
+            == (options(b), &b.reading, &b.version, &b.model)
     };
     html! {
         h2 #reproduce { "How to reproduce it" }
@@ -33,7 +37,8 @@ pub fn reproduce(report: &Report) -> Markup {
                 @for dataset in run {
                     li {
                         (dataset.label()) ": swept by raisweep " (printable(&dataset.version))
-                        ", on ratings with the content hash " code { (printable(&dataset.hash)) }
+                        ", on " (if dataset.summary.scale.is_some() { "ratings" } else { "events" })
+                        " with the content hash " code { (printable(&dataset.hash)) }
                         @if let Some(social) = &dataset.social {
                             ", and a network with the hash " code { (printable(&social.hash)) }
                         }
@@ -44,8 +49,7 @@ pub fn reproduce(report: &Report) -> Markup {
     }
 }
 
-/// The command line for datasets that share their options. Options at their defaults are left out,
-/// except for the grid.
+/// The command line for datasets that share their options.
 fn command(run: &[DatasetReport]) -> String {
     let mut words = vec!["raisweep sweep".to_owned()];
     for DatasetReport { name, file, .. } in run {
@@ -56,8 +60,7 @@ fn command(run: &[DatasetReport]) -> String {
             format!("./{file}")
         }));
     }
-    let options =
-        run[0].plan.entries_to_type().into_iter().map(|(key, text)| (key.to_owned(), text));
+    let options = options(&run[0]).into_iter().map(|(key, text)| (key.to_owned(), text));
     // A flag that was given several times has a line for each.
     let reading = run[0]
         .reading
@@ -73,6 +76,31 @@ fn command(run: &[DatasetReport]) -> String {
         });
     }
     words.join(" ")
+}
+
+/// The options that give each of a dataset's tests its plan again. The models and the grids are
+/// always named.
+fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
+    let rating = dataset.has_rating_test().then_some(&dataset.plan);
+    let ranking = dataset.ranking.first().map(|of| &of.plan);
+    let plans = || rating.into_iter().chain(ranking);
+    let value = |plan: &Plan, key| Some(plan.entries().into_iter().find(|of| of.0 == key)?.1);
+    let mut options = Vec::from_iter(plans().flat_map(Plan::entries_to_type));
+    options.extend(ranking.and_then(|plan| Some(("holdout", value(plan, "holdout")?))));
+    let mut seen = HashSet::from(["model"]);
+    options.retain(|&(key, _)| {
+        // An option that was typed is the same in both tests. So where they differ in one that both
+        // take, each has its own default.
+        let is_default = ["rai", "holdout", "min-ratings"].contains(&key)
+            && rating.zip(ranking).is_some_and(|(a, b)| value(a, key) != value(b, key));
+        seen.insert(key) && !is_default
+    });
+    let pearson =
+        rating.filter(|_| dataset.model.is_none()).map(|_| NamedModel::Pearson.to_string());
+    let models =
+        Vec::from_iter(pearson.into_iter().chain(dataset.ranking.iter().map(|of| of.model())));
+    options.extend((!models.is_empty()).then(|| ("model", models.join(","))));
+    options
 }
 
 /// Quotes `word`, if needed, so that a POSIX shell reads it as one word.

@@ -123,7 +123,7 @@ fn a_missing_damaged_or_newer_report_is_named() {
         (&VERSION_1[..VERSION_1.len() / 2], "damaged"),
         (&VERSION_1.replace("\"full\"", "{\"cut\":[\"rai\",1]}"), "no sweep gives"),
         (&VERSION_1.replace("[\"last\"", "[\"novel\""), "needs a later raisweep"),
-        (r#"{"format":"raisweep-report","version":2}"#, "version 2, newer"),
+        (r#"{"format":"raisweep-report","version":3}"#, "version 3, newer"),
     ] {
         sandbox.write("run/report.json", text);
         sandbox.fails("report run", 1, &["run/report.json", cause]);

@@ -1,0 +1,134 @@
+//! Where a ranked model's change falls: in each window, on the users who lost rows, and on each
+//! length of history. A gain over all cases can hide a loss for a few.
+
+use raisweep_analysis::{Change, ResultTable, Row};
+use raisweep_common::{HISTORY_LENGTHS, Treatment};
+
+use super::view::View;
+use crate::change_format::ChangeFormat;
+use crate::number::{grouped, score};
+use crate::reading::date;
+use crate::table::{Column, DisplayTable, Line, Shown};
+use crate::windows::separate;
+
+/// A setting's change on some of the cases.
+pub struct Group<'a> {
+    cases: Cases,
+    label: String,
+    /// Completes "lowers NDCG ...". `None` for the group of all cases.
+    pub phrase: Option<String>,
+    pub change: Option<Change>,
+    /// The table whose full history the change is a percentage of.
+    pub table: &'a ResultTable,
+}
+
+/// Which of a table's cases a group has.
+#[derive(Clone, Copy, PartialEq)]
+enum Cases {
+    All,
+    OfOneLength,
+    /// The cases of the users who lost rows, which differ from setting to setting.
+    OfCutUsers,
+}
+
+impl<'a> View<'a> {
+    /// The setting's change on all cases, and then on each group of them.
+    pub fn groups(self, setting: Treatment) -> Vec<Group<'a>> {
+        let whole = |label, phrase, table: &'a ResultTable| {
+            let change = table.row(setting).and_then(Row::change);
+            Group { cases: Cases::All, label, phrase, change, table }
+        };
+        let mut groups = vec![whole("all cases".into(), None, self.table)];
+        let windows = self.ranking.map_or(&[][..], |ranking| separate(&ranking.windows));
+        for (window, number) in windows.iter().zip(1u32..) {
+            let label = format!("window {number} ({})", date(window.start));
+            groups.push(whole(label, Some(format!("in window {number}")), &window.tables[0]));
+        }
+        let (row, table) = (self.table.row(setting), self.table);
+        for (at, (fewest, name)) in HISTORY_LENGTHS.into_iter().enumerate() {
+            let range = match HISTORY_LENGTHS.get(at + 1) {
+                Some((next, _)) if at == 0 => format!("under {next} items"),
+                Some((next, _)) => format!("{fewest} to {}", next - 1),
+                None => format!("{fewest} or more"),
+            };
+            groups.push(Group {
+                cases: Cases::OfOneLength,
+                label: format!("{name}: {range}"),
+                phrase: Some(format!("for {name} histories")),
+                change: row.and_then(|row| row.by_length.get(at).copied()),
+                table,
+            });
+        }
+        let comparison = row.filter(|_| setting.kind().is_some()).and_then(|row| row.comparison);
+        groups.push(Group {
+            cases: Cases::OfCutUsers,
+            label: "users who lost rows".into(),
+            phrase: Some("for the users who lost rows".into()),
+            change: comparison.map(|comparison| comparison.on_cut_users),
+            table,
+        });
+        groups
+    }
+
+    /// A line for each group, with a column for each leading setting. `None` in the rating test.
+    pub(super) fn by_group(self) -> Option<DisplayTable> {
+        let table = self.ranking.map(|_| self.table)?;
+        let cut = table.leading_cut().filter(|row| table.removes_some(row));
+        let leading = [cut, table.verdict().harmless, table.leading_half_life()];
+        let mut settings = Vec::from_iter(leading.into_iter().flatten().map(|row| row.setting));
+        settings.dedup();
+        let mut columns = vec![Column::text("group"), Column::number("cases")];
+        columns.push(Column::number("NDCG").on_terminal(Shown::IfRoom));
+        for setting in &settings {
+            columns.push(Column::number(&setting.to_string()));
+            columns.push(Column::number("95% interval").on_terminal(Shown::Never));
+        }
+        let by_setting = Vec::from_iter(settings.iter().map(|&setting| self.groups(setting)));
+        let mut lines = Vec::new();
+        for at in 0..by_setting.first()?.len() {
+            lines.extend(lines_of(&Vec::from_iter(by_setting.iter().map(|groups| &groups[at]))));
+        }
+        let windows = self.ranking.filter(|ranking| !separate(&ranking.windows).is_empty());
+        let notes = [
+            Some(
+                "*: significant, with Holm's correction over the settings. Any other change may be \
+                 chance, but may also be real. Short, middling and long are users' histories \
+                 before any cut; their changes are percentages of full's NDCG on all cases.",
+            ),
+            windows.map(|_| "A window opens on the day shown, and has its own NDCG of full."),
+        ];
+        Some(DisplayTable {
+            name: self.file_name("groups"),
+            title: format!("{}: where the change falls", self.subject()),
+            notes: notes.into_iter().flatten().map(String::from).collect(),
+            columns,
+            lines,
+        })
+    }
+}
+
+/// The lines of one group, from its change under each setting.
+fn lines_of(groups: &[&Group]) -> Vec<Line> {
+    let line = |start: [Option<String>; 3], cells: fn(&Group) -> [Option<String>; 2]| {
+        Line::new(start.into_iter().chain(groups.iter().flat_map(|group| cells(group))), false)
+    };
+    let changes = |group: &Group| {
+        let [change, interval, _] = ChangeFormat::of(group.table).cells(group.change);
+        let mark = if group.change.and_then(|change| change.shown()).is_some() { '*' } else { ' ' };
+        [change.map(|change| format!("{change}{mark}")), interval]
+    };
+    let Group { cases, label, change, table, .. } = groups[0];
+    let (label, count) = (Some(label.clone()), change.map(|change| grouped(change.paired)));
+    match cases {
+        Cases::All => vec![line([label, count, table.baseline().map(score)], changes)],
+        Cases::OfOneLength => vec![line([label, count, None], changes)],
+        // A cut comes before any half-life, so there is no cut among the settings.
+        Cases::OfCutUsers if change.is_none() => Vec::new(),
+        Cases::OfCutUsers => vec![
+            line([label, None, None], changes),
+            line([Some("(their cases)".into()), None, None], |group| {
+                [group.change.map(|change| format!("{} ", grouped(change.paired))), None]
+            }),
+        ],
+    }
+}

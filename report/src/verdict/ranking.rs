@@ -1,0 +1,141 @@
+//! The ranking test's verdict in sentences.
+
+use raisweep_analysis::{Effect, ResultTable, Row, Verdict};
+use raisweep_common::Metric;
+
+use super::phrases::{
+    change_in_words, controls, cut_in_words, harm, listed, removed, validation_choice,
+};
+use crate::change_format::ChangeFormat;
+use crate::content::View;
+use crate::number::{counted, grouped, percent};
+
+/// The verdict on a ranked model. The first sentence is the answer.
+pub fn sentences(view: View) -> Vec<String> {
+    let table = view.table;
+    let Verdict { recommended, harmless, half_life } = table.verdict();
+    let changes_nothing = |row: &Row| row.setting.kind().is_some() && !table.removes_some(row);
+    let answer = match (recommended, half_life) {
+        (Some(cut), Some(fade)) => format!(
+            "Pruning helps ({}), and so does fading old events ({}).",
+            cut.setting, fade.setting
+        ),
+        (Some(cut), None) => format!("Pruning helps: use {}.", cut.setting),
+        (None, Some(fade)) => format!("Fading old events helps: use {}.", fade.setting),
+        (None, None) if table.rows[1..].iter().all(changes_nothing) => {
+            return vec!["No setting removes any row, so there is nothing to compare.".into()];
+        }
+        (None, None) => "No setting was shown to beat the full history.".into(),
+    };
+    let mut sentences = vec![answer];
+    if table.baseline() == Some(0.0) {
+        sentences.push("No list from the full history has a hit, so no loss could show.".into());
+    }
+    sentences.extend(on_cuts(table));
+    sentences.extend(on_half_lives(table));
+    if recommended.is_some() && half_life.is_some() {
+        sentences.push("A cut and a half-life were not tested together.".into());
+    }
+    let named = [recommended, harmless.filter(|_| harmless != recommended), half_life];
+    sentences.extend(named.into_iter().flatten().filter_map(|row| local_losses(view, row)));
+    sentences
+}
+
+fn on_cuts(table: &ResultTable) -> Vec<String> {
+    let (verdict, cuts) = (table.verdict(), Vec::from_iter(table.cuts()));
+    let mut sentences = Vec::new();
+    match verdict.recommended {
+        _ if cuts.is_empty() => return sentences,
+        Some(row) => sentences.push(format!(
+            "{} {} and removes {} of the training rows{}.",
+            cut_in_words(row.setting.pruning(), "item", "events"),
+            change_in_words(table, row.delta().unwrap_or_default()),
+            removed(table, row),
+            hit_rate(table, row).unwrap_or_default(),
+        )),
+        None if !cuts.iter().any(|row| table.removes_some(row)) => {
+            return vec!["No cut removes any row.".into()];
+        }
+        None if verdict.half_life.is_some() => {
+            sentences.push("No cut was shown to beat the full history.".into());
+        }
+        None => {}
+    }
+    sentences.extend(controls(table, verdict.recommended));
+    match table.chosen_row() {
+        Some(row) => sentences.push(validation_choice(table, row, cuts.len())),
+        None if table.is_validated => sentences.push("Validation had no case to choose by.".into()),
+        None if verdict.recommended.is_none() => sentences.extend(tally(&cuts, ["cut", "cuts"])),
+        None => {}
+    }
+    let harshest = verdict.harmless.filter(|_| verdict.harmless != verdict.recommended);
+    sentences.extend(harshest.map(|row| {
+        let effect = match row.effect() {
+            Some(Effect::Better) => change_in_words(table, row.delta().unwrap_or_default()),
+            _ => "is harmless".into(),
+        };
+        let (setting, removed) = (row.setting, removed(table, row));
+        format!("To keep the least, use {setting}: it {effect}, and removes {removed} of the rows.")
+    }));
+    sentences
+}
+
+fn on_half_lives(table: &ResultTable) -> Vec<String> {
+    let (verdict, half_lives) = (table.verdict(), Vec::from_iter(table.half_lives()));
+    let mut sentences = Vec::new();
+    match verdict.half_life {
+        _ if half_lives.is_empty() => return sentences,
+        Some(row) => sentences.push(format!(
+            "Fading with {} {} and removes nothing{}.",
+            row.setting,
+            change_in_words(table, row.delta().unwrap_or_default()),
+            hit_rate(table, row).unwrap_or_default(),
+        )),
+        None if verdict.recommended.is_some() => {
+            sentences.push("No half-life was shown to beat the full history.".into());
+        }
+        None => {}
+    }
+    match table.chosen_half_life.and_then(|setting| table.row(setting)) {
+        Some(row) => sentences.push(validation_choice(table, row, half_lives.len())),
+        None if verdict.half_life.is_none() && !table.is_validated => {
+            sentences.extend(tally(&half_lives, ["half-life", "half-lives"]));
+        }
+        None => {}
+    }
+    sentences
+}
+
+/// `; the hit rate goes from 8.5% to 9.3%`
+fn hit_rate(table: &ResultTable, row: &Row) -> Option<String> {
+    let [before, after] = [table.full(), row].map(|row| row.score(Metric::HIT_RATE).map(percent));
+    Some(format!("; the hit rate goes from {} to {}", before?, after?))
+}
+
+/// Counts the harmful and the undecided among `rows`, since "not shown to be better" can mean
+/// either.
+fn tally(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Vec<String> {
+    let undecided = rows.iter().filter(|row| row.effect() == Some(Effect::Undecided)).count();
+    let which = match undecided {
+        0 => None,
+        1 if rows.len() == 1 => Some(format!("the one {noun} tried")),
+        _ if undecided == rows.len() => Some(format!("every {noun} tried")),
+        _ => Some(format!("{} of the {nouns}", grouped(undecided as u64))),
+    };
+    let open = which.map(|which| format!("For {which}, neither a gain nor a loss is ruled out."));
+    harm(rows, [&format!("{noun} "), &format!("{nouns} ")]).into_iter().chain(open).collect()
+}
+
+/// Says for which groups of cases a setting that the verdict names is shown to do worse.
+fn local_losses(view: View, row: &Row) -> Option<String> {
+    /// The most losses that are named one by one.
+    const MOST_NAMED: usize = 4;
+    let mut losses = Vec::from_iter(view.groups(row.setting).into_iter().filter_map(|group| {
+        let loss = group.change?.shown().filter(|&change| change < 0.0)?;
+        Some(format!("{} ({})", group.phrase?, ChangeFormat::of(group.table).signed(loss)))
+    }));
+    if let more @ 2.. = losses.len().saturating_sub(MOST_NAMED) {
+        losses.splice(MOST_NAMED.., [format!("in {}", counted(more as u64, "more group"))]);
+    }
+    (!losses.is_empty()).then(|| format!("But {} lowers NDCG {}.", row.setting, listed(&losses)))
+}

@@ -1,0 +1,18 @@
+//! The verdict on one table, of either test.
+
+use super::{ranking, rating};
+use crate::content::View;
+use crate::test_kind::TestKind;
+
+/// The verdict in sentences. The first sentence is the answer.
+pub fn sentences(view: View) -> Vec<String> {
+    match view.test() {
+        TestKind::Rating => rating::sentences(view.table),
+        TestKind::Ranking => ranking::sentences(view),
+    }
+}
+
+/// The [`sentences`] as a paragraph.
+pub fn in_words(view: View) -> String {
+    sentences(view).join(" ")
+}

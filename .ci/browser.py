@@ -26,6 +26,7 @@ SWEEPS = {
     "cuts": [DATA, "--rai", "0,1h,60d", "--keep-last", "20", "--keep-share", "0.5", "--k", "all,5"],
     "names": [*(f"{name}={DATA}" for name in NAMES), "--rai", "60d,30d"],
     "empty": [DATA, "--min-overlap", "1000"],
+    "log": [DATA, "--columns", "rating=none", "--model", "user-knn,item-knn,popular"],
 }
 SOCIAL = ["tour/synthetic.csv", "--social", "tour/messages.csv", "--min-influence", "0"]
 # These cuts give a survey the most variants that it allows, and so its most crowded charts.

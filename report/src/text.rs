@@ -1,10 +1,19 @@
 //! Wraps prose, and makes names safe to show or to use in a file's name.
 
+use textwrap::{Options, WordSplitter};
+
 /// The width of a terminal.
 pub const WIDTH: usize = 80;
 
+/// Wraps `text` to the terminal's width. A line may end at a hyphen, but not within the label of a
+/// half-life or of a ranked model, which a reader may want to copy.
 pub fn paragraph(text: &str) -> String {
-    textwrap::fill(text, WIDTH)
+    let splitter =
+        WordSplitter::Custom(|word| match word.contains("half-life=") || word.contains("-knn:") {
+            true => Vec::new(),
+            false => WordSplitter::HyphenSplitter.split_points(word),
+        });
+    textwrap::fill(text, Options::new(WIDTH).word_splitter(splitter))
 }
 
 /// Replaces control characters, and others that XML forbids, with `?`.

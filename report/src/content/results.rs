@@ -60,10 +60,15 @@ impl<'a> View<'a> {
             Some(ranking) => (lists_in_words(ranking), self.ranking_notes()),
             None => (self.neighbours(), self.rating_notes()),
         };
-        let chosen = [self.table.chosen, self.table.chosen_half_life].into_iter().flatten();
-        notes.extend(chosen.map(|chosen| {
-            format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
-        }));
+        notes.extend(match (self.table.chosen, self.table.chosen_half_life) {
+            (Some(cut), Some(half_life)) => Some(format!(
+                "Validation chose {cut} and {half_life}, so their effects rest on their \
+                 uncorrected p."
+            )),
+            (cut, half_life) => cut.or(half_life).map(|chosen| {
+                format!("Validation chose {chosen}, so its effect rests on its uncorrected p.")
+            }),
+        });
         notes.extend(note);
         let title = format!("{} ({method})", self.subject());
         DisplayTable { name: self.file_name("results"), title, notes, columns, lines }

@@ -10,6 +10,8 @@ use crate::{DatasetReport, Report};
 
 /// The longest option value that is printed. For a longer one, the page refers to `plan.toml`.
 const LONGEST_VALUE: usize = 2_000;
+/// The options for which each test has a default of its own.
+const OWN_DEFAULTS: [&str; 2] = ["holdout", "min-ratings"];
 
 pub fn reproduce(report: &Report) -> Markup {
     let is_same_run = |a: &DatasetReport, b: &DatasetReport| {
@@ -86,12 +88,13 @@ fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
     let plans = || rating.into_iter().chain(ranking);
     let value = |plan: &Plan, key| Some(plan.entries().into_iter().find(|of| of.0 == key)?.1);
     let mut options = Vec::from_iter(plans().flat_map(Plan::entries_to_type));
-    options.extend(ranking.and_then(|plan| Some(("holdout", value(plan, "holdout")?))));
+    // A value that is the rating test's default isn't the ranking test's, so it must be typed.
+    options.extend(OWN_DEFAULTS.into_iter().filter_map(|key| Some((key, value(ranking?, key)?))));
     let mut seen = HashSet::from(["model"]);
     options.retain(|&(key, _)| {
         // An option that was typed is the same in both tests. So where they differ in one that both
         // take, each has its own default.
-        let is_default = ["rai", "holdout", "min-ratings"].contains(&key)
+        let is_default = (key == "rai" || OWN_DEFAULTS.contains(&key))
             && rating.zip(ranking).is_some_and(|(a, b)| value(a, key) != value(b, key));
         seen.insert(key) && !is_default
     });

@@ -31,13 +31,14 @@ pub fn sentences(view: View) -> Vec<String> {
     if table.baseline() == Some(0.0) {
         sentences.push("No list from the full history has a hit, so no loss could show.".into());
     }
+    let cuts = [recommended, harmless.filter(|_| harmless != recommended)];
     sentences.extend(on_cuts(table));
+    sentences.extend(cuts.into_iter().flatten().filter_map(|row| local_losses(view, row)));
     sentences.extend(on_half_lives(table));
+    sentences.extend(half_life.and_then(|row| local_losses(view, row)));
     if recommended.is_some() && half_life.is_some() {
         sentences.push("A cut and a half-life were not tested together.".into());
     }
-    let named = [recommended, harmless.filter(|_| harmless != recommended), half_life];
-    sentences.extend(named.into_iter().flatten().filter_map(|row| local_losses(view, row)));
     sentences
 }
 

@@ -1,0 +1,7 @@
+//! Reports that hold the ranking test, alone or beside the rating test.
+
+mod combined;
+mod records;
+mod reports;
+mod shown;
+mod stored;

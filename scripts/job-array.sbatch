@@ -8,8 +8,9 @@
 # $RAISWEEP_PARTS parts (8 by default), and as a job that merges them.
 #
 # All nodes must see DATA, the folder OUT and the program, which is $RAISWEEP or else raisweep on
-# your PATH. The result is OUT/results.csv, and the merge's log ends with the table. If the jobs are
-# cut short, submit this again: it resumes. Options given to sbatch win over those below.
+# your PATH. The results are OUT/results.csv and OUT/ranking.csv, and the merge's log ends with the
+# tables. If the jobs are cut short, submit this again: it resumes. Options given to sbatch win over
+# those below.
 #
 #SBATCH --job-name=raisweep
 #SBATCH --nodes=1

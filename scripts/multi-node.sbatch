@@ -4,8 +4,8 @@
 #   sbatch --nodes=4 --cpus-per-task=16 multi-node.sbatch DATA OUT [SWEEP FLAGS...]
 #
 # All nodes must see the folder OUT and the program, which is $RAISWEEP or else raisweep on your
-# PATH. The result is OUT/results.csv, and the job's log ends with the table. If the job is cut
-# short, submit it again: it resumes. Options given to sbatch win over those below.
+# PATH. The results are OUT/results.csv and OUT/ranking.csv, and the job's log ends with the tables.
+# If the job is cut short, submit it again: it resumes. Options given to sbatch win over those below.
 #
 #SBATCH --job-name=raisweep
 #SBATCH --nodes=2

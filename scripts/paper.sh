@@ -4,7 +4,8 @@
 #   paper.sh fetch [DATASET...]                   download them from their publishers
 #   paper.sh run [DATASET...] [SWEEP FLAGS...]    sweep them in one command, offline
 #
-# The datasets are videogames, books, ml-20m and ml-100k; the default is all four.
+# The datasets are videogames, books, ml-20m and ml-100k; the default is all four. The paper has
+# only the rating test, which --model pearson runs alone.
 #
 #   PAPER_DIR      holds data/ and, unless --out is given, results/ (default: target/paper)
 #   PAPER_MIRROR   the URL of a folder with the publishers' files, under their own names

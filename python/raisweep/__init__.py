@@ -1,14 +1,14 @@
-"""Test whether dropping ratings from before a long pause improves predictions.
+"""Test whether dropping what came before a long pause improves predictions and ranked lists.
 
-Data is a path, or a pandas, Polars or Arrow table of users, items, ratings and times. Options are
-the command line's flags as keywords: `--min-ratings 5` is `min_ratings=5`. `raisweep help sweep`
-lists them.
+Data is a path, or a pandas, Polars or Arrow table of users, items, times and perhaps ratings.
+Options are the command line's flags as keywords: `--min-ratings 5` is `min_ratings=5`.
+`raisweep help sweep` lists them.
 """
 
 from raisweep._commands import inspect, prune, recommend
 from raisweep._errors import ClusterError, DataError, Error, RequestError
 from raisweep._native import VERSION
-from raisweep._result import Result, Verdict, Window
+from raisweep._result import RankingVerdict, RankingWindow, Remark, Result, Verdict, Window
 from raisweep._sweep import compare, sweep
 
 __version__ = VERSION
@@ -16,6 +16,9 @@ __all__ = [
     "ClusterError",
     "DataError",
     "Error",
+    "RankingVerdict",
+    "RankingWindow",
+    "Remark",
     "RequestError",
     "Result",
     "Verdict",

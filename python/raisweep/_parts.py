@@ -10,7 +10,7 @@ from raisweep._errors import ClusterError
 from raisweep._native import Scratch
 from raisweep._options import Options, spelled
 
-PATHS = ["out", "predictions", "plan", "social", "categories", "interests"]
+PATHS = ["out", "predictions", "ranking_cases", "plan", "social", "categories", "interests"]
 
 
 def run_parts(

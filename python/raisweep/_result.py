@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from tempfile import gettempdir
@@ -13,6 +13,7 @@ from pyarrow.json import ParseOptions, read_json
 
 from raisweep import _native
 from raisweep._datasets import Dataset, call
+from raisweep._errors import RequestError
 from raisweep._options import FilePath
 
 # A column has the first of these that any of its values has.
@@ -20,7 +21,7 @@ TYPES = {str: pa.string(), bool: pa.bool_(), float: pa.float64(), int: pa.int64(
 
 
 class Verdict(TypedDict):
-    """The answer for one dataset and `k`. Settings are spelled as in `rai=60d`."""
+    """The rating test's answer for one dataset and `k`. Settings are spelled as in `rai=60d`."""
 
     dataset: str
     k: str
@@ -30,6 +31,19 @@ class Verdict(TypedDict):
     users_share: float
     ratings_share: float
     within_hour_share: float
+    text: str
+
+
+class RankingVerdict(TypedDict):
+    """The ranking test's answer for one dataset and model. Settings are spelled as in `rai=60d`."""
+
+    dataset: str
+    model: str
+    recommended: str | None
+    harmless: str | None
+    half_life: str | None
+    chosen: str | None
+    chosen_half_life: str | None
     text: str
 
 
@@ -44,45 +58,94 @@ class Window(TypedDict):
     tests: int
 
 
+class RankingWindow(TypedDict):
+    """One window of the ranking test. Its dates are as in `Window`."""
+
+    dataset: str
+    window: str
+    start: str
+    end: str | None
+    cases: int
+
+
+class Remark(TypedDict):
+    """A sentence about one dataset."""
+
+    dataset: str
+    text: str
+
+
 class Result:
     """What `sweep` and `compare` return. It prints as on the command line.
 
+    A test that wasn't run has an empty table, and no verdict.
+
     Attributes:
-        results: An Arrow table with the rows of `results.csv`.
-        verdicts: One for each dataset and `k`.
-        windows: One for each dataset and window of a holdout by time.
+        results: The rating test's results: an Arrow table with the rows of `results.csv`.
+        verdicts: The rating test's, one for each dataset and `k`.
+        windows: The rating test's, one for each dataset and window of a holdout by time.
+        ranking: The ranking test's results: an Arrow table with the rows of `ranking.csv`.
+        ranking_verdicts: The ranking test's, one for each dataset and model.
+        ranking_windows: The ranking test's, one for each dataset and window of a holdout by time.
+        left_out: Why a dataset doesn't allow a test.
+        disagreements: Where the two tests come to opposite answers.
     """
 
     results: pa.Table
     verdicts: list[Verdict]
     windows: list[Window]
+    ranking: pa.Table
+    ranking_verdicts: list[RankingVerdict]
+    ranking_windows: list[RankingWindow]
+    left_out: list[Remark]
+    disagreements: list[Remark]
 
     def __init__(
-        self, stored: str, predictions: pa.Table | Callable[[], pa.Table], inputs: Sequence[Path]
+        self,
+        stored: str,
+        cases: Mapping[str, pa.Table | Callable[[], pa.Table]],
+        inputs: Sequence[Path],
     ) -> None:
-        """Take a `report.json`'s text, the predictions or a way to get them, and the files read."""
+        """Take a `report.json`'s text, each table of cases or how to get it, and the inputs."""
         document, self._text, self._charts = _native.render(stored)
         found = json.loads(document)
         self.results, self.verdicts = _table(found["results"]), found["verdicts"]
         self.windows = found.get("windows", [])
-        self._stored, self._predictions, self._inputs = stored, predictions, inputs
+        self.ranking, self.ranking_verdicts = _table(found["ranking"]), found["ranking_verdicts"]
+        self.ranking_windows = found.get("ranking_windows", [])
+        self.left_out = found.get("left_out", [])
+        self.disagreements = found.get("disagreements", [])
+        self._stored, self._cases, self._inputs = stored, dict(cases), inputs
 
     @property
     def predictions(self) -> pa.Table:
-        """An Arrow table with a row for each test case, `k` and setting. Ids are text.
+        """An Arrow table with a row for each case of the rating test, `k` and setting.
 
         Unless the sweep had `predictions=True`, the first use runs it again, on this machine.
         """
-        if callable(self._predictions):
-            self._predictions = self._predictions()
-        return self._predictions
+        return self._cases_of("predictions", "rating", self.results)
+
+    @property
+    def ranking_cases(self) -> pa.Table:
+        """An Arrow table with a row for each case of the ranking test, model and setting.
+
+        Unless the sweep had `ranking_cases=True`, the first use runs it again, on this machine.
+        """
+        return self._cases_of("ranking_cases", "ranking", self.ranking)
+
+    def _cases_of(self, key: str, test: str, results: pa.Table) -> pa.Table:
+        if not results.num_rows:
+            raise RequestError(f"there are no {key}, since the {test} test wasn't run")
+        cases = self._cases[key]
+        self._cases[key] = cases() if callable(cases) else cases
+        return self._cases[key]
 
     def to_pandas(self) -> Any:
         """`results` as a pandas `DataFrame`."""
         return self.results.to_pandas()
 
     def save(self, folder: FilePath, *, overwrite: bool = False) -> None:
-        """Write `results.csv`, `report.json` and `report.html`, with its figures and tables.
+        """Write `results.csv`, `ranking.csv`, `report.json`, and `report.html` with its figures.
 
         It replaces a result that was saved there before, and files of those names that raisweep
         didn't write only with `overwrite`. The files are no more readable than the sweep's inputs.
@@ -97,12 +160,12 @@ class Result:
 
     def _repr_html_(self) -> str:
         """The verdicts and the charts, for a notebook."""
-        verdicts = (
-            f"<p><b>{escape(one['dataset'])}, k={one['k']}.</b> {escape(one['text'])}</p>"
-            for one in self.verdicts
-        )
+        answers = [(f"{one['dataset']}, k={one['k']}", one["text"]) for one in self.verdicts]
+        answers += [(f"{of['dataset']}, {of['model']}", of["text"]) for of in self.ranking_verdicts]
+        answers += [(one["dataset"], one["text"]) for one in [*self.disagreements, *self.left_out]]
+        verdicts = (f"<p><b>{escape(about)}.</b> {escape(text)}</p>" for about, text in answers)
         charts = (
-            '<img alt="Error, coverage and size after pruning" style="max-width: 100%" '
+            '<img alt="The scores and the size after pruning" style="max-width: 100%" '
             f'src="data:image/svg+xml;base64,{b64encode(chart.encode()).decode()}">'
             for chart in self._charts
         )
@@ -111,6 +174,8 @@ class Result:
 
 def _table(rows: list[dict[str, Any]]) -> pa.Table:
     """Through JSON, since `Table.from_pylist` imports pandas, which outlasts a small sweep."""
+    if not rows:
+        return pa.Table.from_batches([], pa.schema([]))
     schema = pa.schema((name, _type(name, {type(row[name]) for row in rows})) for name in rows[0])
     lines = pa.BufferReader("\n".join(map(json.dumps, rows)).encode())
     return read_json(lines, parse_options=ParseOptions(explicit_schema=schema)).combine_chunks()
@@ -121,4 +186,6 @@ def _type(column: str, found: set[type]) -> pa.DataType:
     for python, arrow in TYPES.items():
         if python in found:
             return arrow
-    return pa.int64() if column.endswith("paired") else pa.float64()
+    if column == "effect":
+        return pa.string()
+    return pa.int64() if column.endswith(("paired", "cases")) else pa.float64()

@@ -26,19 +26,28 @@ def sweep(
     rai: Grid | None = None,
     k: str | int | Iterable[str | int] | None = None,
     *,
+    model: str | Iterable[str] | None = None,
+    half_life: Grid | None = None,
     predictions: bool | FilePath = False,
+    ranking_cases: bool | FilePath = False,
     executor: Executor | None = None,
     parts: int = 8,
     **options: Option,
 ) -> Result:
-    """Hide each user's last rating, and predict it with user-kNN after pruning at each interval.
+    """Test predicted ratings and ranked lists after pruning at each interval.
 
     Args:
         data: A path or a table, or several of them by name.
         rai: The intervals: a grid such as `"log:1h..2y:50"`, or numbers of days and `timedelta`s.
             Without any cut, the paper's ten.
-        k: How many neighbours make a prediction: `"all"`, which is the default, a number or a list.
+        k: How many neighbours predict a rating: `"all"`, which is the default, a number or a list.
+        model: One or more models. `"pearson"` is the rating test; `"user-knn"`, `"item-knn"` and
+            `"popular"` are the ranking test. The default is the first two, as far as the data
+            allows. `"user-knn:50"` gives a number of neighbours.
+        half_life: The half-lives with which ranked models fade old events: times as for `rai`, or
+            percentages such as `"5%"`. Without any cut, 2%, 5%, 10% and 20%.
         predictions: `True` fills `Result.predictions` in the same pass. A path gets them as a file.
+        ranking_cases: The same, for `Result.ranking_cases`.
         executor: Runs the parts. On several machines, `out=` must be a folder that they share.
         parts: The number of jobs for the executor.
         **options: The other flags of `raisweep sweep`, such as `keep_last=[20, 50]` or `out="run"`.
@@ -49,19 +58,19 @@ def sweep(
         OSError: A file can't be read or written.
     """
     refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
-    plan = materialized({**options, "rai": rai, "k": k})
+    plan = materialized({**options, "rai": rai, "k": k, "model": model, "half_life": half_life})
     datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
     with Scratch(gettempdir()) as scratch:
-        file = Path(scratch, "predictions.parquet")
-        flags = {**plan, "predictions": file if predictions is True else predictions}
+        wanted = {"predictions": predictions, "ranking_cases": ranking_cases}
+        kept = {key: Path(scratch, f"{key}.parquet") for key in wanted if wanted[key] is True}
+        flags = {**plan, **wanted, **kept}
         if executor is not None:
             flags["out"] = call("sweep", datasets, flags).folder() or Path(scratch, "run")
             run_parts(executor, parts, datasets, flags)
         command = call("sweep", datasets, flags)
         stored, inputs = command.run(), command.inputs()
-        if predictions is True:
-            return Result(stored, _read(file), inputs)
-    return Result(stored, partial(_predict_again, datasets, plan, stored), inputs)
+        later = {key: partial(_sweep_again, key, datasets, plan, stored) for key in wanted}
+        return Result(stored, {**later, **{key: _read(kept[key]) for key in kept}}, inputs)
 
 
 def compare(
@@ -72,7 +81,7 @@ def compare(
     name: str | None = None,
     **options: Option,
 ) -> Result:
-    """Sweep with a model of your own in place of user-kNN.
+    """Run the rating test with a model of your own in place of user-kNN.
 
     Args:
         data: A path or a table, or several of them by name.
@@ -83,7 +92,7 @@ def compare(
             ratings: they are clipped to the scale, and refused if most lie outside it.
         rai: The intervals, as for `sweep`.
         name: What the report calls the model. The default is the function's name.
-        **options: The flags of `raisweep sweep` for cuts, for the test and for reading.
+        **options: The flags of `raisweep sweep` for cuts, for the rating test and for reading.
 
     Raises:
         RequestError: An option is wrong, or the model's answer is. Its own exceptions pass through.
@@ -99,7 +108,8 @@ def compare(
 
     name = name or str(getattr(model, "__name__", type(model).__name__))
     command = call("sweep", datasets, {**options, "rai": rai})
-    return Result(*command.compare(name, predict), command.inputs())
+    stored, predictions = command.compare(name, predict)
+    return Result(stored, {"predictions": predictions}, command.inputs())
 
 
 def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
@@ -108,22 +118,25 @@ def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
     return [(None, data)]
 
 
-def _predict_again(datasets: Sequence[Dataset], plan: Options, stored: str) -> pa.Table:
+def _sweep_again(key: str, datasets: Sequence[Dataset], plan: Options, stored: str) -> pa.Table:
+    """Repeat the sweep whose report is `stored`, for the file that the option `key` names."""
     with Scratch(gettempdir()) as scratch:
-        file = Path(scratch, "predictions.parquet")
-        flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), "predictions": file}
-        # The sweep may have taken its holdout from its output folder.
-        flags["holdout"] = json.loads(stored)["datasets"][0]["plan"]["holdout"]
+        file = Path(scratch, "cases.parquet")
+        flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), key: file}
+        # A sweep with an age limit may have taken the holdout `last` from its output folder.
+        swept = (dataset["plan"] for dataset in json.loads(stored)["datasets"])
+        if any("max-age" in options and options["holdout"] == "last" for options in swept):
+            flags["holdout"] = "last"
         if call("sweep", datasets, flags).run() != stored:
-            raise DataError("the data has changed since the sweep; sweep it with predictions=True")
+            raise DataError(f"the data has changed since the sweep; sweep it with {key}=True")
         return _read(file)
 
 
 def _read(file: Path) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
-    with ParquetFile(file) as predictions:
-        return predictions.read()
+    with ParquetFile(file) as cases:
+        return cases.read()
 
 
 def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:

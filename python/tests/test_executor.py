@@ -14,7 +14,8 @@ def tasks_of_the_merge(folder):
 
 
 def test_two_dask_workers_do_all_the_work(path, frame, tmp_path, monkeypatch):
-    data, options = {"disk": path, "memory": frame}, {"k": ["all", 20], "predictions": True}
+    data, options = {"disk": path, "memory": frame}, {"k": ["all", 20]}
+    options |= {"predictions": True, "ranking_cases": True}
     local = raisweep.sweep(data, **options)
     cluster = LocalCluster(
         n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1", dashboard_address=None
@@ -27,6 +28,7 @@ def test_two_dask_workers_do_all_the_work(path, frame, tmp_path, monkeypatch):
             raisweep.sweep(path, executor=client.get_executor(), min_ratings=9999)
 
     assert (result.results, result.predictions) == (local.results, local.predictions)
+    assert (result.ranking, result.ranking_cases) == (local.ranking, local.ranking_cases)
     assert len(counts) == 2
     assert min(counts.values()) > 0
     assert tasks_of_the_merge(tmp_path / "run") == 0
@@ -40,6 +42,19 @@ def test_any_executor_and_any_number_of_parts_serve(frame, tmp_path, parts):
     with ThreadPoolExecutor(2) as executor:
         result = raisweep.sweep(frame, executor=executor, parts=parts, out=tmp_path, **options)
     assert result.results == raisweep.sweep(frame, **options).results
+    assert tasks_of_the_merge(tmp_path) == 0
+
+
+@pytest.mark.parametrize("ratings", ["usual", "absent", "too fine"])
+def test_a_tables_ranking_test_runs_in_parts_whatever_its_ratings(frame, tmp_path, ratings):
+    if ratings == "absent":
+        frame = frame.drop(columns="rating")
+    elif ratings == "too fine":
+        frame = frame.assign(rating=frame.rating * 1000.000001)
+    options = {"rai": 60, "half_life": 30, "model": ["item-knn", "popular"]}
+    with ThreadPoolExecutor(2) as executor:
+        result = raisweep.sweep(frame, executor=executor, parts=3, out=tmp_path, **options)
+    assert result.ranking == raisweep.sweep(frame, **options).ranking
     assert tasks_of_the_merge(tmp_path) == 0
 
 

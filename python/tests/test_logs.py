@@ -1,4 +1,4 @@
-"""A table without ratings is a log, which `inspect` and `prune` take."""
+"""A table without ratings is a log, which has only the ranking test."""
 
 import pandas as pd
 import pytest
@@ -42,5 +42,5 @@ def test_any_table_is_a_log_on_request():
 
 
 def test_the_rating_test_refuses_a_log():
-    with pytest.raises(raisweep.Error, match="rating"):
-        raisweep.sweep(events(), rai=60)
+    with pytest.raises(raisweep.DataError, match="no ratings to predict"):
+        raisweep.sweep(events(), rai=60, model="pearson")

@@ -38,7 +38,9 @@ def test_each_call_follows_its_own_input(path, tmp_path):
         data.chmod(mode)
         out = tmp_path / f"{mode:o}"
         with ThreadPoolExecutor(2) as executor:
-            result = raisweep.sweep(data, 60, executor=executor, out=out / "run")
+            result = raisweep.sweep(
+                data, 60, executor=executor, out=out / "run", ranking_cases=out / "cases.csv"
+            )
         result.save(out / "saved")
         raisweep.compare(data, lambda _, test: [3.0] * len(test), 60).save(out / "compared")
         raisweep.prune(data, 60, out=out / "kept.csv")

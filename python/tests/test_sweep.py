@@ -67,7 +67,7 @@ def test_predictions_of_changed_data_are_refused(frame, file):
 def test_saving_writes_what_out_does(path, tmp_path):
     printed("sweep", path, "--out", tmp_path / "theirs")
     raisweep.sweep(path).save(tmp_path / "ours")
-    for name in ["results.csv", "report.json", "report.html"]:
+    for name in ["results.csv", "ranking.csv", "report.json", "report.html"]:
         assert (tmp_path / "ours" / name).read_text() == (tmp_path / "theirs" / name).read_text()
 
 

@@ -37,16 +37,17 @@ impl PooledResults {
         let Some(&(_, first)) = tested.next().or(tests.first()) else { return Self::default() };
         let mut all = first.clone();
         tested.for_each(|(_, scores)| all.merge(scores));
+        let tables = ResultTable::all(plan, &all, validation);
         let window = |&(window, scores): &(Window, &Scores)| {
             let Window::Between { start, end } = window else { return None };
-            let tables = ResultTable::all(plan, scores, validation);
+            let tables = match tests.len() {
+                1 => tables.clone(),
+                _ => ResultTable::all(plan, scores, validation),
+            };
             Some(WindowReport { start, end, census: scores.census, tables })
         };
-        Self {
-            census: all.census,
-            tables: ResultTable::all(plan, &all, validation),
-            windows: tests.iter().filter_map(window).collect(),
-        }
+        let windows = tests.iter().filter_map(window).collect();
+        Self { census: all.census, tables, windows }
     }
 }
 

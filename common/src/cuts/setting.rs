@@ -42,18 +42,16 @@ impl Kind {
             Self::Rai => {
                 ["rai", "rai", "Drop what came before the last pause that is longer than this"]
             }
-            Self::Last => ["last", "keep-last", "Keep each user's newest N ratings"],
+            Self::Last => ["last", "keep-last", "Keep each user's newest N items"],
             Self::Share => [
                 "share",
                 "keep-share",
-                "Keep this share of each user's ratings, the newest, rounded up",
+                "Keep this share of each user's items, the newest, rounded up",
             ],
             Self::Window => {
-                ["window", "window", "Keep ratings at most this long before the user's newest"]
+                ["window", "window", "Keep rows at most this long before the user's newest"]
             }
-            Self::Age => {
-                ["age", "max-age", "Keep ratings at most this long before anybody's newest"]
-            }
+            Self::Age => ["age", "max-age", "Keep rows at most this long before anybody's newest"],
             Self::Factor => [
                 "factor",
                 "rai-factor",

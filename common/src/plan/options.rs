@@ -29,7 +29,7 @@ options! {
             cuts: Vec<Grid>,
         }
 
-        /// Never cut a history below N ratings
+        /// Never cut a history below N items
         keep_at_least: u32 = Declaration::value(Group::Cuts, "keep-at-least", "N").default("0");
 
         /// The models to test, as a list. pearson is the rating test. user-knn[:K], item-knn[:K]

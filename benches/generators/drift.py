@@ -4,7 +4,9 @@ Every user takes breaks of up to 50 days, and most take one pause of over 61 day
 ratings come from separate random streams, and are linked only where the scenario says so.
 """
 
+from dataclasses import dataclass
 from enum import Enum
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,7 @@ LONGEST_BREAK_DAYS = 50
 SHORTEST_PAUSE_DAYS, LONGEST_PAUSE_DAYS = 61, 120
 NEVER = MOST_RATINGS  # a position that no history reaches
 
+Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
@@ -49,10 +52,35 @@ def timeline(rng: Generator, pauses: Integers) -> Integers:
     return np.asarray(starts + gaps.cumsum(axis=1))
 
 
-def changes(
-    rng: Generator, change: Change, counts: Integers, pauses: Integers, times: Integers
-) -> Integers:
+@dataclass(frozen=True)
+class Histories:
+    """Each user's number of rows, the position of their pause, and their times by position."""
+
+    counts: Integers
+    pauses: Integers
+    times: Integers
+
+    @classmethod
+    def draw(cls, rng: Generator, users: int) -> Self:
+        counts = rng.integers(FEWEST_RATINGS, MOST_RATINGS, users, endpoint=True)
+        pauses = positions(rng, counts)
+        return cls(counts, pauses, timeline(rng, pauses))
+
+    @property
+    def has_row(self) -> NDArray[np.bool_]:
+        return np.arange(MOST_RATINGS) < self.counts[:, None]
+
+    def table(self, **columns: Integers) -> pl.DataFrame:
+        """The rows, with further columns that are given by user and position."""
+        users = np.repeat(np.arange(len(self.counts)), self.counts)
+        columns["timestamp"] = self.times
+        rows = {name: values[self.has_row] for name, values in columns.items()}
+        return pl.DataFrame({"user": users, **rows})
+
+
+def changes(rng: Generator, change: Change, histories: Histories) -> Integers:
     """The position of each user's first rating with the new taste."""
+    counts, times = histories.counts, histories.times
     match change:
         case Change.NOWHERE:
             return np.full_like(counts, NEVER)
@@ -63,33 +91,24 @@ def changes(
             moments = rng.integers(times[:, 0], last)
             return np.asarray((times <= moments[:, None]).sum(axis=1))
         case Change.AT_THE_PAUSE:
-            return pauses
+            return histories.pauses
+
+
+def drifted(rng: Generator, shape: tuple[int, ...], size: float) -> tuple[Floats, Floats]:
+    """Old and new standard normal values, whose correlation is `1 - size`."""
+    old, fresh = rng.standard_normal((2, *shape))
+    return old, (1 - size) * old + np.sqrt(1 - (1 - size) ** 2) * fresh
 
 
 def ratings(seed: int, users: int, change: Change, size: float) -> pl.DataFrame:
     """A user's old and new tastes have the correlation `1 - size`, and the same variance."""
     time_rng, taste_rng, change_rng = np.random.default_rng([seed, users]).spawn(3)
-    counts = time_rng.integers(FEWEST_RATINGS, MOST_RATINGS, users, endpoint=True)
-    pauses = positions(time_rng, counts)
-    times = timeline(time_rng, pauses)
-
+    histories = Histories.draw(time_rng, users)
     traits = taste_rng.standard_normal((TRAITS, ITEMS))
     items = taste_rng.permuted(np.tile(np.arange(ITEMS), (users, 1)), axis=1)[:, :MOST_RATINGS]
-    old, fresh = taste_rng.standard_normal((2, users, TRAITS))
-    new = (1 - size) * old + np.sqrt(1 - (1 - size) ** 2) * fresh
-    before, after = (np.einsum("ut,tup->up", taste, traits[:, items]) for taste in (old, new))
-    position = np.arange(MOST_RATINGS)
-    is_new = position >= changes(change_rng, change, counts, pauses, times)[:, None]
-    values = (
-        3 + 0.6 * np.where(is_new, after, before) + 0.5 * taste_rng.standard_normal(times.shape)
-    )
-
-    rated = position < counts[:, None]
-    return pl.DataFrame(
-        {
-            "user": np.repeat(np.arange(users), counts),
-            "item": items[rated],
-            "rating": values[rated].round().clip(1, 5).astype(np.int64),
-            "timestamp": times[rated],
-        }
-    )
+    tastes = drifted(taste_rng, (users, TRAITS), size)
+    before, after = (np.einsum("ut,tup->up", taste, traits[:, items]) for taste in tastes)
+    is_new = np.arange(MOST_RATINGS) >= changes(change_rng, change, histories)[:, None]
+    noise = 0.5 * taste_rng.standard_normal(items.shape)
+    values = 3 + 0.6 * np.where(is_new, after, before) + noise
+    return histories.table(item=items, rating=values.round().clip(1, 5).astype(np.int64))

@@ -1,0 +1,1 @@
+"""How often the tests and verdicts are right, on generated data where the truth is known."""

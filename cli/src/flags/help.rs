@@ -97,6 +97,7 @@ pub const DEMO: &str = "\
 Examples:
   raisweep demo
   raisweep demo --no-drift
+  raisweep demo --log
   raisweep demo --social
   raisweep demo --out demo && raisweep sweep demo/synthetic.csv --rai 40d..80d:5d";
 

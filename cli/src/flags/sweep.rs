@@ -15,10 +15,13 @@ pub struct DemoFlags {
     /// Show the social recommender: a sweep, a list, its explanation and a simulated survey
     #[arg(long)]
     pub social: bool,
-    /// Keep every user's tastes the same throughout
+    /// Generate a log without ratings, on which only the ranking test runs
+    #[arg(long, conflicts_with = "social")]
+    log: bool,
+    /// Keep every user's interests and tastes the same throughout
     #[arg(long)]
     no_drift: bool,
-    /// Generate other ratings
+    /// Generate other data
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
@@ -29,6 +32,7 @@ impl DemoFlags {
     pub fn into_demo(self) -> Demo {
         Demo {
             drift: !self.no_drift,
+            log: self.log,
             seed: self.seed,
             output: self.output.into_output(Output::default()),
         }

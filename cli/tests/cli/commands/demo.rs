@@ -7,14 +7,27 @@ fn the_planted_pause_is_found() {
     for seed in 1..=5 {
         let report = Sandbox::new().json(&format!("demo --seed {seed}"));
         assert_eq!(report["verdicts"][0]["recommended"], "rai=60d", "seed {seed}");
+        assert_eq!(report["ranking_verdicts"][0]["recommended"], "rai=60d", "seed {seed}");
     }
+}
+
+#[test]
+fn the_log_is_the_same_rows_without_ratings_and_gets_only_the_ranking_test() {
+    let sandbox = Sandbox::new();
+    let (log, ratings) = (sandbox.json("demo --log --out log"), sandbox.json("demo"));
+    assert!(sandbox.text("log/synthetic.csv").starts_with("user,item,timestamp\n"));
+    assert_eq!(log["ranking_verdicts"][0]["recommended"], "rai=60d");
+    assert_eq!(log["ranking"], ratings["ranking"]);
+    assert!(log["verdicts"][0].is_null());
+    sandbox.fails("demo --log --social", 2, &["--log", "--social"]);
 }
 
 #[test]
 fn validation_finds_it_in_a_large_grid_and_it_beats_its_control() {
     let sandbox = Sandbox::new();
     sandbox.run("demo --out demo");
-    let report = sandbox.json("sweep demo/synthetic.csv --rai 1..200:1 --validate --controls");
+    let flags = "--model pearson --rai 1..200:1 --validate --controls";
+    let report = sandbox.json(&format!("sweep demo/synthetic.csv {flags}"));
     let verdict = &report["verdicts"][0];
     let row = report["results"]
         .as_array()
@@ -32,6 +45,9 @@ fn without_drift_nothing_is_recommended() {
         let report = Sandbox::new().json(&format!("demo --no-drift --seed {seed}"));
         assert!(report["verdicts"][0]["recommended"].is_null(), "seed {seed}");
         assert!(report["results"][4]["paired"].as_u64() > Some(2_900));
+        let ranked = &report["ranking_verdicts"][0];
+        assert_eq!(ranked["model"], "user-knn:200");
+        assert!(ranked["recommended"].is_null() && ranked["half_life"].is_null(), "{ranked}");
     }
 }
 

@@ -11,39 +11,45 @@ use raisweep_common::{Monitor, Plan, Result};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_report::Report;
 
-use self::world::World;
+use self::world::{Market, World};
 use crate::output::{CheckedFile, starts_with};
 use crate::{Data, Output, Sweep};
 
-const USERS: usize = 3_000;
-const ITEMS: usize = 400;
+const MARKET: Market = Market { users: 3_000, items: 400, offers: 5 };
 
-/// A sweep of the paper's grid on generated ratings.
+/// A default sweep of generated ratings, or of a generated log.
 #[derive(Debug, Clone)]
 pub struct Demo {
-    /// Whether tastes change at the long pauses.
+    /// Whether interests and tastes change at the long pauses.
     pub drift: bool,
-    /// The seed from which the ratings are generated.
+    /// Whether [`Demo::run`] leaves the ratings out, so that only the ranking test runs.
+    pub log: bool,
+    /// The seed from which the rows are generated.
     pub seed: u64,
-    /// Which files to write. A folder also gets the ratings, as `synthetic.csv`.
+    /// Which files to write. A folder also gets the rows, as `synthetic.csv`.
     pub output: Output,
 }
 
 impl Demo {
-    /// Writes the generated ratings to a file, and sweeps that file like any other.
+    /// Writes the generated rows to a file, and sweeps that file like any other.
     pub fn run(&self, monitor: &Monitor) -> Result<Report> {
-        monitor.note(if self.drift {
-            "These ratings are synthetic. Drift is planted at pauses longer than 60 days, \
-             so the sweep should recommend rai=60d."
-        } else {
-            "These ratings are synthetic. No drift is planted, so the sweep should recommend \
-             nothing."
-        });
-        let world = World::new(USERS, ITEMS, self.drift, &mut Rng::with_seed(self.seed));
+        let (rows, preferences) = match self.log {
+            true => ("events", "Interests"),
+            false => ("ratings", "Interests and tastes"),
+        };
+        let (change, answer) = match self.drift {
+            true => ("change at pauses longer than 60 days", "rai=60d"),
+            false => ("never change", "nothing"),
+        };
+        monitor.note(format!(
+            "These {rows} are synthetic. {preferences} {change}, so the sweep should recommend {answer}."
+        ));
+        let world = World::new(&MARKET, self.drift, &mut Rng::with_seed(self.seed));
+        let text = if self.log { world.log_csv() } else { world.ratings_csv() };
         let scratch = Scratch::create()?;
         let path = self.output.folder.as_deref().unwrap_or(scratch.path()).join("synthetic.csv");
         let sweep = Sweep::new(vec![Data::at(&path)], Plan::default());
-        self.write_and_sweep(&[(&path, &world.ratings)], sweep, monitor)
+        self.write_and_sweep(&[(&path, &text)], sweep, monitor)
     }
 
     /// Writes the generated `files` and runs the sweep. A file that already starts with the same

@@ -10,13 +10,14 @@ use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
 use raisweep_report::{Explanation, Recommendations, Tour};
 
 use super::Demo;
-use super::world::{Traits, World, roughly_normal};
+use super::world::{Market, Traits, World, roughly_normal};
 use crate::commands::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::output::{remove, write};
 use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
 
 const USERS: usize = 2_000;
-const ITEMS: usize = 120;
+/// Users rate most of this small catalogue, which leaves them little to choose.
+const MARKET: Market = Market { users: USERS, items: 120, offers: 1 };
 /// The number of people whom each user writes to, who are all used as influencers. With the paper's
 /// 8, too few would have rated an item since their pause.
 const FRIENDS: usize = 25;
@@ -41,7 +42,7 @@ impl Demo {
              simulated. {drift} Every step uses --influencers-per-category {FRIENDS}."
         ));
         let mut rng = Rng::with_seed(self.seed);
-        let world = World::new(USERS, ITEMS, self.drift, &mut rng);
+        let world = World::new(&MARKET, self.drift, &mut rng);
         let scratch = Scratch::create()?;
         let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
         let [ratings, social, categories] =
@@ -50,7 +51,8 @@ impl Demo {
         (data.side.social, data.side.categories) = (Some(social.clone()), Some(categories.clone()));
 
         let (messages, catalogue) = (messages(&world, &mut rng), catalogue(&world));
-        let files = [(&*ratings, &*world.ratings), (&social, &messages), (&categories, &catalogue)];
+        let rows = world.ratings_csv();
+        let files = [(&*ratings, &*rows), (&social, &messages), (&categories, &catalogue)];
         let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
         let sweep = self.write_and_sweep(&files, sweep, monitor)?;
         // The remaining steps are quick and run silently, since they would only repeat how the

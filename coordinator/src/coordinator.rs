@@ -8,6 +8,7 @@ use std::time::Instant;
 use raisweep_common::{Error, FinishedBlock, Monitor, Progress, Result, Scores, Task, TaskResult};
 use raisweep_proto::Invalid;
 use raisweep_proto::wire::delivery;
+use raisweep_worker::TrainingSets;
 use rayon::prelude::*;
 
 use crate::checkpoint::Unusable;
@@ -18,7 +19,7 @@ use crate::{Outcomes, Part, Work};
 /// Hands out and merges the tasks of all trials of one sweep, or of one request for lists.
 pub struct Coordinator {
     merge: Merge,
-    /// The block and shard of each task that is left to do.
+    /// The block and part of each task that is left to do.
     tasks: Vec<(BlockId, usize)>,
     queue: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
@@ -48,10 +49,19 @@ impl Coordinator {
             monitor.note(format!("Resuming: the checkpoint has {found} of {all} blocks"));
         }
         let (mut tasks, mut places) = (Vec::new(), Vec::new());
-        for (order, &block) in missing.iter().enumerate() {
-            for shard in 0..merge.shards(block) {
-                tasks.push((block, shard));
-                places.push(TaskPlace { block: order, shard: (block.trial, shard) });
+        let mut order = 0;
+        for blocks in missing.chunk_by(|a, b| a.trial == b.trial) {
+            // A band's neighbours take long to find, so all blocks use them before the next band's.
+            let parts = merge.parts(blocks[0]);
+            let together = if merge.task(blocks[0], 0).band.is_some() { 1 } else { parts };
+            for first in (0..parts).step_by(together) {
+                for &block in blocks {
+                    for part in first..first + together {
+                        tasks.push((block, part));
+                        places.push(TaskPlace { block: order, shard: (block.trial, part) });
+                    }
+                    order += 1;
+                }
             }
         }
         Ok(Self {
@@ -99,6 +109,10 @@ impl Coordinator {
         self.merge.tidy();
     }
 
+    pub(crate) fn training_sets(&self) -> &TrainingSets {
+        &self.merge.training_sets
+    }
+
     pub(crate) fn queue(&self) -> MutexGuard<'_, TaskQueue> {
         self.queue.lock().expect("the queue doesn't panic")
     }
@@ -112,8 +126,8 @@ impl Coordinator {
     }
 
     pub(crate) fn task(&self, id: usize) -> Task {
-        let (block, shard) = self.tasks[id];
-        self.merge.task(block, shard)
+        let (block, part) = self.tasks[id];
+        self.merge.task(block, part)
     }
 
     /// Decodes a remote worker's result, and refuses one that task `id` can't have given.

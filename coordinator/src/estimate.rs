@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use raisweep_common::{Monitor, Result, Task, TaskResult};
-use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
+use raisweep_worker::{TaskSource, TrainingSets, WorkerPool, WorkerResources, cpu_seconds};
 
 use crate::Scheduled;
 
@@ -15,16 +15,20 @@ const BUDGET: f64 = 3.0;
 impl Scheduled {
     /// Estimates the CPU time of all the trial's tasks, by timing a sample on the local machine.
     pub fn estimate(&self, resources: WorkerResources, monitor: &Monitor) -> Result<Duration> {
+        if self.schedule.blocks() == 0 {
+            return Ok(Duration::ZERO);
+        }
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
         WorkerPool::new(
             vec![(&self.trial, &self.models)],
+            &TrainingSets::default(),
             WorkerResources { threads: 1, ..resources },
         )
         .run(&sampler, monitor)?;
         let ends = sampler.ends.into_inner().expect("no sampler panics");
         let (sampled, blocks) = (ends.len() - 1, self.schedule.blocks() as f64);
         let per_shard = ends[0] - start + (ends[sampled] - ends[0]) / sampled as f64 * blocks;
-        Ok(Duration::from_secs_f64(per_shard * self.schedule.shards().len() as f64))
+        Ok(Duration::from_secs_f64(per_shard * self.schedule.parts().len() as f64))
     }
 }
 
@@ -48,8 +52,8 @@ impl TaskSource for Sampler<'_> {
             }
             _ => schedule.targets(block as usize).into(),
         };
-        let candidates = schedule.shards()[0].clone();
-        Ok(Some((0, Task { trial: 0, targets, candidates, keep_outcomes: false })))
+        let (candidates, band) = schedule.parts()[0].clone();
+        Ok(Some((0, Task { trial: 0, targets, candidates, band, keep_outcomes: false })))
     }
 
     fn deliver(&self, _id: usize, result: Result<TaskResult>) -> Result<()> {

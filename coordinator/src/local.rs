@@ -26,7 +26,8 @@ pub fn work(
     let (work, start) = (coordinator.work(), cpu_seconds());
     let trials = work.trials.iter().map(|of| (&of.trial, &of.models)).collect();
     let source = Local { coordinator, worker, has_others };
-    let worked = WorkerPool::new(trials, resources).run(&source, &coordinator.monitor);
+    let worked = WorkerPool::new(trials, coordinator.training_sets(), resources)
+        .run(&source, &coordinator.monitor);
     worked.unwrap_or_else(|error| coordinator.abort(error));
     let mut queue = coordinator.queue();
     queue.members[worker].record.cpu_seconds = cpu_seconds() - start;

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use raisweep_common::{Error, Evidence, FinishedBlock, Result, Scores, Target, Task, TaskResult};
+use raisweep_common::{Error, FinishedBlock, PartialBlock, Result, Scores, Task, TaskResult};
 use raisweep_proto::Expected;
+use raisweep_worker::{TrainingSets, finish_parts, merge_parts};
 
 use crate::checkpoint::{BlockKey, Unusable};
 use crate::{Scheduled, Work};
@@ -16,12 +17,14 @@ pub(crate) struct BlockId {
     pub number: usize,
 }
 
-/// A block's merged evidence so far, and the number of shards that have reported on the block.
-type Open = (Vec<Evidence>, usize);
+/// A block's parts so far, merged, and their number.
+type Open = (PartialBlock, usize);
 
-/// Each trial's scores so far, and the evidence on the blocks that still lack some shards.
+/// Each trial's scores so far, and the blocks that still lack some parts.
 pub(crate) struct Merge {
     pub work: Work,
+    /// The training set that finishing a ranked block needs, shared with the local threads.
+    pub training_sets: TrainingSets,
     /// The checkpoint's keys, by trial and block. Empty without a checkpoint, which spares hashing
     /// the data.
     keys: Vec<Vec<BlockKey>>,
@@ -39,8 +42,15 @@ impl Merge {
             Some(_) => work.trials.iter().map(keys).collect::<Result<_>>()?,
             None => Vec::new(),
         };
-        let scores = work.trials.iter().map(|of| Scores::empty(&of.trial).into()).collect();
-        Ok(Self { work, keys, open: Mutex::default(), scores })
+        let scores = work.trials.iter().map(|of| Scores::before_blocks(&of.trial).map(Mutex::new));
+        let scores = scores.collect::<Result<_>>()?;
+        Ok(Self {
+            work,
+            training_sets: TrainingSets::default(),
+            keys,
+            open: Mutex::default(),
+            scores,
+        })
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
@@ -50,16 +60,18 @@ impl Merge {
         self.work.trials.iter().enumerate().flat_map(of_one)
     }
 
-    pub fn shards(&self, block: BlockId) -> usize {
-        self.work.trials[block.trial].schedule.shards().len()
+    pub fn parts(&self, block: BlockId) -> usize {
+        self.work.trials[block.trial].schedule.parts().len()
     }
 
-    pub fn task(&self, block: BlockId, shard: usize) -> Task {
+    pub fn task(&self, block: BlockId, part: usize) -> Task {
         let Scheduled { schedule, keep_outcomes, .. } = &self.work.trials[block.trial];
+        let (candidates, band) = schedule.parts()[part].clone();
         Task {
             trial: block.trial,
             targets: schedule.targets(block.number).to_vec(),
-            candidates: schedule.shards()[shard].clone(),
+            candidates,
+            band,
             keep_outcomes: *keep_outcomes,
         }
     }
@@ -89,7 +101,7 @@ impl Merge {
         let finished = match result {
             TaskResult::Finished(finished) => finished,
             TaskResult::Partial(part) => match self.add_part(block, part) {
-                Some(evidence) => self.finish(block, evidence)?,
+                Some(parts) => self.finish(block, parts)?,
                 None => return Ok(()),
             },
         };
@@ -104,29 +116,26 @@ impl Merge {
         self.scores[block.trial].lock().expect("no merge panics").merge(&finished.scores);
     }
 
-    /// Adds one shard's evidence on a block. Returns the merged evidence once all shards have
-    /// reported.
-    fn add_part(&self, block: BlockId, part: Vec<Evidence>) -> Option<Vec<Evidence>> {
-        let (mut merged, mut shards) = (part, 1);
+    /// Adds one part of a block. Returns the merged parts once all have come.
+    fn add_part(&self, block: BlockId, part: PartialBlock) -> Option<PartialBlock> {
+        let (mut merged, mut count) = (part, 1);
         // Merging happens outside the lock, and another part may arrive meanwhile.
-        while shards < self.shards(block) {
+        while count < self.parts(block) {
             let mut open = self.open.lock().expect("no merge panics");
             let Some((other, others)) = open.remove(&block) else {
-                open.insert(block, (merged, shards));
+                open.insert(block, (merged, count));
                 return None;
             };
             drop(open);
-            merged.iter_mut().zip(other).for_each(|(merged, other)| merged.merge(other));
-            shards += others;
+            merge_parts(&self.work.trials[block.trial].trial, &mut merged, other);
+            count += others;
         }
         Some(merged)
     }
 
-    fn finish(&self, block: BlockId, evidence: Vec<Evidence>) -> Result<FinishedBlock> {
-        let (Scheduled { trial, models, .. }, task) =
-            (&self.work.trials[block.trial], self.task(block, 0));
-        let targets = Target::all(trial, &task.targets)?;
-        Ok(models.finish(trial, &targets, evidence, task.keep_outcomes))
+    fn finish(&self, block: BlockId, parts: PartialBlock) -> Result<FinishedBlock> {
+        let Scheduled { trial, models, .. } = &self.work.trials[block.trial];
+        finish_parts(trial, models, &self.training_sets, &self.task(block, 0), parts)
     }
 
     pub fn scores(&self) -> impl Iterator<Item = Scores> {

@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Listing, Result, Split, Trial};
+use raisweep_common::{Band, Listing, Ranker, Result, Split, Trial};
 use rayon::prelude::*;
 
 /// The number of blocks to aim for, which is enough to keep many cores busy to the end.
@@ -24,14 +24,16 @@ const LIST_USERS: usize = 256;
 /// The number of lists that a user is assumed to have, when a block of lists is sized.
 const CATEGORIES: usize = 16;
 
-/// A trial's tasks: every block of targets against every shard of candidates.
+/// A trial's tasks: every block of targets against every shard of candidates, or in every band.
 pub struct Schedule {
-    /// The users, in the order of the blocks. A test orders them by newest hidden item and then by
-    /// id, so that cases that need the same raters are together.
+    /// The users, in the order of the blocks. The rating test orders them by newest hidden item and
+    /// then by id, so that cases that need the same raters are together.
     targets: Vec<UserId>,
     /// Each block's targets, and its number of cases.
     blocks: Vec<(Range<usize>, usize)>,
-    shards: Vec<Range<u32>>,
+    /// The parts of each block's work: a shard of the users, or all users in a band of settings.
+    parts: Vec<(Range<u32>, Option<Band>)>,
+    has_users: bool,
     has_one_case_per_user: bool,
 }
 
@@ -41,19 +43,45 @@ impl Schedule {
 
     /// Splits the trial's work. Data with very few users may get fewer shards than asked for.
     pub fn new(trial: &Trial, shards: NonZeroU32) -> Result<Self> {
-        let mut targets = trial.each(|user, Split { training, hidden, .. }| {
-            let (cases, training) = (hidden.items.len() as u32, training.items.len() as u32);
-            Ok(UserCounts { hidden: hidden.items.first().copied(), user, cases, training })
+        let ranker = trial.plan.ranker();
+        let mut targets = trial.each(|user, split @ Split { training, hidden, .. }| {
+            let (hidden, cases) = match ranker {
+                None => (hidden.items.first().copied(), hidden.items.len() as u32),
+                Some(_) => (None, u32::from(!trial.relevant(user, split)?.is_empty())),
+            };
+            Ok(UserCounts { hidden, user, cases, training: training.items.len() as u32 })
         })?;
-        let cases = count_cases(&targets);
-        let shards = split_users(&targets, trial.store.summary().users as u32, shards.get().into());
-        targets.par_sort_unstable();
-        let blocks = split_cases(&targets, block_size(trial, cases));
+        let (cases, users) = (count_cases(&targets), trial.store.summary().users as u32);
+        let parts = match ranker {
+            None | Some(Ranker::UserKnn(_)) => {
+                let shards = split_users(&targets, users, shards.get().into());
+                shards.into_iter().map(|shard| (shard, None)).collect()
+            }
+            Some(Ranker::ItemKnn(_)) => {
+                trial.bands().into_iter().map(|band| (0..users, Some(band))).collect()
+            }
+            Some(Ranker::Popular) => vec![(0..users, None)],
+        };
+        let has_users = targets.iter().any(|target| ranker.is_none() || target.training > 0);
+        let blocks = match ranker {
+            None => {
+                targets.par_sort_unstable();
+                split_cases(&targets, block_size(trial, cases))
+            }
+            Some(ranker) => {
+                targets.retain(|target| target.cases > 0);
+                let size = ranking_block_size(trial, ranker, cases);
+                let block =
+                    |start: usize| (start..cases.min(start + size), size.min(cases - start));
+                (0..cases).step_by(size).map(block).collect()
+            }
+        };
         Ok(Self {
+            has_users,
             has_one_case_per_user: targets.iter().all(|target| target.cases <= 1),
             targets: targets.into_iter().map(|target| target.user).collect(),
             blocks,
-            shards,
+            parts,
         })
     }
 
@@ -68,8 +96,9 @@ impl Schedule {
         let everybody = 0..trial.store.summary().users as u32;
         Self {
             blocks: (0..targets.len()).step_by(size).map(block).collect(),
+            has_users: !targets.is_empty(),
             targets,
-            shards: vec![everybody],
+            parts: vec![(everybody, None)],
             has_one_case_per_user: false,
         }
     }
@@ -81,12 +110,12 @@ impl Schedule {
 
     /// Whether any user takes part, with or without a case.
     pub fn has_users(&self) -> bool {
-        !self.targets.is_empty()
+        self.has_users
     }
 
     /// The number of tasks.
     pub fn tasks(&self) -> usize {
-        self.blocks.len() * self.shards.len()
+        self.blocks.len() * self.parts.len()
     }
 
     /// The number of blocks.
@@ -99,9 +128,9 @@ impl Schedule {
         self.has_one_case_per_user
     }
 
-    /// The users of each shard.
-    pub(crate) fn shards(&self) -> &[Range<u32>] {
-        &self.shards
+    /// The candidates and the band of each of a block's tasks.
+    pub(crate) fn parts(&self) -> &[(Range<u32>, Option<Band>)] {
+        &self.parts
     }
 
     pub(crate) fn targets(&self, block: usize) -> &[UserId] {
@@ -136,6 +165,16 @@ fn block_size(trial: &Trial, cases: usize) -> usize {
     let affordable = BLOCK_ENTRIES
         / trial.series.iter().map(|series| entries(series.size().into())).sum::<usize>();
     (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
+}
+
+/// The number of cases in a block of the ranking test. A case holds a run for each setting at
+/// most, and in `user-knn` a few times `k` voters for each grid.
+fn ranking_block_size(trial: &Trial, ranker: Ranker, cases: usize) -> usize {
+    let k = if let Ranker::UserKnn(k) = ranker { k.get() as usize } else { 0 };
+    let entries = |settings: usize| settings + k * settings.min(4);
+    let entries: usize = trial.series.iter().map(|series| entries(series.size().into())).sum();
+    let affordable = (2 * BLOCK_ENTRIES / entries).max(FEWEST_CASES);
+    (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable)
 }
 
 /// Splits targets into blocks of at most `size` cases, unless one user has more. The users with the

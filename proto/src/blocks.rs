@@ -10,7 +10,9 @@ use crate::expected::{ensure, span};
 use crate::{Expected, Invalid, wire};
 
 impl From<&FinishedBlock> for wire::FinishedBlock {
-    fn from(FinishedBlock { scores, outcomes, recommendations, .. }: &FinishedBlock) -> Self {
+    fn from(
+        FinishedBlock { scores, outcomes, ranked_cases, recommendations }: &FinishedBlock,
+    ) -> Self {
         let recommendation = |of: &Recommendation| wire::Recommendation {
             user: of.user.0,
             category: of.category.map(|category| category.0),
@@ -28,6 +30,7 @@ impl From<&FinishedBlock> for wire::FinishedBlock {
             census: Some((&scores.census).into()),
             by_k: scores.by_k.iter().map(Into::into).collect(),
             outcomes: outcomes.iter().map(case).collect(),
+            ranked_cases: ranked_cases.iter().map(Into::into).collect(),
             recommendations: recommendations.iter().map(recommendation).collect(),
         }
     }
@@ -52,14 +55,21 @@ impl Expected<'_> {
     /// Decodes and checks the task's finished block. Outcomes that the task doesn't want are
     /// dropped.
     pub fn block(&self, block: wire::FinishedBlock) -> Result<FinishedBlock, Invalid> {
-        let wire::FinishedBlock { census, by_k, outcomes, recommendations } = block;
+        let wire::FinishedBlock { census, by_k, outcomes, ranked_cases, recommendations } = block;
         if let Goal::Recommend(_) = self.trial.goal {
             self.check_order(recommendations.iter().map(|one| one.user))?;
             let checked: Result<_, _> =
                 recommendations.iter().map(|one| self.recommendation(one)).collect();
-            return Ok(FinishedBlock::of_lists(self.trial, checked?));
+            return Ok(FinishedBlock {
+                recommendations: checked?,
+                ..FinishedBlock::empty(self.trial)
+            });
         }
         let scores = self.scores(census.unwrap_or_default(), &by_k)?;
+        if self.trial.plan.ranker().is_some() {
+            let ranked_cases = self.kept_cases(&ranked_cases)?;
+            return Ok(FinishedBlock { scores, ranked_cases, ..FinishedBlock::empty(self.trial) });
+        }
         let outcomes = if self.task.keep_outcomes { &outcomes[..] } else { &[] };
         ensure(outcomes.len() == self.cases || !self.task.keep_outcomes, "number of cases")?;
         self.check_order(outcomes.iter().map(|case| case.user))?;

@@ -1,7 +1,7 @@
 //! The checks that a task's result passes before it is merged.
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Span, Task, TaskResult, Trial};
+use raisweep_common::{PartialBlock, Ranker, Span, Task, TaskResult, Trial};
 
 use crate::wire::delivery;
 
@@ -28,13 +28,17 @@ pub struct Expected<'a> {
 impl Expected<'_> {
     /// Decodes a result, and refuses one of the wrong kind or shape, or with numbers out of range.
     pub fn result(&self, result: delivery::Result) -> Result<TaskResult, Invalid> {
-        let is_whole = self.task.candidates.len() as u64 == self.summary().users;
+        let is_whole = self.task.is_whole(self.trial);
         match result {
             delivery::Result::Finished(block) if is_whole => {
                 self.block(block).map(TaskResult::Finished)
             }
             delivery::Result::Partial(block) if !is_whole => {
-                self.partial(block).map(TaskResult::Partial)
+                Ok(TaskResult::Partial(match self.trial.plan.ranker() {
+                    None => PartialBlock::Evidence(self.partial(block)?),
+                    Some(Ranker::UserKnn(_)) => PartialBlock::Voters(self.voters(&block.voters)?),
+                    Some(_) => PartialBlock::Band(self.band(&block.band)?),
+                }))
             }
             _ => Err(Invalid("kind")),
         }

@@ -1,7 +1,8 @@
 //! Scores, to messages and back. Paired changes without a case are left out of a message.
 
 use raisweep_common::{
-    Census, Metric, Moments, Paired, ReasonCounts, Scores, ScoresAtK, Series, SettingScores,
+    Census, ListScores, Metric, Moments, Paired, PairedByLength, ReasonCounts, Scores, ScoresAtK,
+    Series, SettingScores,
 };
 
 use crate::expected::ensure;
@@ -37,7 +38,13 @@ impl From<&ScoresAtK> for wire::ScoresAtK {
                 control: paired(of.control),
             }
         };
+        let list = |of: &ListScores| wire::ListScores {
+            recall: Some(moments(of.recall)),
+            hit_rate: Some(moments(of.hit_rate)),
+            by_length: of.by_length.groups().map(|of| paired(of).unwrap_or_default()).into(),
+        };
         Self {
+            lists: scores.lists.iter().flatten().map(list).collect(),
             by_pause: scores.by_pause.map(moments).into(),
             settings: scores.by_series.iter().flatten().map(setting).collect(),
         }
@@ -77,8 +84,34 @@ impl Expected<'_> {
         Ok(ScoresAtK {
             by_pause: by_pause.try_into().map_err(|_| Invalid("pauses"))?,
             by_series,
-            lists: Vec::new(),
+            lists: self.lists(&scores.lists)?,
         })
+    }
+
+    fn lists(&self, lists: &[wire::ListScores]) -> Result<Vec<Vec<ListScores>>, Invalid> {
+        let cases = self.cases as i64;
+        let list = |of: &wire::ListScores| {
+            let group = |at: usize| self.paired(of.by_length.get(at).copied(), cases);
+            Ok(ListScores {
+                recall: self.moments(of.recall, cases)?,
+                hit_rate: self.moments(of.hit_rate, cases)?,
+                by_length: PairedByLength(group(0)?, group(1)?, group(2)?),
+            })
+        };
+        let mut rest = lists;
+        let of_series = |series: &Series| {
+            let settings = rest.split_off(..series.size().into()).ok_or(Invalid("settings"))?;
+            settings.iter().map(list).collect()
+        };
+        let is_ranked = self.trial.plan.ranker().is_some();
+        self.trial.series.iter().filter(|_| is_ranked).map(of_series).collect()
+    }
+
+    /// Decodes paired changes, and checks that they could be those of at most `most` cases.
+    fn paired(&self, of: Option<wire::Paired>, most: i64) -> Result<Paired, Invalid> {
+        let wire::Paired { cases, users } = of.unwrap_or_default();
+        ensure((0..=most).contains(&cases), "scores")?;
+        Ok(Paired { cases, users: self.moments(users, cases)? })
     }
 
     fn setting(&self, of: &wire::SettingScores) -> Result<SettingScores, Invalid> {
@@ -87,11 +120,7 @@ impl Expected<'_> {
         let errors = self.moments(of.errors, self.cases as i64)?;
         let missing = ReasonCounts([of.no_history, of.unseen_item, of.no_influencer]);
         ensure(errors.sum >= 0 && missing.fit_within(self.cases as i64 - errors.count), "scores")?;
-        let paired = |of: Option<wire::Paired>| {
-            let wire::Paired { cases, users } = of.unwrap_or_default();
-            ensure((0..=errors.count).contains(&cases), "scores")?;
-            Ok(Paired { cases, users: self.moments(users, cases)? })
-        };
+        let paired = |of| self.paired(of, errors.count);
         let (cut, uncut, control) = (paired(of.cut)?, paired(of.uncut)?, paired(of.control)?);
         Ok(SettingScores { ratings_kept, missing, errors, cut, uncut, control })
     }
@@ -100,8 +129,9 @@ impl Expected<'_> {
     fn moments(&self, moments: Option<wire::Moments>, most: i64) -> Result<Moments, Invalid> {
         let wire::Moments { count, sum, squares } = moments.unwrap_or_default();
         let (sum, squares) = (narrow(sum), narrow(squares));
-        let bounds = self.trial.plan.bounds(self.trial.scale());
-        let largest = Moments::of(Metric::MAE.largest(bounds) + 1e-6);
+        let plan = &self.trial.plan;
+        let error = || Metric::MAE.largest(plan.bounds(self.trial.scale()));
+        let largest = Moments::of(if plan.ranker().is_some() { 1.0 } else { error() + 1e-6 });
         ensure((0..=most).contains(&count), "scores")?;
         ensure(sum.unsigned_abs() <= count as u128 * largest.sum as u128, "scores")?;
         ensure((0..=i128::from(count) * largest.squares).contains(&squares), "scores")?;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{
-    Goal, Listing, Plan, Result, SideData, Task, TaskResult, Timestamp, Trial, Window,
+    Band, Goal, Listing, PartialBlock, Plan, Result, SideData, Task, TaskResult, Timestamp, Trial,
+    Window,
 };
 
 use crate::Invalid;
@@ -94,12 +95,24 @@ impl wire::Trial {
             parameters: parameters.into_iter().map(|values| wire::Parameters { values }).collect(),
             window: Some(trial.window.into()),
             has_data_of_previous: false,
+            plan: Some((&trial.plan).into()),
         })
     }
 
-    /// The trial's window and goal, if they are valid.
-    pub fn checked(&self) -> Result<(Window, Goal), Invalid> {
-        Ok((self.window.unwrap_or_default().checked()?, self.goal.unwrap_or_default().checked()?))
+    /// The trial's plan, window and goal, if they are valid.
+    pub fn checked(&self) -> Result<(Plan, Window, Goal), Invalid> {
+        let plan = self.plan.as_ref().ok_or(Invalid("plan"))?.checked()?;
+        Ok((
+            plan,
+            self.window.unwrap_or_default().checked()?,
+            self.goal.unwrap_or_default().checked()?,
+        ))
+    }
+}
+
+impl From<Band> for wire::Band {
+    fn from(Band { series, span }: Band) -> Self {
+        Self { series: series as u32, start: span.start.into(), end: span.end.into() }
     }
 }
 
@@ -113,6 +126,7 @@ impl wire::Task {
             first_candidate: task.candidates.start,
             end_of_candidates: task.candidates.end,
             keep_outcomes: task.keep_outcomes,
+            band: task.band.map(Into::into),
         }
     }
 
@@ -124,7 +138,10 @@ impl wire::Task {
         ensure(!candidates.is_empty() && candidates.end <= users, "shard")?;
         ensure(self.targets.iter().all(|&user| user < users), "targets")?;
         let targets = self.targets.into_iter().map(UserId).collect();
-        Ok(Task { trial, targets, candidates, keep_outcomes: self.keep_outcomes })
+        let bands = trials[trial].bands();
+        let band = bands.iter().copied().find(|&band| Some(band.into()) == self.band);
+        ensure(band.is_some() || bands.is_empty(), "band")?;
+        Ok(Task { trial, targets, candidates, band, keep_outcomes: self.keep_outcomes })
     }
 }
 
@@ -132,9 +149,19 @@ impl From<&TaskResult> for delivery::Result {
     fn from(result: &TaskResult) -> Self {
         match result {
             TaskResult::Finished(block) => Self::Finished(block.into()),
-            TaskResult::Partial(evidence) => Self::Partial(wire::PartialBlock {
-                evidence: evidence.iter().map(Into::into).collect(),
-            }),
+            TaskResult::Partial(block) => Self::Partial(block.into()),
         }
+    }
+}
+
+impl From<&PartialBlock> for wire::PartialBlock {
+    fn from(block: &PartialBlock) -> Self {
+        let mut message = Self::default();
+        match block {
+            PartialBlock::Evidence(all) => message.evidence.extend(all.iter().map(Into::into)),
+            PartialBlock::Voters(all) => message.voters.extend(all.iter().map(|of| of[..].into())),
+            PartialBlock::Band(cases) => message.band.extend(cases.iter().map(Into::into)),
+        }
+        message
     }
 }

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use raisweep_common::{Error, Monitor, Result, Task, TaskResult, Trial};
+use raisweep_common::{Band, Error, Monitor, Result, Task, TaskResult, Trial};
 use rayon::ThreadPool;
 
 use crate::kernels::Kernels;
+use crate::latest::Latest;
 use crate::models::Models;
+use crate::ranking::{self, TrainingSets};
 use crate::shard::Shard;
 use crate::simd::Backend;
 
@@ -31,24 +33,33 @@ pub struct WorkerResources<'a> {
     pub backend: Backend,
 }
 
-/// A trial's place in the sweep, and a range of its users.
-type ShardKey = (usize, Range<u32>);
+/// A trial's place in the sweep, a range of its users, and a band of its settings.
+type ShardKey = (usize, Range<u32>, Option<Band>);
 
-/// One range of users, prepared as a shard for each of the trial's series.
-type Prepared<'a> = Arc<[Shard<'a>]>;
+/// What the tasks with one [`ShardKey`] share.
+enum Prepared<'a> {
+    /// The users as a shard for each of the trial's series.
+    Rating(Vec<Shard<'a>>),
+    Ranking(ranking::Prepared),
+}
 
 /// Runs tasks on several threads. The pool caches the latest shard; an older shard lives only while
 /// a task uses it.
 pub struct WorkerPool<'a> {
     trials: Vec<(&'a Trial, &'a Models)>,
+    training_sets: &'a TrainingSets,
     resources: WorkerResources<'a>,
-    latest: Mutex<Option<(ShardKey, Prepared<'a>)>>,
+    shards: Latest<ShardKey, Prepared<'a>>,
 }
 
 impl<'a> WorkerPool<'a> {
     /// Returns a pool for tasks whose `trial` is an index into `trials`.
-    pub fn new(trials: Vec<(&'a Trial, &'a Models)>, resources: WorkerResources<'a>) -> Self {
-        Self { trials, resources, latest: Mutex::default() }
+    pub fn new(
+        trials: Vec<(&'a Trial, &'a Models)>,
+        training_sets: &'a TrainingSets,
+        resources: WorkerResources<'a>,
+    ) -> Self {
+        Self { trials, training_sets, resources, shards: Latest::default() }
     }
 
     /// Runs tasks until `source` has no more. The first error stops all threads and is returned.
@@ -71,33 +82,39 @@ impl<'a> WorkerPool<'a> {
     }
 
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
-        let mut kernels = Kernels::new(self.resources.backend);
+        let backend = self.resources.backend;
+        let new_buffers = || (Kernels::new(backend), ranking::Buffers::new(backend));
+        let (mut kernels, mut buffers) = new_buffers();
         while let Some((id, task)) = source.next(thread)? {
             let (trial, models) = self.trials[task.trial];
-            let run = || kernels.run(trial, models, &self.shard(&task)?, &task, monitor);
+            let run = || match &*self.prepared(&task, monitor)? {
+                Prepared::Rating(shards) => kernels.run(trial, models, shards, &task, monitor),
+                Prepared::Ranking(prepared) => prepared.run(trial, &task, &mut buffers, monitor),
+            };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
             let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
-                kernels = Kernels::new(self.resources.backend);
                 Err(Error::Cluster("the task crashed, which is a bug in raisweep".into()))
             });
+            if result.is_err() {
+                (kernels, buffers) = new_buffers();
+            }
             monitor.check()?;
             source.deliver(id, result)?;
         }
         Ok(())
     }
 
-    fn shard(&self, task: &Task) -> Result<Prepared<'a>> {
-        let key = (task.trial, task.candidates.clone());
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let shard = match latest.take().filter(|(held, _)| *held == key) {
-            Some((_, shard)) => shard,
-            None => {
-                let (trial, models) = self.trials[task.trial];
-                let prepare = || models.prepare(trial, key.1.clone());
-                self.resources.pool.install(prepare)?.into()
+    fn prepared(&self, task: &Task, monitor: &Monitor) -> Result<Arc<Prepared<'a>>> {
+        let (trial, models) = self.trials[task.trial];
+        let prepare = || match trial.plan.ranker() {
+            None => models.prepare(trial, task.candidates.clone()).map(Prepared::Rating),
+            Some(ranker) => {
+                let (set, backend) = (self.training_sets.of(task, trial)?, self.resources.backend);
+                ranking::Prepared::new(trial, ranker, set, task, backend, monitor)
+                    .map(Prepared::Ranking)
             }
         };
-        *latest = Some((key, Arc::clone(&shard)));
-        Ok(shard)
+        let key = (task.trial, task.candidates.clone(), task.band);
+        self.shards.get_or_make(key, || self.resources.pool.install(prepare))
     }
 }

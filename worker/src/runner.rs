@@ -1,8 +1,8 @@
-//! Runs one task from start to end.
+//! Runs one task of the rating test, or of its lists, from start to end.
 
 use raisweep_common::store::History;
 use raisweep_common::{
-    Evidence, FinishedBlock, Goal, Monitor, Result, Target, Task, TaskResult, Trial,
+    Evidence, FinishedBlock, Goal, Monitor, PartialBlock, Result, Target, Task, TaskResult, Trial,
 };
 
 use crate::kernels::Kernels;
@@ -38,7 +38,10 @@ impl Kernels {
                 &targets,
                 monitor,
             )?;
-            return Ok(TaskResult::Finished(FinishedBlock::of_lists(trial, lists)));
+            return Ok(TaskResult::Finished(FinishedBlock {
+                recommendations: lists,
+                ..FinishedBlock::empty(trial)
+            }));
         }
         for (series, shard) in shards.iter().enumerate() {
             let cases = targets.iter().flat_map(|target| target.cases(series));
@@ -52,7 +55,7 @@ impl Kernels {
             }
         }
         if !shards[0].is_whole() {
-            return Ok(TaskResult::Partial(evidence));
+            return Ok(TaskResult::Partial(PartialBlock::Evidence(evidence)));
         }
         Ok(TaskResult::Finished(models.finish(trial, &targets, evidence, task.keep_outcomes)))
     }

@@ -80,6 +80,11 @@ impl Kind {
         }
     }
 
+    /// Whether the kind keeps a number of items. The other kinds go by the times of all rows.
+    pub fn counts_items(self) -> bool {
+        matches!(self, Self::Last | Self::Share | Self::Control)
+    }
+
     /// Whether the kind's values are lengths of time.
     pub fn is_timed(self) -> bool {
         !matches!(self, Self::Last | Self::Share | Self::Factor)

@@ -7,6 +7,7 @@ mod side_data;
 pub mod store;
 mod time;
 mod time_format;
+mod time_points;
 mod user_rows;
 mod window;
 
@@ -15,5 +16,6 @@ pub use rating::{Bounds, Level, Rating, Scale};
 pub use side_data::{Category, Lists, Network, SideData, Tie};
 pub use time::{GAP_BINS, Interval, Timestamp};
 pub use time_format::{TimeFormat, TimeUnit};
+pub use time_points::{HUNDRED_PERCENT, time_points};
 pub use user_rows::UserRows;
 pub use window::Window;

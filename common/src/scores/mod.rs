@@ -1,5 +1,6 @@
 //! The outcomes of test cases, and their reduction to integer sums that merge in any order.
 
+mod list_scorer;
 mod metric;
 mod moments;
 mod outcome;

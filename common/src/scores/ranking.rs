@@ -3,7 +3,7 @@
 use derive_more::{AddAssign, SubAssign};
 
 use crate::store::UserId;
-use crate::{Moments, Paired, Span};
+use crate::{Moments, Paired, Series, Span};
 
 /// The groups of users by the number of items in their training history: each group's fewest items,
 /// and its name.
@@ -21,6 +21,22 @@ pub struct ListQuality {
 }
 
 impl ListQuality {
+    /// The largest NDCG and recall.
+    pub const ONE: u32 = 1_000_000_000;
+
+    /// The quality of a list of at most `top` items. `hits` has the places of its relevant items,
+    /// counted from 0, and `relevant` is the number of all relevant items.
+    pub fn of(hits: &[usize], relevant: usize, top: usize) -> Self {
+        let gain = |place: usize| 1.0 / (place as f64 + 2.0).log2();
+        let ideal: f64 = (0..top.min(relevant)).map(gain).sum();
+        let units = |value: f64| Moments::units(value) as u32;
+        Self {
+            ndcg: units(hits.iter().copied().map(gain).sum::<f64>() / ideal),
+            recall: units(hits.len() as f64 / relevant as f64),
+            is_hit: !hits.is_empty(),
+        }
+    }
+
     /// The list's NDCG, recall and hit rate, each from 0 to 1.
     pub fn values(self) -> [f64; 3] {
         let value = |units: u32| Moments::value(units.into());
@@ -33,8 +49,32 @@ impl ListQuality {
 pub struct RankedCase {
     /// The target.
     pub user: UserId,
-    /// For each series, spans that cover the series in order, each with its list's quality.
+    /// For each series, spans that cover the series in order, each with its list's quality. Until a
+    /// block is finished, the spans without a hit are left out.
     pub runs: Vec<Vec<(Span, ListQuality)>>,
+}
+
+impl RankedCase {
+    /// Orders the runs, joins those that are alike, and adds runs without a hit where there are none.
+    pub fn fill_gaps(&mut self, series: &[Series]) {
+        for (runs, series) in self.runs.iter_mut().zip(series) {
+            let mut given = std::mem::take(runs);
+            given.sort_unstable_by_key(|run| run.0);
+            let mut extend = |end, quality| match runs.last_mut() {
+                Some(last) if last.1 == quality || last.0.end == end => last.0.end = end,
+                None if end == 0 => {}
+                last => {
+                    let start = last.map_or(0, |last| last.0.end);
+                    runs.push((Span { start, end }, quality));
+                }
+            };
+            for (span, quality) in given {
+                extend(span.start, ListQuality::default());
+                extend(span.end, quality);
+            }
+            extend(series.size(), ListQuality::default());
+        }
+    }
 }
 
 /// What the ranking test adds to a setting's [`SettingScores`](crate::SettingScores).
@@ -46,6 +86,19 @@ pub struct ListScores {
     pub hit_rate: Moments,
     /// The changes in NDCG from `full`, for each of the [`HISTORY_LENGTHS`].
     pub by_length: PairedByLength,
+}
+
+impl ListScores {
+    /// The scores of one case, whose history is of the length at `group` among the
+    /// [`HISTORY_LENGTHS`].
+    pub(super) fn of_case(quality: ListQuality, group: usize, change: Paired) -> Self {
+        let of_group = |at| if at == group { change } else { Paired::default() };
+        Self {
+            recall: Moments::of_units(quality.recall.into()),
+            hit_rate: Moments::of(quality.is_hit.into()),
+            by_length: PairedByLength(of_group(0), of_group(1), of_group(2)),
+        }
+    }
 }
 
 /// Paired changes for each of the [`HISTORY_LENGTHS`].

@@ -89,12 +89,8 @@ impl Scorer {
 
     /// The scores of all the users who were added.
     pub fn finish(mut self) -> Scores {
-        for settings in self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.by_series) {
-            for at in 1..settings.len() {
-                let before = settings[at - 1];
-                settings[at] += before;
-            }
-        }
+        let series = self.differences.by_k.iter_mut().flat_map(|scores| &mut scores.by_series);
+        series.for_each(|settings| accumulate(settings));
         self.differences
     }
 }
@@ -130,20 +126,25 @@ fn from_full(case: &CaseOutcomes, runs: &[Run]) -> impl Iterator<Item = (Span, i
 /// size. Only spans in which both are predicted are listed.
 fn between<'a>(
     case: &'a CaseOutcomes,
-    mut ours: &'a [Run],
-    mut theirs: &'a [Run],
+    ours: &'a [Run],
+    theirs: &'a [Run],
 ) -> impl Iterator<Item = (Span, i64)> {
-    let pairs = std::iter::from_fn(move || {
+    side_by_side(ours, theirs, |run| run.span).filter_map(move |(span, one, other)| {
+        Some((span, Moments::units(error(case, one)? - error(case, other)?)))
+    })
+}
+
+/// Pairs the runs of two grids of one size, and gives each pair with the settings that it shares.
+pub(super) fn side_by_side<'a, T>(
+    mut ours: &'a [T],
+    mut theirs: &'a [T],
+    span: impl Fn(&T) -> Span,
+) -> impl Iterator<Item = (Span, &'a T, &'a T)> {
+    std::iter::from_fn(move || {
         let (one, other) = (ours.first()?, theirs.first()?);
-        ours = &ours[usize::from(one.span.end <= other.span.end)..];
-        theirs = &theirs[usize::from(other.span.end <= one.span.end)..];
-        Some((one, other))
-    });
-    pairs.filter_map(move |(one, other)| {
-        Some((
-            one.span.overlap(other.span)?,
-            Moments::units(error(case, one)? - error(case, other)?),
-        ))
+        ours = &ours[usize::from(span(one).end <= span(other).end)..];
+        theirs = &theirs[usize::from(span(other).end <= span(one).end)..];
+        Some((span(one).overlap(span(other))?, one, other))
     })
 }
 
@@ -172,13 +173,21 @@ fn average(
     }
 }
 
+/// Turns each setting's difference from the setting before into the setting's own value.
+pub(super) fn accumulate<S: Copy + AddAssign>(differences: &mut [S]) {
+    for at in 1..differences.len() {
+        let before = differences[at - 1];
+        differences[at] += before;
+    }
+}
+
 /// Adds `value` to a field of every setting in `span`, where each setting is held as its difference
 /// from the setting before.
 #[inline]
-fn add_over<T: Copy + AddAssign + SubAssign>(
-    differences: &mut [SettingScores],
+pub(super) fn add_over<S, T: Copy + AddAssign + SubAssign>(
+    differences: &mut [S],
     span: Span,
-    field: impl Fn(&mut SettingScores) -> &mut T,
+    field: impl Fn(&mut S) -> &mut T,
     value: T,
 ) {
     *field(&mut differences[usize::from(span.start)]) += value;

@@ -3,6 +3,8 @@
 mod case;
 mod evidence;
 mod goal;
+mod partial;
+mod ranking;
 mod splits;
 mod trial;
 
@@ -11,6 +13,7 @@ use std::ops::Range;
 pub use self::case::{Case, Target};
 pub use self::evidence::{Evidence, Neighbour, Rank, Tally, Weight};
 pub use self::goal::{Goal, Listing, Recommendation};
+pub use self::partial::{Band, PartialBlock, Voter};
 pub use self::splits::{Split, Splits};
 pub use self::trial::Trial;
 use crate::store::UserId;
@@ -21,22 +24,31 @@ use crate::{CaseOutcomes, RankedCase, Scores};
 pub struct Task {
     /// The trial's place in the sweep.
     pub trial: usize,
-    /// The block's users. In a test, they are ordered by their newest hidden item.
+    /// The block's users. In the rating test, they are ordered by their newest hidden item.
     pub targets: Vec<UserId>,
     /// The shard's users.
     pub candidates: Range<u32>,
+    /// For `item-knn`, the settings to evaluate. Other models evaluate all settings in each task.
+    pub band: Option<Band>,
     /// Whether each case's outcomes are wanted, beside the scores.
     pub keep_outcomes: bool,
+}
+
+impl Task {
+    /// Whether the task is all of its block's work, so that the worker finishes the block.
+    pub fn is_whole(&self, trial: &Trial) -> bool {
+        self.candidates.len() as u64 == trial.store.summary().users && trial.bands().len() <= 1
+    }
 }
 
 /// What a task gives.
 #[derive(Debug, Clone, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "there is one for a whole task")]
 pub enum TaskResult {
-    /// The shard held every user, so the worker could finish the block.
+    /// The task was all of its block's work.
     Finished(FinishedBlock),
-    /// The shard's evidence, to be merged with the other shards': by target, case and series.
-    Partial(Vec<Evidence>),
+    /// The task had one of several shards or bands.
+    Partial(PartialBlock),
 }
 
 /// A block of cases, predicted and scored, or of users, with their lists.
@@ -53,13 +65,9 @@ pub struct FinishedBlock {
 }
 
 impl FinishedBlock {
-    /// A block with lists, and no case.
-    pub fn of_lists(trial: &Trial, recommendations: Vec<Recommendation>) -> Self {
-        Self {
-            scores: Scores::empty(trial),
-            outcomes: Vec::new(),
-            ranked_cases: Vec::new(),
-            recommendations,
-        }
+    /// A block without cases or lists.
+    pub fn empty(trial: &Trial) -> Self {
+        let scores = Scores::empty(trial);
+        Self { scores, outcomes: Vec::new(), ranked_cases: Vec::new(), recommendations: Vec::new() }
     }
 }

@@ -109,6 +109,25 @@ impl Splits {
         });
         Ok(Split { training, hidden, repeats: &[] })
     }
+
+    /// In a window of time, all of a user's rows after its start, repeats included.
+    pub(super) fn later_rows(&self, user: UserId) -> Result<History<'_>> {
+        let rows = until_end(self.store.history(user)?, self.window);
+        let Window::Between { start, .. } = self.window else { return Ok(History::default()) };
+        Ok(rows.split_at(rows.count_after(start)).0)
+    }
+
+    /// For each of a user's training items, the number of training rows that are newer than the
+    /// item's newest.
+    pub(super) fn places_among_rows(&self, user: UserId) -> Result<Vec<usize>> {
+        let (split, later) = (self.get(user)?, self.later_rows(user)?.items.len());
+        let mut hidden = split.hidden.items.to_vec();
+        hidden.sort_unstable();
+        let rows = &until_end(self.store.history(user)?, self.window).items[later..];
+        let rows = rows.iter().filter(|item| hidden.binary_search(item).is_err()).enumerate();
+        let mut items = split.training.items.iter().peekable();
+        Ok(rows.filter_map(|(place, item)| items.next_if_eq(&item).map(|_| place)).collect())
+    }
 }
 
 /// A history without the rows after the window's end.

@@ -11,7 +11,7 @@ use crate::cuts::Donors;
 use crate::store::{Store, UserId};
 use crate::{
     Bounds, Cut, Error, Grid, Kind, Level, ModelKind, Plan, Pruner, Result, Scale, Series,
-    SideData, Timestamp, Window,
+    SideData, Span, Timestamp, Window,
 };
 
 const NO_RATINGS: &str = "it was read as a log, which has no ratings to predict. If a column does \
@@ -38,10 +38,10 @@ pub struct Trial {
     pub series: Vec<Series>,
     /// The [scale](Self::scale) and the [bounds](Self::bounds). `None` in the ranking test.
     ratings: Option<(Scale, Bounds)>,
-    splits: Arc<Splits>,
+    pub(super) splits: Arc<Splits>,
     /// Whether the trial comes from [`Self::hiding_last_training_rating`].
     hides_last_training_rating: bool,
-    pruner: Pruner,
+    pub(super) pruner: Pruner,
     donors: Donors,
 }
 
@@ -190,11 +190,22 @@ impl Trial {
         split: Split<'a>,
         grid: &'a Grid,
     ) -> Result<impl Iterator<Item = Cut>> {
+        Ok(Cut::all(self.kept(user, split, grid)?, split.training.levels))
+    }
+
+    /// Each number of a user's training items that some settings keep, smallest first.
+    #[inline]
+    pub fn kept<'a>(
+        &'a self,
+        user: UserId,
+        split: Split<'a>,
+        grid: &'a Grid,
+    ) -> Result<impl Iterator<Item = (Span, usize)>> {
         let activity = match grid.kind {
             Kind::Control => self.split(self.donors.of(user))?.unwrap_or(split).activity(),
             _ => split.activity(),
         };
-        Ok(Cut::all(self.pruner.kept(activity, grid), split.training.levels))
+        Ok(self.pruner.kept(activity, grid))
     }
 
     /// The scale of the levels in each [`Split`]. Only a trial that predicts ratings has one.

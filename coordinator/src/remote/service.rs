@@ -45,7 +45,6 @@ fn sanitise(text: &str) -> String {
 impl Service {
     pub fn new(coordinator: &Arc<Coordinator>, lease: Duration) -> Result<Self> {
         let trials = &coordinator.work().trials;
-        let plan = Some((&trials[0].trial.plan).into());
         let message = |(place, of): (usize, &Scheduled)| {
             let previous = trials[..place].last();
             Ok(wire::Trial {
@@ -55,7 +54,7 @@ impl Service {
             })
         };
         let trials = trials.iter().enumerate().map(message);
-        let job = Arc::new(Job { worker: 0, plan, trials: trials.collect::<Result<_>>()? });
+        let job = Arc::new(Job { worker: 0, trials: trials.collect::<Result<_>>()? });
         Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
     }
 

@@ -19,7 +19,8 @@ use crate::lists::neighbour_set::{Contribution, NeighbourSet};
 use crate::shard::Shard;
 use crate::simd::Backend;
 
-/// The model of each series of a trial.
+/// The model that predicts ratings in each series of a trial. The ranking test has none, and
+/// nothing to fit.
 #[derive(Clone)]
 pub struct Models(Vec<Arc<dyn Model>>);
 
@@ -43,10 +44,11 @@ impl Models {
                 ModelKind::Social | ModelKind::SocialByCategory => Arc::new(Social),
                 ModelKind::Drift => Arc::new(Drift::new(trial, fitting(place))?),
                 ModelKind::External => unreachable!("only its caller can fit an external model"),
-                ModelKind::Ranker => Arc::new(Pearson),
+                ModelKind::Ranker => unreachable!("a ranked model predicts no rating"),
             })
         };
-        trial.series.iter().enumerate().map(model).collect::<Result<_>>().map(Self)
+        let series = trial.series.iter().filter(|_| trial.model != ModelKind::Ranker);
+        series.enumerate().map(model).collect::<Result<_>>().map(Self)
     }
 
     /// A caller's own model, for each series of its trial.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 use raisweep_common::store::{Store, Summary};
-use raisweep_common::{Error, Goal, Monitor, Result, SideData, Task, TaskResult, Trial};
+use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, SideData, Task, TaskResult, Trial};
 use raisweep_files::WholeFile;
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
@@ -18,7 +18,7 @@ use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 use super::cache::Cache;
 use super::join::{Joiner, gave_up};
 use super::link::{Client, Link, PATIENCE, RETRY, within};
-use crate::{Models, TaskSource, WorkerPool, WorkerResources, cpu_seconds};
+use crate::{Models, TaskSource, TrainingSets, WorkerPool, WorkerResources, cpu_seconds};
 
 /// Why a session ended without an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,7 +114,6 @@ impl<'a> Session<'a> {
     }
 
     fn work(&self, job: Job, cache: &mut Cache, resources: WorkerResources) -> Result<()> {
-        let plan = job.plan.unwrap_or_default().checked().map_err(from_coordinator)?;
         cache.keep_only(&job.trials);
         let (mut trials, mut models) = (Vec::<Trial>::new(), Vec::new());
         for (place, sent) in (0..).zip(&job.trials) {
@@ -122,9 +121,10 @@ impl<'a> Session<'a> {
                 Some(previous) => (Arc::clone(&previous.store), Arc::clone(&previous.side_data)),
                 None => self.open(place, sent, cache)?,
             };
-            let (window, goal) = sent.checked().map_err(from_coordinator)?;
+            let (plan, window, goal) = sent.checked().map_err(from_coordinator)?;
             let model = match goal {
                 Goal::Recommend(_) => plan.model_for_lists(data.1.model()),
+                _ if plan.ranker().is_some() => ModelKind::Ranker,
                 _ => data.1.model(),
             };
             let trial = resources.pool.install(|| Trial::new(data, &plan, model, window, goal))?;
@@ -133,7 +133,9 @@ impl<'a> Session<'a> {
             trials.push(trial);
         }
         let tasks = Tasks { session: self, trials: &trials };
-        WorkerPool::new(trials.iter().zip(&models).collect(), resources).run(&tasks, &self.monitor)
+        let (trials, training_sets) =
+            (trials.iter().zip(&models).collect(), TrainingSets::default());
+        WorkerPool::new(trials, &training_sets, resources).run(&tasks, &self.monitor)
     }
 
     /// Gets the store and the side data of the job's trial number `place`.

@@ -80,6 +80,19 @@ impl Backend {
         })
     }
 
+    /// Runs `work` with the back end's instructions. Only what is inlined into `work` gets them, so
+    /// the closure must be marked `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        match self.0 {
+            Token::Portable(simd) => simd.enable(work),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(simd) => simd.enable(work),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(simd) => simd.enable(work),
+        }
+    }
+
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             Token::Portable(simd) => kernel.run(simd),

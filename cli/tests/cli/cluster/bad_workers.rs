@@ -60,7 +60,8 @@ async fn bad_results_are_refused_and_the_answer_stays() {
         with(Neighbour { end: 12, ..neighbour }),
         with(Neighbour { deviation: Some(i64::MIN), ..neighbour }),
     ];
-    let blocks = bad_evidence.map(|one| PartialBlock { evidence: vec![one; task.targets.len()] });
+    let blocks = bad_evidence
+        .map(|one| PartialBlock { evidence: vec![one; task.targets.len()], ..Default::default() });
     let mut results = Vec::from(blocks.map(delivery::Result::Partial));
     results.extend([
         delivery::Result::Partial(PartialBlock::default()),

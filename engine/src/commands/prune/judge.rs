@@ -34,7 +34,7 @@ impl Rule<'_> {
             Some(&time) => Ok(Some(Cutoff { time, item: Some(rows.item_name(count)?) })),
             None => Ok(None),
         };
-        let is_by_count = matches!(self.grid.kind, Kind::Last | Kind::Share);
+        let is_by_count = self.grid.kind.counts_items();
         if is_by_count || activity.repeats.is_empty() || activity.ratings.len() < self.min_ratings {
             return after_items(length);
         }

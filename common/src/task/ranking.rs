@@ -1,0 +1,77 @@
+//! What the ranking test needs to know of a trial: relevant items, rows kept, and bands.
+
+use std::borrow::Cow;
+
+use super::partial::Band;
+use super::splits::Split;
+use super::trial::Trial;
+use crate::store::{ItemId, UserId};
+use crate::{Activity, Grid, Pruner, Ranker, Result, Series, Span};
+
+impl Trial {
+    /// The distinct items that a user's list should hold. The user is a case if there are any.
+    pub fn relevant<'a>(&'a self, user: UserId, split: Split<'a>) -> Result<Cow<'a, [ItemId]>> {
+        if split.training.items.is_empty() {
+            return Ok(Cow::Borrowed(&[]));
+        } else if !self.plan.repeats {
+            return Ok(split.hidden.items.into());
+        }
+        let mut items = self.splits.later_rows(user)?.items.to_vec();
+        items.sort_unstable();
+        items.dedup();
+        Ok(items.into())
+    }
+
+    /// The grids of the trial's series, which come before any half-lives.
+    pub fn grids(&self) -> impl Iterator<Item = &Grid> {
+        self.series.iter().filter(|series| matches!(series, Series::Cuts(_))).map(Series::grid)
+    }
+
+    /// The bands into which `item-knn` splits the grids. Empty for every other model.
+    pub fn bands(&self) -> Vec<Band> {
+        let of_grid = |(series, grid): (usize, &Grid)| {
+            let size = grid.size();
+            let span = move |start: u16| Span { start, end: size.min(start + Band::WIDEST) };
+            (0..size).step_by(Band::WIDEST.into()).map(move |at| Band { series, span: span(at) })
+        };
+        match self.plan.ranker() {
+            Some(Ranker::ItemKnn(_)) => self.grids().enumerate().flat_map(of_grid).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Calls `take` with each number of a user's training rows that some settings keep, smallest
+    /// first. Older rows of repeated pairs count too.
+    pub fn rows_kept(
+        &self,
+        user: UserId,
+        split: Split,
+        grid: &Grid,
+        mut take: impl FnMut(Span, usize),
+    ) -> Result<()> {
+        let items = split.training.items.len();
+        if split.repeats.is_empty() {
+            self.kept(user, split, grid)?.for_each(|(span, length)| take(span, length));
+            return Ok(());
+        }
+        // Keeping so many items keeps every row that is newer than the next item's newest.
+        let places = match (grid.kind.counts_items(), self.pruner.floor) {
+            (false, 0) => Vec::new(),
+            _ => self.splits.places_among_rows(user)?,
+        };
+        let all = items + split.repeats.len();
+        let after_items = |count: usize| places.get(count).copied().unwrap_or(all);
+        if grid.kind.counts_items() {
+            self.kept(user, split, grid)?.for_each(|(span, count)| take(span, after_items(count)));
+            return Ok(());
+        }
+        let floor =
+            if self.pruner.floor == 0 { 0 } else { after_items(self.pruner.floor as usize) };
+        let (rows, pruner) =
+            (split.activity().rows(), Pruner { floor: floor as u32, ..self.pruner });
+        pruner
+            .kept(Activity::without_repeats(&rows), grid)
+            .for_each(|(span, rows)| take(span, rows));
+        Ok(())
+    }
+}

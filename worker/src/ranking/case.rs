@@ -1,0 +1,50 @@
+//! A user in a window of the ranking test.
+
+use raisweep_common::store::UserId;
+use raisweep_common::{AppliesTo, Grid, Result, Split, Trial};
+
+use super::training::{Label, TrainingSet, UserCut};
+
+/// A target, with their training items and the items that their list should hold.
+///
+/// The relevant items only tell a model which lists it can skip, since they can't have a hit.
+pub struct Case<'a> {
+    pub user: UserId,
+    pub split: Split<'a>,
+    /// The user's training items before any cut, newest first.
+    pub history: &'a [Label],
+    /// The items that the list leaves out.
+    pub seen: &'a [Label],
+    /// The relevant items that somebody has, sorted.
+    pub relevant: Vec<Label>,
+    /// The number of all relevant items.
+    pub relevant_count: usize,
+    /// Whether in some setting a relevant item may be popular enough to be listed without a vote.
+    pub may_hit_by_popularity: bool,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(trial: &'a Trial, set: &'a TrainingSet, user: UserId) -> Result<Self> {
+        let (split, history) = (trial.split(user)?.unwrap_or_default(), set.histories.of(user));
+        let seen = if trial.plan.repeats { &[] } else { history };
+        let items = trial.relevant(user, split)?;
+        let mut relevant = Vec::from_iter(items.iter().filter_map(|&id| set.histories.label(id)));
+        relevant.sort_unstable();
+        let reach = trial.plan.top.get() as usize + seen.len();
+        let is_in_reach = |&label: &Label| usize::from(set.fewest_ahead[label as usize]) < reach;
+        let may_hit_by_popularity = relevant.iter().any(is_in_reach);
+        let relevant_count = items.len();
+        Ok(Self { user, split, history, seen, relevant, relevant_count, may_hit_by_popularity })
+    }
+
+    /// What the settings of a grid keep of the user's items as a query, shortest first.
+    pub fn queries(&self, trial: &Trial, grid: &Grid) -> Result<Vec<UserCut>> {
+        let (mut cuts, is_pruned) = (Vec::new(), trial.plan.applies_to != AppliesTo::Training);
+        UserCut::list(trial, (self.user, self.split), grid, is_pruned, &mut cuts).map(|()| cuts)
+    }
+
+    #[inline]
+    pub fn is_relevant(&self, label: Label) -> bool {
+        self.relevant.binary_search(&label).is_ok()
+    }
+}

@@ -1,0 +1,18 @@
+//! The ranking test's models: from a window's training rows to the quality of each case's list in
+//! every setting.
+//!
+//! `training/` holds the window's rows, cut and counted. `users/` and `items/` find neighbours and
+//! cast their votes, and `judge.rs` turns votes into lists.
+
+mod case;
+mod cosine;
+mod items;
+mod judge;
+mod task;
+mod training;
+mod users;
+mod votes;
+
+pub(crate) use task::{Buffers, Prepared, judge_voters};
+pub use training::TrainingSets;
+pub(crate) use users::merge_voters;

@@ -1,0 +1,105 @@
+//! Half-lives: how much an event of some age still counts.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use raisweep_common::store::UserId;
+use raisweep_common::{
+    HUNDRED_PERCENT, HalfLife, Interval, Result, Timestamp, Trial, Weight, time_points,
+};
+use rayon::prelude::*;
+
+use super::histories::{Histories, Label};
+use super::popularity::{Popularity, Source, UNFADED};
+
+/// A fade falls in so many steps for each half-life.
+const STEPS: u64 = 16;
+
+/// The share of the training rows that are no later than *now*. A few stray times don't move it.
+const NOW: u64 = HUNDRED_PERCENT / 1000 * 999;
+
+/// `round(2^(24 - step / 16))` for the steps of the first half-life.
+static FADES: LazyLock<[u32; STEPS as usize]> = LazyLock::new(|| {
+    let fade = |step| UNFADED as f64 * (-(step as f64) / STEPS as f64).exp2();
+    std::array::from_fn(|step| fade(step).round() as u32)
+});
+
+/// Splits `times`, which are newest first, into runs of one fade, where ages count back from `now`.
+/// The oldest times are left out if they have faded to nothing.
+#[inline]
+pub fn fades(
+    times: &[Timestamp],
+    now: Timestamp,
+    Interval(half_life): Interval,
+) -> impl Iterator<Item = (Range<usize>, u32)> {
+    let (table, mut end) = (&*FADES, 0);
+    let sixteenths = move |time: Timestamp| STEPS * (now.0 - time.0).max(0) as u64;
+    std::iter::from_fn(move || {
+        let (start, step) = (end, sixteenths(*times.get(end)?) / half_life);
+        let fade = table[(step % STEPS) as usize] >> (step / STEPS).min(31);
+        let is_within = |time: &Timestamp| sixteenths(*time) < (step + 1) * half_life;
+        end = match is_within(&times[times.len() - 1]) {
+            true => times.len(),
+            false => start + times[start..].iter().take_while(|time| is_within(time)).count(),
+        };
+        (fade > 0).then_some((start..end, fade))
+    })
+}
+
+/// The vote of a neighbour with `weight`, for an event with `fade`.
+#[inline(always)]
+pub fn faded(weight: Weight, fade: u32) -> i64 {
+    (i64::from(weight.0) * i64::from(fade)) >> UNFADED.ilog2()
+}
+
+/// One half-life in one window.
+pub struct Fading {
+    /// The time from which the ages of the training rows count.
+    pub now: Timestamp,
+    pub half_life: Interval,
+    /// For each label, the sum of the item's fades.
+    sums: Vec<u64>,
+    pub(super) leading: Vec<Label>,
+}
+
+impl Fading {
+    /// Each of the trial's half-lives, with its `leading` most popular items.
+    pub fn all(trial: &Trial, histories: &Histories, leading: usize) -> Result<Vec<Self>> {
+        let half_lives = Vec::from_iter(trial.series.iter().flat_map(|series| series.half_lives()));
+        if half_lives.is_empty() {
+            return Ok(Vec::new());
+        }
+        let share = |half_life: &&HalfLife| match **half_life {
+            HalfLife::Percent(share) => HUNDRED_PERCENT - share,
+            HalfLife::Time(_) => NOW,
+        };
+        let shares = Vec::from_iter([NOW].into_iter().chain(half_lives.iter().map(share)));
+        let split = |user| trial.split(user).map(Option::unwrap_or_default);
+        let times_of = |user| split(user).map(|split| [split.training.times, split.repeats]);
+        let points = time_points(&trial.store, &shares, times_of)?;
+        let Some((&now, points)) = points.split_first() else { return Ok(Vec::new()) };
+        let one = |(half_life, point): (&HalfLife, &Timestamp)| {
+            let half_life = Interval(match *half_life {
+                HalfLife::Percent(_) => (now.0 - point.0).max(1) as u64,
+                HalfLife::Time(length) => length,
+            });
+            let mut sums = vec![0; histories.items()];
+            for user in (0..histories.users()).map(UserId) {
+                let labels = histories.of(user);
+                if !labels.is_empty() {
+                    for (places, fade) in fades(split(user)?.training.times, now, half_life) {
+                        labels[places].iter().for_each(|&at| sums[at as usize] += u64::from(fade));
+                    }
+                }
+            }
+            let leading = Popularity::new(histories, Source::Fades(&sums)).most_popular(leading);
+            Ok(Self { now, half_life, sums, leading })
+        };
+        half_lives.into_par_iter().zip(points).map(one).collect()
+    }
+
+    /// The items' faded popularity.
+    pub fn popularity<'a>(&'a self, histories: &'a Histories) -> Popularity<'a> {
+        Popularity { histories, source: Source::Fades(&self.sums), leading: &self.leading }
+    }
+}

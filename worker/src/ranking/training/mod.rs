@@ -1,0 +1,14 @@
+//! A window's training rows, arranged for the ranked models.
+
+mod cuts;
+mod fading;
+mod histories;
+mod holders;
+mod popularity;
+mod set;
+
+pub use cuts::{Cuts, UserCut};
+pub use fading::{faded, fades};
+pub use histories::{Histories, Label};
+pub use popularity::Popularity;
+pub use set::{TrainingSet, TrainingSets};

@@ -1,0 +1,117 @@
+//! All that the cases of one trial share, whatever their shard or band.
+
+use std::sync::{Arc, OnceLock};
+
+use raisweep_common::store::UserId;
+use raisweep_common::{AppliesTo, Grid, Ranker, Result, Span, Task, Trial};
+use rayon::prelude::*;
+
+use super::cuts::Cuts;
+use super::fading::Fading;
+use super::histories::{Histories, Label};
+use super::holders::Holders;
+use super::popularity::{Popularity, Source};
+use crate::latest::Latest;
+
+/// Each setting lists this many popular items beyond the length of a list. For a user who has
+/// nearly all of them, more are found when needed.
+const SPARE_POPULAR: usize = 1024;
+
+/// The training set of the trial that was asked for last.
+#[derive(Default)]
+pub struct TrainingSets(Latest<usize, TrainingSet>);
+
+impl TrainingSets {
+    /// The training set of `trial`, which is the trial of `task`.
+    pub(crate) fn of(&self, task: &Task, trial: &Trial) -> Result<Arc<TrainingSet>> {
+        self.0.get_or_make(task.trial, || TrainingSet::new(trial))
+    }
+}
+
+/// A window's training rows in every setting of a trial.
+pub struct TrainingSet {
+    pub histories: Histories,
+    /// The rows under each of the trial's grids.
+    pub grids: Vec<Pruned>,
+    /// The trial's half-lives.
+    pub fadings: Vec<Fading>,
+    /// For each label, a number of items that are more popular in every setting.
+    pub fewest_ahead: Vec<u16>,
+}
+
+/// The training rows in every setting of one grid.
+pub struct Pruned {
+    pub cuts: Cuts,
+    pub holders: Holders,
+    /// The *stages*, which are the spans in which no cut changes, from the mildest. Each has its
+    /// most popular items.
+    stages: Vec<(Span, Vec<Label>)>,
+    /// For each of the cuts, a bit for each of the first labels that it has.
+    popular_bits: OnceLock<Vec<[u64; 4]>>,
+}
+
+impl TrainingSet {
+    fn new(trial: &Trial) -> Result<Self> {
+        let histories = Histories::new(trial)?;
+        let leading = trial.plan.top.get() as usize + SPARE_POPULAR;
+        let prune = |grid| Pruned::new(trial, &histories, grid, leading);
+        let (grids, fadings) = rayon::join(
+            || Vec::from_iter(trial.grids()).into_par_iter().map(prune).collect::<Result<Vec<_>>>(),
+            || Fading::all(trial, &histories, leading),
+        );
+        let (grids, fadings) = (grids?, fadings?);
+        let mut fewest_ahead = vec![leading.min(u16::MAX.into()) as u16; histories.items()];
+        let stages = grids.iter().flat_map(|grid| &grid.stages).map(|stage| &stage.1);
+        for leading in stages.chain(fadings.iter().map(|fading| &fading.leading)) {
+            for (place, &label) in (0..u16::MAX).zip(leading) {
+                fewest_ahead[label as usize] = fewest_ahead[label as usize].min(place);
+            }
+        }
+        Ok(Self { histories, grids, fadings, fewest_ahead })
+    }
+}
+
+impl Pruned {
+    fn new(trial: &Trial, histories: &Histories, grid: &Grid, leading: usize) -> Result<Self> {
+        let cuts = Cuts::new(trial, grid, trial.plan.applies_to != AppliesTo::Query)?;
+        let with_users = matches!(trial.plan.ranker(), Some(Ranker::ItemKnn(_)));
+        let mut stages = Vec::new();
+        let holders = Holders::new(histories, &cuts, with_users, |span, counts| {
+            let popularity = Popularity::new(histories, Source::Counts(counts));
+            stages.push((span, popularity.most_popular(leading)));
+        });
+        stages.reverse();
+        Ok(Self { cuts, holders, stages, popular_bits: OnceLock::new() })
+    }
+
+    /// The part of `span` in each stage that it meets, with the stage's popularity.
+    pub fn stages<'a>(
+        &'a self,
+        histories: &'a Histories,
+        span: Span,
+    ) -> impl Iterator<Item = (Span, Popularity<'a>)> {
+        let first = self.stages.partition_point(|stage| stage.0.end <= span.start);
+        self.stages[first..].iter().map_while(move |(stage, leading)| {
+            let source = Source::Setting(&self.holders, stage.start);
+            Some((stage.overlap(span)?, Popularity { histories, source, leading }))
+        })
+    }
+
+    /// For each of [`Cuts::all`], a bit for each of the first 256 labels that the cut has.
+    pub fn popular_bits(&self, histories: &Histories) -> &[[u64; 4]] {
+        self.popular_bits.get_or_init(|| {
+            let mut all = Vec::with_capacity(self.cuts.all.len());
+            for user in (0..histories.users()).map(UserId) {
+                // The fifth word takes all later labels, which spares a branch.
+                let mut bits = [0u64; 5];
+                for (places, _) in self.cuts.layers(user) {
+                    for &label in &histories.of(user)[places] {
+                        bits[(label as usize / 64).min(4)] |= 1 << (label % 64);
+                    }
+                    all.push([bits[0], bits[1], bits[2], bits[3]]);
+                }
+            }
+            all
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! The search for targets with popular items: every panel in turn, against many targets.
+
+use std::f64::consts::GOLDEN_RATIO;
+
+use raisweep_common::{Monitor, Result};
+
+use super::bit_counts::{BitCounts, LANES_PER_PANEL, ROWS_AT_ONCE, Row, WORDS};
+use super::index::UserIndex;
+use super::lanes::Panel;
+use super::pool::Pool;
+use crate::ranking::training::Label;
+use crate::simd::{Backend, bits};
+
+/// A target's items and pools, shortest cut first.
+pub struct DenseTarget<'a> {
+    pub history: &'a [Label],
+    pub pools: Vec<Pool>,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub struct Dense {
+    /// For each label, the place of its row in `rows`, or 0 if no target has the item.
+    places: Vec<u32>,
+    /// An empty row, and then the present panel's row for each of the targets' items.
+    rows: Vec<Row>,
+    /// For each panel, the bits of the targets' rarer items: the place of a row, and a lane.
+    rare_bits: Vec<Vec<(u32, u32)>>,
+}
+
+impl Dense {
+    /// Offers each target's pools every lane that can enter them.
+    pub fn search(
+        &mut self,
+        index: &UserIndex,
+        targets: &mut [DenseTarget],
+        backend: Backend,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let labels = self.give_rows(index, targets);
+        let common = &labels[..labels.partition_point(|&label| (label as usize) < index.common)];
+        let streams = Vec::from_iter(targets.iter().map(|target| self.stream(target)));
+        labels.iter().for_each(|&label| self.places[label as usize] = 0);
+        let mut counts = BitCounts::default();
+        for panel in scattered(index.lanes.panels.len()) {
+            monitor.check()?;
+            let (rows, stored, rare) =
+                (&mut self.rows[..], index.rows(panel), &self.rare_bits[panel]);
+            backend.enable(
+                #[inline(always)]
+                || {
+                    rows[1..]
+                        .iter_mut()
+                        .zip(common)
+                        .for_each(|(row, &at)| *row = stored[at as usize]);
+                    rare.iter().for_each(|&(row, lane)| rows[row as usize].set(lane as usize));
+                    for (target, stream) in targets.iter_mut().zip(&streams) {
+                        weigh(index, panel, rows, stream, &mut target.pools, &mut counts);
+                    }
+                    rare.iter().for_each(|&(row, _)| rows[row as usize] = Row::default());
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives each of the targets' items a row, and returns their labels in the order of the rows.
+    fn give_rows(&mut self, index: &UserIndex, targets: &[DenseTarget]) -> Vec<Label> {
+        let all = || targets.iter().flat_map(|target| target.history).copied();
+        self.places.resize(self.places.len().max(all().max().unwrap_or(0) as usize + 1), 0);
+        let is_new = |&label: &Label| std::mem::replace(&mut self.places[label as usize], 1) == 0;
+        let mut labels = Vec::from_iter(all().filter(is_new));
+        labels.sort_unstable();
+        self.rare_bits.resize(index.lanes.panels.len(), Vec::new());
+        self.rare_bits.iter_mut().for_each(Vec::clear);
+        for (row, &label) in (1..).zip(&labels) {
+            self.places[label as usize] = row;
+            if label as usize >= index.common {
+                for &lane in index.list(label) {
+                    self.rare_bits[lane as usize / LANES_PER_PANEL].push((row, lane));
+                }
+            }
+        }
+        self.rows.clear();
+        self.rows.resize(labels.len() + 1, Row::default());
+        labels
+    }
+
+    fn stream(&self, target: &DenseTarget) -> Stream {
+        let (mut stream, mut start) = (Stream { places: Vec::new(), ends: Vec::new() }, 0);
+        for pool in &target.pools {
+            let more = &target.history[std::mem::replace(&mut start, pool.length as usize)..start];
+            for labels in more.chunks(ROWS_AT_ONCE) {
+                let place =
+                    |at| labels.get(at).map_or(0, |&label: &Label| self.places[label as usize]);
+                stream.places.push(std::array::from_fn(place));
+            }
+            stream.ends.push(stream.places.len());
+        }
+        stream
+    }
+}
+
+/// The places of a target's rows, with each cut padded by the empty row.
+struct Stream {
+    places: Vec<[u32; ROWS_AT_ONCE]>,
+    /// Where each cut ends in `places`.
+    ends: Vec<usize>,
+}
+
+/// The numbers below `count`, in an order that soon samples their whole range. The panels are sorted
+/// by length, and floors would rise slowly if a search met the best lanes last.
+fn scattered(count: usize) -> impl Iterator<Item = usize> {
+    let size = count.next_power_of_two();
+    let step = (size as f64 / GOLDEN_RATIO) as usize | 1;
+    (0..size).map(move |at| at * step % size).filter(move |&panel| panel < count)
+}
+
+/// Counts one target's overlaps with a panel, only as far as some pool could take a lane.
+#[inline(always)]
+fn weigh(
+    index: &UserIndex,
+    number: usize,
+    rows: &[Row],
+    stream: &Stream,
+    pools: &mut [Pool],
+    counts: &mut BitCounts,
+) {
+    let (panel, mut added) = (&index.lanes.panels[number], 0);
+    let most = pools[pools.len() - 1].length.min(panel.longest);
+    for (pool, &end) in pools.iter_mut().zip(&stream.ends) {
+        let floor = pool.floor(panel.zones);
+        if floor.is_infinite() {
+            continue;
+        }
+        let Some(least) = least_overlaps(pool, panel, floor) else { continue };
+        if added == 0 {
+            counts.reset(most);
+        }
+        counts.add(rows, &stream.places[std::mem::replace(&mut added, end)..end]);
+        let words = counts.reaching(least).halves();
+        let found = (0..words.len()).fold(0, |found, at| found | u64::from(words[at] != 0) << at);
+        for word in bits(found) {
+            for lane in bits(words[word]).map(|bit| 64 * word + bit) {
+                let place = (number * LANES_PER_PANEL + lane) as u32;
+                pool.offer(index, place, counts.count(lane), floor);
+            }
+        }
+        pool.thin_if_full(index);
+    }
+}
+
+/// For each word of a panel, the least overlap with which one of its lanes could enter a pool.
+/// `None` if no lane can have that overlap.
+#[inline(always)]
+fn least_overlaps(pool: &Pool, panel: &Panel, floor: f32) -> Option<[u32; WORDS]> {
+    /// Adding this to a smaller float leaves the float's whole part in the low bits.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let (mut least, mut fewest) = ([0; WORDS], u32::MAX);
+    for (least, root) in least.iter_mut().zip(panel.roots) {
+        let overlap = (floor * root).ceil();
+        let overlap = if overlap < WHOLE { overlap } else { WHOLE };
+        *least = ((overlap + WHOLE).to_bits() - WHOLE.to_bits()).max(1);
+        fewest = fewest.min(*least);
+    }
+    let most = pool.length.min(panel.longest);
+    if fewest <= most && pool.loses_ties(panel, fewest) {
+        fewest += 1;
+        least.iter_mut().for_each(|least| *least = fewest.max(*least));
+    }
+    (fewest <= most).then_some(least)
+}

@@ -1,0 +1,158 @@
+//! For each item, the lanes of a shard that have it.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use raisweep_common::Trial;
+use raisweep_common::store::UserId;
+use rayon::prelude::*;
+
+use super::bit_counts::{LANES_PER_PANEL, Row};
+use super::lanes::Lanes;
+use crate::ranking::training::{Cuts, Histories, Label};
+use crate::simd::{bits, prefetch};
+
+/// An item is *common* if at least one in so many users has it. Its rows of bits then take about 32
+/// bytes for each bit that is set, at most.
+const COMMON: u32 = 256;
+
+/// The candidates of one shard under one grid. The common items, which have the first labels, are
+/// held as rows of bits, and the others as lists of lanes.
+pub struct UserIndex {
+    pub(super) lanes: Lanes,
+    /// The number of neighbours.
+    pub(super) k: usize,
+    /// Whether a neighbour must have an item that the query lacks.
+    pub(super) must_add_item: bool,
+    /// Whether the shard holds every user.
+    pub(super) is_whole: bool,
+    /// The number of common items.
+    pub(super) common: usize,
+    /// By panel, and then by common item.
+    rows: Vec<Row>,
+    /// The item with label `l` is in `starts[l + 1] - starts[l]` lanes.
+    starts: Vec<usize>,
+    /// The lanes of the items that aren't common, end to end.
+    lists: Vec<u32>,
+    /// The lanes of each common item, once a search has needed them as a list.
+    common_lists: Vec<OnceLock<Vec<u32>>>,
+    /// The panels' numbers, from the one with the shortest longest lane.
+    pub(super) by_longest: Vec<u32>,
+}
+
+impl UserIndex {
+    pub fn new(
+        trial: &Trial,
+        histories: &Histories,
+        cuts: &Cuts,
+        users: &Range<u32>,
+        k: NonZeroU32,
+    ) -> Self {
+        let must_add_item = !trial.plan.repeats;
+        let fewest = 1 + u32::from(must_add_item);
+        let (lanes, starts) = rayon::join(
+            || Lanes::new(cuts, users, fewest),
+            || list_starts(histories, cuts, users, fewest),
+        );
+        let has_lanes = |user| cuts.of(UserId(user)).last().is_some_and(|cut| cut.length >= fewest);
+        let candidates = (0..histories.users()).filter(|&user| has_lanes(user)).count();
+        let least = (candidates as u32 / COMMON).max(2);
+        let common = histories.popularity.partition_point(|&count| count >= least);
+
+        let mut rows = bytemuck::zeroed_vec::<Row>(lanes.panels.len() * common);
+        let mut lists = vec![0; starts[histories.items()] - starts[common]];
+        let mut ends = Vec::from_iter(starts[common..].iter().map(|start| start - starts[common]));
+        let mut rare = Vec::new();
+        for (place, lane) in lanes.all.iter().enumerate() {
+            if let Some(next) = lanes.all.get(place + 4) {
+                prefetch(&histories.of(next.user)[..next.length as usize]);
+            }
+            let rows = &mut rows[place / LANES_PER_PANEL * common..][..common];
+            rare.resize(rare.len().max(lane.length as usize), 0);
+            let (mut count, mut nowhere) = (0, Row::default());
+            // Each item is written both ways, and one write is void, which spares a branch.
+            for &label in &histories.of(lane.user)[..lane.length as usize] {
+                let is_common = (label as usize) < common;
+                if is_common { &mut rows[label as usize] } else { &mut nowhere }.set(place);
+                rare[count] = label;
+                count += usize::from(!is_common);
+            }
+            for &label in &rare[..count] {
+                let end = &mut ends[label as usize - common];
+                lists[*end] = place as u32;
+                *end += 1;
+            }
+        }
+        let mut by_longest = Vec::from_iter(0..lanes.panels.len() as u32);
+        by_longest.par_sort_by_key(|&panel| lanes.panels[panel as usize].longest);
+        Self {
+            lanes,
+            k: k.get() as usize,
+            must_add_item,
+            is_whole: users.len() == histories.users() as usize,
+            common,
+            rows,
+            starts,
+            lists,
+            common_lists: (0..common).map(|_| OnceLock::new()).collect(),
+            by_longest,
+        }
+    }
+
+    /// A panel's row for each common item.
+    #[inline(always)]
+    pub(super) fn rows(&self, panel: usize) -> &[Row] {
+        &self.rows[panel * self.common..][..self.common]
+    }
+
+    /// The number of lanes that have an item.
+    #[inline(always)]
+    pub(super) fn count(&self, label: Label) -> usize {
+        self.starts[label as usize + 1] - self.starts[label as usize]
+    }
+
+    /// The lanes that have an item, in order.
+    #[inline(always)]
+    pub(super) fn list(&self, label: Label) -> &[u32] {
+        let label = label as usize;
+        match self.common_lists.get(label) {
+            Some(list) => list.get_or_init(|| self.list_from_rows(label)),
+            None => {
+                let skipped = self.starts[self.common];
+                &self.lists[self.starts[label] - skipped..self.starts[label + 1] - skipped]
+            }
+        }
+    }
+
+    fn list_from_rows(&self, label: usize) -> Vec<u32> {
+        let words = (0..self.lanes.panels.len()).flat_map(|panel| self.rows(panel)[label].halves());
+        let lanes = |(word, first): (u64, u32)| bits(word).map(move |bit| first + bit as u32);
+        words.zip((0..).step_by(64)).flat_map(lanes).collect()
+    }
+
+    /// Whether a lane has an item.
+    #[inline(always)]
+    pub(super) fn has(&self, lane: u32, label: Label) -> bool {
+        match self.rows(lane as usize / LANES_PER_PANEL).get(label as usize) {
+            Some(row) => row.has(lane as usize),
+            None => self.list(label).binary_search(&lane).is_ok(),
+        }
+    }
+}
+
+/// For each label and one more, the total length of the earlier labels' lists of lanes.
+fn list_starts(histories: &Histories, cuts: &Cuts, users: &Range<u32>, fewest: u32) -> Vec<usize> {
+    let mut counts = vec![0u32; histories.items()];
+    for user in users.clone().map(UserId) {
+        let own = cuts.of(user);
+        let lanes = own.iter().filter(|cut| cut.length >= fewest).count();
+        for (at, (places, _)) in cuts.layers(user).enumerate() {
+            let having = lanes.min(own.len() - at) as u32;
+            histories.of(user)[places].iter().for_each(|&label| counts[label as usize] += having);
+        }
+    }
+    let mut starts = vec![0];
+    counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + count as usize));
+    starts
+}

@@ -1,0 +1,126 @@
+//! The items' scores for one list, as votes are added and taken back.
+
+use super::case::Case;
+use super::training::Label;
+
+/// The cell of an item that the list leaves out. No votes lift it above 0.
+const SEEN: i64 = i64::MIN / 2;
+
+/// The number of cells that are compared at once, in a search for the highest.
+const CHUNK: usize = 32;
+
+/// An item's score, with the item.
+pub type Leader = (i64, Label);
+
+/// One thread's scores. Between two lists, every cell is 0.
+#[derive(Default)]
+pub struct Votes {
+    /// For each label, twice the item's score. The lowest bit says that the item is in `voted`.
+    cells: Vec<i64>,
+    /// The first `voted_count` entries list the items that have had a vote, unless `is_dense`.
+    voted: Vec<Label>,
+    voted_count: usize,
+    /// Whether votes are so many that going through all cells is cheaper than listing the items.
+    is_dense: bool,
+}
+
+impl Votes {
+    /// Starts a case's list, which is expected to get about `votes` votes.
+    pub fn start(&mut self, case: &Case, items: usize, votes: usize) {
+        if self.cells.len() != items {
+            (self.cells, self.voted) = (vec![0; items], vec![0; items + 1]);
+        }
+        self.is_dense = votes > items / 8;
+        case.seen.iter().for_each(|&label| self.cells[label as usize] = SEEN);
+    }
+
+    /// Ends the case's list.
+    pub fn finish(&mut self, case: &Case) {
+        let voted = &self.voted[..std::mem::take(&mut self.voted_count)];
+        match self.is_dense {
+            true => self.cells.fill(0),
+            false => voted.iter().chain(case.seen).for_each(|&at| self.cells[at as usize] = 0),
+        }
+    }
+
+    /// Adds votes. A negative vote takes an earlier one back.
+    #[inline(always)]
+    pub fn add(&mut self, votes: impl Iterator<Item = (Label, i64)>) {
+        let (cells, voted, mut count) =
+            (&mut self.cells[..], &mut self.voted[..], self.voted_count);
+        if self.is_dense {
+            return votes.for_each(|(label, vote)| cells[label as usize] += 2 * vote);
+        }
+        for (label, vote) in votes {
+            let cell = &mut cells[label as usize];
+            voted[count] = label;
+            count += usize::from(*cell == 0);
+            *cell = (*cell + 2 * vote) | 1;
+        }
+        self.voted_count = count;
+    }
+
+    /// An item's score. It is negative for an item that the list leaves out.
+    #[inline(always)]
+    pub fn score(&self, label: Label) -> i64 {
+        self.cells[label as usize] >> 1
+    }
+
+    /// Finds the `top` highest scores above 0, and any that tie with the lowest of them. Gives up
+    /// and returns `false` once `top` items have more than `to_beat`.
+    #[inline(always)]
+    pub fn leaders(&self, top: usize, to_beat: i64, leaders: &mut Vec<Leader>) -> bool {
+        leaders.clear();
+        let mut race = Race { leaders, top, least: 1, limit: 2 * top, to_beat, ahead: 0 };
+        if self.is_dense {
+            for (chunk, first) in self.cells.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+                let least = 2 * race.least;
+                if chunk.iter().fold(false, |any, &cell| any | (cell >= least))
+                    && !chunk.iter().zip(first..).all(|(cell, label)| race.offer(cell >> 1, label))
+                {
+                    return false;
+                }
+            }
+        } else if !self.voted[..self.voted_count].iter().all(|&at| race.offer(self.score(at), at)) {
+            return false;
+        }
+        race.trim();
+        true
+    }
+}
+
+/// The highest scores so far.
+struct Race<'a> {
+    leaders: &'a mut Vec<Leader>,
+    top: usize,
+    /// No lower score can be among the highest.
+    least: i64,
+    /// The number of leaders at which they are trimmed.
+    limit: usize,
+    to_beat: i64,
+    /// The number of scores above `to_beat`.
+    ahead: usize,
+}
+
+impl Race<'_> {
+    /// Returns whether the race goes on.
+    #[inline(always)]
+    fn offer(&mut self, score: i64, label: Label) -> bool {
+        if score >= self.least {
+            self.leaders.push((score, label));
+            self.ahead += usize::from(score > self.to_beat);
+            if self.leaders.len() >= self.limit {
+                self.trim();
+            }
+        }
+        self.ahead < self.top
+    }
+
+    fn trim(&mut self) {
+        if let Some(last) = self.leaders.len().checked_sub(self.top) {
+            self.least = self.leaders.select_nth_unstable_by_key(last, |leader| leader.0).1.0;
+            self.leaders.retain(|leader| leader.0 >= self.least);
+            self.limit = 2 * self.leaders.len();
+        }
+    }
+}

@@ -40,8 +40,6 @@ use raisweep_common::store::Summary;
 use raisweep_common::{Census, Plan};
 use serde::{Deserialize, Serialize};
 
-use self::test_kind::TestKind;
-
 pub use clipping::Clipping;
 pub use explanation::{Explanation, Person, Prediction, Timeline, WeightedRating};
 pub use forecast::{Forecast, TrialForecast};
@@ -73,12 +71,6 @@ impl Report {
     /// Whether any dataset has results of the ranking test.
     pub fn has_ranking_test(&self) -> bool {
         self.datasets.iter().any(DatasetReport::has_ranking_test)
-    }
-
-    /// The tests that were run on any dataset.
-    pub(crate) fn tests(&self) -> Vec<TestKind> {
-        let was_run = |test: &TestKind| self.datasets.iter().any(|of| test.was_run_on(of));
-        TestKind::BOTH.into_iter().filter(was_run).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::DatasetReport;
+use crate::{DatasetReport, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TestKind {
@@ -34,6 +34,14 @@ impl TestKind {
             Self::Rating => "results.csv",
             Self::Ranking => "ranking.csv",
         }
+    }
+}
+
+impl Report {
+    /// The tests that were run on any dataset.
+    pub(crate) fn tests(&self) -> Vec<TestKind> {
+        let was_run = |test: &TestKind| self.datasets.iter().any(|of| test.was_run_on(of));
+        TestKind::BOTH.into_iter().filter(was_run).collect()
     }
 }
 

@@ -79,10 +79,7 @@ impl<'a> View<'a> {
         settings.dedup();
         let mut columns = vec![Column::text("group"), Column::number("cases")];
         columns.push(Column::number("NDCG").on_terminal(Shown::IfRoom));
-        for setting in &settings {
-            columns.push(Column::number(&setting.to_string()));
-            columns.push(Column::number("95% interval").on_terminal(Shown::Never));
-        }
+        columns.extend(settings.iter().map(|setting| Column::number(&setting.to_string())));
         let by_setting = Vec::from_iter(settings.iter().map(|&setting| self.groups(setting)));
         let mut lines = Vec::new();
         for at in 0..by_setting.first()?.len() {
@@ -92,10 +89,11 @@ impl<'a> View<'a> {
         let notes = [
             Some(
                 "*: significant, with Holm's correction over the settings. Any other change may be \
-                 chance, but may also be real. Short, middling and long are users' histories \
-                 before any cut; their changes are percentages of full's NDCG on all cases.",
+                 chance or real; ranking.csv has the intervals. Short, middling and long are \
+                 users' histories before any cut. Changes are percentages of full's NDCG on all \
+                 cases, not of the group's own.",
             ),
-            windows.map(|_| "A window opens on the day shown, and has its own NDCG of full."),
+            windows.map(|_| "A window opens on the day shown, and uses its own NDCG of full."),
         ];
         Some(DisplayTable {
             name: self.file_name("groups"),
@@ -109,25 +107,25 @@ impl<'a> View<'a> {
 
 /// The lines of one group, from its change under each setting.
 fn lines_of(groups: &[&Group]) -> Vec<Line> {
-    let line = |start: [Option<String>; 3], cells: fn(&Group) -> [Option<String>; 2]| {
-        Line::new(start.into_iter().chain(groups.iter().flat_map(|group| cells(group))), false)
+    let line = |start: [Option<String>; 3], cells: fn(&Group) -> Option<String>| {
+        Line::new(start.into_iter().chain(groups.iter().map(|group| cells(group))), false)
     };
     let changes = |group: &Group| {
-        let [change, interval, _] = ChangeFormat::of(group.table).cells(group.change);
-        let mark = if group.change.and_then(|change| change.shown()).is_some() { '*' } else { ' ' };
-        [change.map(|change| format!("{change}{mark}")), interval]
+        // A space in place of the mark keeps the digits aligned.
+        let mark = if group.change?.shown().is_some() { '*' } else { ' ' };
+        Some(format!("{}{mark}", ChangeFormat::of(group.table).signed(group.change?.delta?)))
     };
     let Group { cases, label, change, table, .. } = groups[0];
     let (label, count) = (Some(label.clone()), change.map(|change| grouped(change.paired)));
     match cases {
         Cases::All => vec![line([label, count, table.baseline().map(score)], changes)],
         Cases::OfOneLength => vec![line([label, count, None], changes)],
-        // A cut comes before any half-life, so there is no cut among the settings.
+        // Cuts come first, so if the first setting is a half-life, nobody lost rows.
         Cases::OfCutUsers if change.is_none() => Vec::new(),
         Cases::OfCutUsers => vec![
             line([label, None, None], changes),
             line([Some("(their cases)".into()), None, None], |group| {
-                [group.change.map(|change| format!("{} ", grouped(change.paired))), None]
+                Some(format!("{} ", grouped(group.change?.paired)))
             }),
         ],
     }

@@ -42,6 +42,7 @@ exits_with() {
 
 equals_local_run() {
     check cmp ../local/results.csv "$out/results.csv"
+    check cmp ../local/ranking.csv "$out/ranking.csv"
     check cmp ../local/predictions.csv "$predictions"
 }
 

@@ -35,6 +35,7 @@ equals_direct_run() {
     check submit "$1" run --overwrite "${@:2}"
     check "$binary" sweep "$@" --out direct --overwrite &>direct.log
     check cmp direct/results.csv run/results.csv
+    [[ ! -e direct/ranking.csv ]] || check cmp direct/ranking.csv run/ranking.csv
 }
 
 reading_flags_go_to_the_import() {

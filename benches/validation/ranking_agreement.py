@@ -1,8 +1,8 @@
 """Check `item-knn` and NDCG against the real `implicit`; print Markdown tables.
 
 raisweep's sweep prints no scores, so the order that they give is compared. Each user gets one test
-item as a probe, and a list as long as the catalogue. Their NDCG, 1 / log2(1 + rank), then reveals
-the probe's rank. A second check compares NDCG at 10 on the users' real test items.
+item as a probe, and a list of 1,000 items. Their NDCG, 1 / log2(1 + rank), then reveals the
+probe's rank. A second check compares NDCG at 10 on the users' real test items.
 The exit status is 1 if a difference is unexplained.
 """
 
@@ -35,6 +35,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 TOP = 10
+LONGEST_LIST = 1_000  # the most that --top allows
 TRAINING_SHARE = 0.8
 WEIGHT_UNIT = 2**30
 # Two scores are tied if they differ by less than this share, which covers rounding to 32 bits.
@@ -157,19 +158,20 @@ class Comparison:
         rng = np.random.default_rng(1)
         probes: dict[int, Ints] = {}
         for user in range(self.has.shape[0]):
-            if len(items := self.peer_list(self.model, user).items):
+            if len(items := self.peer_list(self.model, user).items[:LONGEST_LIST]):
                 ranks = (len(items) + 1) ** rng.random(self.args.probes)
                 probes[user] = items[ranks.astype(np.int64) - 1]
         for probe in range(self.args.probes):
             tests = {user: int(items[probe]) for user, items in probes.items()}
-            for user, ndcg in self.our_ndcg(list(tests.items()), self.has.shape[1]).items():
-                yield self.judge_rank(user, tests[user], round(2 ** (1 / ndcg) - 1) if ndcg else 0)
+            for user, ndcg in self.our_ndcg(list(tests.items()), LONGEST_LIST).items():
+                rank = round(2 ** (1 / ndcg) - 1) if ndcg else LONGEST_LIST + 1
+                yield self.judge_rank(user, tests[user], rank)
 
     def judge_rank(self, user: int, item: int, rank: int) -> Outcome:
-        if self.peer_list(self.model, user).items[max(rank - 1, 0) : rank].tolist() == [item]:
+        if self.peer_list(self.model, user).items[rank - 1 : rank].tolist() == [item]:
             return Outcome.EQUAL
         ranks = self.peer_list(self.model_with_our_ties, user).ranks(item)
-        if rank in ranks:
+        if min(ranks.start, LONGEST_LIST + 1) <= rank < ranks.stop:
             return Outcome.NEIGHBOUR_TIE if len(ranks) == 1 else Outcome.SCORE_TIE
         print(
             f"{self.setting}: user {user} has item {item} at {rank}, not {ranks}", file=sys.stderr

@@ -36,6 +36,7 @@ def parse_args() -> argparse.Namespace:
     add("--control-users", type=int, default=1000, metavar="N", help="default: %(default)s")
     add = parser.add_argument_group("power and ranking-power").add_argument
     add("--seeds", type=int, default=40, metavar="N", help="default: %(default)s")
+    add = parser.add_argument_group("power").add_argument
     add("--users", type=int, nargs="+", default=[300, 1000, 3000], help="default: %(default)s")
     add(
         "--sizes",
@@ -44,14 +45,17 @@ def parse_args() -> argparse.Namespace:
         default=[0, 0.25, 0.5, 0.75, 1],
         help="of the drift, from 0 (none) to 1 (an unrelated taste); default: %(default)s",
     )
-    add("--grids", nargs="+", choices=GRIDS, default=list(GRIDS), help="of power; default: both")
+    add("--grids", nargs="+", choices=GRIDS, default=list(GRIDS), help="default: both")
+    add = parser.add_argument_group("ranking-power").add_argument
+    add("--ranking-users", type=int, nargs="+", default=[300, 1000], help="default: %(default)s")
+    add("--ranking-sizes", type=float, nargs="+", default=[0, 0.5, 1], help="default: %(default)s")
     args = parser.parse_args()
     if min(args.seeds, args.control_seeds) < 1:
         parser.error("there must be at least one seed")
-    if min(args.control_users, *args.users) < 2:
+    if min(args.control_users, *args.users, *args.ranking_users) < 2:
         parser.error("there must be at least two users")
-    if not all(0 <= size <= 1 for size in args.sizes):
-        parser.error("--sizes must be from 0 to 1")
+    if not all(0 <= size <= 1 for size in [*args.sizes, *args.ranking_sizes]):
+        parser.error("--sizes and --ranking-sizes must be from 0 to 1")
     args.grids = list(dict.fromkeys(args.grids))
     return args
 

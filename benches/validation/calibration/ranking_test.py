@@ -58,8 +58,8 @@ def power(sweeper: Sweeper, args: argparse.Namespace) -> Iterator[str]:
     for change in Change:
         rows = []
         # Without drift the two kinds of change are the same, so only the first has that row.
-        sizes = [size for size in args.sizes if size or change is Change.TASTE]
-        for size, users in product(sizes, args.users):
+        sizes = [size for size in args.ranking_sizes if size or change is Change.TASTE]
+        for size, users in product(sizes, args.ranking_users):
             log = partial(choices.log, users=users, change=change, size=size)
             runs = [verdicts(sweeper.sweep(ALL_MODELS)) for _ in sweeper.each_seed(args.seeds, log)]
             rows.append([f"{size:g}", f"{users:,}"])
@@ -71,11 +71,13 @@ def power(sweeper: Sweeper, args: argparse.Namespace) -> Iterator[str]:
                 rows[-1] += [f"{cut} ({right})" if is_at_pause else str(cut), str(fading)]
 
                 case = f"{model}, {users} users, size {size:g}"
+                # `popular` cannot see tastes change, and gains from recent rows even without drift.
+                if model not in KNN_MODELS:
+                    continue
                 if size == 0 and (cut.exceeds_chance() or fading.exceeds_chance()):
                     yield f"{case}: a cut is recommended in {cut}, and a half-life in {fading}"
-                # `popular` ignores tastes, and so cannot see them change.
                 found = cut if is_at_pause else fading
-                must_find = size == 1 and users == max(args.users) and model in KNN_MODELS
+                must_find = size == 1 and users == max(args.ranking_users)
                 if must_find and not found.exceeds_chance():
                     yield f"{case}: a change of {change.value} is found in only {found}"
         header = [name for model in MODELS for name in (f"`{model}`: cut", "half-life")]

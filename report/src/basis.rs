@@ -3,7 +3,6 @@
 use raisweep_common::{AppliesTo, Census, Holdout, Interval};
 
 use crate::number::{counted, percent};
-use crate::reading::date;
 use crate::windows::tested;
 use crate::{DatasetReport, RankingReport, WindowReport};
 
@@ -113,11 +112,10 @@ pub fn ranking_basis(dataset: &DatasetReport) -> Option<String> {
             let end = end.map_or(String::new(), |end| format!(" and by {end}"));
             format!("each {user} who came back after {start}{end}: {share} of the users")
         }
-        (_, [first, ..]) => format!(
-            "each {user} who came back in one of {} windows, from {} on: on average, a window \
-             tests {share} of the users",
-            windows.len(),
-            date(first.start)
+        _ => format!(
+            "each {user} who came back in one of {} windows: on average, a window tests {share} of \
+             the users",
+            windows.len()
         ),
     };
     let repeats = match plan.repeats {

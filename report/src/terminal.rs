@@ -67,7 +67,9 @@ impl TerminalText {
             dataset.ranking_views().for_each(|view| self.view(view));
             self.say(&basis);
         }
-        dataset.left_out.iter().for_each(|why| self.say(&printable(why)));
+        for why in &dataset.left_out {
+            self.say(&format!("{}: {}", dataset.label(), printable(why)));
+        }
     }
 }
 

@@ -18,14 +18,15 @@ const RATING_LEGEND: &str = "removed: share of the training ratings. covered: sh
 
 fn controls_legend(metric: Metric) -> String {
     let (label, better) = (metric.label, by_direction(metric, ["negative", "positive"]));
-    let cases = match metric.has_coverage() {
-        true => "on the cases that both predict",
-        false => "in the same unit",
+    let difference = match metric.has_coverage() {
+        true => {
+            format!("the interval's {label} less its control's, on the cases that both predict")
+        }
+        false => "the first less the second".into(),
     };
     format!(
         "A control cuts as much as its interval, but not at pauses. cut and control: their change \
-         in {label} against full. difference: the interval's {label} less its control's, \
-         {cases}; {better} means that the pause matters."
+         in {label} against full. difference: {difference}; {better} means that the pause matters."
     )
 }
 

@@ -60,7 +60,9 @@ fn each_test_has_its_own_rows_verdicts_and_windows() {
     assert_eq!(both["results"].as_array().unwrap().len(), 3);
     let last = json!(["3", "2020-03-01", null, 60]);
     assert_eq!(cells(&both["ranking_windows"][2], "window start end cases"), last);
-    assert_eq!(both["disagreements"].as_array().unwrap().len(), 2);
+    let text = "The tests disagree about rai=7d and rai=60d: each is better in the ranking test \
+                (user-knn:200), but harmful in the rating test (k=all).";
+    assert_eq!(both["disagreements"], json!([{ "dataset": "films", "text": text }]));
 
     let mut dataset = log("", gains);
     dataset.left_out.push("Why.".into());

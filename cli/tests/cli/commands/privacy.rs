@@ -15,10 +15,11 @@ const DRAFT: &str = ".raisweep-draft-";
 const SCRATCH: &str = ".raisweep-scratch-";
 
 /// Every command that writes files from ratings. Each writes under `new`.
-const WRITERS: [&str; 7] = [
+const WRITERS: [&str; 8] = [
     "import DATA --out new/data.store",
     "prune DATA --rai 60d --out new/kept.csv --dropped new/dropped.csv",
     "sweep DATA --rai 60d --out new/run --predictions new/predictions.parquet",
+    "sweep DATA --rai 60d --model popular --ranking-cases new/cases.csv",
     "sweep DATA --rai 60d --out new/part --part 1/1",
     "report new/run --out new/report",
     "recommend DATA --all --out new/lists.csv",
@@ -309,7 +310,8 @@ fn a_draft_is_private_and_is_removed_once_its_process_is_killed() {
     sandbox.write("small.csv", Shape::SMALL.csv(1));
     sandbox.write(&format!("new/{DRAFT}empty"), "");
     // The predictions have millions of rows, so the draft is there for a good while.
-    let line = "sweep data.csv --rai log:1h..2y:900 --holdout last:3 --predictions new/p.csv";
+    let line = "sweep data.csv --model pearson --rai log:1h..2y:900 --holdout last:3 \
+                --predictions new/p.csv";
     let writer = Process::start(sandbox.command_after("umask 022", line), sandbox.new_log());
     let is_begun =
         |name: &String| sandbox.path("new").join(name).metadata().is_ok_and(|it| it.len() > 0);

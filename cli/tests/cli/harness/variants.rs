@@ -5,8 +5,8 @@ use std::io::Write;
 use crate::generators::ratings::Row;
 use crate::sandbox::Sandbox;
 
-/// Asserts that a sweep of `rows` with `flags` gives the same `files` in every variant. `csv` writes
-/// the rows as a file.
+/// Asserts that a sweep of `rows` with `flags` gives the same `files` in every variant. `csv`
+/// writes the rows as a file.
 pub fn assert_one_answer(
     mut rows: Vec<Row>,
     csv: fn(&[Row]) -> String,

@@ -1,5 +1,5 @@
-//! The ranked models of `docs/method.md`, one setting and one user at a time. It shares no code with
-//! the product.
+//! The ranked models of `docs/method.md`, one setting and one user at a time. It shares no code
+//! with the product.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;

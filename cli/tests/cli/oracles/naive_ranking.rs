@@ -99,7 +99,7 @@ impl<'a> Window<'a> {
         Self { training, tests }
     }
 
-    /// The rows that a cut keeps. A control keeps as many items as its interval leaves to the donor.
+    /// The rows that a cut keeps. A control keeps as many items as the donor's interval does.
     fn kept(&self, cut: Cut, floor: usize) -> Histories<'a> {
         let kept = cut.rows_kept(&self.training, floor);
         let Cut::Control(_) = cut else { return kept };

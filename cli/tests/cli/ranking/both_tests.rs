@@ -85,7 +85,7 @@ fn a_test_that_the_data_does_not_allow_is_left_out_with_the_reason_unless_it_is_
     let one_sitting =
         changed(&|row| Row { time: START + row.user[1..].parse::<i64>().unwrap() * DAY, ..row });
     let constant = changed(&|row| Row { rating: 1_000_000, ..row });
-    let unrated = changed(&|row| Row { rating: row.rating * i64::from(row.item.len() > 1), ..row });
+    let unrated = changed(&|row| Row { rating: row.rating * i64::from(row.time % 3 == 0), ..row });
     let few_items = changed(&|row| Row { item: row.item[..1].replace('0', "1"), ..row });
     for (rows, test, reason) in [
         (one_sitting, "ranking", "came back"),
@@ -98,7 +98,7 @@ fn a_test_that_the_data_does_not_allow_is_left_out_with_the_reason_unless_it_is_
         let report: Value = serde_json::from_str(&printed.stdout).unwrap();
         assert_eq!(tests_in(&report), [lacks_ranking, !lacks_ranking], "{reason}");
         for text in [printed.stderr, sandbox.text("out/report.html")] {
-            assert!(text.contains(&format!("{test} test was left out")), "{text}");
+            assert!(text.contains(&format!("allow the {test} test")), "{text}");
             assert!(text.contains(reason), "{text}");
         }
         let [model, other] =
@@ -107,7 +107,7 @@ fn a_test_that_the_data_does_not_allow_is_left_out_with_the_reason_unless_it_is_
             sandbox.fails(&format!("sweep data.csv --model {models}"), 1, &["data.csv", reason]);
         }
         assert!(
-            !sandbox.run(&format!("sweep data.csv --model {other}")).stderr.contains("left out")
+            !sandbox.run(&format!("sweep data.csv --model {other}")).stderr.contains("allow the")
         );
     }
 }
@@ -164,7 +164,8 @@ fn the_written_plan_leaves_out_what_was_unset_and_repeats_the_sweep() {
     for (flags, is_set) in [
         ("--top 4", false),
         (
-            "--model item-knn:7,pearson --holdout last --min-ratings 10 --rai paper --half-life 5%,9d",
+            "--model item-knn:7,pearson --holdout last --min-ratings 10 --rai paper \
+             --half-life 5%,9d",
             true,
         ),
     ] {
@@ -224,7 +225,7 @@ fn options_that_cannot_work_are_named() {
         ("--model popular:3", ["--model", "popular"]),
         ("--model pearson:20", ["--model", "--k"]),
         ("--model user-knn,user-knn:200", ["--model", "twice"]),
-        ("--top 0", ["--top", "0"]),
+        ("--top 0", ["--top", "from 1"]),
         ("--top 4000000000", ["--top", "at most"]),
         ("--half-life 0", ["--half-life", "above zero"]),
         ("--half-life 100%", ["--half-life", "below 100%"]),

@@ -10,14 +10,14 @@ const SWEEP: &str =
 
 /// Data of several blocks in each window.
 fn sandbox() -> Sandbox {
-    Sandbox::with_data(Events { users: 6_000, items: 900, longest: 80, repeats: 10 }.log(1))
+    Sandbox::with_data(Events { users: 3_000, items: 600, longest: 50, repeats: 10 }.log(1))
 }
 
 #[test]
 fn any_workers_and_shards_give_the_local_bytes() {
     let sandbox = sandbox();
     let local = sandbox.ranking_files(SWEEP);
-    for (workers, shards) in [(1, 1), (2, 3), (5, 16)] {
+    for (workers, shards) in [(1, 1), (2, 3), (4, 16)] {
         sandbox.on_workers(&format!("{SWEEP} {RANKING_FILES} --shards {shards}"), WORKER, workers);
         assert!(sandbox.ranking_written() == local, "{workers} workers, {shards} shards");
     }
@@ -29,7 +29,8 @@ fn both_tests_several_datasets_and_every_option_reach_the_workers() {
     sandbox.write("log.csv", Events::SMALL.log(3));
     let ranked = "sweep data.csv log.csv --model user-knn:9,item-knn:5,popular --top 4 --rai 60 \
                   --keep-last 5 --keep-share 0.5 --window 90 --max-age 200 --rai-factor 2 \
-                  --keep-at-least 2 --controls --seed 9 --half-life 9d,20% --min-ratings 3 --validate";
+                  --keep-at-least 2 --controls --seed 9 --half-life 9d,20% --min-ratings 3 \
+                  --validate";
     for sweep in [
         &format!("{ranked} --holdout last:2 --applies-to query --shards 3"),
         &format!("{ranked} --holdout after:70%,90% --horizon 30d --repeats --applies-to training"),
@@ -92,8 +93,8 @@ fn workers_are_killed_and_replaced() {
     let (local, blocks) = (sandbox.ranking_files(SWEEP), sandbox.blocks().len());
     sandbox.remove("out");
     let coordinator = sandbox.start(&format!("{SWEEP} {RANKING_FILES} {LISTEN} --shards 4"));
-    // The first worker is killed before any list is made, while it finds the items' neighbours.
-    sandbox.start(WORKER).wait_to_say("Using");
+    // The first worker is killed as it starts on the data and on the items' neighbours.
+    sandbox.start(WORKER).wait_to_say("Joined");
     for stage in stages(blocks) {
         let _doomed = sandbox.start(WORKER);
         sandbox.wait_for_blocks(stage);

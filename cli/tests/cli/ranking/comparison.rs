@@ -73,15 +73,16 @@ impl Expected {
     }
 
     /// The effect, where `p` decides what is significant.
-    fn effect(&self, p: Option<f64>, full: &Self) -> Option<&'static str> {
-        let (delta, baseline) = (mean_of_units(&self.changes)?, full.score(0)?);
+    fn effect(&self, p: Option<f64>, full: &Self) -> &'static str {
+        let [delta, baseline] =
+            [mean_of_units(&self.changes), full.score(0)].map(Option::unwrap_or_default);
         let is_significant = p.is_some_and(|p| p < 0.05);
-        Some(match self.test.map_or(delta, |test| test.low) {
+        match self.test.map_or(delta, |test| test.low) {
             _ if delta > 0.0 && is_significant => "better",
             low if baseline > 0.0 && low >= -0.01 * baseline => "harmless",
             _ if delta < 0.0 && is_significant => "harmful",
             _ => "undecided",
-        })
+        }
     }
 
     fn assert_scores(&self, record: &Record) {
@@ -193,17 +194,16 @@ impl Written {
 fn check_effects(table: &[Expected], found: &HashMap<String, (usize, Record)>) {
     for row in &table[1..] {
         let p_holm = row.p_holm(table);
-        let effect = row.effect(p_holm, &table[0]).unwrap_or_default();
+        let effect = row.effect(p_holm, &table[0]);
         let cells = [("p_holm", text(p_holm)), ("effect", effect.into())];
         assert_cells(&found[&row.setting.label()].1, &cells);
     }
 }
 
 /// Checks a verdict, given the rows that it may name, in the order of the file, with their effects.
-fn check_verdict(verdict: &Value, rows: &[(&Expected, Option<&str>)], full: &Expected) {
+fn check_verdict(verdict: &Value, rows: &[(&Expected, &str)], full: &Expected) {
     let with = |effects: &'static [&str]| {
-        let has_one = move |row: &&(_, Option<&str>)| row.1.is_some_and(|of| effects.contains(&of));
-        rows.iter().filter(has_one).map(|row| row.0)
+        rows.iter().filter(move |(_, effect)| effects.contains(effect)).map(|row| row.0)
     };
     let removes_rows = |row: &&Expected| row.is_usable_cut() && row.rows_kept < full.rows_kept;
     let harmless = with(&["better", "harmless"]).filter(removes_rows);
@@ -225,7 +225,6 @@ impl Ranking {
     /// flags that change no result. Returns the number of lists that had a hit.
     pub fn check(&self, sandbox: &Sandbox, rows: &[Row], more: &str) -> usize {
         let line = format!("sweep data.csv {} {more}", self.flags());
-        println!("{line}");
         let (settings, windows) = (self.settings(), self.windows(rows));
         let has_cases = |window: &Window| !self.targets(window).is_empty();
         let inner = self.validate.then(|| self.inner_window(rows).filter(has_cases));

@@ -67,6 +67,7 @@ proptest! {
 
 /// Checks a ranking test of a log, in which many lists must have hits.
 fn check(rows: &[Row], ranking: Ranking) {
+    println!("{}", ranking.flags());
     let hits = ranking.check(&Sandbox::with_data(log(rows)), rows, "");
     assert!(hits > 50, "only {hits} lists had a hit");
 }
@@ -92,7 +93,7 @@ fn check_options(rows: &[Row]) {
 
 #[test]
 fn dense_data_with_long_histories_is_exact() {
-    let mut rows = Events { users: 1_200, items: 160, longest: 120, repeats: 5 }.rows(1);
+    let mut rows = Events { users: 1_100, items: 330, longest: 200, repeats: 5 }.rows(1);
     let long = Events { users: 25, items: 700, longest: 1_500, repeats: 5 }.rows(2);
     rows.extend(long.into_iter().map(|row| Row { user: row.user + "-long", ..row }));
     check_options(&rows);
@@ -109,6 +110,29 @@ fn an_item_that_everybody_has_is_exact() {
     let mut rows = events.rows(4);
     rows.extend((0..events.users as i64).map(|n| event(format!("u{n}"), "home", n * 7 % DAYS)));
     check_options(&rows);
+}
+
+#[test]
+fn tens_of_thousands_of_users_and_items_are_exact() {
+    let events = Events { users: 24_000, items: 60_000, longest: 8, repeats: 5 };
+    let mut rows = events.rows(12);
+    // Nearly everybody has this item before the window opens, and it is relevant to the others.
+    let day = |user| if user % 300 == 0 { DAYS } else { 0 };
+    rows.extend((0..events.users).map(|user| event(format!("u{user}"), "home", day(user))));
+    let holdout = Holdout::Windows(vec![Opening::Day(DAYS - 2)], None);
+    check(&rows, Ranking { holdout, cuts: vec![Cut::Rai(90)], ..with_ks(10, 5) });
+}
+
+#[test]
+fn more_than_a_few_bots_that_have_all_popular_items_are_exact() {
+    let mut rows = Events { users: 300, items: 1_300, longest: 30, repeats: 5 }.rows(13);
+    for bot in 0..10 {
+        let items = (0..1_300 + 10 * bot).filter(|item| item % 400 != 390 + bot);
+        rows.extend(items.map(|item| event(format!("bot{bot}"), item, item * (bot + 1) % 3 * 50)));
+        rows.extend([390 + bot, 1_385].map(|item| event(format!("bot{bot}"), item, DAYS)));
+    }
+    let holdout = Holdout::Windows(vec![Opening::Day(250)], None);
+    check(&rows, Ranking { holdout, top: 100, ..Ranking::default() });
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 
 #[test]
 fn on_dense_data() {
-    let rows = Events { users: 1_300, items: 400, longest: 400, repeats: 10 }.rows(1);
+    let rows = Events { users: 1_100, items: 400, longest: 300, repeats: 10 }.rows(1);
     let flags =
         "--model user-knn:30,item-knn:20,popular --rai 90,20 --half-life 5% --holdout last:2";
     assert_one_answer(rows, log, flags, Sandbox::ranking_files);
@@ -15,7 +15,7 @@ fn on_dense_data() {
 
 #[test]
 fn on_sparse_data() {
-    let rows = Events { users: 4_000, items: 9_000, longest: 30, repeats: 10 }.rows(2);
+    let rows = Events { users: 2_500, items: 6_000, longest: 30, repeats: 10 }.rows(2);
     let flags = "--model user-knn,item-knn,popular --rai 90,20 --max-age 100 --half-life 30d";
     assert_one_answer(rows, ratings::csv, flags, Sandbox::ranking_files);
 }

@@ -107,6 +107,15 @@ fn the_terminal_fits_80_columns() {
 }
 
 #[test]
+fn a_large_grid_is_summed_up_and_written_in_full() {
+    let sandbox = sandbox();
+    let line = "sweep data.csv --model popular --rai 1..300:1 --half-life 1..100:1 --holdout last";
+    let printed = sandbox.run(&format!("{line} --out out")).stdout;
+    assert!(printed.lines().count() < 100 && printed.contains("half-life=1d"), "{printed}");
+    assert_eq!(records(&sandbox.read("out/ranking.csv")).len(), 401);
+}
+
+#[test]
 fn ids_stay_text_in_the_cases_as_csv_and_as_parquet() {
     let rename = |row: Row| Row { user: format!("\"{}, \"\"x\"\"\"", row.user), ..row };
     let rows = Vec::from_iter(Events::SMALL.rows(1).into_iter().map(rename));
@@ -133,8 +142,8 @@ fn the_cases_replace_only_an_earlier_file_of_cases() {
     sandbox.fails("sweep data.csv --ranking-cases notes.csv", 2, &["notes.csv", "--overwrite"]);
     sandbox.fails("sweep data.csv --ranking-cases data.csv --overwrite", 2, &["also an input"]);
     sandbox.fails("sweep data.csv --ranking-cases one.csv --predictions one.csv", 2, &["one.csv"]);
-    sandbox.fails("sweep data.csv --ranking-cases out/ranking.csv --out out", 2, &["ranking.csv"]);
     assert_eq!(sandbox.list(""), ["data.csv", "notes.csv"]);
+    sandbox.fails("sweep data.csv --ranking-cases out/ranking.csv --out out", 2, &["ranking.csv"]);
     let cases = |flags: &str| {
         sandbox.run(&format!("sweep data.csv --ranking-cases new/cases.csv {flags}"));
         sandbox.read("new/cases.csv")

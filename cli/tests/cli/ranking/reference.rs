@@ -42,7 +42,7 @@ fn real_data_gives_the_expected_results() {
 #[test]
 #[ignore = "needs RAISWEEP_REFERENCE"]
 fn the_script_agrees_case_by_case() {
-    let mut rows = Events { users: 130, items: 70, longest: 50, repeats: 25 }.rows(1);
+    let mut rows = Events { users: 100, items: 70, longest: 50, repeats: 25 }.rows(1);
     rows.extend((0..60).map(|n| event(format!("once{n}"), n % 9, n * 7)));
     let sandbox = Sandbox::with_data(log(&rows));
     for options in [

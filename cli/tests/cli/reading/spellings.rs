@@ -127,7 +127,7 @@ fn a_common_lowest_value_may_mean_not_rated() {
             continue;
         }
         let remedies = [format!("--where 'rating>{mark}'"), format!("--scale {mark}..{highest}")];
-        sandbox.fails("sweep data.csv", 1, &[&remedies[0], &remedies[1]]);
+        sandbox.fails("sweep data.csv --model pearson", 1, &[&remedies[0], &remedies[1]]);
         sandbox.run("prune data.csv --rai 1000y --out kept.csv");
         assert!(sandbox.read("kept.csv") == sandbox.read("data.csv"));
         assert_sweeps(&sandbox, &format!("--scale={mark}..{highest}"), &rows);

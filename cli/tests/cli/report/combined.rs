@@ -6,11 +6,11 @@ use crate::generators::ratings::Shape;
 use crate::generators::side_files::write_side_files;
 use crate::sandbox::Sandbox;
 
-/// With a finished sweep of data.csv in `a`, and other ratings in other.csv.
+/// With a finished rating test of data.csv in `a`, and other ratings in other.csv.
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
     sandbox.write("other.csv", Shape::SMALL.csv(2));
-    sandbox.run("sweep data.csv --out a");
+    sandbox.run("sweep --model pearson data.csv --out a");
     sandbox
 }
 
@@ -20,7 +20,7 @@ fn sandbox() -> Sandbox {
 fn report(sandbox: &Sandbox, runs: &str) -> (Value, usize) {
     let overall = sandbox.json(&format!("report {runs}"))["overall"].clone();
     let printed = sandbox.run(&format!("report {runs} --out all")).stdout;
-    let page = sandbox.text("all/report.html");
+    let page = sandbox.text("all/report.html").replace("<br>", "");
     let unwrapped = |text: &str| String::from_iter(text.split_whitespace());
     for words in overall["caveats"].as_array().unwrap().iter().chain([&overall["text"]]) {
         let words = words.as_str().unwrap();
@@ -39,7 +39,8 @@ fn two_holdouts_of_one_file_are_not_two_datasets() {
     sandbox.run("demo --out a");
     sandbox.run("sweep a/synthetic.csv --holdout last:3 --out b");
     let (overall, means) = report(&sandbox, "a b");
-    let headline = "Pruning helps in both runs on one dataset, with different methods.";
+    let answer = "Pruning helps in both runs on one dataset, with different methods.";
+    let headline = format!("Rating test: {answer} Ranking test: {answer}");
     assert_eq!((&overall["text"], means), (&json!(headline), 0));
     assert_eq!(overall["same_data"], json!([["synthetic (a)", "synthetic (b)"]]));
     assert!(overall["caveats"][1].as_str().unwrap().contains("synthetic (b) has holdout=last:3"));
@@ -60,7 +61,7 @@ fn runs_with_different_methods_are_not_averaged() {
         ("--shrink 10", "shrink"),
         ("--social messages.csv", "predictor"),
     ] {
-        sandbox.run(&format!("sweep other.csv {flags} --out b --overwrite"));
+        sandbox.run(&format!("sweep --model pearson other.csv {flags} --out b --overwrite"));
         let (overall, means) = report(&sandbox, "a b");
         assert_eq!((&overall["differing"], means), (&json!([key]), 0), "{flags}");
         assert!(overall["text"].as_str().unwrap().ends_with("runs, with different methods."));
@@ -73,7 +74,7 @@ fn other_options_leave_runs_comparable() {
     for flags in
         ["--k 5,all --scale -10..10", "--controls --seed 2 --drift --validate --tolerance 2%"]
     {
-        sandbox.run(&format!("sweep other.csv {flags} --out b --overwrite"));
+        sandbox.run(&format!("sweep --model pearson other.csv {flags} --out b --overwrite"));
         let (overall, means) = report(&sandbox, "a b");
         assert_eq!((&overall["comparable"], means), (&json!(true), 1), "{flags}");
         assert!(overall["text"].as_str().unwrap().ends_with(" datasets."), "{overall}");
@@ -87,7 +88,7 @@ fn the_same_data_counts_once_under_any_name() {
     renamed.iter_mut().for_each(|row| row.user.insert(0, 'x'));
     sandbox.write("renamed.csv", crate::generators::ratings::csv(&renamed));
     for data in ["copy=data.csv", "copy=renamed.csv"] {
-        sandbox.run(&format!("sweep {data} other.csv --out b --overwrite"));
+        sandbox.run(&format!("sweep --model pearson {data} other.csv --out b --overwrite"));
         let (overall, means) = report(&sandbox, "a b");
         assert_eq!((&overall["same_data"], means), (&json!([["data", "copy"]]), 0), "{data}");
         assert!(overall["text"].as_str().unwrap().ends_with("3 runs on 2 datasets."), "{overall}");
@@ -98,7 +99,7 @@ fn the_same_data_counts_once_under_any_name() {
 #[test]
 fn models_are_told_apart_by_name_and_two_filters_of_one_file_share_their_data() {
     let sandbox = sandbox();
-    sandbox.run("sweep other.csv --out b");
+    sandbox.run("sweep --model pearson other.csv --out b");
     let change = |run: &str, key: &str, value: Value| {
         let path = format!("{run}/report.json");
         let mut stored: Value = sandbox.text(&path).parse().unwrap();
@@ -118,8 +119,8 @@ fn models_are_told_apart_by_name_and_two_filters_of_one_file_share_their_data() 
 #[test]
 fn each_method_has_its_own_means() {
     let sandbox = sandbox();
-    sandbox.run("sweep other.csv --out b");
-    sandbox.run("sweep data.csv other.csv --holdout last:2 --out c");
+    sandbox.run("sweep --model pearson other.csv --out b");
+    sandbox.run("sweep --model pearson data.csv other.csv --holdout last:2 --out c");
     assert_eq!(report(&sandbox, "a b c").1, 2);
     for (table, holdout) in [("mean-reduction-k-all", "last"), ("mean-reduction-k-all-2", "last:2")]
     {
@@ -131,9 +132,9 @@ fn each_method_has_its_own_means() {
 #[test]
 fn the_best_of_different_grids_are_not_averaged() {
     let sandbox = sandbox();
-    sandbox.run("sweep data.csv --rai 900,800 --out a --overwrite");
+    sandbox.run("sweep --model pearson data.csv --rai 900,800 --out a --overwrite");
     for (grid, has_mean) in [("900,800", true), ("900,800,700", false)] {
-        sandbox.run(&format!("sweep other.csv --rai {grid} --out b --overwrite"));
+        sandbox.run(&format!("sweep --model pearson other.csv --rai {grid} --out b --overwrite"));
         assert_eq!(report(&sandbox, "a b").1, 1);
         assert_eq!(sandbox.text("all/tables/best-k-all.md").contains("| mean |"), has_mean);
     }

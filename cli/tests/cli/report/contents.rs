@@ -50,22 +50,24 @@ fn the_page_gives_the_verdict_first_and_then_its_grounds() {
     let page = sandbox.text("out/report.html");
     let mut rest = page.as_str();
     for part in [
-        "<h1>Pruning helps: use rai=60d.</h1>",
+        "<h1>Rating test: Pruning helps: use rai=60d.",
+        "Ranking test: Pruning helps: use rai=60d.</h1>",
         "Error, coverage and size after pruning",
         "The users who lost ratings",
         "Why predictions are missing",
         "Error after a pause",
         "Gaps between ratings",
         "<tr class=\"named\"><td>rai=60d</td>",
+        "Lists from user-knn:200",
+        "<tr class=\"named\"><td>rai=60d</td>",
         "How to reproduce it",
     ] {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part} in its place")).1;
     }
     assert_eq!(page.matches("<figcaption><b>Figure").count(), sandbox.list("out/figures").len());
-    assert_eq!(
-        sandbox.list("out/tables"),
-        ["synthetic-k-all-results.md", "synthetic-k-all-results.tex"]
-    );
+    let tables = ["k-all-results", "user-knn-200-groups", "user-knn-200-results"];
+    let files = tables.map(|table| ["md", "tex"].map(|kind| format!("synthetic-{table}.{kind}")));
+    assert_eq!(sandbox.list("out/tables"), files.concat());
 }
 
 #[test]
@@ -121,7 +123,7 @@ fn the_tables_across_datasets_follow_from_the_results() {
         let line = line.unwrap();
         assert_shows(&line[2..], scores(dataset, &line[1]));
     }
-    for title in ["is applicable", "mean over 2 datasets", "best of each kind", "Overall: "] {
+    for title in ["is applicable", "mean over 2 datasets", "best of each kind", "Overall:"] {
         assert!(printed.stdout.contains(title), "no {title} in {}", printed.stdout);
     }
 }
@@ -129,8 +131,9 @@ fn the_tables_across_datasets_follow_from_the_results() {
 #[test]
 fn a_huge_grid_is_summed_up() {
     let sandbox = sandbox();
-    let printed =
-        sandbox.run("sweep data.csv --rai log:1h..1000d:20000 --controls --validate --out out");
+    let printed = sandbox.run(
+        "sweep data.csv --model pearson --rai log:1h..1000d:20000 --controls --validate --out out",
+    );
     assert_fits_a_terminal(&printed.stdout);
     assert!(printed.stdout.lines().count() < 80, "{}", printed.stdout);
     let chart = printed.stdout.lines().filter(|line| line.contains(" |") && line.contains('*'));
@@ -145,7 +148,7 @@ fn a_huge_grid_is_summed_up() {
 fn a_hundred_values_of_k_get_a_line_each() {
     let sandbox = sandbox();
     let ks = Vec::from_iter((1..=100).map(|k| k.to_string())).join(",");
-    let printed = sandbox.run(&format!("sweep data.csv --k {ks} --out out"));
+    let printed = sandbox.run(&format!("sweep data.csv --model pearson --k {ks} --out out"));
     assert_eq!(
         (sandbox.cells("verdicts").len(), printed.stdout.matches("Verdict:").count()),
         (100, 6)
@@ -213,5 +216,5 @@ fn names_stay_text() {
     }
     let own_tables =
         views.iter().filter(|(name, _)| name.contains("-results") && name.ends_with(".tex"));
-    assert_eq!(own_tables.count(), names.len());
+    assert_eq!(own_tables.count(), 2 * names.len(), "one for each test");
 }

@@ -92,6 +92,7 @@ fn another_runs_results_are_kept_unless_overwriting_is_asked_for() {
             "checkpoint",
             "figures",
             "plan.toml",
+            "ranking.csv",
             "report.html",
             "report.json",
             "results.csv",
@@ -170,7 +171,11 @@ fn predictions_are_ordered_by_dataset_item_user_k_and_setting_for_every_holdout(
 fn results_go_to_stdout_and_all_else_to_stderr() {
     let sandbox = sandbox();
     let printed = sandbox.run("sweep data.csv");
-    assert!(printed.stdout.starts_with("data, k=all") && printed.stdout.contains("Verdict: "));
+    assert!(
+        printed.stdout.starts_with("Rating test: ")
+            && printed.stdout.matches("Verdict: ").count() == 2
+    );
+    assert!(sandbox.run("sweep data.csv --model pearson").stdout.starts_with("data, k=all"));
     assert!(printed.stdout.lines().all(|line| line.len() <= 80), "{}", printed.stdout);
     assert!(
         printed.stderr.starts_with("Read data.csv") && !printed.stderr.contains(['\r', '\x1b'])

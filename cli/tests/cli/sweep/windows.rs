@@ -235,6 +235,6 @@ fn windows_that_cannot_be_tested_say_why() {
         ("--max-age 1y --min-ratings 999", 1, "With --max-age the holdout is rolling"),
         ("--holdout after:2000-01-01,50% --validate", 1, "open the first window later"),
     ] {
-        sandbox.fails(&format!("sweep data.csv {flags}"), code, &[cause]);
+        sandbox.fails(&format!("sweep data.csv --model pearson {flags}"), code, &[cause]);
     }
 }

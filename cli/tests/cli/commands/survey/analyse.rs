@@ -177,6 +177,7 @@ fn the_report_replaces_only_its_own_files() {
         2,
         &["an input"],
     );
-    sandbox.run("demo --out sweep");
+    sandbox.write("data.csv", super::SHAPE.csv(1));
+    sandbox.run("sweep data.csv --out sweep");
     sandbox.fails("survey analyse s --out sweep --overwrite", 2, &["a sweep's report"]);
 }

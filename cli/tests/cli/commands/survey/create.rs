@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use super::{CREATE, SHAPE, each, file_text, fill_in, key, text};
-use crate::generators::ratings::csv;
+use crate::generators::ratings::{DAY, Row, START, csv};
 use crate::generators::side_files::write_side_files;
 use crate::sandbox::{Sandbox, records};
 
@@ -49,20 +49,26 @@ fn a_blind_list_merges_what_recommend_gives_for_each_variant() {
 #[test]
 fn the_handouts_depend_on_the_items_alone() {
     // With room for every item, all variants propose the same ones, at other ranks and predictions.
-    let sandbox = Sandbox::new();
-    sandbox.run("demo --out .");
+    // Each user rates 20 of 40 items, and pauses for 100 days after the first five.
+    let mut rng = fastrand::Rng::with_seed(1);
+    let row = |n: i64| Row {
+        user: format!("u{}", n / 20),
+        item: ((n / 20 + n % 20) % 40).to_string(),
+        rating: rng.i64(1..=5) * 1_000_000,
+        time: START + n % 20 + if n % 20 < 5 { 0 } else { 100 * DAY },
+    };
+    let sandbox = Sandbox::with_data(csv(&Vec::from_iter((0..8_000).map(row))));
     let handouts = |cuts: &str| {
         sandbox.remove("s");
-        let line = format!(
-            "survey create synthetic.csv --user u1 --top 400 --min-neighbours 1 --out s {cuts}"
-        );
+        let line =
+            format!("survey create data.csv --user u1 --top 40 --min-neighbours 1 --out s {cuts}");
         let printed = sandbox.run(&line).stdout;
         assert!(printed.contains("Merged into full") && printed.contains("can compare nothing"));
         assert_eq!(sandbox.list("s/forms"), ["for-u1.csv", "for-u1.html"]);
         ["csv", "html"].map(|kind| file_text(&sandbox, &format!("s/forms/for-u1.{kind}")))
     };
     let first = handouts("--seed 5 --rai 90,60");
-    assert_eq!(first, handouts("--seed 5 --keep-last 30 --min-overlap 5"));
+    assert_eq!(first, handouts("--seed 5 --keep-last 18 --min-overlap 5"));
     assert_ne!(first, handouts("--seed 6 --rai 90,60"));
 
     let drawn = handouts("--rai 60");

@@ -5,8 +5,8 @@ use crate::generators::ratings;
 use crate::process::{LISTEN, WORKER};
 use crate::sandbox::{RANKING_FILES, Sandbox};
 
-const SWEEP: &str =
-    "sweep data.csv --model item-knn:20,user-knn:30,popular --rai 90,20 --half-life 5%";
+const SWEEP: &str = "sweep data.csv --model item-knn:20,user-knn:30,popular --rai 90,20 \
+                     --half-life 5% --holdout after:70%,85%";
 
 /// Data of several blocks in each window.
 fn sandbox() -> Sandbox {
@@ -93,16 +93,19 @@ fn workers_are_killed_and_replaced() {
     let (local, blocks) = (sandbox.ranking_files(SWEEP), sandbox.blocks().len());
     sandbox.remove("out");
     let coordinator = sandbox.start(&format!("{SWEEP} {RANKING_FILES} {LISTEN} --shards 4"));
-    // The first worker is killed as it starts on the data and on the items' neighbours.
+    // The first worker is killed as it starts.
     sandbox.start(WORKER).wait_to_say("Joined");
     for stage in stages(blocks) {
         let _doomed = sandbox.start(WORKER);
         sandbox.wait_for_blocks(stage);
     }
     let last = sandbox.start(WORKER);
-    let said = coordinator.exits_with(0);
+    coordinator.exits_with(0);
     drop(last);
-    assert!(sandbox.ranking_written() == local && said.contains("is lost"), "{said}");
+    assert!(sandbox.ranking_written() == local);
+    let tasks = sandbox.of_workers("tasks");
+    assert!(tasks.iter().filter(|&&count| count > 0).count() > 1, "{tasks:?}");
+    assert_eq!(sandbox.read_json("out/run.json")["tasks"], tasks.iter().sum::<u64>());
 }
 
 #[test]

@@ -21,7 +21,7 @@ def item_mean(train, test):
     ],
 )
 def test_a_model_that_repeats_a_sweeps_predictions_gets_its_results(frame, options):
-    expected = raisweep.sweep(frame, predictions=True, **options)
+    expected = raisweep.sweep(frame, model="pearson", predictions=True, **options)
     known = expected.predictions.to_pandas().astype({"user": int, "item": int})
     rows = expected.results.to_pylist()
     remaining = iter(rows)
@@ -38,7 +38,7 @@ def test_a_model_that_repeats_a_sweeps_predictions_gets_its_results(frame, optio
 
 def test_a_model_is_fitted_in_each_window(frame):
     options = {"rai": 30, "holdout": ["60%", "80%"], "min_ratings": 2}
-    expected = raisweep.sweep(frame, predictions=True, **options)
+    expected = raisweep.sweep(frame, model="pearson", predictions=True, **options)
     known = expected.predictions.to_pandas().astype({"user": int, "item": int})
     remaining = iter(row for row in expected.results.to_pylist() if row["window"] != "all")
 

@@ -10,6 +10,12 @@ import raisweep
 from conftest import printed
 
 
+@pytest.fixture
+def frame(frame):
+    """A fifth of the users, which is enough here and far quicker."""
+    return frame[frame.user < 600]
+
+
 def test_a_plain_sweep_has_both_tests_as_on_the_command_line(frame, file, kind):
     result, expected = raisweep.sweep(kind(frame)), printed("sweep", file)
     assert result.results.to_pylist() == expected["results"]
@@ -64,9 +70,9 @@ def test_cases_are_the_command_lines_and_average_to_the_results(frame, file, tmp
     assert means == pytest.approx(dict(zip(rows.setting, rows.ndcg, strict=True)))
 
 
-def test_cases_come_from_the_holdout_that_the_folder_gave(path, tmp_path):
-    first = raisweep.sweep(path, max_age=200, holdout="last", out=tmp_path, ranking_cases=True)
-    assert raisweep.sweep(path, max_age=200, out=tmp_path).ranking_cases == first.ranking_cases
+def test_cases_come_from_the_holdout_that_the_folder_gave(file, tmp_path):
+    first = raisweep.sweep(file, max_age=200, holdout="last", out=tmp_path, ranking_cases=True)
+    assert raisweep.sweep(file, max_age=200, out=tmp_path).ranking_cases == first.ranking_cases
 
 
 def test_rankings_have_one_schema(path):

@@ -29,7 +29,7 @@ from conftest import command, printed
     ],
 )
 def test_intervals_are_text_days_or_timedeltas(path, rai):
-    assert raisweep.sweep(path, rai).results["setting"].to_pylist() == [
+    assert raisweep.sweep(path, rai, model="pearson").results["setting"].to_pylist() == [
         "full",
         "rai=60d",
         "rai=12h",

@@ -39,15 +39,18 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_type_gives_what_the_file_gives(frame, file, kind, variant):
-    ours, theirs = (raisweep.sweep(data, 60) for data in (kind(VARIANTS[variant](frame)), file))
+    ours, theirs = (
+        raisweep.sweep(data, 60, model="pearson") for data in (kind(VARIANTS[variant](frame)), file)
+    )
     assert ours.results == theirs.results
 
 
 def test_the_numbers_are_the_command_lines(frame, file, kind):
-    expected = printed("sweep", file, "--k", "all,20", "--controls")
+    expected = printed("sweep", file, "--k", "all,20", "--controls", "--model", "pearson")
     for data in (file, kind(frame)):
-        result = raisweep.sweep(data, k=["all", 20], controls=True)
-        assert {"results": result.results.to_pylist(), "verdicts": result.verdicts} == expected
+        result = raisweep.sweep(data, k=["all", 20], controls=True, model="pearson")
+        assert result.results.to_pylist() == expected["results"]
+        assert result.verdicts == expected["verdicts"]
 
 
 def test_batches_may_be_empty_sliced_or_streamed(frame, file):
@@ -99,7 +102,7 @@ def test_a_number_out_of_range_is_named(frame, column, value):
 def test_a_wrong_column_is_named(frame, kind):
     renamed = kind(frame.rename(columns={"rating": "liking"}))
     with pytest.raises(raisweep.DataError, match=r"read as a log.* rating=NAME"):
-        raisweep.sweep(renamed)
+        raisweep.sweep(renamed, model="pearson")
     with pytest.raises(raisweep.DataError, match='names "joy", but the columns are'):
         raisweep.sweep(renamed, columns={"rating": "joy"})
     assert raisweep.inspect(renamed, columns={"rating": "liking"})["ratings"] == len(frame)

@@ -199,7 +199,7 @@ mod tests {
                 "half-life=30 controls=true horizon=7 tolerance=0.01 k=5",
                 &[
                     "controls=true tolerance=0.01 k=5",
-                    "rai=full horizon=7d model=user-knn:200 half-life=30d",
+                    "rai=full model=user-knn:200 horizon=7d half-life=30d",
                 ],
             ),
         ] {

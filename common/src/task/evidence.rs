@@ -35,6 +35,12 @@ impl Rank {
         Self(u128::from(weight.0 as u32) << 64 | u128::from(overlap) << 32 | u128::from(!user.0))
     }
 
+    /// A number below `2^96` that orders ranks as they are ordered.
+    #[inline]
+    pub fn to_bits(self) -> u128 {
+        self.0
+    }
+
     /// The similarity to the target.
     #[inline]
     pub fn weight(self) -> Weight {

@@ -37,12 +37,48 @@ impl<'a> Judge<'a> {
         Self { set, case, backend, top, votes, is_started: false, leaders, list, runs }
     }
 
-    /// Takes back all votes, for a list that is expected to get about `votes` of them.
-    pub fn start_list(&mut self, votes: usize) {
+    /// Takes back all votes.
+    pub fn start_list(&mut self) {
         if std::mem::replace(&mut self.is_started, true) {
+            if self.votes.is_empty() {
+                return;
+            }
             self.votes.finish(self.case);
         }
-        self.votes.start(self.case, self.set.histories.items(), votes);
+        self.votes.start(self.case, self.set.histories.items());
+    }
+
+    /// The highest score of a relevant item so far.
+    pub fn best_relevant_score(&self) -> i64 {
+        self.case.relevant.iter().fold(0, |best, &label| best.max(self.votes.score(label)))
+    }
+
+    /// Has `cast` add the votes of ever more `ballots`, and stops once a list's worth of items have
+    /// more than `to_beat`, which no relevant item will exceed. Returns whether the list may have a
+    /// hit, in which case all votes were added.
+    pub fn vote_while_hit_is_possible<T>(
+        &mut self,
+        mut ballots: &[T],
+        to_beat: i64,
+        mut cast: impl FnMut(&mut Votes, &[T]),
+    ) -> bool {
+        if to_beat == 0 && !self.case.may_hit_by_popularity {
+            return false;
+        }
+        let mut batch = 4;
+        while !ballots.is_empty() {
+            let is_outscored = self.backend.enable(
+                #[inline(always)]
+                || self.votes.outscore(self.top, to_beat),
+            );
+            if is_outscored {
+                return false;
+            }
+            let (now, later) = ballots.split_at(batch.min(ballots.len()));
+            cast(self.votes, now);
+            (ballots, batch) = (later, 3 * batch);
+        }
+        true
     }
 
     /// Judges the lists that the present votes give in some settings of a grid.
@@ -78,8 +114,8 @@ impl<'a> Judge<'a> {
         span: Span,
         stages: impl Iterator<Item = (Span, Popularity<'a>)>,
     ) {
+        let best = self.best_relevant_score();
         let Self { case, votes, leaders, top, .. } = self;
-        let best = case.relevant.iter().fold(0, |best, &label| best.max(votes.score(label)));
         let may_hit = (best > 0 || case.may_hit_by_popularity)
             && self.backend.enable(
                 #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod case;
 mod cosine;
+mod grouping;
 mod items;
 mod judge;
 mod task;

@@ -144,7 +144,7 @@ fn judge_each(
 /// The model `popular`, in which nobody votes.
 fn list_popular_items(judge: &mut Judge) {
     if judge.case.may_hit_by_popularity {
-        judge.start_list(0);
+        judge.start_list();
         for (series, grid) in judge.set.grids.iter().enumerate() {
             judge.judge_cuts(series, Span { start: 0, end: grid.cuts.settings });
         }

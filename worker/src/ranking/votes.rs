@@ -17,45 +17,56 @@ pub type Leader = (i64, Label);
 pub struct Votes {
     /// For each label, twice the item's score. The lowest bit says that the item is in `voted`.
     cells: Vec<i64>,
-    /// The first `voted_count` entries list the items that have had a vote, unless `is_dense`.
+    /// The first `voted_count` entries list the items that have had a vote, unless votes are dense.
     voted: Vec<Label>,
     voted_count: usize,
-    /// Whether votes are so many that going through all cells is cheaper than listing the items.
-    is_dense: bool,
+    /// The number of votes so far, however small.
+    cast: usize,
 }
 
 impl Votes {
-    /// Starts a case's list, which is expected to get about `votes` votes.
-    pub fn start(&mut self, case: &Case, items: usize, votes: usize) {
+    /// Starts a case's list, among so many items.
+    pub fn start(&mut self, case: &Case, items: usize) {
         if self.cells.len() != items {
             (self.cells, self.voted) = (vec![0; items], vec![0; items + 1]);
         }
-        self.is_dense = votes > items / 8;
         case.seen.iter().for_each(|&label| self.cells[label as usize] = SEEN);
     }
 
     /// Ends the case's list.
     pub fn finish(&mut self, case: &Case) {
-        let voted = &self.voted[..std::mem::take(&mut self.voted_count)];
-        match self.is_dense {
+        let voted = &self.voted[..self.voted_count];
+        match self.is_dense() {
             true => self.cells.fill(0),
             false => voted.iter().chain(case.seen).for_each(|&at| self.cells[at as usize] = 0),
         }
+        (self.voted_count, self.cast) = (0, 0);
+    }
+
+    /// Whether no vote was cast since the start.
+    pub fn is_empty(&self) -> bool {
+        self.cast == 0
+    }
+
+    /// Whether votes are so many that going through all cells is cheaper than listing the items.
+    #[inline(always)]
+    fn is_dense(&self) -> bool {
+        self.cast > self.cells.len() / 2
     }
 
     /// Adds votes. A negative vote takes an earlier one back.
     #[inline(always)]
-    pub fn add(&mut self, votes: impl Iterator<Item = (Label, i64)>) {
-        let (cells, voted, mut count) =
-            (&mut self.cells[..], &mut self.voted[..], self.voted_count);
-        if self.is_dense {
+    pub fn add(&mut self, votes: impl ExactSizeIterator<Item = (Label, i64)>) {
+        self.cast += votes.len();
+        if self.is_dense() {
+            let cells = &mut self.cells[..];
             return votes.for_each(|(label, vote)| cells[label as usize] += 2 * vote);
         }
+        let (cells, voted, mut count) = (&mut self.cells[..], &mut self.voted[..], self.voted_count);
         for (label, vote) in votes {
-            let cell = &mut cells[label as usize];
-            voted[count] = label;
-            count += usize::from(*cell == 0);
-            *cell = (*cell + 2 * vote) | 1;
+            let cell = cells[label as usize];
+            (cells[label as usize], voted[count]) = ((cell + 2 * vote) | 1, label);
+            count += usize::from(cell == 0);
         }
         self.voted_count = count;
     }
@@ -66,13 +77,27 @@ impl Votes {
         self.cells[label as usize] >> 1
     }
 
+    /// Whether at least `top` items have more than `score`, which isn't negative.
+    #[inline(always)]
+    pub fn outscore(&self, top: usize, score: i64) -> bool {
+        if !self.is_dense() {
+            let voted = self.voted[..self.voted_count].iter();
+            return voted.filter(|&&label| self.score(label) > score).nth(top - 1).is_some();
+        }
+        let mut above = 0;
+        self.cells.chunks(8 * CHUNK).any(|cells| {
+            above += cells.iter().filter(|&&cell| cell > 2 * score + 1).count();
+            above >= top
+        })
+    }
+
     /// Finds the `top` highest scores above 0, and any that tie with the lowest of them. Gives up
     /// and returns `false` once `top` items have more than `to_beat`.
     #[inline(always)]
     pub fn leaders(&self, top: usize, to_beat: i64, leaders: &mut Vec<Leader>) -> bool {
         leaders.clear();
         let mut race = Race { leaders, top, least: 1, limit: 2 * top, to_beat, ahead: 0 };
-        if self.is_dense {
+        if self.is_dense() {
             for (chunk, first) in self.cells.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
                 let least = 2 * race.least;
                 if chunk.iter().fold(false, |any, &cell| any | (cell >= least))

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-/// The operations of the dense kernel. Holding a value proves that the CPU has them.
+/// The operations of the dense kernels. Holding a value proves that the CPU has them.
 ///
 /// A vector is read as 64 bytes, 32 words or 16 double words. Sums and products wrap.
 pub(crate) trait Simd: Copy {
@@ -12,6 +12,12 @@ pub(crate) trait Simd: Copy {
     fn enable<R>(self, work: impl FnOnce() -> R) -> R;
     /// Sixteen copies of a double word.
     fn splat(self, value: u32) -> Self::Vector;
+    fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn add_doubles(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// Shifts each double word one bit to the right.
+    fn halve_doubles(self, a: Self::Vector) -> Self::Vector;
     fn add_bytes(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min_bytes(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Looks up the parabola's height at each byte. No byte may exceed the parabola's width.

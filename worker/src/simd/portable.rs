@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use bytemuck::cast;
+use wide::u32x4;
 
 use super::operations::{Parabola, Simd};
 
@@ -28,6 +29,12 @@ fn wordwise(a: Vector, b: Vector, combine: impl Fn(u16, u16) -> u16) -> Vector {
     cast(a)
 }
 
+#[inline(always)]
+fn doublewise(a: Vector, b: Vector, combine: impl Fn(u32x4, u32x4) -> u32x4) -> Vector {
+    let (a, b): ([u32x4; 4], [u32x4; 4]) = (cast(a), cast(b));
+    cast::<[u32x4; 4], _>(from_fn(|at| combine(a[at], b[at])))
+}
+
 impl Simd for Portable {
     type Vector = Vector;
 
@@ -39,6 +46,31 @@ impl Simd for Portable {
     #[inline(always)]
     fn splat(self, value: u32) -> Vector {
         cast([value; 16])
+    }
+
+    #[inline(always)]
+    fn and(self, a: Vector, b: Vector) -> Vector {
+        doublewise(a, b, |a, b| a & b)
+    }
+
+    #[inline(always)]
+    fn or(self, a: Vector, b: Vector) -> Vector {
+        doublewise(a, b, |a, b| a | b)
+    }
+
+    #[inline(always)]
+    fn xor(self, a: Vector, b: Vector) -> Vector {
+        doublewise(a, b, |a, b| a ^ b)
+    }
+
+    #[inline(always)]
+    fn add_doubles(self, a: Vector, b: Vector) -> Vector {
+        doublewise(a, b, |a, b| a + b)
+    }
+
+    #[inline(always)]
+    fn halve_doubles(self, a: Vector) -> Vector {
+        doublewise(a, a, |a, _| a >> 1)
     }
 
     #[inline(always)]

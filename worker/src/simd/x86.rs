@@ -18,7 +18,7 @@ pub fn prefetch<T>(address: *const T) {
 macro_rules! backend {
     ($name:ident: [$register:ty; $count:literal] needs $($feature:tt),+;
      $splat:ident, $broadcast:ident, $shuffle:ident, $shift_words:ident,
-     $zip_low:ident, $zip_high:ident, $madd:ident, $add_doubles:ident;
+     $zip_low:ident, $zip_high:ident, $madd:ident, $shift_doubles:ident;
      nonzero($words:ident) = $nonzero:expr;
      $($method:ident = $intrinsic:ident),+) => {
         #[derive(Debug, Clone, Copy)]
@@ -83,7 +83,12 @@ macro_rules! backend {
 
             #[inline(always)]
             fn dot_words(self, sum: Self::Vector, a: Self::Vector, b: Self::Vector) -> Self::Vector {
-                each!(sum[at] = $add_doubles(sum[at], $madd(a[at], b[at])))
+                self.add_doubles(sum, each!(a[at] = $madd(a[at], b[at])))
+            }
+
+            #[inline(always)]
+            fn halve_doubles(self, a: Self::Vector) -> Self::Vector {
+                each!(a[at] = $shift_doubles::<1>(a[at]))
             }
         }
     };
@@ -103,24 +108,27 @@ macro_rules! each {
 }
 
 backend! {
-    Avx2: [__m256i; 2] needs "avx2", "bmi1", "bmi2";
+    Avx2: [__m256i; 2] needs "avx2", "bmi1", "bmi2", "popcnt";
     _mm256_set1_epi32, _mm256_broadcastsi128_si256, _mm256_shuffle_epi8, _mm256_srli_epi16,
-    _mm256_unpacklo_epi16, _mm256_unpackhi_epi16, _mm256_madd_epi16, _mm256_add_epi32;
+    _mm256_unpacklo_epi16, _mm256_unpackhi_epi16, _mm256_madd_epi16, _mm256_srli_epi32;
     nonzero(words) = {
         // Packing interleaves the registers' halves, and the permutation undoes that.
         let bytes = _mm256_packs_epi16(words[0], words[1]);
         let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
         _mm256_movemask_epi8(_mm256_cmpgt_epi8(bytes, _mm256_setzero_si256())) as u32
     };
-    add_bytes = _mm256_add_epi8, min_bytes = _mm256_min_epu8,
+    and = _mm256_and_si256, or = _mm256_or_si256, xor = _mm256_xor_si256,
+    add_doubles = _mm256_add_epi32, add_bytes = _mm256_add_epi8, min_bytes = _mm256_min_epu8,
     add_words = _mm256_add_epi16, min_words = _mm256_min_epu16, mul_words = _mm256_mullo_epi16
 }
 
 backend! {
-    Avx512: [__m512i; 1] needs "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2";
+    Avx512: [__m512i; 1] needs
+        "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt";
     _mm512_set1_epi32, _mm512_broadcast_i32x4, _mm512_shuffle_epi8, _mm512_srli_epi16,
-    _mm512_unpacklo_epi16, _mm512_unpackhi_epi16, _mm512_madd_epi16, _mm512_add_epi32;
+    _mm512_unpacklo_epi16, _mm512_unpackhi_epi16, _mm512_madd_epi16, _mm512_srli_epi32;
     nonzero(words) = _mm512_test_epi16_mask(words[0], words[0]);
-    add_bytes = _mm512_add_epi8, min_bytes = _mm512_min_epu8,
+    and = _mm512_and_si512, or = _mm512_or_si512, xor = _mm512_xor_si512,
+    add_doubles = _mm512_add_epi32, add_bytes = _mm512_add_epi8, min_bytes = _mm512_min_epu8,
     add_words = _mm512_add_epi16, min_words = _mm512_min_epu16, mul_words = _mm512_mullo_epi16
 }

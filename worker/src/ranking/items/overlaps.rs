@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use bytemuck::cast;
 use raisweep_common::store::UserId;
 use raisweep_common::{Band, Rank, Span, Weight};
 use rayon::prelude::*;
+use wide::{f32x8, i32x8};
 
 use super::giants::Giant;
 use crate::ranking::cosine::{Margin, closeness_factor, weight};
@@ -53,11 +55,19 @@ pub struct NeighbourLists {
     /// Where each stage's neighbours start, if they are counted from the harshest stage. Each stage
     /// ends where the one before it starts.
     starts: [u32; Band::WIDEST as usize],
-    pub labels: Vec<Label>,
+    labels: Vec<Label>,
     weights: Vec<Weight>,
+    /// A bit for each of the `labels`, by its remainder.
+    summary: [u64; 32],
 }
 
 impl NeighbourLists {
+    /// `false` if an item is surely no neighbour in any stage.
+    #[inline(always)]
+    pub fn may_have(&self, label: Label) -> bool {
+        self.summary[label as usize / 64 % self.summary.len()] >> (label % 64) & 1 == 1
+    }
+
     /// The neighbours in a stage, and their weights.
     #[inline(always)]
     pub fn at(&self, stage: usize) -> (&[Label], &[Weight]) {
@@ -120,6 +130,10 @@ impl Overlaps {
             );
             self.choose(set, sets, stage, size, lists);
             previous = lists.starts[stage] as usize..lists.labels.len();
+        }
+        lists.summary.fill(0);
+        for &label in &lists.labels {
+            lists.summary[label as usize / 64 % lists.summary.len()] |= 1 << (label % 64);
         }
         let met = &self.met[..std::mem::take(&mut self.met_count)];
         match is_dense {
@@ -228,15 +242,19 @@ impl Overlaps {
         candidates.clear();
         if is_dense {
             let mut limit = 4 * sets.k;
-            for ((counts, factors), first) in
-                counts.chunks(32).zip(factors.chunks(32)).zip((0..).step_by(32))
-            {
-                let reaches = |(at, (&count, factor)): (usize, (&u32, &f32))| {
-                    u32::from(count as i32 as f32 * factor >= f32::from_bits(floor)) << at
-                };
-                let found =
-                    counts.iter().zip(factors).enumerate().map(reaches).fold(0, |a, b| a | b);
-                candidates.extend(bits(found.into()).map(|at| candidate(first + at as Label)));
+            let (chunks, rest) = counts.as_chunks::<32>();
+            for label in counts.len() - rest.len()..counts.len() {
+                candidates.extend(Some(candidate(label as Label)).filter(|one| one.0 >= floor));
+            }
+            for ((&counts, &factors), first) in chunks.iter().zip(factors.as_chunks::<32>().0).zip((0..).step_by(32)) {
+                let (counts, factors): ([i32x8; 4], [f32x8; 4]) = (cast(counts), cast(factors));
+                let (least, mut found) = (f32x8::splat(f32::from_bits(floor)), 0);
+                for at in 0..counts.len() {
+                    found |= (counts[at].round_float() * factors[at]).simd_ge(least).to_bitmask() << (8 * at);
+                }
+                for at in bits(found.into()) {
+                    candidates.push(candidate(first + at as Label));
+                }
                 if candidates.len() >= limit {
                     floor = floor.max(thin(candidates).unwrap_or(0));
                     limit = 4 * candidates.len().max(sets.k);

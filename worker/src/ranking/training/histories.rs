@@ -4,6 +4,8 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Result, Trial};
 use rayon::prelude::*;
 
+use crate::simd::prefetch_at;
+
 /// The number of users that one thread handles at a time.
 pub(super) const USERS_PER_CHUNK: usize = 1 << 12;
 
@@ -61,6 +63,12 @@ impl Histories {
     pub fn of(&self, user: UserId) -> &[Label] {
         let user = user.0 as usize;
         &self.labels[self.starts[user] as usize..self.starts[user + 1] as usize]
+    }
+
+    /// Loads where a user's items are into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, user: UserId) {
+        prefetch_at(&self.starts, user.0 as usize);
     }
 
     /// An item's label, if somebody has the item.

@@ -5,11 +5,12 @@ use raisweep_common::store::UserId;
 
 use super::cuts::Cuts;
 use super::histories::{Histories, Label};
+use crate::ranking::grouping::{Grouping, starts_of};
 
 /// For each item, its pairs from the deepest to the shallowest. So a setting keeps a prefix of them.
 pub struct Holders {
     /// The item with label `l` has the pairs `starts[l]..starts[l + 1]`.
-    starts: Vec<u32>,
+    starts: Vec<usize>,
     depths: Vec<u16>,
     /// Each pair's user. Empty unless they were asked for.
     users: Vec<UserId>,
@@ -30,10 +31,8 @@ impl Holders {
                 layers[usize::from(depth)].push((user, places.start as u32, places.end as u32));
             }
         }
-        let mut starts = vec![0];
-        histories.popularity.iter().for_each(|count| starts.push(starts[starts.len() - 1] + count));
-        let mut depths = vec![0; histories.pairs()];
-        let mut users = vec![UserId(0); if with_users { histories.pairs() } else { 0 }];
+        let starts = starts_of(&histories.popularity);
+        let (mut depths, mut users) = (Grouping::new(&starts), with_users.then(|| Grouping::new(&starts)));
         let (mut counts, mut end) = (vec![0; histories.items()], cuts.settings);
         for depth in (0..=cuts.settings).rev() {
             let layers = &layers[usize::from(depth)];
@@ -41,28 +40,27 @@ impl Holders {
                 visit(Span { start: depth, end: std::mem::replace(&mut end, depth) }, &counts);
             }
             for &(user, start, end) in layers {
-                for &label in &histories.of(user)[start as usize..end as usize] {
-                    let place = (starts[label as usize] + counts[label as usize]) as usize;
-                    counts[label as usize] += 1;
-                    depths[place] = depth;
-                    users.get_mut(place).into_iter().for_each(|slot| *slot = user);
-                }
+                let labels = &histories.of(user)[start as usize..end as usize];
+                labels.iter().for_each(|&label| counts[label as usize] += 1);
+                depths.add(labels, depth);
+                users.iter_mut().for_each(|users| users.add(labels, user));
             }
         }
+        let (depths, users) = (depths.finish(), users.map(Grouping::finish).unwrap_or_default());
         Self { starts, depths, users }
     }
 
     /// The number of users who have an item in a setting.
     #[inline]
     pub fn count(&self, label: Label, setting: u16) -> u32 {
-        let pairs = self.starts[label as usize] as usize..self.starts[label as usize + 1] as usize;
+        let pairs = self.starts[label as usize]..self.starts[label as usize + 1];
         self.depths[pairs].partition_point(|&depth| depth > setting) as u32
     }
 
     /// The users who have an item in a setting, and the depths of their pairs.
     #[inline]
     pub fn of(&self, label: Label, setting: u16) -> (&[UserId], &[u16]) {
-        let start = self.starts[label as usize] as usize;
+        let start = self.starts[label as usize];
         let pairs = start..start + self.count(label, setting) as usize;
         (&self.users[pairs.clone()], &self.depths[pairs])
     }

@@ -11,4 +11,4 @@ pub use cuts::{Cuts, UserCut};
 pub use fading::{faded, fades};
 pub use histories::{Histories, Label};
 pub use popularity::Popularity;
-pub use set::{TrainingSet, TrainingSets};
+pub use set::{Pruned, TrainingSet, TrainingSets};

@@ -3,13 +3,14 @@
 use std::f64::consts::GOLDEN_RATIO;
 
 use raisweep_common::{Monitor, Result};
+use wide::{f32x8, i32x8};
 
 use super::bit_counts::{BitCounts, LANES_PER_PANEL, ROWS_AT_ONCE, Row, WORDS};
 use super::index::UserIndex;
 use super::lanes::Panel;
 use super::pool::Pool;
 use crate::ranking::training::Label;
-use crate::simd::{Backend, bits};
+use crate::simd::{Backend, Kernel, Simd, bits};
 
 /// A target's items and pools, shortest cut first.
 pub struct DenseTarget<'a> {
@@ -41,27 +42,8 @@ impl Dense {
         let common = &labels[..labels.partition_point(|&label| (label as usize) < index.common)];
         let streams = Vec::from_iter(targets.iter().map(|target| self.stream(target)));
         labels.iter().for_each(|&label| self.places[label as usize] = 0);
-        let mut counts = BitCounts::default();
-        for panel in scattered(index.lanes.panels.len()) {
-            monitor.check()?;
-            let (rows, stored, rare) =
-                (&mut self.rows[..], index.rows(panel), &self.rare_bits[panel]);
-            backend.enable(
-                #[inline(always)]
-                || {
-                    rows[1..]
-                        .iter_mut()
-                        .zip(common)
-                        .for_each(|(row, &at)| *row = stored[at as usize]);
-                    rare.iter().for_each(|&(row, lane)| rows[row as usize].set(lane as usize));
-                    for (target, stream) in targets.iter_mut().zip(&streams) {
-                        weigh(index, panel, rows, stream, &mut target.pools, &mut counts);
-                    }
-                    rare.iter().for_each(|&(row, _)| rows[row as usize] = Row::default());
-                },
-            );
-        }
-        Ok(())
+        let Self { rows, rare_bits, .. } = self;
+        backend.run(Pass { index, targets, streams, common, rows, rare_bits, monitor })
     }
 
     /// Gives each of the targets' items a row, and returns their labels in the order of the rows.
@@ -108,6 +90,43 @@ struct Stream {
     ends: Vec<usize>,
 }
 
+/// One pass of some targets over all panels.
+struct Pass<'a, 'b> {
+    index: &'a UserIndex,
+    targets: &'a mut [DenseTarget<'b>],
+    streams: Vec<Stream>,
+    /// The common items among the targets', in the order of their rows.
+    common: &'a [Label],
+    rows: &'a mut [Row],
+    rare_bits: &'a [Vec<(u32, u32)>],
+    monitor: &'a Monitor,
+}
+
+impl Kernel for Pass<'_, '_> {
+    type Output = Result<()>;
+
+    fn run<S: Simd>(self, simd: S) -> Result<()> {
+        let Self { index, targets, streams, common, rows, rare_bits, monitor } = self;
+        let mut counts = BitCounts::default();
+        for panel in scattered(index.lanes.panels.len()) {
+            monitor.check()?;
+            let (stored, rare) = (index.rows(panel), &rare_bits[panel]);
+            simd.enable(
+                #[inline(always)]
+                || {
+                    rows[1..].iter_mut().zip(common).for_each(|(row, &at)| *row = stored[at as usize]);
+                    rare.iter().for_each(|&(row, lane)| rows[row as usize].set(lane as usize));
+                    for (target, stream) in targets.iter_mut().zip(&streams) {
+                        weigh(simd, (index, panel), rows, stream, &mut target.pools, &mut counts);
+                    }
+                    rare.iter().for_each(|&(row, _)| rows[row as usize] = Row::default());
+                },
+            );
+        }
+        Ok(())
+    }
+}
+
 /// The numbers below `count`, in an order that soon samples their whole range. The panels are sorted
 /// by length, and floors would rise slowly if a search met the best lanes last.
 fn scattered(count: usize) -> impl Iterator<Item = usize> {
@@ -118,9 +137,9 @@ fn scattered(count: usize) -> impl Iterator<Item = usize> {
 
 /// Counts one target's overlaps with a panel, only as far as some pool could take a lane.
 #[inline(always)]
-fn weigh(
-    index: &UserIndex,
-    number: usize,
+fn weigh<S: Simd>(
+    simd: S,
+    (index, number): (&UserIndex, usize),
     rows: &[Row],
     stream: &Stream,
     pools: &mut [Pool],
@@ -137,8 +156,8 @@ fn weigh(
         if added == 0 {
             counts.reset(most);
         }
-        counts.add(rows, &stream.places[std::mem::replace(&mut added, end)..end]);
-        let words = counts.reaching(least).halves();
+        counts.add(simd, rows, &stream.places[std::mem::replace(&mut added, end)..end]);
+        let words = counts.reaching(simd, least).long_words();
         let found = (0..words.len()).fold(0, |found, at| found | u64::from(words[at] != 0) << at);
         for word in bits(found) {
             for lane in bits(words[word]).map(|bit| 64 * word + bit) {
@@ -154,19 +173,15 @@ fn weigh(
 /// `None` if no lane can have that overlap.
 #[inline(always)]
 fn least_overlaps(pool: &Pool, panel: &Panel, floor: f32) -> Option<[u32; WORDS]> {
-    /// Adding this to a smaller float leaves the float's whole part in the low bits.
-    const WHOLE: f32 = (1 << 23) as f32;
-    let (mut least, mut fewest) = ([0; WORDS], u32::MAX);
-    for (least, root) in least.iter_mut().zip(panel.roots) {
-        let overlap = (floor * root).ceil();
-        let overlap = if overlap < WHOLE { overlap } else { WHOLE };
-        *least = ((overlap + WHOLE).to_bits() - WHOLE.to_bits()).max(1);
-        fewest = fewest.min(*least);
-    }
     let most = pool.length.min(panel.longest);
+    // Rounding up is adding nearly 1, and rounding down.
+    let of_word = |root: f32x8| root * floor + 0.999;
+    let mut fewest = ((floor / panel.factor + 0.999) as u32).max(1);
     if fewest <= most && pool.loses_ties(panel, fewest) {
         fewest += 1;
-        least.iter_mut().for_each(|least| *least = fewest.max(*least));
     }
-    (fewest <= most).then_some(least)
+    let (low, high) = (f32x8::splat(fewest as f32), f32x8::splat((most + 1) as f32));
+    let clamp = |roots| of_word(roots).fast_max(low).fast_min(high).fast_trunc_int();
+    let [first, second]: [f32x8; 2] = bytemuck::cast(panel.roots);
+    (fewest <= most).then(|| bytemuck::cast::<[i32x8; 2], _>([clamp(first), clamp(second)]))
 }

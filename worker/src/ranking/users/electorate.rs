@@ -1,7 +1,5 @@
 //! Which of a case's voters are the best `k` in each setting.
 
-use std::cmp::Reverse;
-
 use raisweep_common::{Ranker, Span, Trial, Voter};
 
 use crate::simd::bits;
@@ -27,8 +25,11 @@ pub fn follow(held: &mut Members, members: &Members, mut change: impl FnMut(usiz
 }
 
 /// Sorts voters from the best to the worst.
-pub fn sort(voters: &mut [Voter]) {
-    voters.sort_unstable_by_key(|voter| Reverse(voter.rank()));
+pub fn sort(voters: &mut Vec<Voter>) {
+    let key = |(at, voter): (u32, &Voter)| !voter.rank().to_bits() << 32 | u128::from(at);
+    let mut keys = Vec::from_iter((0..).zip(&*voters).map(key));
+    keys.sort_unstable();
+    *voters = keys.iter().map(|&key| voters[key as u32 as usize]).collect();
 }
 
 /// Goes through a grid of `settings`, and calls `visit` with each span in which the best `k` of the

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 
 use raisweep_common::Trial;
 use raisweep_common::store::UserId;
-use rayon::prelude::*;
 
 use super::bit_counts::{LANES_PER_PANEL, Row};
 use super::lanes::Lanes;
+use crate::ranking::grouping::{Grouping, starts_of};
 use crate::ranking::training::{Cuts, Histories, Label};
 use crate::simd::{bits, prefetch};
 
@@ -31,14 +31,15 @@ pub struct UserIndex {
     pub(super) common: usize,
     /// By panel, and then by common item.
     rows: Vec<Row>,
-    /// The item with label `l` is in `starts[l + 1] - starts[l]` lanes.
-    starts: Vec<usize>,
-    /// The lanes of the items that aren't common, end to end.
+    /// The lanes of the items that aren't common, end to end, and where each item's start.
     lists: Vec<u32>,
+    starts: Vec<usize>,
+    /// The number of lanes that have each common item.
+    common_counts: Vec<u32>,
     /// The lanes of each common item, once a search has needed them as a list.
     common_lists: Vec<OnceLock<Vec<u32>>>,
-    /// The panels' numbers, from the one with the shortest longest lane.
-    pub(super) by_longest: Vec<u32>,
+    /// Each panel's number and the zones that it covers, in the order of the panels' longest lanes.
+    pub(super) by_longest: Vec<(u32, u16)>,
 }
 
 impl UserIndex {
@@ -51,9 +52,9 @@ impl UserIndex {
     ) -> Self {
         let must_add_item = !trial.plan.repeats;
         let fewest = 1 + u32::from(must_add_item);
-        let (lanes, starts) = rayon::join(
+        let (lanes, mut counts) = rayon::join(
             || Lanes::new(cuts, users, fewest),
-            || list_starts(histories, cuts, users, fewest),
+            || count_lanes(histories, cuts, users, fewest),
         );
         let has_lanes = |user| cuts.of(UserId(user)).last().is_some_and(|cut| cut.length >= fewest);
         let candidates = (0..histories.users()).filter(|&user| has_lanes(user)).count();
@@ -61,11 +62,14 @@ impl UserIndex {
         let common = histories.popularity.partition_point(|&count| count >= least);
 
         let mut rows = bytemuck::zeroed_vec::<Row>(lanes.panels.len() * common);
-        let mut lists = vec![0; starts[histories.items()] - starts[common]];
-        let mut ends = Vec::from_iter(starts[common..].iter().map(|start| start - starts[common]));
+        let starts = starts_of(&counts[common..]);
+        let mut lists = Grouping::new(&starts);
         let mut rare = Vec::new();
         for (place, lane) in lanes.all.iter().enumerate() {
-            if let Some(next) = lanes.all.get(place + 4) {
+            if let Some(next) = lanes.all.get(place + 16) {
+                histories.prefetch(next.user);
+            }
+            if let Some(next) = lanes.all.get(place + 8) {
                 prefetch(&histories.of(next.user)[..next.length as usize]);
             }
             let rows = &mut rows[place / LANES_PER_PANEL * common..][..common];
@@ -75,17 +79,15 @@ impl UserIndex {
             for &label in &histories.of(lane.user)[..lane.length as usize] {
                 let is_common = (label as usize) < common;
                 if is_common { &mut rows[label as usize] } else { &mut nowhere }.set(place);
-                rare[count] = label;
+                rare[count] = label.wrapping_sub(common as Label);
                 count += usize::from(!is_common);
             }
-            for &label in &rare[..count] {
-                let end = &mut ends[label as usize - common];
-                lists[*end] = place as u32;
-                *end += 1;
-            }
+            lists.add(&rare[..count], place as u32);
         }
-        let mut by_longest = Vec::from_iter(0..lanes.panels.len() as u32);
-        by_longest.par_sort_by_key(|&panel| lanes.panels[panel as usize].longest);
+        let panels = (0..).zip(&lanes.panels);
+        let mut by_longest = Vec::from_iter(panels.map(|(at, panel)| (at, panel.zones.covered)));
+        by_longest.sort_by_key(|&(at, _)| lanes.panels[at as usize].longest);
+        counts.truncate(common);
         Self {
             lanes,
             k: k.get() as usize,
@@ -93,8 +95,9 @@ impl UserIndex {
             is_whole: users.len() == histories.users() as usize,
             common,
             rows,
+            lists: lists.finish(),
             starts,
-            lists,
+            common_counts: counts,
             common_lists: (0..common).map(|_| OnceLock::new()).collect(),
             by_longest,
         }
@@ -109,24 +112,21 @@ impl UserIndex {
     /// The number of lanes that have an item.
     #[inline(always)]
     pub(super) fn count(&self, label: Label) -> usize {
-        self.starts[label as usize + 1] - self.starts[label as usize]
+        self.common_counts.get(label as usize).map_or_else(|| self.list(label).len(), |&n| n as usize)
     }
 
     /// The lanes that have an item, in order.
     #[inline(always)]
     pub(super) fn list(&self, label: Label) -> &[u32] {
         let label = label as usize;
-        match self.common_lists.get(label) {
-            Some(list) => list.get_or_init(|| self.list_from_rows(label)),
-            None => {
-                let skipped = self.starts[self.common];
-                &self.lists[self.starts[label] - skipped..self.starts[label + 1] - skipped]
-            }
+        match label.checked_sub(self.common) {
+            Some(rare) => &self.lists[self.starts[rare]..self.starts[rare + 1]],
+            None => self.common_lists[label].get_or_init(|| self.list_from_rows(label)),
         }
     }
 
     fn list_from_rows(&self, label: usize) -> Vec<u32> {
-        let words = (0..self.lanes.panels.len()).flat_map(|panel| self.rows(panel)[label].halves());
+        let words = (0..self.lanes.panels.len()).flat_map(|panel| self.rows(panel)[label].long_words());
         let lanes = |(word, first): (u64, u32)| bits(word).map(move |bit| first + bit as u32);
         words.zip((0..).step_by(64)).flat_map(lanes).collect()
     }
@@ -141,8 +141,8 @@ impl UserIndex {
     }
 }
 
-/// For each label and one more, the total length of the earlier labels' lists of lanes.
-fn list_starts(histories: &Histories, cuts: &Cuts, users: &Range<u32>, fewest: u32) -> Vec<usize> {
+/// For each label, the number of lanes that have the item.
+fn count_lanes(histories: &Histories, cuts: &Cuts, users: &Range<u32>, fewest: u32) -> Vec<u32> {
     let mut counts = vec![0u32; histories.items()];
     for user in users.clone().map(UserId) {
         let own = cuts.of(user);
@@ -152,7 +152,5 @@ fn list_starts(histories: &Histories, cuts: &Cuts, users: &Range<u32>, fewest: u
             histories.of(user)[places].iter().for_each(|&label| counts[label as usize] += having);
         }
     }
-    let mut starts = vec![0];
-    counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + count as usize));
-    starts
+    counts
 }

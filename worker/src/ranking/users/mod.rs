@@ -14,6 +14,7 @@ mod rivals;
 mod search;
 mod sparse;
 mod voting;
+mod zones;
 
 pub use electorate::merge_voters;
 pub use index::UserIndex;

@@ -1,29 +1,22 @@
 //! The lanes that may be among the best neighbours of one cut of a target.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{Rank, Span, Voter};
 
 use super::index::UserIndex;
-use super::lanes::{Panel, ZONES, Zones};
+use super::lanes::Panel;
+use super::zones::{ZONES, ZoneCounts, Zones};
 use crate::ranking::cosine::{Margin, weight};
 use crate::ranking::training::{Label, UserCut};
+use crate::simd::bits;
 
 /// The number of ranges of closeness into which thinning counts the lanes.
 const BINS: usize = 128;
 
-/// For each zone, a number of lanes.
-pub type ZoneCounts = [u16; ZONES];
-
-/// Adds `amount` to the count of each zone in the mask `zones`.
-#[inline(always)]
-pub fn count_in(counts: &mut ZoneCounts, zones: u16, amount: u16) {
-    for (zone, count) in counts.iter_mut().enumerate() {
-        *count = count.saturating_add(if zones & 1 << zone == 0 { 0 } else { amount });
-    }
-}
+/// With more relevant items than this, looking each up for every voter costs more than it saves.
+const MOST_LOOKUPS: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -38,8 +31,10 @@ pub struct Pool {
     target: UserId,
     /// The length of the target's cut, and its settings.
     pub length: u32,
-    pub span: Span,
+    span: Span,
     pub zones: Zones,
+    /// If they are known, the lanes with a relevant item that can enter the pool, sorted.
+    pub with_relevant: Option<Vec<u32>>,
     margin: Margin,
     /// For each zone, a closeness below which no lane is among the best.
     floors: [f32; ZONES],
@@ -57,12 +52,13 @@ impl Pool {
             target,
             length,
             span,
-            zones: index.lanes.zones(span),
+            zones: index.lanes.zoning.zones(span),
+            with_relevant: None,
             margin: Margin::for_size(length),
             floors: [0.0; ZONES],
             least_ranks: None,
             entries: Vec::new(),
-            limit: 3 * index.k,
+            limit: 2 * index.k,
         }
     }
 
@@ -73,10 +69,35 @@ impl Pool {
         floors.iter().fold(f32::INFINITY, |a, &b| if b < a { b } else { a })
     }
 
+    /// Whether some lane of a panel could enter the pool with `overlap`.
+    #[inline(always)]
+    pub fn may_take(&self, panel: &Panel, overlap: u32) -> bool {
+        overlap as f32 * panel.factor >= self.floor(panel.zones)
+    }
+
     /// Records that `k` lanes that cover `zone` have at least `closeness`.
     #[inline(always)]
     pub fn raise_floor(&mut self, zone: usize, closeness: f32) {
         self.floors[zone] = self.floors[zone].max(self.margin.below(closeness));
+    }
+
+    /// Gives up the outer settings in which none of some lanes, each with its overlap, reaches the
+    /// floor. Returns whether any setting is left.
+    #[inline(always)]
+    pub fn narrow_to(&mut self, index: &UserIndex, lanes: impl Iterator<Item = (u32, u32)>) -> bool {
+        let mut needed: Option<Span> = None;
+        for (place, overlap) in lanes {
+            let lane = &index.lanes.all[place as usize];
+            let Some(shared) = lane.span.overlap(self.span) else { continue };
+            let zones = self.zones.shared_with(lane.zones);
+            for zone in zones.filter(|&zone| overlap as f32 * lane.factor >= self.floors[zone]) {
+                let span = index.lanes.zoning.span(zone).overlap(shared);
+                needed = span.into_iter().chain(needed).reduce(Span::hull);
+            }
+        }
+        let Some(span) = needed else { return false };
+        (self.span, self.zones) = (span, index.lanes.zoning.zones(span));
+        true
     }
 
     /// Whether no lane of a panel can be among the best with `overlap`, even if it ties in weight.
@@ -95,13 +116,15 @@ impl Pool {
     pub fn offer(&mut self, index: &UserIndex, place: u32, overlap: u32, floor: f32) {
         let lane = &index.lanes.all[place as usize];
         let closeness = overlap as f32 * lane.factor;
-        let is_neighbour = (lane.user != self.target)
-            & (overlap < lane.length || !index.must_add_item)
+        let is_taken = (closeness >= floor)
+            & (lane.user != self.target)
+            & ((overlap < lane.length) | !index.must_add_item)
             & (lane.span.start < self.span.end)
             & (self.span.start < lane.span.end);
+        // Taking the entry back again spares a branch that would be hard to predict.
+        let count = self.entries.len();
         self.entries.push(Entry { closeness, lane: place, overlap, zones: lane.zones });
-        self.entries
-            .truncate(self.entries.len() - usize::from(!(is_neighbour & (closeness >= floor))));
+        self.entries.truncate(count + usize::from(is_taken));
     }
 
     /// Thins the pool if it has grown enough since the last time.
@@ -116,20 +139,24 @@ impl Pool {
     fn thin(&mut self, index: &UserIndex) {
         if self.entries.len() > index.k {
             let has_many_ties = self.raise_floors(index.k);
+            // The floor for each first and last zone of a lane.
             let mut floors = [[0.0; ZONES]; ZONES];
-            for first in 0..=self.zones.last {
-                let mut floor = f32::INFINITY;
-                for last in first..ZONES as u8 {
-                    floor = floor.min(self.floor(Zones { first: last, last, covered: 0 }));
-                    floors[usize::from(first)][usize::from(last)] = floor;
+            let own = self.zones.shared_with(self.zones);
+            for (first, floors) in floors[..own.end].iter_mut().enumerate() {
+                let mut lowest = f32::INFINITY;
+                for (last, floor) in floors.iter_mut().enumerate().skip(first.max(own.start)) {
+                    let is_lower = last < own.end && self.floors[last] < lowest;
+                    lowest = if is_lower { self.floors[last] } else { lowest };
+                    *floor = lowest;
                 }
             }
-            let mut kept = 0;
-            for at in 0..self.entries.len() {
-                let entry @ Entry { zones: Zones { first, last, .. }, .. } = self.entries[at];
-                self.entries[kept] = entry;
+            let (entries, mut kept) = (&mut self.entries[..], 0);
+            for at in 0..entries.len() {
+                let Zones { first, last, .. } = entries[at].zones;
                 let floor = floors[usize::from(first) % ZONES][usize::from(last) % ZONES];
-                kept += usize::from(entry.closeness >= floor);
+                let is_kept = entries[at].closeness >= floor;
+                entries.copy_within(at..=at, kept);
+                kept += usize::from(is_kept);
             }
             self.entries.truncate(kept);
             if has_many_ties {
@@ -145,34 +172,24 @@ impl Pool {
     fn raise_floors(&mut self, k: usize) -> bool {
         // Positive floats are ordered as their bits are.
         let keys = || self.entries.iter().map(|entry| entry.closeness.to_bits());
-        let (low, high) =
-            keys().fold((u32::MAX, 0), |(low, high), key| (low.min(key), high.max(key)));
+        let (low, high) = keys().fold((u32::MAX, 0), |(low, high), key| (low.min(key), high.max(key)));
         let shift = u32::BITS - ((high - low) / BINS as u32).leading_zeros();
         let mut bins = [ZoneCounts::default(); BINS];
         for (entry, key) in self.entries.iter().zip(keys()) {
-            count_in(&mut bins[((key - low) >> shift) as usize % BINS], entry.zones.covered, 1);
+            bins[((key - low) >> shift) as usize % BINS].add(entry.zones.covered, 1);
         }
-        // For each zone: the number of the highest bins that hold fewer than `k` lanes between them,
-        // and the lanes in those bins and the next.
-        let (mut short, mut kept) = (ZoneCounts::default(), ZoneCounts::default());
-        for bin in bins.iter().rev() {
-            for zone in 0..ZONES {
-                let more = if kept[zone] < k as u16 { bin[zone] } else { 0 };
-                kept[zone] = kept[zone].saturating_add(more);
-                short[zone] += u16::from(kept[zone] < k as u16);
+        let (mut open, mut counts, mut has_many_ties) = (self.zones.met(), ZoneCounts::default(), false);
+        for (bin, &more) in bins.iter().enumerate().rev() {
+            counts.merge(more);
+            let full = counts.reaching(k as u16) & open;
+            if full != 0 {
+                let closeness = f32::from_bits(low + ((bin as u32) << shift));
+                bits(full.into()).for_each(|zone| self.raise_floor(zone, closeness));
+                has_many_ties |= counts.reaching(2 * k as u16 + 64) & full != 0;
+                open &= !full;
             }
         }
-        let mut has_many_ties = false;
-        for zone in self.own_zones().filter(|&zone| usize::from(short[zone]) < BINS) {
-            let bin = BINS as u32 - 1 - u32::from(short[zone]);
-            self.raise_floor(zone, f32::from_bits(low + (bin << shift)));
-            has_many_ties |= usize::from(kept[zone]) > 3 * k + 64;
-        }
         has_many_ties
-    }
-
-    fn own_zones(&self) -> Range<usize> {
-        self.zones.shared_with(self.zones)
     }
 
     fn thin_by_rank(&mut self, index: &UserIndex) {
@@ -180,40 +197,45 @@ impl Pool {
             let lane = &index.lanes.all[entry.lane as usize];
             Rank::new(weight(entry.overlap, self.length, lane.length), entry.overlap, lane.user)
         };
-        let mut ranked = Vec::from_iter(self.entries.iter().map(|entry| (rank(entry), *entry)));
-        let (zones, mut covering) = (self.own_zones(), Vec::new());
+        let ranks = Vec::from_iter(self.entries.iter().map(rank));
         let least = self.least_ranks.get_or_insert_with(|| Box::new([Rank::BOTTOM; ZONES]));
-        for zone in zones {
-            let covers = |(_, entry): &&(Rank, Entry)| entry.zones.covered & 1 << zone != 0;
-            covering.clear();
-            covering.extend(ranked.iter().filter(covers).map(|&(rank, _)| Reverse(rank)));
-            if covering.len() >= index.k {
-                least[zone] = least[zone].max(covering.select_nth_unstable(index.k - 1).1.0);
+        let mut covering = vec![Reverse(Rank::BOTTOM); ranks.len()];
+        for zone in self.zones.shared_with(self.zones) {
+            let mut count = 0;
+            for (&rank, entry) in ranks.iter().zip(&self.entries) {
+                covering[count] = Reverse(rank);
+                count += usize::from((entry.zones.covered >> zone & 1 == 1) & (rank >= least[zone]));
+            }
+            if count >= index.k {
+                least[zone] = covering[..count].select_nth_unstable(index.k - 1).1.0;
             }
         }
-        ranked.retain(|(rank, entry)| {
-            least[self.zones.shared_with(entry.zones)].iter().any(|least| rank >= least)
+        let mut ranks = ranks.iter();
+        self.entries.retain(|entry| {
+            let least = &least[self.zones.shared_with(entry.zones)];
+            ranks.next().is_some_and(|rank| least.iter().any(|least| rank >= least))
         });
-        self.entries.clear();
-        self.entries.extend(ranked.iter().map(|&(_, entry)| entry));
     }
 
-    /// Appends the pool's lanes as voters. They include the best `k` of each setting.
+    /// Appends the pool's lanes as voters. They include the best `k` of each of its settings.
     #[inline(always)]
     pub fn finish(mut self, index: &UserIndex, relevant: &[Label], voters: &mut Vec<Voter>) {
-        /// With more relevant items than this, looking them all up costs more than it saves.
-        const MOST_LOOKUPS: usize = 4;
         self.thin(index);
-        voters.extend(self.entries.iter().map(|&Entry { lane: place, overlap, .. }| {
+        voters.reserve(self.entries.len());
+        for &Entry { lane: place, overlap, .. } in &self.entries {
             let lane = &index.lanes.all[place as usize];
-            Voter {
+            let may_have_relevant = match &self.with_relevant {
+                Some(lanes) => lanes.binary_search(&place).is_ok(),
+                None if relevant.len() > MOST_LOOKUPS => true,
+                None => relevant.iter().fold(false, |any, &label| any | index.has(place, label)),
+            };
+            voters.push(Voter {
                 user: lane.user,
                 weight: weight(overlap, self.length, lane.length),
                 overlap,
                 span: lane.span.overlap(self.span).expect("a pool's lanes share its settings"),
-                may_have_relevant: relevant.len() > MOST_LOOKUPS
-                    || relevant.iter().any(|&label| index.has(place, label)),
-            }
-        }));
+                may_have_relevant,
+            });
+        }
     }
 }

@@ -13,6 +13,9 @@ use crate::simd::Backend;
 /// The dense search takes about so many pools' worth of neighbours at once.
 const NEIGHBOURS_AT_ONCE: usize = 400_000;
 
+/// The most items of a target in the dense search, which has a row for each and counts in floats.
+const LONGEST_DENSE: usize = 1 << 20;
+
 /// One thread's buffers.
 #[derive(Default)]
 pub struct UserBuffers {
@@ -58,8 +61,8 @@ impl UserIndex {
             }
             monitor.check()?;
             let may_skip = self.is_whole && !case.may_hit_by_popularity;
-            let is_cheap = || self.entries(&case.relevant) < 2 * entries;
-            let relevant = Some(&case.relevant[..]).filter(|_| may_skip && is_cheap());
+            let is_cheap = self.entries(&case.relevant) < 4 * (entries + self.k);
+            let relevant = (is_cheap.then_some(&case.relevant[..]), may_skip);
             let mut pools = pools(at);
             backend.enable(
                 #[inline(always)]
@@ -85,6 +88,9 @@ impl UserIndex {
 
     /// Compares rough counts of CPU cycles. Either search gives the same result.
     fn is_dense_cheaper(&self, history: &[Label], entries: usize, cuts: usize) -> bool {
+        if history.len() > LONGEST_DENSE {
+            return false;
+        }
         let rare = history.iter().filter(|&&label| label as usize >= self.common);
         let rare: usize = rare.map(|&label| self.count(label)).sum();
         let dense = self.lanes.panels.len() * (4 * history.len() + 50 * cuts) + 8 * rare;

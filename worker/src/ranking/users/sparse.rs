@@ -5,112 +5,163 @@
 
 use super::bit_counts::LANES_PER_PANEL;
 use super::index::UserIndex;
-use super::lanes::ZONES;
-use super::pool::{Pool, ZoneCounts, count_in};
+use super::pool::Pool;
+use super::zones::{ZONES, ZoneCounts};
 use crate::ranking::cosine::closeness_factor;
 use crate::ranking::training::Label;
-use crate::simd::prefetch;
+use crate::simd::{bits, prefetch, prefetch_at};
 
-/// One thread's buffers. Between two targets, all counts and bits are 0.
+/// How many lanes ahead of their use the lanes' records are loaded.
+const AHEAD: usize = 12;
+
+/// A bit for each lane, by panel.
+#[derive(Default)]
+struct LaneSet(Vec<[u64; LANES_PER_PANEL / 64]>);
+
+impl LaneSet {
+    #[inline(always)]
+    fn has(&self, lane: u32) -> bool {
+        self.0.as_flattened()[lane as usize / 64] >> (lane % 64) & 1 == 1
+    }
+
+    /// Adds a lane, and returns whether the set had it already.
+    #[inline(always)]
+    fn insert(&mut self, lane: u32) -> bool {
+        let word = &mut self.0.as_flattened_mut()[lane as usize / 64];
+        std::mem::replace(word, *word | 1 << (lane % 64)) >> (lane % 64) & 1 == 1
+    }
+
+    /// Empties the set, given all of its `count` members.
+    #[inline(always)]
+    fn clear<'a>(&mut self, members: impl Iterator<Item = &'a u32>, count: usize) {
+        match count > self.0.len() {
+            true => self.0.fill([0; _]),
+            false => members.for_each(|&lane| self.0.as_flattened_mut()[lane as usize / 64] = 0),
+        }
+    }
+}
+
+/// One thread's buffers. Between two targets, all counts and sets are empty.
 #[derive(Default)]
 pub struct Sparse {
-    /// A bit for each lane that shares an item with the target.
-    met: Vec<u64>,
+    /// The lanes that share an item with the target.
+    met: LaneSet,
+    /// The lanes that share several items, as a set and as a list.
+    met_again: LaneSet,
+    several: Vec<u32>,
     /// For each lane, the number of shared items beyond the first.
     further: Vec<u32>,
-    /// The lanes that share several items.
-    several: Vec<u32>,
-    /// For each panel, the number of lanes that were met, less those that can't be neighbours.
-    met_in_panel: Vec<u16>,
-    /// Room for the lanes of one list that had been met before.
-    met_again: Vec<u32>,
+    /// For each panel, the number of lanes that were met, but have no item that the target lacks.
+    useless: Vec<u16>,
+    /// Room for some of the lanes of the target's lists.
+    picked: Vec<u32>,
 }
 
 impl Sparse {
-    /// Offers a target's pools, shortest cut first, every lane that can enter them. With `relevant`,
-    /// a pool is left empty if none of its best lanes can have one of those items.
+    /// Offers a target's pools, shortest cut first, every lane that can enter them.
+    ///
+    /// With `relevant`, each pool learns which of its lanes have one of those items. With `may_skip`
+    /// too, it gives up the settings in which no such lane can be among the best.
     #[inline(always)]
     pub fn search(
         &mut self,
         index: &UserIndex,
         history: &[Label],
         pools: &mut [Pool],
-        relevant: Option<&[Label]>,
+        (relevant, may_skip): (Option<&[Label]>, bool),
     ) {
-        let lanes = index.lanes.all.len();
+        let (lanes, panels) = (index.lanes.all.len(), index.lanes.panels.len());
         if self.further.len() != lanes {
-            (self.met, self.further) = (vec![0; lanes.div_ceil(64)], vec![0; lanes]);
-            self.met_in_panel = vec![0; index.lanes.panels.len()];
+            let empty = || LaneSet(vec![[0; _]; panels]);
+            let (further, useless) = (vec![0; lanes], vec![0; panels]);
+            *self = Self { met: empty(), met_again: empty(), further, useless, ..Self::default() };
         }
         let mut lists = Vec::from_iter(history.iter().map(|&label| index.list(label)));
-        lists.iter().for_each(|list| prefetch(list));
+        let relevant = relevant.map(|all| Vec::from_iter(all.iter().map(|&label| index.list(label))));
+        lists.iter().chain(relevant.iter().flatten()).for_each(|list| prefetch(&list[..list.len().min(32)]));
         let (mut walked, mut entries) = (0, 0);
         for pool in pools {
             // The later pools are for milder settings, so no later lane matters to them either.
             let end = index.lanes.ends[usize::from(pool.zones.last)];
-            for list in &mut lists[std::mem::replace(&mut walked, pool.length as usize)..walked] {
-                if list.last().is_some_and(|&last| last >= end) {
-                    *list = &list[..list.partition_point(|&lane| lane < end)];
-                }
-                entries += list.len();
-                self.walk(index, list);
-            }
-            let may_vote = |this: &Self, pool: &Pool| {
-                relevant.is_none_or(|relevant| this.may_vote_for(index, pool, relevant))
-            };
-            if !may_vote(self, pool) {
+            let more = &mut lists[std::mem::replace(&mut walked, pool.length as usize)..walked];
+            entries += self.walk(index, more, end);
+            let mut with_relevant = relevant.as_ref().map(|lists| self.met_among(lists, end));
+            if may_skip && with_relevant.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
-            if entries > index.k.max(index.lanes.panels.len() / 4) {
+            if entries > index.k.max(panels / 4) {
                 self.raise_floors(index, pool);
-                if !may_vote(self, pool) {
+            }
+            if let Some(lanes) = &mut with_relevant {
+                let panels = &index.lanes.panels;
+                lanes.retain(|&lane| pool.may_take(&panels[lane as usize / LANES_PER_PANEL], self.overlap(lane)));
+                lanes.iter().for_each(|&lane| prefetch_at(&index.lanes.all, lane as usize));
+                if may_skip && !pool.narrow_to(index, lanes.iter().map(|&lane| (lane, self.overlap(lane)))) {
                     continue;
                 }
+                lanes.sort_unstable();
             }
+            pool.with_relevant = with_relevant;
             self.offer(index, pool, &lists[..walked], entries);
         }
-        self.clear(&lists[..walked], entries);
+        self.met.clear(lists[..walked].iter().copied().flatten(), entries);
+        self.met_again.clear(self.several.iter(), self.several.len());
+        for lane in self.several.drain(..) {
+            (self.further[lane as usize], self.useless[lane as usize / LANES_PER_PANEL]) = (0, 0);
+        }
     }
 
+    /// The number of items that a lane that was met shares with the target.
     #[inline(always)]
-    fn walk(&mut self, index: &UserIndex, list: &[u32]) {
-        self.met_again.resize(self.met_again.len().max(list.len()), 0);
-        let (met, in_panel) = (&mut self.met[..], &mut self.met_in_panel[..]);
-        let (again, mut count) = (&mut self.met_again[..], 0);
-        for &lane in list {
-            let word = &mut met[lane as usize / 64];
-            let was_met = *word >> (lane % 64) & 1;
-            *word |= 1 << (lane % 64);
-            in_panel[lane as usize / LANES_PER_PANEL] += 1 - was_met as u16;
-            again[count] = lane;
-            count += was_met as usize;
+    fn overlap(&self, lane: u32) -> u32 {
+        if self.met_again.has(lane) { 1 + self.further[lane as usize] } else { 1 }
+    }
+
+    /// Meets the lanes of `lists` that come before `end`, and shortens the lists to those. Returns
+    /// their total length.
+    #[inline(always)]
+    fn walk(&mut self, index: &UserIndex, lists: &mut [&[u32]], end: u32) -> usize {
+        self.make_room(lists.iter().map(|list| list.len()).sum());
+        let (met, again, mut count) = (&mut self.met, &mut self.picked[..], 0);
+        for list in &mut *lists {
+            let mut length = 0;
+            for &lane in list.iter().take_while(|&&lane| lane < end) {
+                again[count] = lane;
+                (count, length) = (count + usize::from(met.insert(lane)), length + 1);
+            }
+            *list = &list[..length];
         }
-        for &lane in &again[..count] {
-            let (further, panel) =
-                (&mut self.further[lane as usize], lane as usize / LANES_PER_PANEL);
-            *further += 1;
-            if *further == 1 {
+        for (at, &lane) in again[..count].iter().enumerate() {
+            again.get(at + AHEAD).into_iter().for_each(|&next| prefetch_at(&self.further, next as usize));
+            if !self.met_again.insert(lane) {
                 self.several.push(lane);
             }
-            let overlap = *further + 1;
+            let (further, panel) = (&mut self.further[lane as usize], lane as usize / LANES_PER_PANEL);
+            *further += 1;
             let adds_no_item = index.must_add_item
-                && overlap >= index.lanes.panels[panel].shortest
-                && overlap == index.lanes.all[lane as usize].length;
-            in_panel[panel] -= u16::from(adds_no_item);
+                && *further + 1 >= index.lanes.panels[panel].shortest
+                && *further + 1 == index.lanes.all[lane as usize].length;
+            self.useless[panel] += u16::from(adds_no_item);
         }
+        lists.iter().map(|list| list.len()).sum()
     }
 
-    /// Whether some lane with a relevant item reaches the pool's floor.
+    fn make_room(&mut self, lanes: usize) {
+        self.picked.resize(self.picked.len().max(lanes + 1), 0);
+    }
+
+    /// The lanes of `lists` that come before `end` and were met.
     #[inline(always)]
-    fn may_vote_for(&self, index: &UserIndex, pool: &Pool, relevant: &[Label]) -> bool {
-        let reaches = |place: u32| {
-            let (lane, overlap) =
-                (&index.lanes.all[place as usize], 1 + self.further[place as usize]);
-            overlap as f32 * lane.factor >= pool.floor(lane.zones)
-        };
-        let is_met = |lane: u32| self.met[lane as usize / 64] >> (lane % 64) & 1 == 1;
-        let votes = |&label: &Label| index.list(label).iter().any(|&at| is_met(at) && reaches(at));
-        relevant.iter().any(votes)
+    fn met_among(&self, lists: &[&[u32]], end: u32) -> Vec<u32> {
+        let mut lanes = Vec::new();
+        for list in lists {
+            for &lane in list.iter().take_while(|&&lane| lane < end) {
+                if self.met.has(lane) {
+                    lanes.push(lane);
+                }
+            }
+        }
+        lanes
     }
 
     /// Sets the floors that the lanes met would give if each shared just one item.
@@ -118,62 +169,55 @@ impl Sparse {
     fn raise_floors(&self, index: &UserIndex, pool: &mut Pool) {
         // One of the lanes may be the target's own.
         let (needed, mut counts) = (index.k as u16 + 1, ZoneCounts::default());
-        let mut open = ((2u32 << pool.zones.last) - (1 << pool.zones.first)) as u16;
+        let mut open = pool.zones.met();
         for panels in index.by_longest.chunks(4) {
-            for &panel in panels {
-                let covered = index.lanes.panels[panel as usize].zones.covered;
-                count_in(&mut counts, covered & open, self.met_in_panel[panel as usize]);
+            for &(panel, covered) in panels {
+                if covered & open != 0 {
+                    let met: u32 = self.met.0[panel as usize].iter().map(|word| word.count_ones()).sum();
+                    counts.add(covered, met as u16 - self.useless[panel as usize]);
+                }
             }
-            if counts.iter().fold(false, |any, &count| any | (count >= needed)) {
-                let longest = index.lanes.panels[panels[panels.len() - 1] as usize].longest;
-                for zone in (0..ZONES).filter(|&zone| counts[zone] >= needed).collect::<Vec<_>>() {
-                    pool.raise_floor(zone, closeness_factor(longest));
-                    (counts[zone], open) = (0, open & !(1 << zone));
-                }
-                if open == 0 {
-                    return;
-                }
+            let full = counts.reaching(needed) & open;
+            for zone in bits(full.into()) {
+                let longest = index.lanes.panels[panels[panels.len() - 1].0 as usize].longest;
+                pool.raise_floor(zone % ZONES, closeness_factor(longest));
+            }
+            open &= !full;
+            if open == 0 {
+                return;
             }
         }
     }
 
     #[inline(always)]
-    fn offer(&self, index: &UserIndex, pool: &mut Pool, lists: &[&[u32]], entries: usize) {
+    fn offer(&mut self, index: &UserIndex, pool: &mut Pool, lists: &[&[u32]], entries: usize) {
         let panels = &index.lanes.panels;
+        let panel_of = |lane: u32| &panels[lane as usize / LANES_PER_PANEL];
+        self.make_room(entries);
+        let mut count = 0;
         for &lane in &self.several {
-            let (panel, overlap) =
-                (&panels[lane as usize / LANES_PER_PANEL], 1 + self.further[lane as usize]);
-            let floor = pool.floor(panel.zones);
-            if overlap as f32 >= floor * (panel.shortest as f32).sqrt() {
-                pool.offer(index, lane, overlap, floor);
-                pool.thin_if_full(index);
+            self.picked[count] = lane;
+            count += usize::from(pool.may_take(panel_of(lane), 1 + self.further[lane as usize]));
+        }
+        if entries > panels.len() {
+            let mut is_open = Vec::with_capacity(panels.len());
+            for panel in panels {
+                is_open.push(pool.may_take(panel, 1));
+            }
+            for &lane in lists.iter().copied().flatten() {
+                self.picked[count] = lane;
+                count += usize::from(is_open[lane as usize / LANES_PER_PANEL] & !self.met_again.has(lane));
+            }
+        } else {
+            for &lane in lists.iter().copied().flatten() {
+                self.picked[count] = lane;
+                count += usize::from(pool.may_take(panel_of(lane), 1) & !self.met_again.has(lane));
             }
         }
-        let is_open = |pool: &Pool, panel: usize| {
-            closeness_factor(panels[panel].shortest) >= pool.floor(panels[panel].zones)
-        };
-        let is_tabled = entries > panels.len();
-        let table =
-            Vec::from_iter((0..panels.len()).take_while(|_| is_tabled).map(|at| is_open(pool, at)));
-        for &lane in lists.iter().copied().flatten() {
-            let panel = lane as usize / LANES_PER_PANEL;
-            if table.get(panel) != Some(&false) && self.further[lane as usize] == 0 {
-                pool.offer(index, lane, 1, pool.floor(panels[panel].zones));
-                pool.thin_if_full(index);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn clear(&mut self, lists: &[&[u32]], entries: usize) {
-        self.several.drain(..).for_each(|lane| self.further[lane as usize] = 0);
-        if entries > self.met.len() / 8 {
-            self.met.fill(0);
-            return self.met_in_panel.fill(0);
-        }
-        for &lane in lists.iter().copied().flatten() {
-            self.met[lane as usize / 64] = 0;
-            self.met_in_panel[lane as usize / LANES_PER_PANEL] = 0;
+        let picked = &self.picked[..count];
+        for (at, &lane) in picked.iter().enumerate() {
+            picked.get(at + AHEAD).into_iter().for_each(|&next| prefetch_at(&index.lanes.all, next as usize));
+            pool.offer(index, lane, self.overlap(lane), 0.0);
         }
     }
 }

@@ -1,11 +1,15 @@
 //! Casts the votes of a case's best neighbours, setting by setting.
+//!
+//! The neighbours who may have a relevant item vote first, which gives the relevant items their
+//! final scores. The others vote only until it is clear that the list has no hit.
 
-use raisweep_common::{Result, Trial, Voter};
+use raisweep_common::{Result, Span, Trial, Voter};
 
 use super::electorate::{self, Members, each_span, follow, places};
 use super::rivals::Rivals;
 use crate::ranking::judge::Judge;
-use crate::ranking::training::{Label, faded, fades};
+use crate::ranking::training::{Cuts, Histories, Label, faded, fades};
+use crate::ranking::votes::Votes;
 use crate::simd::prefetch;
 
 /// [`Rivals`] pay if the users have at least so many items on average.
@@ -18,7 +22,7 @@ pub fn cast_votes(
     voters: &mut impl Iterator<Item = Vec<Voter>>,
 ) -> Result<()> {
     for (series, mut voters) in voters.take(judge.set.grids.len()).enumerate() {
-        if !judge.case.may_hit_by_popularity && !voters.iter().any(|one| one.may_have_relevant) {
+        if !may_hit(judge, &voters) {
             continue;
         }
         electorate::sort(&mut voters);
@@ -29,92 +33,132 @@ pub fn cast_votes(
         );
         if series == 0 && !judge.set.fadings.is_empty() {
             voters.retain(|voter| voter.span.start == 0);
-            vote_with_fades(trial, judge, &voters[..k.min(voters.len())])?;
+            voters.truncate(k);
+            vote_with_fades(trial, judge, voters)?;
         }
     }
     Ok(())
 }
 
-/// Between two settings, only the votes of the neighbours who changed are added and taken back.
+fn may_hit(judge: &Judge, voters: &[Voter]) -> bool {
+    judge.case.may_hit_by_popularity || voters.iter().any(|voter| voter.may_have_relevant)
+}
+
 #[inline(always)]
 fn vote_with_cuts(judge: &mut Judge, series: usize, voters: &[Voter], k: usize) {
     let (histories, grid) = (&judge.set.histories, &judge.set.grids[series]);
-    let place_of_cut = |voter: &Voter| grid.cuts.place_at(voter.user, voter.span.start);
-    let cuts = Vec::from_iter(voters.iter().map(place_of_cut));
-    let items = |at: usize| -> &[Label] {
-        let length = cuts[at].map_or(0, |cut| grid.cuts.all[cut].length);
-        &histories.of(voters[at].user)[..length as usize]
-    };
-    let nobody = vec![0; voters.len().div_ceil(64)];
-    let has_rivals = histories.pairs() >= LONG_HISTORIES * histories.users() as usize
-        && !voters.iter().all(|voter| voter.may_have_relevant);
-    let popular_bits = if has_rivals { grid.popular_bits(histories) } else { &[] };
-    let mut rivals = has_rivals.then(|| Rivals::new(judge.case.seen, judge.top, k));
-    // No relevant item scores more than `most`. The sets say whose votes each sum holds.
-    let (mut most, mut bounded, mut counted) = (0, nobody.clone(), None::<Vec<u64>>);
+    let mut with_relevant = vec![0; voters.len().div_ceil(64)];
+    for (at, voter) in voters.iter().enumerate() {
+        with_relevant[at / 64] |= u64::from(voter.may_have_relevant) << (at % 64);
+    }
+    let mut rivals = None;
+    if histories.pairs() >= LONG_HISTORIES * histories.users() as usize
+        && voters.iter().any(|voter| !voter.may_have_relevant)
+    {
+        rivals = Some(Rivals::new(judge, grid, voters, k));
+    }
+    let counted = vec![0; with_relevant.len()];
+    let mut count = Count { histories, cuts: &grid.cuts, voters, with_relevant, counted };
+    judge.start_list();
     each_span(
         voters,
         k,
         grid.cuts.settings,
         #[inline(always)]
         |span, best: &Members| {
-            follow(
-                &mut bounded,
-                best,
-                #[inline(always)]
-                |at, sign| {
-                    let Voter { weight, may_have_relevant, .. } = voters[at];
-                    most += sign * i64::from(weight.0) * i64::from(may_have_relevant);
-                    if let Some((rivals, cut)) = rivals.as_mut().zip(cuts[at]) {
-                        rivals.add(&popular_bits[cut], weight, sign);
-                    }
-                },
-            );
-            if (most == 0 && !judge.case.may_hit_by_popularity)
-                || rivals.as_ref().is_some_and(|rivals| rivals.count_above(most) >= judge.top)
+            let has_vote = best.iter().zip(&count.with_relevant).any(|(a, b)| a & b != 0);
+            if let Some(rivals) = &mut rivals
+                && rivals.fill_list(best)
             {
                 return;
             }
-            let changes = |held: &Vec<u64>| {
-                held.iter().zip(best).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>()
-            };
-            if counted.as_ref().is_none_or(|held| changes(held) as usize > k) {
-                judge.start_list(places(best).map(|at| items(at).len()).sum());
-                counted = Some(nobody.clone());
+            if has_vote || judge.case.may_hit_by_popularity {
+                count.judge(judge, (series, span), best);
             }
-            let mut ballots = Vec::new();
-            follow(counted.get_or_insert_default(), best, |at, sign| {
-                ballots.push((items(at), sign * i64::from(voters[at].weight.0)));
-            });
-            for (at, &(items, vote)) in ballots.iter().enumerate() {
-                ballots.get(at + 3).into_iter().for_each(|next| prefetch(next.0));
-                judge.votes.add(items.iter().map(|&label| (label, vote)));
-            }
-            judge.judge_cuts(series, span);
         },
     );
 }
 
+/// A case's voters for one grid, and whose votes the judge holds. Between two settings, only the
+/// votes that differ are added and taken back.
+struct Count<'a> {
+    histories: &'a Histories,
+    cuts: &'a Cuts,
+    voters: &'a [Voter],
+    with_relevant: Vec<u64>,
+    counted: Vec<u64>,
+}
+
+impl Count<'_> {
+    fn judge(&mut self, judge: &mut Judge, (series, span): (usize, Span), best: &Members) {
+        let count = |of: fn(u64, u64) -> u64| -> u32 {
+            self.counted.iter().zip(best).map(|(&held, &best)| of(held, best).count_ones()).sum()
+        };
+        if count(|held, best| held & !best) > count(|held, best| held & best) {
+            judge.start_list();
+            self.counted.fill(0);
+        }
+        let first = best.iter().zip(&self.counted).zip(&self.with_relevant);
+        let first = Vec::from_iter(first.map(|((best, held), relevant)| best & (held | relevant)));
+        let mut changes = Vec::new();
+        follow(&mut self.counted, &first, |at, sign| changes.push((at, sign)));
+        self.cast(judge.votes, &changes);
+
+        let rest = Vec::from_iter(best.iter().zip(&first).map(|(best, first)| best & !first));
+        changes.clear();
+        places(&rest).for_each(|at| changes.push((at, 1)));
+        let to_beat = judge.best_relevant_score();
+        let may_hit = judge.vote_while_hit_is_possible(&changes, to_beat, |votes, some| {
+            some.iter().for_each(|&(at, _)| self.counted[at / 64] |= 1 << (at % 64));
+            self.cast(votes, some);
+        });
+        if may_hit {
+            judge.judge_cuts(series, span);
+        }
+    }
+
+    /// Adds the votes of the voters at some places, each times 1 or -1.
+    fn cast(&self, votes: &mut Votes, changes: &[(usize, i64)]) {
+        let ballot = |&(at, sign): &(usize, i64)| -> (&[Label], i64) {
+            let Voter { user, span, weight, .. } = self.voters[at];
+            let cut = self.cuts.place_at(user, span.start).map_or(0, |at| self.cuts.all[at].length);
+            (&self.histories.of(user)[..cut as usize], sign * i64::from(weight.0))
+        };
+        let ballots = Vec::from_iter(changes.iter().map(ballot));
+        for (at, &(items, vote)) in ballots.iter().enumerate() {
+            ballots.get(at + 3).into_iter().for_each(|next| prefetch(next.0));
+            votes.add(items.iter().map(|&label| (label, vote)));
+        }
+    }
+}
+
 /// `neighbours` are the best of the full history.
-fn vote_with_fades(trial: &Trial, judge: &mut Judge, neighbours: &[Voter]) -> Result<()> {
-    if !judge.case.may_hit_by_popularity && !neighbours.iter().any(|one| one.may_have_relevant) {
+fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>) -> Result<()> {
+    if !may_hit(judge, &neighbours) {
         return Ok(());
     }
+    neighbours.sort_by_key(|voter| !voter.may_have_relevant);
+    let first = neighbours.partition_point(|voter| voter.may_have_relevant);
     let ballot = |voter: &Voter| {
         let times = trial.split(voter.user)?.unwrap_or_default().training.times;
         Ok((judge.set.histories.of(voter.user), times, voter.weight))
     };
     let ballots = neighbours.iter().map(ballot).collect::<Result<Vec<_>>>()?;
-    ballots.iter().for_each(|ballot| prefetch(&ballot.1[..ballot.1.len().min(16)]));
     for (place, fading) in judge.set.fadings.iter().enumerate() {
-        judge.start_list(ballots.iter().map(|ballot| ballot.0.len()).sum());
-        for &(items, times, weight) in &ballots {
-            for (places, fade) in fades(times, fading.now, fading.half_life) {
-                let vote = faded(weight, fade);
-                judge.votes.add(items[places].iter().map(|&label| (label, vote)));
+        let cast = |votes: &mut Votes, ballots: &[(&[Label], &[_], _)]| {
+            for &(items, times, weight) in ballots {
+                for (places, fade) in fades(times, fading.now, fading.half_life) {
+                    let vote = faded(weight, fade);
+                    votes.add(items[places].iter().map(|&label| (label, vote)));
+                }
             }
+        };
+        judge.start_list();
+        cast(judge.votes, &ballots[..first]);
+        let to_beat = judge.best_relevant_score();
+        if judge.vote_while_hit_is_possible(&ballots[first..], to_beat, cast) {
+            judge.judge_fading(place);
         }
-        judge.judge_fading(place);
     }
     Ok(())
 }

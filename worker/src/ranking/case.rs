@@ -30,9 +30,13 @@ impl<'a> Case<'a> {
         let items = trial.relevant(user, split)?;
         let mut relevant = Vec::from_iter(items.iter().filter_map(|&id| set.histories.label(id)));
         relevant.sort_unstable();
-        let reach = trial.plan.top.get() as usize + seen.len();
-        let is_in_reach = |&label: &Label| usize::from(set.fewest_ahead[label as usize]) < reach;
-        let may_hit_by_popularity = relevant.iter().any(is_in_reach);
+        // A list reaches down the popular items as far as its length, plus the seen items on the way.
+        let top = trial.plan.top.get() as usize;
+        let within = |reach, labels: &[Label]| {
+            labels.iter().filter(|&&at| usize::from(set.fewest_ahead[at as usize]) < reach).count()
+        };
+        let reach = (0..3).fold(top + seen.len(), |reach, _| top + within(reach, seen));
+        let may_hit_by_popularity = within(reach, &relevant) > 0;
         let relevant_count = items.len();
         Ok(Self { user, split, history, seen, relevant, relevant_count, may_hit_by_popularity })
     }

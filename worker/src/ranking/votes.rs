@@ -62,13 +62,27 @@ impl Votes {
             let cells = &mut self.cells[..];
             return votes.for_each(|(label, vote)| cells[label as usize] += 2 * vote);
         }
-        let (cells, voted, mut count) = (&mut self.cells[..], &mut self.voted[..], self.voted_count);
+        let (cells, voted, mut count) =
+            (&mut self.cells[..], &mut self.voted[..], self.voted_count);
         for (label, vote) in votes {
             let cell = cells[label as usize];
             (cells[label as usize], voted[count]) = ((cell + 2 * vote) | 1, label);
             count += usize::from(cell == 0);
         }
         self.voted_count = count;
+    }
+
+    /// Adds the same vote for each of some items.
+    #[inline(always)]
+    pub fn add_to_each(&mut self, mut labels: &[Label], vote: i64) {
+        if self.is_dense() {
+            let (cells, (eights, rest)) = (&mut self.cells[..], labels.as_chunks::<8>());
+            eights
+                .iter()
+                .for_each(|&eight| eight.into_iter().for_each(|at| cells[at as usize] += 2 * vote));
+            labels = rest;
+        }
+        self.add(labels.iter().map(|&label| (label, vote)));
     }
 
     /// An item's score. It is negative for an item that the list leaves out.

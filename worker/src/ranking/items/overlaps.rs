@@ -188,7 +188,11 @@ impl Overlaps {
         for (at, labels) in parts.iter().enumerate() {
             parts.get(at + 2).into_iter().for_each(|next| prefetch(next));
             if is_dense {
-                labels.iter().for_each(|&label| counts[label as usize] += 1);
+                let (eights, rest) = labels.as_chunks::<8>();
+                eights
+                    .iter()
+                    .for_each(|&eight| eight.into_iter().for_each(|at| counts[at as usize] += 1));
+                rest.iter().for_each(|&label| counts[label as usize] += 1);
                 continue;
             }
             for &label in *labels {
@@ -246,11 +250,14 @@ impl Overlaps {
             for label in counts.len() - rest.len()..counts.len() {
                 candidates.extend(Some(candidate(label as Label)).filter(|one| one.0 >= floor));
             }
-            for ((&counts, &factors), first) in chunks.iter().zip(factors.as_chunks::<32>().0).zip((0..).step_by(32)) {
+            for ((&counts, &factors), first) in
+                chunks.iter().zip(factors.as_chunks::<32>().0).zip((0..).step_by(32))
+            {
                 let (counts, factors): ([i32x8; 4], [f32x8; 4]) = (cast(counts), cast(factors));
                 let (least, mut found) = (f32x8::splat(f32::from_bits(floor)), 0);
                 for at in 0..counts.len() {
-                    found |= (counts[at].round_float() * factors[at]).simd_ge(least).to_bitmask() << (8 * at);
+                    found |= (counts[at].round_float() * factors[at]).simd_ge(least).to_bitmask()
+                        << (8 * at);
                 }
                 for at in bits(found.into()) {
                     candidates.push(candidate(first + at as Label));

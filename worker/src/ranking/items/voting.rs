@@ -57,7 +57,9 @@ impl ItemNeighbours {
             if bound == UNKNOWN {
                 vote(judge.votes, query, None);
                 judge.judge_cuts(band.series, span);
-            } else if judge.vote_while_hit_is_possible(query, bound, |votes, some| vote(votes, some, None)) {
+            } else if judge
+                .vote_while_hit_is_possible(query, bound, |votes, some| vote(votes, some, None))
+            {
                 judge.judge_cuts(band.series, span);
             }
             let has_fades = band.is_first() && span.start == 0;
@@ -94,7 +96,9 @@ impl ItemNeighbours {
                 let all = labels.iter().copied().zip(weights);
                 match fade {
                     None => votes.add(all.map(|(label, weight)| (label, weight.0.into()))),
-                    Some(fade) => votes.add(all.map(|(label, &weight)| (label, faded(weight, fade)))),
+                    Some(fade) => {
+                        votes.add(all.map(|(label, &weight)| (label, faded(weight, fade))))
+                    }
                 }
             }
         }
@@ -102,15 +106,21 @@ impl ItemNeighbours {
 
     /// For each of `steps`, the score of the case's one relevant item. With several relevant items,
     /// 0 if none gets a vote, and otherwise [`UNKNOWN`].
-    fn relevant_scores(&self, judge: &Judge, steps: &[Step], buffers: &mut ItemBuffers) -> Vec<i64> {
+    fn relevant_scores(
+        &self,
+        judge: &Judge,
+        steps: &[Step],
+        buffers: &mut ItemBuffers,
+    ) -> Vec<i64> {
         let ItemBuffers { overlaps, lists, is_relevant, has_relevant } = buffers;
         let (set, case, first) = (judge.set, judge.case, self.sets.band.span.start);
         let holders = |label| set.grids[self.sets.band.series].holders.of(label, first).0;
-        let users = case.relevant.iter().map(|&at| u64::from(set.histories.popularity[at as usize]));
+        let users =
+            case.relevant.iter().map(|&at| u64::from(set.histories.popularity[at as usize]));
         let query = &case.history[..steps.iter().fold(0, |most, step| most.max(step.2))];
         // An item that shares no user with a relevant item has no vote for it.
-        let marks_users = users.sum::<u64>() <= MOST_MARKS
-            && query.iter().any(|&item| self.kept(item).is_none());
+        let marks_users =
+            users.sum::<u64>() <= MOST_MARKS && query.iter().any(|&item| self.kept(item).is_none());
         is_relevant.resize(set.histories.items(), false);
         has_relevant.resize(set.histories.users() as usize, false);
         let mark = |is_relevant: &mut [bool], has_relevant: &mut [bool], value| {
@@ -127,7 +137,9 @@ impl ItemNeighbours {
             let kept = self.kept(item);
             let may_vote = match kept {
                 Some(kept) => case.relevant.iter().any(|&label| kept.may_have(label)),
-                None => !marks_users || holders(item).iter().any(|user| has_relevant[user.0 as usize]),
+                None => {
+                    !marks_users || holders(item).iter().any(|user| has_relevant[user.0 as usize])
+                }
             };
             let is_open = |&at: &usize| scores[at] != UNKNOWN && place < steps[at].2;
             let open = || (0..steps.len() * usize::from(may_vote)).filter(is_open);
@@ -157,6 +169,9 @@ impl ItemNeighbours {
 /// An item's weight among some neighbours, or 0 if it isn't one of them.
 #[inline(always)]
 fn weight_of(item: Label, labels: &[Label], weights: &[Weight]) -> i64 {
-    let place = labels.iter().zip(1u32..).fold(0, |found, (&label, at)| found | if label == item { at } else { 0 });
+    let place = labels
+        .iter()
+        .zip(1u32..)
+        .fold(0, |found, (&label, at)| found | if label == item { at } else { 0 });
     place.checked_sub(1).map_or(0, |place| weights[place as usize].0.into())
 }

@@ -32,7 +32,8 @@ impl Holders {
             }
         }
         let starts = starts_of(&histories.popularity);
-        let (mut depths, mut users) = (Grouping::new(&starts), with_users.then(|| Grouping::new(&starts)));
+        let (mut depths, mut users) =
+            (Grouping::new(&starts), with_users.then(|| Grouping::new(&starts)));
         let (mut counts, mut end) = (vec![0; histories.items()], cuts.settings);
         for depth in (0..=cuts.settings).rev() {
             let layers = &layers[usize::from(depth)];

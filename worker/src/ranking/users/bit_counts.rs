@@ -85,7 +85,8 @@ impl BitCounts {
         }
         for pair in places.chunks(2) {
             let mut carries = add_eight!(pair[0]);
-            let mut more = if let Some(second) = pair.get(1) { add_eight!(second) } else { simd.splat(0) };
+            let mut more =
+                if let Some(second) = pair.get(1) { add_eight!(second) } else { simd.splat(0) };
             let Some((eights, higher)) = high.split_first_mut() else { continue };
             let mut plane = cast(*eights);
             carries = add_to(simd, &mut plane, carries, more);
@@ -105,9 +106,11 @@ impl BitCounts {
     pub fn reaching<S: Simd>(&self, simd: S, least: [u32; WORDS]) -> Row {
         let (mut least, mut reaches) = (cast(least), simd.splat(u32::MAX));
         for &plane in &self.planes[..self.height] {
-            let is_optional = simd.add_doubles(simd.and(least, simd.splat(1)), simd.splat(u32::MAX));
+            let is_optional =
+                simd.add_doubles(simd.and(least, simd.splat(1)), simd.splat(u32::MAX));
             let (both, either) = (simd.and(reaches, cast(plane)), simd.or(reaches, cast(plane)));
-            (reaches, least) = (simd.or(both, simd.and(is_optional, either)), simd.halve_doubles(least));
+            (reaches, least) =
+                (simd.or(both, simd.and(is_optional, either)), simd.halve_doubles(least));
         }
         cast(reaches)
     }

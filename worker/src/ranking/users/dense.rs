@@ -114,7 +114,10 @@ impl Kernel for Pass<'_, '_> {
             simd.enable(
                 #[inline(always)]
                 || {
-                    rows[1..].iter_mut().zip(common).for_each(|(row, &at)| *row = stored[at as usize]);
+                    rows[1..]
+                        .iter_mut()
+                        .zip(common)
+                        .for_each(|(row, &at)| *row = stored[at as usize]);
                     rare.iter().for_each(|&(row, lane)| rows[row as usize].set(lane as usize));
                     for (target, stream) in targets.iter_mut().zip(&streams) {
                         weigh(simd, (index, panel), rows, stream, &mut target.pools, &mut counts);

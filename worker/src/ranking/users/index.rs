@@ -112,7 +112,9 @@ impl UserIndex {
     /// The number of lanes that have an item.
     #[inline(always)]
     pub(super) fn count(&self, label: Label) -> usize {
-        self.common_counts.get(label as usize).map_or_else(|| self.list(label).len(), |&n| n as usize)
+        self.common_counts
+            .get(label as usize)
+            .map_or_else(|| self.list(label).len(), |&n| n as usize)
     }
 
     /// The lanes that have an item, in order.
@@ -126,7 +128,8 @@ impl UserIndex {
     }
 
     fn list_from_rows(&self, label: usize) -> Vec<u32> {
-        let words = (0..self.lanes.panels.len()).flat_map(|panel| self.rows(panel)[label].long_words());
+        let words =
+            (0..self.lanes.panels.len()).flat_map(|panel| self.rows(panel)[label].long_words());
         let lanes = |(word, first): (u64, u32)| bits(word).map(move |bit| first + bit as u32);
         words.zip((0..).step_by(64)).flat_map(lanes).collect()
     }

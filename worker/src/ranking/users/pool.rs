@@ -84,7 +84,11 @@ impl Pool {
     /// Gives up the outer settings in which none of some lanes, each with its overlap, reaches the
     /// floor. Returns whether any setting is left.
     #[inline(always)]
-    pub fn narrow_to(&mut self, index: &UserIndex, lanes: impl Iterator<Item = (u32, u32)>) -> bool {
+    pub fn narrow_to(
+        &mut self,
+        index: &UserIndex,
+        lanes: impl Iterator<Item = (u32, u32)>,
+    ) -> bool {
         let mut needed: Option<Span> = None;
         for (place, overlap) in lanes {
             let lane = &index.lanes.all[place as usize];
@@ -172,13 +176,15 @@ impl Pool {
     fn raise_floors(&mut self, k: usize) -> bool {
         // Positive floats are ordered as their bits are.
         let keys = || self.entries.iter().map(|entry| entry.closeness.to_bits());
-        let (low, high) = keys().fold((u32::MAX, 0), |(low, high), key| (low.min(key), high.max(key)));
+        let (low, high) =
+            keys().fold((u32::MAX, 0), |(low, high), key| (low.min(key), high.max(key)));
         let shift = u32::BITS - ((high - low) / BINS as u32).leading_zeros();
         let mut bins = [ZoneCounts::default(); BINS];
         for (entry, key) in self.entries.iter().zip(keys()) {
             bins[((key - low) >> shift) as usize % BINS].add(entry.zones.covered, 1);
         }
-        let (mut open, mut counts, mut has_many_ties) = (self.zones.met(), ZoneCounts::default(), false);
+        let (mut open, mut counts, mut has_many_ties) =
+            (self.zones.met(), ZoneCounts::default(), false);
         for (bin, &more) in bins.iter().enumerate().rev() {
             counts.merge(more);
             let full = counts.reaching(k as u16) & open;
@@ -204,7 +210,8 @@ impl Pool {
             let mut count = 0;
             for (&rank, entry) in ranks.iter().zip(&self.entries) {
                 covering[count] = Reverse(rank);
-                count += usize::from((entry.zones.covered >> zone & 1 == 1) & (rank >= least[zone]));
+                count +=
+                    usize::from((entry.zones.covered >> zone & 1 == 1) & (rank >= least[zone]));
             }
             if count >= index.k {
                 least[zone] = covering[..count].select_nth_unstable(index.k - 1).1.0;

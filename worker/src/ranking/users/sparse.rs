@@ -24,13 +24,6 @@ impl LaneSet {
         self.0.as_flattened()[lane as usize / 64] >> (lane % 64) & 1 == 1
     }
 
-    /// Adds a lane, and returns whether the set had it already.
-    #[inline(always)]
-    fn insert(&mut self, lane: u32) -> bool {
-        let word = &mut self.0.as_flattened_mut()[lane as usize / 64];
-        std::mem::replace(word, *word | 1 << (lane % 64)) >> (lane % 64) & 1 == 1
-    }
-
     /// Empties the set, given all of its `count` members.
     #[inline(always)]
     fn clear<'a>(&mut self, members: impl Iterator<Item = &'a u32>, count: usize) {
@@ -39,6 +32,13 @@ impl LaneSet {
             false => members.for_each(|&lane| self.0.as_flattened_mut()[lane as usize / 64] = 0),
         }
     }
+}
+
+/// Adds a lane to the words of a [`LaneSet`], and returns whether the set had it already.
+#[inline(always)]
+fn insert(words: &mut [u64], lane: u32) -> bool {
+    let word = &mut words[lane as usize / 64];
+    std::mem::replace(word, *word | 1 << (lane % 64)) >> (lane % 64) & 1 == 1
 }
 
 /// One thread's buffers. Between two targets, all counts and sets are empty.
@@ -77,8 +77,12 @@ impl Sparse {
             *self = Self { met: empty(), met_again: empty(), further, useless, ..Self::default() };
         }
         let mut lists = Vec::from_iter(history.iter().map(|&label| index.list(label)));
-        let relevant = relevant.map(|all| Vec::from_iter(all.iter().map(|&label| index.list(label))));
-        lists.iter().chain(relevant.iter().flatten()).for_each(|list| prefetch(&list[..list.len().min(32)]));
+        let relevant =
+            relevant.map(|all| Vec::from_iter(all.iter().map(|&label| index.list(label))));
+        lists
+            .iter()
+            .chain(relevant.iter().flatten())
+            .for_each(|list| prefetch(&list[..list.len().min(32)]));
         let (mut walked, mut entries) = (0, 0);
         for pool in pools {
             // The later pools are for milder settings, so no later lane matters to them either.
@@ -94,9 +98,13 @@ impl Sparse {
             }
             if let Some(lanes) = &mut with_relevant {
                 let panels = &index.lanes.panels;
-                lanes.retain(|&lane| pool.may_take(&panels[lane as usize / LANES_PER_PANEL], self.overlap(lane)));
+                lanes.retain(|&lane| {
+                    pool.may_take(&panels[lane as usize / LANES_PER_PANEL], self.overlap(lane))
+                });
                 lanes.iter().for_each(|&lane| prefetch_at(&index.lanes.all, lane as usize));
-                if may_skip && !pool.narrow_to(index, lanes.iter().map(|&lane| (lane, self.overlap(lane)))) {
+                if may_skip
+                    && !pool.narrow_to(index, lanes.iter().map(|&lane| (lane, self.overlap(lane))))
+                {
                     continue;
                 }
                 lanes.sort_unstable();
@@ -122,21 +130,25 @@ impl Sparse {
     #[inline(always)]
     fn walk(&mut self, index: &UserIndex, lists: &mut [&[u32]], end: u32) -> usize {
         self.make_room(lists.iter().map(|list| list.len()).sum());
-        let (met, again, mut count) = (&mut self.met, &mut self.picked[..], 0);
+        let (met, again, mut count) = (self.met.0.as_flattened_mut(), &mut self.picked[..], 0);
         for list in &mut *lists {
             let mut length = 0;
             for &lane in list.iter().take_while(|&&lane| lane < end) {
                 again[count] = lane;
-                (count, length) = (count + usize::from(met.insert(lane)), length + 1);
+                (count, length) = (count + usize::from(insert(met, lane)), length + 1);
             }
             *list = &list[..length];
         }
         for (at, &lane) in again[..count].iter().enumerate() {
-            again.get(at + AHEAD).into_iter().for_each(|&next| prefetch_at(&self.further, next as usize));
-            if !self.met_again.insert(lane) {
+            again
+                .get(at + AHEAD)
+                .into_iter()
+                .for_each(|&next| prefetch_at(&self.further, next as usize));
+            if !insert(self.met_again.0.as_flattened_mut(), lane) {
                 self.several.push(lane);
             }
-            let (further, panel) = (&mut self.further[lane as usize], lane as usize / LANES_PER_PANEL);
+            let (further, panel) =
+                (&mut self.further[lane as usize], lane as usize / LANES_PER_PANEL);
             *further += 1;
             let adds_no_item = index.must_add_item
                 && *further + 1 >= index.lanes.panels[panel].shortest
@@ -173,7 +185,8 @@ impl Sparse {
         for panels in index.by_longest.chunks(4) {
             for &(panel, covered) in panels {
                 if covered & open != 0 {
-                    let met: u32 = self.met.0[panel as usize].iter().map(|word| word.count_ones()).sum();
+                    let met: u32 =
+                        self.met.0[panel as usize].iter().map(|word| word.count_ones()).sum();
                     counts.add(covered, met as u16 - self.useless[panel as usize]);
                 }
             }
@@ -200,13 +213,26 @@ impl Sparse {
             count += usize::from(pool.may_take(panel_of(lane), 1 + self.further[lane as usize]));
         }
         if entries > panels.len() {
-            let mut is_open = Vec::with_capacity(panels.len());
-            for panel in panels {
-                is_open.push(pool.may_take(panel, 1));
-            }
-            for &lane in lists.iter().copied().flatten() {
-                self.picked[count] = lane;
-                count += usize::from(is_open[lane as usize / LANES_PER_PANEL] & !self.met_again.has(lane));
+            let end = index.lanes.ends[usize::from(pool.zones.last)] as usize;
+            let (mut zones, mut floor) = (0, 0.0);
+            for (at, panel) in panels[..end.div_ceil(LANES_PER_PANEL)].iter().enumerate() {
+                if zones != panel.zones.met() {
+                    (zones, floor) = (panel.zones.met(), pool.floor(panel.zones));
+                }
+                if panel.factor < floor {
+                    continue;
+                }
+                let (met, again) = (self.met.0[at], self.met_again.0[at]);
+                let once: [u64; _] =
+                    std::array::from_fn::<_, 8, _>(|word| met[word] & !again[word]);
+                let found = (0..once.len())
+                    .fold(0, |found, word| found | u64::from(once[word] != 0) << word);
+                for word in bits(found) {
+                    for bit in bits(once[word]) {
+                        self.picked[count] = (at * LANES_PER_PANEL + 64 * word + bit) as u32;
+                        count += 1;
+                    }
+                }
             }
         } else {
             for &lane in lists.iter().copied().flatten() {
@@ -216,7 +242,10 @@ impl Sparse {
         }
         let picked = &self.picked[..count];
         for (at, &lane) in picked.iter().enumerate() {
-            picked.get(at + AHEAD).into_iter().for_each(|&next| prefetch_at(&index.lanes.all, next as usize));
+            picked
+                .get(at + AHEAD)
+                .into_iter()
+                .for_each(|&next| prefetch_at(&index.lanes.all, next as usize));
             pool.offer(index, lane, self.overlap(lane), 0.0);
         }
     }

@@ -127,7 +127,7 @@ impl Count<'_> {
         let ballots = Vec::from_iter(changes.iter().map(ballot));
         for (at, &(items, vote)) in ballots.iter().enumerate() {
             ballots.get(at + 3).into_iter().for_each(|next| prefetch(next.0));
-            votes.add(items.iter().map(|&label| (label, vote)));
+            votes.add_to_each(items, vote);
         }
     }
 }
@@ -148,8 +148,7 @@ fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>)
         let cast = |votes: &mut Votes, ballots: &[(&[Label], &[_], _)]| {
             for &(items, times, weight) in ballots {
                 for (places, fade) in fades(times, fading.now, fading.half_life) {
-                    let vote = faded(weight, fade);
-                    votes.add(items[places].iter().map(|&label| (label, vote)));
+                    votes.add_to_each(&items[places], faded(weight, fade));
                 }
             }
         };

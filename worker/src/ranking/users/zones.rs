@@ -93,7 +93,9 @@ impl ZoneCounts {
     /// Adds `amount` to the count of each zone in the mask `zones`.
     #[inline(always)]
     pub fn add(&mut self, zones: u16, amount: u16) {
-        const BITS: u16x16 = u16x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]);
+        const BITS: u16x16 = u16x16::from_array([
+            1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
+        ]);
         let chosen: i16x16 = bytemuck::cast((u16x16::splat(zones) & BITS).simd_eq(BITS));
         self.0 = self.0.saturating_add(chosen & i16x16::splat(amount as i16));
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use raisweep_common::{
-    Kind, ListScores, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts, SettingScores,
-    Tolerance, Treatment,
+    GroupScores, Kind, ListScores, Metric, MetricRange, Paired, Plan, Reason, ReasonCounts,
+    SettingScores, Tolerance, Treatment,
 };
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,9 @@ pub struct Change {
     pub delta: Option<f64>,
     /// The test of whether `delta` is zero.
     pub test: Option<TTest>,
+    /// For a group of the ranking test's cases: the full history's score on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<f64>,
 }
 
 impl Change {
@@ -57,7 +60,12 @@ impl Change {
             users: users.count as u64,
             delta: users.mean(),
             test: TTest::of(&users),
+            baseline: None,
         }
+    }
+
+    fn of_group(GroupScores { baseline, changes }: GroupScores) -> Self {
+        Self { baseline: baseline.mean(), ..Self::of(changes) }
     }
 
     /// The change, if it is significant after Holm's correction.
@@ -128,7 +136,10 @@ impl Row {
     ) -> Self {
         let comparison = || AgainstFull {
             change: Change::of(scores.cut + scores.uncut),
-            on_cut_users: Change::of(scores.cut),
+            on_cut_users: Change::of_group(GroupScores {
+                baseline: lists.map(|lists| lists.cut_baseline).unwrap_or_default(),
+                changes: scores.cut,
+            }),
             applicable: false,
             effect: Effect::Undecided,
         };
@@ -148,7 +159,7 @@ impl Row {
             missing: scores.missing,
             scores: metric.with_secondary().map(|of| (of.name, of.score(sums(of)))).collect(),
             comparison: is_compared.then(comparison),
-            by_length: by_length.into_iter().flatten().map(Change::of).collect(),
+            by_length: by_length.into_iter().flatten().map(Change::of_group).collect(),
             against_control: has_control.then(|| Change::of(scores.control)),
             validation_delta: None,
         }

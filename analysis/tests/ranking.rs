@@ -33,7 +33,7 @@ fn scores(baseline: f64, cuts: &[Outcome], half_lives: &[Outcome]) -> Scores {
             lists.recall += Moments::of(0.25);
             lists.hit_rate += Moments::of(f64::from(change > 0.0));
         }
-        lists.by_length.2 = own.cut;
+        lists.by_length.2.changes = own.cut;
         (own, lists)
     };
     let series = |of: &[Outcome]| [(100, 0.0, 0.0)].iter().chain(of).map(setting).unzip();

@@ -1,8 +1,8 @@
 //! Scores, to messages and back. Paired changes without a case are left out of a message.
 
 use raisweep_common::{
-    Census, ListScores, Metric, Moments, Paired, PairedByLength, ReasonCounts, Scores, ScoresAtK,
-    Series, SettingScores,
+    ByLength, Census, GroupScores, ListScores, Metric, Moments, Paired, ReasonCounts, Scores,
+    ScoresAtK, Series, SettingScores,
 };
 
 use crate::expected::ensure;
@@ -38,10 +38,15 @@ impl From<&ScoresAtK> for wire::ScoresAtK {
                 control: paired(of.control),
             }
         };
+        let group = |GroupScores { baseline, changes }| wire::GroupScores {
+            baseline: Some(moments(baseline)),
+            changes: paired(changes),
+        };
         let list = |of: &ListScores| wire::ListScores {
             recall: Some(moments(of.recall)),
             hit_rate: Some(moments(of.hit_rate)),
-            by_length: of.by_length.groups().map(|of| paired(of).unwrap_or_default()).into(),
+            cut_baseline: Some(moments(of.cut_baseline)),
+            by_length: of.by_length.groups().map(group).into(),
         };
         Self {
             lists: scores.lists.iter().flatten().map(list).collect(),
@@ -91,11 +96,19 @@ impl Expected<'_> {
     fn lists(&self, lists: &[wire::ListScores]) -> Result<Vec<Vec<ListScores>>, Invalid> {
         let cases = self.cases as i64;
         let list = |of: &wire::ListScores| {
-            let group = |at: usize| self.paired(of.by_length.get(at).copied(), cases);
+            let group = |at: usize| {
+                let &wire::GroupScores { baseline, changes } =
+                    of.by_length.get(at).ok_or(Invalid("scores"))?;
+                Ok(GroupScores {
+                    baseline: self.moments(baseline, cases)?,
+                    changes: self.paired(changes, cases)?,
+                })
+            };
             Ok(ListScores {
                 recall: self.moments(of.recall, cases)?,
                 hit_rate: self.moments(of.hit_rate, cases)?,
-                by_length: PairedByLength(group(0)?, group(1)?, group(2)?),
+                cut_baseline: self.moments(of.cut_baseline, cases)?,
+                by_length: ByLength(group(0)?, group(1)?, group(2)?),
             })
         };
         let mut rest = lists;

@@ -9,6 +9,10 @@ use crate::{Bounds, Error, Interval, Kind, Result, Scale};
 
 /// The most neighbourhood sizes in one sweep.
 const MOST_KS: usize = 100;
+
+/// The most half-lives times items in one sweep. Each takes 8 bytes.
+const MOST_FADED_ITEMS: u64 = 250_000_000;
+const HALF_LIVES_ALWAYS_ALLOWED: u64 = 16;
 /// The most models in one sweep. Each is a pass over the data for every window.
 const MOST_MODELS: usize = 100;
 /// The longest list in the ranking test.
@@ -56,6 +60,17 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// Refuses more half-lives than fit in memory, where each has a popularity for every item.
+    pub(crate) fn check_half_lives(&self, items: u64) -> Result<()> {
+        let count = self.half_lives.as_ref().map_or(0, |given| given.values().len() as u64);
+        match (MOST_FADED_ITEMS / items.max(1)).max(HALF_LIVES_ALWAYS_ALLOWED) {
+            most if count <= most => Ok(()),
+            most => Err(Error::Request(format!(
+                "{items} items allow {most} half-lives in one sweep; use a smaller --half-life grid"
+            ))),
+        }
     }
 
     /// Refuses a plan that doesn't suit data on `scale`.

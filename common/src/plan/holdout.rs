@@ -6,12 +6,10 @@ use std::str::FromStr;
 
 use crate::cuts::MILLION;
 use crate::store::Store;
-use crate::{Interval, Result, Timestamp, Window, decimal};
+use crate::{HUNDRED_PERCENT, Interval, Result, Timestamp, Window, decimal, time_points};
 
 /// The most windows in one sweep. Each is a pass over the data.
 const MOST_WINDOWS: usize = 200;
-/// All of the rows, in the unit of [`Opening::Percent`].
-const HUNDRED_PERCENT: u64 = 100 * MILLION;
 
 /// Which ratings are hidden.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,21 +52,16 @@ impl Holdout {
             Self::Last(count) => return Ok(vec![Window::Last(*count)]),
             Self::After(openings) => openings,
         };
-        let mut times = Vec::new();
-        if openings.iter().any(|opening| matches!(opening, Opening::Percent(_))) {
-            times.reserve_exact(store.summary().rows() as usize);
-            for user in store.users() {
-                times.extend_from_slice(store.times(user)?);
+        let (mut starts, mut shares) = (Vec::new(), Vec::new());
+        for &opening in openings {
+            match opening {
+                Opening::Date(date) => starts.push(date),
+                Opening::Percent(share) => shares.push(share),
             }
         }
-        let time_of = |opening: &Opening| match *opening {
-            Opening::Date(date) => date,
-            Opening::Percent(share) => {
-                let rank = (share * times.len() as u64).div_ceil(HUNDRED_PERCENT);
-                *times.select_nth_unstable(rank as usize - 1).1
-            }
-        };
-        let mut starts = Vec::from_iter(openings.iter().map(time_of));
+        if !shares.is_empty() {
+            starts.extend(time_points(store, &shares, |user| Ok([store.times(user)?]))?);
+        }
         starts.sort_unstable();
         starts.dedup();
         let window = |(at, &start): (usize, &Timestamp)| {

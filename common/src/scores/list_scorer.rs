@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::scorer::{accumulate, add_over, side_by_side};
 use crate::{
-    Error, FinishedBlock, HISTORY_LENGTHS, Kind, ListQuality, ListScores, Moments, Paired,
+    Error, FinishedBlock, GroupScores, HISTORY_LENGTHS, Kind, ListQuality, Moments, Paired,
     RankedCase, Result, Scores, ScoresAtK, Series, Span, Trial,
 };
 
@@ -72,15 +72,20 @@ fn add_case(scores: &mut Scores, trial: &Trial, case: &RankedCase) -> Result<()>
             uncut = if rows < items + split.repeats.len() { span.start } else { uncut };
         })?;
         let (settings, lists) = (&mut by_series[at], &mut lists[at]);
+        let baseline = Moments::of_units(runs[0].1.ndcg.into());
         for &(span, quality) in runs {
             let change = change(quality, runs[0].1);
             add_over(settings, span, |s| &mut s.errors, Moments::of_units(quality.ndcg.into()));
-            add_over(lists, span, |list| list, ListScores::of_case(quality, group, change));
+            add_over(lists, span, |s| &mut s.recall, Moments::of_units(quality.recall.into()));
+            add_over(lists, span, |s| &mut s.hit_rate, Moments::of(quality.is_hit.into()));
+            let of_group = GroupScores { baseline, changes: change };
+            add_over(lists, span, |s| s.by_length.group_mut(group), of_group);
             if let Some(span) = span.overlap(Span { start: 0, end: uncut }) {
                 add_over(settings, span, |s| &mut s.uncut, change);
             }
             if let Some(span) = span.overlap(Span { start: uncut, ..span }) {
                 add_over(settings, span, |s| &mut s.cut, change);
+                add_over(lists, span, |s| &mut s.cut_baseline, baseline);
             }
         }
         if series.grid().kind == Kind::Control {

@@ -12,7 +12,9 @@ mod sums;
 pub use metric::{Average, Direction, Metric, MetricRange, MissingOutcome};
 pub use moments::Moments;
 pub use outcome::{CaseOutcomes, Outcome, Reason, Run};
-pub use ranking::{HISTORY_LENGTHS, ListQuality, ListScores, PairedByLength, RankedCase};
+pub use ranking::{HISTORY_LENGTHS, ListQuality, RankedCase};
 pub use reason_counts::ReasonCounts;
 pub use scorer::Scorer;
-pub use sums::{Census, Paired, Scores, ScoresAtK, SettingScores};
+pub use sums::{
+    ByLength, Census, GroupScores, ListScores, Paired, Scores, ScoresAtK, SettingScores,
+};

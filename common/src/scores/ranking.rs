@@ -1,9 +1,7 @@
-//! How good a case's list was in each setting, and the sums of those values.
-
-use derive_more::{AddAssign, SubAssign};
+//! How good a case's list was in each setting.
 
 use crate::store::UserId;
-use crate::{Moments, Paired, Series, Span};
+use crate::{Moments, Series, Span};
 
 /// The groups of users by the number of items in their training history: each group's fewest items,
 /// and its name.
@@ -74,40 +72,5 @@ impl RankedCase {
             }
             extend(series.size(), ListQuality::default());
         }
-    }
-}
-
-/// What the ranking test adds to a setting's [`SettingScores`](crate::SettingScores).
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign, SubAssign)]
-pub struct ListScores {
-    /// The cases' recalls.
-    pub recall: Moments,
-    /// For each case, 1 if its list has a hit, and otherwise 0.
-    pub hit_rate: Moments,
-    /// The changes in NDCG from `full`, for each of the [`HISTORY_LENGTHS`].
-    pub by_length: PairedByLength,
-}
-
-impl ListScores {
-    /// The scores of one case, whose history is of the length at `group` among the
-    /// [`HISTORY_LENGTHS`].
-    pub(super) fn of_case(quality: ListQuality, group: usize, change: Paired) -> Self {
-        let of_group = |at| if at == group { change } else { Paired::default() };
-        Self {
-            recall: Moments::of_units(quality.recall.into()),
-            hit_rate: Moments::of(quality.is_hit.into()),
-            by_length: PairedByLength(of_group(0), of_group(1), of_group(2)),
-        }
-    }
-}
-
-/// Paired changes for each of the [`HISTORY_LENGTHS`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign, SubAssign)]
-pub struct PairedByLength(pub Paired, pub Paired, pub Paired);
-
-impl PairedByLength {
-    /// The changes, in the order of the [`HISTORY_LENGTHS`].
-    pub fn groups(self) -> [Paired; HISTORY_LENGTHS.len()] {
-        [self.0, self.1, self.2]
     }
 }

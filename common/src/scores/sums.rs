@@ -2,7 +2,7 @@
 
 use derive_more::{Add, AddAssign, SubAssign};
 
-use crate::{GAP_BINS, ListScores, Moments, ReasonCounts, Series, Trial};
+use crate::{GAP_BINS, Moments, ReasonCounts, Series, Trial};
 
 /// Changes in absolute error, or in NDCG, against a baseline, on the cases that both predict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Add, AddAssign, SubAssign)]
@@ -29,6 +29,48 @@ pub struct SettingScores {
     pub uncut: Paired,
     /// For an interval with a control: the changes from the control.
     pub control: Paired,
+}
+
+/// What the ranking test adds to a setting's [`SettingScores`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign, SubAssign)]
+pub struct ListScores {
+    /// The cases' recalls.
+    pub recall: Moments,
+    /// For each case, 1 if its list has a hit, and otherwise 0.
+    pub hit_rate: Moments,
+    /// The NDCG of `full`, on the cases of the users who lost rows.
+    pub cut_baseline: Moments,
+    /// The scores for each of the [`HISTORY_LENGTHS`](crate::HISTORY_LENGTHS).
+    pub by_length: ByLength,
+}
+
+/// The scores of some of the ranking test's cases.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign, SubAssign)]
+pub struct GroupScores {
+    /// The NDCG of `full`.
+    pub baseline: Moments,
+    /// The changes in NDCG from `full`.
+    pub changes: Paired,
+}
+
+/// The scores for short, middling and long histories.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, AddAssign, SubAssign)]
+pub struct ByLength(pub GroupScores, pub GroupScores, pub GroupScores);
+
+impl ByLength {
+    /// The groups, in the order of the [`HISTORY_LENGTHS`](crate::HISTORY_LENGTHS).
+    pub fn groups(self) -> [GroupScores; 3] {
+        [self.0, self.1, self.2]
+    }
+
+    /// The group at a place among the [`HISTORY_LENGTHS`](crate::HISTORY_LENGTHS).
+    pub fn group_mut(&mut self, place: usize) -> &mut GroupScores {
+        match place {
+            0 => &mut self.0,
+            1 => &mut self.1,
+            _ => &mut self.2,
+        }
+    }
 }
 
 /// The scores at one `k`.

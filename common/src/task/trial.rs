@@ -75,6 +75,7 @@ impl Trial {
             plan.check_scale(&scale)?;
             ratings = Some((scale, plan.bounds(&scale)));
         }
+        plan.check_half_lives(store.summary().items)?;
         let series = match goal {
             Goal::Test => plan.series(),
             Goal::Validate(_) => {

@@ -18,8 +18,20 @@ pub struct Group<'a> {
     /// Completes "lowers NDCG ...". `None` for the group of all cases.
     pub phrase: Option<String>,
     pub change: Option<Change>,
-    /// The table whose full history the change is a percentage of.
-    pub table: &'a ResultTable,
+    /// The table whose cases are, or include, the group's.
+    table: &'a ResultTable,
+}
+
+impl Group<'_> {
+    /// The full history's NDCG on the group's cases.
+    fn baseline(&self) -> Option<f64> {
+        if self.cases == Cases::All { self.table.baseline() } else { self.change?.baseline }
+    }
+
+    /// Writes a change as a percentage of the group's own baseline.
+    pub fn signed(&self, change: f64) -> String {
+        ChangeFormat { whole: self.baseline().filter(|&score| score > 0.0) }.signed(change)
+    }
 }
 
 /// Which of a table's cases a group has.
@@ -90,10 +102,10 @@ impl<'a> View<'a> {
             Some(
                 "*: significant, with Holm's correction over the settings. Any other change may be \
                  chance or real; ranking.csv has the intervals. Short, middling and long are \
-                 users' histories before any cut. Changes are percentages of full's NDCG on all \
-                 cases, not of the group's own.",
+                 users' histories before any cut. Changes are percentages of full's NDCG in the \
+                 group.",
             ),
-            windows.map(|_| "A window opens on the day shown, and uses its own NDCG of full."),
+            windows.map(|_| "A window opens on the day shown."),
         ];
         Some(DisplayTable {
             name: self.file_name("groups"),
@@ -113,13 +125,14 @@ fn lines_of(groups: &[&Group]) -> Vec<Line> {
     let changes = |group: &Group| {
         // A space in place of the mark keeps the digits aligned.
         let mark = if group.change?.shown().is_some() { '*' } else { ' ' };
-        Some(format!("{}{mark}", ChangeFormat::of(group.table).signed(group.change?.delta?)))
+        Some(format!("{}{mark}", group.signed(group.change?.delta?)))
     };
-    let Group { cases, label, change, table, .. } = groups[0];
+    let Group { cases, label, change, .. } = groups[0];
     let (label, count) = (Some(label.clone()), change.map(|change| grouped(change.paired)));
     match cases {
-        Cases::All => vec![line([label, count, table.baseline().map(score)], changes)],
-        Cases::OfOneLength => vec![line([label, count, None], changes)],
+        Cases::All | Cases::OfOneLength => {
+            vec![line([label, count, groups[0].baseline().map(score)], changes)]
+        }
         // Cuts come first, so if the first setting is a half-life, nobody lost rows.
         Cases::OfCutUsers if change.is_none() => Vec::new(),
         Cases::OfCutUsers => vec![

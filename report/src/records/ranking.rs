@@ -16,11 +16,14 @@ use crate::{DatasetReport, RankingReport};
 /// The columns of a paired change. [`change_values`] has the same order.
 const CHANGE_COLUMNS: [&str; 6] = ["cases", "delta_ndcg", "ci_low", "ci_high", "p", "p_holm"];
 
-/// The columns of the changes that stand beside the main one, such as `short_delta_ndcg`.
+/// The columns of the changes that stand beside the main one, such as `short_delta_ndcg`,
+/// and of each group's baseline.
 static FURTHER_COLUMNS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let lengths = HISTORY_LENGTHS.map(|(_, name)| name);
     let prefixes = ["cut"].into_iter().chain(lengths).chain(["control", "validation"]);
-    prefixes.flat_map(|prefix| CHANGE_COLUMNS.map(|name| format!("{prefix}_{name}"))).collect()
+    let changes = prefixes.flat_map(|prefix| CHANGE_COLUMNS.map(|name| format!("{prefix}_{name}")));
+    let baselines = ["cut"].into_iter().chain(lengths).map(|group| format!("{group}_full_ndcg"));
+    changes.chain(baselines).collect()
 });
 
 fn change_values(change: Option<Change>) -> [Value; CHANGE_COLUMNS.len()] {
@@ -81,7 +84,11 @@ fn record(
     let by_length = (0..HISTORY_LENGTHS.len()).map(|group| row.by_length.get(group).copied());
     let on_cut_users = [row.comparison.map(|comparison| comparison.on_cut_users)];
     let changes = on_cut_users.into_iter().chain(by_length);
-    let values = changes.chain([row.against_control, on_validation]).flat_map(change_values);
+    let baselines = changes.clone().map(|change| number(change.and_then(|change| change.baseline)));
+    let values = changes
+        .chain([row.against_control, on_validation])
+        .flat_map(change_values)
+        .chain(baselines);
     record.extend(FURTHER_COLUMNS.iter().zip(values).map(|(column, value)| cell(column, value)));
     record
 }

@@ -6,7 +6,6 @@ use raisweep_common::Metric;
 use super::phrases::{
     change_in_words, controls, cut_in_words, harm, listed, removed, validation_choice,
 };
-use crate::change_format::ChangeFormat;
 use crate::content::View;
 use crate::number::{counted, grouped, percent};
 
@@ -133,7 +132,7 @@ fn local_losses(view: View, row: &Row) -> Option<String> {
     const MOST_NAMED: usize = 4;
     let mut losses = Vec::from_iter(view.groups(row.setting).into_iter().filter_map(|group| {
         let loss = group.change?.shown().filter(|&change| change < 0.0)?;
-        Some(format!("{} ({})", group.phrase?, ChangeFormat::of(group.table).signed(loss)))
+        Some(format!("{} ({})", group.phrase.as_ref()?, group.signed(loss)))
     }));
     if let more @ 2.. = losses.len().saturating_sub(MOST_NAMED) {
         losses.splice(MOST_NAMED.., [format!("in {}", counted(more as u64, "more group"))]);

@@ -1,8 +1,8 @@
 //! Reports of made-up scores, and ways to read them.
 
 use raisweep_common::{
-    Census, ListScores, Moments, Paired, Plan, Ranker, Scores, ScoresAtK, SettingScores, Timestamp,
-    Treatment, Window,
+    Census, GroupScores, ListScores, Moments, Paired, Plan, Ranker, Scores, ScoresAtK,
+    SettingScores, Timestamp, Treatment, Window,
 };
 use raisweep_report::{DatasetReport, PooledResults, RankingReport, Report};
 use serde_json::{Value, json};
@@ -42,18 +42,21 @@ fn scores(plan: &Plan, cases: u64, baseline: f64, changes: Changes) -> Scores {
         let (is_cut, means) = (setting.kind().is_some(), changes(&setting.to_string()));
         let ratings_kept = if is_cut { 1_000_000 / (at as i64 + 1) } else { 1_000_000 };
         let mut own = SettingScores { ratings_kept, ..SettingScores::default() };
-        let (mut lists, mut by_length) = (ListScores::default(), [Paired::default(); 3]);
+        let mut lists = ListScores::default();
         for case in 0..cases as usize {
             let change = if at == 0 { 0.0 } else { means[case % 3] + [-0.1, 0.1][case % 2] };
             let paired = Paired { cases: 1, users: Moments::of(change) };
             own.errors += Moments::of(baseline + change);
             *(if is_cut && case % 3 > 0 { &mut own.cut } else { &mut own.uncut }) += paired;
             own.control += paired;
-            by_length[case % 3] += paired;
+            let of_group = GroupScores { baseline: Moments::of(baseline), changes: paired };
+            *lists.by_length.group_mut(case % 3) += of_group;
+            if is_cut && case % 3 > 0 {
+                lists.cut_baseline += of_group.baseline;
+            }
             lists.recall += Moments::of(0.25);
             lists.hit_rate += Moments::of(0.75);
         }
-        [lists.by_length.0, lists.by_length.1, lists.by_length.2] = by_length;
         (own, lists)
     };
     let series = plan.series();

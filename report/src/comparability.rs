@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use raisweep_common::TestKind;
 use serde_json::{Value, json};
 
-use crate::test_kind::TestKind;
 use crate::text::printable;
 use crate::{DatasetReport, Report};
 
@@ -93,7 +93,7 @@ pub struct Comparability<'a> {
 
 impl<'a> Comparability<'a> {
     pub fn of(report: &'a Report, test: TestKind) -> Self {
-        let runs = Vec::from_iter(report.datasets.iter().filter(|run| test.was_run_on(run)));
+        let runs = Vec::from_iter(report.datasets.iter().filter(|run| run.has_test(test)));
         let methods = Vec::from_iter(runs.iter().map(|run| Method::of(run, test)));
         let differs = |key: &&str| methods.iter().any(|of| of.value(key) != methods[0].value(key));
         let keys = methods.iter().flat_map(|method| method.0.keys().copied());
@@ -169,7 +169,7 @@ pub fn caveats(report: &Report) -> Vec<String> {
         )
     }));
     for test in report.tests() {
-        let without = labels(report.datasets.iter().filter(|run| !test.was_run_on(run)));
+        let without = labels(report.datasets.iter().filter(|run| !run.has_test(test)));
         caveats.extend((!without.is_empty()).then(|| format!("Not in the {test}: {without}.")));
         caveats.extend(Comparability::of(report, test).caveat());
     }

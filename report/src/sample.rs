@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use raisweep_common::{Kind, Setting, Treatment};
+use raisweep_common::{Kind, Setting, TestKind, Treatment};
 
 use crate::number::grouped;
-use crate::test_kind::TestKind;
 
 /// The most values of a grid that is listed in full.
 const MOST_LISTED: usize = 30;

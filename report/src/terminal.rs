@@ -4,11 +4,13 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use raisweep_common::TestKind;
+
 use crate::basis::{Basis, ranking_basis};
 use crate::comparability::caveats;
 use crate::content::{SideBySide, View, overviews};
 use crate::table::DisplayTable;
-use crate::test_kind::TestKind;
+use crate::test_kind::heading_of;
 use crate::text::{paragraph, printable};
 use crate::verdict::{all_disagreements, headline, in_words};
 use crate::{DatasetReport, Report, sample};
@@ -55,7 +57,7 @@ impl TerminalText {
     fn dataset(&mut self, dataset: &DatasetReport, has_both_tests: bool) {
         let heading = |test: TestKind| {
             has_both_tests
-                .then(|| format!("{}\n{}", test.heading(), "=".repeat(test.heading().len())))
+                .then(|| format!("{}\n{}", heading_of(test), "=".repeat(heading_of(test).len())))
         };
         if dataset.has_rating_test() {
             self.blocks.extend(heading(TestKind::Rating));

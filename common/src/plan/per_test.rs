@@ -35,6 +35,14 @@ impl TestKind {
         Self::BOTH.into_iter().filter(|test| tests.contains(test)).collect()
     }
 
+    /// The name of the file that has all of the test's results.
+    pub fn csv_name(self) -> &'static str {
+        match self {
+            Self::Rating => "results.csv",
+            Self::Ranking => "ranking.csv",
+        }
+    }
+
     /// What a message says after a flag that only this test has.
     pub fn only_for(self) -> &'static str {
         match self {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Error, Monitor, Result, TestKind};
+use raisweep_common::{Error, Monitor, Result};
 use raisweep_files::Privacy;
 use raisweep_report::Report;
 
@@ -56,12 +56,7 @@ impl Rebuild {
                 )));
             }
             files.push(Destination::in_out(folder.stored(), folder.has_stored()));
-            if report.has_rating_test() {
-                files.push(folder.results_destination(TestKind::Rating));
-            }
-            if report.has_ranking_test() {
-                files.push(folder.results_destination(TestKind::Ranking));
-            }
+            files.extend(report.tests().into_iter().map(|test| folder.results_destination(test)));
         }
         let inputs = Vec::from_iter(self.runs.iter().map(|run| ReportFolder(run).stored()));
         let inputs = Vec::from_iter(inputs.iter().chain(&self.sources).map(PathBuf::as_path));

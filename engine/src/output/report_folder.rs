@@ -13,11 +13,11 @@ use super::file_ops::{holds_something, remove, starts_with, write};
 
 const STORED: &str = "report.json";
 
-/// The name of the file with a test's results, and how that file starts.
-fn results_name_and_start(test: TestKind) -> (&'static str, &'static str) {
+/// How the file with a test's results starts.
+fn results_start(test: TestKind) -> &'static str {
     match test {
-        TestKind::Rating => ("results.csv", "dataset,setting,kind,value,k,"),
-        TestKind::Ranking => ("ranking.csv", "dataset,model,setting,kind,value,"),
+        TestKind::Rating => "dataset,setting,kind,value,k,",
+        TestKind::Ranking => "dataset,model,setting,kind,value,",
     }
 }
 
@@ -31,12 +31,12 @@ impl ReportFolder<'_> {
     }
 
     pub fn results(self, test: TestKind) -> PathBuf {
-        self.0.join(results_name_and_start(test).0)
+        self.0.join(test.csv_name())
     }
 
     /// Whether the folder has a test's results, as raisweep wrote them.
     pub fn has_results(self, test: TestKind) -> bool {
-        starts_with(&self.results(test), results_name_and_start(test).1.as_bytes())
+        starts_with(&self.results(test), results_start(test).as_bytes())
     }
 
     pub fn results_destination(self, test: TestKind) -> Destination {

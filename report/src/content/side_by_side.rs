@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use raisweep_analysis::{Effect, Row};
-use raisweep_common::{K, Kind, Metric, Treatment};
+use raisweep_common::{K, Kind, Metric, TestKind, Treatment};
 
 use super::view::{View, kinds};
 use super::wording::by_direction;
@@ -14,7 +14,6 @@ use crate::comparability::{Comparability, Method, share_data};
 use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
 use crate::table::{Column, DisplayTable, Line};
-use crate::test_kind::TestKind;
 
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
 

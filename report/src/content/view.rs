@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use raisweep_analysis::{ResultTable, Row};
-use raisweep_common::{K, Kind, Measure, Scope, Similarity};
+use raisweep_common::{K, Kind, Measure, Scope, Similarity, TestKind};
 
 use crate::chart::{Figure, Panel};
-use crate::test_kind::TestKind;
 use crate::text::{printable, slug};
 use crate::{DatasetReport, RankingReport, Report};
 

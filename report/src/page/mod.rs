@@ -4,7 +4,7 @@ mod files;
 mod reproduce;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use raisweep_common::{Kind, Metric};
+use raisweep_common::{Kind, Metric, TestKind};
 
 pub use files::ReportFile;
 
@@ -14,7 +14,7 @@ use crate::chart::Figure;
 use crate::comparability::caveats;
 use crate::content::{SideBySide, View, overviews};
 use crate::table::DisplayTable;
-use crate::test_kind::TestKind;
+use crate::test_kind::heading_of;
 use crate::text::printable;
 use crate::verdict::{all_disagreements, headline, in_words, sentences};
 use crate::{DatasetReport, Report, describe};
@@ -135,7 +135,7 @@ impl Page {
         has_both_tests: bool,
     ) -> Markup {
         let heading =
-            |test: TestKind| html! { @if has_both_tests { h3.test { (test.heading()) } } };
+            |test: TestKind| html! { @if has_both_tests { h3.test { (heading_of(test)) } } };
         html! {
             h2 id={ "dataset-" (at + 1) } { (dataset.label()) }
             p { (describe(&dataset.summary)) "." }

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use raisweep_analysis::{Effect, Row, Verdict};
-use raisweep_common::Treatment;
+use raisweep_common::{TestKind, Treatment};
 
 use super::phrases::listed;
 use crate::content::View;
-use crate::test_kind::TestKind;
 use crate::{DatasetReport, Report};
 
 /// A paragraph for each dataset that has [`disagreements`]. It names the dataset if there are

@@ -1,12 +1,12 @@
 //! The whole report in a sentence or two for each test.
 
 use raisweep_analysis::{ResultTable, Verdict};
+use raisweep_common::TestKind;
 
 use super::sentences::sentences;
 use crate::Report;
 use crate::comparability::Comparability;
 use crate::content::View;
-use crate::test_kind::TestKind;
 
 /// The answer of each test that was run. Where there are two, each starts with its test's name.
 pub fn headline(report: &Report) -> Vec<String> {

@@ -1,8 +1,9 @@
 //! The verdict on one table, of either test.
 
+use raisweep_common::TestKind;
+
 use super::{ranking, rating};
 use crate::content::View;
-use crate::test_kind::TestKind;
 
 /// The verdict in sentences. The first sentence is the answer.
 pub fn sentences(view: View) -> Vec<String> {

@@ -12,7 +12,7 @@ from benches.harness.measure import Command, Cost, best_seconds, python_module, 
 from benches.harness.versions import rating_test_flags
 from benches.timing.cluster import run_cluster
 from benches.timing.paper_grid import time_peer
-from benches.timing.ranking import RankingJob
+from benches.timing.ranking import LARGE_GRID, RankingJob
 
 LISTS = 2_000  # the users in a job that recommends
 SWEEP_SAMPLE = 300  # the users that a peer serves, before it extrapolates
@@ -201,9 +201,9 @@ PEER_JOBS = [
     ITEM_KNN,
     replace(ITEM_KNN, holdout="last"),
 ]
+KNN_MODELS = ("user-knn", "item-knn")
 # Each kNN model is timed with each of these.
 RANKING_FLAGS = [
-    "--rai 1d..1000d:1d",
     "--keep-last 10..100:10",
     "--max-age 1y..10y:1y",
     "--half-life 2%,5%,10%,20%",
@@ -220,8 +220,15 @@ RANKING = {
     "`--model popular`": ranking("--model popular"),
     **{
         f"`--model {model} {flags}`": ranking(f"--model {model} {flags}")
-        for model in ("user-knn", "item-knn")
+        for model in KNN_MODELS
         for flags in RANKING_FLAGS
+    },
+    # A large grid's JSON would swell this process, and with it the later jobs' peak memory.
+    **{
+        f"`--model {model} --rai {LARGE_GRID}`": command(
+            f"sweep @csv --model {model} --rai {LARGE_GRID}", None
+        )
+        for model in KNN_MODELS
     },
     "`--ranking-cases out.csv`": ranking("--model user-knn --ranking-cases out.csv"),
     **{
@@ -231,9 +238,7 @@ RANKING = {
     },
 }
 
-RANKED_MODELS = {
-    f"`{model}`": ranking(f"--model {model}") for model in ("user-knn", "item-knn", "popular")
-}
+RANKED_MODELS = {f"`{model}`": ranking(f"--model {model}") for model in (*KNN_MODELS, "popular")}
 
 RECOMMENDING = {
     "`recommend`, one user": recommend(1, ""),

@@ -51,7 +51,8 @@ JOBS = {
 
 @cache
 def time_sweep(binary: Path, events: Path, flags: str, repeats: int) -> Cost:
-    return median_cost([binary, "sweep", events, "--json", *flags.split()], repeats)
+    # A large grid's JSON would swell this process, and with it the later runs' peak memory.
+    return median_cost([binary, "sweep", events, *flags.split()], repeats)
 
 
 def megabytes(cost: Cost) -> str:

@@ -214,7 +214,9 @@ impl Ranking {
             Holdout::Windows(openings, _) => {
                 let mut times = Vec::from_iter(training.values().flatten().map(|row| row.time));
                 times.sort_by(|a, b| b.cmp(a));
-                let dates = (*times.get(times.len() / 5)?, windows(rows, openings, None)[0].0);
+                // If a fifth of the rows share the newest time, those rows are hidden.
+                let start = (*times.get(times.len() / 5)?).min(times[0] - 1);
+                let dates = (start, windows(rows, openings, None)[0].0);
                 Some(Window::between(rows, dates, self.min_ratings))
             }
         }

@@ -99,7 +99,9 @@ impl Expected {
         assert_cells(record, &[("p", text(self.test.map(|test| test.p)))]);
         for (group, is_in_group) in GROUPS {
             let own = self.cases.iter().zip(&self.changes).filter(|(case, _)| is_in_group(case));
-            let changes = Vec::from_iter(own.map(|(_, &change)| change));
+            let (full, changes): (Vec<_>, Vec<_>) =
+                own.map(|(case, &change)| (case.quality[0] - change, change)).unzip();
+            assert_cells(record, &[(&format!("{group}_full_ndcg"), text(mean_of_units(&full)))]);
             assert_change(record, &format!("{group}_"), &changes);
             assert_cells(record, &[(&format!("{group}_cases"), changes.len().to_string())]);
         }

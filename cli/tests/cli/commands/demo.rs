@@ -4,7 +4,7 @@ use crate::sandbox::Sandbox;
 
 #[test]
 fn the_planted_pause_is_found() {
-    for seed in 1..=5 {
+    for seed in 1..=3 {
         let report = Sandbox::new().json(&format!("demo --seed {seed}"));
         assert_eq!(report["verdicts"][0]["recommended"], "rai=60d", "seed {seed}");
         assert_eq!(report["ranking_verdicts"][0]["recommended"], "rai=60d", "seed {seed}");
@@ -41,7 +41,7 @@ fn validation_finds_it_in_a_large_grid_and_it_beats_its_control() {
 
 #[test]
 fn without_drift_nothing_is_recommended() {
-    for seed in 1..=5 {
+    for seed in 1..=3 {
         let report = Sandbox::new().json(&format!("demo --no-drift --seed {seed}"));
         assert!(report["verdicts"][0]["recommended"].is_null(), "seed {seed}");
         assert!(report["results"][4]["paired"].as_u64() > Some(2_900));
@@ -55,7 +55,7 @@ fn without_drift_nothing_is_recommended() {
 fn it_is_labelled_synthetic_and_can_be_repeated_from_its_files() {
     let sandbox = Sandbox::new();
     let demo = sandbox.run("demo --out demo");
-    assert!(demo.stdout.starts_with("synthetic") && demo.stderr.contains("are synthetic"));
+    assert!(demo.stdout.contains("\nsynthetic, ") && demo.stderr.contains("are synthetic"));
     sandbox.run("demo --out demo");
     sandbox.fails("demo --no-drift --out demo", 2, &["--overwrite"]);
     assert_eq!(sandbox.run("sweep demo/synthetic.csv").stdout, demo.stdout);

@@ -4,6 +4,7 @@
 //! `training/` holds the window's rows, cut and counted. `users/` and `items/` find neighbours and
 //! cast their votes, and `judge.rs` turns votes into lists.
 
+mod bit_set;
 mod case;
 mod cosine;
 mod grouping;

@@ -18,18 +18,24 @@ const LEAST_SQUARE: usize = 8;
 pub struct Giant {
     pub user: UserId,
     /// For each label, the depth of the giant's pair, or 0 if the giant lacks the item.
-    pub depths: Vec<u16>,
+    depths: Vec<u16>,
     /// For each stage, the giant's items there, from the one with the fewest users, ties by id.
     pub by_size: Vec<Vec<Label>>,
 }
 
 impl Giant {
-    /// The giants, from the longest. `sizes` has each stage's number of users for each label.
+    /// Whether the giant has an item in a setting.
+    #[inline(always)]
+    pub fn has(&self, label: Label, setting: u16) -> bool {
+        self.depths[label as usize] > setting
+    }
+
+    /// The giants, from the longest. `size` gives an item's number of users in the stage at a place.
     pub fn all(
         histories: &Histories,
         cuts: &Cuts,
         stages: &[Span],
-        sizes: &[Vec<u32>],
+        size: impl Fn(usize, Label) -> u32 + Sync,
     ) -> Vec<Self> {
         let least = (LEAST_SQUARE * histories.pairs()).isqrt();
         let users = (0..histories.users()).map(UserId);
@@ -40,14 +46,14 @@ impl Giant {
             for (places, depth) in cuts.layers(user) {
                 labels[places].iter().for_each(|&label| depths[label as usize] = depth);
             }
-            let of_stage = |(stage, sizes): (&Span, &Vec<u32>)| {
+            let of_stage = |(at, stage): (usize, &Span)| {
                 let mut labels = labels.to_vec();
                 labels.retain(|&label| depths[label as usize] > stage.start);
-                let key = |&label: &Label| (sizes[label as usize], histories.ids[label as usize].0);
+                let key = |&label: &Label| (size(at, label), histories.ids[label as usize].0);
                 radsort::sort_by_cached_key(&mut labels, key);
                 labels
             };
-            let by_size = stages.par_iter().zip(sizes).map(of_stage).collect();
+            let by_size = stages.par_iter().enumerate().map(of_stage).collect();
             Self { user, depths, by_size }
         };
         users.into_iter().take(MOST_GIANTS).map(giant).collect()

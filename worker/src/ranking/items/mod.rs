@@ -5,7 +5,10 @@
 //! first and kept (`table.rs`). Those of any other item are found if a case turns out to need them.
 
 mod giants;
+mod lists;
 mod overlaps;
+mod search;
+mod sets;
 mod table;
 mod voting;
 

@@ -6,7 +6,9 @@ use std::sync::Mutex;
 use raisweep_common::{Band, Monitor, Result, Trial};
 use rayon::prelude::*;
 
-use super::overlaps::{ItemSets, NeighbourLists, Overlaps};
+use super::lists::NeighbourLists;
+use super::search::Search;
+use super::sets::ItemSets;
 use crate::ranking::training::{Label, TrainingSet};
 use crate::simd::Backend;
 
@@ -45,7 +47,8 @@ impl ItemNeighbours {
         let (mut room, mut wanted) = (MOST_KEPT, Vec::new());
         for (label, (&uses, &users)) in uses.iter().zip(&set.histories.popularity).enumerate() {
             if u64::from(uses) * u64::from(users) >= LEAST_DEMAND {
-                let stages = sets.sizes.iter().filter(|sizes| sizes[label] > 0).count();
+                let stages =
+                    sets.stages.iter().filter(|stage| stage.size(label as Label) > 0).count();
                 let Some(left) = room.checked_sub(stages * sets.k.min(set.histories.items()))
                 else {
                     break;
@@ -59,9 +62,9 @@ impl ItemNeighbours {
         let lock = || work.lock().expect("nothing panics under this lock");
         // The most popular items take by far the longest, so each thread takes one item at a time.
         (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-            let (mut overlaps, mut lists) = (Overlaps::default(), NeighbourLists::default());
+            let (mut search, mut lists) = (Search::default(), NeighbourLists::default());
             std::iter::from_fn(|| lock().0.next()).try_for_each(|label| {
-                overlaps.find((set, &sets), label, 0..sets.stages.len(), backend, &mut lists);
+                search.find((set, &sets), label, 0..sets.stages.len(), backend, &mut lists);
                 let found = Some(lists.clone().into());
                 lock().1[label as usize] = found;
                 monitor.check()

@@ -2,7 +2,8 @@
 
 use raisweep_common::{Result, Span, Trial, Weight};
 
-use super::overlaps::{NeighbourLists, Overlaps};
+use super::lists::NeighbourLists;
+use super::search::Search;
 use super::table::ItemNeighbours;
 use crate::ranking::judge::Judge;
 use crate::ranking::training::{Label, UserCut, faded, fades};
@@ -21,7 +22,7 @@ type Step = (usize, Span, usize);
 /// One thread's buffers. Between two cases, nothing is marked.
 #[derive(Default)]
 pub struct ItemBuffers {
-    overlaps: Overlaps,
+    search: Search,
     lists: NeighbourLists,
     /// For each label, whether the item is relevant.
     is_relevant: Vec<bool>,
@@ -43,7 +44,7 @@ impl ItemNeighbours {
         let emptied = Span { start: queries.first().map_or(0, |cut| cut.span.end), ..band.span };
         queries.insert(0, UserCut { length: 0, span: emptied });
         let mut steps = Vec::new();
-        for (stage, span) in self.sets.stages.iter().enumerate() {
+        for (stage, span) in self.sets.stages.iter().map(|stage| stage.span).enumerate() {
             let step = |cut: &UserCut| Some((stage, span.overlap(cut.span)?, cut.length as usize));
             steps.extend(queries.iter().rev().filter_map(step));
         }
@@ -80,7 +81,7 @@ impl ItemNeighbours {
         &'a self,
         &Judge { set, backend, .. }: &Judge<'a>,
         stage: usize,
-        ItemBuffers { overlaps, lists, .. }: &'a mut ItemBuffers,
+        ItemBuffers { search, lists, .. }: &'a mut ItemBuffers,
     ) -> impl FnMut(&mut Votes, &[Label], Option<u32>) + use<'a> {
         move |votes, items, fade| {
             for (at, &item) in items.iter().enumerate() {
@@ -89,7 +90,7 @@ impl ItemNeighbours {
                     prefetch(next.at(stage).1);
                 }
                 let lists = self.kept(item).unwrap_or_else(|| {
-                    overlaps.find((set, &self.sets), item, stage..stage + 1, backend, lists);
+                    search.find((set, &self.sets), item, stage..stage + 1, backend, lists);
                     lists
                 });
                 let (labels, weights) = lists.at(stage);
@@ -112,7 +113,7 @@ impl ItemNeighbours {
         steps: &[Step],
         buffers: &mut ItemBuffers,
     ) -> Vec<i64> {
-        let ItemBuffers { overlaps, lists, is_relevant, has_relevant } = buffers;
+        let ItemBuffers { search, lists, is_relevant, has_relevant } = buffers;
         let (set, case, first) = (judge.set, judge.case, self.sets.band.span.start);
         let holders = |label| set.grids[self.sets.band.series].holders.of(label, first).0;
         let users =
@@ -146,7 +147,7 @@ impl ItemNeighbours {
             let Some((mildest, harshest)) = open().next().zip(open().next_back()) else { continue };
             let lists = kept.unwrap_or_else(|| {
                 let stages = steps[mildest].0..steps[harshest].0 + 1;
-                overlaps.find((set, &self.sets), item, stages, judge.backend, lists);
+                search.find((set, &self.sets), item, stages, judge.backend, lists);
                 lists
             });
             for (score, step) in scores.iter_mut().zip(steps).take(harshest + 1).skip(mildest) {

@@ -7,6 +7,7 @@ use super::bit_counts::LANES_PER_PANEL;
 use super::index::UserIndex;
 use super::pool::Pool;
 use super::zones::{ZONES, ZoneCounts};
+use crate::ranking::bit_set::BitSet;
 use crate::ranking::cosine::closeness_factor;
 use crate::ranking::training::Label;
 use crate::simd::{bits, prefetch, prefetch_at};
@@ -14,40 +15,16 @@ use crate::simd::{bits, prefetch, prefetch_at};
 /// How many lanes ahead of their use the lanes' records are loaded.
 const AHEAD: usize = 12;
 
-/// A bit for each lane, by panel.
-#[derive(Default)]
-struct LaneSet(Vec<[u64; LANES_PER_PANEL / 64]>);
-
-impl LaneSet {
-    #[inline(always)]
-    fn has(&self, lane: u32) -> bool {
-        self.0.as_flattened()[lane as usize / 64] >> (lane % 64) & 1 == 1
-    }
-
-    /// Empties the set, given all of its `count` members.
-    #[inline(always)]
-    fn clear<'a>(&mut self, members: impl Iterator<Item = &'a u32>, count: usize) {
-        match count > self.0.len() {
-            true => self.0.fill([0; _]),
-            false => members.for_each(|&lane| self.0.as_flattened_mut()[lane as usize / 64] = 0),
-        }
-    }
-}
-
-/// Adds a lane to the words of a [`LaneSet`], and returns whether the set had it already.
-#[inline(always)]
-fn insert(words: &mut [u64], lane: u32) -> bool {
-    let word = &mut words[lane as usize / 64];
-    std::mem::replace(word, *word | 1 << (lane % 64)) >> (lane % 64) & 1 == 1
-}
+/// The number of a [`BitSet`]'s words that hold a panel's lanes.
+const PANEL_WORDS: usize = LANES_PER_PANEL / 64;
 
 /// One thread's buffers. Between two targets, all counts and sets are empty.
 #[derive(Default)]
 pub struct Sparse {
     /// The lanes that share an item with the target.
-    met: LaneSet,
+    met: BitSet,
     /// The lanes that share several items, as a set and as a list.
-    met_again: LaneSet,
+    met_again: BitSet,
     several: Vec<u32>,
     /// For each lane, the number of shared items beyond the first.
     further: Vec<u32>,
@@ -72,7 +49,7 @@ impl Sparse {
     ) {
         let (lanes, panels) = (index.lanes.all.len(), index.lanes.panels.len());
         if self.further.len() != lanes {
-            let empty = || LaneSet(vec![[0; _]; panels]);
+            let empty = || BitSet::new(panels * LANES_PER_PANEL);
             let (further, useless) = (vec![0; lanes], vec![0; panels]);
             *self = Self { met: empty(), met_again: empty(), further, useless, ..Self::default() };
         }
@@ -130,21 +107,19 @@ impl Sparse {
     #[inline(always)]
     fn walk(&mut self, index: &UserIndex, lists: &mut [&[u32]], end: u32) -> usize {
         self.make_room(lists.iter().map(|list| list.len()).sum());
-        let (met, again, mut count) = (self.met.0.as_flattened_mut(), &mut self.picked[..], 0);
+        let (again, mut count) = (&mut self.picked[..], 0);
         for list in &mut *lists {
-            let mut length = 0;
-            for &lane in list.iter().take_while(|&&lane| lane < end) {
-                again[count] = lane;
-                (count, length) = (count + usize::from(insert(met, lane)), length + 1);
+            if list.last().is_some_and(|&last| last >= end) {
+                *list = &list[..list.iter().take_while(|&&lane| lane < end).count()];
             }
-            *list = &list[..length];
+            count += self.met.insert_all(list, &mut again[count..]);
         }
         for (at, &lane) in again[..count].iter().enumerate() {
             again
                 .get(at + AHEAD)
                 .into_iter()
                 .for_each(|&next| prefetch_at(&self.further, next as usize));
-            if !insert(self.met_again.0.as_flattened_mut(), lane) {
+            if !self.met_again.insert(lane) {
                 self.several.push(lane);
             }
             let (further, panel) =
@@ -185,8 +160,10 @@ impl Sparse {
         for panels in index.by_longest.chunks(4) {
             for &(panel, covered) in panels {
                 if covered & open != 0 {
-                    let met: u32 =
-                        self.met.0[panel as usize].iter().map(|word| word.count_ones()).sum();
+                    let met: u32 = self.met.groups::<PANEL_WORDS>()[panel as usize]
+                        .iter()
+                        .map(|word| word.count_ones())
+                        .sum();
                     counts.add(covered, met as u16 - self.useless[panel as usize]);
                 }
             }
@@ -222,9 +199,11 @@ impl Sparse {
                 if panel.factor < floor {
                     continue;
                 }
-                let (met, again) = (self.met.0[at], self.met_again.0[at]);
-                let once: [u64; _] =
-                    std::array::from_fn::<_, 8, _>(|word| met[word] & !again[word]);
+                let (met, again) = (
+                    self.met.groups::<PANEL_WORDS>()[at],
+                    self.met_again.groups::<PANEL_WORDS>()[at],
+                );
+                let once: [u64; PANEL_WORDS] = std::array::from_fn(|word| met[word] & !again[word]);
                 let found = (0..once.len())
                     .fold(0, |found, word| found | u64::from(once[word] != 0) << word);
                 for word in bits(found) {

@@ -1,10 +1,16 @@
 //! The paired t-test, and Holm's correction.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use raisweep_common::Moments;
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
 /// A change is significant if its corrected p-value is below this level.
 pub const SIGNIFICANCE: f64 = 0.05;
+
+/// The most critical values that a thread remembers.
+const MOST_REMEMBERED: usize = 4_096;
 
 /// A two-sided test of whether some changes average zero.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -29,10 +35,25 @@ impl TTest {
     /// which is at most [`SIGNIFICANCE`].
     pub(crate) fn new(mean: f64, standard_error: f64, count: usize, alpha: f64) -> Option<Self> {
         let t = StudentsT::new(0.0, 1.0, count.checked_sub(1)? as f64).ok()?;
-        let margin = critical_value(&t, alpha / 2.0) * standard_error;
+        let margin = remembered_critical_value(&t, alpha / 2.0) * standard_error;
         let p = 2.0 * t.sf((mean / standard_error).abs());
         Some(Self { ci_low: mean - margin, ci_high: mean + margin, p, p_holm: p })
     }
+}
+
+/// [`critical_value`], found once for each distribution and tail. The rows of a large grid mostly
+/// have the same numbers of users, and finding the value costs several times the rest of a test.
+fn remembered_critical_value(t: &StudentsT, tail: f64) -> f64 {
+    thread_local! {
+        static FOUND: RefCell<HashMap<[u64; 2], f64>> = RefCell::default();
+    }
+    FOUND.with_borrow_mut(|found| {
+        if found.len() >= MOST_REMEMBERED {
+            found.clear();
+        }
+        let key = [t.freedom(), tail].map(f64::to_bits);
+        *found.entry(key).or_insert_with(|| critical_value(t, tail))
+    })
 }
 
 /// The value that `t` exceeds with chance `tail`, by Newton's method from below. statrs's own
@@ -94,6 +115,8 @@ mod tests {
     fn a_far_tail_is_found_with_one_degree_of_freedom() {
         // With one degree of freedom, t follows Cauchy's distribution.
         let exact = 1.0 / (std::f64::consts::PI * 0.5e-4).tan();
+        let usual = TTest::new(0.0, 1.0, 2, SIGNIFICANCE).unwrap();
+        assert!((usual.ci_high - 12.706_204_7).abs() < 1e-6, "{usual:?}");
         let test = TTest::new(0.0, 1.0, 2, 1e-4).unwrap();
         assert!((test.ci_high / exact - 1.0).abs() < 1e-9, "{test:?}");
     }

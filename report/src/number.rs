@@ -10,7 +10,12 @@ pub fn nine_digits(value: f64) -> f64 {
 
 /// [`nine_digits`], written as briefly as it can be.
 pub fn for_file(value: f64) -> String {
-    match nine_digits(value) {
+    briefly(nine_digits(value))
+}
+
+/// A number in the fewest characters that keep all of its digits.
+pub fn briefly(value: f64) -> String {
+    match value {
         small if small != 0.0 && small.abs() < 1e-5 => format!("{small:e}"),
         value => value.to_string(),
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use raisweep_formats::push_text;
 use serde_json::{Value, json};
 
-use crate::number::{for_file, nine_digits};
+use crate::number::{briefly, nine_digits};
 use crate::{DatasetReport, WindowReport};
 
 /// A column's name, and a row's value in that column.
@@ -16,6 +16,7 @@ pub fn cell(column: &'static str, value: impl Into<Value>) -> Cell {
     (column.into(), value.into())
 }
 
+/// A number with nine significant digits. Every fraction in a record must come from here.
 pub fn number(value: Option<f64>) -> Value {
     value.map(nine_digits).into()
 }
@@ -50,7 +51,7 @@ pub fn to_csv(records: impl Iterator<Item = Record>) -> Vec<u8> {
                 Value::Null => {}
                 Value::String(string) => drop(push_text(&mut text, string.as_bytes())),
                 _ if value.is_f64() => {
-                    text.extend(value.as_f64().map(for_file).unwrap_or_default().bytes())
+                    text.extend(value.as_f64().map(briefly).unwrap_or_default().bytes())
                 }
                 _ => text.extend(value.to_string().bytes()),
             }

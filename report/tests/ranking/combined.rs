@@ -9,7 +9,7 @@ use crate::reports::{assert_has, document, gains, log, plan, ranking, ratings, r
 fn several_models_are_counted_and_listed() {
     let mut dataset = log("", gains);
     let changes = |setting: &str| if setting == "half-life=5%" { [0.1; 3] } else { [0.0; 3] };
-    dataset.ranking.push(ranking(&plan(""), Ranker::Popular, 0.5, changes));
+    dataset.ranking.push(ranking(&plan(""), Ranker::Popular, [0.5; 3], changes));
     let parts = [
         "clicks popular none none 5% +20.0%",
         "Overall: Pruning helps with 1 of the 2 models. Fading old events helps with both models.",
@@ -36,7 +36,7 @@ fn each_test_counts_only_its_own_runs() {
 fn runs_without_a_common_test_model_or_method_are_not_comparable() {
     let (mut unranked, mut popular) = (ratings("", gains), ratings("", gains));
     unranked.ranking.clear();
-    popular.ranking = vec![ranking(&plan(""), Ranker::Popular, 0.5, gains)];
+    popular.ranking = vec![ranking(&plan(""), Ranker::Popular, [0.5; 3], gains)];
     for (other, differing, caveat) in [
         (unranked, "test", "Not in the ranking test: films."),
         (popular, "model", "clicks has model=user-knn:200; films has model=popular."),

@@ -35,9 +35,9 @@ pub fn plan(options: &str) -> Plan {
     plan
 }
 
-/// Scores in which `full` scores `baseline` on every case, and each cut keeps fewer rows than the
-/// one before it.
-fn scores(plan: &Plan, cases: u64, baseline: f64, changes: Changes) -> Scores {
+/// Scores in which `full` scores `baselines` on short, middling and long histories. Each cut keeps
+/// fewer rows than the one before it, and takes none from the short histories.
+fn scores(plan: &Plan, cases: u64, baselines: [f64; 3], changes: Changes) -> Scores {
     let setting = |(at, setting): (usize, Treatment)| {
         let (is_cut, means) = (setting.kind().is_some(), changes(&setting.to_string()));
         let ratings_kept = if is_cut { 1_000_000 / (at as i64 + 1) } else { 1_000_000 };
@@ -45,6 +45,7 @@ fn scores(plan: &Plan, cases: u64, baseline: f64, changes: Changes) -> Scores {
         let mut lists = ListScores::default();
         for case in 0..cases as usize {
             let change = if at == 0 { 0.0 } else { means[case % 3] + [-0.1, 0.1][case % 2] };
+            let baseline = baselines[case % 3];
             let paired = Paired { cases: 1, users: Moments::of(change) };
             own.errors += Moments::of(baseline + change);
             *(if is_cut && case % 3 > 0 { &mut own.cut } else { &mut own.uncut }) += paired;
@@ -67,10 +68,15 @@ fn scores(plan: &Plan, cases: u64, baseline: f64, changes: Changes) -> Scores {
     Scores { census: Census { users: cases, tests: cases, ..Census::default() }, by_k }
 }
 
-/// A model's results in three windows, where `full` has the NDCG `baseline`.
-pub fn ranking(plan: &Plan, ranker: Ranker, baseline: f64, changes: Changes) -> RankingReport {
+/// A model's results in three windows. `baselines` has the NDCG of `full` for each length of history.
+pub fn ranking(
+    plan: &Plan,
+    ranker: Ranker,
+    baselines: [f64; 3],
+    changes: Changes,
+) -> RankingReport {
     let plan = plan.for_ranker(ranker);
-    let scores = CASES.map(|cases| scores(&plan, cases, baseline, changes));
+    let scores = CASES.map(|cases| scores(&plan, cases, baselines, changes));
     let limit = |at: i64| Timestamp(START + at * 30 * DAY);
     let window = |at| Window::Between { start: limit(at), end: (at < 2).then(|| limit(at + 1)) };
     let tests = Vec::from_iter((0..).map(window).zip(&scores));
@@ -88,7 +94,7 @@ pub fn log(options: &str, changes: Changes) -> DatasetReport {
         "plan": Plan::default(), "summary": summary, "census": Census::default(), "tables": [],
     });
     DatasetReport {
-        ranking: vec![ranking(&plan(options), Ranker::USER_KNN, 0.5, changes)],
+        ranking: vec![ranking(&plan(options), Ranker::USER_KNN, [0.5; 3], changes)],
         ..serde_json::from_value(dataset).unwrap()
     }
 }
@@ -97,7 +103,7 @@ pub fn log(options: &str, changes: Changes) -> DatasetReport {
 pub fn ratings(options: &str, changes: Changes) -> DatasetReport {
     let mut dataset = log(options, changes);
     let plan = plan(options).for_rating_test();
-    let scores = scores(&plan, CASES[0], 1.0, changes);
+    let scores = scores(&plan, CASES[0], [1.0; 3], changes);
     let PooledResults { census, tables, .. } =
         PooledResults::new(&plan, &[(Window::Whole, &scores)], None);
     let scale = json!({ "lowest": 1_000_000, "step": 1_000_000, "levels": 5 });

@@ -2,7 +2,9 @@
 
 use raisweep_common::Ranker;
 
-use crate::reports::{assert_has, gains, log, page, plan, ranking, ratings, report, screen};
+use crate::reports::{
+    assert_has, document, gains, log, page, plan, ranking, ratings, report, screen,
+};
 
 #[test]
 fn changes_are_percentages_and_a_loss_for_a_few_is_named() {
@@ -12,7 +14,7 @@ fn changes_are_percentages_and_a_loss_for_a_few_is_named() {
         &[
             "rai=60d 50.0% 0.6000 +20.0% +17.1%..+22.9% <.001 better",
             "window 1 (2020-01-01) 120 0.5000 +20.0%* +10.0%* +40.0%* window 2 (2020-01-31) 0 w",
-            "long: 20 or more 60 +20.0%* -30.0%* +40.0%*",
+            "long: 20 or more 60 0.5000 +20.0%* -30.0%* +40.0%*",
             "Pruning helps (rai=60d), and so does fading old events (half-life=5%).",
             "raises NDCG by 20.0% and removes 50.0% of the training rows",
             "But rai=7d lowers NDCG for long histories (-30.0%).",
@@ -21,6 +23,29 @@ fn changes_are_percentages_and_a_loss_for_a_few_is_named() {
         ],
     );
     assert!(!text.contains("rating") && !text.contains("Overall"), "{text}");
+}
+
+#[test]
+fn each_group_is_measured_against_its_own_ndcg() {
+    let mut dataset = log("", gains);
+    dataset.ranking = vec![ranking(&plan("rai=60d,7d"), Ranker::Popular, [0.2, 0.25, 0.75], gains)];
+    let report = report([dataset]);
+    assert_has(
+        &screen(&report),
+        &[
+            "all cases 180 0.4000 +25.0%* +12.5%*",
+            "short: under 5 items 60 0.2000 +50.0%* +75.0%*",
+            "middling: 5 to 19 60 0.2500 +40.0%* +60.0%*",
+            "long: 20 or more 60 0.7500 +13.3%* -20.0%*",
+            "users who lost rows +20.0%*",
+            "But rai=7d lowers NDCG for long histories (-20.0%).",
+        ],
+    );
+    let csv = String::from_utf8(report.to_ranking_csv()).unwrap();
+    let lines = Vec::from_iter(csv.lines());
+    let columns = ",cut_full_ndcg,short_full_ndcg,middling_full_ndcg,long_full_ndcg";
+    assert!(lines[0].ends_with(columns) && lines[2].ends_with(",0.5,0.2,0.25,0.75"), "{csv}");
+    assert_eq!(document(&report)["ranking"][1]["short_full_ndcg"], 0.2);
 }
 
 #[test]
@@ -46,7 +71,7 @@ fn half_lives_alone_say_nothing_of_cuts() {
 #[test]
 fn without_a_hit_there_is_no_percentage() {
     let mut dataset = log("", gains);
-    dataset.ranking = vec![ranking(&plan("rai=60d"), Ranker::Popular, 0.0, gains)];
+    dataset.ranking = vec![ranking(&plan("rai=60d"), Ranker::Popular, [0.0; 3], gains)];
     let parts = ["0.1000 +0.1000 +0.0853..+0.1147", "raises NDCG by 0.1000", "No list from the"];
     assert_has(&screen(&report([dataset])), &parts);
 }

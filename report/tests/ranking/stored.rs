@@ -22,6 +22,7 @@ fn version_2_opens() {
     let document = document(&Report::from_stored(VERSION_2.as_bytes()).unwrap());
     assert_eq!(document["results"][1]["delta_mae"], 0.1);
     assert_eq!(document["ranking"][1]["validation_delta_ndcg"], 0.1);
+    assert_eq!(document["ranking"][1]["long_full_ndcg"], 0.5);
     assert_eq!(document["ranking_verdicts"][0]["recommended"], "rai=60d");
     assert_eq!(document["ranking_verdicts"][1]["half_life"], "half-life=5%");
 }

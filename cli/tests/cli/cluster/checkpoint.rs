@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::generators::ratings::{STARS, Shape};
 use crate::process::{LISTEN, SLOW_SWEEP};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{RANKING_FILES, Sandbox};
 
 const SWEEP: &str =
     "sweep data.csv --model pearson --k all,5 --out out --predictions out/predictions.csv";
@@ -174,6 +174,21 @@ fn stored_blocks_that_are_still_right_are_used() {
         let said = resume_sample(sample);
         assert!(said.contains("has 2 of 2 blocks") && !said.contains("again"), "{said}");
     }
+}
+
+/// Every later release must resume these blocks, which have each ranked model's scores and cases.
+#[test]
+fn stored_blocks_of_the_ranking_test_are_used() {
+    let sweep = "sweep data.csv --time-unit s --rai 3d --half-life 2d --holdout after:70% \
+                 --model user-knn:20,item-knn:5,popular";
+    let sandbox = sample_data();
+    let fresh = sandbox.ranking_files(sweep);
+
+    sandbox.remove("out");
+    restore_blocks(&sandbox, "checkpoint-2-ranking");
+    let said = sandbox.run(&format!("{sweep} {RANKING_FILES}")).stderr;
+    assert!(said.contains("has 3 of 3 blocks") && !said.contains("again"), "{said}");
+    assert!(sandbox.ranking_written() == fresh);
 }
 
 #[test]

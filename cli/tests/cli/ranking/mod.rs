@@ -1,5 +1,6 @@
 //! The ranking test: what it computes, where it runs, and what a sweep does with two tests.
 
+mod bad_workers;
 mod both_tests;
 mod cluster;
 mod comparison;

@@ -3,6 +3,9 @@
 use crate::cuts::MILLION;
 use crate::{Activity, Grid, Interval, Kind, Level, Span, Timestamp};
 
+/// The search for a pause passes over so many ratings at once.
+const STRIDE: usize = 12;
+
 /// What some settings keep of a history: its newest `length` ratings.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cut {
@@ -75,11 +78,20 @@ impl Pruner {
     pub fn kept(self, activity: Activity, grid: &Grid) -> impl Iterator<Item = (Span, usize)> {
         let (times, needed) = (activity.ratings, self.needed(grid.kind, activity));
         let (mut open, mut end, mut from) = (grid.values(), grid.size(), self.floor as usize);
+        let is_by_interval = matches!(grid.kind, Kind::Rai | Kind::Control);
         std::iter::from_fn(move || {
             if end == 0 {
                 return None;
             }
-            let stop = |&harshest: &u64| (from..times.len()).find(|&at| needed(at) > harshest);
+            let stop = |&harshest: &u64| {
+                (from..times.len()).step_by(STRIDE).find_map(|start| {
+                    // Ratings that are all close together have no long pause between them.
+                    let end = times.len().min(start + STRIDE);
+                    let is_close = || times[start - 1].gap(times[end - 1]).0 <= harshest;
+                    let may_stop = !(is_by_interval && start > self.floor as usize && is_close());
+                    (start..end).take_while(|_| may_stop).find(|&at| needed(at) > harshest)
+                })
+            };
             let (length, start) = match open.last().and_then(stop) {
                 Some(at) => {
                     let least = needed(at);

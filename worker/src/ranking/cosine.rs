@@ -34,6 +34,12 @@ impl Margin {
     pub fn below(self, closeness: f32) -> f32 {
         (closeness * (1.0 - 4e-6) - self.0).max(0.0)
     }
+
+    /// A closeness that is surely above the given one, even after rounding to a weight.
+    #[inline(always)]
+    pub fn above(self, closeness: f32) -> f32 {
+        closeness * (1.0 + 4e-6) + self.0
+    }
 }
 
 #[cfg(test)]

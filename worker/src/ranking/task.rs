@@ -55,8 +55,8 @@ impl Prepared {
     ) -> Result<Self> {
         let model = match (ranker, task.band) {
             (Ranker::UserKnn(k), _) => {
-                let index = |grid| UserIndex::new(trial, &set.histories, grid, &task.candidates, k);
-                Model::UserKnn(set.grids.iter().map(|grid| index(&grid.cuts)).collect())
+                let index = |series| UserIndex::new(trial, &set, series, &task.candidates, k);
+                Model::UserKnn((0..set.grids.len()).map(index).collect())
             }
             (Ranker::ItemKnn(k), Some(band)) => {
                 Model::ItemKnn(ItemNeighbours::new(trial, &set, band, k, backend, monitor)?)

@@ -12,6 +12,9 @@ use crate::ranking::bit_set::BitSet;
 use crate::ranking::training::{Label, TrainingSet};
 use crate::simd::prefetch;
 
+/// A search passes over about so many labels in the time that it takes to look at one pair.
+const DENSE_SPEEDUP: usize = 12;
+
 /// One thread's counts. Between two items, all are 0.
 #[derive(Default)]
 pub struct Overlaps {
@@ -52,6 +55,7 @@ impl Overlaps {
         };
         let giant =
             sets.giants.iter().find(|giant| giant.has(item, span.start)).filter(is_most_work);
+        // The pairs that a search of each stage in turn would go through.
         let mut pairs = 0;
         for (at, (&user, &depth)) in users.iter().zip(depths).enumerate() {
             users.get(at + 8).into_iter().for_each(|&next| prefetch(grid.cuts.of(next)));
@@ -62,12 +66,13 @@ impl Overlaps {
             for cut in grid.cuts.of(user) {
                 if cut.span.start < end && span.start < cut.span.end {
                     let more = std::mem::replace(&mut added, cut.length)..cut.length;
-                    self.additions[sets.stage_of(cut.span.end.min(end) - 1)].push((user, more));
+                    let stage = sets.stage_of(cut.span.end.min(end) - 1);
+                    pairs += more.len() * (stage + 1 - stages.start);
+                    self.additions[stage].push((user, more));
                 }
             }
-            pairs += added as usize;
         }
-        self.is_dense = pairs > histories.items() && giant.is_none();
+        self.is_dense = DENSE_SPEEDUP * pairs > stages.len() * histories.items() && giant.is_none();
         giant
     }
 

@@ -38,6 +38,13 @@ struct Candidate {
     size: u32,
 }
 
+impl Candidate {
+    #[inline(always)]
+    fn new(label: Label, overlap: u32, size: u32) -> Self {
+        Self { closeness: overlap as f32 * closeness_factor(size), label, overlap, size }
+    }
+}
+
 /// The candidates of one item in one stage.
 #[derive(Default)]
 struct Shortlist {
@@ -133,10 +140,17 @@ impl Search {
 impl Subject<'_> {
     #[inline(always)]
     fn candidate(&self, label: Label) -> Candidate {
-        let in_giant = self.giant.is_some_and(|giant| giant.has(label, self.stage.span.start));
-        let (overlap, size) =
-            (self.overlaps.with(label) + u32::from(in_giant), self.stage.size(label));
-        Candidate { closeness: overlap as f32 * closeness_factor(size), label, overlap, size }
+        Candidate::new(
+            label,
+            self.overlaps.with(label) + self.in_giant(label),
+            self.stage.size(label),
+        )
+    }
+
+    /// 1 if the giant who is left out of the overlaps has an item, and otherwise 0.
+    #[inline(always)]
+    fn in_giant(&self, label: Label) -> u32 {
+        self.giant.is_some_and(|giant| giant.has(label, self.stage.span.start)).into()
     }
 
     /// Lists candidates that include the best. The stage has the place `at` in its band. `previous`
@@ -200,9 +214,9 @@ impl Subject<'_> {
     #[inline(always)]
     fn offer_met(&self, margin: Margin, sizes: &mut Vec<u8>, list: &mut Shortlist) {
         let Overlaps { pairs, several, counts, .. } = self.overlaps;
-        sizes.clear();
-        sizes.extend(pairs.iter().map(|&label| self.stage.small_sizes[label as usize]));
-        sizes.resize(pairs.len().next_multiple_of(AT_ONCE), u8::MAX);
+        sizes.resize(pairs.len().next_multiple_of(AT_ONCE), 0);
+        sizes[pairs.len()..].fill(u8::MAX);
+        look_up(&self.stage.small_sizes, pairs, sizes);
         let chunks = sizes.as_chunks::<AT_ONCE>().0;
         let up_to = |most: u8, sizes: [u8; AT_ONCE]| {
             let sizes = u8x32::from(sizes);
@@ -216,7 +230,8 @@ impl Subject<'_> {
                     if let Some(&label) = pairs.get(at * AT_ONCE + bit)
                         && counts[label as usize] == 0
                     {
-                        list.offer(self.candidate(label));
+                        let (overlap, size) = (1 + self.in_giant(label), self.stage.size(label));
+                        list.offer(Candidate::new(label, overlap, size));
                     }
                 }
             }
@@ -233,8 +248,14 @@ impl Subject<'_> {
             }
             (offered, most) = (most, most.saturating_add(most.div_ceil(2)));
         }
+        // Most of the others are far too popular, which shows without a square root.
+        let least = list.floor * list.floor * (1.0 - 1e-5);
         for &label in several {
-            list.offer(self.candidate(label));
+            let (overlap, size) =
+                (1 + counts[label as usize] + self.in_giant(label), self.stage.size(label));
+            if (overlap as f32).powi(2) >= least * size as f32 {
+                list.offer(Candidate::new(label, overlap, size));
+            }
         }
     }
 
@@ -256,4 +277,11 @@ impl Subject<'_> {
             tied.for_each(|label| list.offer(self.candidate(label)));
         }
     }
+}
+
+/// Writes each label's entry of `table` to the same place in `found`. As a function of its own, the
+/// compiler knows that the slices don't overlap.
+#[inline(never)]
+fn look_up(table: &[u8], labels: &[Label], found: &mut [u8]) {
+    found.iter_mut().zip(labels).for_each(|(found, &label)| *found = table[label as usize]);
 }

@@ -155,7 +155,9 @@ fn weigh<S: Simd>(
         if floor.is_infinite() {
             continue;
         }
-        let Some(least) = least_overlaps(pool, panel, floor) else { continue };
+        let Some(least) = least_overlaps(pool, panel, &index.lanes.roots[number], floor) else {
+            continue;
+        };
         if added == 0 {
             counts.reset(most);
         }
@@ -175,7 +177,12 @@ fn weigh<S: Simd>(
 /// For each word of a panel, the least overlap with which one of its lanes could enter a pool.
 /// `None` if no lane can have that overlap.
 #[inline(always)]
-fn least_overlaps(pool: &Pool, panel: &Panel, floor: f32) -> Option<[u32; WORDS]> {
+fn least_overlaps(
+    pool: &Pool,
+    panel: &Panel,
+    roots: &[f32; WORDS],
+    floor: f32,
+) -> Option<[u32; WORDS]> {
     let most = pool.length.min(panel.longest);
     // Rounding up is adding nearly 1, and rounding down.
     let of_word = |root: f32x8| root * floor + 0.999;
@@ -185,6 +192,6 @@ fn least_overlaps(pool: &Pool, panel: &Panel, floor: f32) -> Option<[u32; WORDS]
     }
     let (low, high) = (f32x8::splat(fewest as f32), f32x8::splat((most + 1) as f32));
     let clamp = |roots| of_word(roots).fast_max(low).fast_min(high).fast_trunc_int();
-    let [first, second]: [f32x8; 2] = bytemuck::cast(panel.roots);
+    let [first, second]: [f32x8; 2] = bytemuck::cast(*roots);
     (fewest <= most).then(|| bytemuck::cast::<[i32x8; 2], _>([clamp(first), clamp(second)]))
 }

@@ -10,7 +10,7 @@ use raisweep_common::store::UserId;
 use super::bit_counts::{LANES_PER_PANEL, Row};
 use super::lanes::Lanes;
 use crate::ranking::grouping::{Grouping, starts_of};
-use crate::ranking::training::{Cuts, Histories, Label};
+use crate::ranking::training::{Cuts, Histories, Label, TrainingSet};
 use crate::simd::{bits, prefetch};
 
 /// An item is *common* if at least one in so many users has it. Its rows of bits then take about 32
@@ -25,6 +25,10 @@ pub struct UserIndex {
     pub(super) k: usize,
     /// Whether a neighbour must have an item that the query lacks.
     pub(super) must_add_item: bool,
+    /// The length of a list.
+    pub(super) top: u32,
+    /// Whether the neighbours of the grid's first setting also serve the half-lives.
+    pub(super) has_fades: bool,
     /// Whether the shard holds every user.
     pub(super) is_whole: bool,
     /// The number of common items.
@@ -45,11 +49,12 @@ pub struct UserIndex {
 impl UserIndex {
     pub fn new(
         trial: &Trial,
-        histories: &Histories,
-        cuts: &Cuts,
+        set: &TrainingSet,
+        series: usize,
         users: &Range<u32>,
         k: NonZeroU32,
     ) -> Self {
+        let (histories, cuts) = (&set.histories, &set.grids[series].cuts);
         let must_add_item = !trial.plan.repeats;
         let fewest = 1 + u32::from(must_add_item);
         let (lanes, mut counts) = rayon::join(
@@ -92,6 +97,8 @@ impl UserIndex {
             lanes,
             k: k.get() as usize,
             must_add_item,
+            top: trial.plan.top.get(),
+            has_fades: series == 0 && !set.fadings.is_empty(),
             is_whole: users.len() == histories.users() as usize,
             common,
             rows,

@@ -29,17 +29,18 @@ pub struct Panel {
     pub zones: Zones,
     pub shortest: u32,
     pub longest: u32,
-    /// The [`closeness_factor`] of `shortest`.
+    /// The [`closeness_factor`] of `shortest`, and that of `longest`.
     pub factor: f32,
+    pub least_factor: f32,
     pub lowest_user: UserId,
-    /// For each word of lanes, the square root of its shortest length.
-    pub roots: [f32; WORDS],
 }
 
 /// The lanes of a shard, by their first zone, their last zone, their length and their user.
 pub struct Lanes {
     pub all: Vec<Lane>,
     pub panels: Vec<Panel>,
+    /// For each panel and each word of its lanes, the square root of the shortest length.
+    pub roots: Vec<[f32; WORDS]>,
     pub zoning: Zoning,
     /// For each zone, a lane from which on none meets that zone or an earlier one.
     pub ends: [u32; ZONES],
@@ -68,26 +69,36 @@ impl Lanes {
         let end = |zone| all.partition_point(|lane| group(lane.zones.first) <= group_of[zone]);
         let ends = std::array::from_fn(|zone| end(zone) as u32);
         let panels = all.par_chunks(LANES_PER_PANEL).map(Panel::of).collect();
-        Self { all, panels, zoning, ends }
+        let roots = all.par_chunks(LANES_PER_PANEL).map(roots).collect();
+        Self { all, panels, roots, zoning, ends }
     }
 }
 
 impl Panel {
     fn of(lanes: &[Lane]) -> Self {
-        let Lane { zones, length, factor, user: lowest_user, .. } = lanes[0];
-        let (shortest, longest, roots) = (length, length, [f32::MAX; WORDS]);
-        let mut panel = Self { zones, shortest, longest, factor, lowest_user, roots };
-        for (at, lane) in lanes.iter().enumerate() {
-            panel.zones.first = panel.zones.first.min(lane.zones.first);
-            panel.zones.last = panel.zones.last.max(lane.zones.last);
-            panel.zones.covered &= lane.zones.covered;
-            panel.shortest = panel.shortest.min(lane.length);
-            panel.longest = panel.longest.max(lane.length);
-            panel.factor = panel.factor.max(lane.factor);
-            panel.lowest_user = panel.lowest_user.min(lane.user);
-            let root = &mut panel.roots[at / LANES_PER_WORD];
-            *root = root.min((lane.length as f32).sqrt());
+        let both = |a: Zones, b: Zones| Zones {
+            first: a.first.min(b.first),
+            last: a.last.max(b.last),
+            covered: a.covered & b.covered,
+        };
+        let lengths = || lanes.iter().map(|lane| lane.length);
+        let (shortest, longest) = (lengths().fold(u32::MAX, u32::min), lengths().fold(0, u32::max));
+        Self {
+            zones: lanes.iter().map(|lane| lane.zones).fold(lanes[0].zones, both),
+            shortest,
+            longest,
+            factor: closeness_factor(shortest),
+            least_factor: closeness_factor(longest),
+            lowest_user: lanes.iter().map(|lane| lane.user).fold(lanes[0].user, UserId::min),
         }
-        panel
     }
+}
+
+/// For each word of a panel's lanes, the square root of its shortest length.
+fn roots(lanes: &[Lane]) -> [f32; WORDS] {
+    let mut roots = [f32::MAX; WORDS];
+    for (root, word) in roots.iter_mut().zip(lanes.chunks(LANES_PER_WORD)) {
+        *root = (word.iter().map(|lane| lane.length).fold(u32::MAX, u32::min) as f32).sqrt();
+    }
+    roots
 }

@@ -10,6 +10,7 @@ mod electorate;
 mod index;
 mod lanes;
 mod pool;
+mod prospects;
 mod rivals;
 mod search;
 mod sparse;

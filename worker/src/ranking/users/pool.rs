@@ -31,13 +31,13 @@ pub struct Pool {
     target: UserId,
     /// The length of the target's cut, and its settings.
     pub length: u32,
-    span: Span,
+    pub span: Span,
     pub zones: Zones,
     /// If they are known, the lanes with a relevant item that can enter the pool, sorted.
     pub with_relevant: Option<Vec<u32>>,
     margin: Margin,
     /// For each zone, a closeness below which no lane is among the best.
-    floors: [f32; ZONES],
+    pub floors: [f32; ZONES],
     /// For each zone, a rank below which no lane is among the best. Ranks cost more than floors, so
     /// they are found only where many lanes tie.
     least_ranks: Option<Box<[Rank; ZONES]>>,
@@ -81,27 +81,9 @@ impl Pool {
         self.floors[zone] = self.floors[zone].max(self.margin.below(closeness));
     }
 
-    /// Gives up the outer settings in which none of some lanes, each with its overlap, reaches the
-    /// floor. Returns whether any setting is left.
-    #[inline(always)]
-    pub fn narrow_to(
-        &mut self,
-        index: &UserIndex,
-        lanes: impl Iterator<Item = (u32, u32)>,
-    ) -> bool {
-        let mut needed: Option<Span> = None;
-        for (place, overlap) in lanes {
-            let lane = &index.lanes.all[place as usize];
-            let Some(shared) = lane.span.overlap(self.span) else { continue };
-            let zones = self.zones.shared_with(lane.zones);
-            for zone in zones.filter(|&zone| overlap as f32 * lane.factor >= self.floors[zone]) {
-                let span = index.lanes.zoning.span(zone).overlap(shared);
-                needed = span.into_iter().chain(needed).reduce(Span::hull);
-            }
-        }
-        let Some(span) = needed else { return false };
+    /// Gives up the settings outside `span`.
+    pub fn narrow_to(&mut self, index: &UserIndex, span: Span) {
         (self.span, self.zones) = (span, index.lanes.zoning.zones(span));
-        true
     }
 
     /// Whether no lane of a panel can be among the best with `overlap`, even if it ties in weight.

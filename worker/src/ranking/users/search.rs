@@ -5,6 +5,7 @@ use raisweep_common::{Monitor, Result, Voter};
 use super::dense::{Dense, DenseTarget};
 use super::index::UserIndex;
 use super::pool::Pool;
+use super::prospects::Shortcuts;
 use super::sparse::Sparse;
 use crate::ranking::case::Case;
 use crate::ranking::training::{Label, UserCut};
@@ -60,13 +61,18 @@ impl UserIndex {
                 continue;
             }
             monitor.check()?;
-            let may_skip = self.is_whole && !case.may_hit_by_popularity;
+            let shortcuts = Shortcuts {
+                top: self.top,
+                seen: case.history.len() as u32,
+                has_fades: self.has_fades,
+            };
+            let shortcuts = (self.is_whole && !case.may_hit_by_popularity).then_some(shortcuts);
             let is_cheap = self.entries(&case.relevant) < 4 * (entries + self.k);
-            let relevant = (is_cheap.then_some(&case.relevant[..]), may_skip);
+            let relevant = is_cheap.then_some(&case.relevant[..]);
             let mut pools = pools(at);
             backend.enable(
                 #[inline(always)]
-                || buffers.sparse.search(self, case.history, &mut pools, relevant),
+                || buffers.sparse.search(self, case.history, &mut pools, relevant, shortcuts),
             );
             finish(at, pools);
         }

@@ -3,12 +3,15 @@
 //! Most lanes that the lists meet share just one item with the target, so their closeness follows
 //! from their length. Counting them by panel gives each pool its floors before any lane is offered.
 
+use raisweep_common::Span;
+
 use super::bit_counts::LANES_PER_PANEL;
 use super::index::UserIndex;
+use super::lanes::Panel;
 use super::pool::Pool;
-use super::zones::{ZONES, ZoneCounts};
+use super::prospects::{Prospects, Shortcuts};
+use super::zones::ZoneCounts;
 use crate::ranking::bit_set::BitSet;
-use crate::ranking::cosine::closeness_factor;
 use crate::ranking::training::Label;
 use crate::simd::{bits, prefetch, prefetch_at};
 
@@ -37,15 +40,16 @@ pub struct Sparse {
 impl Sparse {
     /// Offers a target's pools, shortest cut first, every lane that can enter them.
     ///
-    /// With `relevant`, each pool learns which of its lanes have one of those items. With `may_skip`
-    /// too, it gives up the settings in which no such lane can be among the best.
+    /// With `relevant`, each pool learns which of its lanes have one of those items. With `shortcuts`
+    /// too, it gives up the settings in which those lanes can't lift an item into the list.
     #[inline(always)]
     pub fn search(
         &mut self,
         index: &UserIndex,
         history: &[Label],
         pools: &mut [Pool],
-        (relevant, may_skip): (Option<&[Label]>, bool),
+        relevant: Option<&[Label]>,
+        shortcuts: Option<Shortcuts>,
     ) {
         let (lanes, panels) = (index.lanes.all.len(), index.lanes.panels.len());
         if self.further.len() != lanes {
@@ -67,7 +71,7 @@ impl Sparse {
             let more = &mut lists[std::mem::replace(&mut walked, pool.length as usize)..walked];
             entries += self.walk(index, more, end);
             let mut with_relevant = relevant.as_ref().map(|lists| self.met_among(lists, end));
-            if may_skip && with_relevant.as_ref().is_some_and(Vec::is_empty) {
+            if shortcuts.is_some() && with_relevant.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
             if entries > index.k.max(panels / 4) {
@@ -79,10 +83,11 @@ impl Sparse {
                     pool.may_take(&panels[lane as usize / LANES_PER_PANEL], self.overlap(lane))
                 });
                 lanes.iter().for_each(|&lane| prefetch_at(&index.lanes.all, lane as usize));
-                if may_skip
-                    && !pool.narrow_to(index, lanes.iter().map(|&lane| (lane, self.overlap(lane))))
-                {
-                    continue;
+                if let Some(shortcuts) = shortcuts {
+                    let Some(span) = self.span_with_hits(index, pool, lanes, shortcuts) else {
+                        continue;
+                    };
+                    pool.narrow_to(index, span);
                 }
                 lanes.sort_unstable();
             }
@@ -151,6 +156,57 @@ impl Sparse {
         lanes
     }
 
+    /// The pool's settings in which the list may have a hit. `with_relevant` are the lanes with a
+    /// relevant item that may enter the pool.
+    #[inline(always)]
+    fn span_with_hits(
+        &self,
+        index: &UserIndex,
+        pool: &Pool,
+        with_relevant: &[u32],
+        Shortcuts { top, seen, has_fades }: Shortcuts,
+    ) -> Option<Span> {
+        let lanes = with_relevant.iter().map(|&lane| (lane, self.overlap(lane)));
+        let mut prospects = Prospects::new(index, pool, lanes, has_fades);
+        // A lane with this many items beyond its overlap has enough that the target hasn't seen.
+        let spare = top + seen - pool.length;
+        let panel = |number: usize| &index.lanes.panels[number];
+        let first =
+            index.by_longest.partition_point(|&(at, _)| panel(at as usize).longest <= spare);
+        for &(at, covered) in &index.by_longest[first..] {
+            let Panel { shortest, least_factor, .. } = *panel(at as usize);
+            if !prospects.may_close(least_factor) {
+                break;
+            } else if covered & prospects.open != 0
+                && shortest > spare
+                && self.met_once(at as usize) != [0; _]
+            {
+                prospects.close(covered, least_factor);
+            }
+        }
+        for &lane in self
+            .several
+            .iter()
+            .take(self.several.len() * usize::from(prospects.may_close(f32::MAX)))
+        {
+            let (panel, overlap) =
+                (panel(lane as usize / LANES_PER_PANEL), 1 + self.further[lane as usize]);
+            let closeness = overlap as f32 * panel.least_factor;
+            if prospects.may_close(closeness) && panel.shortest >= overlap + spare {
+                prospects.close(panel.zones.covered, closeness);
+            }
+        }
+        prospects.span()
+    }
+
+    /// A panel's lanes that share exactly one item with the target.
+    #[inline(always)]
+    fn met_once(&self, panel: usize) -> [u64; PANEL_WORDS] {
+        let [met, again] =
+            [&self.met, &self.met_again].map(|set| &set.groups::<PANEL_WORDS>()[panel]);
+        std::array::from_fn(|word| met[word] & !again[word])
+    }
+
     /// Sets the floors that the lanes met would give if each shared just one item.
     #[inline(always)]
     fn raise_floors(&self, index: &UserIndex, pool: &mut Pool) {
@@ -169,8 +225,8 @@ impl Sparse {
             }
             let full = counts.reaching(needed) & open;
             for zone in bits(full.into()) {
-                let longest = index.lanes.panels[panels[panels.len() - 1].0 as usize].longest;
-                pool.raise_floor(zone % ZONES, closeness_factor(longest));
+                let last = &index.lanes.panels[panels[panels.len() - 1].0 as usize];
+                pool.raise_floor(zone, last.least_factor);
             }
             open &= !full;
             if open == 0 {
@@ -199,11 +255,7 @@ impl Sparse {
                 if panel.factor < floor {
                     continue;
                 }
-                let (met, again) = (
-                    self.met.groups::<PANEL_WORDS>()[at],
-                    self.met_again.groups::<PANEL_WORDS>()[at],
-                );
-                let once: [u64; PANEL_WORDS] = std::array::from_fn(|word| met[word] & !again[word]);
+                let once = self.met_once(at);
                 let found = (0..once.len())
                     .fold(0, |found, word| found | u64::from(once[word] != 0) << word);
                 for word in bits(found) {

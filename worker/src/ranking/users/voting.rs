@@ -139,25 +139,30 @@ fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>)
     }
     neighbours.sort_by_key(|voter| !voter.may_have_relevant);
     let first = neighbours.partition_point(|voter| voter.may_have_relevant);
-    let ballot = |voter: &Voter| {
-        let times = trial.split(voter.user)?.unwrap_or_default().training.times;
-        Ok((judge.set.histories.of(voter.user), times, voter.weight))
-    };
-    let ballots = neighbours.iter().map(ballot).collect::<Result<Vec<_>>>()?;
-    for (place, fading) in judge.set.fadings.iter().enumerate() {
-        let cast = |votes: &mut Votes, ballots: &[(&[Label], &[_], _)]| {
-            for &(items, times, weight) in ballots {
-                for (places, fade) in fades(times, fading.now, fading.half_life) {
-                    votes.add_to_each(&items[places], faded(weight, fade));
+    // Few neighbours usually vote, so their times are looked up when they are first needed.
+    let (set, mut times, mut lookups) = (judge.set, Vec::new(), Ok(()));
+    let places = Vec::from_iter(0..neighbours.len());
+    for (place, fading) in set.fadings.iter().enumerate() {
+        let mut cast = |votes: &mut Votes, places: &[usize]| {
+            for voter in
+                &neighbours[times.len()..places.last().map_or(0, |last| last + 1).max(times.len())]
+            {
+                let split = trial.split(voter.user).map_err(|error| lookups = Err(error));
+                times.push(split.unwrap_or_default().unwrap_or_default().training.times);
+            }
+            for &at in places {
+                let Voter { user, weight, .. } = neighbours[at];
+                for (rows, fade) in fades(times[at], fading.now, fading.half_life) {
+                    votes.add_to_each(&set.histories.of(user)[rows], faded(weight, fade));
                 }
             }
         };
         judge.start_list();
-        cast(judge.votes, &ballots[..first]);
+        cast(judge.votes, &places[..first]);
         let to_beat = judge.best_relevant_score();
-        if judge.vote_while_hit_is_possible(&ballots[first..], to_beat, cast) {
+        if judge.vote_while_hit_is_possible(&places[first..], to_beat, cast) {
             judge.judge_fading(place);
         }
     }
-    Ok(())
+    lookups
 }

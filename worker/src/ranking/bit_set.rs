@@ -1,5 +1,7 @@
 //! A set of small numbers that stays in the cache where an array of counts wouldn't.
 
+use crate::simd::prefetch_at;
+
 /// A bit for each number below some limit. One set serves many searches in turn.
 #[derive(Default)]
 pub struct BitSet(Vec<u64>);
@@ -22,14 +24,17 @@ impl BitSet {
     }
 
     /// Adds `numbers`. Those that the set had already go to the start of `again`, which must be as
-    /// long. Returns how many there are.
+    /// long as `numbers`. Returns how many there are.
     #[inline(always)]
     pub fn insert_all(&mut self, numbers: &[u32], again: &mut [u32]) -> usize {
         let (words, mut count) = (&mut self.0[..], 0);
         // Each number is written, and most are overwritten, which spares a branch.
-        for &number in numbers {
-            again[count] = number;
-            count += usize::from(insert(words, number));
+        for (line, at) in numbers.chunks(16).zip((0..).step_by(16)) {
+            prefetch_at(numbers, at + 128);
+            for &number in line {
+                again[count] = number;
+                count += usize::from(insert(words, number));
+            }
         }
         count
     }

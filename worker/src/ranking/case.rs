@@ -1,7 +1,7 @@
 //! A user in a window of the ranking test.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{AppliesTo, Grid, Result, Split, Trial};
+use raisweep_common::{Grid, Result, Split, Trial};
 
 use super::training::{Label, TrainingSet, UserCut};
 
@@ -43,8 +43,7 @@ impl<'a> Case<'a> {
 
     /// What the settings of a grid keep of the user's items as a query, shortest first.
     pub fn queries(&self, trial: &Trial, grid: &Grid) -> Result<Vec<UserCut>> {
-        let (mut cuts, is_pruned) = (Vec::new(), trial.plan.applies_to != AppliesTo::Training);
-        UserCut::list(trial, (self.user, self.split), grid, is_pruned, &mut cuts).map(|()| cuts)
+        UserCut::of_query(trial, self.user, self.split, grid)
     }
 
     #[inline]

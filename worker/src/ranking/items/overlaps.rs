@@ -13,7 +13,7 @@ use crate::ranking::training::{Label, TrainingSet};
 use crate::simd::prefetch;
 
 /// A search passes over about so many labels in the time that it takes to look at one pair.
-const DENSE_SPEEDUP: usize = 12;
+const DENSE_SPEEDUP: usize = 6;
 
 /// One thread's counts. Between two items, all are 0.
 #[derive(Default)]

@@ -166,17 +166,21 @@ impl Subject<'_> {
         let margin = Margin::for_size(self.size);
         list.candidates.clear();
         list.floor = f32::MIN_POSITIVE;
-        if self.overlaps.is_dense {
-            if previous.len() + 1 == self.wanted {
-                let mut weakest = f32::INFINITY;
-                for &(_, label) in previous {
-                    weakest = weakest.min(self.candidate(label).closeness);
-                }
-                list.floor = list.floor.max(margin.below(weakest));
+        // With few pairs, a floor would save less than finding it costs.
+        let has_many_pairs =
+            self.overlaps.is_dense || self.overlaps.several.len() > 2 * self.wanted;
+        if has_many_pairs && previous.len() + 1 == self.wanted {
+            let mut weakest = f32::INFINITY;
+            for &(_, label) in previous {
+                weakest = weakest.min(self.candidate(label).closeness);
             }
+            list.floor = list.floor.max(margin.below(weakest));
+        }
+        if self.overlaps.is_dense {
             self.offer_all(margin, list);
         } else {
-            self.offer_met(margin, sizes, list);
+            self.offer_met_once(margin, sizes, list);
+            self.offer_met_again(list);
         }
         if let Some(giant) = self.giant {
             self.offer_of_giant(&giant.by_size[at], list);
@@ -212,8 +216,13 @@ impl Subject<'_> {
 
     /// Most items that were met share one user, so only those with the fewest users matter.
     #[inline(always)]
-    fn offer_met(&self, margin: Margin, sizes: &mut Vec<u8>, list: &mut Shortlist) {
-        let Overlaps { pairs, several, counts, .. } = self.overlaps;
+    fn offer_met_once(&self, margin: Margin, sizes: &mut Vec<u8>, list: &mut Shortlist) {
+        let Overlaps { pairs, counts, .. } = self.overlaps;
+        // The giant may add to the overlap.
+        let overlap = 1.0 + f32::from(self.giant.is_some());
+        if overlap < list.floor {
+            return;
+        }
         sizes.resize(pairs.len().next_multiple_of(AT_ONCE), 0);
         sizes[pairs.len()..].fill(u8::MAX);
         look_up(&self.stage.small_sizes, pairs, sizes);
@@ -238,17 +247,22 @@ impl Subject<'_> {
             if most == u8::MAX {
                 break;
             }
-            // With the giant, an item that wasn't offered yet may have an overlap of 2.
-            let overlap = 1.0 + f32::from(self.giant.is_some());
             let best_left = overlap * closeness_factor(u32::from(most) + 1);
             let beats_rest = |one: &&Candidate| best_left < margin.below(one.closeness);
-            if list.candidates.iter().filter(beats_rest).count() >= self.wanted {
-                list.floor = best_left;
+            if best_left < list.floor
+                || list.candidates.iter().filter(beats_rest).count() >= self.wanted
+            {
+                list.floor = list.floor.max(best_left);
                 break;
             }
             (offered, most) = (most, most.saturating_add(most.div_ceil(2)));
         }
-        // Most of the others are far too popular, which shows without a square root.
+    }
+
+    /// Most items that share several users are far too popular, which shows without a square root.
+    #[inline(always)]
+    fn offer_met_again(&self, list: &mut Shortlist) {
+        let Overlaps { several, counts, .. } = self.overlaps;
         let least = list.floor * list.floor * (1.0 - 1e-5);
         for &label in several {
             let (overlap, size) =

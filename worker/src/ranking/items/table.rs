@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::lists::NeighbourLists;
 use super::search::Search;
 use super::sets::ItemSets;
-use crate::ranking::training::{Label, TrainingSet};
+use crate::ranking::training::{Label, TrainingSet, UserCut};
 use crate::simd::Backend;
 
 /// The most neighbours that are kept, over all items and stages. Each takes 8 bytes.
@@ -23,7 +23,7 @@ const LEAST_DEMAND: u64 = 64;
 /// The model `item-knn` in one band of a trial.
 pub struct ItemNeighbours {
     pub(super) sets: ItemSets,
-    /// For the first labels, the item's neighbours in every stage, if they are kept.
+    /// For the first labels, the item's neighbours, if they are kept.
     kept: Vec<Option<Box<NeighbourLists>>>,
 }
 
@@ -38,33 +38,29 @@ impl ItemNeighbours {
         monitor: &Monitor,
     ) -> Result<Self> {
         let sets = ItemSets::new(set, band, k.get() as usize);
-        let is_case =
-            trial.each(|user, split| Ok((user, !trial.relevant(user, split)?.is_empty())))?;
-        let mut uses = vec![0u32; set.histories.items()];
-        for (user, _) in is_case.into_iter().filter(|entry| entry.1) {
-            set.histories.of(user).iter().for_each(|&label| uses[label as usize] += 1);
-        }
+        let demand = demand(trial, set, band)?;
         let (mut room, mut wanted) = (MOST_KEPT, Vec::new());
-        for (label, (&uses, &users)) in uses.iter().zip(&set.histories.popularity).enumerate() {
+        for (label, (&(uses, depth), &users)) in
+            (0..).zip(demand.iter().zip(&set.histories.popularity))
+        {
             if u64::from(uses) * u64::from(users) >= LEAST_DEMAND {
-                let stages =
-                    sets.stages.iter().filter(|stage| stage.size(label as Label) > 0).count();
-                let Some(left) = room.checked_sub(stages * sets.k.min(set.histories.items()))
-                else {
+                let stages = &sets.stages[..=sets.stage_of(depth.min(band.span.end) - 1)];
+                let lists = stages.iter().filter(|stage| stage.size(label) > 0).count();
+                let Some(left) = room.checked_sub(lists * sets.k.min(set.histories.items())) else {
                     break;
                 };
                 room = left;
-                wanted.push(label as Label);
+                wanted.push((label, 0..stages.len()));
             }
         }
-        let mut kept = vec![None; wanted.last().map_or(0, |&last| last as usize + 1)];
+        let mut kept = vec![None; wanted.last().map_or(0, |last| last.0 as usize + 1)];
         let work = Mutex::new((wanted.into_iter(), &mut kept));
         let lock = || work.lock().expect("nothing panics under this lock");
         // The most popular items take by far the longest, so each thread takes one item at a time.
         (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
             let (mut search, mut lists) = (Search::default(), NeighbourLists::default());
-            std::iter::from_fn(|| lock().0.next()).try_for_each(|label| {
-                search.find((set, &sets), label, 0..sets.stages.len(), backend, &mut lists);
+            std::iter::from_fn(|| lock().0.next()).try_for_each(|(label, stages)| {
+                search.find((set, &sets), label, stages, backend, &mut lists);
                 let found = Some(lists.clone().into());
                 lock().1[label as usize] = found;
                 monitor.check()
@@ -73,9 +69,29 @@ impl ItemNeighbours {
         Ok(Self { sets, kept })
     }
 
-    /// An item's neighbours in every stage, if they are kept.
+    /// An item's neighbours, if they are kept. They cover each stage in which a query has the item.
     #[inline(always)]
     pub(super) fn kept(&self, label: Label) -> Option<&NeighbourLists> {
         self.kept.get(label as usize)?.as_deref()
     }
+}
+
+/// For each label: the number of cases whose query has the item in some setting of `band`, and the
+/// greatest depth of the item in those queries.
+fn demand(trial: &Trial, set: &TrainingSet, band: Band) -> Result<Vec<(u32, u16)>> {
+    let grid = trial.series[band.series].grid();
+    let queries = trial.each(|user, split| {
+        let is_case = !trial.relevant(user, split)?.is_empty();
+        Ok((user, if is_case { UserCut::of_query(trial, user, split, grid)? } else { Vec::new() }))
+    })?;
+    let mut demand = vec![(0, 0); set.histories.items()];
+    for (user, cuts) in queries {
+        for (places, depth) in UserCut::layers(&cuts).filter(|layer| layer.1 > band.span.start) {
+            for &label in &set.histories.of(user)[places] {
+                let (uses, deepest) = &mut demand[label as usize];
+                (*uses, *deepest) = (*uses + 1, depth.max(*deepest));
+            }
+        }
+    }
+    Ok(demand)
 }

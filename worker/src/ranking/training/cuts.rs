@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Grid, Result, Span, Split, Trial};
+use raisweep_common::{AppliesTo, Grid, Result, Span, Split, Trial};
 use rayon::prelude::*;
 
 use super::histories::USERS_PER_CHUNK;
@@ -16,8 +16,24 @@ pub struct UserCut {
 }
 
 impl UserCut {
+    /// What the settings of a grid keep of a user's items as a query, shortest first.
+    pub fn of_query(trial: &Trial, user: UserId, split: Split, grid: &Grid) -> Result<Vec<Self>> {
+        let (mut cuts, is_pruned) = (Vec::new(), trial.plan.applies_to != AppliesTo::Training);
+        Self::list(trial, (user, split), grid, is_pruned, &mut cuts).map(|()| cuts)
+    }
+
+    /// For each of one user's cuts: the places in the history that no shorter cut has, and their
+    /// depth.
+    pub fn layers(cuts: &[Self]) -> impl Iterator<Item = (Range<usize>, u16)> {
+        let mut start = 0;
+        cuts.iter().map(move |cut| {
+            let end = cut.length as usize;
+            (std::mem::replace(&mut start, end)..end, cut.span.end)
+        })
+    }
+
     /// Appends a user's cuts, shortest first. Unless `is_pruned`, every setting keeps everything.
-    pub fn list(
+    fn list(
         trial: &Trial,
         (user, split): (UserId, Split),
         grid: &Grid,
@@ -84,13 +100,8 @@ impl Cuts {
         (setting < self.all[place].span.end).then_some(place)
     }
 
-    /// For each of a user's cuts: the places in the history that no shorter cut has, and their
-    /// depth.
+    /// The [layers](UserCut::layers) of a user's history.
     pub fn layers(&self, user: UserId) -> impl Iterator<Item = (Range<usize>, u16)> {
-        let mut start = 0;
-        self.of(user).iter().map(move |cut| {
-            let end = cut.length as usize;
-            (std::mem::replace(&mut start, end)..end, cut.span.end)
-        })
+        UserCut::layers(self.of(user))
     }
 }

@@ -67,7 +67,8 @@ impl UserIndex {
                 has_fades: self.has_fades,
             };
             let shortcuts = (self.is_whole && !case.may_hit_by_popularity).then_some(shortcuts);
-            let is_cheap = self.entries(&case.relevant) < 4 * (entries + self.k);
+            // Going through the relevant items' lists must cost less than counting all votes would.
+            let is_cheap = self.entries(&case.relevant) < 4 * entries + 256 * self.k;
             let relevant = is_cheap.then_some(&case.relevant[..]);
             let mut pools = pools(at);
             backend.enable(

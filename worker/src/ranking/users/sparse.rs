@@ -60,10 +60,9 @@ impl Sparse {
         let mut lists = Vec::from_iter(history.iter().map(|&label| index.list(label)));
         let relevant =
             relevant.map(|all| Vec::from_iter(all.iter().map(|&label| index.list(label))));
-        lists
-            .iter()
-            .chain(relevant.iter().flatten())
-            .for_each(|list| prefetch(&list[..list.len().min(32)]));
+        for list in lists.iter().chain(relevant.iter().flatten()) {
+            prefetch_at(list, 0);
+        }
         let (mut walked, mut entries) = (0, 0);
         for pool in pools {
             // The later pools are for milder settings, so no later lane matters to them either.
@@ -107,17 +106,19 @@ impl Sparse {
         if self.met_again.has(lane) { 1 + self.further[lane as usize] } else { 1 }
     }
 
-    /// Meets the lanes of `lists` that come before `end`, and shortens the lists to those. Returns
-    /// their total length.
+    /// Meets the lanes of `lists`, and returns their number. The lanes from `end` on may be left
+    /// out, in which case the lists are shortened.
     #[inline(always)]
     fn walk(&mut self, index: &UserIndex, lists: &mut [&[u32]], end: u32) -> usize {
         self.make_room(lists.iter().map(|list| list.len()).sum());
         let (again, mut count) = (&mut self.picked[..], 0);
-        for list in &mut *lists {
-            if list.last().is_some_and(|&last| last >= end) {
-                *list = &list[..list.iter().take_while(|&&lane| lane < end).count()];
+        for at in 0..lists.len() {
+            lists.get(at + 1).into_iter().for_each(|next| prefetch(&next[..next.len().min(128)]));
+            // Cutting a short list would cost more than it saves.
+            if lists[at].len() > 64 && (end as usize) < index.lanes.all.len() {
+                lists[at] = &lists[at][..lists[at].partition_point(|&lane| lane < end)];
             }
-            count += self.met.insert_all(list, &mut again[count..]);
+            count += self.met.insert_all(lists[at], &mut again[count..]);
         }
         for (at, &lane) in again[..count].iter().enumerate() {
             again
@@ -142,14 +143,19 @@ impl Sparse {
         self.picked.resize(self.picked.len().max(lanes + 1), 0);
     }
 
-    /// The lanes of `lists` that come before `end` and were met.
+    /// The lanes of `lists` that were met. The lanes from `end` on may be left out.
     #[inline(always)]
     fn met_among(&self, lists: &[&[u32]], end: u32) -> Vec<u32> {
         let mut lanes = Vec::new();
         for list in lists {
-            for &lane in list.iter().take_while(|&&lane| lane < end) {
-                if self.met.has(lane) {
-                    lanes.push(lane);
+            for line in list.chunks(16).take_while(|line| line[0] < end) {
+                prefetch_at(line, 128);
+                let found = line
+                    .iter()
+                    .rev()
+                    .fold(0, |found, &lane| 2 * found + u64::from(self.met.has(lane)));
+                for at in bits(found) {
+                    lanes.push(line[at]);
                 }
             }
         }

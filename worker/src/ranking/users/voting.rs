@@ -10,7 +10,7 @@ use super::rivals::Rivals;
 use crate::ranking::judge::Judge;
 use crate::ranking::training::{Cuts, Histories, Label, faded, fades};
 use crate::ranking::votes::Votes;
-use crate::simd::prefetch;
+use crate::simd::{prefetch, prefetch_at};
 
 /// [`Rivals`] pay if the users have at least so many items on average.
 const LONG_HISTORIES: usize = 40;
@@ -124,6 +124,9 @@ impl Count<'_> {
             let cut = self.cuts.place_at(user, span.start).map_or(0, |at| self.cuts.all[at].length);
             (&self.histories.of(user)[..cut as usize], sign * i64::from(weight.0))
         };
+        let users = || changes.iter().map(|&(at, _)| self.voters[at].user);
+        users().for_each(|user| self.histories.prefetch(user));
+        users().for_each(|user| prefetch_at(&self.cuts.all, self.cuts.places(user).start));
         let ballots = Vec::from_iter(changes.iter().map(ballot));
         for (at, &(items, vote)) in ballots.iter().enumerate() {
             ballots.get(at + 3).into_iter().for_each(|next| prefetch(next.0));

@@ -101,6 +101,13 @@ fn why_no_case(tests: &[(Trial, Schedule)]) -> String {
         _ => return format!("no user has {enough}; lower --min-ratings"),
     };
     let span = format!("the {} run from {} to {}", rows_noun(plan), summary.oldest, summary.newest);
+    if summary.oldest == summary.newest {
+        let rows = rows_noun(plan);
+        return format!(
+            "all {rows} have one time, {}, so none comes after another",
+            summary.oldest
+        );
+    }
     let mut words = if *start < summary.oldest && least == 1 {
         format!("no user had {enough} by {start}, and {span}; choose a later date")
     } else if least > 1 && !schedule.has_users() {
@@ -114,13 +121,17 @@ fn why_no_case(tests: &[(Trial, Schedule)]) -> String {
             Some(horizon) => (format!("within {horizon}"), ", or a longer --horizon"),
             None => ("later".into(), ""),
         };
+        let repeats = match !is_rating && !plan.repeats && summary.repeats > 0 {
+            true => ", or add --repeats to count the items that users come back to",
+            false => "",
+        };
         let act = match plan.repeats {
             _ if is_rating => "rated a new item",
             true => "came back",
             false => "came back for a new item",
         };
         format!(
-            "no user with {enough} by {by} {act} {when}, and {span}; choose an earlier date{advice}"
+            "no user with {enough} by {by} {act} {when}, and {span}; choose an earlier date{advice}{repeats}"
         )
     };
     words += match plan.holdout {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use raisweep_common::TestKind;
+use raisweep_common::{Declaration, Plan, TestKind};
 use serde_json::{Value, json};
 
 use crate::text::printable;
@@ -42,7 +42,11 @@ impl Method {
     }
 
     fn value(&self, key: &str) -> &str {
-        let unset = if key == "horizon" { "none" } else { "default" };
+        let unset = match Plan::declarations().find(|option| option.key == key) {
+            Some(Declaration { default: Some(default), .. }) => default,
+            Some(Declaration { value_name: None, .. }) => "false",
+            _ => "none",
+        };
         self.0.get(key).map_or(unset, String::as_str)
     }
 }

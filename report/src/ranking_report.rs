@@ -21,6 +21,9 @@ pub struct RankingReport {
     /// With validation: the results on the inner holdout.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub validation: Option<ResultTable>,
+    /// The length of each of the plan's half-lives in the last window, in milliseconds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub half_life_lengths: Vec<u64>,
 }
 
 impl RankingReport {
@@ -38,6 +41,7 @@ impl RankingReport {
             census,
             table: tables.pop().expect("a holdout has a window"),
             windows,
+            half_life_lengths: Vec::new(),
             validation: validation.and_then(|inner| ResultTable::all(plan, inner, None).pop()),
         }
     }

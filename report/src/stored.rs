@@ -76,7 +76,7 @@ fn is_possible(dataset: &DatasetReport) -> bool {
         (1..=Scale::MOST_LEVELS).contains(&levels) && highest().is_some()
     };
     let is_ranking =
-        |RankingReport { plan, census, table, windows, validation }: &RankingReport| {
+        |RankingReport { plan, census, table, windows, validation, .. }: &RankingReport| {
             let tables = slice::from_ref(table);
             plan.ranker().is_some()
                 && is_test(Metric::NDCG, census, tables, windows)

@@ -5,14 +5,13 @@ use textwrap::{Options, WordSplitter};
 /// The width of a terminal.
 pub const WIDTH: usize = 80;
 
-/// Wraps `text` to the terminal's width. A line may end at a hyphen, but not within the label of a
-/// half-life or of a ranked model, which a reader may want to copy.
+/// Wraps `text` to the terminal's width. A line may end at a hyphen, but not within a word with a
+/// digit, such as a date or a setting, which a reader may want to copy.
 pub fn paragraph(text: &str) -> String {
-    let splitter =
-        WordSplitter::Custom(|word| match word.contains("half-life=") || word.contains("-knn:") {
-            true => Vec::new(),
-            false => WordSplitter::HyphenSplitter.split_points(word),
-        });
+    let splitter = WordSplitter::Custom(|word| match word.contains(|c: char| c.is_ascii_digit()) {
+        true => Vec::new(),
+        false => WordSplitter::HyphenSplitter.split_points(word),
+    });
     textwrap::fill(text, Options::new(WIDTH).word_splitter(splitter))
 }
 

@@ -1,4 +1,4 @@
-//! What the ranking test needs to know of a trial: relevant items, rows kept, and bands.
+//! What the ranking test needs to know of a trial: relevant items, half-lives, bands, and rows kept.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,13 @@ use super::partial::Band;
 use super::splits::Split;
 use super::trial::Trial;
 use crate::store::{ItemId, UserId};
-use crate::{Activity, Grid, Pruner, Ranker, Result, Series, Span};
+use crate::{
+    Activity, Grid, HUNDRED_PERCENT, HalfLife, Interval, Pruner, Ranker, Result, Series, Span,
+    Timestamp, time_points,
+};
+
+/// The share of the training rows that are no later than *now*. A few stray times don't move it.
+const NOW: u64 = HUNDRED_PERCENT / 1000 * 999;
 
 impl Trial {
     /// The distinct items that a user's list should hold. The user is a case if there are any.
@@ -25,6 +31,28 @@ impl Trial {
     /// The grids of the trial's series, which come before any half-lives.
     pub fn grids(&self) -> impl Iterator<Item = &Grid> {
         self.series.iter().filter(|series| matches!(series, Series::Cuts(_))).map(Series::grid)
+    }
+
+    /// The time from which the ages of the training rows count, and the length of each of the plan's
+    /// half-lives. `None` without half-lives or training rows.
+    pub fn half_lives(&self) -> Result<Option<(Timestamp, Vec<Interval>)>> {
+        let Some(half_lives) = &self.plan.half_lives else { return Ok(None) };
+        let share = |half_life: &HalfLife| match *half_life {
+            HalfLife::Percent(share) => HUNDRED_PERCENT - share,
+            HalfLife::Time(_) => NOW,
+        };
+        let shares = Vec::from_iter([NOW].into_iter().chain(half_lives.values().iter().map(share)));
+        let times_of = |user| {
+            let split = self.split(user)?.unwrap_or_default();
+            Ok([split.training.times, split.repeats])
+        };
+        let points = time_points(&self.store, &shares, times_of)?;
+        let Some((&now, points)) = points.split_first() else { return Ok(None) };
+        let length = |(half_life, point): (&HalfLife, &Timestamp)| match *half_life {
+            HalfLife::Percent(_) => Interval((now.0 - point.0).max(1) as u64),
+            HalfLife::Time(length) => Interval(length),
+        };
+        Ok(Some((now, half_lives.values().iter().zip(points).map(length).collect())))
     }
 
     /// The bands into which `item-knn` splits the grids. Empty for every other model.

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::destination::Destination;
 use super::file_ops::{starts_with, write};
 use super::report_folder::ReportFolder;
-use super::run_identity::{RATING_PLAN, RunIdentity, is_same_run};
+use super::run_identity::{RATING_PLAN, RunIdentity, further_models, is_same_run};
 
 /// The first line of a `plan.toml` that a sweep wrote.
 pub(crate) const PLAN_HEADING: &str = "# To repeat this sweep: raisweep sweep --plan plan.toml\n";
@@ -85,7 +85,7 @@ impl RunFolder {
             match identity.covers(&earlier)? {
                 true => {}
                 false if overwrite => report.clear(&mut ours.privacy)?,
-                false => return Err(ours.held_by_another()),
+                false => return Err(ours.held_by_another(&earlier)),
             }
             ours.start_run_file(&ours.identity)?.commit()?;
         }
@@ -93,9 +93,15 @@ impl RunFolder {
         Ok(ours)
     }
 
-    fn held_by_another(&self) -> Error {
+    fn held_by_another(&self, other: &Value) -> Error {
+        let advice = match further_models(&self.identity, other) {
+            Some(models) => {
+                format!("to keep those of {models}, name them in --model too. Otherwise ")
+            }
+            None => String::new(),
+        };
         Error::Request(format!(
-            "{} holds another run's results; choose another --out, or add --overwrite",
+            "{} holds another run's results; {advice}choose another --out, or add --overwrite",
             self.folder.display()
         ))
     }
@@ -115,7 +121,7 @@ impl RunFolder {
     ) -> Result<()> {
         let earlier = read_run_file(&self.folder);
         if !is_same_run(&earlier, &self.identity) {
-            return Err(self.held_by_another());
+            return Err(self.held_by_another(&earlier));
         }
         match &self.plan_file {
             Some(text) => {

@@ -54,6 +54,14 @@ pub(super) fn is_same_run(a: &Value, b: &Value) -> bool {
     a["datasets"] == b["datasets"] && has_plans_of(a, b) && has_plans_of(b, a)
 }
 
+/// If `other` has all that `run` has and more models, lists the names of those.
+pub(super) fn further_models(run: &Value, other: &Value) -> Option<String> {
+    let further = plans(other).filter(|plan| plans(run).all(|own| own != *plan));
+    let names = Vec::from_iter(further.map(|plan| plan["model"].as_str().unwrap_or("pearson")));
+    let is_part = run["datasets"] == other["datasets"] && has_plans_of(other, run);
+    (is_part && !names.is_empty()).then(|| names.join(","))
+}
+
 fn has_plans_of(run: &Value, other: &Value) -> bool {
     plans(other).all(|plan| plans(run).any(|own| own == plan))
 }

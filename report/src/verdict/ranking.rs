@@ -1,7 +1,7 @@
 //! The ranking test's verdict in sentences.
 
 use raisweep_analysis::{Effect, ResultTable, Row, Verdict};
-use raisweep_common::Metric;
+use raisweep_common::{AppliesTo, HalfLife, Interval, Metric, Ranker, Treatment};
 
 use super::phrases::{
     change_in_words, controls, cut_in_words, harm, listed, removed, validation_choice,
@@ -11,7 +11,7 @@ use crate::number::{counted, grouped, percent};
 
 /// The verdict on a ranked model. The first sentence is the answer.
 pub fn sentences(view: View) -> Vec<String> {
-    let table = view.table;
+    let (table, plan) = (view.table, &view.ranking.expect("the view is of a ranked model").plan);
     let Verdict { recommended, harmless, half_life } = table.verdict();
     let changes_nothing = |row: &Row| row.setting.kind().is_some() && !table.removes_some(row);
     let answer = match (recommended, half_life) {
@@ -31,9 +31,14 @@ pub fn sentences(view: View) -> Vec<String> {
         sentences.push("No list from the full history has a hit, so no loss could show.".into());
     }
     let cuts = [recommended, harmless.filter(|_| harmless != recommended)];
-    sentences.extend(on_cuts(table));
+    if (plan.applies_to, plan.ranker()) == (AppliesTo::Query, Some(Ranker::Popular)) {
+        sentences.push("This model uses no query, so cutting the query tests nothing.".into());
+    } else {
+        sentences.extend(on_cuts(table, plan.applies_to));
+    }
     sentences.extend(cuts.into_iter().flatten().filter_map(|row| local_losses(view, row)));
     sentences.extend(on_half_lives(table));
+    sentences.extend(half_life.and_then(|row| length_of(view, row)));
     sentences.extend(half_life.and_then(|row| local_losses(view, row)));
     if recommended.is_some() && half_life.is_some() {
         sentences.push("A cut and a half-life were not tested together.".into());
@@ -41,13 +46,23 @@ pub fn sentences(view: View) -> Vec<String> {
     sentences
 }
 
-fn on_cuts(table: &ResultTable) -> Vec<String> {
+fn on_cuts(table: &ResultTable, applies_to: AppliesTo) -> Vec<String> {
+    // A cut of one side alone is no test of deleting the rows.
+    let (of_what, aim) = match applies_to {
+        AppliesTo::Both => ("of the training rows", "To keep the least"),
+        AppliesTo::Training => {
+            ("of the rows from training, though not from the queries", "To train on the least")
+        }
+        AppliesTo::Query => {
+            ("of the rows from the queries, though not from training", "For the shortest queries")
+        }
+    };
     let (verdict, cuts) = (table.verdict(), Vec::from_iter(table.cuts()));
     let mut sentences = Vec::new();
     match verdict.recommended {
         _ if cuts.is_empty() => return sentences,
         Some(row) => sentences.push(format!(
-            "{} {} and removes {} of the training rows{}.",
+            "{} {} and removes {} {of_what}{}.",
             cut_in_words(row.setting.pruning(), "item", "events"),
             change_in_words(table, row.delta().unwrap_or_default()),
             removed(table, row),
@@ -75,7 +90,7 @@ fn on_cuts(table: &ResultTable) -> Vec<String> {
             _ => "is harmless".into(),
         };
         let (setting, removed) = (row.setting, removed(table, row));
-        format!("To keep the least, use {setting}: it {effect}, and removes {removed} of the rows.")
+        format!("{aim}, use {setting}: it {effect}, and removes {removed} {of_what}.")
     }));
     sentences
 }
@@ -104,6 +119,23 @@ fn on_half_lives(table: &ResultTable) -> Vec<String> {
         None => {}
     }
     sentences
+}
+
+/// Gives a half-life that is a percentage as a length of time, which is what a recommender takes.
+fn length_of(view: View, row: &Row) -> Option<String> {
+    let (ranking, Treatment::Fade(half_life @ HalfLife::Percent(_))) = (view.ranking?, row.setting)
+    else {
+        return None;
+    };
+    let place =
+        ranking.plan.half_lives.as_ref()?.values().iter().position(|&one| one == half_life)?;
+    let length = Interval(*ranking.half_life_lengths.get(place)?);
+    let length = match length.days() {
+        days @ 1.0.. => format!("{days:.1} days"),
+        _ => length.to_string(),
+    };
+    let rows = if ranking.windows.len() > 1 { "the last window's" } else { "the" };
+    Some(format!("On {rows} training rows, that half-life is {length}."))
 }
 
 /// `; the hit rate goes from 8.5% to 9.3%`

@@ -252,3 +252,21 @@ fn options_that_cannot_work_are_named() {
     }
     assert_eq!(sandbox.list(""), ["data.csv", "log.csv"]);
 }
+
+#[test]
+fn a_folder_with_the_holdout_last_passes_it_to_no_new_test() {
+    let sandbox = sandbox();
+    let sweep = |flags: &str| sandbox.json(&format!("sweep data.csv --max-age 90d {flags}"));
+    let rating = sweep("--model pearson --holdout last --out out");
+    let (both, fresh) = (sweep("--out out"), sweep(""));
+    assert_eq!(both["results"], rating["results"]);
+    assert_ne!(both["results"], fresh["results"]);
+    assert_eq!(both["ranking"], fresh["ranking"]);
+}
+
+#[test]
+fn a_folder_with_more_models_names_them() {
+    let sandbox = sandbox();
+    sandbox.run("sweep data.csv --model pearson,popular,user-knn --out out");
+    sandbox.fails("sweep data.csv --model popular --out out", 2, &["user-knn:200,pearson"]);
+}

@@ -9,3 +9,4 @@ mod no_leak;
 mod one_answer;
 mod output;
 mod reference;
+mod verdicts;

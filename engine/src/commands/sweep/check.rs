@@ -14,10 +14,14 @@ impl Sweep {
     /// The plan of each model that is tested on a dataset, if its rows allow. `is_external` says
     /// whether a caller's model takes the place of the built-in ones.
     pub(super) fn plans(&self, data: &Data, is_external: bool) -> Vec<Plan> {
-        match is_external {
+        let mut plans = match is_external {
             true => vec![self.plan.for_rating_test()],
             false => self.plan.per_model(data.side.social.is_some()),
+        };
+        if plans[0].test() == TestKind::Rating && self.folder_with_holdout_last().is_some() {
+            plans[0].holdout = Some(Holdout::LAST);
         }
+        plans
     }
 
     /// The tests that the sweep asks of any dataset.
@@ -94,25 +98,33 @@ impl Sweep {
             .is_some_and(|(folder, path)| RunFolder::is_own_plan(folder, path) && is_repeated(path))
     }
 
-    /// The sweep, with the holdout `last` if none is set and the output folder holds the same rating
-    /// test with `last`. A sweep with `--max-age` then resumes, though its default is another
+    /// The output folder, if it holds the same rating test with the holdout `last`, which the sweep
+    /// leaves unset. A rating test with `--max-age` then resumes, though its default is another
     /// holdout.
+    fn folder_with_holdout_last(&self) -> Option<&Path> {
+        let rating = self.plan.for_rating_test();
+        let may_differ = rating.holdout.is_none() && rating.holdout() != Holdout::LAST;
+        let is_possible = self.plan.horizon.is_none() && !self.output.overwrite;
+        let earlier = Plan { holdout: Some(Holdout::LAST), ..rating };
+        let folder = self.output.folder.as_deref().filter(|_| may_differ && is_possible);
+        folder.filter(|folder| RunFolder::has_rating_test(folder, &earlier))
+    }
+
+    /// Tells the user if the rating test keeps [its folder's](Self::folder_with_holdout_last)
+    /// holdout. If no other test runs, the sweep that is returned names it, for its plan file.
     pub(super) fn with_holdout_of_folder(&self, monitor: &Monitor) -> Result<Cow<'_, Self>> {
         self.plan.check()?;
-        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
-        let usual = self.plan.for_rating_test().holdout();
-        let may_differ = self.plan.holdout.is_none() && usual != Holdout::LAST;
-        let is_possible = self.plan.horizon.is_none() && !self.plan.repeats;
-        let folder = self.output.folder.as_deref().filter(|folder| {
-            (may_differ && is_possible && !self.output.overwrite)
-                && RunFolder::has_rating_test(folder, &plan.for_rating_test())
-        });
-        let Some(folder) = folder else { return Ok(Cow::Borrowed(self)) };
+        let Some(folder) = self.folder_with_holdout_last() else { return Ok(Cow::Borrowed(self)) };
         monitor.note(format!(
-            "Keeping --holdout last, which {} was made with. With --max-age, a new sweep has \
-             --holdout {usual}",
+            "Keeping --holdout last for the rating test, which {} was made with. With --max-age, a \
+             new sweep has --holdout {}",
             folder.display(),
+            self.plan.for_rating_test().holdout()
         ));
+        if self.asked_tests(false) != [TestKind::Rating] {
+            return Ok(Cow::Borrowed(self));
+        }
+        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
         Ok(Cow::Owned(Self { plan, ..self.clone() }))
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a sweep's datasets, and makes the trials of each test that their rows allow.
 
-use raisweep_common::{Error, Goal, ModelKind, Monitor, Plan, Result, TestKind, Trial, Window};
+use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, TestKind, Trial};
 use raisweep_coordinator::Scheduled;
 use raisweep_formats::Input;
 use raisweep_worker::{Backend, External, MOST_DENSE_LEVELS, Models};
@@ -74,9 +74,9 @@ impl Sweep {
         let (store, too_fine) = data::load_with_usable_ratings(&input, &data.options, monitor)?;
         let dataset = Dataset::with_store(store, data, &input, &self.plan, monitor)?;
         let plans = self.plans(data, is_external);
-        let (mut by_model, mut refusals, mut last_windows) = (Vec::new(), Vec::new(), None);
+        let (mut by_model, mut refusals) = (Vec::new(), Vec::new());
         for plans in plans.chunk_by(|a, b| a.test() == b.test()) {
-            let windows = windows(&dataset, &plans[0], &mut last_windows)?;
+            let windows = &plans[0].holdout().windows(&dataset.store, plans[0].horizon)?;
             let trials = |model| dataset.trials(plans, model, windows, self.resources.shards);
             let trials = match (plans[0].test(), &too_fine) {
                 (TestKind::Ranking, _) => trials(ModelKind::Ranker),
@@ -107,21 +107,6 @@ impl Sweep {
             Err(Error::data(lacking.dataset.path)(format!("{problem}. {reasons}")))
         })
     }
-}
-
-/// The windows of a plan's holdout. Finding them copies every time in the store, so `last` keeps
-/// them for the other test, with the plan that they are for.
-fn windows<'w, 'p>(
-    dataset: &Dataset,
-    plan: &'p Plan,
-    last: &'w mut Option<(&'p Plan, Vec<Window>)>,
-) -> Result<&'w [Window]> {
-    let split = |plan: &Plan| (plan.holdout(), plan.horizon);
-    let windows = match last.take() {
-        Some((other, windows)) if split(other) == split(plan) => windows,
-        _ => plan.holdout().windows(&dataset.store, plan.horizon)?,
-    };
-    Ok(&last.insert((plan, windows)).1)
 }
 
 fn why_no_test(mut refusals: Vec<(TestKind, String)>) -> String {

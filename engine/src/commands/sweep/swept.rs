@@ -31,6 +31,8 @@ pub(crate) struct SweptModel {
     /// The place of the first trial among the sweep's.
     first: usize,
     windows: Vec<Window>,
+    /// The length of each of the plan's half-lives in the last window, in milliseconds.
+    half_life_lengths: Vec<u64>,
 }
 
 impl SweptModel {
@@ -67,7 +69,15 @@ impl<'a> SweptDataset<'a> {
         let mut models = Vec::new();
         for trials in by_model {
             let windows = tests(trials).map(|test| test.window).collect();
-            models.push(SweptModel { plan: trials[0].0.plan.clone(), first, windows });
+            let lengths = tests(trials).last().map(Trial::half_lives).transpose()?.flatten();
+            let half_life_lengths =
+                lengths.iter().flat_map(|of| &of.1).map(|length| length.0).collect();
+            models.push(SweptModel {
+                plan: trials[0].0.plan.clone(),
+                first,
+                windows,
+                half_life_lengths,
+            });
             first += trials.len();
         }
         // A sweep with a network has the rating test, which comes first.
@@ -96,7 +106,10 @@ impl<'a> SweptDataset<'a> {
         let rating = self.models_in(TestKind::Rating).next();
         let PooledResults { census, tables, windows } =
             rating.map(|model| model.judged(scores, PooledResults::new)).unwrap_or_default();
-        let ranking = self.models_in(TestKind::Ranking);
+        let ranking = self.models_in(TestKind::Ranking).map(|model| RankingReport {
+            half_life_lengths: model.half_life_lengths.clone(),
+            ..model.judged(scores, RankingReport::new)
+        });
         let reading = self.data.entries(file_name).into_iter();
         DatasetReport {
             name: self.data.name.clone(),
@@ -112,7 +125,7 @@ impl<'a> SweptDataset<'a> {
             social: self.social.clone(),
             model: None,
             clipping: None,
-            ranking: ranking.map(|model| model.judged(scores, RankingReport::new)).collect(),
+            ranking: ranking.collect(),
             left_out: self.left_out.clone(),
         }
     }

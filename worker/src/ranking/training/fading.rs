@@ -4,9 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use raisweep_common::store::UserId;
-use raisweep_common::{
-    HUNDRED_PERCENT, HalfLife, Interval, Result, Timestamp, Trial, Weight, time_points,
-};
+use raisweep_common::{Interval, Result, Timestamp, Trial, Weight};
 use rayon::prelude::*;
 
 use super::histories::{Histories, Label};
@@ -14,9 +12,6 @@ use super::popularity::{Popularity, Source, UNFADED};
 
 /// A fade falls in so many steps for each half-life.
 const STEPS: u64 = 16;
-
-/// The share of the training rows that are no later than *now*. A few stray times don't move it.
-const NOW: u64 = HUNDRED_PERCENT / 1000 * 999;
 
 /// `round(2^(24 - step / 16))` for the steps of the first half-life.
 static FADES: LazyLock<[u32; STEPS as usize]> = LazyLock::new(|| {
@@ -65,24 +60,9 @@ pub struct Fading {
 impl Fading {
     /// Each of the trial's half-lives, with its `leading` most popular items.
     pub fn all(trial: &Trial, histories: &Histories, leading: usize) -> Result<Vec<Self>> {
-        let half_lives = Vec::from_iter(trial.series.iter().flat_map(|series| series.half_lives()));
-        if half_lives.is_empty() {
-            return Ok(Vec::new());
-        }
-        let share = |half_life: &&HalfLife| match **half_life {
-            HalfLife::Percent(share) => HUNDRED_PERCENT - share,
-            HalfLife::Time(_) => NOW,
-        };
-        let shares = Vec::from_iter([NOW].into_iter().chain(half_lives.iter().map(share)));
+        let Some((now, half_lives)) = trial.half_lives()? else { return Ok(Vec::new()) };
         let split = |user| trial.split(user).map(Option::unwrap_or_default);
-        let times_of = |user| split(user).map(|split| [split.training.times, split.repeats]);
-        let points = time_points(&trial.store, &shares, times_of)?;
-        let Some((&now, points)) = points.split_first() else { return Ok(Vec::new()) };
-        let one = |(half_life, point): (&HalfLife, &Timestamp)| {
-            let half_life = Interval(match *half_life {
-                HalfLife::Percent(_) => (now.0 - point.0).max(1) as u64,
-                HalfLife::Time(length) => length,
-            });
+        let one = |half_life| {
             let mut sums = vec![0; histories.items()];
             for user in (0..histories.users()).map(UserId) {
                 let labels = histories.of(user);
@@ -95,7 +75,7 @@ impl Fading {
             let leading = Popularity::new(histories, Source::Fades(&sums)).most_popular(leading);
             Ok(Self { now, half_life, sums, leading })
         };
-        half_lives.into_par_iter().zip(points).map(one).collect()
+        half_lives.into_par_iter().map(one).collect()
     }
 
     /// The items' faded popularity.

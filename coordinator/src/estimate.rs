@@ -21,7 +21,7 @@ impl Scheduled {
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
         WorkerPool::new(
             vec![(&self.trial, &self.models)],
-            &TrainingSets::default(),
+            &TrainingSets::new(resources.pool.current_num_threads()),
             WorkerResources { threads: 1, ..resources },
         )
         .run(&sampler, monitor)?;

@@ -46,7 +46,7 @@ impl Merge {
         let scores = scores.collect::<Result<_>>()?;
         Ok(Self {
             work,
-            training_sets: TrainingSets::default(),
+            training_sets: TrainingSets::new(rayon::current_num_threads()),
             keys,
             open: Mutex::default(),
             scores,

@@ -88,8 +88,10 @@ impl Pruner {
                     // Ratings that are all close together have no long pause between them.
                     let end = times.len().min(start + STRIDE);
                     let is_close = || times[start - 1].gap(times[end - 1]).0 <= harshest;
-                    let may_stop = !(is_by_interval && start > self.floor as usize && is_close());
-                    (start..end).take_while(|_| may_stop).find(|&at| needed(at) > harshest)
+                    if is_by_interval && start > self.floor as usize && is_close() {
+                        return None;
+                    }
+                    (start..end).find(|&at| needed(at) > harshest)
                 })
             };
             let (length, start) = match open.last().and_then(stop) {

@@ -62,7 +62,9 @@ pub fn time_points<'a, const LISTS: usize>(
     places.iter().for_each(|&(at, _)| is_wanted[at] = true);
     let wanted = users().try_fold(Vec::new, |mut times, user| {
         let mut keep = |at: usize, run: &[Timestamp]| {
-            times.extend(&run[..run.len() * usize::from(is_wanted[at])])
+            if is_wanted[at] {
+                times.extend(run);
+            }
         };
         each_run(user, &mut keep).map(|()| times)
     });

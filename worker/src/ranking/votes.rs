@@ -1,7 +1,7 @@
 //! The items' scores for one list, as votes are added and taken back.
 
 use super::case::Case;
-use super::training::Label;
+use super::training::{Label, for_each_label};
 
 /// The cell of an item that the list leaves out. No votes lift it above 0.
 const SEEN: i64 = i64::MIN / 2;
@@ -74,15 +74,13 @@ impl Votes {
 
     /// Adds the same vote for each of some items.
     #[inline(always)]
-    pub fn add_to_each(&mut self, mut labels: &[Label], vote: i64) {
+    pub fn add_to_each(&mut self, labels: &[Label], vote: i64) {
         if self.is_dense() {
-            let (cells, (eights, rest)) = (&mut self.cells[..], labels.as_chunks::<8>());
-            eights
-                .iter()
-                .for_each(|&eight| eight.into_iter().for_each(|at| cells[at as usize] += 2 * vote));
-            labels = rest;
+            let cells = &mut self.cells[..];
+            for_each_label(labels, |label| cells[label] += 2 * vote);
+        } else {
+            self.add(labels.iter().map(|&label| (label, vote)));
         }
-        self.add(labels.iter().map(|&label| (label, vote)));
     }
 
     /// An item's score. It is negative for an item that the list leaves out.

@@ -133,8 +133,10 @@ impl<'a> Session<'a> {
             trials.push(trial);
         }
         let tasks = Tasks { session: self, trials: &trials };
-        let (trials, training_sets) =
-            (trials.iter().zip(&models).collect(), TrainingSets::default());
+        let (trials, training_sets) = (
+            trials.iter().zip(&models).collect(),
+            TrainingSets::new(resources.pool.current_num_threads()),
+        );
         WorkerPool::new(trials, &training_sets, resources).run(&tasks, &self.monitor)
     }
 

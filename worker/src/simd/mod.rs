@@ -12,7 +12,7 @@ use std::fmt;
 use raisweep_common::{Error, Result};
 
 pub(crate) use self::operations::{Parabola, Simd};
-pub(crate) use self::prefetch::{prefetch, prefetch_at};
+pub(crate) use self::prefetch::{loading_ahead, prefetch, prefetch_at};
 
 /// Yields the positions of a mask's set bits, lowest first.
 #[inline(always)]

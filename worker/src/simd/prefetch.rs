@@ -28,3 +28,18 @@ pub fn prefetch<T>(values: &[T]) {
         line = line.wrapping_add(LINE);
     }
 }
+
+/// Goes through `values`, and calls `load` on each value `distance` steps before it is yielded.
+#[inline(always)]
+pub fn loading_ahead<T>(
+    values: &[T],
+    distance: usize,
+    load: impl Fn(&T),
+) -> impl Iterator<Item = &T> {
+    values.iter().enumerate().map(move |(at, value)| {
+        if let Some(later) = values.get(at + distance) {
+            load(later);
+        }
+        value
+    })
+}

@@ -205,7 +205,9 @@ fn each_window_is_corrected_as_a_sweep_of_its_own() {
 #[test]
 fn an_age_is_tested_in_rolling_windows_unless_last_is_named() {
     let sandbox = Sandbox::with_data(ratings::csv(&rows()));
-    let sweep = |flags: &str| sandbox.json(&format!("sweep data.csv --max-age 90d {flags}"));
+    let sweep = |flags: &str| {
+        sandbox.json(&format!("sweep data.csv --model pearson --max-age 90d {flags}"))
+    };
     let rolling = sweep("");
     assert_eq!(rolling["windows"].as_array().unwrap().len(), 4);
     assert_eq!(rolling, sweep("--holdout after:80%,85%,90%,95%"));
@@ -215,7 +217,7 @@ fn an_age_is_tested_in_rolling_windows_unless_last_is_named() {
     assert!(String::from_utf8(sandbox.read("run/report.html")).unwrap().contains("--holdout last"));
     assert_eq!(sandbox.json("sweep --plan run/plan.toml"), last);
     assert_eq!(sweep("--out run"), last);
-    let resumed = sandbox.run("sweep data.csv --max-age 90d --out run").stderr;
+    let resumed = sandbox.run("sweep data.csv --model pearson --max-age 90d --out run").stderr;
     assert!(
         resumed.contains("Keeping --holdout last") && resumed.contains("Resuming"),
         "{resumed}"

@@ -9,8 +9,8 @@ use raisweep_common::store::UserId;
 use super::giants::Giant;
 use super::sets::ItemSets;
 use crate::ranking::bit_set::BitSet;
-use crate::ranking::training::{Label, TrainingSet};
-use crate::simd::prefetch;
+use crate::ranking::training::{Label, TrainingSet, for_each_label};
+use crate::simd::{loading_ahead, prefetch};
 
 /// A search passes over about so many labels in the time that it takes to look at one pair.
 const DENSE_SPEEDUP: usize = 6;
@@ -57,8 +57,8 @@ impl Overlaps {
             sets.giants.iter().find(|giant| giant.has(item, span.start)).filter(is_most_work);
         // The pairs that a search of each stage in turn would go through.
         let mut pairs = 0;
-        for (at, (&user, &depth)) in users.iter().zip(depths).enumerate() {
-            users.get(at + 8).into_iter().for_each(|&next| prefetch(grid.cuts.of(next)));
+        let users = loading_ahead(users, 8, |&user| prefetch(grid.cuts.of(user)));
+        for (&user, &depth) in users.zip(depths) {
             if giant.is_some_and(|giant| giant.user == user) {
                 continue;
             }
@@ -83,14 +83,9 @@ impl Overlaps {
         };
         let parts = Vec::from_iter(self.additions[stage].drain(..).map(part));
         let (counts, start) = (&mut self.counts[..], self.pairs.len());
-        for (at, labels) in parts.iter().enumerate() {
-            parts.get(at + 3).into_iter().for_each(|next| prefetch(&next[..next.len().min(96)]));
+        for labels in loading_ahead(&parts, 3, |part| prefetch(&part[..part.len().min(96)])) {
             if self.is_dense {
-                let (eights, rest) = labels.as_chunks::<8>();
-                eights
-                    .iter()
-                    .for_each(|&eight| eight.into_iter().for_each(|at| counts[at as usize] += 1));
-                rest.iter().for_each(|&label| counts[label as usize] += 1);
+                for_each_label(labels, |label| counts[label] += 1);
             } else {
                 self.pairs.extend_from_slice(labels);
             }

@@ -12,6 +12,7 @@ use super::giants::Giant;
 use super::lists::NeighbourLists;
 use super::overlaps::Overlaps;
 use super::sets::{ItemSets, Stage};
+use super::shortlist::{Candidate, Shortlist};
 use crate::ranking::cosine::{Margin, closeness_factor, weight};
 use crate::ranking::training::{Label, TrainingSet};
 use crate::simd::{Backend, bits};
@@ -27,58 +28,6 @@ pub struct Search {
     /// The small size of each of the item's pairs.
     sizes: Vec<u8>,
     ranked: Vec<(Reverse<Rank>, Label)>,
-}
-
-/// An item that may be among the best neighbours.
-#[derive(Clone, Copy)]
-struct Candidate {
-    closeness: f32,
-    label: Label,
-    overlap: u32,
-    size: u32,
-}
-
-impl Candidate {
-    #[inline(always)]
-    fn new(label: Label, overlap: u32, size: u32) -> Self {
-        Self { closeness: overlap as f32 * closeness_factor(size), label, overlap, size }
-    }
-}
-
-/// The candidates of one item in one stage.
-#[derive(Default)]
-struct Shortlist {
-    candidates: Vec<Candidate>,
-    /// No candidate with a lower closeness is among the best.
-    floor: f32,
-    keys: Vec<u32>,
-}
-
-impl Shortlist {
-    #[inline(always)]
-    fn offer(&mut self, candidate: Candidate) {
-        let count = self.candidates.len();
-        self.candidates.push(candidate);
-        self.candidates.truncate(count + usize::from(candidate.closeness >= self.floor));
-    }
-
-    /// Drops the candidates that `count` others surely beat.
-    #[inline(always)]
-    fn thin(&mut self, count: usize, margin: Margin) {
-        let Some(place) = self.candidates.len().checked_sub(count) else { return };
-        // Positive floats are ordered as their bits are.
-        self.keys.clear();
-        self.keys.extend(self.candidates.iter().map(|candidate| candidate.closeness.to_bits()));
-        let last = f32::from_bits(*self.keys.select_nth_unstable(place).1);
-        self.floor = self.floor.max(margin.below(last));
-        let (candidates, mut kept) = (&mut self.candidates[..], 0);
-        for at in 0..candidates.len() {
-            let is_kept = candidates[at].closeness >= self.floor;
-            candidates.copy_within(at..=at, kept);
-            kept += usize::from(is_kept);
-        }
-        self.candidates.truncate(kept);
-    }
 }
 
 /// What the search knows of one item in one stage.
@@ -126,7 +75,9 @@ impl Search {
             };
             ranked.clear();
             ranked.extend(shortlist.candidates.iter().map(rank));
-            ranked.iter().position(|entry| entry.1 == item).map(|own| ranked.swap_remove(own));
+            if let Some(own) = ranked.iter().position(|entry| entry.1 == item) {
+                ranked.swap_remove(own);
+            }
             if ranked.len() > sets.k {
                 ranked.select_nth_unstable_by_key(sets.k, |entry| entry.0);
                 ranked.truncate(sets.k);
@@ -231,13 +182,14 @@ impl Subject<'_> {
             let sizes = u8x32::from(sizes);
             sizes.min(u8x32::splat(most)).simd_eq(sizes).to_bitmask()
         };
-        // Each round offers the items with a few more users, until enough of them are known.
+        // Each round offers the items with a few more users, until enough of them are known. An item
+        // with one user was met only once.
         let (mut offered, mut most) = (0, 1u8);
         loop {
             for (at, &sizes) in chunks.iter().enumerate() {
                 for bit in bits((up_to(most, sizes) & !up_to(offered, sizes)).into()) {
                     if let Some(&label) = pairs.get(at * AT_ONCE + bit)
-                        && counts[label as usize] == 0
+                        && (most == 1 || counts[label as usize] == 0)
                     {
                         let (overlap, size) = (1 + self.in_giant(label), self.stage.size(label));
                         list.offer(Candidate::new(label, overlap, size));

@@ -15,10 +15,13 @@ use crate::simd::Backend;
 /// The most neighbours that are kept, over all items and stages. Each takes 8 bytes.
 const MOST_KEPT: usize = 150_000_000;
 
-/// An item's neighbours are kept if its number of users, times the number of cases that have it,
-/// is at least this. A rarer item is seldom needed, since it seldom shares a user with a relevant
-/// item, and is quick to work out.
-const LEAST_DEMAND: u64 = 64;
+/// An item's neighbours are kept if its number of users, times its [`demand`], is at least this. A
+/// rarer item is seldom needed, since it seldom shares a user with a relevant item, and is quick to
+/// work out.
+const LEAST_DEMAND: u64 = 200;
+
+/// A case's relevant items add to the demand for its query's items, up to so many.
+const MOST_DEMAND_OF_CASE: usize = 4;
 
 /// The model `item-knn` in one band of a trial.
 pub struct ItemNeighbours {
@@ -76,20 +79,22 @@ impl ItemNeighbours {
     }
 }
 
-/// For each label: the number of cases whose query has the item in some setting of `band`, and the
-/// greatest depth of the item in those queries.
+/// For each label: the relevant items of the cases whose query has the item in some setting of `band`,
+/// and the greatest depth of the item in those queries.
 fn demand(trial: &Trial, set: &TrainingSet, band: Band) -> Result<Vec<(u32, u16)>> {
     let grid = trial.series[band.series].grid();
     let queries = trial.each(|user, split| {
-        let is_case = !trial.relevant(user, split)?.is_empty();
-        Ok((user, if is_case { UserCut::of_query(trial, user, split, grid)? } else { Vec::new() }))
+        let relevant = trial.relevant(user, split)?.len().min(MOST_DEMAND_OF_CASE) as u32;
+        let cuts =
+            if relevant > 0 { UserCut::of_query(trial, user, split, grid)? } else { Vec::new() };
+        Ok((user, relevant, cuts))
     })?;
     let mut demand = vec![(0, 0); set.histories.items()];
-    for (user, cuts) in queries {
+    for (user, relevant, cuts) in queries {
         for (places, depth) in UserCut::layers(&cuts).filter(|layer| layer.1 > band.span.start) {
             for &label in &set.histories.of(user)[places] {
                 let (uses, deepest) = &mut demand[label as usize];
-                (*uses, *deepest) = (*uses + 1, depth.max(*deepest));
+                (*uses, *deepest) = (relevant.saturating_add(*uses), depth.max(*deepest));
             }
         }
     }

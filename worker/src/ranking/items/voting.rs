@@ -142,8 +142,11 @@ impl ItemNeighbours {
                     !marks_users || holders(item).iter().any(|user| has_relevant[user.0 as usize])
                 }
             };
+            if !may_vote {
+                continue;
+            }
             let is_open = |&at: &usize| scores[at] != UNKNOWN && place < steps[at].2;
-            let open = || (0..steps.len() * usize::from(may_vote)).filter(is_open);
+            let open = || (0..steps.len()).filter(is_open);
             let Some((mildest, harshest)) = open().next().zip(open().next_back()) else { continue };
             let lists = kept.unwrap_or_else(|| {
                 let stages = steps[mildest].0..steps[harshest].0 + 1;

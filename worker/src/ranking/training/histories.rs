@@ -13,6 +13,19 @@ pub(super) const USERS_PER_CHUNK: usize = 1 << 12;
 /// the items that are used most in few cache lines.
 pub type Label = u32;
 
+/// Calls `visit` with each label as an index. Reading eight labels at a time lets the CPU overlap
+/// the updates that `visit` makes to an array.
+#[inline(always)]
+pub fn for_each_label(labels: &[Label], mut visit: impl FnMut(usize)) {
+    let (eights, rest) = labels.as_chunks::<8>();
+    for &eight in eights {
+        for label in eight {
+            visit(label as usize);
+        }
+    }
+    rest.iter().for_each(|&label| visit(label as usize));
+}
+
 /// The distinct items of each user who takes part, newest first, before any cut.
 pub struct Histories {
     /// User `u` has `labels[starts[u]..starts[u + 1]]`.

@@ -9,6 +9,6 @@ mod set;
 
 pub use cuts::{Cuts, UserCut};
 pub use fading::{faded, fades};
-pub use histories::{Histories, Label};
+pub use histories::{Histories, Label, for_each_label};
 pub use popularity::Popularity;
 pub use set::{Pruned, TrainingSet, TrainingSets};

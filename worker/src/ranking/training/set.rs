@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::UserId;
-use raisweep_common::{AppliesTo, Grid, Ranker, Result, Span, Task, Trial};
+use raisweep_common::{AppliesTo, Error, Grid, Ranker, Result, Span, Task, Trial};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::cuts::Cuts;
@@ -18,13 +19,23 @@ use crate::latest::Latest;
 const SPARE_POPULAR: usize = 1024;
 
 /// The training set of the trial that was asked for last.
-#[derive(Default)]
-pub struct TrainingSets(Latest<usize, TrainingSet>);
+pub struct TrainingSets {
+    latest: Latest<usize, TrainingSet>,
+    threads: usize,
+}
 
 impl TrainingSets {
+    /// Training sets that are made on so many threads, whichever thread asks for one.
+    pub fn new(threads: usize) -> Self {
+        Self { latest: Latest::default(), threads }
+    }
+
     /// The training set of `trial`, which is the trial of `task`.
     pub(crate) fn of(&self, task: &Task, trial: &Trial) -> Result<Arc<TrainingSet>> {
-        self.0.get_or_make(task.trial, || TrainingSet::new(trial))
+        self.latest.get_or_make(task.trial, || {
+            let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
+            pool.map_err(Error::no_threads)?.install(|| TrainingSet::new(trial))
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use super::prospects::{Prospects, Shortcuts};
 use super::zones::ZoneCounts;
 use crate::ranking::bit_set::BitSet;
 use crate::ranking::training::Label;
-use crate::simd::{bits, prefetch, prefetch_at};
+use crate::simd::{bits, loading_ahead, prefetch, prefetch_at};
 
 /// How many lanes ahead of their use the lanes' records are loaded.
 const AHEAD: usize = 12;
@@ -113,7 +113,9 @@ impl Sparse {
         self.make_room(lists.iter().map(|list| list.len()).sum());
         let (again, mut count) = (&mut self.picked[..], 0);
         for at in 0..lists.len() {
-            lists.get(at + 1).into_iter().for_each(|next| prefetch(&next[..next.len().min(128)]));
+            if let Some(next) = lists.get(at + 1) {
+                prefetch(&next[..next.len().min(128)]);
+            }
             // Cutting a short list would cost more than it saves.
             if lists[at].len() > 64 && (end as usize) < index.lanes.all.len() {
                 lists[at] = &lists[at][..lists[at].partition_point(|&lane| lane < end)];
@@ -121,10 +123,7 @@ impl Sparse {
             count += self.met.insert_all(lists[at], &mut again[count..]);
         }
         for (at, &lane) in again[..count].iter().enumerate() {
-            again
-                .get(at + AHEAD)
-                .into_iter()
-                .for_each(|&next| prefetch_at(&self.further, next as usize));
+            prefetch_at(&self.further, again[(at + AHEAD).min(count - 1)] as usize);
             if !self.met_again.insert(lane) {
                 self.several.push(lane);
             }
@@ -190,11 +189,8 @@ impl Sparse {
                 prospects.close(covered, least_factor);
             }
         }
-        for &lane in self
-            .several
-            .iter()
-            .take(self.several.len() * usize::from(prospects.may_close(f32::MAX)))
-        {
+        let several = if prospects.may_close(f32::MAX) { &self.several[..] } else { &[] };
+        for &lane in several {
             let (panel, overlap) =
                 (panel(lane as usize / LANES_PER_PANEL), 1 + self.further[lane as usize]);
             let closeness = overlap as f32 * panel.least_factor;
@@ -277,12 +273,8 @@ impl Sparse {
                 count += usize::from(pool.may_take(panel_of(lane), 1) & !self.met_again.has(lane));
             }
         }
-        let picked = &self.picked[..count];
-        for (at, &lane) in picked.iter().enumerate() {
-            picked
-                .get(at + AHEAD)
-                .into_iter()
-                .for_each(|&next| prefetch_at(&index.lanes.all, next as usize));
+        let load = |&lane: &u32| prefetch_at(&index.lanes.all, lane as usize);
+        for &lane in loading_ahead(&self.picked[..count], AHEAD, load) {
             pool.offer(index, lane, self.overlap(lane), 0.0);
         }
     }

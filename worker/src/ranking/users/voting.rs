@@ -3,6 +3,8 @@
 //! The neighbours who may have a relevant item vote first, which gives the relevant items their
 //! final scores. The others vote only until it is clear that the list has no hit.
 
+use std::cell::OnceCell;
+
 use raisweep_common::{Result, Span, Trial, Voter};
 
 use super::electorate::{self, Members, each_span, follow, places};
@@ -10,7 +12,7 @@ use super::rivals::Rivals;
 use crate::ranking::judge::Judge;
 use crate::ranking::training::{Cuts, Histories, Label, faded, fades};
 use crate::ranking::votes::Votes;
-use crate::simd::{prefetch, prefetch_at};
+use crate::simd::{loading_ahead, prefetch, prefetch_at};
 
 /// [`Rivals`] pay if the users have at least so many items on average.
 const LONG_HISTORIES: usize = 40;
@@ -128,8 +130,7 @@ impl Count<'_> {
         users().for_each(|user| self.histories.prefetch(user));
         users().for_each(|user| prefetch_at(&self.cuts.all, self.cuts.places(user).start));
         let ballots = Vec::from_iter(changes.iter().map(ballot));
-        for (at, &(items, vote)) in ballots.iter().enumerate() {
-            ballots.get(at + 3).into_iter().for_each(|next| prefetch(next.0));
+        for &(items, vote) in loading_ahead(&ballots, 3, |ballot| prefetch(ballot.0)) {
             votes.add_to_each(items, vote);
         }
     }
@@ -143,29 +144,28 @@ fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>)
     neighbours.sort_by_key(|voter| !voter.may_have_relevant);
     let first = neighbours.partition_point(|voter| voter.may_have_relevant);
     // Few neighbours usually vote, so their times are looked up when they are first needed.
-    let (set, mut times, mut lookups) = (judge.set, Vec::new(), Ok(()));
-    let places = Vec::from_iter(0..neighbours.len());
+    let ballots = Vec::from_iter(neighbours.into_iter().map(|voter| (voter, OnceCell::new())));
+    let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
+    let set = judge.set;
     for (place, fading) in set.fadings.iter().enumerate() {
-        let mut cast = |votes: &mut Votes, places: &[usize]| {
-            for voter in
-                &neighbours[times.len()..places.last().map_or(0, |last| last + 1).max(times.len())]
-            {
-                let split = trial.split(voter.user).map_err(|error| lookups = Err(error));
-                times.push(split.unwrap_or_default().unwrap_or_default().training.times);
-            }
-            for &at in places {
-                let Voter { user, weight, .. } = neighbours[at];
-                for (rows, fade) in fades(times[at], fading.now, fading.half_life) {
-                    votes.add_to_each(&set.histories.of(user)[rows], faded(weight, fade));
+        let cast = |votes: &mut Votes, ballots: &[(Voter, OnceCell<Result<_>>)]| {
+            for (Voter { user, weight, .. }, times) in ballots {
+                let times = times.get_or_init(|| times_of(*user)).as_deref().unwrap_or_default();
+                for (rows, fade) in fades(times, fading.now, fading.half_life) {
+                    votes.add_to_each(&set.histories.of(*user)[rows], faded(*weight, fade));
                 }
             }
         };
         judge.start_list();
-        cast(judge.votes, &places[..first]);
+        cast(judge.votes, &ballots[..first]);
         let to_beat = judge.best_relevant_score();
-        if judge.vote_while_hit_is_possible(&places[first..], to_beat, cast) {
+        if judge.vote_while_hit_is_possible(&ballots[first..], to_beat, cast) {
             judge.judge_fading(place);
         }
     }
-    lookups
+    // A lookup fails only if the store is damaged.
+    ballots
+        .into_iter()
+        .filter_map(|ballot| ballot.1.into_inner())
+        .try_for_each(|times| times.map(drop))
 }

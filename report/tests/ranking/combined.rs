@@ -40,7 +40,7 @@ fn runs_without_a_common_test_model_or_method_are_not_comparable() {
     for (other, differing, caveat) in [
         (unranked, "test", "Not in the ranking test: films."),
         (popular, "model", "clicks has model=user-knn:200; films has model=popular."),
-        (ratings("top=5", gains), "top", "clicks has top=default; films has top=5."),
+        (ratings("top=5", gains), "top", "clicks has top=10; films has top=5."),
     ] {
         let report = report([log("", gains), other]);
         let overall = &document(&report)["overall"];

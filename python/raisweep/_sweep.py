@@ -123,13 +123,20 @@ def _sweep_again(key: str, datasets: Sequence[Dataset], plan: Options, stored: s
     with Scratch(gettempdir()) as scratch:
         file = Path(scratch, "cases.parquet")
         flags = {**plan, **dict.fromkeys([*CLUSTER, "out"]), key: file}
-        # A sweep with an age limit may have taken the holdout `last` from its output folder.
+        # A rating test with an age limit may have taken the holdout `last` from its output folder.
         swept = (dataset["plan"] for dataset in json.loads(stored)["datasets"])
-        if any("max-age" in options and options["holdout"] == "last" for options in swept):
+        had_last = any("max-age" in options and options["holdout"] == "last" for options in swept)
+        if had_last and key == "predictions":
             flags["holdout"] = "last"
-        if call("sweep", datasets, flags).run() != stored:
+        if _results_of(key, call("sweep", datasets, flags).run()) != _results_of(key, stored):
             raise DataError(f"the data has changed since the sweep; sweep it with {key}=True")
         return _read(file)
+
+
+def _results_of(key: str, stored: str) -> list[object]:
+    """Each dataset's hash, and its results in the test whose cases the option `key` names."""
+    part = "tables" if key == "predictions" else "ranking"
+    return [(dataset["hash"], dataset.get(part)) for dataset in json.loads(stored)["datasets"]]
 
 
 def _read(file: Path) -> pa.Table:

@@ -71,8 +71,11 @@ def test_cases_are_the_command_lines_and_average_to_the_results(frame, file, tmp
 
 
 def test_cases_come_from_the_holdout_that_the_folder_gave(file, tmp_path):
-    first = raisweep.sweep(file, max_age=200, holdout="last", out=tmp_path, ranking_cases=True)
-    assert raisweep.sweep(file, max_age=200, out=tmp_path).ranking_cases == first.ranking_cases
+    options = {"max_age": 200, "out": tmp_path}
+    first = raisweep.sweep(file, model="pearson", holdout="last", predictions=True, **options)
+    both = raisweep.sweep(file, **options)
+    assert both.predictions == first.predictions
+    assert both.ranking_cases == raisweep.sweep(file, max_age=200, ranking_cases=True).ranking_cases
 
 
 def test_rankings_have_one_schema(path):

@@ -20,6 +20,10 @@ const MOST_KEPT: usize = 150_000_000;
 /// work out.
 const LEAST_DEMAND: u64 = 200;
 
+/// Among at most so many items, most share a user with a relevant one, so far less demand is enough.
+const FEW_ITEMS: usize = 30_000;
+const LEAST_DEMAND_AMONG_FEW: u64 = 4;
+
 /// A case's relevant items add to the demand for its query's items, up to so many.
 const MOST_DEMAND_OF_CASE: usize = 4;
 
@@ -42,11 +46,13 @@ impl ItemNeighbours {
     ) -> Result<Self> {
         let sets = ItemSets::new(set, band, k.get() as usize);
         let demand = demand(trial, set, band)?;
+        let has_few_items = set.histories.items() <= FEW_ITEMS;
+        let least = if has_few_items { LEAST_DEMAND_AMONG_FEW } else { LEAST_DEMAND };
         let (mut room, mut wanted) = (MOST_KEPT, Vec::new());
         for (label, (&(uses, depth), &users)) in
             (0..).zip(demand.iter().zip(&set.histories.popularity))
         {
-            if u64::from(uses) * u64::from(users) >= LEAST_DEMAND {
+            if u64::from(uses) * u64::from(users) >= least {
                 let stages = &sets.stages[..=sets.stage_of(depth.min(band.span.end) - 1)];
                 let lists = stages.iter().filter(|stage| stage.size(label) > 0).count();
                 let Some(left) = room.checked_sub(lists * sets.k.min(set.histories.items())) else {

@@ -10,7 +10,10 @@
 # All nodes must see DATA, the folder OUT and the program, which is $RAISWEEP or else raisweep on
 # your PATH. The results are OUT/results.csv and OUT/ranking.csv, and the merge's log ends with the
 # tables. If the jobs are cut short, submit this again: it resumes. Options given to sbatch win over
-# those below.
+# those below. This script sets the sweep's --out, --threads and --part.
+#
+# The import refuses a scale of ratings that is too fine for a store. To run the ranking test on
+# such data, add --columns rating=none.
 #
 #SBATCH --job-name=raisweep
 #SBATCH --nodes=1

@@ -6,6 +6,8 @@
 # All nodes must see the folder OUT and the program, which is $RAISWEEP or else raisweep on your
 # PATH. The results are OUT/results.csv and OUT/ranking.csv, and the job's log ends with the tables.
 # If the job is cut short, submit it again: it resumes. Options given to sbatch win over those below.
+# With --exclusive in place of --cpus-per-task, it takes whole nodes. This script sets the sweep's
+# --out, --listen and --join-file.
 #
 #SBATCH --job-name=raisweep
 #SBATCH --nodes=2

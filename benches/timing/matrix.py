@@ -2,7 +2,16 @@
 
 Run it with `benches/run matrix`. A cell has our CPU seconds, and in brackets the peer's over ours.
 The part `cliffs` has no peer, and gives the time over that of a plain log with as many rows.
-With --since or --against, a cell has the other build's time and peak memory before ours.
+
+To check a change, give the old binary to --against, or run --save before the change and --since
+after it, in the same checkout, since some results hold the input's path. A cell then has the other
+build's best time and median peak memory before ours, and our ratio to them in square brackets. On a
+noisy machine prefer --against, which takes the median ratio over pairs of adjacent runs, but leaves
+out the Python jobs.
+
+Results are compared by column for CSV and Parquet, by key for JSON and TOML, by row for stores, and
+otherwise byte for byte. The new build may add columns, keys and files. A value that changes or goes
+missing stops the run.
 """
 
 import argparse

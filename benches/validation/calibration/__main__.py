@@ -3,7 +3,7 @@
 For the rating test, `controls` counts the seeds in which an interval differs from its control, and
 `power` those in which the verdict recommends a setting. For the ranking test, `ranking-null` counts
 the seeds with a finding where no setting can matter, and `ranking-power` those in which a planted
-change is found. docs/calibration.md has the method and the results.
+change is found. docs/calibration.md has the method and a summary of the results.
 """
 
 import argparse

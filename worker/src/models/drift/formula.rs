@@ -2,6 +2,10 @@
 //!
 //! Values are in levels. Floats are added in one fixed order, and no function but the square root
 //! is used, so every machine gets the same bits.
+//!
+//! The features and constants were chosen on validation cases. There, `spread` gained 0.4% of MAE.
+//! Other rates of fading, the user's median, the item's spread and popularity, and products of the
+//! features gained 0.2% at most.
 
 use raisweep_common::store::{History, ItemId, UserId};
 use raisweep_common::{Cut, Tally, Weight};

@@ -1,6 +1,7 @@
 //! Says what scores show: paired tests, their corrections, effects and verdicts, and the statistics
 //! of a survey. Nothing here reads a file or uses the network.
 
+mod outlook;
 pub mod repeated_measures;
 mod results;
 mod row;

@@ -206,6 +206,11 @@ impl Row {
         20 * full.predicted.saturating_sub(self.predicted) <= self.tests
     }
 
+    /// Whether the setting predicts at least 99% as many cases as the full history.
+    pub(crate) fn predicts_nearly_as_many(&self, full: &Self) -> bool {
+        100 * self.predicted >= 99 * full.predicted
+    }
+
     /// Sets the effect. A setting that validation chose (`is_chosen`) is the only one tested, so its
     /// test needs no correction.
     pub(crate) fn judge(
@@ -217,6 +222,7 @@ impl Row {
     ) {
         let (coverage_holds, score, baseline) =
             (self.keeps_coverage(full), self.score(metric), full.score(metric));
+        let predicts_enough = self.predicts_nearly_as_many(full);
         let Some(AgainstFull { change, applicable, effect, .. }) = &mut self.comparison else {
             return;
         };
@@ -226,14 +232,14 @@ impl Row {
         };
         let shown_gain = shown.map_or(0.0, |change| metric.gain(change));
         let least_gain = match change.test {
-            Some(test) => Some(metric.gain(test.ci_low).min(metric.gain(test.ci_high))),
+            Some(test) => Some(test.gains(metric).0),
             None => change.delta.map(|change| metric.gain(change)),
         };
         let allowed = baseline.and_then(|baseline| allowed_loss(metric, tolerance, baseline));
         let is_tolerable = least_gain.zip(allowed).is_some_and(|(gain, allowed)| -gain <= allowed);
         *effect = if coverage_holds && shown_gain > 0.0 {
             Effect::Better
-        } else if 100 * self.predicted >= 99 * full.predicted && is_tolerable {
+        } else if predicts_enough && is_tolerable {
             Effect::Harmless
         } else if !coverage_holds || shown_gain < 0.0 {
             Effect::Harmful
@@ -247,7 +253,7 @@ impl Row {
 
 /// The largest loss that is harmless where the full history scores `baseline`. A tolerance in
 /// rating points says nothing about a share, and a share of 0 is no evidence that nothing was lost.
-fn allowed_loss(metric: Metric, tolerance: Tolerance, baseline: f64) -> Option<f64> {
+pub(crate) fn allowed_loss(metric: Metric, tolerance: Tolerance, baseline: f64) -> Option<f64> {
     match (metric.range, tolerance) {
         (MetricRange::Share, _) if baseline <= 0.0 => None,
         (MetricRange::Share, Tolerance::Points(_)) => {

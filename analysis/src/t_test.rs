@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use raisweep_common::Moments;
+use raisweep_common::{Metric, Moments};
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
 /// A change is significant if its corrected p-value is below this level.
@@ -26,6 +26,12 @@ pub struct TTest {
 }
 
 impl TTest {
+    /// The least and the greatest gain in `metric` that the interval allows.
+    pub(crate) fn gains(self, metric: Metric) -> (f64, f64) {
+        let (a, b) = (metric.gain(self.ci_low), metric.gain(self.ci_high));
+        (a.min(b), a.max(b))
+    }
+
     /// Tests the mean of `changes`, uncorrected. `None` with fewer than two distinct changes.
     pub(crate) fn of(changes: &Moments) -> Option<Self> {
         Self::new(changes.mean()?, changes.standard_error()?, changes.count as usize, SIGNIFICANCE)

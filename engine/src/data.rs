@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use raisweep_common::store::{Store, Summary};
 use raisweep_common::{Declaration, Error, Monitor, Result};
 use raisweep_formats::{Compression, Frame, Input, Options, Reading, SideFiles};
+use raisweep_report::{Source, SourceKind};
 
 /// One dataset: a ratings file, a folder or archive of them, `-` for standard input, a store, or
 /// a table in memory.
@@ -103,6 +104,22 @@ impl Data {
         check_options(&input, &self.options, self.side.paths().next().is_some()).map(|()| input)
     }
 
+    /// Describes the dataset's `input`, which comes from [`Self::open`], for a report's advice.
+    pub(crate) fn source(&self, input: &Input, reading: &Reading) -> Result<Source> {
+        let path = &self.path;
+        // These paths name something else in the next process.
+        let is_descriptor =
+            ["-", "/dev/stdin", "/dev/fd", "/proc"].iter().any(|of| path.starts_with(of));
+        let kind = match input.store()? {
+            _ if self.frame.is_some() => SourceKind::Table,
+            _ if is_descriptor || !(path.is_file() || path.is_dir()) => SourceKind::Pipe,
+            Some(_) => SourceKind::Store,
+            None => SourceKind::Files,
+        };
+        let bytes = input.bytes().filter(|_| kind != SourceKind::Table);
+        Ok(Source { kind, extension: reading.extension.clone(), bytes })
+    }
+
     /// Every file on disk that reading the dataset may touch. `input` comes from [`Self::open`].
     pub(crate) fn files<'a>(&'a self, input: &'a Input) -> Vec<&'a Path> {
         files(&Vec::from_iter(self.side.paths().chain([&*self.path])), [input])
@@ -135,12 +152,12 @@ pub(crate) fn load_with_usable_ratings(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-) -> Result<(Store, Option<String>)> {
+) -> Result<(Store, Reading, Option<String>)> {
     input.tell_of_unread_files(monitor);
     let (store, reading, problem) =
         raisweep_formats::read_with_usable_ratings(input, options, monitor)?;
     tell(&reading, store.summary(), monitor);
-    Ok((store, problem))
+    Ok((store, reading, problem))
 }
 
 /// Like [`load`], for a command that has no use for the ratings' values. The store may lack the

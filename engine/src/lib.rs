@@ -46,7 +46,7 @@ pub use commands::demo::Demo;
 pub use commands::explain::Explain;
 pub use commands::import::Import;
 pub use commands::inspect::Inspect;
-pub use commands::prune::{Prune, RemovalLimit};
+pub use commands::prune::{AsOf, Prune, RemovalLimit};
 pub use commands::rebuild::Rebuild;
 pub use commands::recommend::Recommend;
 pub use commands::survey::{AnalyseSurvey, CreateSurvey};
@@ -65,6 +65,6 @@ pub use raisweep_files::{Privacy, Scratch};
 pub use raisweep_formats::{Frame, Options as ReadOptions, SideFiles, is_catching_panics};
 pub use raisweep_report::survey::{Analysis, Created};
 pub use raisweep_report::{
-    Explanation, Forecast, Inspection, ListFormat, Pruning, Recommendations, Report, Tour,
+    Explanation, Forecast, Inspection, ListFormat, Location, Pruning, Recommendations, Report, Tour,
 };
 pub use resources::Resources;

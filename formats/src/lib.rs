@@ -27,7 +27,10 @@ mod table;
 
 pub use compression::{Compression, extension};
 pub use cutoff::Cutoff;
-pub use export::{Export, Exported, Format, ParquetFile, Sink, blame_row, mask, push_text, split};
+pub use export::{
+    Export, Exported, Format, ParquetFile, Sink, blame_row, extension_for_copy, mask, push_text,
+    split,
+};
 pub use frame::Frame;
 pub use frame_times::FrameTimes;
 pub use input::Input;

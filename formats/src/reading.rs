@@ -8,6 +8,7 @@ use raisweep_common::listed;
 
 use crate::Options;
 use crate::decode::Decoder;
+use crate::export::extension_for_syntax;
 
 /// How an input was read.
 #[derive(Debug, Clone, Default)]
@@ -15,6 +16,8 @@ pub struct Reading {
     /// For each distinct layout: the first file that has it, the number of such files, and the
     /// layout in words.
     layouts: Vec<(String, usize, String)>,
+    /// An extension under which the rows can be written, as they were given if that is possible.
+    pub extension: String,
     /// The user's conditions, in words.
     conditions: String,
     /// The number of rows that the conditions left out.
@@ -38,7 +41,7 @@ impl Reading {
         let layout =
             if is_log { "a column store of a log without ratings" } else { "a column store" };
         let layouts = vec![(name.display().to_string(), 1, layout.into())];
-        Self { layouts, ..Self::new(options) }
+        Self { layouts, extension: "parquet".into(), ..Self::new(options) }
     }
 
     /// Notes the layout of one more file.
@@ -54,6 +57,12 @@ impl Reading {
                 let names = listed(unused.into_iter().map(|column| file.name_of(column)));
                 layout += &format!(" (unused: {names})");
             }
+        }
+        if self.layouts.is_empty() {
+            self.extension = extension_for_syntax(&decoder.member.name, Some(&file.syntax));
+        } else if file.has_row_names || self.layouts[0].2 != layout {
+            // Such files can become one only by a conversion.
+            self.extension = "parquet".into();
         }
         match self.layouts.iter_mut().find(|known| known.2 == layout) {
             Some(known) => known.1 += 1,

@@ -8,11 +8,12 @@ Options are the command line's flags as keywords: `--min-ratings 5` is `min_rati
 from raisweep._commands import inspect, prune, recommend
 from raisweep._errors import ClusterError, DataError, Error, RequestError
 from raisweep._native import VERSION
-from raisweep._result import RankingVerdict, RankingWindow, Remark, Result, Verdict, Window
+from raisweep._result import Advice, RankingVerdict, RankingWindow, Remark, Result, Verdict, Window
 from raisweep._sweep import compare, sweep
 
 __version__ = VERSION
 __all__ = [
+    "Advice",
     "ClusterError",
     "DataError",
     "Error",

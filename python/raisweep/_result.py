@@ -75,6 +75,14 @@ class Remark(TypedDict):
     text: str
 
 
+class Advice(TypedDict):
+    """What to do about one dataset. The commands are for a shell, or for a table, Python calls."""
+
+    dataset: str
+    text: str
+    commands: list[str]
+
+
 class Result:
     """What `sweep` and `compare` return. It prints as on the command line.
 
@@ -89,6 +97,7 @@ class Result:
         ranking_windows: The ranking test's, one for each dataset and window of a holdout by time.
         left_out: Why a dataset doesn't allow a test.
         disagreements: Where the two tests come to opposite answers.
+        advice: What to do about each dataset, and the commands that do it.
     """
 
     results: pa.Table
@@ -99,15 +108,17 @@ class Result:
     ranking_windows: list[RankingWindow]
     left_out: list[Remark]
     disagreements: list[Remark]
+    advice: list[Advice]
 
     def __init__(
         self,
         stored: str,
         cases: Mapping[str, pa.Table | Callable[[], pa.Table]],
-        inputs: Sequence[Path],
+        command: _native.Call,
     ) -> None:
-        """Take a `report.json`'s text, each table of cases or how to get it, and the inputs."""
-        document, self._text, self._charts = _native.render(stored)
+        """Take a `report.json`'s text, each table of cases or how to get it, and their sweep."""
+        paths = [path for _, path in command.sources()]
+        document, self._text, self._charts = _native.render(stored, paths)
         found = json.loads(document)
         self.results, self.verdicts = _table(found["results"]), found["verdicts"]
         self.windows = found.get("windows", [])
@@ -115,7 +126,8 @@ class Result:
         self.ranking_windows = found.get("ranking_windows", [])
         self.left_out = found.get("left_out", [])
         self.disagreements = found.get("disagreements", [])
-        self._stored, self._cases, self._inputs = stored, dict(cases), inputs
+        self.advice = found["advice"]
+        self._stored, self._cases, self._inputs = stored, dict(cases), command.inputs()
 
     @property
     def predictions(self) -> pa.Table:
@@ -159,7 +171,7 @@ class Result:
         return self._text.rstrip()
 
     def _repr_html_(self) -> str:
-        """The verdicts and the charts, for a notebook."""
+        """The verdicts, the charts and the advice, for a notebook."""
         answers = [(f"{one['dataset']}, k={one['k']}", one["text"]) for one in self.verdicts]
         answers += [(f"{of['dataset']}, {of['model']}", of["text"]) for of in self.ranking_verdicts]
         answers += [(one["dataset"], one["text"]) for one in [*self.disagreements, *self.left_out]]
@@ -169,7 +181,14 @@ class Result:
             f'src="data:image/svg+xml;base64,{b64encode(chart.encode()).decode()}">'
             for chart in self._charts
         )
-        return "\n".join([*verdicts, *charts])
+        return "\n".join([*verdicts, *charts, *map(_advice_html, self.advice)])
+
+
+def _advice_html(advice: Advice) -> str:
+    heading = f"<p><b>Advice for {escape(advice['dataset'])}</b></p>"
+    paragraphs = (f"<p>{escape(text)}</p>" for text in advice["text"].split("\n\n"))
+    commands = (f"<pre>{escape(command)}</pre>" for command in advice["commands"])
+    return "\n".join([heading, *paragraphs, *commands])
 
 
 def _table(rows: list[dict[str, Any]]) -> pa.Table:

@@ -68,9 +68,9 @@ def sweep(
             flags["out"] = call("sweep", datasets, flags).folder() or Path(scratch, "run")
             run_parts(executor, parts, datasets, flags)
         command = call("sweep", datasets, flags)
-        stored, inputs = command.run(), command.inputs()
+        stored = command.run()
         later = {key: partial(_sweep_again, key, datasets, plan, stored) for key in wanted}
-        return Result(stored, {**later, **{key: _read(kept[key]) for key in kept}}, inputs)
+        return Result(stored, {**later, **{key: _read(kept[key]) for key in kept}}, command)
 
 
 def compare(
@@ -109,7 +109,7 @@ def compare(
     name = name or str(getattr(model, "__name__", type(model).__name__))
     command = call("sweep", datasets, {**options, "rai": rai})
     stored, predictions = command.compare(name, predict)
-    return Result(stored, {"predictions": predictions}, command.inputs())
+    return Result(stored, {"predictions": predictions}, command)
 
 
 def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:

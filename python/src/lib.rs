@@ -14,10 +14,11 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     use std::ffi::OsString;
+    use std::path::PathBuf;
 
     use pyo3::prelude::*;
     use raisweep::Request;
-    use raisweep_engine::{Error, Frame, Report};
+    use raisweep_engine::{Error, Frame, Location, Report};
 
     #[pymodule_export]
     use crate::call::Call;
@@ -53,11 +54,15 @@ mod _native {
             .map_err(raised)
     }
 
-    /// Renders a `report.json` as the document that `--json` prints, as text, and as charts.
+    /// Renders a `report.json` as the document that `--json` prints, as text, and as charts. The
+    /// advice names each dataset by its entry in `paths`.
     #[pyfunction]
-    fn render(stored: &str) -> PyResult<(String, String, Vec<String>)> {
-        let report =
+    fn render(stored: &str, paths: Vec<PathBuf>) -> PyResult<(String, String, Vec<String>)> {
+        let mut report =
             Report::from_stored(stored.as_bytes()).map_err(Error::Request).map_err(raised)?;
+        for (dataset, path) in report.datasets.iter_mut().zip(paths) {
+            dataset.location = Some(Location::of(&path));
+        }
         Ok((report.to_json(), report.to_string(), report.charts()))
     }
 }

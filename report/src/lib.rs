@@ -2,8 +2,10 @@
 //! JSON.
 //!
 //! `content` decides what each table and figure holds. `table` and `chart` write tables and figures
-//! in each format, and `terminal` and `page` put them in order.
+//! in each format, and `terminal` and `page` put them in order. `verdict` says what the results
+//! show, and `advice` what to do about them.
 
+mod advice;
 mod basis;
 mod change_format;
 mod chart;
@@ -25,6 +27,7 @@ mod reach;
 mod reading;
 mod records;
 mod sample;
+mod shell;
 mod stored;
 pub mod survey;
 mod table;
@@ -40,6 +43,7 @@ use raisweep_common::store::Summary;
 use raisweep_common::{Census, Plan};
 use serde::{Deserialize, Serialize};
 
+pub use advice::{Advice, AdvisedCommand, Location, PruneRule, Saving, Source, SourceKind};
 pub use clipping::Clipping;
 pub use explanation::{Explanation, Person, Prediction, Timeline, WeightedRating};
 pub use forecast::{Forecast, TrialForecast};
@@ -115,6 +119,15 @@ pub struct DatasetReport {
     /// A sentence for each test that the data didn't allow.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// The form of the input. Older reports lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// What each [advised rule](Self::advised_rules) would remove. Older reports lack these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub savings: Vec<Saving>,
+    /// Where the user has the dataset, for the advice in the terminal and the JSON. Never stored.
+    #[serde(skip)]
+    pub location: Option<Location>,
 }
 
 impl DatasetReport {

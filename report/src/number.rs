@@ -35,6 +35,14 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// A number of bytes, to two significant digits: `590 kB`, `1.9 MB`
+pub fn size(bytes: f64) -> String {
+    let rounded = format!("{:.1e}", bytes.round()).parse().unwrap_or(bytes);
+    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    let (unit, name) = units.into_iter().find(|unit| rounded >= unit.0).unwrap_or((1.0, "bytes"));
+    format!("{} {name}", rounded / unit)
+}
+
 /// `+1.25%`
 pub fn signed_percent(share: f64) -> String {
     format!("{:+.2}%", 100.0 * share + 0.0)
@@ -69,6 +77,8 @@ mod tests {
     #[test]
     fn screens_get_short_numbers() {
         assert_eq!([7, 1_000, 20_000_263].map(grouped), ["7", "1,000", "20,000,263"]);
+        let sizes = [56.4, 587_339.0, 999_999.0, 1_949_000_000.0];
+        assert_eq!(sizes.map(size), ["56 bytes", "590 kB", "1 MB", "1.9 GB"]);
         let shares = [0.0, 0.0001, 0.6317, 0.9999, 1.0];
         assert_eq!(shares.map(percent), ["0.0%", "<0.1%", "63.2%", ">99.9%", "100.0%"]);
     }

@@ -1,5 +1,5 @@
-//! The results for a terminal: tables and a verdict for each dataset and `k` or ranked model, then
-//! the overview.
+//! The results for a terminal: tables and a verdict for each dataset and `k` or ranked model, the
+//! overview, and each dataset's advice.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -11,9 +11,9 @@ use crate::comparability::caveats;
 use crate::content::{SideBySide, View, overviews};
 use crate::table::DisplayTable;
 use crate::test_kind::heading_of;
-use crate::text::{paragraph, printable};
+use crate::text::{WIDTH, paragraph, printable};
 use crate::verdict::{all_disagreements, headline, in_words};
-use crate::{DatasetReport, Report, sample};
+use crate::{Advice, AdvisedCommand, DatasetReport, Report, sample};
 
 /// Blocks of text, with an empty line between them.
 #[derive(Default)]
@@ -55,10 +55,7 @@ impl TerminalText {
 
     /// Shows each test of a dataset, under its name if the report `has_both_tests`.
     fn dataset(&mut self, dataset: &DatasetReport, has_both_tests: bool) {
-        let heading = |test: TestKind| {
-            has_both_tests
-                .then(|| format!("{}\n{}", heading_of(test), "=".repeat(heading_of(test).len())))
-        };
+        let heading = |test: TestKind| has_both_tests.then(|| underlined(heading_of(test)));
         if dataset.has_rating_test() {
             self.blocks.extend(heading(TestKind::Rating));
             dataset.detailed().for_each(|view| self.view(view));
@@ -73,12 +70,33 @@ impl TerminalText {
             self.say(&format!("{}: {}", dataset.label(), printable(why)));
         }
     }
+
+    /// Shows a dataset's advice. Its commands are not wrapped, so that they can be copied.
+    fn advice(&mut self, dataset: &DatasetReport) {
+        let Advice { paragraphs, commands, .. } = dataset.advice_for_owner();
+        self.blocks.push(underlined(&paragraph(&format!("Advice for {}", dataset.label()))));
+        paragraphs.iter().for_each(|text| self.say(text));
+        for AdvisedCommand { lead_in, line } in commands {
+            self.blocks.push(format!("{}\n  {line}", paragraph(&lead_in)));
+        }
+    }
+}
+
+fn underlined(heading: &str) -> String {
+    format!("{heading}\n{}", "=".repeat(heading.chars().count().min(WIDTH)))
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (mut screen, has_both_tests) = (TerminalText::default(), self.tests().len() > 1);
-        self.datasets.iter().for_each(|dataset| screen.dataset(dataset, has_both_tests));
+        // A lone dataset's advice follows the overview, so that it is what stays on the screen.
+        let lone = self.datasets.first().filter(|_| self.datasets.len() == 1);
+        for dataset in &self.datasets {
+            screen.dataset(dataset, has_both_tests);
+            if lone.is_none() {
+                screen.advice(dataset);
+            }
+        }
         SideBySide::all(self)
             .iter()
             .flat_map(SideBySide::tables)
@@ -91,6 +109,9 @@ impl fmt::Display for Report {
             answers => screen.say(&format!("Overall:\n{}", answers.join("\n"))),
         }
         all_disagreements(self).iter().for_each(|words| screen.say(words));
+        if let Some(dataset) = lone {
+            screen.advice(dataset);
+        }
         screen.fmt(f)
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
-use raisweep_engine::{Grid, Import, Inspect, Kind, Plan, Prune, RemovalLimit, Result, Timestamp};
+use raisweep_engine::{AsOf, Grid, Import, Inspect, Kind, Plan, Prune, RemovalLimit, Result};
 
 use super::counts::{ThreadsFlag, count};
 use super::declared::{CutFlags, ReadFlags, apply};
@@ -80,9 +80,10 @@ pub struct PruneFlags {
     /// Replace existing files
     #[arg(long)]
     overwrite: bool,
-    /// With --max-age, count ages from this time [default: the newest row's]
-    #[arg(long, value_name = "DATE|now", value_parser = instant)]
-    as_of: Option<Timestamp>,
+    /// With --max-age, count ages from this time. `eligible` is the newest row of the users who
+    /// have --min-ratings, as in a sweep [default: the newest row's]
+    #[arg(long, value_name = "DATE|now|eligible", overrides_with = "as_of")]
+    as_of: Option<AsOf>,
     /// Write nothing, and fail, if more than this share of the rows would be dropped
     #[arg(long, value_name = "X%")]
     max_removed: Option<RemovalLimit>,
@@ -121,8 +122,4 @@ impl PruneFlags {
             threads: self.threads.count,
         })
     }
-}
-
-fn instant(text: &str) -> Result<Timestamp, String> {
-    if text.eq_ignore_ascii_case("now") { Ok(Timestamp::now()) } else { text.parse() }
 }

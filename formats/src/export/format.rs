@@ -63,6 +63,29 @@ impl Format {
     }
 }
 
+/// An extension under which rows from a file of this name can be written, such as `csv.gz`. Text
+/// keeps its layout and its compression.
+pub fn extension_for_copy(name: &Path) -> String {
+    extension_for_syntax(name, None)
+}
+
+/// [`extension_for_copy`], for a file whose `syntax` may be known, and may belie its name.
+pub(crate) fn extension_for_syntax(name: &Path, syntax: Option<&Syntax>) -> String {
+    let own = extension(name);
+    let plain = match (own.as_str(), syntax) {
+        (_, Some(Syntax::Parquet)) | ("parquet" | "store", None) => return "parquet".into(),
+        ("json" | "jsonl" | "ndjson", None | Some(Syntax::JsonLines(_)))
+        | ("csv" | "tsv" | "dat" | "data" | "inter" | "txt", _) => &own,
+        (_, Some(Syntax::JsonLines(_))) => "jsonl",
+        (_, Some(Syntax::Delimited(given))) if given.dialect.separator.text == b"," => "csv",
+        _ => "txt",
+    };
+    match name.extension().filter(|_| Compression::of_name(name).is_some()) {
+        Some(compression) => format!("{plain}.{}", compression.display()),
+        None => plain.into(),
+    }
+}
+
 /// The name and syntax of the first file that isn't empty. `None` for a store.
 fn first_file<'a>(input: &'a Input, options: &Options) -> Result<Option<(&'a Path, Syntax)>> {
     if input.store()?.is_some() {

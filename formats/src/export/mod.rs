@@ -18,7 +18,8 @@ use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp, quoted
 
 pub(crate) use self::cell::push_fixed;
 pub use self::cell::push_text;
-pub use self::format::Format;
+pub(crate) use self::format::extension_for_syntax;
+pub use self::format::{Format, extension_for_copy};
 pub use self::parquet::ParquetFile;
 pub use self::sink::Sink;
 use self::source::Source;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use raisweep_analysis::{ResultTable, Row};
-use raisweep_common::{K, Kind, Measure, Scope, Similarity, TestKind};
+use raisweep_common::{K, Kind, Measure, Plan, Scope, Similarity, TestKind};
 
 use crate::chart::{Figure, Panel};
 use crate::text::{printable, slug};
@@ -51,7 +51,7 @@ impl DatasetReport {
         }
     }
 
-    fn rating_views(&self) -> impl Iterator<Item = View<'_>> {
+    pub(crate) fn rating_views(&self) -> impl Iterator<Item = View<'_>> {
         self.tables.iter().map(|table| View { dataset: self, table, ranking: None })
     }
 
@@ -68,6 +68,11 @@ impl DatasetReport {
 impl<'a> View<'a> {
     pub fn test(self) -> TestKind {
         if self.ranking.is_some() { TestKind::Ranking } else { TestKind::Rating }
+    }
+
+    /// The plan of the view's test.
+    pub fn plan(self) -> &'a Plan {
+        self.ranking.map_or(&self.dataset.plan, |ranking| &ranking.plan)
     }
 
     /// What sets the view apart from the dataset's others: `k=20`, or `user-knn:200`.

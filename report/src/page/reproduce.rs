@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use maud::{Markup, html};
 use raisweep_common::{NamedModel, Plan};
 
+use crate::shell::quoted;
 use crate::text::printable;
 use crate::{DatasetReport, Report};
 
@@ -56,7 +57,7 @@ fn command(run: &[DatasetReport]) -> String {
     let mut words = vec!["raisweep sweep".to_owned()];
     for DatasetReport { name, file, .. } in run {
         let can_be_typed = !name.is_empty() && !name.contains('=') && !name.starts_with('-');
-        words.push(quoted(&if can_be_typed {
+        words.push(quoted(if can_be_typed {
             format!("{name}={file}")
         } else {
             format!("./{file}")
@@ -69,7 +70,7 @@ fn command(run: &[DatasetReport]) -> String {
         .iter()
         .flat_map(|(key, text)| text.lines().map(|line| (key.clone(), line.into())));
     for (key, text) in options.chain(reading) {
-        let flag = quoted(&format!("--{key}"));
+        let flag = quoted(format!("--{key}"));
         words.push(match text.as_str() {
             "false" => continue,
             "true" => flag,
@@ -104,12 +105,4 @@ fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
         Vec::from_iter(pearson.into_iter().chain(dataset.ranking.iter().map(|of| of.model())));
     options.extend((!models.is_empty()).then(|| ("model", models.join(","))));
     options
-}
-
-/// Quotes `word`, if needed, so that a POSIX shell reads it as one word.
-fn quoted(word: &str) -> String {
-    match word.chars().all(|c| c.is_ascii_alphanumeric() || "%+,-./:=_".contains(c)) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
 }

@@ -21,8 +21,8 @@ impl Report {
         to_csv(self.ranking_views().flat_map(ranking::records))
     }
 
-    /// One document, with each test's rows and verdicts. The lists of windows and of remarks are
-    /// left out where they would be empty, and `overall` where there is one dataset.
+    /// One document, with each test's rows and verdicts, and the advice. The lists of windows and of
+    /// remarks are left out where they would be empty, and `overall` where there is one dataset.
     pub fn to_json(&self) -> String {
         let datasets = || self.datasets.iter();
         // Unlike `json!`, this moves the rows, and doesn't copy them.
@@ -31,6 +31,7 @@ impl Report {
             ("verdicts", self.rating_views().map(rating::verdict).collect()),
             ("ranking", to_json(self.ranking_views().flat_map(ranking::records))),
             ("ranking_verdicts", self.ranking_views().map(ranking::verdict).collect()),
+            ("advice", datasets().map(|of| of.advice_for_owner().to_json()).collect()),
         ]);
         let remarks = |texts: fn(&DatasetReport) -> Vec<String>| {
             let remark = |of: &DatasetReport, text| json!({ "dataset": of.name, "text": text });

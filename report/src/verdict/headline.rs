@@ -47,16 +47,21 @@ fn answer(report: &Report, test: TestKind, runs: &[&[View]]) -> String {
         (_, all) => format!("{preposition} {helped} of the {all} {nouns}"),
     };
     let (cut, faded) = (naming(|of| of.recommended.is_some()), naming(|of| of.half_life.is_some()));
-    let fading = format!("Fading old events helps {}.", among(faded));
+    // "Helps on 2 of the 5" would suggest that it doesn't on the other three.
+    let helps = |helped| match helped == units.len() {
+        true => format!("helps {}", among(helped)),
+        false => format!("was shown to help {}", among(helped)),
+    };
+    let fading = format!("Fading old events {}.", helps(faded));
     match (cut, faded) {
         (0, 0) => format!("No setting was shown to beat the full history {}.", among(0)),
-        (_, 0) => format!("Pruning helps {}.", among(cut)),
+        (_, 0) => format!("Pruning {}.", helps(cut)),
         (0, _) if count(&|table| table.cuts().next().is_some()) == 0 => fading,
         (0, _) => format!("{fading} No cut was shown to beat the full history."),
         _ if cut == units.len() && faded == cut => {
             format!("Pruning helps {}, and so does fading old events.", among(cut))
         }
-        _ => format!("Pruning helps {}. {fading}", among(cut)),
+        _ => format!("Pruning {}. {fading}", helps(cut)),
     }
 }
 

@@ -58,6 +58,22 @@ pub fn harm(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Option<String> {
     })
 }
 
+/// Names the undecided among `rows`: `every cut tried`, `2 of the cuts`
+pub fn undecided(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Option<String> {
+    match rows.iter().filter(|row| row.effect() == Some(Effect::Undecided)).count() {
+        0 => None,
+        1 if rows.len() == 1 => Some(format!("the one {noun} tried")),
+        all if all == rows.len() => Some(format!("every {noun} tried")),
+        some => Some(format!("{} of the {nouns}", grouped(some as u64))),
+    }
+}
+
+/// Counts the undecided among `rows`, which a reader might otherwise take to be harmless.
+pub fn left_open(rows: &[&Row], nouns: [&str; 2]) -> Option<String> {
+    let which = undecided(rows, nouns)?;
+    Some(format!("For {which}, neither a gain nor a loss is ruled out."))
+}
+
 /// Says how `row` did, which validation chose out of so many `candidates`.
 pub fn validation_choice(table: &ResultTable, row: &Row, candidates: usize) -> String {
     if row.setting.kind().is_some() && !table.removes_some(row) {
@@ -112,8 +128,8 @@ pub fn controls(table: &ResultTable, recommended: Option<&Row>) -> Option<String
                    at pauses."
             .into(),
         (wins, losses) => format!(
-            "Against controls that cut as much, but not at pauses, {wins} of {} did better and \
-             {losses} worse.",
+            "Against controls that cut as much, but not at pauses, {wins} of {} were shown to do \
+             better and {losses} worse.",
             counted(changes.len() as u64, "interval")
         ),
     })

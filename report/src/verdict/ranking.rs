@@ -3,15 +3,16 @@
 use raisweep_analysis::{Effect, ResultTable, Row, Verdict};
 use raisweep_common::{AppliesTo, HalfLife, Interval, Metric, Ranker, Treatment};
 
+use super::cut_users::cut_users;
 use super::phrases::{
-    change_in_words, controls, cut_in_words, harm, listed, removed, validation_choice,
+    change_in_words, controls, cut_in_words, harm, left_open, listed, removed, validation_choice,
 };
 use crate::content::View;
-use crate::number::{counted, grouped, percent};
+use crate::number::{counted, percent};
 
 /// The verdict on a ranked model. The first sentence is the answer.
 pub fn sentences(view: View) -> Vec<String> {
-    let (table, plan) = (view.table, &view.ranking.expect("the view is of a ranked model").plan);
+    let (table, plan) = (view.table, view.plan());
     let Verdict { recommended, harmless, half_life } = table.verdict();
     let changes_nothing = |row: &Row| row.setting.kind().is_some() && !table.removes_some(row);
     let answer = match (recommended, half_life) {
@@ -34,7 +35,7 @@ pub fn sentences(view: View) -> Vec<String> {
     if (plan.applies_to, plan.ranker()) == (AppliesTo::Query, Some(Ranker::Popular)) {
         sentences.push("This model uses no query, so cutting the query tests nothing.".into());
     } else {
-        sentences.extend(on_cuts(table, plan.applies_to));
+        sentences.extend(on_cuts(view));
     }
     sentences.extend(cuts.into_iter().flatten().filter_map(|row| local_losses(view, row)));
     sentences.extend(on_half_lives(table));
@@ -46,9 +47,10 @@ pub fn sentences(view: View) -> Vec<String> {
     sentences
 }
 
-fn on_cuts(table: &ResultTable, applies_to: AppliesTo) -> Vec<String> {
+fn on_cuts(view: View) -> Vec<String> {
+    let table = view.table;
     // A cut of one side alone is no test of deleting the rows.
-    let (of_what, aim) = match applies_to {
+    let (of_what, aim) = match view.plan().applies_to {
         AppliesTo::Both => ("of the training rows", "To keep the least"),
         AppliesTo::Training => {
             ("of the rows from training, though not from the queries", "To train on the least")
@@ -92,6 +94,8 @@ fn on_cuts(table: &ResultTable, applies_to: AppliesTo) -> Vec<String> {
         let (setting, removed) = (row.setting, removed(table, row));
         format!("{aim}, use {setting}: it {effect}, and removes {removed} {of_what}.")
     }));
+    let harmless = harshest.filter(|row| row.effect() == Some(Effect::Harmless));
+    sentences.extend(harmless.map(|row| cut_users(view, row)));
     sentences
 }
 
@@ -123,6 +127,12 @@ fn on_half_lives(table: &ResultTable) -> Vec<String> {
 
 /// Gives a half-life that is a percentage as a length of time, which is what a recommender takes.
 fn length_of(view: View, row: &Row) -> Option<String> {
+    let rows = if view.ranking?.windows.len() > 1 { "the last window's" } else { "the" };
+    Some(format!("On {rows} training rows, that half-life is {}.", half_life_length(view, row)?))
+}
+
+/// The length in the last window of a half-life that is a percentage: `8.1 days`
+pub fn half_life_length(view: View, row: &Row) -> Option<String> {
     let (ranking, Treatment::Fade(half_life @ HalfLife::Percent(_))) = (view.ranking?, row.setting)
     else {
         return None;
@@ -130,12 +140,10 @@ fn length_of(view: View, row: &Row) -> Option<String> {
     let place =
         ranking.plan.half_lives.as_ref()?.values().iter().position(|&one| one == half_life)?;
     let length = Interval(*ranking.half_life_lengths.get(place)?);
-    let length = match length.days() {
+    Some(match length.days() {
         days @ 1.0.. => format!("{days:.1} days"),
         _ => length.to_string(),
-    };
-    let rows = if ranking.windows.len() > 1 { "the last window's" } else { "the" };
-    Some(format!("On {rows} training rows, that half-life is {length}."))
+    })
 }
 
 /// `; the hit rate goes from 8.5% to 9.3%`
@@ -147,19 +155,12 @@ fn hit_rate(table: &ResultTable, row: &Row) -> Option<String> {
 /// Counts the harmful and the undecided among `rows`, since "not shown to be better" can mean
 /// either.
 fn tally(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Vec<String> {
-    let undecided = rows.iter().filter(|row| row.effect() == Some(Effect::Undecided)).count();
-    let which = match undecided {
-        0 => None,
-        1 if rows.len() == 1 => Some(format!("the one {noun} tried")),
-        _ if undecided == rows.len() => Some(format!("every {noun} tried")),
-        _ => Some(format!("{} of the {nouns}", grouped(undecided as u64))),
-    };
-    let open = which.map(|which| format!("For {which}, neither a gain nor a loss is ruled out."));
+    let open = left_open(rows, [noun, nouns]);
     harm(rows, [&format!("{noun} "), &format!("{nouns} ")]).into_iter().chain(open).collect()
 }
 
 /// Says for which groups of cases a setting that the verdict names is shown to do worse.
-fn local_losses(view: View, row: &Row) -> Option<String> {
+pub fn local_losses(view: View, row: &Row) -> Option<String> {
     /// The most losses that are named one by one.
     const MOST_NAMED: usize = 4;
     let mut losses = Vec::from_iter(view.groups(row.setting).into_iter().filter_map(|group| {

@@ -2,12 +2,16 @@
 
 use raisweep_analysis::{Effect, ResultTable, Row};
 
-use super::phrases::{change_in_words, controls, cut_in_words, harm, removed, validation_choice};
-use crate::number::{counted, percent};
+use super::cut_users::cut_users;
+use super::phrases::{
+    change_in_words, controls, cut_in_words, harm, left_open, removed, validation_choice,
+};
+use crate::content::View;
+use crate::number::{counted, grouped, percent};
 
 /// The verdict on a table, in sentences. The first sentence is the answer.
-pub fn sentences(table: &ResultTable) -> Vec<String> {
-    [on_cuts(table), on_drift(table).unwrap_or_default()].concat()
+pub fn sentences(view: View) -> Vec<String> {
+    [on_cuts(view), on_drift(view.table).unwrap_or_default()].concat()
 }
 
 /// The sentences on the drift predictor, which is another model and so stands apart from the cuts.
@@ -28,20 +32,18 @@ fn on_drift(table: &ResultTable) -> Option<Vec<String>> {
         change_in_words(table, change),
         percent(size / baseline)
     )];
-    sentences.extend(match metric.gain(change - untimed.delta()?) {
-        _ if metric.gain(change) < 0.0 => None,
-        owed @ 0.000_05.. if owed >= size => {
-            Some("All of that is owed to time: without it, the same model gains nothing.".into())
-        }
-        owed @ 0.000_05.. => {
-            Some(format!("Of that, {owed:.4} is owed to time, and the rest to the model."))
-        }
-        _ => Some("None of that is owed to time: without it, the same model does as well.".into()),
-    });
+    let untimed = untimed.delta().filter(|_| metric.gain(change) > 0.0);
+    sentences.extend(untimed.map(|change| {
+        format!(
+            "Without time, the same model {}; the two were not tested against each other.",
+            change_in_words(table, change)
+        )
+    }));
     Some(sentences)
 }
 
-fn on_cuts(table: &ResultTable) -> Vec<String> {
+fn on_cuts(view: View) -> Vec<String> {
+    let table = view.table;
     let (full, verdict) = (table.full(), table.verdict());
     let cuts = Vec::from_iter(table.cuts());
     let coverage = |row: &Row| {
@@ -78,6 +80,9 @@ fn on_cuts(table: &ResultTable) -> Vec<String> {
         None => harm(&cuts, [""; 2]).map(|words| words + &through_coverage(table)),
         Some(_) => None,
     });
+    if verdict.recommended.is_none() && !table.is_validated {
+        sentences.extend(left_open(&cuts, ["cut", "cuts"]));
+    }
     sentences.extend(controls(table, verdict.recommended));
     let harmless = |row: &Row| {
         format!(
@@ -87,20 +92,23 @@ fn on_cuts(table: &ResultTable) -> Vec<String> {
         )
     };
     sentences.extend(verdict.harmless.map(harmless));
+    sentences.extend(verdict.harmless.map(|row| cut_users(view, row)));
     sentences
 }
 
-/// Counts the settings that are harmful only because they lose coverage. Their scores are no worse,
-/// which would otherwise puzzle a reader of the table.
+/// Counts the settings that are harmful because they lose coverage, though no rise in their error
+/// was shown, which would otherwise puzzle a reader of the table. Their error may well be higher.
 fn through_coverage(table: &ResultTable) -> String {
-    let only_loses_coverage = |row: &&Row| {
-        row.comparison.is_some_and(|c| {
-            c.effect == Effect::Harmful
-                && c.change.shown().is_none_or(|change| table.metric.gain(change) > 0.0)
-        })
-    };
-    match table.cuts().filter(only_loses_coverage).count() as u64 {
+    let gain = |row: &Row| row.change()?.shown().map(|change| table.metric.gain(change));
+    let harmful = table.cuts().filter(|row| row.effect() == Some(Effect::Harmful));
+    let gains = Vec::from_iter(harmful.map(gain).filter(|gain| gain.is_none_or(|gain| gain > 0.0)));
+    let label = table.metric.label;
+    let caveat = match gains.iter().filter(|gain| gain.is_none()).count() {
+        _ if gains.is_empty() => return String::new(),
         0 => String::new(),
-        count => format!(" For {}, that is a loss of coverage alone.", counted(count, "setting")),
-    }
+        open if open == gains.len() => format!("; {label} may be higher too"),
+        open => format!("; for {} of those, {label} may be higher too", grouped(open as u64)),
+    };
+    let settings = counted(gains.len() as u64, "setting");
+    format!(" For {settings}, the harm shown is a loss of coverage{caveat}.")
 }

@@ -8,7 +8,7 @@ use crate::content::View;
 /// The verdict in sentences. The first sentence is the answer.
 pub fn sentences(view: View) -> Vec<String> {
     match view.test() {
-        TestKind::Rating => rating::sentences(view.table),
+        TestKind::Rating => rating::sentences(view),
         TestKind::Ranking => ranking::sentences(view),
     }
 }

@@ -51,7 +51,7 @@ impl Sweep {
         let computed =
             self.compute(Part::WHOLE, Some(spool.path()), Some(&mut fit), pool, monitor)?;
 
-        let mut report = computed.report();
+        let mut report = computed.report(pool)?;
         for (dataset, check) in report.datasets.iter_mut().zip(checks) {
             (dataset.model, dataset.clipping) = (Some(name.into()), check.clipping());
             if let Some(clipping) = dataset.clipping {

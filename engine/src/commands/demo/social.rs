@@ -9,8 +9,8 @@ use raisweep_files::{Privacy, Scratch};
 use raisweep_report::survey::{Created, Key, Participant, TOP_SCORE};
 use raisweep_report::{Explanation, Recommendations, Tour};
 
-use super::Demo;
 use super::world::{Market, Traits, World, roughly_normal};
+use super::{Demo, ROWS};
 use crate::commands::survey::{INTERVALS, SurveyFolder, read_key};
 use crate::output::{remove, write};
 use crate::{AnalyseSurvey, CreateSurvey, Data, Explain, ListOptions, Recommend, Resources, Sweep};
@@ -46,7 +46,7 @@ impl Demo {
         let scratch = Scratch::create()?;
         let folder = self.output.folder.as_deref().unwrap_or(scratch.path());
         let [ratings, social, categories] =
-            ["synthetic.csv", "messages.csv", "items.csv"].map(|name| folder.join(name));
+            [ROWS, "messages.csv", "items.csv"].map(|name| folder.join(name));
         let mut data = Data::at(&ratings);
         (data.side.social, data.side.categories) = (Some(social.clone()), Some(categories.clone()));
 
@@ -54,7 +54,7 @@ impl Demo {
         let rows = world.ratings_csv();
         let files = [(&*ratings, &*rows), (&social, &messages), (&categories, &catalogue)];
         let sweep = Sweep::new(vec![data.clone()], plan(INTERVALS)?);
-        let sweep = self.write_and_sweep(&files, sweep, monitor)?;
+        let sweep = self.write_and_sweep(&files, sweep, " --social", monitor)?;
         // The remaining steps are quick and run silently, since they would only repeat how the
         // files are read.
         let (recommendations, explanation) = explained_list(&data)?;

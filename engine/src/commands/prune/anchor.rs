@@ -1,15 +1,41 @@
 //! The time from which `--max-age` counts. One stray time would empty every history.
 
-use raisweep_common::{Grid, Interval, Kind, Monitor, Result, Timestamp};
+use std::str::FromStr;
+
+use raisweep_common::store::Store;
+use raisweep_common::{
+    Grid, HUNDRED_PERCENT, Interval, Kind, Monitor, Result, Timestamp, UserRows, time_points,
+};
 use raisweep_formats::{Input, Options, blame_row};
 
 /// Among fewer rows, a single one within the age is no sign of a stray time.
 const MANY_ROWS: u64 = 20;
 
+/// The time from which ages count, in place of the newest row's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AsOf {
+    /// A given time.
+    Time(Timestamp),
+    /// The newest row of the users who have `--min-ratings` items, as in a sweep.
+    Eligible,
+}
+
+impl FromStr for AsOf {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "now" => Ok(Self::Time(Timestamp::now())),
+            "eligible" => Ok(Self::Eligible),
+            _ => text.parse().map(Self::Time),
+        }
+    }
+}
+
 /// What decides the time from which ages count.
 pub struct Anchor<'a> {
     pub grid: &'a Grid,
-    pub as_of: Option<Timestamp>,
+    pub as_of: Option<AsOf>,
     /// The rows and how they are read, so that a message can name a row.
     pub input: &'a Input,
     pub options: &'a Options,
@@ -25,7 +51,7 @@ impl Anchor<'_> {
     ) -> Result<Timestamp> {
         let Self { grid, as_of, input, options } = self;
         let blame = |problem: String| blame_row(input, options, monitor, newest, &problem);
-        if let Some(given) = as_of {
+        if let Some(AsOf::Time(given)) = as_of {
             if given.is_in_future() {
                 monitor
                     .warn(format!("--as-of {given} is in the future, and all ages count from it"));
@@ -40,18 +66,50 @@ impl Anchor<'_> {
             }
             return Ok(newest);
         }
-        let age = Interval(grid.values()[0]);
-        let problem = if newest.is_in_future() {
-            "is in the future".into()
-        } else if let Some(problem) = far_out(newest, age, all)? {
-            problem
-        } else {
-            return Ok(newest);
-        };
+        let Some(problem) = why_stray(newest, grid, all)? else { return Ok(newest) };
         Err(blame(format!(
             "the newest time, {newest}, {problem}, and all ages would count from it; say from when \
              they count with --as-of DATE or --as-of now"
         )))
+    }
+}
+
+/// The newest time, and each user's times, among the users who have `min_ratings` items. If nobody
+/// has so many, everybody counts.
+pub fn eligible_times(store: &Store, min_ratings: usize) -> Result<(Timestamp, Vec<&[Timestamp]>)> {
+    let (mut rows, mut all) = (UserRows::new(store), Vec::new());
+    for user in store.users() {
+        let times = store.times(user)?;
+        if min_ratings <= 1
+            || rows.load(user).map(|()| rows.activity().ratings.len())? >= min_ratings
+        {
+            all.push(times);
+        }
+    }
+    match all.iter().filter_map(|times| times.first()).max() {
+        Some(&newest) => Ok((newest, all)),
+        None if min_ratings > 1 => eligible_times(store, 1),
+        None => Ok((store.summary().newest, all)),
+    }
+}
+
+/// A time from which ages can count if the newest is a stray one: the 99.9% point of the rows, but
+/// neither the newest row's time nor one in the future.
+pub fn before_strays(store: &Store) -> Result<Timestamp> {
+    let share = HUNDRED_PERCENT - HUNDRED_PERCENT.div_ceil(store.summary().rows().min(1_000));
+    let points = time_points(store, &[share], |user| Ok([store.times(user)?]))?;
+    Ok(points.into_iter().fold(Timestamp::now(), Timestamp::min))
+}
+
+/// Says why the age in `grid` must not count from `newest`, if that looks like a stray time.
+pub fn why_stray<'a>(
+    newest: Timestamp,
+    grid: &Grid,
+    all: impl IntoIterator<Item = Result<&'a [Timestamp]>>,
+) -> Result<Option<String>> {
+    match newest.is_in_future() {
+        true => Ok(Some("is in the future".into())),
+        false => far_out(newest, Interval(grid.values()[0]), all),
     }
 }
 

@@ -8,7 +8,7 @@ use raisweep_common::{Activity, Error, Grid, Kind, Monitor, Pruner, Result, Sett
 use raisweep_formats::{FrameTimes, Input, Options, mask, read_as_log, split};
 use raisweep_report::Pruning;
 
-use super::anchor::Anchor;
+use super::anchor::{Anchor, AsOf, eligible_times};
 use super::judge::{Judge, Rule};
 use super::limit::RemovalLimit;
 use super::outputs::{Destinations, Outputs};
@@ -26,7 +26,7 @@ pub struct Prune {
     /// Users with fewer items keep all their rows.
     pub min_ratings: NonZeroU32,
     /// The time from which ages count, if not from the newest row's.
-    pub as_of: Option<Timestamp>,
+    pub as_of: Option<AsOf>,
     /// If more would be dropped, nothing is written.
     pub max_removed: Option<RemovalLimit>,
     /// The file for the surviving rows, or `-` for standard output.
@@ -95,7 +95,9 @@ impl Prune {
             mask(input, options, monitor, |row| judge.keeps(row))
         };
         let kept = resources::pool(self.threads)?.install(|| {
-            let times = frame.as_ref().map(|frame| FrameTimes::read(frame, options, monitor));
+            // Times alone don't say how many items a user has, and so who is eligible.
+            let frame = frame.as_ref().filter(|_| self.as_of != Some(AsOf::Eligible));
+            let times = frame.map(|frame| FrameTimes::read(frame, options, monitor));
             let (Some(frame), Some(times)) = (frame, &times.transpose()?.flatten()) else {
                 let (store, ..) = data::load_as_log(&input, options, monitor)?;
                 let rule = self.rule_for_store(&store, &input, monitor)?;
@@ -128,12 +130,12 @@ impl Prune {
     }
 
     fn rule_for_store(&self, store: &Store, input: &Input, monitor: &Monitor) -> Result<Rule<'_>> {
-        self.rule(
-            store.summary().newest,
-            store.users().map(|user| store.times(user)),
-            input,
-            monitor,
-        )
+        if self.as_of == Some(AsOf::Eligible) {
+            let (newest, times) = eligible_times(store, self.min_ratings.get() as usize)?;
+            return self.rule(newest, times.into_iter().map(Ok), input, monitor);
+        }
+        let times = store.users().map(|user| store.times(user));
+        self.rule(store.summary().newest, times, input, monitor)
     }
 
     /// The rule for an input whose rows have these `times`, in any groups, up to `newest`.

@@ -1,7 +1,7 @@
 //! Where each user's rows are cut, and on which side of the cut any row lies.
 
 use foldhash::HashMap;
-use raisweep_common::store::Store;
+use raisweep_common::store::{Store, UserId};
 use raisweep_common::{Activity, Grid, Kind, Pruner, Result, Timestamp, UserRows};
 use raisweep_formats::{Cutoff, Row};
 use raisweep_report::UserCut;
@@ -24,6 +24,25 @@ impl Rule<'_> {
     pub fn length(&self, activity: Activity) -> usize {
         let all = activity.ratings.len();
         if all < self.min_ratings { all } else { self.pruner.shortest(activity, self.grid) }
+    }
+
+    /// How many of the `rows` of a `user` are dropped.
+    pub fn rows_lost(&self, store: &Store, user: UserId, rows: &UserRows) -> Result<usize> {
+        let (activity, times) = (rows.activity(), rows.times());
+        let length = self.length(activity);
+        if activity.repeats.is_empty() {
+            return Ok(times.len() - length);
+        }
+        let Some(cutoff) = self.cutoff(rows, length)? else { return Ok(0) };
+        let newer = times.partition_point(|&time| time > cutoff.time);
+        let tied = newer..times.partition_point(|&time| time >= cutoff.time);
+        let (name, mut kept) = (store.user_name(user)?, newer);
+        for &item in &store.items(user)?[tied] {
+            let row =
+                Row { user: name, item: store.item_name(item)?, rating: None, time: cutoff.time };
+            kept += usize::from(cutoff.keeps(row));
+        }
+        Ok(times.len() - kept)
     }
 
     /// Where a user's rows are cut if `length` of their ratings stay. `None` if no row is lost.

@@ -8,6 +8,9 @@ mod command;
 mod judge;
 mod limit;
 mod outputs;
+mod saving;
 
+pub use self::anchor::AsOf;
 pub use self::command::Prune;
 pub use self::limit::RemovalLimit;
+pub(crate) use self::saving::saving;

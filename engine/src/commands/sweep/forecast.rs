@@ -15,6 +15,9 @@ impl Sweep {
         let (datasets, scheduled) = sweep.load(sweep.open(false)?, None, pool, monitor)?;
         let mut trials = Vec::new();
         for dataset in &datasets {
+            for words in &dataset.left_out {
+                monitor.note(format!("{}: {words}", dataset.data.name));
+            }
             let numbered = dataset.models.iter().flat_map(|model| model.trials().zip(1..));
             for (scheduled, window) in numbered.map(|(place, window)| (&scheduled[place], window)) {
                 let (plan, is_validation) =

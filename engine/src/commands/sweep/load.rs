@@ -6,7 +6,7 @@ use raisweep_formats::Input;
 use raisweep_worker::{Backend, External, MOST_DENSE_LEVELS, Models};
 use rayon::ThreadPool;
 
-use super::swept::SweptDataset;
+use super::swept::{Origin, SweptDataset};
 use crate::dataset::Dataset;
 use crate::trials::ModelTrials;
 use crate::{Data, Sweep, data};
@@ -20,6 +20,7 @@ struct Prepared<'a> {
     by_model: Vec<ModelTrials>,
     /// A sentence for each test that the rows don't allow.
     left_out: Vec<String>,
+    origin: Origin,
 }
 
 impl Sweep {
@@ -39,12 +40,15 @@ impl Sweep {
         self.check_left_out(&all)?;
 
         let (mut datasets, mut trials) = (Vec::new(), Vec::new());
-        for (place, Prepared { dataset, by_model, left_out }) in all.into_iter().enumerate() {
+        for (place, Prepared { dataset, by_model, left_out, origin }) in all.into_iter().enumerate()
+        {
             let data = &self.data[place];
-            left_out.iter().for_each(|words| monitor.note(format!("{}: {words}", data.name)));
             note_fine_scale(&by_model[0], monitor);
-            datasets
-                .push(pool.install(|| SweptDataset::new(data, trials.len(), &by_model, left_out))?);
+            datasets.push(
+                pool.install(|| {
+                    SweptDataset::new(data, trials.len(), &by_model, left_out, origin)
+                })?,
+            );
             for (trial, schedule) in by_model.into_iter().flatten() {
                 let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();
                 let keep_outcomes = is_kept && trial.goal == Goal::Test;
@@ -71,7 +75,10 @@ impl Sweep {
         is_external: bool,
         monitor: &'a Monitor,
     ) -> Result<Prepared<'a>> {
-        let (store, too_fine) = data::load_with_usable_ratings(&input, &data.options, monitor)?;
+        let (store, reading, too_fine) =
+            data::load_with_usable_ratings(&input, &data.options, monitor)?;
+        let unread_rows = reading.excluded + reading.skipped_rows;
+        let origin = Origin { source: data.source(&input, &reading)?, unread_rows };
         let dataset = Dataset::with_store(store, data, &input, &self.plan, monitor)?;
         let plans = self.plans(data, is_external);
         let (mut by_model, mut refusals) = (Vec::new(), Vec::new());
@@ -95,7 +102,8 @@ impl Sweep {
             return Err(Error::data(dataset.path)(why_no_test(refusals)));
         }
         let sentence = |(test, problem)| format!("The data doesn't allow the {test}: {problem}.");
-        Ok(Prepared { dataset, by_model, left_out: refusals.into_iter().map(sentence).collect() })
+        let left_out = refusals.into_iter().map(sentence).collect();
+        Ok(Prepared { dataset, by_model, left_out, origin })
     }
 
     /// Refuses an option that bears only on a test that no dataset allows.

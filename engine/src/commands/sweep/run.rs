@@ -7,7 +7,7 @@ use std::time::Instant;
 use raisweep_common::{Error, Monitor, Result, TestKind};
 use raisweep_coordinator::{Checkpoint, Coordinator, Part, Work};
 use raisweep_files::{Privacy, Scratch};
-use raisweep_report::Report;
+use raisweep_report::{DatasetReport, Report};
 use rayon::ThreadPool;
 
 use super::load::FitExternal;
@@ -26,9 +26,14 @@ pub(crate) struct Computed<'a> {
 }
 
 impl Computed<'_> {
-    pub fn report(&self) -> Report {
+    /// The results. The advised cuts' savings are counted on the threads of `pool`.
+    pub fn report(&self, pool: &ThreadPool) -> Result<Report> {
         let scores = Vec::from_iter(self.coordinator.scores());
-        Report { datasets: self.datasets.iter().map(|dataset| dataset.report(&scores)).collect() }
+        let with_savings = |dataset: &SweptDataset| {
+            let report = dataset.report(&scores);
+            Ok(DatasetReport { savings: pool.install(|| dataset.savings(&report))?, ..report })
+        };
+        Ok(Report { datasets: self.datasets.iter().map(with_savings).collect::<Result<_>>()? })
     }
 
     /// The cases of a test that some dataset had.
@@ -54,7 +59,7 @@ impl Sweep {
         let spool = spool.as_ref().map(Scratch::path);
         let computed = sweep.compute(Part::WHOLE, spool, None, &pool, monitor)?;
 
-        let report = computed.report();
+        let report = computed.report(&pool)?;
         for (test, path) in output.cases_files() {
             pool.install(|| computed.cases(test).write(path, &computed.privacy, monitor))?;
         }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 
 use raisweep_common::store::Store;
 use raisweep_common::{Goal, Plan, Result, Scores, TestKind, Trial, Window};
-use raisweep_report::{DatasetReport, NetworkReport, PooledResults, RankingReport, Reach};
+use raisweep_report::{
+    DatasetReport, Location, NetworkReport, PooledResults, RankingReport, Reach, Saving, Source,
+};
 use serde_json::{Value, json};
 
 use crate::Data;
+use crate::commands::prune::saving;
 use crate::reach::reach;
 use crate::trials::ModelTrials;
 
@@ -20,9 +23,17 @@ pub(crate) struct SweptDataset<'a> {
     /// The models that are tested on the dataset, of which there is at least one.
     pub models: Vec<SweptModel>,
     /// A sentence for each test that the data doesn't allow.
-    left_out: Vec<String>,
+    pub left_out: Vec<String>,
+    origin: Origin,
     hash: String,
     social: Option<NetworkReport>,
+}
+
+/// What a dataset's store doesn't say of its input.
+pub(crate) struct Origin {
+    pub source: Source,
+    /// The bad rows, and those that `--where` left out.
+    pub unread_rows: u64,
 }
 
 /// The trials of one model on one dataset.
@@ -65,6 +76,7 @@ impl<'a> SweptDataset<'a> {
         mut first: usize,
         by_model: &[ModelTrials],
         left_out: Vec<String>,
+        origin: Origin,
     ) -> Result<Self> {
         let mut models = Vec::new();
         for trials in by_model {
@@ -84,7 +96,7 @@ impl<'a> SweptDataset<'a> {
         let first_tests = Vec::from_iter(tests(&by_model[0]));
         let store = Arc::clone(&first_tests[0].store);
         let (hash, social) = (store.content_hash()?.to_string(), social(&first_tests)?);
-        Ok(Self { data, store, models, left_out, hash, social })
+        Ok(Self { data, store, models, left_out, origin, hash, social })
     }
 
     /// The dataset's models in one test.
@@ -127,7 +139,16 @@ impl<'a> SweptDataset<'a> {
             clipping: None,
             ranking: ranking.collect(),
             left_out: self.left_out.clone(),
+            source: Some(self.origin.source.clone()),
+            savings: Vec::new(),
+            location: Some(Location::of(&self.data.path)),
         }
+    }
+
+    /// What each cut that the dataset's `report` advises would remove from the whole input.
+    pub fn savings(&self, report: &DatasetReport) -> Result<Vec<Saving>> {
+        let of_rule = |rule| saving(&self.store, self.origin.unread_rows, rule);
+        report.advised_rules().into_iter().map(of_rule).collect()
     }
 }
 

@@ -1,0 +1,156 @@
+//! The decisions in plain sentences.
+
+use raisweep_analysis::{Effect, Row};
+use raisweep_common::{Plan, TestKind, Tolerance};
+
+use super::decision::{Cut, Decision, Finding};
+use super::other_models::{findings, own_cuts, recommender};
+use super::outlook::why_no_cut;
+use super::source::Source;
+use crate::change_format::ChangeFormat;
+use crate::content::View;
+use crate::number::counted;
+use crate::verdict::{cut_in_words, cut_users, half_life_length, local_losses};
+
+/// The answer, and then the reasons for each decision.
+pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
+    let mut paragraphs = vec![answer(decisions)];
+    for (at, decision @ &Decision { view, cut, fade }) in decisions.iter().enumerate() {
+        let is_new = cut.is_some_and(|cut| {
+            decisions[..at].iter().filter_map(|of| of.cut).all(|other| other.rule != cut.rule)
+        });
+        let mut on_cut = match cut {
+            Some(cut) => evidence(view, cut.row),
+            None => vec![why_no_cut(view)],
+        };
+        on_cut.extend(cut.filter(|_| is_new).into_iter().flat_map(|cut| cost(view, cut, source)));
+        on_cut.extend(own_cuts(decision));
+        on_cut.extend(drift(view));
+        let mut parts = vec![on_cut.join(" ")];
+        if let Some(fade) = fade {
+            parts.insert(usize::from(!decision.prefers_fading()), fading(view, fade));
+        }
+        match (cut, &mut parts[..]) {
+            (Some(_), [_, second]) => {
+                second.insert_str(0, "Do one or the other, since they were not tested together. ");
+            }
+            _ => parts = vec![parts.join(" ")],
+        }
+        let rivals = match view.dataset.ranking.len() {
+            models @ 2.. if view.ranking.is_some() => {
+                format!(", which scored highest of {models} models")
+            }
+            _ => String::new(),
+        };
+        parts[0].insert_str(0, &format!("For {}{rivals}: ", recommender(view)));
+        paragraphs.extend(parts);
+    }
+    paragraphs
+}
+
+/// What to do, in a sentence, and where the tests differ, what suits both kinds of recommender.
+fn answer(decisions: &[Decision]) -> String {
+    let [lists, ratings] = match &Vec::from_iter(decisions.iter().map(action))[..] {
+        [lists, ratings] if lists != ratings => [lists.clone(), ratings.clone()],
+        same => {
+            let action = same.first().map_or("keep everything", String::as_str);
+            return format!("{}{}.", action[..1].to_uppercase(), &action[1..]);
+        }
+    };
+    let cuts = Decision::cuts(decisions);
+    let suits_both =
+        |cut: &&Cut| decisions.iter().all(|of| Finding::of(of.view, cut.row.setting).allows_cut());
+    let shared = match cuts.iter().find(suits_both) {
+        _ if cuts.is_empty() => String::new(),
+        Some(cut) => format!(" If the same data serves both, {} suits both.", cut.row.setting),
+        None => " If the same data serves both, keep everything.".into(),
+    };
+    format!("If you recommend lists of items, {lists}. If you predict ratings, {ratings}.{shared}")
+}
+
+fn action(decision: &Decision) -> String {
+    let Some(Cut { row, .. }) = decision.cut else {
+        let fading = if decision.fade.is_some() { ", and fade old events" } else { "" };
+        return format!("keep everything{fading}");
+    };
+    let cut = format!("cut with {}", row.setting);
+    match decision.fade {
+        Some(_) if decision.prefers_fading() => {
+            format!("fade old events, or {cut} if you must store less")
+        }
+        Some(_) => format!("{cut}, or else fade old events"),
+        None if row.effect() == Some(Effect::Better) => cut,
+        None => format!("{cut} only if you need the space"),
+    }
+}
+
+/// `raises list quality (NDCG) by 23.9%`, `lowers the error (MAE) by 0.0527`
+fn gain(view: View, row: &Row) -> String {
+    let size = ChangeFormat::of(view.table).size(row.delta().unwrap_or_default());
+    match view.test() {
+        TestKind::Ranking => format!("raises list quality (NDCG) by {size}"),
+        TestKind::Rating => format!("lowers the error (MAE) by {size}"),
+    }
+}
+
+fn fading(view: View, row: &Row) -> String {
+    let length = half_life_length(view, row).map(|length| format!(" (about {length})"));
+    let sentence = format!(
+        "Fading old events with {}{} {}, and deletes nothing.",
+        row.setting,
+        length.unwrap_or_default(),
+        gain(view, row)
+    );
+    Vec::from_iter([sentence].into_iter().chain(local_losses(view, row))).join(" ")
+}
+
+/// What a cut did in one model's test.
+fn evidence(view: View, row: &Row) -> Vec<String> {
+    let (unit, rows) = nouns(view);
+    let effect = match (row.effect(), view.plan().tolerance) {
+        (Some(Effect::Better), _) => gain(view, row),
+        (_, Tolerance::Points(points)) => {
+            format!("is harmless: on average, any loss is within {points} rating points")
+        }
+        (_, share) => format!("is harmless: on average, any loss is within {share}"),
+    };
+    let cut = cut_in_words(row.setting.pruning(), unit, rows);
+    let mut sentences = vec![format!("{cut} ({}) {effect}.", row.setting), cut_users(view, row)];
+    sentences.extend(view.ranking.and_then(|_| local_losses(view, row)));
+    sentences
+}
+
+/// What a cut removes, whom it spares, and which other recommenders it would cost.
+fn cost(view: View, Cut { row, rule, saving }: Cut, source: &Source) -> Vec<String> {
+    let (dataset, (unit, _)) = (view.dataset, nouns(view));
+    let mut sentences = vec![match saving {
+        Some(saving) => saving.in_words(source, dataset.summary.users),
+        None => "For the rows and bytes that it would save, give prune --dry-run.".into(),
+    }];
+    if let fewest @ 2.. = rule.min_ratings.get() {
+        let fewest = counted(fewest.into(), unit);
+        sentences
+            .push(format!("Users with fewer than {fewest} were not tested, and lose nothing."));
+    }
+    if dataset.reading.iter().any(|(key, _)| key == raisweep_formats::Options::WHERE) {
+        sentences.push("The rows that --where leaves out were not tested, and stay.".into());
+    }
+    sentences.push(findings(view, row.setting));
+    if let Some(Plan { repeats: false, .. }) = view.ranking.map(|ranking| &ranking.plan) {
+        let need = "To keep what users once had out of their lists, as the test did, you still \
+                    need the dropped rows.";
+        sentences.push(need.into());
+    }
+    sentences
+}
+
+/// The nouns for what a history's length counts, and for what has a time.
+fn nouns(view: View) -> (&'static str, &'static str) {
+    if view.ranking.is_some() { ("item", "events") } else { ("rating", "ratings") }
+}
+
+fn drift(view: View) -> Option<String> {
+    let [row, _] = view.table.drift()?;
+    let is_better = row.effect() == Some(Effect::Better);
+    is_better.then(|| format!("Without deleting anything, --drift {}.", gain(view, row)))
+}

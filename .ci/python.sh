@@ -3,7 +3,7 @@
 # environment. After `cargo test --workspace`, only the module itself is left to compile.
 set -euo pipefail
 
-pip install --quiet duckdb pandas polars pyarrow pytest distributed scikit-surprise 'mypy==2.5.*'
+pip install --quiet duckdb pandas polars pyarrow pytest distributed implicit scikit-surprise 'mypy==2.5.*'
 
 # With --lib --tests, the dependencies get the same features as in `cargo test`, and aren't rebuilt.
 PYO3_BUILD_EXTENSION_MODULE=1 cargo build --locked --workspace --lib --tests

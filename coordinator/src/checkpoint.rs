@@ -70,6 +70,11 @@ impl BlockKey {
         })
     }
 
+    /// A key for something else of the same block, which `part` tells apart.
+    pub fn with(self, part: u128) -> Self {
+        Self(xxh3_128([self.0, part].map(u128::to_le_bytes).as_flattened()))
+    }
+
     fn checksum(self, body: &[u8]) -> [u8; 16] {
         (xxh3_128(body) ^ self.0).to_le_bytes()
     }
@@ -92,8 +97,11 @@ impl Checkpoint {
     }
 
     pub(crate) fn save(&self, key: BlockKey, block: &FinishedBlock) -> Result<()> {
-        let message = wire::FinishedBlock::from(block).encode_to_vec();
-        let body = [&Trial::METHOD.to_le_bytes()[..], &message].concat();
+        self.write(key, &wire::FinishedBlock::from(block).encode_to_vec())
+    }
+
+    pub(crate) fn write(&self, key: BlockKey, message: &[u8]) -> Result<()> {
+        let body = [&Trial::METHOD.to_le_bytes()[..], message].concat();
         let mut file = WholeFile::create(&self.path(key), &self.privacy)?;
         file.append(&[&MAGIC[..], &key.checksum(&body), &body].concat())?;
         file.commit_unsynced()
@@ -104,13 +112,21 @@ impl Checkpoint {
         key: BlockKey,
         expected: Expected,
     ) -> Result<FinishedBlock, Unusable> {
+        self.read(key, |message| expected.block(wire::FinishedBlock::decode(message).ok()?).ok())
+    }
+
+    /// Reads the message that was [written](Self::write) under `key`, and has `decode` check it.
+    pub(crate) fn read<T>(
+        &self,
+        key: BlockKey,
+        decode: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Result<T, Unusable> {
         let bytes = fs::read(self.path(key)).map_err(|_| Unusable::Missing)?;
         let (method, message) = method_and_message(key, &bytes).ok_or(Unusable::Missing)?;
         if !(Trial::OLDEST_RIGHT_METHOD..=Trial::METHOD).contains(&method) {
             return Err(Unusable::OtherMethod);
         }
-        let block = wire::FinishedBlock::decode(message).ok();
-        block.and_then(|block| expected.block(block).ok()).ok_or(Unusable::Missing)
+        decode(message).ok_or(Unusable::Missing)
     }
 
     /// Removes the blocks that aren't in `keys`, and the drafts that killed processes left.

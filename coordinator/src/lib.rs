@@ -4,6 +4,7 @@
 mod checkpoint;
 mod coordinator;
 mod estimate;
+mod fits;
 mod local;
 mod merge;
 mod outcomes;
@@ -16,6 +17,7 @@ mod work;
 
 pub use checkpoint::Checkpoint;
 pub use coordinator::Coordinator;
+pub use fits::{FinishedFit, FitKey};
 pub use outcomes::Outcomes;
 pub use part::Part;
 pub use remote::{Listen, Listener};

@@ -60,7 +60,7 @@ impl Schedule {
             Some(Ranker::ItemKnn(_)) => {
                 trial.bands().into_iter().map(|band| (0..users, Some(band))).collect()
             }
-            Some(Ranker::Popular) => vec![(0..users, None)],
+            Some(Ranker::Popular | Ranker::External) => vec![(0..users, None)],
         };
         let has_users = targets.iter().any(|target| ranker.is_none() || target.training > 0);
         let blocks = match ranker {

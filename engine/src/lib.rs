@@ -3,7 +3,8 @@
 //! report.
 //!
 //! Start with [`Sweep`]. It takes [`Data`], which is a file or an Arrow table, and a [`Plan`],
-//! whose options are spelled as on the command line. [`Sweep::compare`] tests a model of your own.
+//! whose options are spelled as on the command line. [`Sweep::compare`] and
+//! [`Sweep::compare_ranking`] test models of your own.
 //!
 //! ```
 //! use raisweep_engine::{Data, Monitor, Plan, Sweep};
@@ -40,8 +41,7 @@ mod resources;
 mod scale_check;
 mod trials;
 
-pub use commands::compare::Comparison;
-pub use commands::compare::TrainTest;
+pub use commands::compare::{Comparison, RankingQuestion, TrainTest};
 pub use commands::demo::Demo;
 pub use commands::explain::Explain;
 pub use commands::import::Import;
@@ -58,7 +58,7 @@ pub use output::Output;
 pub use raisweep_common::{
     AppliesTo, Bounds, Declaration, Error, Grid, Group, HalfLives, Holdout, Interval, K, Kind,
     Monitor, NamedModel, Plan, Progress, Ranker, Result, Scope, Stage, TestKind, Timestamp,
-    Tolerance,
+    Tolerance, Treatment,
 };
 pub use raisweep_coordinator::{Listen, Part};
 pub use raisweep_files::{Privacy, Scratch};

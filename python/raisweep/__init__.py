@@ -6,10 +6,11 @@ Options are the command line's flags as keywords: `--min-ratings 5` is `min_rati
 """
 
 from raisweep._commands import inspect, prune, recommend
+from raisweep._compare import compare
 from raisweep._errors import ClusterError, DataError, Error, RequestError
 from raisweep._native import VERSION
 from raisweep._result import Advice, RankingVerdict, RankingWindow, Remark, Result, Verdict, Window
-from raisweep._sweep import compare, sweep
+from raisweep._sweep import sweep
 
 __version__ = VERSION
 __all__ = [

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, Protocol, TypeAlias
@@ -43,16 +43,18 @@ class Dataset:
         if isinstance(data, str | os.PathLike):
             return Dataset(os.fspath(data), name)
         table = in_memory(data)
-        is_arrow = isinstance(table, pa.Table | pa.RecordBatch)
-        names = [str(label) for label in (table.column_names if is_arrow else table.columns)]
         choosing = {key: options.get(key) for key in ("columns", "where", "plan")}
-        read = _native.find_columns(names, flags(choosing))
-        # Other columns may be slow to convert, or impossible. Blanks keep the positions.
-        columns = [pa.nulls(len(table))] * len(names)
-        for at in read:
-            columns[at] = _column(table, at, names[at])
-        id_types = tuple(getattr(t, "value_type", t) for t in (columns[at].type for at in read[:2]))
-        return Dataset(_native.TABLE, name or "table", pa.table(columns, names=names), id_types)
+        read = _native.find_columns(column_names(table), flags(choosing))
+        arrow = to_arrow(table, read)
+        id_types = tuple(getattr(t, "value_type", t) for t in (arrow[at].type for at in read[:2]))
+        return Dataset(_native.TABLE, name or "table", arrow, id_types)
+
+
+def named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
+    """Each dataset, with its name if it has one."""
+    if isinstance(data, Mapping):
+        return [(str(name), one) for name, one in data.items()]
+    return [(None, data)]
 
 
 def call(command: str, datasets: Sequence[Dataset], options: Options) -> _native.Call:
@@ -79,6 +81,24 @@ def in_memory(data: object) -> Any:
     raise TypeError(
         f"data is a path, or a pandas, Polars or Arrow table, not {type(data).__name__}"
     )
+
+
+def column_names(table: Any) -> list[str]:
+    """The names of the columns of a pandas, Polars or Arrow table."""
+    is_arrow = isinstance(table, pa.Table | pa.RecordBatch)
+    return [str(label) for label in (table.column_names if is_arrow else table.columns)]
+
+
+def to_arrow(table: Any, wanted: Iterable[int]) -> pa.Table:
+    """Convert the columns at the places `wanted`, and fill the others with nulls.
+
+    The others may be slow to convert, or impossible. Blanks keep their names and places.
+    """
+    names = column_names(table)
+    columns = [pa.nulls(len(table))] * len(names)
+    for at in wanted:
+        columns[at] = _column(table, at, names[at])
+    return pa.table(columns, names=names)
 
 
 def rows(table: Any, kept: pa.BooleanArray) -> Any:

@@ -29,6 +29,9 @@ class Call:
     def compare(
         self, name: str, model: Callable[[int, pa.Table, pa.Table], Sequence[float]]
     ) -> tuple[str, pa.Table]: ...
+    def compare_ranking(
+        self, names: Sequence[str], rank: Callable[[int, int, pa.Table, pa.Table], pa.Table]
+    ) -> tuple[str, pa.Table]: ...
 
 @final
 class Scratch:

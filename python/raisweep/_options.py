@@ -13,6 +13,9 @@ Grid: TypeAlias = Value | Iterable[Value]
 Option: TypeAlias = Grid | FilePath | date | Mapping[str, str | int] | None
 Options: TypeAlias = Mapping[str, Option]
 
+COMMAND_LINE_ONLY = ["json", "dry_run", "part"]
+"""The flags of a sweep that have no keyword."""
+
 
 def flags(options: Options) -> list[str]:
     """The command-line arguments for `options`. `None` and `False` leave an option out."""

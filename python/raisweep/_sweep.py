@@ -1,23 +1,29 @@
-"""`sweep` and `compare`."""
+"""`sweep`."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
 
 import pyarrow as pa
 
-from raisweep._datasets import Data, Dataset, call, like
-from raisweep._errors import DataError, RequestError
+from raisweep._datasets import Data, Dataset, call, named
+from raisweep._errors import DataError
 from raisweep._native import Scratch
-from raisweep._options import FilePath, Grid, Option, Options, materialized, refuse
+from raisweep._options import (
+    COMMAND_LINE_ONLY,
+    FilePath,
+    Grid,
+    Option,
+    Options,
+    materialized,
+    refuse,
+)
 from raisweep._parts import run_parts
 from raisweep._result import Result
 
-COMMAND_LINE_ONLY = ["json", "dry_run", "part"]
 CLUSTER = ["listen", "join_file", "advertise", "local_threads", "lease", "wait"]
 
 
@@ -59,7 +65,7 @@ def sweep(
     """
     refuse(options, COMMAND_LINE_ONLY, "raisweep.sweep")
     plan = materialized({**options, "rai": rai, "k": k, "model": model, "half_life": half_life})
-    datasets = [Dataset.of(one, plan, name) for name, one in _named(data)]
+    datasets = [Dataset.of(one, plan, name) for name, one in named(data)]
     with Scratch(gettempdir()) as scratch:
         wanted = {"predictions": predictions, "ranking_cases": ranking_cases}
         kept = {key: Path(scratch, f"{key}.parquet") for key in wanted if wanted[key] is True}
@@ -71,51 +77,6 @@ def sweep(
         stored = command.run()
         later = {key: partial(_sweep_again, key, datasets, plan, stored) for key in wanted}
         return Result(stored, {**later, **{key: _read(kept[key]) for key in kept}}, command)
-
-
-def compare(
-    data: Data | Mapping[str, Data],
-    model: Callable[[Any, Any], Any],
-    rai: Grid | None = None,
-    *,
-    name: str | None = None,
-    **options: Option,
-) -> Result:
-    """Run the rating test with a model of your own in place of user-kNN.
-
-    Args:
-        data: A path or a table, or several of them by name.
-        model: `model(train, test)` returns a prediction, or NaN, for each row of `test`, in order.
-            `train` has the `user`, `item`, `rating` and `timestamp` of the surviving ratings, and
-            `test` only `user` and `item`. They are the same kind of table as `data`, or pandas for
-            a path. Integer ids in a table stay integers; all others are text. Predictions are
-            ratings: they are clipped to the scale, and refused if most lie outside it.
-        rai: The intervals, as for `sweep`.
-        name: What the report calls the model. The default is the function's name.
-        **options: The flags of `raisweep sweep` for cuts, for the rating test and for reading.
-
-    Raises:
-        RequestError: An option is wrong, or the model's answer is. Its own exceptions pass through.
-        DataError: The data is wrong, or doesn't suit the options.
-    """
-    refuse(options, COMMAND_LINE_ONLY, "raisweep.compare")
-    given, options = _named(data), materialized(options)
-    datasets = [Dataset.of(one, options, label) for label, one in given]
-
-    def predict(at: int, train: pa.Table, test: pa.Table) -> list[float]:
-        tables = (_with_ids(table, datasets[at].id_types) for table in (train, test))
-        return _numbers(model(*(like(given[at][1], table) for table in tables)))
-
-    name = name or str(getattr(model, "__name__", type(model).__name__))
-    command = call("sweep", datasets, {**options, "rai": rai})
-    stored, predictions = command.compare(name, predict)
-    return Result(stored, {"predictions": predictions}, command)
-
-
-def _named(data: Data | Mapping[str, Data]) -> list[tuple[str | None, Data]]:
-    if isinstance(data, Mapping):
-        return [(str(name), one) for name, one in data.items()]
-    return [(None, data)]
 
 
 def _sweep_again(key: str, datasets: Sequence[Dataset], plan: Options, stored: str) -> pa.Table:
@@ -144,25 +105,3 @@ def _read(file: Path) -> pa.Table:
 
     with ParquetFile(file) as cases:
         return cases.read()
-
-
-def _with_ids(table: pa.Table, types: Sequence[pa.DataType]) -> pa.Table:
-    """Cast the engine's text ids back to integers, where the caller's table had integers."""
-    for at, given in enumerate(types):
-        if pa.types.is_integer(given):
-            table = table.set_column(at, table.field(at).name, table[at].cast(given))
-    return table
-
-
-def _numbers(answer: Any) -> list[float]:
-    """Convert a model's predictions to floats. Any library's missing value becomes NaN."""
-    try:
-        # PyArrow would take a dict's keys, or a set in any order.
-        if isinstance(answer, Mapping | set):
-            raise TypeError(f"in a list or an array, not a {type(answer).__name__}")
-        is_arrow = isinstance(answer, pa.Array | pa.ChunkedArray)
-        values = answer if is_arrow else pa.array(answer, from_pandas=True)
-        return list(values.cast(pa.float64()).fill_null(float("nan")).to_pylist())
-    except (TypeError, pa.ArrowException) as error:
-        problem = f"the model must give a number, or NaN, for each test pair ({error})"
-        raise RequestError(problem) from error

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::{BooleanArray, RecordBatch};
-use pyo3::exceptions::PyTypeError;
+use arrow_select::concat::concat_batches;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3_arrow::{PyArray, PyRecordBatchReader, PyTable};
 use raisweep::Request;
-use raisweep_engine::{Comparison, Data, Frame, Import, Rebuild, TrainTest};
+use raisweep_engine::{Comparison, Data, Frame, Import, RankingQuestion, Rebuild, TrainTest};
 
 use crate::caller;
 use crate::errors::raised;
@@ -142,7 +143,7 @@ impl Call {
     ) -> PyResult<(String, Bound<'py, PyAny>)> {
         let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
         let model = Arc::new(model);
-        let Comparison { report, predictions } =
+        let Comparison { report, predictions, .. } =
             caller::run(py, self.is_quiet, |monitor, caller| {
                 let predict = |TrainTest { dataset, train, test, .. }| {
                     let model = Arc::clone(&model);
@@ -155,6 +156,30 @@ impl Call {
             })?;
         Ok((report.to_stored(), table(py, predictions)?))
     }
+
+    /// For `sweep`: tests ranked Python models, which are called as `rank(dataset, model, train,
+    /// users)`. Returns `report.json` and the ranking cases.
+    fn compare_ranking<'py>(
+        &self,
+        py: Python<'py>,
+        names: Vec<String>,
+        rank: Py<PyAny>,
+    ) -> PyResult<(String, Bound<'py, PyAny>)> {
+        let Request::Sweep(sweep, _) = &self.request else { return Err(only_for("sweep")) };
+        let (names, rank) = (Vec::from_iter(names.iter().map(String::as_str)), Arc::new(rank));
+        let Comparison { report, ranking_cases, .. } =
+            caller::run(py, self.is_quiet, |monitor, caller| {
+                let answer = |RankingQuestion { dataset, model, train, users, .. }| {
+                    let rank = Arc::clone(&rank);
+                    caller.ask(move |py| {
+                        let (train, users) = (table(py, vec![train])?, table(py, vec![users])?);
+                        one_batch(rank.bind(py).call1((dataset, model, train, users))?.extract()?)
+                    })
+                };
+                sweep.compare_ranking(&names, answer, monitor)
+            })?;
+        Ok((report.to_stored(), table(py, ranking_cases)?))
+    }
 }
 
 fn frame(table: PyRecordBatchReader) -> PyResult<Frame> {
@@ -165,6 +190,11 @@ fn frame(table: PyRecordBatchReader) -> PyResult<Frame> {
 fn table(py: Python<'_>, batches: Vec<RecordBatch>) -> PyResult<Bound<'_, PyAny>> {
     let schema = batches[0].schema();
     PyTable::try_new(batches, schema)?.into_pyarrow(py)
+}
+
+fn one_batch(table: PyTable) -> PyResult<RecordBatch> {
+    let (batches, schema) = table.into_inner();
+    concat_batches(&schema, &batches).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
 fn nothing<T>(_: T) -> String {

@@ -28,6 +28,7 @@ mod reading;
 mod records;
 mod sample;
 mod shell;
+mod short_lists;
 mod stored;
 pub mod survey;
 mod table;
@@ -56,6 +57,7 @@ pub use ranked_cases::RankedCaseRows;
 pub use ranking_report::RankingReport;
 pub use reach::Reach;
 pub use reading::describe;
+pub use short_lists::ShortLists;
 pub use tour::Tour;
 pub use windows::{PooledResults, WindowReport};
 

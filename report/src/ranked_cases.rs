@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::builder::{Float64Builder, StringBuilder};
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use raisweep_common::store::Store;
-use raisweep_common::{ListQuality, RankedCase, Ranker, Result, Treatment, Trial};
+use raisweep_common::{ListQuality, RankedCase, Result, Treatment, Trial};
 use raisweep_formats::{ParquetFile, push_text};
 
 use crate::number::for_file;
@@ -34,16 +34,18 @@ impl<'a> RankedCaseRows<'a> {
         ["dataset", "model", "setting", "window", "user", "ndcg", "recall", "hit_rate"];
 
     /// Prepares the rows of a trial of the dataset called `name`. Windows count from 1.
-    pub fn new(name: &'a str, model: Ranker, window: u32, trial: &'a Trial) -> Self {
+    pub fn new(name: &'a str, window: u32, trial: &'a Trial) -> Self {
+        let model = trial.plan.model_name();
         let one = |setting: Treatment| {
             let mut text = Vec::new();
             push_text(&mut text, name.as_bytes());
-            text.extend(format!(",{model},{setting},{window},").bytes());
+            text.push(b',');
+            push_text(&mut text, model.as_bytes());
+            text.extend(format!(",{setting},{window},").bytes());
             LeadingCells { setting: setting.to_string(), text }
         };
         let labels = trial.series.iter().map(|of| of.treatments().map(one).collect()).collect();
-        let (model, window) = (model.to_string(), window.to_string());
-        Self { name, model, window, store: &trial.store, labels }
+        Self { name, model, window: window.to_string(), store: &trial.store, labels }
     }
 
     /// The number of rows that each case has, which is the number of settings.

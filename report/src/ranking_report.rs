@@ -4,6 +4,7 @@ use raisweep_analysis::ResultTable;
 use raisweep_common::{Census, Plan, Scores, Window};
 use serde::{Deserialize, Serialize};
 
+use crate::short_lists::ShortLists;
 use crate::windows::{PooledResults, WindowReport};
 
 /// The ranking test's results for one model on one dataset.
@@ -24,6 +25,9 @@ pub struct RankingReport {
     /// The length of each of the plan's half-lives in the last window, in milliseconds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub half_life_lengths: Vec<u64>,
+    /// How many of a caller's model's lists were too short, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub short_lists: Option<ShortLists>,
 }
 
 impl RankingReport {
@@ -42,12 +46,18 @@ impl RankingReport {
             table: tables.pop().expect("a holdout has a window"),
             windows,
             half_life_lengths: Vec::new(),
+            short_lists: None,
             validation: validation.and_then(|inner| ResultTable::all(plan, inner, None).pop()),
         }
     }
 
-    /// The model's name in full, as `user-knn:200`.
+    /// The model's name in full, as `user-knn:200`, or the name that a caller gave their own.
     pub fn model(&self) -> String {
-        self.plan.ranker().map(|ranker| ranker.to_string()).unwrap_or_default()
+        self.plan.model_name()
+    }
+
+    /// Whether `--model` can name the model, which it can't for a caller's own.
+    pub fn is_built_in(&self) -> bool {
+        self.plan.external_name.is_none()
     }
 }

@@ -87,9 +87,12 @@ impl<'a> WorkerPool<'a> {
         let (mut kernels, mut buffers) = new_buffers();
         while let Some((id, task)) = source.next(thread)? {
             let (trial, models) = self.trials[task.trial];
-            let run = || match &*self.prepared(&task, monitor)? {
-                Prepared::Rating(shards) => kernels.run(trial, models, shards, &task, monitor),
-                Prepared::Ranking(prepared) => prepared.run(trial, &task, &mut buffers, monitor),
+            let run = || match &models.external_lists {
+                Some(lists) => lists.finish(trial, &task),
+                None => match &*self.prepared(&task, monitor)? {
+                    Prepared::Rating(shards) => kernels.run(trial, models, shards, &task, monitor),
+                    Prepared::Ranking(shared) => shared.run(trial, &task, &mut buffers, monitor),
+                },
             };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
             let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {

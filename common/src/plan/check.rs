@@ -17,6 +17,8 @@ const HALF_LIVES_ALWAYS_ALLOWED: u64 = 16;
 const MOST_MODELS: usize = 100;
 /// The longest list in the ranking test.
 const MOST_TOP: u32 = 1_000;
+/// The most characters in the name of a caller's ranked model, which goes into the names of files.
+const LONGEST_NAME: usize = 100;
 
 impl Plan {
     /// Refuses a plan that is wrong for any data.
@@ -39,6 +41,10 @@ impl Plan {
                 .into()
         } else if self.top.get() > MOST_TOP {
             format!("--top may be at most {MOST_TOP}")
+        } else if let Some(name) = self.external_name.as_ref().filter(|name| !is_name(name)) {
+            format!(
+                "a model's name needs 1 to {LONGEST_NAME} printable characters, unlike {name:?}"
+            )
         } else if let Some(problem) = list_problem("k", ks, MOST_KS)
             .or_else(|| list_problem("model", self.models.as_ref()?, MOST_MODELS))
         {
@@ -92,6 +98,14 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+/// Whether a caller's ranked model may have this name.
+fn is_name(name: &str) -> bool {
+    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    !name.trim().is_empty()
+        && name.chars().count() <= LONGEST_NAME
+        && !name.contains(is_unprintable)
 }
 
 /// What is wrong with the list of values of the option `key`, if anything.

@@ -11,7 +11,7 @@ use super::holdout::Holdout;
 use super::measure::{Measure, Similarity};
 use super::model::ModelKind::{Drift, External, Pearson, Ranker, Social, SocialByCategory};
 use super::option::{Declaration, Group, OptionField, spelled_as_displayed};
-use super::ranker::{AppliesTo, NamedModel};
+use super::ranker::{self, AppliesTo, NamedModel};
 use crate::{Bounds, Grid, Interval, Kind, Scale, options};
 
 spelled_as_displayed!(Bounds, Holdout, K, Scope, Fraction, Similarity, Tolerance);
@@ -27,6 +27,8 @@ options! {
         {
             /// The ways to prune, at most one grid of each kind. None means the paper's intervals.
             cuts: Vec<Grid>,
+            /// In the plan of a [caller's ranked model](Self::for_external_ranker), the model's name.
+            external_name: Option<String>,
         }
 
         /// Never cut a history below N items
@@ -154,6 +156,9 @@ const ALWAYS_LISTED: [&str; 11] = [
     "tolerance",
 ];
 
+/// In a stored plan, the name of a caller's ranked model follows this prefix, as the `model`.
+const EXTERNAL_PREFIX: &str = "external:";
+
 /// An option's key, and its value as it would be typed.
 type Entry = (&'static str, String);
 
@@ -274,7 +279,9 @@ impl Plan {
 
 impl From<Plan> for BTreeMap<String, String> {
     fn from(plan: Plan) -> Self {
-        plan.entries().into_iter().map(|(key, text)| (key.into(), text)).collect()
+        let name =
+            plan.external_name.iter().map(|name| ("model", [EXTERNAL_PREFIX, name].concat()));
+        plan.entries().into_iter().chain(name).map(|(key, text)| (key.into(), text)).collect()
     }
 }
 
@@ -283,7 +290,15 @@ impl TryFrom<BTreeMap<String, String>> for Plan {
 
     fn try_from(entries: BTreeMap<String, String>) -> Result<Self, String> {
         let mut plan = Self::default();
-        entries.iter().try_for_each(|(key, text)| plan.set(key, text))?;
+        for (key, text) in &entries {
+            match text.strip_prefix(EXTERNAL_PREFIX).filter(|_| key == "model") {
+                Some(name) => {
+                    plan.models = Some(vec![NamedModel::Ranker(ranker::Ranker::External)]);
+                    plan.external_name = Some(name.into());
+                }
+                None => plan.set(key, text)?,
+            }
+        }
         plan.check().map(|()| plan).map_err(|error| error.to_string())
     }
 }

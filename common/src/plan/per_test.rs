@@ -97,6 +97,21 @@ impl Plan {
         Self { cuts, half_lives, models, ..self.narrowed_to(TestKind::Ranking) }
     }
 
+    /// The plan of the ranking test of a caller's model. It has no half-life by default, since the
+    /// model must be written to fade.
+    pub fn for_external_ranker(&self, name: &str) -> Self {
+        let plan = self.for_ranker(Ranker::External);
+        let half_lives = plan.half_lives.filter(|_| self.half_lives.is_some());
+        Self { half_lives, external_name: Some(name.into()), ..plan }
+    }
+
+    /// What results call the model of a plan from [`Self::per_model`], as in `user-knn:200`, or the
+    /// name that a caller gave their ranked model.
+    pub fn model_name(&self) -> String {
+        let built_in = self.ranker().map_or(NamedModel::Pearson, NamedModel::Ranker);
+        self.external_name.clone().unwrap_or_else(|| built_in.to_string())
+    }
+
     /// The model of a plan from [`Self::for_ranker`]. `None` for the rating test's plan.
     pub fn ranker(&self) -> Option<Ranker> {
         if let Some([NamedModel::Ranker(one)]) = self.models.as_deref() { Some(*one) } else { None }

@@ -16,6 +16,9 @@ pub enum Ranker {
     ItemKnn(NonZeroU32),
     /// Nobody votes, so the list has the items that most users have.
     Popular,
+    /// A function of the caller's, which is fitted anew for each setting. `--model` can't name it,
+    /// and its plan has [its name](crate::Plan::external_name).
+    External,
 }
 
 impl Ranker {
@@ -73,6 +76,7 @@ impl fmt::Display for Ranker {
             Self::UserKnn(k) => write!(f, "user-knn:{k}"),
             Self::ItemKnn(k) => write!(f, "item-knn:{k}"),
             Self::Popular => f.write_str("popular"),
+            Self::External => f.write_str("external"),
         }
     }
 }

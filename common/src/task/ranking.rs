@@ -68,6 +68,12 @@ impl Trial {
         }
     }
 
+    /// The places of a user's training rows in their [stored history](crate::store::Store::history),
+    /// repeats included, newest first. A setting keeps the [first so many](Self::rows_kept).
+    pub fn training_rows(&self, user: UserId) -> Result<impl Iterator<Item = usize>> {
+        self.splits.training_rows(user)
+    }
+
     /// Calls `take` with each number of a user's training rows that some settings keep, smallest
     /// first. Older rows of repeated pairs count too.
     pub fn rows_kept(

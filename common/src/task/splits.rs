@@ -120,13 +120,22 @@ impl Splits {
     /// For each of a user's training items, the number of training rows that are newer than the
     /// item's newest.
     pub(super) fn places_among_rows(&self, user: UserId) -> Result<Vec<usize>> {
-        let (split, later) = (self.get(user)?, self.later_rows(user)?.items.len());
-        let mut hidden = split.hidden.items.to_vec();
-        hidden.sort_unstable();
-        let rows = &until_end(self.store.history(user)?, self.window).items[later..];
-        let rows = rows.iter().filter(|item| hidden.binary_search(item).is_err()).enumerate();
-        let mut items = split.training.items.iter().peekable();
+        let all = self.store.items(user)?;
+        let rows = self.training_rows(user)?.map(|at| &all[at]).enumerate();
+        let mut items = self.get(user)?.training.items.iter().peekable();
         Ok(rows.filter_map(|(place, item)| items.next_if_eq(&item).map(|_| place)).collect())
+    }
+
+    /// The places of a user's training rows in their stored history, repeats included, newest first.
+    pub(super) fn training_rows(&self, user: UserId) -> Result<impl Iterator<Item = usize>> {
+        let all = self.store.history(user)?;
+        let (first, mut hidden) = match self.window {
+            Window::Between { start, .. } => (all.count_after(start), Vec::new()),
+            _ => (0, self.get(user)?.hidden.items.to_vec()),
+        };
+        hidden.sort_unstable();
+        Ok((first..all.items.len())
+            .filter(move |&at| hidden.binary_search(&all.items[at]).is_err()))
     }
 }
 

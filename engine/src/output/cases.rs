@@ -37,9 +37,9 @@ impl<'a> Cases<'a> {
     ) -> Self {
         let rows = |(name, window, place): (&'a str, u32, usize)| {
             let trial = &coordinator.work().trials[place].trial;
-            let rows = match trial.plan.ranker() {
-                None => Rows::Predictions(PredictionRows::new(name, window, trial)),
-                Some(model) => Rows::Ranked(RankedCaseRows::new(name, model, window, trial)),
+            let rows = match trial.plan.test() {
+                TestKind::Rating => Rows::Predictions(PredictionRows::new(name, window, trial)),
+                TestKind::Ranking => Rows::Ranked(RankedCaseRows::new(name, window, trial)),
             };
             (place, rows)
         };

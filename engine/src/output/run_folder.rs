@@ -96,7 +96,7 @@ impl RunFolder {
     fn held_by_another(&self, other: &Value) -> Error {
         let advice = match further_models(&self.identity, other) {
             Some(models) => {
-                format!("to keep those of {models}, name them in --model too. Otherwise ")
+                format!("to keep those of {models}, name those models too. Otherwise ")
             }
             None => String::new(),
         };

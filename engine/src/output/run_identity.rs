@@ -57,7 +57,8 @@ pub(super) fn is_same_run(a: &Value, b: &Value) -> bool {
 /// If `other` has all that `run` has and more models, lists the names of those.
 pub(super) fn further_models(run: &Value, other: &Value) -> Option<String> {
     let further = plans(other).filter(|plan| plans(run).all(|own| own != *plan));
-    let names = Vec::from_iter(further.map(|plan| plan["model"].as_str().unwrap_or("pearson")));
+    let read = |plan: &Value| serde_json::from_value::<Plan>(plan.clone()).ok();
+    let names = Vec::from_iter(further.filter_map(read).map(|plan| plan.model_name()));
     let is_part = run["datasets"] == other["datasets"] && has_plans_of(other, run);
     (is_part && !names.is_empty()).then(|| names.join(","))
 }

@@ -42,7 +42,7 @@ pub struct Commands<'a> {
 impl Commands<'_> {
     /// A `prune` for each advised cut, and a `recommend` for the best of the built-in ranked models.
     pub fn all(&self, decisions: &[Decision]) -> Vec<AdvisedCommand> {
-        let is_built_in = |view: &View| view.ranking.is_some_and(|of| of.plan.ranker().is_some());
+        let is_built_in = |view: &View| view.ranking.is_some_and(|of| of.is_built_in());
         let lists = best_model(self.dataset.ranking_views().filter(is_built_in));
         let prunes = Decision::cuts(decisions).into_iter().map(|cut| self.prune(cut));
         let mut commands = Vec::from_iter(prunes.chain(lists.map(|view| self.recommend(view))));

@@ -28,9 +28,10 @@ pub fn reproduce(report: &Report) -> Markup {
             "the order of the rows."
         }
         @for run in report.datasets.chunk_by(is_same_run) {
-            @if let Some(model) = &run[0].model {
+            @let own_rankers = run[0].ranking.iter().filter(|of| !of.is_built_in());
+            @for model in run[0].model.clone().into_iter().chain(own_rankers.map(|of| of.model())) {
                 p {
-                    "These predictions came from the model " code { (printable(model)) }
+                    "These results came from the model " code { (printable(&model)) }
                     ", and the command below would use user-kNN in its place. Give its options to "
                     code { "raisweep.compare" } " in Python."
                 }
@@ -101,8 +102,8 @@ fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
     });
     let pearson =
         rating.filter(|_| dataset.model.is_none()).map(|_| NamedModel::Pearson.to_string());
-    let models =
-        Vec::from_iter(pearson.into_iter().chain(dataset.ranking.iter().map(|of| of.model())));
+    let rankers = dataset.ranking.iter().filter(|of| of.is_built_in());
+    let models = Vec::from_iter(pearson.into_iter().chain(rankers.map(|of| of.model())));
     options.extend((!models.is_empty()).then(|| ("model", models.join(","))));
     options
 }

@@ -28,6 +28,7 @@ pub fn sentences(view: View) -> Vec<String> {
         (None, None) => "No setting was shown to beat the full history.".into(),
     };
     let mut sentences = vec![answer];
+    sentences.extend(view.ranking.and_then(|of| of.short_lists).map(|short| short.to_string()));
     if table.baseline() == Some(0.0) {
         sentences.push("No list from the full history has a hit, so no loss could show.".into());
     }

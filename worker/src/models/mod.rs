@@ -2,6 +2,7 @@
 
 mod drift;
 mod external;
+mod external_lists;
 mod mean_centred;
 mod model;
 mod pearson;

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
-    CaseOutcomes, Evidence, FinishedBlock, Goal, ModelKind, Monitor, Outcome, Result, Run, Scorer,
-    Series, Span, Target, Trial,
+    CaseOutcomes, Evidence, FinishedBlock, Goal, ModelKind, Monitor, Outcome, RankedCase, Result,
+    Run, Scorer, Series, Span, Target, Trial,
 };
 
 use super::drift::{Drift, Fitting};
 use super::external::External;
+use super::external_lists::ExternalLists;
 use super::model::Model;
 use super::pearson::Pearson;
 use super::predictor::Predictor;
@@ -19,10 +20,13 @@ use crate::lists::neighbour_set::{Contribution, NeighbourSet};
 use crate::shard::Shard;
 use crate::simd::Backend;
 
-/// The model that predicts ratings in each series of a trial. The ranking test has none, and
-/// nothing to fit.
-#[derive(Clone)]
-pub struct Models(Vec<Arc<dyn Model>>);
+/// What a trial's tasks need of its models. The built-in ranked models need nothing.
+#[derive(Clone, Default)]
+pub struct Models {
+    /// The model that predicts ratings in each series.
+    by_series: Vec<Arc<dyn Model>>,
+    pub(crate) external_lists: Option<Arc<ExternalLists>>,
+}
 
 impl Models {
     /// Builds the trial's built-in models, and fits any parameters that they have.
@@ -48,22 +52,28 @@ impl Models {
             })
         };
         let series = trial.series.iter().filter(|_| trial.model != ModelKind::Ranker);
-        series.enumerate().map(model).collect::<Result<_>>().map(Self)
+        let by_series = series.enumerate().map(model).collect::<Result<_>>()?;
+        Ok(Self { by_series, external_lists: None })
     }
 
     /// A caller's own model, for each series of its trial.
     pub fn external(trial: &Trial, model: External) -> Self {
         let model: Arc<dyn Model> = Arc::new(model);
-        Self(vec![model; trial.series.len()])
+        Self { by_series: vec![model; trial.series.len()], external_lists: None }
+    }
+
+    /// A caller's own ranked model, given its cases in the order of their users.
+    pub fn external_lists(cases: Vec<RankedCase>) -> Self {
+        Self { by_series: Vec::new(), external_lists: Some(Arc::new(ExternalLists(cases))) }
     }
 
     /// The numbers that fitting found, for each series.
     pub fn parameters(&self) -> Vec<Vec<f64>> {
-        self.0.iter().map(|model| model.parameters()).collect()
+        self.by_series.iter().map(|model| model.parameters()).collect()
     }
 
     pub(crate) fn of_series(&self, series: usize) -> &dyn Model {
-        &*self.0[series]
+        &*self.by_series[series]
     }
 
     /// Prunes and indexes a range of users as candidates, once for each series.
@@ -72,7 +82,7 @@ impl Models {
         trial: &'a Trial,
         users: std::ops::Range<u32>,
     ) -> Result<Vec<Shard<'a>>> {
-        let searches = self.0.iter().map(|model| model.search(trial));
+        let searches = self.by_series.iter().map(|model| model.search(trial));
         // Finding a few users' neighbours, or anybody's influencers, is faster without building an
         // index.
         let is_indexed = match trial.goal {
@@ -92,7 +102,9 @@ impl Models {
         let shard = &self.prepare(trial, 0..trial.store.summary().users as u32)?[0];
         let (target, kernels) = (&Target::all(trial, &[user])?[0], &mut Kernels::new(backend));
         let (cases, monitor) = ([target.any_case()], Monitor::default());
-        Ok(self.0[0].neighbour_sets(kernels, shard, &cases, &mut Vec::new(), &monitor)?.remove(0))
+        Ok(self.by_series[0]
+            .neighbour_sets(kernels, shard, &cases, &mut Vec::new(), &monitor)?
+            .remove(0))
     }
 
     /// In a trial for lists: how a user's prediction for an item is made, and from which ratings.
@@ -102,7 +114,8 @@ impl Models {
         set: &NeighbourSet,
         item: ItemId,
     ) -> Result<(Predictor<'_>, Vec<Contribution>)> {
-        let (model, training) = (&self.0[0], trial.split(set.user)?.unwrap_or_default().training);
+        let (model, training) =
+            (&self.by_series[0], trial.split(set.user)?.unwrap_or_default().training);
         let contributions = set.contributions(trial, model.search(trial), item)?;
         Ok((model.predictor(set.user, training, &set.cut), contributions))
     }
@@ -143,7 +156,8 @@ impl Models {
     ) -> CaseOutcomes {
         let mut by_k = vec![Vec::<Vec<Run>>::new(); trial.plan.ks.len()];
         for ((place, series), evidence) in trial.series.iter().enumerate().zip(evidence) {
-            let predicted = self.0[place].predict(trial, place, target.case(case, place), evidence);
+            let predicted =
+                self.by_series[place].predict(trial, place, target.case(case, place), evidence);
             match series {
                 Series::Cuts(_) | Series::Fades(_) => {
                     by_k.iter_mut().zip(predicted).for_each(|(at_k, runs)| at_k.push(runs))

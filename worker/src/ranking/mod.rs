@@ -16,5 +16,5 @@ mod users;
 mod votes;
 
 pub(crate) use task::{Buffers, Prepared, judge_voters};
-pub use training::TrainingSets;
+pub use training::{TrainingSets, UNFADED, fades};
 pub(crate) use users::merge_voters;

@@ -6,17 +6,20 @@ use std::path::Path;
 use raisweep_common::{Error, Holdout, ModelKind, Monitor, Plan, Result, TestKind};
 use raisweep_formats::Input;
 
+use super::model_source::ModelSource;
 use crate::output::Cases;
 use crate::output::run_folder::RunFolder;
 use crate::{Data, Sweep};
 
 impl Sweep {
-    /// The plan of each model that is tested on a dataset, if its rows allow. `is_external` says
-    /// whether a caller's model takes the place of the built-in ones.
-    pub(super) fn plans(&self, data: &Data, is_external: bool) -> Vec<Plan> {
-        let mut plans = match is_external {
-            true => vec![self.plan.for_rating_test()],
-            false => self.plan.per_model(data.side.social.is_some()),
+    /// The plan of each model that is tested on a dataset, if its rows allow.
+    pub(super) fn plans(&self, data: &Data, model_source: ModelSource) -> Vec<Plan> {
+        let mut plans = match model_source {
+            ModelSource::BuiltIn => self.plan.per_model(data.side.social.is_some()),
+            ModelSource::ExternalPredictor => vec![self.plan.for_rating_test()],
+            ModelSource::ExternalRankers(names) => {
+                names.iter().map(|name| self.plan.for_external_ranker(name)).collect()
+            }
         };
         if plans[0].test() == TestKind::Rating && self.folder_with_holdout_last().is_some() {
             plans[0].holdout = Some(Holdout::LAST);
@@ -25,20 +28,20 @@ impl Sweep {
     }
 
     /// The tests that the sweep asks of any dataset.
-    fn asked_tests(&self, is_external: bool) -> Vec<TestKind> {
-        let plans = self.data.iter().flat_map(|data| self.plans(data, is_external));
+    fn asked_tests(&self, model_source: ModelSource) -> Vec<TestKind> {
+        let plans = self.data.iter().flat_map(|data| self.plans(data, model_source));
         TestKind::among(plans.map(|plan| plan.test()))
     }
 
     /// Checks the request, and returns each dataset's files.
-    pub(super) fn open(&self, is_external: bool) -> Result<Vec<Input>> {
+    pub(super) fn open(&self, model_source: ModelSource) -> Result<Vec<Input>> {
         self.plan.check()?;
         self.resources.check()?;
         if self.data.is_empty() {
             return Err(Error::Request("there is no dataset to sweep; name a ratings file".into()));
         }
         for (at, data) in self.data.iter().enumerate() {
-            self.check_models(data, is_external)?;
+            self.check_models(data, model_source)?;
             if self.data[..at].iter().any(|earlier| earlier.name == data.name) {
                 return Err(Error::Request(format!(
                     "two datasets are called {:?}; name them with NAME=PATH",
@@ -46,18 +49,20 @@ impl Sweep {
                 )));
             }
         }
-        if let Some(problem) = self.unused_option(&self.asked_tests(is_external)) {
+        if let Some(problem) = self.unused_option(&self.asked_tests(model_source)) {
             return Err(Error::Request(problem));
         }
         self.data.iter().map(|data| data.open(false)).collect()
     }
 
     /// Refuses side files and options that don't suit a dataset's model in the rating test.
-    fn check_models(&self, data: &Data, is_external: bool) -> Result<()> {
-        let (side, first) = (&data.side, &self.plans(data, is_external)[0]);
+    fn check_models(&self, data: &Data, model_source: ModelSource) -> Result<()> {
+        let (side, first) = (&data.side, &self.plans(data, model_source)[0]);
         side.check()?;
         let problem = match (&side.social, first.test()) {
-            _ if is_external => return self.plan.check_model(ModelKind::External),
+            _ if model_source == ModelSource::ExternalPredictor => {
+                return self.plan.check_model(ModelKind::External);
+            }
             (None, _) if side.categories.is_some() => {
                 "in a sweep, --categories needs --social".into()
             }
@@ -77,13 +82,13 @@ impl Sweep {
     }
 
     /// Refuses outputs that can't be written, or that would replace an input.
-    pub(super) fn check_output(&self, inputs: &[Input]) -> Result<()> {
+    pub(super) fn check_output(&self, inputs: &[Input], model_source: ModelSource) -> Result<()> {
         let mut files = Vec::from_iter(
             self.data.iter().zip(inputs).flat_map(|(data, input)| data.files(input)),
         );
         let plan_file = self.plan_file.as_deref();
         files.extend(plan_file.filter(|_| !self.repeats_plan_file_of_folder()));
-        self.output.check(&self.asked_tests(false), &files, &self.resources)
+        self.output.check(&self.asked_tests(model_source), &files, &self.resources)
     }
 
     /// Whether the sweep comes from its output folder's own plan file, and no flag changes it. The
@@ -121,7 +126,7 @@ impl Sweep {
             folder.display(),
             self.plan.for_rating_test().holdout()
         ));
-        if self.asked_tests(false) != [TestKind::Rating] {
+        if self.asked_tests(ModelSource::BuiltIn) != [TestKind::Rating] {
             return Ok(Cow::Borrowed(self));
         }
         let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };

@@ -3,6 +3,7 @@
 use raisweep_common::{Goal, Monitor, Result};
 use raisweep_report::{Forecast, TrialForecast};
 
+use super::model_source::ModelSource::BuiltIn;
 use super::swept::distinct_plans;
 use crate::{Sweep, resources};
 
@@ -12,7 +13,7 @@ impl Sweep {
         let pool = &resources::pool(self.resources.threads)?;
         let resources = resources::worker_resources(pool)?;
         let sweep = self.with_holdout_of_folder(monitor)?;
-        let (datasets, scheduled) = sweep.load(sweep.open(false)?, None, pool, monitor)?;
+        let (datasets, scheduled) = sweep.load(sweep.open(BuiltIn)?, BuiltIn, pool, monitor)?;
         let mut trials = Vec::new();
         for dataset in &datasets {
             for words in &dataset.left_out {

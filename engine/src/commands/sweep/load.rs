@@ -1,18 +1,16 @@
 //! Reads a sweep's datasets, and makes the trials of each test that their rows allow.
 
-use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, TestKind, Trial};
+use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, TestKind};
 use raisweep_coordinator::Scheduled;
 use raisweep_formats::Input;
-use raisweep_worker::{Backend, External, MOST_DENSE_LEVELS, Models};
+use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Models};
 use rayon::ThreadPool;
 
+use super::model_source::ModelSource;
 use super::swept::{Origin, SweptDataset};
 use crate::dataset::Dataset;
 use crate::trials::ModelTrials;
 use crate::{Data, Sweep, data};
-
-/// Fits a caller's own model to a trial of a dataset, which is given by its place in the sweep.
-pub(crate) type FitExternal<'a> = dyn FnMut(usize, &Trial) -> Result<External> + 'a;
 
 /// A dataset with the trials that its rows allow. No model is fitted yet.
 struct Prepared<'a> {
@@ -24,18 +22,17 @@ struct Prepared<'a> {
 }
 
 impl Sweep {
-    /// Reads the datasets from their `inputs`, and returns them with all their trials, whose models
-    /// are fitted. Any `external` model takes the place of the built-in ones.
+    /// Reads the datasets from their `inputs`, and returns them with all their trials. Built-in
+    /// models are fitted, and a caller's are not.
     pub(super) fn load(
         &self,
         inputs: Vec<Input>,
-        mut external: Option<&mut FitExternal>,
+        model_source: ModelSource,
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<(Vec<SweptDataset<'_>>, Vec<Scheduled>)> {
-        let is_external = external.is_some();
         let prepare =
-            |(data, input)| pool.install(|| self.prepare(data, input, is_external, monitor));
+            |(data, input)| pool.install(|| self.prepare(data, input, model_source, monitor));
         let all = self.data.iter().zip(inputs).map(prepare).collect::<Result<Vec<_>>>()?;
         self.check_left_out(&all)?;
 
@@ -50,11 +47,12 @@ impl Sweep {
                 })?,
             );
             for (trial, schedule) in by_model.into_iter().flatten() {
+                let is_external = model_source != ModelSource::BuiltIn;
                 let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();
                 let keep_outcomes = is_kept && trial.goal == Goal::Test;
-                let models = match &mut external {
-                    Some(fit) => Models::external(&trial, fit(place, &trial)?),
-                    None => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
+                let models = match is_external {
+                    true => Models::default(),
+                    false => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
                 };
                 let file = dataset.file.clone();
                 trials.push(Scheduled { trial, models, file, schedule, keep_outcomes });
@@ -72,7 +70,7 @@ impl Sweep {
         &self,
         data: &'a Data,
         input: Input,
-        is_external: bool,
+        model_source: ModelSource,
         monitor: &'a Monitor,
     ) -> Result<Prepared<'a>> {
         let (store, reading, too_fine) =
@@ -80,7 +78,7 @@ impl Sweep {
         let unread_rows = reading.excluded + reading.skipped_rows;
         let origin = Origin { source: data.source(&input, &reading)?, unread_rows };
         let dataset = Dataset::with_store(store, data, &input, &self.plan, monitor)?;
-        let plans = self.plans(data, is_external);
+        let plans = self.plans(data, model_source);
         let (mut by_model, mut refusals) = (Vec::new(), Vec::new());
         for plans in plans.chunk_by(|a, b| a.test() == b.test()) {
             let windows = &plans[0].holdout().windows(&dataset.store, plans[0].horizon)?;
@@ -88,7 +86,7 @@ impl Sweep {
             let trials = match (plans[0].test(), &too_fine) {
                 (TestKind::Ranking, _) => trials(ModelKind::Ranker),
                 (_, Some(problem)) => Err(Error::data(dataset.path)(problem.clone())),
-                _ if is_external => trials(ModelKind::External),
+                _ if model_source == ModelSource::ExternalPredictor => trials(ModelKind::External),
                 _ => trials(data.side.model()),
             };
             match trials {

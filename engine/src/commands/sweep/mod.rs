@@ -3,8 +3,9 @@
 mod check;
 mod forecast;
 mod load;
+pub(super) mod model_source;
 mod plan_file;
-mod run;
+pub(super) mod run;
 mod swept;
 
 use std::path::{Path, PathBuf};

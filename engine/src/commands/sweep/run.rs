@@ -1,21 +1,45 @@
 //! Runs a sweep: reads its datasets, computes their trials, and writes the results.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use raisweep_common::{Error, Monitor, Result, TestKind};
-use raisweep_coordinator::{Checkpoint, Coordinator, Part, Work};
+use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_report::{DatasetReport, Report};
 use rayon::ThreadPool;
 
-use super::load::FitExternal;
+use super::model_source::ModelSource;
 use super::swept::{SweptDataset, distinct_plans};
 use crate::output::Cases;
 use crate::output::run_folder::RunFolder;
 use crate::output::run_identity::RunIdentity;
-use crate::{Sweep, resources};
+use crate::{Output, Sweep, resources};
+
+/// A sweep whose tasks are ready to run.
+pub(crate) struct Started<'a> {
+    pub datasets: Vec<SweptDataset<'a>>,
+    pub trials: Vec<Scheduled>,
+    pub folder: Option<RunFolder>,
+    privacy: Privacy,
+    listener: Option<Listener>,
+}
+
+impl<'a> Started<'a> {
+    /// Runs the tasks of a part that `checkpoint` lacks.
+    pub fn compute(
+        self,
+        part: Part,
+        checkpoint: Option<Checkpoint>,
+        pool: &ThreadPool,
+        monitor: &Monitor,
+    ) -> Result<Computed<'a>> {
+        let Self { datasets, trials, folder, privacy, listener } = self;
+        let (work, resources) = (Work { trials, checkpoint }, resources::worker_resources(pool)?);
+        let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
+        Ok(Computed { datasets, coordinator, folder, privacy })
+    }
+}
 
 /// A sweep whose tasks have run.
 pub(crate) struct Computed<'a> {
@@ -45,6 +69,27 @@ impl Computed<'_> {
         });
         Cases::new(&self.coordinator, trials)
     }
+
+    /// Writes the files that `output` asks for.
+    pub fn write(
+        self,
+        report: &Report,
+        output: &Output,
+        started: Instant,
+        pool: &ThreadPool,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        for (test, path) in output.cases_files() {
+            pool.install(|| self.cases(test).write(path, &self.privacy, monitor))?;
+        }
+        if let Some(folder) = self.folder {
+            folder.finish(report, &self.coordinator, started, monitor)?;
+        }
+        for path in output.cases_files().map(|(_, path)| path).chain(output.folder.as_deref()) {
+            monitor.note(format!("Wrote {}", path.display()));
+        }
+        Ok(())
+    }
 }
 
 impl Sweep {
@@ -56,20 +101,9 @@ impl Sweep {
         // The cases wait on disk until all are in, in a checkpoint of their own if need be.
         let needs_spool = output.cases_files().next().is_some() && output.folder.is_none();
         let spool = needs_spool.then(Scratch::create).transpose()?;
-        let spool = spool.as_ref().map(Scratch::path);
-        let computed = sweep.compute(Part::WHOLE, spool, None, &pool, monitor)?;
-
+        let computed = sweep.compute(Part::WHOLE, spool.as_ref(), &pool, monitor)?;
         let report = computed.report(&pool)?;
-        for (test, path) in output.cases_files() {
-            pool.install(|| computed.cases(test).write(path, &computed.privacy, monitor))?;
-        }
-        if let Some(folder) = computed.folder {
-            folder.finish(&report, &computed.coordinator, started, monitor)?;
-        }
-        for path in output.cases_files().map(|(_, path)| path).chain(output.folder.as_deref()) {
-            monitor.note(format!("Wrote {}", path.display()));
-        }
-        Ok(report)
+        computed.write(&report, output, started, &pool, monitor).map(|()| report)
     }
 
     /// Computes a share of the sweep into the output folder's checkpoint, beside any other parts.
@@ -78,28 +112,42 @@ impl Sweep {
             return Err(Error::Request("--part needs --out, where the parts meet".into()));
         }
         let pool = &resources::pool(self.resources.threads)?;
-        self.with_holdout_of_folder(monitor)?.compute(part, None, None, pool, monitor)?;
+        self.with_holdout_of_folder(monitor)?.compute(part, None, pool, monitor)?;
         monitor
             .note(format!("Part {part} is done. The same command without --part merges the parts"));
         Ok(())
     }
 
-    /// Runs the tasks of a part. Without an output folder, the finished blocks go to any `spool`.
-    pub(crate) fn compute(
+    /// Runs the built-in models' tasks of a part. Without an output folder, the finished blocks go
+    /// to any `spool`.
+    fn compute(
         &self,
         part: Part,
-        spool: Option<&Path>,
-        external: Option<&mut FitExternal>,
+        spool: Option<&Scratch>,
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<Computed<'_>> {
-        let resources = resources::worker_resources(pool)?;
-        let inputs = self.open(external.is_some())?;
-        self.check_output(&inputs)?;
+        let started = self.start(ModelSource::BuiltIn, pool, monitor)?;
+        let checkpoint = match &started.folder {
+            Some(folder) => Some(folder.checkpoint()?),
+            None => spool.map(spooled).transpose()?,
+        };
+        started.compute(part, checkpoint, pool, monitor)
+    }
+
+    /// Checks the request, reads the data, and claims any output folder.
+    pub(crate) fn start(
+        &self,
+        model_source: ModelSource,
+        pool: &ThreadPool,
+        monitor: &Monitor,
+    ) -> Result<Started<'_>> {
+        let inputs = self.open(model_source)?;
+        self.check_output(&inputs, model_source)?;
         let privacy = self.privacy();
         let listener = self.resources.listener()?;
 
-        let (datasets, trials) = self.load(inputs, external, pool, monitor)?;
+        let (datasets, trials) = self.load(inputs, model_source, pool, monitor)?;
         let claim = |folder| {
             let described = datasets.iter().map(|dataset| (dataset.identity(), &*dataset.store));
             let identity = RunIdentity::new(&distinct_plans(&datasets), described.collect());
@@ -107,14 +155,11 @@ impl Sweep {
             RunFolder::claim(folder, &identity, plan_file, self.output.overwrite, privacy.clone())
         };
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
-        let checkpoint = match &folder {
-            Some(folder) => Some(folder.checkpoint()?),
-            None => {
-                spool.map(|spool| Checkpoint::open(spool, &Privacy::owner_only())).transpose()?
-            }
-        };
-        let work = Work { trials, checkpoint };
-        let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
-        Ok(Computed { datasets, coordinator, folder, privacy })
+        Ok(Started { datasets, trials, folder, privacy, listener })
     }
+}
+
+/// A private checkpoint that lasts as long as `spool`.
+pub(crate) fn spooled(spool: &Scratch) -> Result<Checkpoint> {
+    Checkpoint::open(spool.path(), &Privacy::owner_only())
 }

@@ -10,5 +10,5 @@ mod set;
 pub use cuts::{Cuts, UserCut};
 pub use fading::{faded, fades};
 pub use histories::{Histories, Label, for_each_label};
-pub use popularity::Popularity;
+pub use popularity::{Popularity, UNFADED};
 pub use set::{Pruned, TrainingSet, TrainingSets};

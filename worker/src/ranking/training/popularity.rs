@@ -8,7 +8,7 @@ use super::histories::{Histories, Label};
 use super::holders::Holders;
 
 /// The popularity of a pair that isn't faded.
-pub(super) const UNFADED: u64 = 1 << 24;
+pub const UNFADED: u64 = 1 << 24;
 
 /// Orders items from the most popular to the least, ties by id.
 pub type Standing = (Reverse<u64>, ItemId);

@@ -9,6 +9,8 @@ use raisweep_common::{Result, Setting, Trial};
 use raisweep_formats::ParquetFile;
 use raisweep_worker::UserRatings;
 
+use crate::commands::compare::comparison::table;
+
 /// The ratings that a caller's model learns from, and the pairs that it must predict. Ids are text.
 #[derive(Debug, Clone)]
 pub struct TrainTest {
@@ -58,8 +60,4 @@ fn pairs(store: &Store, histories: &UserRatings) -> Result<Vec<(&'static str, Ar
         }
     }
     Ok(vec![("user", Arc::new(users.finish())), ("item", Arc::new(items.finish()))])
-}
-
-fn table(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
-    RecordBatch::try_from_iter(columns).expect("every row fills every column")
 }

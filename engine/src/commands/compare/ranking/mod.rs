@@ -1,0 +1,78 @@
+//! The ranking test of a caller's models. A model knows nothing of grids, so it is fitted anew for
+//! each distinct set of training rows, and its lists are judged at once.
+
+mod answer;
+mod fits;
+mod fitter;
+mod judge;
+mod question;
+mod training_rows;
+
+use std::time::Instant;
+
+use arrow_array::RecordBatch;
+use raisweep_common::{Error, Monitor, Result, TestKind};
+use raisweep_coordinator::Part;
+use raisweep_files::Scratch;
+
+use self::fitter::Fitter;
+pub use self::question::RankingQuestion;
+use super::comparison::Comparison;
+use crate::commands::sweep::model_source::ModelSource;
+use crate::commands::sweep::run::spooled;
+use crate::{Sweep, resources};
+
+impl Sweep {
+    /// Runs the ranking test on the models called `names`. `rank` fits the model that a question
+    /// names, and gives a table of `user`, `item` and `score`, whose ids are text or integers.
+    ///
+    /// A user's list has their highest scores, ties by popularity and then by id. It leaves out
+    /// their seen items, the items that no training row has, and scores that are null, NaN or minus
+    /// infinity. A short list isn't filled. A pair that is given twice is refused, and so is an id
+    /// that the dataset lacks.
+    ///
+    /// Settings that keep the same rows share a fit. An output folder keeps each finished fit, for a
+    /// later call with the same data, plan and name, unless [`overwrite`](crate::Output::overwrite)
+    /// is set.
+    pub fn compare_ranking(
+        &self,
+        names: &[&str],
+        mut rank: impl FnMut(RankingQuestion) -> Result<RecordBatch>,
+        monitor: &Monitor,
+    ) -> Result<Comparison> {
+        self.check_for_own_model(TestKind::Ranking)?;
+        self.check_names(names)?;
+        let (start, pool) = (Instant::now(), &resources::pool(self.resources.threads)?);
+        let mut started = self.start(ModelSource::ExternalRankers(names), pool, monitor)?;
+        let checkpoint = started.folder.as_ref().map(|folder| folder.checkpoint()).transpose()?;
+        if let Some(checkpoint) = checkpoint.as_ref().filter(|_| self.output.overwrite) {
+            checkpoint.keep_only_fits([]);
+        }
+        let fitter = Fitter { rank: &mut rank, checkpoint, pool, monitor };
+        let short_lists = fitter.fit_all(&mut started)?;
+        // Blocks are quickly made from the fits, and if they were kept, they could outlive those.
+        let spool = Scratch::create()?;
+        let computed = started.compute(Part::WHOLE, Some(spooled(&spool)?), pool, monitor)?;
+
+        let mut report = computed.report(pool)?;
+        let rankings = report.datasets.iter_mut().flat_map(|dataset| &mut dataset.ranking);
+        for (ranking, lists) in rankings.zip(short_lists) {
+            ranking.short_lists = (lists.short > 0).then_some(lists);
+        }
+        let ranking_cases =
+            pool.install(|| computed.cases(TestKind::Ranking).to_batches(monitor))?;
+        computed.write(&report, &self.output, start, pool, monitor)?;
+        Ok(Comparison { report, predictions: Vec::new(), ranking_cases })
+    }
+
+    fn check_names(&self, names: &[&str]) -> Result<()> {
+        self.plan.check()?;
+        if names.is_empty() {
+            return Err(Error::Request("there is no model to compare".into()));
+        }
+        names.iter().enumerate().try_for_each(|(at, name)| match names[..at].contains(name) {
+            true => Err(Error::Request(format!("two models are called {name:?}"))),
+            false => self.plan.for_external_ranker(name).check(),
+        })
+    }
+}

@@ -55,8 +55,10 @@ def compare(
         raise RequestError("give either model=, which predicts ratings, or rank=, which ranks")
     models = _by_name(rank if model is None else model, name, may_be_several=model is None)
     given, options = named(data), materialized({**options, "rai": rai})
-    if rank is not None and options.get("ranking_cases") is True:
-        del options["ranking_cases"]  # The result always has them.
+    if rank is not None:
+        refuse(options, ["predictions"], "rank=")
+        if options.get("ranking_cases") is True:
+            del options["ranking_cases"]  # The result always has them.
     datasets = [Dataset.of(one, options, label) for label, one in given]
     command, functions = call("sweep", datasets, options), list(models.values())
 

@@ -223,7 +223,7 @@ def test_only_the_same_data_plan_and_name_reuse_a_fit(frame, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda rows: pd.concat([rows, rows[:1]]), "table, m: at full, the model gave two scores for"),
+        (lambda rows: pd.concat([rows, rows[:1]]), "m: at full, the model gave two scores for"),
         (lambda rows: rows.assign(item=rows.item + 10**6), "the item .* the data doesn't have"),
         (lambda rows: rows.assign(user="nobody"), 'the user "nobody", which'),
         (lambda rows: rows.assign(user=None), "no user in the row at index 0"),
@@ -251,6 +251,7 @@ def test_a_wrong_answer_is_refused(frame, spoil, words):
         ({"rank": {"a": popular}, "name": "b"}, "name= doesn't apply"),
         ({"name": "two\nlines"}, "printable characters"),
         ({"applies_to": "training"}, "--applies-to doesn't apply"),
+        ({"predictions": True}, "doesn't apply to rank="),
         ({"k": 20}, "only to the rating test"),
         ({"social": "x"}, "a model of your own"),
     ],

@@ -51,8 +51,8 @@ impl Subject<'_> {
         let Self { label, short_lists, .. } = self;
         if short_lists.short > 0 {
             monitor.warn(format!(
-                "{label}: {short_lists} Give every user enough items to outlast those that they \
-                 have seen."
+                "{label}: {short_lists} Seen items are removed, so give each user as many items as \
+                 their count. In Python, a parameter called `counts` gets those."
             ));
         }
         if self.ignores_weights {

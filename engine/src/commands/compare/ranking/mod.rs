@@ -34,6 +34,36 @@ impl Sweep {
     /// Settings that keep the same rows share a fit. An output folder keeps each finished fit, for a
     /// later call with the same data, plan and name, unless [`overwrite`](crate::Output::overwrite)
     /// is set.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use arrow_array::{Float64Array, Int64Array, RecordBatch};
+    /// use raisweep_engine::{Data, Monitor, Plan, RankingQuestion, Sweep};
+    ///
+    /// // Two users come back after a long pause, one for the item 7 and one for the item 8.
+    /// let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("events.csv");
+    /// let rows = "a,7,2020-01-01\nb,8,2020-01-01\nb,7,2021-01-01\na,8,2021-01-01\n";
+    /// std::fs::write(&path, format!("user,item,date\n{rows}"))?;
+    ///
+    /// let always_7 = |RankingQuestion { users, .. }| {
+    ///     let columns = [
+    ///         ("user", users["user"].clone()),
+    ///         ("item", Arc::new(Int64Array::from_value(7, users.num_rows()))),
+    ///         ("score", Arc::new(Float64Array::from_value(1.0, users.num_rows()))),
+    ///     ];
+    ///     Ok(RecordBatch::try_from_iter(columns).unwrap())
+    /// };
+    /// let mut plan = Plan::default();
+    /// plan.set("holdout", "after:2020-06-01")?;
+    /// let sweep = Sweep::new(vec![Data::at(&path)], plan);
+    /// let report = sweep.compare_ranking(&["always 7"], always_7, &Monitor::default())?.report;
+    ///
+    /// let ranking = &report.datasets[0].ranking[0];
+    /// assert_eq!((ranking.model().as_str(), ranking.table.baseline()), ("always 7", Some(0.5)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn compare_ranking(
         &self,
         names: &[&str],

@@ -7,7 +7,6 @@ use raisweep_worker::{UNFADED, fades};
 use super::fits::Fit;
 
 /// The rows that a setting keeps, repeats included, by user and oldest first.
-#[derive(Default)]
 pub(super) struct TrainingRows {
     pub users: Vec<u32>,
     pub items: Vec<u32>,
@@ -23,9 +22,18 @@ pub(super) struct TrainingRows {
 impl TrainingRows {
     pub fn new(trial: &Trial, fit: &Fit) -> Result<Self> {
         let (store, item_count) = (&trial.store, trial.store.summary().items);
-        let mut all = Self { popularity: vec![None; item_count as usize], ..Self::default() };
         let (codes, mut seen) = (store.rating_codes()?, SeenItems::new(item_count));
-        for (user, count) in counts_kept(trial, fit)? {
+        let (counts, has_weights) = (counts_kept(trial, fit)?, trial.plan.half_lives.is_some());
+        let rows = counts.iter().map(|(_, count)| count).sum();
+        let mut all = Self {
+            users: Vec::with_capacity(rows),
+            items: Vec::with_capacity(rows),
+            ratings: Vec::with_capacity(if codes.is_some() { rows } else { 0 }),
+            times: Vec::with_capacity(rows),
+            weights: Vec::with_capacity(if has_weights { rows } else { 0 }),
+            popularity: vec![None; item_count as usize],
+        };
+        for (user, count) in counts {
             let history = store.history(user)?;
             let places = Vec::from_iter(trial.training_rows(user)?.take(count));
             let items = Vec::from_iter(places.iter().map(|&at| history.items[at]));
@@ -42,7 +50,7 @@ impl TrainingRows {
                 let rating = |&at: &usize| codes.rating(history.levels[at]).value();
                 all.ratings.extend(places.iter().rev().map(rating));
             }
-            if trial.plan.half_lives.is_some() {
+            if has_weights {
                 all.weights.extend(fades.iter().rev().map(|&fade| fade as f64 / UNFADED as f64));
             }
         }

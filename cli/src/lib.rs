@@ -16,7 +16,7 @@ use raisweep_engine::{
     Report, Result, Tour,
 };
 
-use crate::flags::{Command, Flags, PruneFlags, RecommendFlags, SurveyCommand};
+use crate::flags::{Command, Flags, PruneFlags, RecommendFlags, SurveyCommand, SweepFlags};
 pub use crate::progress::Display;
 pub use crate::request::Request;
 use crate::signals::{INTERRUPTED, stop_on_signal};
@@ -85,10 +85,19 @@ fn run(command: Command, monitor: &Monitor) -> Result<()> {
         }
         Command::Sweep(flags) => match flags.split.part {
             Some(part) => return flags.into_sweep()?.run_part(part, monitor),
-            None => shown(flags.output.json, flags.into_sweep()?.run(monitor)?, Report::to_json),
+            None => sweep(*flags, monitor)?,
         },
     };
     unless_pipe_closed(print(&text))
+}
+
+/// Runs `sweep`. People don't read the JSON, so with it, a note says which tests were left out.
+fn sweep(flags: SweepFlags, monitor: &Monitor) -> Result<Vec<u8>> {
+    let (as_json, report) = (flags.output.json, flags.into_sweep()?.run(monitor)?);
+    for dataset in report.datasets.iter().filter(|_| as_json) {
+        dataset.left_out.iter().for_each(|why| monitor.note(format!("{}: {why}", dataset.name)));
+    }
+    Ok(shown(as_json, report, Report::to_json))
 }
 
 /// Runs `prune`. If the kept rows go to standard output, the report goes to standard error.

@@ -93,7 +93,11 @@ fn the_table_of_windows_fits_a_terminal_and_is_on_the_page() {
         let words = Vec::from_iter(text.split_whitespace()).join(" ");
         assert!(words.contains("rai=60d in each window") && words.contains(line), "{text}");
         assert!(words.contains("on average, a window tests 90.0% of the users"), "{text}");
-        assert!(text.lines().all(|line| line.len() <= 80) && !text.contains("NaN"), "{text}");
+        assert!(
+            text.lines().all(|line| line.len() <= 80 || line.starts_with("  raisweep "))
+                && !text.contains("NaN"),
+            "{text}"
+        );
         let files = report.files();
         assert!(files.iter().any(|file| file.path == "tables/films-k-all-windows.md"));
         assert!(files.iter().all(|file| !file.text.contains("NaN")));

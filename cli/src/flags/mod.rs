@@ -19,7 +19,8 @@ use self::files::{ImportFlags, InspectFlags};
 use self::lists::ExplainFlags;
 pub use self::lists::RecommendFlags;
 pub use self::survey::SurveyCommand;
-use self::sweep::{DemoFlags, ReportFlags, SweepFlags};
+pub use self::sweep::SweepFlags;
+use self::sweep::{DemoFlags, ReportFlags};
 
 /// Do recommendations get better if each user's history before their last long pause is dropped?
 #[derive(Debug, Parser)]

@@ -1,6 +1,7 @@
 //! Tests of the real binary.
 
 // The tests, by subject.
+mod advice;
 mod cluster;
 mod commands;
 mod ranking;

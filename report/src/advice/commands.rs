@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use raisweep_common::{Setting, Treatment};
+use raisweep_common::{Ranker, Setting, Treatment};
 use raisweep_formats::Options;
 use serde_json::json;
 
@@ -15,6 +15,7 @@ use crate::shell::quoted;
 
 /// The most characters of a dataset's name that go into the name of an output.
 const LONGEST_STEM: usize = 40;
+const FOR_LISTS: Ranker = Ranker::UserKnn(std::num::NonZeroU32::new(500).unwrap());
 
 /// A command that carries advice out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,7 +71,10 @@ impl Commands<'_> {
     }
 
     fn recommend(&self, view: View) -> AdvisedCommand {
-        let (plan, model) = (view.plan(), view.variant());
+        let plan = view.plan();
+        // A sweep's default has fewer neighbours than `recommend`'s, whose lists are better.
+        let is_default = self.dataset.ranking.len() == 1 && plan.ranker() == Some(Ranker::USER_KNN);
+        let model = if is_default { FOR_LISTS.to_string() } else { view.variant() };
         let setting = setting_for_lists(view).map(|row| row.setting);
         let mut flags = vec![flag("model", &model)];
         if let Some(Setting::Cut(kind, value)) = setting.map(Treatment::pruning) {
@@ -87,7 +91,13 @@ impl Commands<'_> {
         flags.extend(plan.repeats.then_some(("repeats", None)));
         flags.push(flag("top", plan.top));
         let with = setting.map_or(String::new(), |setting| format!(", with {setting}"));
-        let purpose = format!("To make everybody's list from the uncut data{with}");
+        let mut purpose = format!("To make everybody's list from the unpruned data{with}");
+        if is_default {
+            purpose += &format!(
+                " (by recommend's default {model}, in place of the tested {})",
+                view.variant()
+            );
+        }
         self.command(
             &purpose,
             "recommend",

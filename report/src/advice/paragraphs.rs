@@ -2,6 +2,7 @@
 
 use raisweep_analysis::{Effect, Row};
 use raisweep_common::{Plan, TestKind, Tolerance};
+use raisweep_formats::Options;
 
 use super::decision::{Cut, Decision, Finding};
 use super::other_models::{findings, own_cuts, recommender};
@@ -11,6 +12,8 @@ use crate::change_format::ChangeFormat;
 use crate::content::View;
 use crate::number::counted;
 use crate::verdict::{cut_in_words, cut_users, half_life_length, local_losses};
+
+const ALTERNATIVES: &str = "Cutting and fading were tested apart, so choose one. ";
 
 /// The answer, and then the reasons for each decision.
 pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
@@ -25,6 +28,9 @@ pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
         };
         on_cut.extend(cut.filter(|_| is_new).into_iter().flat_map(|cut| cost(view, cut, source)));
         on_cut.extend(own_cuts(decision));
+        if fade.is_none() && view.table.half_lives().next().is_some() {
+            on_cut.push("No half-life was shown to help.".into());
+        }
         on_cut.extend(drift(view));
         let mut parts = vec![on_cut.join(" ")];
         if let Some(fade) = fade {
@@ -32,7 +38,7 @@ pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
         }
         match (cut, &mut parts[..]) {
             (Some(_), [_, second]) => {
-                second.insert_str(0, "Do one or the other, since they were not tested together. ");
+                second.insert_str(0, ALTERNATIVES);
             }
             _ => parts = vec![parts.join(" ")],
         }
@@ -62,7 +68,7 @@ fn answer(decisions: &[Decision]) -> String {
         |cut: &&Cut| decisions.iter().all(|of| Finding::of(of.view, cut.row.setting).allows_cut());
     let shared = match cuts.iter().find(suits_both) {
         _ if cuts.is_empty() => String::new(),
-        Some(cut) => format!(" If the same data serves both, {} suits both.", cut.row.setting),
+        Some(cut) => format!(" If the same data serves both, use only {}.", cut.row.setting),
         None => " If the same data serves both, keep everything.".into(),
     };
     format!("If you recommend lists of items, {lists}. If you predict ratings, {ratings}.{shared}")
@@ -110,9 +116,11 @@ fn evidence(view: View, row: &Row) -> Vec<String> {
     let effect = match (row.effect(), view.plan().tolerance) {
         (Some(Effect::Better), _) => gain(view, row),
         (_, Tolerance::Points(points)) => {
-            format!("is harmless: on average, any loss is within {points} rating points")
+            format!("is harmless: on average, any loss is within the tolerance of {points}")
         }
-        (_, share) => format!("is harmless: on average, any loss is within {share}"),
+        (_, share) => {
+            format!("is harmless: on average, any loss is within the tolerance of {share}")
+        }
     };
     let cut = cut_in_words(row.setting.pruning(), unit, rows);
     let mut sentences = vec![format!("{cut} ({}) {effect}.", row.setting), cut_users(view, row)];
@@ -123,23 +131,28 @@ fn evidence(view: View, row: &Row) -> Vec<String> {
 /// What a cut removes, whom it spares, and which other recommenders it would cost.
 fn cost(view: View, Cut { row, rule, saving }: Cut, source: &Source) -> Vec<String> {
     let (dataset, (unit, _)) = (view.dataset, nouns(view));
-    let mut sentences = vec![match saving {
+    let mut sentences = vec![findings(view, row.setting)];
+    sentences.push(match saving {
         Some(saving) => saving.in_words(source, dataset.summary.users),
         None => "For the rows and bytes that it would save, give prune --dry-run.".into(),
-    }];
+    });
     if let fewest @ 2.. = rule.min_ratings.get() {
         let fewest = counted(fewest.into(), unit);
         sentences
             .push(format!("Users with fewer than {fewest} were not tested, and lose nothing."));
     }
-    if dataset.reading.iter().any(|(key, _)| key == raisweep_formats::Options::WHERE) {
+    if dataset.reading.iter().any(|(key, _)| key == Options::WHERE) {
         sentences.push("The rows that --where leaves out were not tested, and stay.".into());
     }
-    sentences.push(findings(view, row.setting));
+    let suits_ratings = dataset.rating_views().any(|of| Finding::of(of, row.setting).allows_cut());
+    if suits_ratings && rule.min_ratings < dataset.plan.min_ratings() {
+        let fewest = counted(dataset.plan.min_ratings().get().into(), "rating");
+        sentences.push(format!(
+            "The rule also cuts users with fewer than {fewest}, whom the rating test left out."
+        ));
+    }
     if let Some(Plan { repeats: false, .. }) = view.ranking.map(|ranking| &ranking.plan) {
-        let need = "To keep what users once had out of their lists, as the test did, you still \
-                    need the dropped rows.";
-        sentences.push(need.into());
+        sentences.push("Without the dropped rows, lists may repeat what users once had.".into());
     }
     sentences
 }

@@ -22,7 +22,7 @@ pub fn cut_users(view: View, row: &Row) -> String {
     };
     let lost = match table.full().predicted.saturating_sub(row.predicted) {
         0 => String::new(),
-        cases => format!(" It also predicts {} fewer.", counted(cases, "case")),
+        cases => format!(" The cases with a prediction fall by {}.", grouped(cases)),
     };
     let Some(change) = touched.delta else {
         return format!(

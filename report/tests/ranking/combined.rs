@@ -12,7 +12,8 @@ fn several_models_are_counted_and_listed() {
     dataset.ranking.push(ranking(&plan(""), Ranker::Popular, [0.5; 3], changes));
     let parts = [
         "clicks popular none none 5% +20.0%",
-        "Overall: Pruning helps with 1 of the 2 models. Fading old events helps with both models.",
+        "Overall: Pruning was shown to help with 1 of the 2 models. \
+         Fading old events helps with both models.",
     ];
     assert_has(&screen(&report([dataset])), &parts);
 }

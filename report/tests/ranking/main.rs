@@ -1,5 +1,6 @@
 //! Reports that hold the ranking test, alone or beside the rating test.
 
+mod advice;
 mod combined;
 mod records;
 mod reports;

@@ -124,7 +124,11 @@ pub fn document(report: &Report) -> Value {
 /// The terminal's text on one line, after a check that it fits a terminal.
 pub fn screen(report: &Report) -> String {
     let text = report.to_string();
-    assert!(text.lines().all(|line| line.len() <= 80) && !text.contains("NaN"), "{text}");
+    assert!(
+        text.lines().all(|line| line.len() <= 80 || line.starts_with("  raisweep "))
+            && !text.contains("NaN"),
+        "{text}"
+    );
     Vec::from_iter(text.split_whitespace()).join(" ")
 }
 

@@ -17,6 +17,17 @@ pub fn records(csv: &[u8]) -> Vec<Record> {
     csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
 }
 
+/// Whether no line has over 80 characters, apart from advised commands, which are never wrapped.
+pub fn fits_terminal(text: &str) -> bool {
+    text.lines().all(|line| line.chars().count() <= 80 || line.starts_with("  raisweep "))
+}
+
+/// A sweep's JSON without its advice, which names the input and so differs between equal data.
+pub fn without_advice(mut report: Value) -> Value {
+    report["advice"].take();
+    report
+}
+
 /// The flags that run only the rating test, and write [its files](Sandbox::written).
 pub const RATING_FILES: &str = "--model pearson --out out --predictions out/predictions.csv";
 /// The flags that write [the ranking test's files](Sandbox::ranking_written).

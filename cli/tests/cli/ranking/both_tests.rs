@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::generators::events::{Events, log};
 use crate::generators::ratings::{self, DAY, Row, START};
-use crate::sandbox::{Sandbox, records};
+use crate::sandbox::{Sandbox, records, without_advice};
 
 fn rows() -> Vec<Row> {
     Events::SMALL.rows(1)
@@ -172,7 +172,8 @@ fn the_written_plan_leaves_out_what_was_unset_and_repeats_the_sweep() {
         let report = sandbox.json(&format!("sweep data.csv {flags} --out out --overwrite"));
         let plan = sandbox.text("out/plan.toml");
         assert_eq!(keys.map(|key| plan.contains(&format!("\n{key} = "))), [is_set; 5], "{plan}");
-        assert_eq!(sandbox.json("sweep --plan out/plan.toml --out again --overwrite"), report);
+        let again = sandbox.json("sweep --plan out/plan.toml --out again --overwrite");
+        assert_eq!(without_advice(again), without_advice(report.clone()));
         assert_eq!((sandbox.text("again/plan.toml"), tests_in(&report)), (plan, [true; 2]));
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::generators::events::{Events, event, log};
 use crate::generators::ratings::{self, Row};
 use crate::harness::cells::agree;
-use crate::sandbox::{Sandbox, records};
+use crate::sandbox::{Sandbox, fits_terminal, records};
 
 const MODELS: &str = "--model pearson,user-knn:9,item-knn,popular";
 
@@ -102,7 +102,7 @@ fn the_terminal_fits_80_columns() {
     ] {
         let printed = sandbox.run(&format!("sweep data.csv {flags}")).stdout;
         assert!(printed.contains("knn"), "{printed}");
-        assert!(printed.lines().all(|line| line.chars().count() <= 80), "{printed}");
+        assert!(fits_terminal(&printed), "{printed}");
     }
 }
 

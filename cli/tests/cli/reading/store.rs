@@ -1,7 +1,7 @@
 //! A store is trusted only after it is checked.
 
 use crate::generators::ratings::{STARS, Shape};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, without_advice};
 
 #[test]
 fn a_damaged_truncated_or_newer_store_is_named_with_the_remedy() {
@@ -47,7 +47,8 @@ fn an_import_replaces_nothing_but_a_store() {
     sandbox.fails("import data.csv --out .", 1, &["not a regular file"]);
     assert_eq!(sandbox.read("notes.txt"), b"mine");
     sandbox.run("import data.csv --out notes.txt --overwrite");
-    assert_eq!(sandbox.json("sweep a=notes.txt"), sandbox.json("sweep a=data.csv"));
+    let results = |data| without_advice(sandbox.json(&format!("sweep a={data}")));
+    assert_eq!(results("notes.txt"), results("data.csv"));
 }
 
 #[test]

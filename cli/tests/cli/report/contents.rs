@@ -1,7 +1,7 @@
 //! What a report says: on the page, in its figures and tables, and in the terminal.
 
 use crate::generators::ratings::Shape;
-use crate::sandbox::{Sandbox, records};
+use crate::sandbox::{Sandbox, fits_terminal, records};
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
@@ -40,7 +40,7 @@ fn number(cell: &str) -> f64 {
 
 #[track_caller]
 fn assert_fits_a_terminal(text: &str) {
-    assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    assert!(fits_terminal(&text), "{text}");
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn it_finds_the_gain_that_is_owed_to_time() {
     let verdict = &report["verdicts"][0];
     assert!(
         verdict["recommended"].is_null()
-            && verdict["text"].as_str().unwrap().contains("is owed to time")
+            && verdict["text"].as_str().unwrap().contains("Without time, the same model")
     );
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::generators::ratings::{DAY, STARS, START, Shape};
 use crate::harness::cells::agree;
-use crate::sandbox::{Sandbox, records};
+use crate::sandbox::{Sandbox, fits_terminal, records};
 
 fn sandbox() -> Sandbox {
     Sandbox::with_data(Shape::SMALL.csv(1))
@@ -176,7 +176,7 @@ fn results_go_to_stdout_and_all_else_to_stderr() {
             && printed.stdout.matches("Verdict: ").count() == 2
     );
     assert!(sandbox.run("sweep data.csv --model pearson").stdout.starts_with("data, k=all"));
-    assert!(printed.stdout.lines().all(|line| line.len() <= 80), "{}", printed.stdout);
+    assert!(fits_terminal(&printed.stdout), "{}", printed.stdout);
     assert!(
         printed.stderr.starts_with("Read data.csv") && !printed.stderr.contains(['\r', '\x1b'])
     );

@@ -21,8 +21,8 @@ impl Sweep {
                 names.iter().map(|name| self.plan.for_external_ranker(name)).collect()
             }
         };
-        if plans[0].test() == TestKind::Rating && self.folder_with_holdout_last().is_some() {
-            plans[0].holdout = Some(Holdout::LAST);
+        if plans[0].test() == TestKind::Rating && self.rating_holdout.is_some() {
+            plans[0].holdout = self.rating_holdout.clone();
         }
         plans
     }
@@ -103,33 +103,30 @@ impl Sweep {
             .is_some_and(|(folder, path)| RunFolder::is_own_plan(folder, path) && is_repeated(path))
     }
 
-    /// The output folder, if it holds the same rating test with the holdout `last`, which the sweep
-    /// leaves unset. A rating test with `--max-age` then resumes, though its default is another
-    /// holdout.
-    fn folder_with_holdout_last(&self) -> Option<&Path> {
-        let rating = self.plan.for_rating_test();
-        let may_differ = rating.holdout.is_none() && rating.holdout() != Holdout::LAST;
-        let is_possible = self.plan.horizon.is_none() && !self.output.overwrite;
-        let earlier = Plan { holdout: Some(Holdout::LAST), ..rating };
-        let folder = self.output.folder.as_deref().filter(|_| may_differ && is_possible);
-        folder.filter(|folder| RunFolder::has_rating_test(folder, &earlier))
-    }
-
-    /// Tells the user if the rating test keeps [its folder's](Self::folder_with_holdout_last)
-    /// holdout. If no other test runs, the sweep that is returned names it, for its plan file.
+    /// The sweep to run. With `--max-age`, the rating test's default is a holdout by time. But if the
+    /// output folder holds the same test with the holdout `last`, the sweep keeps that, and resumes.
     pub(super) fn with_holdout_of_folder(&self, monitor: &Monitor) -> Result<Cow<'_, Self>> {
         self.plan.check()?;
-        let Some(folder) = self.folder_with_holdout_last() else { return Ok(Cow::Borrowed(self)) };
+        let rating = self.plan.for_rating_test();
+        let (usual, last) = (rating.holdout(), Some(Holdout::LAST));
+        let may_differ = rating.holdout.is_none() && usual != Holdout::LAST;
+        let is_possible = self.plan.horizon.is_none() && !self.output.overwrite;
+        let earlier = Plan { holdout: last.clone(), ..rating };
+        let folder = self.output.folder.as_deref().filter(|_| may_differ && is_possible);
+        let Some(folder) = folder.filter(|of| RunFolder::has_rating_test(of, &earlier)) else {
+            return Ok(Cow::Borrowed(self));
+        };
         monitor.note(format!(
             "Keeping --holdout last for the rating test, which {} was made with. With --max-age, a \
-             new sweep has --holdout {}",
+             new sweep has --holdout {usual}",
             folder.display(),
-            self.plan.for_rating_test().holdout()
         ));
-        if self.asked_tests(ModelSource::BuiltIn) != [TestKind::Rating] {
-            return Ok(Cow::Borrowed(self));
+        // A plan file can name the holdout only if no other test runs.
+        let mut sweep = self.clone();
+        match self.asked_tests(ModelSource::BuiltIn) == [TestKind::Rating] {
+            true => sweep.plan.holdout = last,
+            false => sweep.rating_holdout = last,
         }
-        let plan = Plan { holdout: Some(Holdout::LAST), ..self.plan.clone() };
-        Ok(Cow::Owned(Self { plan, ..self.clone() }))
+        Ok(Cow::Owned(sweep))
     }
 }

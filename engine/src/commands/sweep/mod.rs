@@ -10,7 +10,7 @@ mod swept;
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::Plan;
+use raisweep_common::{Holdout, Plan};
 use raisweep_files::Privacy;
 
 use crate::output::{input_paths, privacy_of};
@@ -23,6 +23,8 @@ pub struct Sweep {
     pub data: Vec<Data>,
     /// What to compute.
     pub plan: Plan,
+    /// A holdout for the rating test alone, in place of the plan's.
+    pub rating_holdout: Option<Holdout>,
     /// The file that the plan came from, which is an input like any other.
     pub plan_file: Option<PathBuf>,
     /// How to spread the work.
@@ -37,6 +39,7 @@ impl Sweep {
         Self {
             data,
             plan,
+            rating_holdout: None,
             plan_file: None,
             resources: Resources::default(),
             output: Output::default(),

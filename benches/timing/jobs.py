@@ -135,8 +135,12 @@ def beside_ranking_peer(job: RankingJob, runner: Callable[[str, Peer], Job], fla
 
 
 def recommend(users: int, flags: str) -> Job:
-    template = f"recommend @csv --out out.csv -q {flags} --user @{users}"
+    template = f"recommend @csv --out out.csv -q @pearson {flags} --user @{users}"
     return command(template, partial(lenskit, users))
+
+
+def ranked_lists(flags: str) -> Job:
+    return command(f"recommend @csv --out out.csv -q {flags}", None)
 
 
 def report(setup: Setup) -> tuple[Cost, str]:
@@ -242,10 +246,12 @@ RANKING = {
 RANKED_MODELS = {f"`{model}`": ranking(f"--model {model}") for model in (*KNN_MODELS, "popular")}
 
 RECOMMENDING = {
-    "`recommend`, one user": recommend(1, ""),
+    "`pearson`, one user": recommend(1, ""),
     f"{LISTS:,} users": recommend(LISTS, ""),
     f"{LISTS:,} users, `--k 20`": recommend(LISTS, "--k 20"),
     f"{LISTS:,} users, `--social`": replace(recommend(LISTS, "--social @messages.csv"), peer=None),
+    "`user-knn`, one user": ranked_lists("--user @1"),
+    **{f"`{model} --all`": ranked_lists(f"--all --model {model}") for model in KNN_MODELS},
 }
 
 CLUSTER = {

@@ -21,6 +21,9 @@ const BLOCK_ENTRIES: usize = 1 << 20;
 const FEWEST_CASES: usize = 16;
 /// The most users in a block of lists. Long lists make the block smaller, to fit [`BLOCK_ENTRIES`].
 const LIST_USERS: usize = 256;
+
+/// The most users in a block of a ranked model's lists, which take far less time each.
+const RANKED_LIST_USERS: usize = 2048;
 /// The number of lists that a user is assumed to have, when a block of lists is sized.
 const CATEGORIES: usize = 16;
 
@@ -88,8 +91,12 @@ impl Schedule {
     /// Splits the making of lists for `targets` into blocks, in the given order. The blocks have no
     /// cases, and there is one shard.
     pub fn of_lists(trial: &Trial, listing: Listing, targets: Vec<UserId>) -> Self {
+        let most = match trial.plan.ranker() {
+            Some(_) => (targets.len() / BLOCKS).clamp(LIST_USERS, RANKED_LIST_USERS),
+            None => LIST_USERS,
+        };
         let size = match listing.is_for_many {
-            true => (BLOCK_ENTRIES / CATEGORIES / listing.top.get() as usize).clamp(1, LIST_USERS),
+            true => (BLOCK_ENTRIES / CATEGORIES / listing.top.get() as usize).clamp(1, most),
             false => 1,
         };
         let block = |start: usize| (start..targets.len().min(start + size), 0);

@@ -7,7 +7,7 @@ use raisweep_common::store::Store;
 use raisweep_common::{Error, Goal, ModelKind, Monitor, Plan, Result, SideData, Trial, Window};
 use raisweep_formats::{Input, Labels};
 
-use crate::{Data, data};
+use crate::Data;
 
 /// A dataset's histories and side data. The methods work in parallel, so call them inside the
 /// command's thread pool.
@@ -23,10 +23,6 @@ pub(crate) struct Dataset<'a> {
 }
 
 impl<'a> Dataset<'a> {
-    pub fn load(data: &'a Data, input: &Input, plan: &Plan, monitor: &'a Monitor) -> Result<Self> {
-        Self::with_store(data::load(input, &data.options, monitor)?, data, input, plan, monitor)
-    }
-
     /// Reads the side files of a dataset whose rows are in `store`.
     pub fn with_store(
         store: Store,

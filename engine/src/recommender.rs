@@ -5,26 +5,38 @@ use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
-    Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial, Window,
+    Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial, Window, listed,
 };
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
-use raisweep_formats::Input;
+use raisweep_formats::{Input, read_exclusions};
 use raisweep_worker::{Backend, Models};
 use rayon::ThreadPool;
 
 use crate::dataset::Dataset;
 use crate::reach::reach;
-use crate::{Data, resources};
+use crate::{Data, data, resources};
 
 /// The most users whose lists are made without an index. Building an index takes about as long as
 /// finding that many users' neighbours without one.
 const FEW_USERS: usize = 8;
 
+/// Who gets a list.
+pub(crate) struct Audience<'a> {
+    /// The users' ids. `None` means all users.
+    pub ids: Option<&'a [String]>,
+    /// Whether an id that the dataset lacks gets a list too. Otherwise it is an error.
+    pub serves_unknown: bool,
+}
+
 /// A loaded dataset, and the threads that make its lists.
 pub(crate) struct Recommender<'a> {
     pub dataset: Dataset<'a>,
     pub pool: ThreadPool,
+    /// The users who get a list, each once and in the order asked for.
+    pub users: Vec<UserId>,
+    /// The ids of those `users` whom the dataset lacks. They are numbered after the dataset's users.
+    pub unknown_users: Vec<String>,
     /// Warns once of users without influencers, who are the same in each of a survey's variants.
     reach_warning: Once,
 }
@@ -34,28 +46,65 @@ impl<'a> Recommender<'a> {
         data: &'a Data,
         input: &Input,
         plan: &Plan,
+        Audience { ids, serves_unknown }: Audience,
         threads: Option<NonZeroU32>,
         monitor: &'a Monitor,
     ) -> Result<Self> {
         let pool = resources::pool(threads)?;
-        let dataset = pool.install(|| Dataset::load(data, input, plan, monitor))?;
-        Ok(Self { dataset, pool, reach_warning: Once::new() })
+        let dataset = pool.install(|| {
+            let store = match plan.ranker() {
+                Some(_) => data::load_as_log(input, &data.options, monitor)?.0,
+                None => data::load(input, &data.options, monitor)?,
+            };
+            Dataset::with_store(store, data, input, plan, monitor)
+        })?;
+        let (users, unknown_users, reach_warning) = (Vec::new(), Vec::new(), Once::new());
+        let mut recommender = Self { dataset, pool, users, unknown_users, reach_warning };
+        recommender.choose_users(data, ids, serves_unknown).map(|()| recommender)
     }
 
-    /// Finds the users with `ids`, each once and in the given order. Without `ids`, returns all
-    /// users.
-    pub fn users(&self, ids: Option<&[String]>) -> Result<Vec<UserId>> {
-        let Some(ids) = ids else {
-            return Ok(self.dataset.store.users().collect());
-        };
-        let mut seen = foldhash::HashSet::default();
-        ids.iter().filter(|&id| seen.insert(id)).map(|id| self.user(id)).collect()
-    }
-
-    pub fn user(&self, id: &str) -> Result<UserId> {
-        let store = &self.dataset.store;
-        let example = store.user_name(UserId(0))?;
-        store.find_user(id.as_bytes())?.ok_or_else(|| self.unknown("user", id, example))
+    /// Finds the users with `ids`, and reads which items their lists must leave out.
+    fn choose_users(
+        &mut self,
+        data: &Data,
+        ids: Option<&[String]>,
+        serves_unknown: bool,
+    ) -> Result<()> {
+        let Self {
+            dataset: Dataset { store, side_data, monitor, .. },
+            pool,
+            users,
+            unknown_users,
+            ..
+        } = self;
+        let (known, mut seen) = (store.summary().users as u32, foldhash::HashSet::default());
+        if ids.is_none() {
+            users.extend(store.users());
+        }
+        for id in ids.into_iter().flatten().filter(|&id| seen.insert(id)) {
+            users.push(store.find_user(id.as_bytes())?.unwrap_or_else(|| {
+                unknown_users.push(id.clone());
+                UserId(known + unknown_users.len() as u32 - 1)
+            }));
+        }
+        if let Some(path) = &data.side.exclude {
+            let read = || read_exclusions(path, &data.options, store, unknown_users, monitor);
+            Arc::make_mut(side_data).excluded = Some(pool.install(read)?);
+        }
+        let Some(first) = self.unknown_users.first() else { return Ok(()) };
+        // If no id is known, they are more likely misspelled than new. A user whose whole history was
+        // pruned is known from the excluded rows.
+        let Dataset { store, side_data, monitor, .. } = &self.dataset;
+        let is_known = |&user: &UserId| user.0 < known || !side_data.excluded_for(user).is_empty();
+        if !serves_unknown || !self.users.iter().any(is_known) {
+            return Err(self.unknown("user", first, store.user_name(UserId(0))?));
+        }
+        let users = if self.unknown_users.len() == 1 { "user" } else { "users" };
+        monitor.warn(format!(
+            "The data has no row of the unknown {users} {}, so they get the most popular items",
+            listed(&self.unknown_users)
+        ));
+        Ok(())
     }
 
     pub fn item(&self, id: &str) -> Result<ItemId> {
@@ -88,11 +137,11 @@ impl<'a> Recommender<'a> {
         &self,
         plan: &Plan,
         listing: Listing,
-        users: &[UserId],
         listener: Option<Listener>,
     ) -> Result<SpooledLists<'a>> {
         let Dataset { file, monitor, .. } = &self.dataset;
-        let listing = Listing { is_for_many: users.len() > FEW_USERS, ..listing };
+        let (users, unknown_users) = (&self.users[..], self.unknown_users.len() as u32);
+        let listing = Listing { is_for_many: users.len() > FEW_USERS, unknown_users, ..listing };
         let (trial, models) = self.trial(plan, listing)?;
         if let Some(words) = reach(&trial, users)?.and_then(|reach| reach.warning(plan)) {
             self.reach_warning.call_once(|| monitor.warn(words));

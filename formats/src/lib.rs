@@ -38,5 +38,5 @@ pub use options::Options;
 pub use read::{read, read_as_log, read_with_usable_ratings};
 pub use reading::Reading;
 pub use row::Row;
-pub use side::{Answer, Labels, SideFiles, read_answers};
+pub use side::{Answer, Labels, SideFiles, read_answers, read_exclusions};
 pub use table::is_catching_panics;

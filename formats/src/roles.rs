@@ -23,11 +23,13 @@ enum Pick {
 pub(crate) struct ColumnChoice {
     pub schema: Schema,
     picks: [Option<Pick>; SLOTS],
+    /// Whether only the user and the item are read, so that the table needs no other column.
+    pub is_for_pairs: bool,
 }
 
 impl From<Schema> for ColumnChoice {
     fn from(schema: Schema) -> Self {
-        Self { schema, picks: Default::default() }
+        Self { schema, picks: Default::default(), is_for_pairs: false }
     }
 }
 
@@ -77,6 +79,9 @@ impl ColumnChoice {
     /// Each role's column among `names`. Partitions are numbered after the file's own columns, and
     /// get a role only if none of those fits.
     pub fn among(&self, names: &[String], partitions: &[Partition]) -> Result<RoleColumns, String> {
+        if self.is_for_pairs && !self.is_empty() && self.is_unsuited_to(names) {
+            return Self { is_for_pairs: true, ..self.schema.into() }.among(names, partitions);
+        }
         let keys = || partitions.iter().map(|partition| partition.key.as_bytes());
         let is_rating = |name: &[u8]| Role::Rating.tier(name).is_some();
         let has_ratings = match self.schema.slot(Role::Rating).map(|slot| &self.picks[slot]) {
@@ -129,6 +134,23 @@ impl ColumnChoice {
         }
     }
 
+    /// Whether the user's choice was meant for another table than one with these `names`. So it is
+    /// for a file that raisweep converted, whose columns have their usual names.
+    fn is_unsuited_to(&self, names: &[String]) -> bool {
+        let has = |wanted: &str| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+        let starts_with = |usual: &[&str]| names.iter().take(usual.len()).eq(usual);
+        match Vec::from_iter(
+            [Role::User, Role::Item].map(|role| self.wanted(role)).into_iter().flatten(),
+        ) {
+            wanted if !wanted.is_empty() => !wanted.into_iter().all(has),
+            _ => {
+                names == ["user", "item"]
+                    || starts_with(&["user", "item", "timestamp"])
+                    || starts_with(&["user", "item", "rating", "timestamp"])
+            }
+        }
+    }
+
     /// Each role's column in a file without a header. `order` gives the roles of the columns, if
     /// the file's contents make them clear.
     pub fn unnamed(
@@ -145,6 +167,7 @@ impl ColumnChoice {
                 Some(&self.schema.roles()[..width])
             }
             (Schema::Ratings, 3) => Some(&[Role::User, Role::Item]),
+            (Schema::Ratings, 2) if self.is_for_pairs => Some(&[Role::User, Role::Item]),
             _ => None,
         });
         let is_typical = |role| self.schema.slot(role) < Some(self.schema.usual_width());
@@ -226,7 +249,9 @@ impl ColumnChoice {
         let (mut columns, mut missing, roles) =
             (RoleColumns::default(), Vec::new(), self.schema.roles());
         let keys = Vec::from_iter(partitions.iter().map(|partition| partition.key.clone()));
-        for (slot, &role) in roles.iter().enumerate() {
+        for (slot, &role) in
+            roles.iter().enumerate().take(if self.is_for_pairs { 2 } else { SLOTS })
+        {
             let wanted = self.wanted(role);
             columns[slot] = match &self.picks[slot] {
                 Some(Pick::Position(position)) if *position < width => Some(*position),

@@ -1,10 +1,7 @@
 //! Finished blocks, to messages and back.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{
-    CaseOutcomes, Category, FinishedBlock, Goal, Outcome, Rating, Reason, Recommendation, Run,
-    Series,
-};
+use raisweep_common::{CaseOutcomes, FinishedBlock, Goal, Outcome, Rating, Reason, Run, Series};
 
 use crate::expected::{ensure, span};
 use crate::{Expected, Invalid, wire};
@@ -13,13 +10,6 @@ impl From<&FinishedBlock> for wire::FinishedBlock {
     fn from(
         FinishedBlock { scores, outcomes, ranked_cases, recommendations }: &FinishedBlock,
     ) -> Self {
-        let recommendation = |of: &Recommendation| wire::Recommendation {
-            user: of.user.0,
-            category: of.category.map(|category| category.0),
-            item: of.item.0,
-            value: of.value,
-            neighbours: of.neighbours,
-        };
         let case = |case: &CaseOutcomes| wire::CaseOutcomes {
             user: case.user.0,
             item: case.item.0,
@@ -31,7 +21,7 @@ impl From<&FinishedBlock> for wire::FinishedBlock {
             by_k: scores.by_k.iter().map(Into::into).collect(),
             outcomes: outcomes.iter().map(case).collect(),
             ranked_cases: ranked_cases.iter().map(Into::into).collect(),
-            recommendations: recommendations.iter().map(recommendation).collect(),
+            recommendations: (!recommendations.is_empty()).then(|| recommendations[..].into()),
         }
     }
 }
@@ -57,13 +47,8 @@ impl Expected<'_> {
     pub fn block(&self, block: wire::FinishedBlock) -> Result<FinishedBlock, Invalid> {
         let wire::FinishedBlock { census, by_k, outcomes, ranked_cases, recommendations } = block;
         if let Goal::Recommend(_) = self.trial.goal {
-            self.check_order(recommendations.iter().map(|one| one.user))?;
-            let checked: Result<_, _> =
-                recommendations.iter().map(|one| self.recommendation(one)).collect();
-            return Ok(FinishedBlock {
-                recommendations: checked?,
-                ..FinishedBlock::empty(self.trial)
-            });
+            let recommendations = self.recommendations(recommendations.unwrap_or_default())?;
+            return Ok(FinishedBlock { recommendations, ..FinishedBlock::empty(self.trial) });
         }
         let scores = self.scores(census.unwrap_or_default(), &by_k)?;
         if self.trial.plan.ranker().is_some() {
@@ -83,23 +68,13 @@ impl Expected<'_> {
     }
 
     /// Checks that `users` are among the task's targets and in the same order. A user may repeat.
-    fn check_order(&self, mut users: impl Iterator<Item = u32>) -> Result<(), Invalid> {
+    pub(crate) fn check_order(&self, mut users: impl Iterator<Item = u32>) -> Result<(), Invalid> {
         let mut targets = self.task.targets.iter().peekable();
         let reach = |user| {
             while targets.next_if(|target| target.0 != user).is_some() {}
             targets.peek().is_some()
         };
         ensure(users.all(reach), "user")
-    }
-
-    fn recommendation(&self, of: &wire::Recommendation) -> Result<Recommendation, Invalid> {
-        let wire::Recommendation { user, category, item, value, neighbours } = *of;
-        ensure(u64::from(item) < self.summary().items, "item")?;
-        let (item, category) = (ItemId(item), category.map(Category));
-        let categories = self.trial.side_data.categories_of(item);
-        ensure(category.is_none_or(|category| categories.contains(&category)), "category")?;
-        ensure(self.trial.bounds().clip(value) == value, "prediction")?;
-        Ok(Recommendation { user: UserId(user), category, item, value, neighbours })
     }
 
     /// Decodes and checks one case's outcomes. The case may be from any block of the trial.

@@ -5,6 +5,7 @@ mod blocks;
 mod evidence;
 mod expected;
 mod join_file;
+mod lists;
 mod ranking;
 mod scores;
 mod side_data;
@@ -22,7 +23,7 @@ pub use join_file::{JoinFile, Ticket};
 
 /// The protocol's version, which the coordinator and its workers must share. The version rises with
 /// every change to the messages, and with the [method's version](raisweep_common::Trial::METHOD).
-pub const PROTOCOL: u32 = 4;
+pub const PROTOCOL: u32 = 5;
 /// The metadata key of the protocol's version.
 pub const PROTOCOL_KEY: &str = "raisweep-protocol";
 /// The metadata key of the run's secret.

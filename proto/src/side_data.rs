@@ -1,6 +1,6 @@
 //! A trial's side data, to messages and back.
 
-use raisweep_common::store::{Summary, UserId};
+use raisweep_common::store::{ItemId, Summary, UserId};
 use raisweep_common::{Category, Lists, Network, SideData, Tie};
 
 use crate::expected::ensure;
@@ -8,7 +8,7 @@ use crate::{Invalid, wire};
 
 impl From<&SideData> for wire::SideData {
     fn from(side_data: &SideData) -> Self {
-        let SideData { network, categories, interests, on_offer } = side_data;
+        let SideData { network, categories, interests, on_offer, excluded } = side_data;
         let categories_of = |of: &Lists<Category>| lists(of, |category| [category.0]);
         Self {
             ties: network.as_ref().map(|of| lists(&of.ties, |tie| [tie.user.0, tie.count])),
@@ -16,6 +16,7 @@ impl From<&SideData> for wire::SideData {
             categories: categories.as_ref().map(categories_of),
             interests: interests.as_ref().map(categories_of),
             on_offer: on_offer.clone().unwrap_or_default(),
+            excluded: excluded.as_ref().map(|of| lists(of, |item| [item.0])),
         }
     }
 }
@@ -30,7 +31,7 @@ fn lists<T, const N: usize>(lists: &Lists<T>, numbers: impl Fn(&T) -> [u32; N]) 
 impl wire::SideData {
     /// Decodes the side data, and checks it against the dataset's numbers of users and items.
     pub fn checked(self, summary: &Summary) -> Result<SideData, Invalid> {
-        let Self { ties, sent, categories, interests, on_offer } = self;
+        let Self { ties, sent, categories, interests, on_offer, excluded } = self;
         let Summary { users, items, .. } = *summary;
         let network = |ties: wire::Lists| {
             let ties = ties.checked(users, |&[user, count]| Tie { user: UserId(user), count })?;
@@ -43,12 +44,18 @@ impl wire::SideData {
             Ok(Network { ties, sent })
         };
         let category = |&[category]: &[u32; 1]| Category(category);
+        // Unknown users have lists too, after those of the dataset's users.
+        let exclusions = |lists: wire::Lists| {
+            ensure(lists.numbers.iter().all(|&item| u64::from(item) < items), "item")?;
+            lists.checked(users.max(lists.lengths.len() as u64), |&[item]| ItemId(item))
+        };
         ensure([0, items].contains(&(on_offer.len() as u64)), "list of items")?;
         Ok(SideData {
             network: ties.map(network).transpose()?,
             categories: categories.map(|lists| lists.checked(items, category)).transpose()?,
             interests: interests.map(|lists| lists.checked(users, category)).transpose()?,
             on_offer: Some(on_offer).filter(|items| !items.is_empty()),
+            excluded: excluded.map(exclusions).transpose()?,
         })
     }
 }

@@ -59,9 +59,14 @@ impl From<Goal> for wire::Goal {
         match goal {
             Goal::Test => Self::default(),
             Goal::Validate(inner) => Self { inner: Some(inner.into()), listing: None },
-            Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many }) => {
-                let (top, min_neighbours) = (top.get(), min_neighbours.get());
-                let listing = wire::Listing { top, per_category, min_neighbours, is_for_many };
+            Goal::Recommend(listing) => {
+                let listing = wire::Listing {
+                    top: listing.top.get(),
+                    per_category: listing.per_category,
+                    min_neighbours: listing.min_neighbours.get(),
+                    is_for_many: listing.is_for_many,
+                    unknown_users: listing.unknown_users,
+                };
                 Self { inner: None, listing: Some(listing) }
             }
         }
@@ -74,10 +79,13 @@ impl wire::Goal {
         let count = |count: u32| count.try_into().map_err(|_| Invalid("listing"));
         Ok(match (&self.inner, self.listing) {
             (Some(inner), _) => Goal::Validate(inner.checked()?),
-            (_, Some(wire::Listing { top, per_category, min_neighbours, is_for_many })) => {
-                let (top, min_neighbours) = (count(top)?, count(min_neighbours)?);
-                Goal::Recommend(Listing { top, per_category, min_neighbours, is_for_many })
-            }
+            (_, Some(listing)) => Goal::Recommend(Listing {
+                top: count(listing.top)?,
+                per_category: listing.per_category,
+                min_neighbours: count(listing.min_neighbours)?,
+                is_for_many: listing.is_for_many,
+                unknown_users: listing.unknown_users,
+            }),
             _ => Goal::Test,
         })
     }
@@ -136,7 +144,8 @@ impl wire::Task {
         let users = trials.get(trial).ok_or(Invalid("trial"))?.store.summary().users as u32;
         let candidates = self.first_candidate..self.end_of_candidates;
         ensure(!candidates.is_empty() && candidates.end <= users, "shard")?;
-        ensure(self.targets.iter().all(|&user| user < users), "targets")?;
+        let possible = trials[trial].possible_targets();
+        ensure(self.targets.iter().all(|&user| u64::from(user) < possible), "targets")?;
         let targets = self.targets.into_iter().map(UserId).collect();
         let bands = trials[trial].bands();
         let band = bands.iter().copied().find(|&band| Some(band.into()) == self.band);

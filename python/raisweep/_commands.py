@@ -57,12 +57,13 @@ def inspect(data: Data, rai: Grid | None = None, **options: Option) -> dict[str,
 def recommend(
     data: Data, user: str | int | Iterable[str | int] | None = None, **options: Option
 ) -> pa.Table:
-    """List the items that users haven't rated, by their predicted rating.
+    """List the items that users are likeliest to want next.
 
     Args:
         data: A path or a table.
         user: One id, or several. The default is everybody.
-        **options: The flags of `raisweep recommend`, such as `top=5`, `rai=60` or `social=path`.
+        **options: The flags of `raisweep recommend`, such as `top=5`, `model="item-knn"`,
+            `half_life="30d"` or `exclude=path`.
 
     Returns:
         An Arrow table of `user`, `rank`, `item`, `prediction` and `neighbours`. Ids are text.

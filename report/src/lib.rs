@@ -46,7 +46,10 @@ use serde::{Deserialize, Serialize};
 
 pub use advice::{Advice, AdvisedCommand, Location, PruneRule, Saving, Source, SourceKind};
 pub use clipping::Clipping;
-pub use explanation::{Explanation, Person, Prediction, Timeline, WeightedRating};
+pub use explanation::{
+    Barred, Explanation, ListBasis, NamedVote, Person, Prediction, RatingBasis, ScoredItem,
+    Timeline, VoteBasis, WeightedRating,
+};
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
 pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};

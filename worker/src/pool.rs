@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use raisweep_common::{Band, Error, Monitor, Result, Task, TaskResult, Trial};
+use raisweep_common::{Band, Error, Goal, Monitor, Result, Task, TaskResult, Trial};
 use rayon::ThreadPool;
 
 use crate::kernels::Kernels;
 use crate::latest::Latest;
 use crate::models::Models;
-use crate::ranking::{self, TrainingSets};
+use crate::ranking::{self, Lister, TrainingSets};
 use crate::shard::Shard;
 use crate::simd::Backend;
 
@@ -41,6 +41,7 @@ enum Prepared<'a> {
     /// The users as a shard for each of the trial's series.
     Rating(Vec<Shard<'a>>),
     Ranking(ranking::Prepared),
+    RankedLists(Box<Lister<'a>>),
 }
 
 /// Runs tasks on several threads. The pool caches the latest shard; an older shard lives only while
@@ -92,6 +93,7 @@ impl<'a> WorkerPool<'a> {
                 None => match &*self.prepared(&task, monitor)? {
                     Prepared::Rating(shards) => kernels.run(trial, models, shards, &task, monitor),
                     Prepared::Ranking(shared) => shared.run(trial, &task, &mut buffers, monitor),
+                    Prepared::RankedLists(lister) => lister.run(&task, &mut buffers, monitor),
                 },
             };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
@@ -109,9 +111,12 @@ impl<'a> WorkerPool<'a> {
 
     fn prepared(&self, task: &Task, monitor: &Monitor) -> Result<Arc<Prepared<'a>>> {
         let (trial, models) = self.trials[task.trial];
-        let prepare = || match trial.plan.ranker() {
-            None => models.prepare(trial, task.candidates.clone()).map(Prepared::Rating),
-            Some(ranker) => {
+        let prepare = || match (trial.plan.ranker(), trial.goal) {
+            (None, _) => models.prepare(trial, task.candidates.clone()).map(Prepared::Rating),
+            (Some(ranker), Goal::Recommend(listing)) => {
+                Ok(Prepared::RankedLists(Lister::new(trial, ranker, listing)?.into()))
+            }
+            (Some(ranker), _) => {
                 let (set, backend) = (self.training_sets.of(task, trial)?, self.resources.backend);
                 ranking::Prepared::new(trial, ranker, set, task, backend, monitor)
                     .map(Prepared::Ranking)

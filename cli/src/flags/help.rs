@@ -48,19 +48,24 @@ Examples:
   raisweep report paper three --out both";
 
 pub const RECOMMEND: &str = "\
-Give at most one cut, with one value. Without any, the full history is used.
+Without flags, the model is user-knn:500 with a half-life of 5%. Give at most one cut, with one
+value; a cut implies --half-life none. A flag under Predicted ratings, or --social, implies
+--model pearson.
 
 Examples:
+  raisweep recommend ratings.csv --all --out lists.csv
   raisweep recommend ratings.csv --user u42 --items movies.csv
-  raisweep recommend ratings.csv --all --rai 60d --k 20 --out lists.csv
+  raisweep recommend 2024.csv --all --model item-knn --half-life 30d --exclude 2023.csv
+  raisweep recommend ratings.csv --all --model pearson --rai 60d --k 20 --out lists.csv
   raisweep recommend ratings.csv --user u42 u7 --social messages.csv --categories movies.csv --per-category";
 
 pub const EXPLAIN: &str = "\
-With the flags of `raisweep recommend`, it gives the same prediction.
+With the flags of `raisweep recommend`, it has the same defaults and gives the same score.
 
 Examples:
+  raisweep explain ratings.csv --user u42 --item 31
   raisweep explain ratings.csv --user u42 --rai 60d
-  raisweep explain ratings.csv --user u42 --item 31 --rai 60d --k 20
+  raisweep explain ratings.csv --user u42 --item 31 --model pearson --k 20
   raisweep explain ratings.csv --user u42 --item 31 --social messages.csv --json";
 
 pub const IMPORT: &str = "\
@@ -109,7 +114,8 @@ Examples:
 
 pub const SURVEY_CREATE: &str = "\
 Each value of each cut is a variant, and so is the full history: at most 12 in all. Without any cut,
-it is --rai 365,182.5,90,60,30.
+it is --rai 365,182.5,90,60,30. The model is pearson unless you name another, and nothing fades
+without --half-life.
 
 It writes:
   DIR/forms/      a form and a sheet for each participant, to hand out

@@ -10,14 +10,30 @@ use super::cluster::ClusterFlags;
 use super::counts::{ThreadsFlag, count};
 use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, apply};
 
-/// The data, and how to predict from it.
+/// The data, and the model that ranks its items.
 #[derive(Debug, Args)]
 pub struct ModelFlags {
-    /// A ratings file, folder or store, or - for standard input
+    /// A file, folder or store of ratings or events, or - for standard input
     data: PathBuf,
-    /// The items that may be recommended, and perhaps their titles [default: all that have ratings]
+    /// The items that may be recommended, and perhaps their titles [default: all in the data]
     #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
+    /// Never list these pairs of a user and an item, such as the rows of `prune --dropped`
+    #[arg(long, value_name = "FILE")]
+    exclude: Option<PathBuf>,
+    /// user-knn[:K], item-knn[:K] or popular; or pearson, which lists the highest predicted ratings
+    #[arg(long, value_name = "M", help_heading = "The model")]
+    model: Option<String>,
+    /// Fade old events with this half-life: a time, or a percentage, where 5% is the time that the
+    /// newest 5% of the rows span
+    #[arg(long, value_name = "T|none", help_heading = "The model", allow_hyphen_values = true)]
+    half_life: Option<String>,
+    /// Let lists hold items that the user already has, as for groceries or music
+    #[arg(long, help_heading = "The model")]
+    repeats: bool,
+    /// Cut the rows that the model is trained on, the user's own items, or both [default: both]
+    #[arg(long, value_name = "both|training|query", help_heading = "The model")]
+    applies_to: Option<String>,
     #[command(flatten)]
     cuts: CutFlags,
     #[command(flatten)]
@@ -31,9 +47,25 @@ pub struct ModelFlags {
 impl ModelFlags {
     pub fn into_model(self) -> Result<(Data, Plan)> {
         let (mut data, mut plan) = (Data::from_argument(&self.data), Plan::default());
-        data.side.items = self.items;
-        let given = [self.cuts.given, self.prediction.given, self.social.given, self.reading.given];
-        apply(given.concat(), |key, text| match Data::has_key(key) {
+        (data.side.items, data.side.exclude) = (self.items, self.exclude);
+        let of_model = [
+            ("model", self.model),
+            ("half-life", self.half_life),
+            ("repeats", self.repeats.then(|| "true".into())),
+            ("applies-to", self.applies_to),
+        ];
+        let of_model = of_model.into_iter().filter_map(|(key, text)| Some((key, text?))).collect();
+        let given = [
+            self.cuts.given,
+            self.prediction.given,
+            self.social.given,
+            self.reading.given,
+            of_model,
+        ];
+        let given = given.concat();
+        // A flag implies its model even at its default, which the plan can't tell from no flag.
+        plan.models = given.iter().find_map(|(key, _)| Some(vec![Plan::model_implied_by(key)?]));
+        apply(given, |key, text| match Data::has_key(key) {
             true => data.set(key, text),
             false => plan.set(key, text),
         })?;
@@ -59,8 +91,8 @@ pub struct ListFlags {
     #[arg(long)]
     per_category: bool,
     #[arg(long, alias = "min-neighbors", value_name = "N", value_parser = count, help = format!(
-        "An item needs this many neighbours behind its prediction [default: {}, or fewer with a \
-         small --k; with --social, 1]",
+        "With pearson, an item needs this many neighbours behind its prediction [default: {}, or \
+         fewer with a small --k; with --social, 1]",
         ListOptions::MIN_NEIGHBOURS
     ))]
     min_neighbours: Option<NonZeroU32>,
@@ -122,7 +154,7 @@ pub struct ExplainFlags {
     /// The user's id
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     user: String,
-    /// Show how the prediction for this item adds up
+    /// Show how this item's score adds up
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     item: Option<String>,
     /// Print JSON, with all neighbours

@@ -45,10 +45,10 @@ pub enum Command {
     /// Make a finished sweep's report again, or one report of several sweeps
     #[command(after_help = help::REPORT)]
     Report(ReportFlags),
-    /// List each user's highest predictions, from neighbours or from influencers
+    /// List the items that each user is likeliest to want next
     #[command(after_help = help::RECOMMEND)]
     Recommend(Box<RecommendFlags>),
-    /// Show a user's history with its cut, and how a prediction adds up
+    /// Show a user's history with its cut, and how an item's score adds up
     #[command(after_help = help::EXPLAIN)]
     Explain(Box<ExplainFlags>),
     /// Ask people which variant's lists they like best, in a blind survey

@@ -1,6 +1,7 @@
 //! What other files say of a dataset's users and items: who writes to whom, and about what.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::ModelKind;
@@ -42,6 +43,31 @@ impl<T> Lists<T> {
         self.starts.push(self.values.len() as u64);
     }
 
+    /// Adds a copy of a list at the end.
+    #[inline]
+    pub fn push_slice(&mut self, list: &[T])
+    where
+        T: Copy,
+    {
+        self.values.extend_from_slice(list);
+        self.starts.push(self.values.len() as u64);
+    }
+
+    /// The sorted lists of so many owners, from pairs of an owner and a value. The pairs may have
+    /// any order and any repeats.
+    pub fn from_pairs(mut pairs: Vec<(u32, T)>, owners: usize) -> Self
+    where
+        T: Ord + Send,
+    {
+        pairs.par_sort_unstable();
+        pairs.dedup();
+        let (mut lists, mut pairs) = (Self::default(), pairs.into_iter().peekable());
+        for owner in 0..owners as u32 {
+            lists.push(std::iter::from_fn(|| Some(pairs.next_if(|pair| pair.0 == owner)?.1)));
+        }
+        lists
+    }
+
     /// The list at a place.
     #[inline]
     pub fn get(&self, place: u32) -> &[T] {
@@ -49,9 +75,14 @@ impl<T> Lists<T> {
         &self.values[ends[0] as usize..ends[1] as usize]
     }
 
+    /// The number of lists.
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
     /// All lists, in order.
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {
-        (0..self.starts.len() as u32 - 1).map(|place| self.get(place))
+        (0..self.count() as u32).map(|place| self.get(place))
     }
 }
 
@@ -85,6 +116,9 @@ pub struct SideData {
     pub interests: Option<Lists<Category>>,
     /// For each item, whether it may be recommended.
     pub on_offer: Option<Vec<bool>>,
+    /// For each [possible target](crate::Trial::possible_targets), the sorted items that their lists
+    /// must leave out.
+    pub excluded: Option<Lists<ItemId>>,
 }
 
 impl SideData {
@@ -98,6 +132,11 @@ impl SideData {
         self.on_offer.as_ref().is_none_or(|offered| offered[item.index()])
     }
 
+    /// The sorted items that a user's lists must leave out.
+    pub fn excluded_for(&self, user: UserId) -> &[ItemId] {
+        self.excluded.as_ref().map_or(&[], |excluded| excluded.get(user.0))
+    }
+
     /// An item's categories, in order.
     #[inline]
     pub fn categories_of(&self, item: ItemId) -> &[Category] {
@@ -109,7 +148,7 @@ impl SideData {
         fn bytes<T: Pod>(lists: &Lists<T>) -> [&[u8]; 2] {
             [cast_slice(&lists.starts), cast_slice(&lists.values)]
         }
-        let Self { network, categories, interests, on_offer } = self;
+        let Self { network, categories, interests, on_offer, excluded } = self;
         let parts = [
             network.as_ref().map(|network| bytes(&network.ties)),
             network.as_ref().map(|network| [cast_slice(&network.sent), &[]]),
@@ -122,6 +161,8 @@ impl SideData {
             hash.update(&(bytes.len() as u64).to_le_bytes());
             hash.update(bytes);
         }
-        parts.iter().any(Option::is_some).then(|| format!("{:032x}", hash.digest128()))
+        // The hash names checkpoints, so an absent `excluded` must add nothing to it.
+        excluded.iter().flat_map(bytes).for_each(|bytes| hash.update(bytes));
+        (*self != Self::default()).then(|| format!("{:032x}", hash.digest128()))
     }
 }

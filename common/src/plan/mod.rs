@@ -2,6 +2,7 @@
 
 mod check;
 mod choices;
+mod for_lists;
 mod half_life;
 mod holdout;
 mod measure;
@@ -13,6 +14,7 @@ mod ranker;
 mod series;
 
 pub use choices::{Fraction, K, Scope, Tolerance};
+pub use for_lists::ListRecipe;
 pub use half_life::{HalfLife, HalfLives};
 pub use holdout::{Holdout, Opening};
 pub use measure::{Measure, Similarity};

@@ -49,7 +49,7 @@ impl ModelKind {
 impl fmt::Display for ModelKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Pearson => "user-kNN",
+            Self::Pearson => "user-kNN on ratings (--model pearson)",
             Self::Social => "influencers (--social)",
             Self::SocialByCategory => "influencers by category (--social with --categories)",
             Self::Drift => "the drift predictor (--drift)",

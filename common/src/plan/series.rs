@@ -113,9 +113,4 @@ impl Plan {
         let fades = self.half_lives.clone().map(Series::Fades);
         self.grids().into_iter().map(Series::Cuts).chain(fades).chain(rivals).collect()
     }
-
-    /// The one model that makes lists, where `main` would be a sweep's main model.
-    pub fn model_for_lists(&self, main: ModelKind) -> ModelKind {
-        if self.drift && main == ModelKind::Pearson { ModelKind::Drift } else { main }
-    }
 }

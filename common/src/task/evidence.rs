@@ -17,6 +17,12 @@ pub struct Weight(pub i32);
 impl Weight {
     /// A similarity of 1.
     pub const ONE: Self = Self(1 << 30);
+
+    /// A weight, or a sum of weights, on the scale of similarities.
+    #[inline]
+    pub fn as_similarity(units: i64) -> f64 {
+        units as f64 / f64::from(Self::ONE.0)
+    }
 }
 
 /// A neighbour's standing. Greater is better: by weight, then overlap, then the lower user id.

@@ -13,7 +13,7 @@ pub enum Goal {
     /// Set the window's hidden ratings aside, and predict the training ratings that the given inner
     /// window hides.
     Validate(Window),
-    /// Hide nothing, prune by the plan's one setting, and list each target's highest predictions.
+    /// Hide nothing, prune by the plan's one setting, and list each target's best items.
     Recommend(Listing),
 }
 
@@ -24,11 +24,13 @@ pub struct Listing {
     pub top: NonZeroU32,
     /// Whether there is a list for each of the user's interests, in place of one for all items.
     pub per_category: bool,
-    /// The fewest neighbours that a listed item's prediction may rest on.
+    /// The fewest neighbours that a predicted rating in a list may rest on.
     pub min_neighbours: NonZeroU32,
     /// Whether there are enough targets to make indexing the ratings worthwhile. The choice affects
     /// only speed.
     pub is_for_many: bool,
+    /// The number of targets whom the dataset lacks. They are numbered after the dataset's users.
+    pub unknown_users: u32,
 }
 
 /// An item in a user's list.
@@ -40,8 +42,15 @@ pub struct Recommendation {
     pub category: Option<Category>,
     /// What is recommended.
     pub item: ItemId,
-    /// The predicted rating, clipped to the scale.
+    /// The predicted rating, clipped to the scale, or a ranked model's score.
     pub value: f64,
-    /// The number of neighbours behind the prediction.
+    /// The number of neighbours behind the prediction, or of votes behind the score.
     pub neighbours: u32,
+}
+
+impl Recommendation {
+    /// Splits recommendations that are in order into their lists.
+    pub fn lists(all: &[Self]) -> impl Iterator<Item = &[Self]> {
+        all.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category))
+    }
 }

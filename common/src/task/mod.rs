@@ -7,6 +7,7 @@ mod partial;
 mod ranking;
 mod splits;
 mod trial;
+mod vote;
 
 use std::ops::Range;
 
@@ -16,6 +17,7 @@ pub use self::goal::{Goal, Listing, Recommendation};
 pub use self::partial::{Band, PartialBlock, Voter};
 pub use self::splits::{Split, Splits};
 pub use self::trial::Trial;
+pub use self::vote::{Vote, VoteSource};
 use crate::store::UserId;
 use crate::{CaseOutcomes, RankedCase, Scores};
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::goal::Goal;
 use super::partial::Band;
 use super::splits::Split;
 use super::trial::Trial;
@@ -42,11 +43,7 @@ impl Trial {
             HalfLife::Time(_) => NOW,
         };
         let shares = Vec::from_iter([NOW].into_iter().chain(half_lives.values().iter().map(share)));
-        let times_of = |user| {
-            let split = self.split(user)?.unwrap_or_default();
-            Ok([split.training.times, split.repeats])
-        };
-        let points = time_points(&self.store, &shares, times_of)?;
+        let points = self.training_points(&shares)?;
         let Some((&now, points)) = points.split_first() else { return Ok(None) };
         let length = |(half_life, point): (&HalfLife, &Timestamp)| match *half_life {
             HalfLife::Percent(_) => Interval((now.0 - point.0).max(1) as u64),
@@ -55,7 +52,20 @@ impl Trial {
         Ok(Some((now, half_lives.values().iter().zip(points).map(length).collect())))
     }
 
-    /// The bands into which `item-knn` splits the grids. Empty for every other model.
+    /// The time from which the ages of the training rows count. `None` without training rows.
+    pub fn now(&self) -> Result<Option<Timestamp>> {
+        Ok(self.training_points(&[NOW])?.pop())
+    }
+
+    /// The time at which each of `shares` of the training rows is reached.
+    fn training_points(&self, shares: &[u64]) -> Result<Vec<Timestamp>> {
+        time_points(&self.store, shares, |user| {
+            let split = self.split(user)?.unwrap_or_default();
+            Ok([split.training.times, split.repeats])
+        })
+    }
+
+    /// The bands into which `item-knn` splits the grids. Empty for every other model, and for lists.
     pub fn bands(&self) -> Vec<Band> {
         let of_grid = |(series, grid): (usize, &Grid)| {
             let size = grid.size();
@@ -63,6 +73,7 @@ impl Trial {
             (0..size).step_by(Band::WIDEST.into()).map(move |at| Band { series, span: span(at) })
         };
         match self.plan.ranker() {
+            _ if matches!(self.goal, Goal::Recommend(_)) => Vec::new(),
             Some(Ranker::ItemKnn(_)) => self.grids().enumerate().flat_map(of_grid).collect(),
             _ => Vec::new(),
         }

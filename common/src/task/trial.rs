@@ -10,8 +10,8 @@ use super::splits::{Split, Splits};
 use crate::cuts::Donors;
 use crate::store::{Store, UserId};
 use crate::{
-    Bounds, Cut, Error, Grid, Kind, Level, ModelKind, Plan, Pruner, Result, Scale, Series,
-    SideData, Span, Timestamp, Window,
+    AppliesTo, Bounds, Cut, Error, Grid, Kind, Level, ModelKind, Plan, Pruner, Result, Scale,
+    Series, SideData, Span, Timestamp, Window,
 };
 
 const NO_RATINGS: &str = "it was read as a log, which has no ratings to predict. If a column does \
@@ -132,7 +132,7 @@ impl Trial {
     /// A user's training and hidden ratings. `None` for a user who is left out.
     pub fn split(&self, user: UserId) -> Result<Option<Split<'_>>> {
         let split = match self.goal {
-            Goal::Recommend(_) => Some(self.pruned(self.splits.get(user)?)),
+            Goal::Recommend(_) => Some(self.for_lists(user, AppliesTo::Training)?),
             _ => self.split_for_test(user)?,
         };
         if !self.hides_last_training_rating {
@@ -168,11 +168,29 @@ impl Trial {
         })
     }
 
-    /// What the one setting of a plan for lists keeps of a history.
-    fn pruned<'a>(&self, split: Split<'a>) -> Split<'a> {
-        let Some(grid) = self.plan.cuts.first() else { return split };
+    /// In a trial for lists: what the plan's one setting keeps of a history, either as training rows
+    /// or as a query.
+    pub fn for_lists(&self, user: UserId, role: AppliesTo) -> Result<Split<'_>> {
+        let split = self.splits.get(user)?;
+        let is_cut = [AppliesTo::Both, role].contains(&self.plan.applies_to);
+        let Some(grid) = self.plan.cuts.first().filter(|grid| is_cut && grid.size() > 1) else {
+            return Ok(split);
+        };
         let (training, _) = split.training.split_at(self.pruner.shortest(split.activity(), grid));
-        Split { training, ..Split::default() }
+        // Of the older rows of repeated pairs, only a half-life has any use.
+        let mut rows = None;
+        if self.plan.half_lives.is_some() && !split.repeats.is_empty() {
+            self.rows_kept(user, split, grid, |_, kept| _ = rows.get_or_insert(kept))?;
+        }
+        let repeats = &split.repeats[..rows.map_or(0, |rows| rows - training.items.len())];
+        Ok(Split { training, repeats, ..Split::default() })
+    }
+
+    /// The number of users who may be targets: the dataset's, and for lists, the unknown ones too.
+    pub fn possible_targets(&self) -> u64 {
+        let unknown =
+            if let Goal::Recommend(listing) = self.goal { listing.unknown_users } else { 0 };
+        self.store.summary().users + u64::from(unknown)
     }
 
     /// Calls `of` on each user who isn't left out, in parallel. The results are in id order.

@@ -1,4 +1,4 @@
-//! `raisweep recommend`: each user's highest predictions.
+//! `raisweep recommend`: each user's best items.
 
 use std::path::PathBuf;
 
@@ -7,17 +7,18 @@ use raisweep_formats::Input;
 use raisweep_report::{ListFormat, ListRows, ListText, Recommendations};
 
 use crate::dataset::Dataset;
+use crate::list_options::USUAL_MODEL;
 use crate::output::table_file::TableFile;
 use crate::output::{Destination, check_files, input_paths, privacy_of};
-use crate::recommender::{Recommender, SpooledLists};
-use crate::{Data, ListOptions, Resources, list_options};
+use crate::recommender::{Audience, Recommender, SpooledLists};
+use crate::{Data, ListOptions, Resources};
 
-/// Lists the items that users haven't rated, by their prediction. No rating is held out.
+/// Lists the items that users are likeliest to want next. No row is held out.
 #[derive(Debug, Clone)]
 pub struct Recommend {
-    /// The ratings.
+    /// The ratings or the log.
     pub data: Data,
-    /// How to predict: at most one cut, with one value, and one `k`.
+    /// How to rank: one model, and at most one cut and one half-life, each with one value.
     pub plan: Plan,
     /// The ids of the users who get a list. `None` means all users.
     pub users: Option<Vec<String>>,
@@ -35,7 +36,7 @@ pub struct Recommend {
 
 /// Lists that have been made, with the dataset that names their users and items.
 struct Made<'a> {
-    dataset: Dataset<'a>,
+    recommender: Recommender<'a>,
     lists: SpooledLists<'a>,
     result: Recommendations,
 }
@@ -54,8 +55,8 @@ impl Recommend {
         mut print: impl FnMut(&[u8]) -> Result<()>,
         monitor: &Monitor,
     ) -> Result<Recommendations> {
-        let Made { dataset, lists, result } = self.make(false, monitor)?;
-        let (writer, mut text) = (list_rows(&dataset), ListText::new(format, &result));
+        let Made { recommender, lists, result } = self.make(false, monitor)?;
+        let (writer, mut text) = (list_rows(&recommender), ListText::new(format, &result));
         print(&text.start())?;
         lists.each(|lists| print(&text.rows(&writer.rows(lists)?)))?;
         print(&text.end())?;
@@ -65,18 +66,22 @@ impl Recommend {
     /// Makes the lists, counts them, and writes any file.
     fn make<'a>(&'a self, keep_rows: bool, monitor: &'a Monitor) -> Result<Made<'a>> {
         let Self { data, plan, resources, .. } = self;
-        let (setting, listing) = (list_options::setting(plan)?, self.lists.check(data, plan)?);
+        let (plan, listing) = &self.lists.settle(data, plan, USUAL_MODEL)?;
+        let (recipe, listing) = (plan.list_recipe()?, *listing);
         let input = data.open(false)?;
         self.check_output(&input)?;
         let privacy = privacy_of(&input_paths(data));
         resources.check()?;
         let listener = resources.listener()?;
-        let recommender = Recommender::load(data, &input, plan, resources.threads, monitor)?;
-        let users = recommender.users(self.users.as_deref())?;
-        let lists = recommender.lists(plan, listing, &users, listener)?;
+        let audience =
+            Audience { ids: self.users.as_deref(), serves_unknown: plan.ranker().is_some() };
+        let recommender =
+            Recommender::load(data, &input, plan, audience, resources.threads, monitor)?;
+        let lists = recommender.lists(plan, listing, listener)?;
 
-        let writer = list_rows(&recommender.dataset);
-        let mut result = Recommendations::new(setting, listing, writer.columns(), users.len());
+        let writer = list_rows(&recommender);
+        let mut result =
+            Recommendations::new(recipe, listing, writer.columns(), recommender.users.len());
         let create = |path| TableFile::create(path, writer.columns(), &privacy);
         let mut file = self.out.as_deref().map(create).transpose()?;
         lists.each(|lists| {
@@ -92,7 +97,7 @@ impl Recommend {
             file.commit()?;
             monitor.note(format!("Wrote {}", path.display()));
         }
-        Ok(Made { dataset: recommender.dataset, lists, result })
+        Ok(Made { recommender, lists, result })
     }
 
     fn check_output(&self, input: &Input) -> Result<()> {
@@ -103,6 +108,7 @@ impl Recommend {
     }
 }
 
-fn list_rows<'a>(Dataset { store, side_data, labels, .. }: &'a Dataset) -> ListRows<'a> {
-    ListRows::new(store, side_data, labels)
+fn list_rows<'a>(recommender: &'a Recommender) -> ListRows<'a> {
+    let Dataset { store, side_data, labels, .. } = &recommender.dataset;
+    ListRows::new(store, side_data, labels, &recommender.unknown_users)
 }

@@ -64,7 +64,7 @@ impl Labels {
             found += &format!("; no rated item is in {}", listed(unknown.values()));
         }
         rows.note(&found);
-        Ok(lists(pairs, users.is_met.len()))
+        Ok(Lists::from_pairs(pairs, users.is_met.len()))
     }
 }
 
@@ -117,7 +117,11 @@ impl Catalogue {
             1 => format!("{matches}, in one category"),
             count => format!("{matches}, in {count} categories"),
         });
-        Ok(Self { categories: lists(pairs, items.is_met.len()), is_listed: items.is_met, labels })
+        Ok(Self {
+            categories: Lists::from_pairs(pairs, items.is_met.len()),
+            is_listed: items.is_met,
+            labels,
+        })
     }
 }
 
@@ -162,15 +166,4 @@ fn unsplit_list<'k>(keys: &[&'k Vec<u8>], has_lists: bool) -> Option<&'k Vec<u8>
 fn key(name: &[u8]) -> Vec<u8> {
     str::from_utf8(name)
         .map_or_else(|_| name.to_ascii_lowercase(), |name| name.to_lowercase().into())
-}
-
-/// Each owner's sorted categories, from (owner, category) pairs in any order and with any repeats.
-fn lists(mut pairs: Vec<(u32, Category)>, owners: usize) -> Lists<Category> {
-    pairs.sort_unstable();
-    pairs.dedup();
-    let (mut lists, mut pairs) = (Lists::default(), pairs.into_iter().peekable());
-    for owner in 0..owners as u32 {
-        lists.push(std::iter::from_fn(|| Some(pairs.next_if(|pair| pair.0 == owner)?.1)));
-    }
-    lists
 }

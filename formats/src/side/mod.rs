@@ -3,6 +3,7 @@
 
 mod answers;
 mod catalogue;
+mod exclusions;
 mod id_index;
 mod network;
 mod rows;
@@ -18,6 +19,7 @@ use raisweep_common::{
 pub use self::answers::{Answer, read_answers};
 use self::catalogue::Catalogue;
 pub use self::catalogue::Labels;
+pub use self::exclusions::read_exclusions;
 use self::rows::{KnownIds, SideReader};
 use crate::Options;
 use crate::roles::ColumnChoice;
@@ -30,6 +32,8 @@ options! {
         {
             /// The items that may be recommended, and perhaps their titles.
             items: Option<PathBuf>,
+            /// The pairs of a user and an item that no list may hold.
+            exclude: Option<PathBuf>,
         }
 
         /// Predict from influencers. The file has sender and receiver, and perhaps timestamp,
@@ -82,7 +86,8 @@ impl SideFiles {
 
     /// The same files, with `change` applied to each path.
     pub fn map_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
-        for path in [&mut self.social, &mut self.categories, &mut self.interests, &mut self.items] {
+        let Self { social, categories, interests, items, exclude, .. } = &mut self;
+        for path in [social, categories, interests, items, exclude] {
             *path = path.as_deref().map(&change);
         }
         self
@@ -95,7 +100,7 @@ impl SideFiles {
 
     /// The files that are given.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let all = [&self.social, &self.categories, &self.interests, &self.items];
+        let all = [&self.social, &self.categories, &self.interests, &self.items, &self.exclude];
         all.into_iter().filter_map(Option::as_deref)
     }
 
@@ -109,8 +114,8 @@ impl SideFiles {
         Err(Error::Request(problem.into()))
     }
 
-    /// Reads the files, and finds their ids among the store's. `ratings` are the options for reading
-    /// that, and communications count within `window` of the newest.
+    /// Reads the files, apart from `exclude`, and finds their ids among the store's. `ratings` are the
+    /// options for reading the store, and communications count within `window` of the newest.
     pub fn read(
         &self,
         store: &Store,

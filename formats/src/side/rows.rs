@@ -55,7 +55,9 @@ impl<'a> SideReader<'a> {
             name != *path
                 && ["ratings", "u"].iter().any(|stem| name.file_stem() == Some(stem.as_ref()))
         };
-        if input.members.iter().any(|member| is_picked(&member.name)) {
+        if !options.columns.is_for_pairs
+            && input.members.iter().any(|member| is_picked(&member.name))
+        {
             return Err(self.fault(
                 "it holds ratings; name the file in it that you mean, such as movies.csv".into(),
             ));
@@ -98,7 +100,12 @@ impl<'a> SideReader<'a> {
         if let Some(first) = first_skipped {
             monitor.warn(format!("Skipped {skipped} of the lines as bad, starting with {first}"));
         }
-        if rows == 0 { Err(self.fault("the file has no rows".into())) } else { Ok(()) }
+        // A prune may drop nothing, so a file of pairs may be empty.
+        if rows == 0 && !options.columns.is_for_pairs {
+            Err(self.fault("the file has no rows".into()))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn fault(&self, problem: String) -> Error {

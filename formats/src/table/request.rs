@@ -22,7 +22,9 @@ impl ReadRequest<'_> {
     pub fn narrowest_row(&self) -> usize {
         match self.schema() {
             // A partition may hold the user, the item or the time.
-            Schema::Ratings if !self.partitions.is_empty() => 2,
+            Schema::Ratings if !self.partitions.is_empty() || self.options.columns.is_for_pairs => {
+                2
+            }
             schema => schema.usual_width().min(3),
         }
     }

@@ -15,8 +15,6 @@ use crate::shell::quoted;
 
 /// The most characters of a dataset's name that go into the name of an output.
 const LONGEST_STEM: usize = 40;
-const FOR_LISTS: Ranker = Ranker::UserKnn(std::num::NonZeroU32::new(500).unwrap());
-
 /// A command that carries advice out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AdvisedCommand {
@@ -74,7 +72,7 @@ impl Commands<'_> {
         let plan = view.plan();
         // A sweep's default has fewer neighbours than `recommend`'s, whose lists are better.
         let is_default = self.dataset.ranking.len() == 1 && plan.ranker() == Some(Ranker::USER_KNN);
-        let model = if is_default { FOR_LISTS.to_string() } else { view.variant() };
+        let model = if is_default { Ranker::FOR_LISTS.to_string() } else { view.variant() };
         let setting = setting_for_lists(view).map(|row| row.setting);
         let mut flags = vec![flag("model", &model)];
         if let Some(Setting::Cut(kind, value)) = setting.map(Treatment::pruning) {

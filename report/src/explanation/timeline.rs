@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::ops::Range;
 
 use raisweep_common::store::History;
 use raisweep_common::{Activity, Interval, Scale, Timestamp};
@@ -17,6 +18,8 @@ const MOST_PAUSES: usize = 6;
 #[derive(Debug, Clone)]
 pub struct Timeline {
     stretches: Vec<Stretch>,
+    /// What the history is counted in: ratings, or for a ranked model, items.
+    pub(super) noun: &'static str,
     pub(super) ratings: u64,
     pub(super) kept: u64,
     /// The mean of the ratings that are kept.
@@ -29,21 +32,20 @@ struct Stretch {
     first: Timestamp,
     last: Timestamp,
     ratings: u64,
-    mean: f64,
+    mean: Option<f64>,
     is_kept: bool,
 }
 
 impl Timeline {
     /// Makes the timeline of a history whose newest `kept` ratings stay. `activity` gives its
-    /// pauses.
-    pub fn new(history: History, activity: Activity, kept: usize, scale: &Scale) -> Self {
+    /// pauses. Without a `scale`, the ratings are ignored.
+    pub fn new(history: History, activity: Activity, kept: usize, scale: Option<&Scale>) -> Self {
         let (History { levels, times, .. }, gaps) = (history, activity.longest_gaps());
         let gap = |at: usize| gaps[at];
-        let mean = |levels: &[u32]| {
-            scale.value(
-                levels.iter().map(|&level| u64::from(level)).sum::<u64>() as f64
-                    / levels.len() as f64,
-            )
+        let mean = |places: Range<usize>| {
+            let (scale, levels) = (scale.filter(|_| !places.is_empty())?, &levels[places]);
+            let sum: u64 = levels.iter().map(|&level| u64::from(level)).sum();
+            Some(scale.value(sum as f64 / levels.len() as f64))
         };
         let mut breaks = Vec::from_iter((1..times.len()).filter(|&at| gap(at) > Interval::DAY));
         breaks.sort_by_key(|&at| Reverse(gap(at)));
@@ -56,14 +58,15 @@ impl Timeline {
             first: times[ends[1] - 1],
             last: times[ends[0]],
             ratings: (ends[1] - ends[0]) as u64,
-            mean: mean(&levels[ends[0]..ends[1]]),
+            mean: mean(ends[0]..ends[1]),
             is_kept: ends[0] < kept,
         };
         Self {
             stretches: breaks.windows(2).rev().map(stretch).collect(),
+            noun: if scale.is_some() { "rating" } else { "item" },
             ratings: times.len() as u64,
             kept: kept as u64,
-            mean: (kept > 0).then(|| mean(&levels[..kept])),
+            mean: mean(0..kept),
         }
     }
 
@@ -74,7 +77,7 @@ impl Timeline {
                 "first": of.first.to_string(),
                 "last": of.last.to_string(),
                 "ratings": of.ratings,
-                "mean": nine_digits(of.mean),
+                "mean": of.mean.map(nine_digits),
                 "kept": of.is_kept,
             })
         };
@@ -97,13 +100,9 @@ impl fmt::Display for Timeline {
                 (_, false) => writeln!(f, "      |    {pause}")?,
             }
             let (ratings, fate) =
-                (counted(*ratings, "rating"), if *is_kept { "kept" } else { "dropped" });
-            writeln!(
-                f,
-                "  {} to {}  {ratings:>14}, mean {mean:.2}  {fate}",
-                date(*first),
-                date(*last)
-            )?;
+                (counted(*ratings, self.noun), if *is_kept { "kept" } else { "dropped" });
+            let mean = mean.map_or(String::new(), |mean| format!(", mean {mean:.2}"));
+            writeln!(f, "  {} to {}  {ratings:>14}{mean}  {fate}", date(*first), date(*last))?;
         }
         Ok(())
     }

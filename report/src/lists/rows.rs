@@ -1,14 +1,16 @@
 //! Lists as a table, in each format.
 
+use std::borrow::Cow;
+use std::fmt::NumBuffer;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray, UInt32Array};
-use raisweep_common::store::Store;
-use raisweep_common::{Recommendation, Result, SideData};
+use raisweep_common::store::{Store, UserId};
+use raisweep_common::{Lists, Recommendation, Result, SideData};
 use raisweep_formats::{Labels, ParquetFile, push_text};
 use serde_json::Value;
 
-use crate::number::{for_file, nine_digits};
+use crate::number::{nine_digits, push_for_file};
 use crate::table::{Column, Line, unbroken};
 use crate::text::{printable, shortened};
 
@@ -20,6 +22,7 @@ pub struct ListRows<'a> {
     store: &'a Store,
     side_data: &'a SideData,
     labels: &'a Labels,
+    unknown_users: &'a [String],
     columns: Vec<&'static str>,
 }
 
@@ -28,11 +31,17 @@ impl<'a> ListRows<'a> {
     pub const COLUMNS: [&'static str; 5] = ["user", "rank", "item", "prediction", "neighbours"];
 
     /// Prepares the rows, adding the columns `category` and `title` where those are known.
-    pub fn new(store: &'a Store, side_data: &'a SideData, labels: &'a Labels) -> Self {
+    /// `unknown_users` are the ids of the users who are numbered after the store's.
+    pub fn new(
+        store: &'a Store,
+        side_data: &'a SideData,
+        labels: &'a Labels,
+        unknown_users: &'a [String],
+    ) -> Self {
         let mut columns = Self::COLUMNS.to_vec();
         columns.extend(side_data.categories.as_ref().map(|_| "category"));
         columns.extend(labels.has_titles().then_some("title"));
-        Self { store, side_data, labels, columns }
+        Self { store, side_data, labels, unknown_users, columns }
     }
 
     /// The table's header.
@@ -41,147 +50,191 @@ impl<'a> ListRows<'a> {
     }
 
     /// The rows of some whole lists.
-    pub fn rows(&self, lists: &[Recommendation]) -> Result<Rows> {
-        let Self { store, side_data, labels, columns } = self;
-        let mut rows = Rows::empty(columns);
-        let lists = lists.chunk_by(|a, b| (a.user, a.category) == (b.user, b.category));
-        for (one, rank) in lists.flat_map(|list| list.iter().zip(1..)) {
-            let categories = match &one.category {
-                Some(category) => std::slice::from_ref(category),
-                None => side_data.categories_of(one.item),
-            };
-            let names: Vec<_> =
-                categories.iter().map(|&category| labels.category(category)).collect();
-            let cell = |column: &&str| {
-                Ok(match *column {
-                    "user" => Cell::Text(store.user_name(one.user)?.into()),
-                    "rank" => Cell::Count(rank),
-                    "item" => Cell::Text(store.item_name(one.item)?.into()),
-                    "prediction" => Cell::Number(one.value),
-                    "neighbours" => Cell::Count(one.neighbours),
-                    "category" => Cell::Text(names.join(&b'|').into()),
-                    _ => Cell::Text(labels.title(one.item).unwrap_or_default().into()),
-                })
-            };
-            rows.rows.push(columns.iter().map(cell).collect::<Result<_>>()?);
+    pub fn rows(&self, all: &[Recommendation]) -> Result<Rows> {
+        let Self { store, labels, .. } = self;
+        let mut rows = Rows::empty(&self.columns);
+        for (name, values) in &mut rows.columns {
+            match (*name, values) {
+                ("user", Values::Ids(ids)) => {
+                    for list in Recommendation::lists(all) {
+                        let id = self.user_name(list[0].user)?;
+                        list.iter().for_each(|_| ids.push_slice(id));
+                    }
+                }
+                (_, Values::Ids(ids)) => {
+                    // Looking all ids up first lets the CPU overlap the cache misses.
+                    let found = all.iter().map(|one| store.item_name(one.item));
+                    found.collect::<Result<Vec<_>>>()?.iter().for_each(|id| ids.push_slice(id));
+                }
+                ("rank", Values::Counts(ranks)) => {
+                    Recommendation::lists(all).for_each(|list| ranks.extend(1..=list.len() as u32));
+                }
+                (_, Values::Counts(counts)) => counts.extend(all.iter().map(|one| one.neighbours)),
+                (_, Values::Numbers(numbers)) => numbers.extend(all.iter().map(|one| one.value)),
+                ("category", Values::Labels(texts)) => {
+                    all.iter().for_each(|one| texts.push_slice(&self.categories(one)));
+                }
+                (_, Values::Labels(texts)) => {
+                    let titles = all.iter().map(|one| labels.title(one.item).unwrap_or_default());
+                    titles.for_each(|title| texts.push_slice(title));
+                }
+            }
         }
+        rows.count = all.len();
         Ok(rows)
+    }
+
+    fn user_name(&self, user: UserId) -> Result<&[u8]> {
+        match u64::from(user.0).checked_sub(self.store.summary().users) {
+            Some(unknown) => Ok(self.unknown_users[unknown as usize].as_bytes()),
+            None => self.store.user_name(user),
+        }
+    }
+
+    /// The name of the list's category, or else those of all the item's categories.
+    fn categories(&self, one: &Recommendation) -> Vec<u8> {
+        let categories = match &one.category {
+            Some(category) => std::slice::from_ref(category),
+            None => self.side_data.categories_of(one.item),
+        };
+        Vec::from_iter(categories.iter().map(|&category| self.labels.category(category)))
+            .join(&b'|')
     }
 }
 
+/// One column's values.
 #[derive(Debug, Clone)]
-enum Cell {
-    /// Text, which is empty if the value isn't known.
-    Text(Box<[u8]>),
-    Count(u32),
-    Number(f64),
+enum Values {
+    Ids(Lists<u8>),
+    /// Titles or categories, which are empty where they aren't known.
+    Labels(Lists<u8>),
+    Counts(Vec<u32>),
+    Numbers(Vec<f64>),
 }
 
 /// A table of recommendations.
 #[derive(Debug, Clone)]
 pub struct Rows {
-    columns: Vec<&'static str>,
-    rows: Vec<Vec<Cell>>,
+    columns: Vec<(&'static str, Values)>,
+    count: usize,
 }
 
 impl Rows {
     pub(super) fn empty(columns: &[&'static str]) -> Self {
-        Self { columns: columns.into(), rows: Vec::new() }
+        let values = |name| match name {
+            "user" | "item" => Values::Ids(Lists::default()),
+            "rank" | "neighbours" => Values::Counts(Vec::new()),
+            "prediction" => Values::Numbers(Vec::new()),
+            _ => Values::Labels(Lists::default()),
+        };
+        Self { columns: columns.iter().map(|&name| (name, values(name))).collect(), count: 0 }
     }
 
+    /// Adds the rows of a table with the same columns.
     pub(super) fn extend(&mut self, more: Self) {
-        self.rows.extend(more.rows);
+        use Values::*;
+        self.count += more.count;
+        for ((_, ours), (_, theirs)) in self.columns.iter_mut().zip(more.columns) {
+            match (ours, theirs) {
+                (Ids(ours) | Labels(ours), Ids(theirs) | Labels(theirs)) => {
+                    theirs.iter().for_each(|text| ours.push_slice(text));
+                }
+                (Counts(ours), Counts(theirs)) => ours.extend(theirs),
+                (Numbers(ours), Numbers(theirs)) => ours.extend(theirs),
+                _ => unreachable!("the tables have the same columns"),
+            }
+        }
     }
 
     /// The id of the item in the first row.
     pub fn first_item(&self) -> Option<String> {
-        let column = self.columns.iter().position(|&name| name == "item")?;
-        let Cell::Text(id) = &self.rows.first()?[column] else { return None };
-        Some(String::from_utf8_lossy(id).into())
+        self.columns.iter().find_map(|column| match column {
+            ("item", Values::Ids(ids)) => Some(String::from_utf8_lossy(ids.iter().next()?).into()),
+            _ => None,
+        })
     }
 
     /// The first line of the CSV.
     pub(super) fn header(&self) -> String {
-        self.columns.join(",") + "\n"
+        Vec::from_iter(self.columns.iter().map(|column| column.0)).join(",") + "\n"
     }
 
     /// The rows as CSV, without the header.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        for row in &self.rows {
-            for (cell, at) in row.iter().zip(1..) {
-                match cell {
-                    Cell::Text(cell) => drop(push_text(&mut text, cell)),
-                    Cell::Count(count) => text.extend(count.to_string().bytes()),
-                    Cell::Number(number) => text.extend(for_file(*number).bytes()),
+        for row in 0..self.count {
+            for (_, values) in &self.columns {
+                match values {
+                    Values::Ids(all) | Values::Labels(all) => {
+                        push_text(&mut text, all.get(row as u32));
+                    }
+                    Values::Counts(all) => {
+                        text.extend_from_slice(
+                            all[row].format_into(&mut NumBuffer::new()).as_bytes(),
+                        );
+                    }
+                    Values::Numbers(all) => push_for_file(&mut text, all[row]),
                 }
-                text.push(if at == row.len() { b'\n' } else { b',' });
+                text.push(b',');
             }
+            text.pop();
+            text.push(b'\n');
         }
         text
     }
 
     /// The rows for Parquet: ids as they are, and predictions with all their digits.
     pub fn to_batch(&self) -> Result<RecordBatch> {
-        let column = |(at, &name): (usize, &&'static str)| {
-            let (mut texts, mut counts, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
-            for row in &self.rows {
-                match &row[at] {
-                    Cell::Text(text) if text.is_empty() => texts.push(None),
-                    Cell::Text(id) if at < ListRows::COLUMNS.len() => {
-                        texts.push(Some(ParquetFile::text(id)?.into()))
-                    }
-                    Cell::Text(label) => texts.push(Some(String::from_utf8_lossy(label))),
-                    Cell::Count(count) => counts.push(*count),
-                    Cell::Number(number) => numbers.push(*number),
+        let column = |(name, values): &(&'static str, Values)| {
+            let values: ArrayRef = match values {
+                Values::Ids(ids) => {
+                    let ids = ids.iter().map(|id| ParquetFile::text(id).map(Some));
+                    Arc::new(ids.collect::<Result<StringArray>>()?)
                 }
-            }
-            let values: ArrayRef = match name {
-                "rank" | "neighbours" => Arc::new(UInt32Array::from(counts)),
-                "prediction" => Arc::new(Float64Array::from(numbers)),
-                _ => Arc::new(StringArray::from_iter(texts)),
+                Values::Labels(texts) => Arc::new(StringArray::from_iter(texts.iter().map(known))),
+                Values::Counts(counts) => Arc::new(UInt32Array::from(counts.clone())),
+                Values::Numbers(numbers) => Arc::new(Float64Array::from(numbers.clone())),
             };
-            Ok((name, values, true))
+            Ok((*name, values, true))
         };
-        let columns = self.columns.iter().enumerate().map(column).collect::<Result<Vec<_>>>()?;
+        let columns = self.columns.iter().map(column).collect::<Result<Vec<_>>>()?;
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("every row fills every column"))
     }
 
     /// An object for each row.
     pub(super) fn to_json(&self) -> impl Iterator<Item = Value> {
-        let value = |cell: &Cell| match cell {
-            Cell::Text(text) if text.is_empty() => Value::Null,
-            Cell::Text(text) => String::from_utf8_lossy(text).into(),
-            Cell::Count(count) => (*count).into(),
-            Cell::Number(number) => nine_digits(*number).into(),
+        let value = |values: &Values, row: usize| match values {
+            Values::Ids(all) | Values::Labels(all) => known(all.get(row as u32)).into(),
+            Values::Counts(all) => all[row].into(),
+            Values::Numbers(all) => Value::from(nine_digits(all[row])),
         };
-        let object = move |row: &Vec<Cell>| {
-            Value::from_iter(self.columns.iter().copied().zip(row.iter().map(value)))
-        };
-        self.rows.iter().map(object)
+        (0..self.count).map(move |row| {
+            self.columns.iter().map(|(name, values)| (*name, value(values, row))).collect()
+        })
     }
 
     /// The rows as a table for a terminal, or `None` if there are no rows.
     pub(super) fn to_text(&self) -> Option<String> {
-        let column = |(name, cell): (&&str, &Cell)| match cell {
-            Cell::Text(_) => Column::text(name),
+        let column = |(name, values): &(&str, Values)| match values {
+            Values::Ids(_) | Values::Labels(_) => Column::text(name),
             _ => Column::number(name),
         };
-        let text = |(at, cell): (usize, &Cell)| match cell {
-            Cell::Text(id) if at < ListRows::COLUMNS.len() => {
-                printable(&String::from_utf8_lossy(id))
-            }
-            Cell::Text(label) => {
-                shortened(&printable(&String::from_utf8_lossy(label)), LONGEST_LABEL)
-            }
-            Cell::Count(count) => count.to_string(),
-            Cell::Number(number) => format!("{number:.3}"),
+        let cell = |values: &Values, row: usize| {
+            let text = |all: &Lists<u8>| printable(&String::from_utf8_lossy(all.get(row as u32)));
+            Some(match values {
+                Values::Ids(all) => text(all),
+                Values::Labels(all) => shortened(&text(all), LONGEST_LABEL),
+                Values::Counts(all) => all[row].to_string(),
+                Values::Numbers(all) => format!("{:.3}", all[row]),
+            })
         };
-        let columns = Vec::from_iter(self.columns.iter().zip(self.rows.first()?).map(column));
-        let lines = self
-            .rows
-            .iter()
-            .map(|row| Line::new(row.iter().enumerate().map(text).map(Some), false));
-        Some(unbroken(&columns, &Vec::from_iter(lines)))
+        let line = |row| Line::new(self.columns.iter().map(|(_, values)| cell(values, row)), false);
+        let (columns, lines) = (self.columns.iter().map(column), (0..self.count).map(line));
+        (self.count > 0).then(|| unbroken(&Vec::from_iter(columns), &Vec::from_iter(lines)))
     }
+}
+
+/// A label as text, or `None` if it isn't known.
+fn known(label: &[u8]) -> Option<Cow<'_, str>> {
+    (!label.is_empty()).then(|| String::from_utf8_lossy(label))
 }

@@ -32,13 +32,15 @@ impl<'a> ListText<'a> {
 
     /// The text before the first row.
     pub fn start(&self) -> Vec<u8> {
-        let Recommendations { setting, listing, users, users_with_list, rows, .. } = self.counts;
+        let Recommendations { recipe, listing, users, users_with_list, rows, .. } = self.counts;
         match self.format {
             ListFormat::Csv => rows.header().into_bytes(),
             ListFormat::Json => {
                 let empty = json!({
-                    "setting": setting.to_string(),
-                    "min_neighbours": listing.min_neighbours,
+                    "model": recipe.model.to_string(),
+                    "setting": recipe.setting.to_string(),
+                    "half_life": recipe.half_life.map(|half_life| half_life.to_string()),
+                    "min_neighbours": (!self.counts.is_ranked()).then_some(listing.min_neighbours),
                     "users": users,
                     "users_with_list": users_with_list,
                     "recommendations": [],

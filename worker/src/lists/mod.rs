@@ -7,15 +7,14 @@ pub mod neighbour_set;
 
 use std::cmp::Reverse;
 
-use raisweep_common::store::UserId;
-use raisweep_common::{Category, Listing, Monitor, Recommendation, Result, Target};
+use raisweep_common::{Listing, Monitor, Recommendation, Result, Target};
 
 use self::by_history::TalliesByHistory;
 use self::by_item::TalliesByItem;
 use self::neighbour_set::ItemTally;
 use self::neighbour_set::NeighbourSet;
 use crate::kernels::Kernels;
-use crate::models::{Model, Predictor, interests};
+use crate::models::{Model, Predictor, by_interest};
 use crate::shard::Shard;
 
 /// The number of targets that share one filling of the panels. All their neighbours are in memory
@@ -64,10 +63,14 @@ fn add_lists(
     shard: &Shard,
     listing: Listing,
     &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
-    predicted: Vec<ItemTally>,
+    mut predicted: Vec<ItemTally>,
     lists: &mut Vec<Recommendation>,
 ) -> Result<()> {
     let training = shard.trial.split(user)?.unwrap_or_default().training;
+    let excluded = shard.trial.side_data.excluded_for(user);
+    if !excluded.is_empty() {
+        predicted.retain(|(item, _)| excluded.binary_search(item).is_err());
+    }
     let predictor = model.predictor(user, training, cut);
     let mut add = |category, mut items: Vec<ItemTally>| {
         keep_best(&mut items, &predictor, listing.top.get() as usize);
@@ -80,31 +83,13 @@ fn add_lists(
         }));
     };
     if listing.per_category {
-        by_interest(shard, user, &predicted)?
+        by_interest(shard.trial, user, &predicted, |&(item, _)| item)?
             .into_iter()
             .for_each(|(one, items)| add(Some(one), items));
     } else {
         add(None, predicted);
     }
     Ok(())
-}
-
-/// Splits the predicted items into a list for each category that interests the user.
-fn by_interest(
-    shard: &Shard,
-    user: UserId,
-    predicted: &[ItemTally],
-) -> Result<Vec<(Category, Vec<ItemTally>)>> {
-    let mut lists: Vec<_> =
-        interests(shard.trial, user)?.into_iter().map(|one| (one, Vec::new())).collect();
-    for &(item, tally) in predicted {
-        for category in shard.trial.side_data.categories_of(item) {
-            if let Ok(at) = lists.binary_search_by_key(category, |list| list.0) {
-                lists[at].1.push((item, tally));
-            }
-        }
-    }
-    Ok(lists)
 }
 
 /// Keeps the best `top` items, sorted by the prediction before clipping, then by more neighbours,

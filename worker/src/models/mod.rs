@@ -13,5 +13,5 @@ mod trial_models;
 pub use external::{External, UserRatings};
 pub(crate) use model::Model;
 pub use predictor::Predictor;
-pub use social::influencers::{influencers, influencers_for, interests};
+pub use social::influencers::{by_interest, influencers, influencers_for};
 pub use trial_models::Models;

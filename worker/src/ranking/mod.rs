@@ -2,19 +2,24 @@
 //! every setting.
 //!
 //! `training/` holds the window's rows, cut and counted. `users/` and `items/` find neighbours and
-//! cast their votes, and `judge.rs` turns votes into lists.
+//! cast their votes, and `judge.rs` turns votes into lists. `lists/` makes the whole lists of
+//! `recommend` from the same parts.
 
 mod bit_set;
+mod buffers;
 mod case;
 mod cosine;
 mod grouping;
 mod items;
 mod judge;
+mod lists;
 mod task;
 mod training;
 mod users;
 mod votes;
 
-pub(crate) use task::{Buffers, Prepared, judge_voters};
+pub(crate) use buffers::Buffers;
+pub use lists::{Lister, ScoreParts};
+pub(crate) use task::{Prepared, judge_voters};
 pub use training::{TrainingSets, UNFADED, fades};
 pub(crate) use users::merge_voters;

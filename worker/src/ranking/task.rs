@@ -7,28 +7,14 @@ use raisweep_common::{
     Trial, Voter,
 };
 
+use super::buffers::Buffers;
 use super::case::Case;
-use super::items::{ItemBuffers, ItemNeighbours};
+use super::items::ItemNeighbours;
 use super::judge::Judge;
 use super::training::TrainingSet;
-use super::users::{UserBuffers, UserIndex, cast_votes};
+use super::users::{Query, UserIndex, cast_votes};
 use super::votes::Votes;
 use crate::simd::Backend;
-
-/// One thread's buffers, which are reused from task to task.
-pub struct Buffers {
-    backend: Backend,
-    votes: Votes,
-    users: UserBuffers,
-    items: ItemBuffers,
-}
-
-impl Buffers {
-    pub fn new(backend: Backend) -> Self {
-        let (votes, users, items) = Default::default();
-        Self { backend, votes, users, items }
-    }
-}
 
 /// What the tasks of one trial, shard and band share.
 pub struct Prepared {
@@ -74,16 +60,19 @@ impl Prepared {
         monitor: &Monitor,
     ) -> Result<TaskResult> {
         let (set, is_whole) = (&*self.set, task.is_whole(trial));
-        let Buffers { backend, votes, users, items } = buffers;
+        let Buffers { backend, votes, users, items, .. } = buffers;
         let cases = cases(trial, set, task)?;
         let mut voters = Vec::new();
         if let Model::UserKnn(indexes) = &self.model {
             voters.resize(cases.len() * indexes.len(), Vec::new());
             for (series, (index, grid)) in indexes.iter().zip(trial.grids()).enumerate() {
-                let queries = cases.iter().map(|case| case.queries(trial, grid));
-                let queries = queries.collect::<Result<Vec<_>>>()?;
+                let query = |case @ &Case { user, history, .. }| {
+                    let cuts = case.queries(trial, grid)?;
+                    Ok(Query { user, history, unlabelled: 0, cuts, case: Some(case) })
+                };
+                let queries = cases.iter().map(query).collect::<Result<Vec<_>>>()?;
                 let take = |case: usize, found| voters[case * indexes.len() + series] = found;
-                index.search(&cases, &queries, users, *backend, monitor, take)?;
+                index.search(&queries, users, *backend, monitor, take)?;
             }
             if !is_whole {
                 return Ok(TaskResult::Partial(PartialBlock::Voters(voters)));

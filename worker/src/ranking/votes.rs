@@ -1,6 +1,5 @@
 //! The items' scores for one list, as votes are added and taken back.
 
-use super::case::Case;
 use super::training::{Label, for_each_label};
 
 /// The cell of an item that the list leaves out. No votes lift it above 0.
@@ -25,20 +24,20 @@ pub struct Votes {
 }
 
 impl Votes {
-    /// Starts a case's list, among so many items.
-    pub fn start(&mut self, case: &Case, items: usize) {
+    /// Starts a list that leaves out `seen`, among so many items.
+    pub fn start(&mut self, seen: &[Label], items: usize) {
         if self.cells.len() != items {
             (self.cells, self.voted) = (vec![0; items], vec![0; items + 1]);
         }
-        case.seen.iter().for_each(|&label| self.cells[label as usize] = SEEN);
+        seen.iter().for_each(|&label| self.cells[label as usize] = SEEN);
     }
 
-    /// Ends the case's list.
-    pub fn finish(&mut self, case: &Case) {
+    /// Ends the list that was started with `seen`.
+    pub fn finish(&mut self, seen: &[Label]) {
         let voted = &self.voted[..self.voted_count];
         match self.is_dense() {
             true => self.cells.fill(0),
-            false => voted.iter().chain(case.seen).for_each(|&at| self.cells[at as usize] = 0),
+            false => voted.iter().chain(seen).for_each(|&at| self.cells[at as usize] = 0),
         }
         (self.voted_count, self.cast) = (0, 0);
     }
@@ -107,8 +106,19 @@ impl Votes {
     /// and returns `false` once `top` items have more than `to_beat`.
     #[inline(always)]
     pub fn leaders(&self, top: usize, to_beat: i64, leaders: &mut Vec<Leader>) -> bool {
-        leaders.clear();
-        let mut race = Race { leaders, top, least: 1, limit: 2 * top, to_beat, ahead: 0 };
+        self.race(Race::new(leaders, top, to_beat, 0))
+    }
+
+    /// Finds the `top` highest scores above 0, and any that tie with the lowest of them. The lowest
+    /// `spare_bits` of a score don't break a tie.
+    #[inline(always)]
+    pub fn highest(&self, top: usize, spare_bits: u32, leaders: &mut Vec<Leader>) {
+        self.race(Race::new(leaders, top, i64::MAX, spare_bits));
+    }
+
+    /// Offers every score to `race`, unless it ends early. Returns whether it went on to the end.
+    #[inline(always)]
+    fn race(&self, mut race: Race) -> bool {
         if self.is_dense() {
             for (chunk, first) in self.cells.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
                 let least = 2 * race.least;
@@ -137,9 +147,17 @@ struct Race<'a> {
     to_beat: i64,
     /// The number of scores above `to_beat`.
     ahead: usize,
+    /// The number of a score's lowest bits that don't break a tie.
+    spare_bits: u32,
 }
 
-impl Race<'_> {
+impl<'a> Race<'a> {
+    #[inline(always)]
+    fn new(leaders: &'a mut Vec<Leader>, top: usize, to_beat: i64, spare_bits: u32) -> Self {
+        leaders.clear();
+        Self { leaders, top, least: 1, limit: 2 * top, to_beat, ahead: 0, spare_bits }
+    }
+
     /// Returns whether the race goes on.
     #[inline(always)]
     fn offer(&mut self, score: i64, label: Label) -> bool {
@@ -155,7 +173,8 @@ impl Race<'_> {
 
     fn trim(&mut self) {
         if let Some(last) = self.leaders.len().checked_sub(self.top) {
-            self.least = self.leaders.select_nth_unstable_by_key(last, |leader| leader.0).1.0;
+            let least = self.leaders.select_nth_unstable_by_key(last, |leader| leader.0).1.0;
+            self.least = least >> self.spare_bits << self.spare_bits;
             self.leaders.retain(|leader| leader.0 >= self.least);
             self.limit = 2 * self.leaders.len();
         }

@@ -120,7 +120,21 @@ impl<'a> Lists<'a> {
 
     /// The user's `top` items, apart from those in `left_out`.
     pub fn list(&self, user: &str, left_out: &BTreeSet<&str>, top: usize) -> Vec<&'a str> {
-        let mut scores = Vec::from_iter(self.scores(user).into_iter().map(Some));
+        self.scored_list(user, left_out, top).into_iter().map(|(item, ..)| item).collect()
+    }
+
+    /// The [list](Self::list), with each item's score and its number of votes above 0.
+    pub fn scored_list(
+        &self,
+        user: &str,
+        left_out: &BTreeSet<&str>,
+        top: usize,
+    ) -> Vec<(&'a str, u64, usize)> {
+        let (mut scores, mut votes) = (vec![Some(0); self.items.len()], vec![0; self.items.len()]);
+        self.vote(user, |item, vote| {
+            scores[item] = scores[item].map(|score| score + vote);
+            votes[item] += usize::from(vote > 0);
+        });
         for item in left_out.iter().flat_map(|item| self.items.binary_search(item)) {
             scores[item] = None;
         }
@@ -128,11 +142,13 @@ impl<'a> Lists<'a> {
             Some((Reverse(score?), Reverse(self.popularity[item]), item))
         };
         let ranked = lowest(scores.into_iter().enumerate().filter_map(rank).collect(), top);
-        ranked.into_iter().map(|(.., item)| self.items[item]).collect()
+        ranked
+            .into_iter()
+            .map(|(score, _, item)| (self.items[item], score.0, votes[item]))
+            .collect()
     }
 
-    fn scores(&self, user: &str) -> Vec<u64> {
-        let mut scores = vec![0; self.items.len()];
+    fn vote(&self, user: &str, mut vote: impl FnMut(usize, u64)) {
         let query = newest_times(self.queries, user);
         let number = |item: &str| self.items.binary_search(&item).ok();
         match self.ranker {
@@ -147,7 +163,7 @@ impl<'a> Lists<'a> {
                 let sets = (&self.items_of_user, &self.users_of_item);
                 for (other, weight) in best(&ours, sets, k, may_count) {
                     for (&item, fade) in self.items_of_user[other].iter().zip(&self.fades[other]) {
-                        scores[item] += (weight * fade) >> 24;
+                        vote(item, (weight * fade) >> 24);
                     }
                 }
             }
@@ -159,13 +175,12 @@ impl<'a> Lists<'a> {
                     let find =
                         || best(&self.users_of_item[item], sets, k, |other, _| other != item);
                     for &(other, weight) in self.similar_items[item].get_or_init(find) {
-                        scores[other] += (weight * fade) >> 24;
+                        vote(other, (weight * fade) >> 24);
                     }
                 }
             }
             Ranker::Popular => {}
         }
-        scores
     }
 }
 

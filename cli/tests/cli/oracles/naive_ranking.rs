@@ -37,7 +37,7 @@ impl HalfLife {
         }
     }
 
-    fn milliseconds(self, training: &Histories) -> i64 {
+    pub fn milliseconds(self, training: &Histories) -> i64 {
         let point = |thousandths| point(training.values().flatten().copied(), thousandths);
         match self {
             Self::Days(days) => 1_000 * DAY * days,
@@ -68,14 +68,14 @@ pub struct Window<'a> {
     tests: Histories<'a>,
 }
 
-fn by_user<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
+pub fn by_user<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Histories<'a> {
     let mut all = Histories::new();
     rows.into_iter().for_each(|row| all.entry(&row.user).or_default().push(row));
     all.values_mut().for_each(|rows| newest_first(rows));
     all
 }
 
-fn items<'a>(rows: &[&'a Row]) -> BTreeSet<&'a str> {
+pub fn items<'a>(rows: &[&'a Row]) -> BTreeSet<&'a str> {
     rows.iter().map(|row| row.item.as_str()).collect()
 }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Grid, Kind, Listing, Monitor, Plan, Result, Setting};
+use raisweep_common::{Error, Grid, Kind, Listing, Monitor, NamedModel, Plan, Result, Setting};
 use raisweep_files::Privacy;
 use raisweep_report::survey::{Created, Item, Key, Participant, SurveyId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::SurveyFolder;
 use crate::dataset::Dataset;
 use crate::output::{input_paths, privacy_of};
-use crate::recommender::Recommender;
+use crate::recommender::{Audience, Recommender};
 use crate::{Data, ListOptions};
 
 /// The intervals of the paper's survey.
@@ -65,17 +65,25 @@ impl CreateSurvey {
     /// Makes every participant's list, and returns the survey's key without writing any file.
     pub(crate) fn key(&self, monitor: &Monitor) -> Result<Key> {
         let Self { data, plan, .. } = self;
-        let (variants, listing) = (self.variants()?, self.lists.check(data, plan)?);
+        // Every variant has a cut's default, which is no half-life.
+        let cuts = match plan.cuts.is_empty() {
+            true => vec![Grid::parse(Kind::Rai, INTERVALS).map_err(Error::Request)?],
+            false => plan.cuts.clone(),
+        };
+        let (plan, listing) =
+            self.lists.settle(data, &Plan { cuts, ..plan.clone() }, NamedModel::Pearson)?;
+        let variants = variants(&plan)?;
         SurveyFolder(&self.out).check_is_free()?;
-        let recommender = Recommender::load(data, &data.open(false)?, plan, self.threads, monitor)?;
+        let (input, audience) =
+            (data.open(false)?, Audience { ids: self.users.as_deref(), serves_unknown: false });
+        let recommender = Recommender::load(data, &input, &plan, audience, self.threads, monitor)?;
         let dataset = &recommender.dataset;
-        let users = recommender.users(self.users.as_deref())?;
-        let mut proposals = self.proposals(&recommender, &variants, listing, &users)?;
+        let mut proposals = proposals(&recommender, &plan, &variants, listing)?;
 
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..SEEDS));
         let (mut participants, mut left_out, mut lacked) =
             (Vec::new(), Vec::new(), BTreeSet::new());
-        for user in users {
+        for &user in &recommender.users {
             let id = escaped(dataset.store.user_name(user)?);
             let proposals = proposals.remove(&user).unwrap_or_default();
             let has_list = |place: &usize| proposals.values().any(|places| places.contains(place));
@@ -110,7 +118,7 @@ impl CreateSurvey {
             dataset: data.name.clone(),
             hash,
             release: env!("CARGO_PKG_VERSION").into(),
-            options: self.options(listing),
+            options: self.options(&plan, listing),
             seed,
             variants: variants.iter().map(Setting::to_string).collect(),
             left_out,
@@ -118,61 +126,61 @@ impl CreateSurvey {
         })
     }
 
-    /// Returns the variants: the full history, and then each cut's values from the mildest.
-    fn variants(&self) -> Result<Vec<Setting>> {
-        let usual = [Grid::parse(Kind::Rai, INTERVALS).map_err(Error::Request)?];
-        let grids = if self.plan.cuts.is_empty() { &usual[..] } else { &self.plan.cuts };
-        let cuts = grids.iter().flat_map(|grid| grid.settings().skip(1));
-        let variants = Vec::from_iter([Setting::Full].into_iter().chain(cuts));
-        if variants.len() > Key::MOST_VARIANTS {
-            return Err(Error::Request(format!(
-                "a survey compares at most {} variants, and with the full history these are {}",
-                Key::MOST_VARIANTS,
-                variants.len()
-            )));
-        }
-        Ok(variants)
-    }
-
-    fn proposals(
-        &self,
-        recommender: &Recommender,
-        variants: &[Setting],
-        listing: Listing,
-        users: &[UserId],
-    ) -> Result<BTreeMap<UserId, Proposals>> {
-        let mut all = BTreeMap::<_, Proposals>::default();
-        for (place, &variant) in variants.iter().enumerate() {
-            let mut plan = Plan { cuts: Vec::new(), ..self.plan.clone() };
-            if let Setting::Cut(kind, value) = variant {
-                plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
-            }
-            recommender.lists(&plan, listing, users, None)?.each(|lists| {
-                for one in lists {
-                    all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
-                }
-                Ok(())
-            })?;
-        }
-        Ok(all)
-    }
-
     /// Returns the options that the lists depend on, besides the ratings and the variants, for the
     /// key to record.
-    fn options(&self, listing: Listing) -> BTreeMap<String, String> {
+    fn options(&self, plan: &Plan, listing: Listing) -> BTreeMap<String, String> {
         let of_lists = [
             ("top", listing.top.to_string()),
             ("per-category", listing.per_category.to_string()),
             ("min-neighbours", listing.min_neighbours.to_string()),
         ];
         let spell = |path: &Path| path.display().to_string();
-        let items = self.data.side.items.as_deref().map(|path| ("items", spell(path)));
+        let files = [("items", &self.data.side.items), ("exclude", &self.data.side.exclude)];
+        let files =
+            files.into_iter().filter_map(|(flag, path)| Some((flag, spell(path.as_ref()?))));
         let usual = Plan::default().entries();
-        let of_plan = self.plan.entries_to_type().into_iter();
-        let of_plan = of_plan.filter(|entry| entry.0 != "holdout" && !usual.contains(entry));
-        let all = of_plan.chain(self.data.entries(spell)).chain(items).chain(of_lists);
+        let of_plan = plan.entries_to_type().into_iter().filter(|entry| {
+            !["holdout", "min-ratings"].contains(&entry.0) && !usual.contains(entry)
+        });
+        let all = of_plan.chain(self.data.entries(spell)).chain(files).chain(of_lists);
         all.map(|(flag, value)| (flag.into(), value)).collect()
     }
+}
+
+/// Returns the variants: the full history, and then each cut's values from the mildest.
+fn variants(plan: &Plan) -> Result<Vec<Setting>> {
+    let cuts = plan.cuts.iter().flat_map(|grid| grid.settings().skip(1));
+    let variants = Vec::from_iter([Setting::Full].into_iter().chain(cuts));
+    if variants.len() > Key::MOST_VARIANTS {
+        return Err(Error::Request(format!(
+            "a survey compares at most {} variants, and with the full history these are {}",
+            Key::MOST_VARIANTS,
+            variants.len()
+        )));
+    }
+    Ok(variants)
+}
+
+fn proposals(
+    recommender: &Recommender,
+    plan: &Plan,
+    variants: &[Setting],
+    listing: Listing,
+) -> Result<BTreeMap<UserId, Proposals>> {
+    let mut all = BTreeMap::<_, Proposals>::default();
+    for (place, &variant) in variants.iter().enumerate() {
+        let mut plan = Plan { cuts: Vec::new(), ..plan.clone() };
+        if let Setting::Cut(kind, value) = variant {
+            plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
+        }
+        recommender.lists(&plan, listing, None)?.each(|lists| {
+            for one in lists {
+                all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(all)
 }
 
 /// Derives the survey's id from the data, the seed and each participant's items. Participants see

@@ -97,6 +97,25 @@ pub fn interests(trial: &Trial, user: UserId) -> Result<Vec<Category>> {
     Ok(rated)
 }
 
+/// Splits some entries, each about an item, into a list for each of a user's interests.
+pub fn by_interest<T: Copy>(
+    trial: &Trial,
+    user: UserId,
+    entries: &[T],
+    item: impl Fn(&T) -> ItemId,
+) -> Result<Vec<(Category, Vec<T>)>> {
+    let mut lists =
+        Vec::from_iter(interests(trial, user)?.into_iter().map(|one| (one, Vec::new())));
+    for entry in entries {
+        for category in trial.side_data.categories_of(item(entry)) {
+            if let Ok(at) = lists.binary_search_by_key(category, |list| list.0) {
+                lists[at].1.push(*entry);
+            }
+        }
+    }
+    Ok(lists)
+}
+
 /// The number of settings, from the mildest, in which a user has an interest in a category.
 fn interest_depth(
     trial: &Trial,

@@ -7,6 +7,7 @@
 
 mod giants;
 mod lists;
+mod on_demand;
 mod overlaps;
 mod search;
 mod sets;
@@ -14,5 +15,6 @@ mod shortlist;
 mod table;
 mod voting;
 
+pub use on_demand::NeighboursOnDemand;
 pub use table::ItemNeighbours;
 pub use voting::ItemBuffers;

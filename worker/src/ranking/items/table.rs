@@ -13,7 +13,7 @@ use crate::ranking::training::{Label, TrainingSet, UserCut};
 use crate::simd::Backend;
 
 /// The most neighbours that are kept, over all items and stages. Each takes 8 bytes.
-const MOST_KEPT: usize = 150_000_000;
+pub(super) const MOST_KEPT: usize = 150_000_000;
 
 /// An item's neighbours are kept if its number of users, times its [`demand`], is at least this. A
 /// rarer item is seldom needed, since it seldom shares a user with a relevant item, and is quick to

@@ -22,8 +22,8 @@ type Step = (usize, Span, usize);
 /// One thread's buffers. Between two cases, nothing is marked.
 #[derive(Default)]
 pub struct ItemBuffers {
-    search: Search,
-    lists: NeighbourLists,
+    pub(super) search: Search,
+    pub(super) lists: NeighbourLists,
     /// For each label, whether the item is relevant.
     is_relevant: Vec<bool>,
     /// For each user, whether they have a relevant item.

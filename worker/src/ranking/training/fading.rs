@@ -47,6 +47,11 @@ pub fn faded(weight: Weight, fade: u32) -> i64 {
     (i64::from(weight.0) * i64::from(fade)) >> UNFADED.ilog2()
 }
 
+/// A fade as a number from 0 to 1.
+pub fn fade_as_share(fade: u32) -> f64 {
+    f64::from(fade) / UNFADED as f64
+}
+
 /// One half-life in one window.
 pub struct Fading {
     /// The time from which the ages of the training rows count.

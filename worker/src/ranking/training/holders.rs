@@ -11,6 +11,7 @@ use crate::ranking::grouping::{Grouping, starts_of};
 pub struct Holders {
     /// The item with label `l` has the pairs `starts[l]..starts[l + 1]`.
     starts: Vec<usize>,
+    /// Each pair's depth. Empty if there is one setting, and the users weren't asked for.
     depths: Vec<u16>,
     /// Each pair's user. Empty unless they were asked for.
     users: Vec<UserId>,
@@ -25,13 +26,17 @@ impl Holders {
         with_users: bool,
         mut visit: impl FnMut(Span, &[u32]),
     ) -> Self {
+        let starts = starts_of(&histories.popularity);
+        if cuts.settings == 1 && !with_users {
+            visit(Span::only(0), &histories.popularity);
+            return Self { starts, depths: Vec::new(), users: Vec::new() };
+        }
         let mut layers = vec![Vec::new(); usize::from(cuts.settings) + 1];
         for user in (0..histories.users()).map(UserId) {
             for (places, depth) in cuts.layers(user) {
                 layers[usize::from(depth)].push((user, places.start as u32, places.end as u32));
             }
         }
-        let starts = starts_of(&histories.popularity);
         let (mut depths, mut users) =
             (Grouping::new(&starts), with_users.then(|| Grouping::new(&starts)));
         let (mut counts, mut end) = (vec![0; histories.items()], cuts.settings);
@@ -55,7 +60,8 @@ impl Holders {
     #[inline]
     pub fn count(&self, label: Label, setting: u16) -> u32 {
         let pairs = self.starts[label as usize]..self.starts[label as usize + 1];
-        self.depths[pairs].partition_point(|&depth| depth > setting) as u32
+        let within = |depths: &[u16]| depths.partition_point(|&depth| depth > setting);
+        self.depths.get(pairs.clone()).map_or(pairs.len(), within) as u32
     }
 
     /// The users who have an item in a setting, and the depths of their pairs.

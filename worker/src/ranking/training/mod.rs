@@ -8,7 +8,7 @@ mod popularity;
 mod set;
 
 pub use cuts::{Cuts, UserCut};
-pub use fading::{faded, fades};
+pub use fading::{fade_as_share, faded, fades};
 pub use histories::{Histories, Label, for_each_label};
 pub use popularity::{Popularity, UNFADED};
 pub use set::{Pruned, TrainingSet, TrainingSets};

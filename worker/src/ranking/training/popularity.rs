@@ -51,6 +51,11 @@ impl<'a> Popularity<'a> {
         Some((Reverse(popularity), self.histories.ids[label as usize]))
     }
 
+    /// An item's popularity as a number of users, of whom a faded one counts in part.
+    pub fn in_users(&self, label: Label) -> Option<f64> {
+        self.standing(label).map(|(Reverse(sum), _)| sum as f64 / UNFADED as f64)
+    }
+
     /// The `count` most popular items, in order, or all that somebody has.
     pub fn most_popular(&self, count: usize) -> Vec<Label> {
         let (mut best, mut last) = (Vec::new(), None);

@@ -62,7 +62,8 @@ pub struct Pruned {
 }
 
 impl TrainingSet {
-    fn new(trial: &Trial) -> Result<Self> {
+    /// Builds the set, in parallel.
+    pub fn new(trial: &Trial) -> Result<Self> {
         let histories = Histories::new(trial)?;
         let leading = trial.plan.top.get() as usize + SPARE_POPULAR;
         let prune = |grid| Pruned::new(trial, &histories, grid, leading);
@@ -79,6 +80,15 @@ impl TrainingSet {
             }
         }
         Ok(Self { histories, grids, fadings, fewest_ahead })
+    }
+
+    /// In a set with one setting: the items' popularity, faded by any half-life.
+    pub fn only_popularity(&self) -> Popularity<'_> {
+        let histories = &self.histories;
+        match self.fadings.first() {
+            Some(fading) => fading.popularity(histories),
+            None => Popularity::new(histories, Source::Counts(&histories.popularity)),
+        }
     }
 }
 

@@ -19,5 +19,5 @@ mod zones;
 
 pub use electorate::merge_voters;
 pub use index::UserIndex;
-pub use search::UserBuffers;
+pub use search::{Query, UserBuffers};
 pub use voting::cast_votes;

@@ -33,6 +33,8 @@ pub struct Pool {
     pub length: u32,
     pub span: Span,
     pub zones: Zones,
+    /// The number of the query's items, with those that no candidate has.
+    size: u32,
     /// If they are known, the lanes with a relevant item that can enter the pool, sorted.
     pub with_relevant: Option<Vec<u32>>,
     margin: Margin,
@@ -47,14 +49,17 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(index: &UserIndex, target: UserId, UserCut { length, span }: UserCut) -> Self {
+    /// The pool of a cut of `target`, whose query also has `unlabelled` items that nobody has.
+    pub fn new(index: &UserIndex, target: UserId, cut: UserCut, unlabelled: u32) -> Self {
+        let (UserCut { length, span }, size) = (cut, cut.length + unlabelled);
         Self {
             target,
             length,
+            size,
             span,
             zones: index.lanes.zoning.zones(span),
             with_relevant: None,
-            margin: Margin::for_size(length),
+            margin: Margin::for_size(size),
             floors: [0.0; ZONES],
             least_ranks: None,
             entries: Vec::new(),
@@ -90,7 +95,7 @@ impl Pool {
     #[inline(always)]
     pub fn loses_ties(&self, panel: &Panel, overlap: u32) -> bool {
         self.least_ranks.as_ref().is_some_and(|least| {
-            let weight = weight(overlap, self.length, panel.shortest.max(overlap));
+            let weight = weight(overlap, self.size, panel.shortest.max(overlap));
             let best = Rank::new(weight, overlap, panel.lowest_user);
             least[self.zones.shared_with(panel.zones)].iter().all(|&least| best < least)
         })
@@ -183,7 +188,7 @@ impl Pool {
     fn thin_by_rank(&mut self, index: &UserIndex) {
         let rank = |entry: &Entry| {
             let lane = &index.lanes.all[entry.lane as usize];
-            Rank::new(weight(entry.overlap, self.length, lane.length), entry.overlap, lane.user)
+            Rank::new(weight(entry.overlap, self.size, lane.length), entry.overlap, lane.user)
         };
         let ranks = Vec::from_iter(self.entries.iter().map(rank));
         let least = self.least_ranks.get_or_insert_with(|| Box::new([Rank::BOTTOM; ZONES]));
@@ -220,7 +225,7 @@ impl Pool {
             };
             voters.push(Voter {
                 user: lane.user,
-                weight: weight(overlap, self.length, lane.length),
+                weight: weight(overlap, self.size, lane.length),
                 overlap,
                 span: lane.span.overlap(self.span).expect("a pool's lanes share its settings"),
                 may_have_relevant,

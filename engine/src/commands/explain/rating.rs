@@ -1,68 +1,35 @@
-//! `raisweep explain`: what pruning does to one user, and how one of their predictions adds up.
-
-use std::num::NonZeroU32;
+//! How a predicted rating adds up.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Grid, Monitor, Plan, Reason, Result, Split, Tally, Trial, Weight};
+use raisweep_common::{Grid, Reason, Result, Split, Tally, Trial, Weight};
 use raisweep_formats::Labels;
-use raisweep_report::{Explanation, Person, Prediction, Timeline, WeightedRating};
+use raisweep_report::{Person, Prediction, RatingBasis, WeightedRating};
 use raisweep_worker::{
     Backend, Contribution, Models, NeighbourSet, WeightedNeighbour, influencers_for,
 };
 
-use crate::recommender::Recommender;
-use crate::{Data, ListOptions, list_options};
-
-/// Explains how `recommend` treats one user. No rating is held out.
-#[derive(Debug, Clone)]
-pub struct Explain {
-    /// The ratings.
-    pub data: Data,
-    /// How to predict: at most one cut, with one value, and one `k`.
-    pub plan: Plan,
-    /// The user's id.
-    pub user: String,
-    /// The id of the item whose prediction is wanted.
-    pub item: Option<String>,
-    /// The number of threads. `None` uses every core.
-    pub threads: Option<NonZeroU32>,
-}
-
-impl Explain {
-    /// Finds the user's neighbours or influencers, as `recommend` does.
-    pub fn run(&self, monitor: &Monitor) -> Result<Explanation> {
-        let Self { data, plan, .. } = self;
-        let setting = list_options::setting(plan)?;
-        let listing = ListOptions::default().check(data, plan)?;
-        let recommender = Recommender::load(data, &data.open(false)?, plan, self.threads, monitor)?;
-        let user = recommender.user(&self.user)?;
-        let item = self.item.as_deref().map(|id| recommender.item(id)).transpose()?;
-
-        let (trial, models) = &recommender.trial(plan, listing)?;
-        let Recommender { dataset, pool, .. } = &recommender;
-        let mut set = pool.install(|| models.neighbours(trial, user, Backend::from_env()?))?;
-        set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
-        let scale = trial.scale();
-        let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
-        let prediction =
-            |item| pool.install(|| prediction(trial, models, &set, item, &dataset.labels));
-        let whole = trial.unpruned(user)?;
-        let (history, activity) = (whole.training, whole.activity());
-        Ok(Explanation {
-            user: self.user.clone(),
-            setting,
-            is_social: trial.side_data.network.is_some(),
-            timeline: Timeline::new(history, activity, set.cut.length as usize, scale),
-            people: people.collect::<Result<_>>()?,
-            prediction: item.map(prediction).transpose()?,
-        })
-    }
+/// Finds a user's neighbours or influencers, and their parts in the prediction for any `item`.
+pub fn basis(
+    trial: &Trial,
+    models: &Models,
+    user: UserId,
+    item: Option<ItemId>,
+    labels: &Labels,
+) -> Result<RatingBasis> {
+    let mut set = models.neighbours(trial, user, Backend::from_env()?)?;
+    set.neighbours.sort_unstable_by_key(WeightedNeighbour::sort_key);
+    let people = set.neighbours.iter().map(|neighbour| person(trial, user, neighbour));
+    Ok(RatingBasis {
+        is_social: trial.side_data.network.is_some(),
+        people: people.collect::<Result<_>>()?,
+        prediction: item.map(|item| prediction(trial, models, &set, item, labels)).transpose()?,
+    })
 }
 
 fn person(trial: &Trial, target: UserId, neighbour: &WeightedNeighbour) -> Result<Person> {
     Ok(Person {
         user: String::from_utf8_lossy(trial.store.user_name(neighbour.user)?).into(),
-        similarity: f64::from(neighbour.similarity.0) / f64::from(Weight::ONE.0),
+        similarity: Weight::as_similarity(neighbour.similarity.0.into()),
         overlap: neighbour.overlap,
         influence: trial.side_data.network.as_ref().map(|of| of.strength(target, neighbour.count)),
     })

@@ -1,4 +1,4 @@
-//! `recommend` and `explain`, against the naive method, the sweep and each other.
+//! Lists of predicted ratings, against the naive method, the sweep and each other.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -13,7 +13,9 @@ use crate::sandbox::{Record, Sandbox, records};
 const EVERYTHING: &str = "--top 10000 --min-neighbours 1";
 
 fn lists(sandbox: &Sandbox, flags: &str) -> Vec<Record> {
-    records(sandbox.run(&format!("recommend data.csv --all {flags}")).stdout.as_bytes())
+    records(
+        sandbox.run(&format!("recommend data.csv --all --model pearson {flags}")).stdout.as_bytes(),
+    )
 }
 
 fn number(row: &Record, column: &str) -> f64 {
@@ -103,7 +105,9 @@ fn users_served_together_get_the_lists_that_they_get_alone() {
         let all = lists(&sandbox, flags);
         assert!(all.len() > 600, "{flags}");
         for user in ["u0", "u1", "u2", "u17", "u99", "u599"] {
-            sandbox.run(&format!("recommend data.csv --user {user} {flags} --out one.csv"));
+            sandbox.run(&format!(
+                "recommend data.csv --user {user} --model pearson {flags} --out one.csv"
+            ));
             let list = Vec::from_iter(all.iter().filter(|row| row["user"] == user).cloned());
             assert_eq!(records(&sandbox.read("one.csv")), list, "{user} {flags}");
         }
@@ -206,7 +210,7 @@ fn an_explanation_shows_the_pauses_and_the_cut() {
         "user,item,rating,date\nu,a,1,2020-01-01\nu,b,2,2020-01-01\nu,c,5,2020-04-10\n\
          u,d,3,2020-04-20\nv,c,4,2020-01-01\nv,d,1,2020-01-01\nv,e,4,2020-01-01\n",
     );
-    let said = sandbox.run("explain data.csv --user u --item e --rai 60").stdout;
+    let said = sandbox.run("explain data.csv --user u --item e --rai 60 --model pearson").stdout;
     let lines =
         Vec::from_iter(said.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")));
     assert_eq!(
@@ -298,7 +302,7 @@ fn bad_requests_are_named() {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
     sandbox.write("notes.csv", "mine");
     for (flags, code, part) in [
-        ("--user nobody", 1, "there is no user \"nobody\""),
+        ("--user u1 nobody --model pearson", 1, "there is no user \"nobody\""),
         ("--all --rai 30,60", 2, "one cut with one value"),
         ("--all --k 5,9", 2, "one value"),
         ("--all --k 5 --min-neighbours 6", 2, "no item can have"),

@@ -1,0 +1,5 @@
+//! `recommend` and `explain`.
+
+mod exclusions;
+mod predicted;
+mod ranked;

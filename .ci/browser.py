@@ -2,7 +2,8 @@
 """Opens raisweep's reports, and fills in a survey, in headless Chromium: .ci/browser.py BINARY
 
 A page fails if it logs an error, asks for anything but itself, is wider than the window, or has a
-figure whose text is cut off. It needs Playwright, and chromium on the PATH or in $CHROMIUM.
+fault that layout_faults.js finds on a desktop, on a phone or on paper. It needs Playwright,
+pypdfium2, and chromium on the PATH or in $CHROMIUM.
 """
 
 import csv
@@ -12,13 +13,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
+from pypdfium2 import PdfDocument
 
-DESKTOP, PHONE = 1280, 360
+# Widths in pixels. PAPER is A4 less the page's margins, and Letter is wider.
+DESKTOP, PHONE, PAPER = 1280, 360, 695
 NAMES = ["<script>alert(1)</script>", "50%_a&b", '"><img src|\\{x}', "long" * 40]
 DATA = "demo/synthetic.csv"
 SWEEPS = {
@@ -32,27 +37,21 @@ SOCIAL = ["tour/synthetic.csv", "--social", "tour/messages.csv", "--min-influenc
 # These cuts give a survey the most variants that it allows, and so its most crowded charts.
 CUTS = ["--rai", "100,90,80,70,60", "--keep-last", "45,40,35,30,25,20"]
 TITLES = [*NAMES, "=1+1", 'Amélie, "the" film', "</fieldset></script><img src=x>"]
-# Pages with one known fault each, by the message that it must give. They test the check itself.
+# Markup with one known fault each, by the message that it must give. It tests the check itself.
 FAULTY = {
     "logged": "<script>console.error('no')</script>",
     "threw": "<script>absent()</script>",
     "asked for": "<link rel=stylesheet href=other.css>",
     "is wider": "<div style='width:2000px'>wide</div>",
     "cuts off": "<svg width=20 height=20><text y=10>far too long</text></svg>",
-    "is not well-formed": "<svg xmlns='http://www.w3.org/2000/svg'>a&b</svg>",
+    "links nowhere": "<a href=#absent>link</a>",
+    "omits its dataset": "<section id=dataset-1><h2>a</h2><figcaption><b>b</b></section>",
+    "leaves something out": "<details><summary>more</summary><figure>hidden</figure></details>",
+    "prints only": "<div style='height:9px'><table><td>tall</table></div>",
+    "hides the setting": "<div class=scroll><table width=900><thead><th>a<th>effect<tbody>"
+    "<td>a<td>b</table></div>",
 }
-LAYOUT_FAULTS = """() => {
-    const root = document.documentElement, faults = [];
-    if (document.querySelector('parsererror')) faults.push('is not well-formed');
-    if (document.body && root.scrollWidth > root.clientWidth)
-        faults.push('is wider than the window');
-    for (const text of document.querySelectorAll('svg text')) {
-        const [inner, outer] = [text, text.ownerSVGElement].map(it => it.getBoundingClientRect());
-        if (inner.left < outer.left - 1 || inner.right > outer.right + 1)
-            faults.push('cuts off ' + text.textContent);
-    }
-    return faults;
-}"""
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 SCORES = """() => [...document.querySelectorAll('fieldset')]
     .map(question => question.querySelector(':checked')?.value ?? '')"""
@@ -81,8 +80,8 @@ def faults(
         page.on("dialog", lambda dialog: dialog.accept())
         page.on("request", lambda request: asked.append(request.url))
         page.goto(file.as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
         found += use(page) if use else []
+        page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
         found += page.evaluate(LAYOUT_FAULTS)
     return found + [f"asked for {url}" for url in asked if url != file.as_uri()]
 
@@ -222,24 +221,78 @@ def check_survey(browser: Browser, binary: Path, folder: Path) -> list[str]:
     return problems
 
 
-def check(browser: Browser, folder: Path) -> list[str]:
-    problems = []
-    (folder / "other.css").touch()
-    for fault, text in FAULTY.items():
-        file = folder / ("faulty.svg" if "xmlns" in text else "faulty.html")
-        file.write_text(text)
-        if not any(found.startswith(fault) for found in faults(browser, file, PHONE)):
-            problems.append(f"the check passed a page that {fault}: {text}")
+def on_phone_and_paper(page: Page) -> list[str]:
+    """Returns the faults of the page's layout on a phone and on paper, and restores the desktop."""
+    found = []
+    for name, width in [("on a phone", PHONE), ("on paper", PAPER), ("", DESKTOP)]:
+        page.emulate_media(media="print" if width == PAPER else "null")
+        page.set_viewport_size({"width": width, "height": 800})
+        if name:
+            found += [f"{fault} ({name})" for fault in page.evaluate(LAYOUT_FAULTS)]
+    return found
 
+
+def look_up(page: Page) -> list[str]:
+    """Checks that each table of every setting has the whole grid, and that its links scroll it."""
+    page.get_by_role("link", name="Every setting").first.click()
+    tables = page.locator("#settings figure").all()
+    found = [] if len(tables) == 4 else ["lacks each test's results or controls for look-up"]
+    for table in tables:
+        lines = table.locator("tbody").inner_text().splitlines()
+        if not {f"rai={days}d" for days in range(1, 1001)} <= {line.split()[0] for line in lines}:
+            found.append("has a look-up table without some setting")
+    link = page.locator("#settings nav a").last
+    link.click()
+    expect(page.locator("tr:target td").first).to_have_text(link.inner_text())
+    expect(page.locator("tr:target")).to_be_in_viewport()
+    page.locator("#settings").get_by_role("link", name="Contents").click()
+    expect(page.locator("#contents")).to_be_in_viewport()
+    return found
+
+
+def print_on(paper: str, page: Page) -> list[str]:
+    """Checks that a PDF has every caption's number, every panel and every line of each table."""
+    sheets = PdfDocument(page.pdf(format=paper))
+    printed = "".join("".join(sheet.get_textpage().get_text_range() for sheet in sheets).split())
+    texts = page.locator(".panels > svg > text:first-of-type, tbody tr").all_text_contents()
+    texts += [title.split(".")[0] + "." for title in page.locator("figcaption").all_text_contents()]
+    wanted = Counter("".join(text.split()) for text in texts)
+    lacking = [text for text, count in wanted.items() if printed.count(text) < count]
+    return [f"doesn't print {text} on {paper}" for text in lacking]
+
+
+def check_the_check(browser: Browser, folder: Path) -> list[str]:
+    (folder / "other.css").touch()
+    (folder / "faulty.html").write_text("<!DOCTYPE html>" + "".join(FAULTY.values()))
+    found = faults(browser, folder / "faulty.html", DESKTOP, on_phone_and_paper)
+    missed = [fault for fault in FAULTY if not any(text.startswith(fault) for text in found)]
+    return [f"the check passed a page that {fault}: {FAULTY[fault]}" for fault in missed]
+
+
+def check_reports(browser: Browser, folder: Path) -> list[str]:
+    """Opens each page, and then the exported figures of two, all on one page."""
+    further: dict[str, Callable[[Page], list[str]]] = {
+        "large": look_up,
+        "cuts": partial(print_on, "A4"),
+        "log": partial(print_on, "Letter"),
+    }
+
+    def use(out: str, page: Page) -> list[str]:
+        return on_phone_and_paper(page) + (further[out](page) if out in further else [])
+
+    problems = []
     outs = ["demo", *SWEEPS, "combined", "tour", "tour/survey/analysis", "findings"]
-    pages = [folder / out / "report.html" for out in outs]
-    views = [(page, width) for page in pages for width in (DESKTOP, PHONE)]
-    views += [(figure, DESKTOP) for figure in sorted(folder.glob("names/figures/*.svg"))]
-    views += [(figure, DESKTOP) for figure in sorted(folder.glob("findings/figures/*.svg"))]
-    for file, width in views:
-        name = f"{file.relative_to(folder)} at {width} px"
-        problems += [f"{name} {fault}" for fault in faults(browser, file, width)]
-    print(f"Opened {len(views)} pages and figures")
+    for out in outs:
+        found = faults(browser, folder / out / "report.html", DESKTOP, partial(use, out))
+        problems += [f"{out}/report.html {fault}" for fault in found]
+
+    figures = [file for out in ("names", "findings") for file in folder.glob(f"{out}/figures/*")]
+    for figure in figures:
+        ElementTree.parse(figure)
+    gallery = folder / "figures.html"
+    gallery.write_bytes(b"<meta charset=utf-8>" + b"".join(map(Path.read_bytes, figures)))
+    problems += [f"an exported figure {fault}" for fault in faults(browser, gallery, DESKTOP)]
+    print(f"Opened {len(outs)} pages and {len(figures)} figures")
     return problems
 
 
@@ -251,7 +304,8 @@ def main() -> None:
         binary, folder = Path(sys.argv[1]).resolve(), Path(scratch).resolve()
         write_reports(binary, folder)
         with playwright.chromium.launch(executable_path=chromium) as browser:
-            problems = check_survey(browser, binary, folder) + check(browser, folder)
+            problems = check_the_check(browser, folder) + check_survey(browser, binary, folder)
+            problems += check_reports(browser, folder)
     sys.exit("\n".join(problems) or None)
 
 

@@ -10,6 +10,6 @@ mod t_test;
 mod verdict;
 
 pub use results::{PauseScore, ResultTable};
-pub use row::{AgainstFull, Change, Effect, Row};
+pub use row::{AgainstFull, Change, Effect, Row, tolerance_for};
 pub use t_test::{SIGNIFICANCE, TTest};
 pub use verdict::Verdict;

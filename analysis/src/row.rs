@@ -251,14 +251,18 @@ impl Row {
     }
 }
 
-/// The largest loss that is harmless where the full history scores `baseline`. A tolerance in
-/// rating points says nothing about a share, and a share of 0 is no evidence that nothing was lost.
+/// The largest loss that is harmless where the full history scores `baseline`. A share of 0 is
+/// no evidence that nothing was lost.
 pub(crate) fn allowed_loss(metric: Metric, tolerance: Tolerance, baseline: f64) -> Option<f64> {
+    let is_empty_share = metric.range == MetricRange::Share && baseline <= 0.0;
+    (!is_empty_share).then(|| tolerance_for(metric, tolerance).points(baseline))
+}
+
+/// The tolerance that applies to `metric`, where the plan has `tolerance`. Rating points say nothing
+/// about a share, which then gets the default.
+pub fn tolerance_for(metric: Metric, tolerance: Tolerance) -> Tolerance {
     match (metric.range, tolerance) {
-        (MetricRange::Share, _) if baseline <= 0.0 => None,
-        (MetricRange::Share, Tolerance::Points(_)) => {
-            Some(Plan::default().tolerance.points(baseline))
-        }
-        _ => Some(tolerance.points(baseline)),
+        (MetricRange::Share, Tolerance::Points(_)) => Plan::default().tolerance,
+        _ => tolerance,
     }
 }

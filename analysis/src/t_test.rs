@@ -27,7 +27,7 @@ pub struct TTest {
 
 impl TTest {
     /// The least and the greatest gain in `metric` that the interval allows.
-    pub(crate) fn gains(self, metric: Metric) -> (f64, f64) {
+    pub fn gains(self, metric: Metric) -> (f64, f64) {
         let (a, b) = (metric.gain(self.ci_low), metric.gain(self.ci_high));
         (a.min(b), a.max(b))
     }

@@ -11,6 +11,21 @@ use crate::number::grouped;
 const MOST_LISTED: usize = 30;
 /// About how many values stand for a larger grid.
 const SAMPLED: u32 = 8;
+/// The most values of a grid that a page's look-up table lists.
+pub const MOST_LOOKED_UP: usize = 2_000;
+
+/// Chooses which of some settings to list, given the notable ones.
+pub type Sampler = fn(&[Treatment], &[Treatment]) -> BTreeSet<Treatment>;
+
+/// Whether two settings can share an axis. Half-lives that are percentages and those that are times
+/// can't.
+pub fn is_same_grid(a: &Treatment, b: &Treatment) -> bool {
+    let grid_of = |setting: &Treatment| match setting {
+        Treatment::Fade(half_life) => (None, Some(discriminant(half_life))),
+        _ => (setting.kind(), None),
+    };
+    grid_of(a) == grid_of(b)
+}
 
 pub fn is_large(count: usize) -> bool {
     count > MOST_LISTED
@@ -21,12 +36,7 @@ pub fn is_large(count: usize) -> bool {
 /// grouped by kind.
 pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatment> {
     let mut listed = BTreeSet::from_iter(notable.iter().copied());
-    // Half-lives that are percentages and those that are times can't share an axis.
-    let grid_of = |setting: &Treatment| match setting {
-        Treatment::Fade(half_life) => (None, Some(discriminant(half_life))),
-        _ => (setting.kind(), None),
-    };
-    for grid in settings.chunk_by(|a, b| grid_of(a) == grid_of(b)) {
+    for grid in settings.chunk_by(is_same_grid) {
         if !is_large(grid.len()) {
             listed.extend(grid);
             continue;
@@ -49,6 +59,14 @@ pub fn sample(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatme
         listed.extend(grid.last());
     }
     listed
+}
+
+/// Chooses the settings of a look-up table: all, or of a grid of over [`MOST_LOOKED_UP`] values,
+/// every nth and the `notable` ones.
+pub fn for_look_up(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Treatment> {
+    let grids = settings.chunk_by(is_same_grid);
+    let spaced = grids.flat_map(|grid| grid.iter().step_by(grid.len().div_ceil(MOST_LOOKED_UP)));
+    spaced.chain(notable).copied().collect()
 }
 
 /// Returns a note for the table if only `listed` of `all` settings are in it.

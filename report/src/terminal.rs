@@ -8,7 +8,7 @@ use raisweep_common::TestKind;
 
 use crate::basis::{Basis, ranking_basis};
 use crate::comparability::caveats;
-use crate::content::{SideBySide, View, overviews};
+use crate::content::{SideBySide, View, gain_name, overviews};
 use crate::table::DisplayTable;
 use crate::test_kind::heading_of;
 use crate::text::{WIDTH, paragraph, printable};
@@ -43,9 +43,9 @@ impl TerminalText {
         let large =
             view.kinds().into_iter().filter(|&kind| sample::is_large(view.rows(kind).count()));
         for panel in large.map(|kind| view.change(kind)).filter(|panel| !panel.is_empty()) {
-            let label = view.table.metric.label;
+            let gain = gain_name(view.table.metric);
             self.say(&format!(
-                "The change in {label} (*) and its 95% interval (:), over the whole grid"
+                "The {gain} (*) and its 95% interval (:) over the whole grid; up is better"
             ));
             self.blocks.push(panel.to_text());
         }

@@ -1,6 +1,6 @@
 //! Where values go along an axis, and which of them get a tick.
 
-use raisweep_common::{GAP_BINS, Interval, Kind, Setting};
+use raisweep_common::{GAP_BINS, HalfLife, Interval, Kind, Setting, Treatment};
 
 use crate::number::nine_digits;
 
@@ -11,6 +11,8 @@ const TIMES: &str = "1d 1y 1h 1min 1s 30d 7d 10y 100y 90d 3d 6h 10min 10s 3y 180
 const TICK_ROOM: f64 = 0.125;
 /// The empty share of the axis beyond the outermost settings.
 const MARGIN: f64 = 0.04;
+/// The place of half-lives on the axis of the data kept, and the width that they may fill.
+const FADED: (f64, f64) = (1.2, 0.16);
 
 /// How an axis's numbers are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,8 @@ pub enum Unit {
     Whole,
     /// A share, on an axis that includes zero.
     Percent,
+    /// As `Percent`, with a sign.
+    SignedPercent,
 }
 
 #[derive(Clone)]
@@ -42,14 +46,19 @@ pub(super) fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
 impl Axis {
     /// A linear axis that covers `low..=high`, and starts and ends at round numbers.
     pub(super) fn linear(low: f64, high: f64, unit: Unit) -> Self {
+        Self::in_steps(low, high, unit, 5.0)
+    }
+
+    /// A linear axis on which `low..=high` takes at most `most_steps` round steps.
+    fn in_steps(low: f64, high: f64, unit: Unit, most_steps: f64) -> Self {
         let (low, high) = match unit {
             Unit::Whole => (0.0, 1.0),
-            Unit::Percent if low == 0.0 && high == 0.0 => (0.0, 0.01),
-            Unit::Percent => (low.min(0.0), high.max(0.0)),
+            Unit::Percent | Unit::SignedPercent if low == 0.0 && high == 0.0 => (0.0, 0.01),
+            Unit::Percent | Unit::SignedPercent => (low.min(0.0), high.max(0.0)),
             _ if high - low < 1e-9 => (low - 0.01, high + 0.01),
             _ => (low, high),
         };
-        let least = (high - low) / 5.0;
+        let least = (high - low) / most_steps;
         let power = 10f64.powf(least.log10().floor());
         let steps = [1.0, 2.0, 5.0].map(|digit| digit * power);
         let step = steps.into_iter().find(|&step| step >= 0.999 * least).unwrap_or(10.0 * power);
@@ -60,7 +69,8 @@ impl Axis {
             let value = (first + f64::from(count)) * step + 0.0;
             let label = match unit {
                 Unit::Whole | Unit::Percent => format!("{:.percent_places$}%", 100.0 * value),
-                Unit::Signed if value == 0.0 => "0".into(),
+                Unit::Signed | Unit::SignedPercent if value == 0.0 => "0".into(),
+                Unit::SignedPercent => format!("{:+.percent_places$}%", 100.0 * value),
                 Unit::Signed => format!("{value:+.places$}"),
                 Unit::Plain => format!("{value:.places$}"),
             };
@@ -70,11 +80,23 @@ impl Axis {
         Self { label: "", ticks, low: first * step, high: last * step, floor: None }
     }
 
+    /// A linear axis that covers little more than `low..=high`. An axis of shares stays as it is.
+    pub(super) fn tight(low: f64, high: f64, unit: Unit) -> Self {
+        let margin = 0.06 * (high - low);
+        if margin < 1e-9 || matches!(unit, Unit::Whole | Unit::Percent) {
+            return Self::linear(low, high, unit);
+        }
+        let (low, high) = (low - margin, high + margin);
+        let mut axis = Self::in_steps(low, high, unit, 8.5);
+        axis.ticks.retain(|(tick, _)| (low..=high).contains(tick));
+        Self { low, high, ..axis }
+    }
+
     /// An axis for the [numbers](Setting::number) of some settings of one kind.
     pub fn of_settings(kind: Kind, settings: impl Iterator<Item = Setting>) -> Self {
         let label = match kind {
             Kind::Rai | Kind::Control => "rating abstention interval (log scale)",
-            Kind::Last => "newest ratings kept (log scale)",
+            Kind::Last => "newest items kept (log scale)",
             Kind::Window => "window (log scale)",
             Kind::Age => "greatest age (log scale)",
             Kind::Factor => "multiple of the usual gap (log scale)",
@@ -114,6 +136,40 @@ impl Axis {
         axis
     }
 
+    /// An axis for some half-lives, which are all times or all percentages.
+    pub fn of_half_lives(settings: impl Iterator<Item = Treatment>) -> Self {
+        // Percentages are held as factors are, in millionths.
+        let as_cut = |setting| match setting {
+            Treatment::Fade(HalfLife::Time(length)) => Some(Setting::Cut(Kind::Window, length)),
+            Treatment::Fade(HalfLife::Percent(share)) => Some(Setting::Cut(Kind::Factor, share)),
+            _ => None,
+        };
+        let cuts = Vec::from_iter(settings.filter_map(as_cut));
+        let kind = cuts.first().and_then(|cut| cut.kind()).unwrap_or(Kind::Window);
+        let mut axis = Self::of_settings(kind, cuts.into_iter());
+        if !kind.is_timed() {
+            axis.ticks.iter_mut().for_each(|(_, label)| label.push('%'));
+        }
+        Self { label: "half-life (log scale)", ..axis }
+    }
+
+    /// An axis for the share of the training data that is kept, and after it, if it
+    /// `has_half_lives`, their [places](Self::faded_place).
+    pub fn of_data_kept(has_half_lives: bool) -> Self {
+        let mut axis =
+            Self { label: "share of the data kept", ..Self::linear(0.0, 1.0, Unit::Whole) };
+        if has_half_lives {
+            axis.ticks.push((FADED.0, "faded".into()));
+            axis.high = FADED.0 + FADED.1 / 2.0;
+        }
+        axis
+    }
+
+    /// The place of the `at`th of `count` half-lives on the axis of the data kept.
+    pub fn faded_place(at: usize, count: usize) -> f64 {
+        FADED.0 + FADED.1 * ((at as f64 + 0.5) / count.max(1) as f64 - 0.5)
+    }
+
     /// An axis with a place for each of the [`GAP_BINS`], at its index.
     pub fn of_gaps(label: &'static str) -> Self {
         let names: [_; GAP_BINS.len()] =
@@ -125,6 +181,18 @@ impl Axis {
     pub fn of_names(label: &'static str, names: impl IntoIterator<Item = String>) -> Self {
         let ticks = Vec::from_iter((0..).map(f64::from).zip(names));
         Self { label, low: -0.5, high: ticks.len() as f64 - 0.5, ticks, floor: None }
+    }
+
+    /// Returns the axis with at most `most` of its ticks, evenly spaced.
+    pub fn thinned_to(self, most: usize) -> Self {
+        let step = self.ticks.len().div_ceil(most).max(1);
+        Self { ticks: self.ticks.into_iter().step_by(step).collect(), ..self }
+    }
+
+    /// Whether `value` lies on a linear axis.
+    pub(super) fn covers(&self, value: f64) -> bool {
+        let rounding = 1e-6 * (self.high - self.low);
+        (self.low - rounding..=self.high + rounding).contains(&value)
     }
 
     /// Adds each of the candidate ticks that is far enough from the ticks so far.

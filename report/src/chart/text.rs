@@ -1,6 +1,8 @@
 //! A panel for a terminal.
 
-use super::{Panel, Point, Shape};
+use super::axis::Axis;
+use super::panel::Panel;
+use super::series::{Point, Shape};
 
 const COLUMNS: usize = 66;
 /// The number of text lines from one tick to the next.
@@ -8,11 +10,13 @@ const LINES_PER_TICK: usize = 2;
 
 impl Panel {
     /// Draws the panel's first series as `*`, that series' interval as `:`, and the reference level
-    /// as `-`.
+    /// as `-`. A point beyond the axis is `^` or `v`.
     pub fn to_text(&self) -> String {
-        let bottom = LINES_PER_TICK * self.y.ticks.len().saturating_sub(1);
+        // Ticks fall on lines of text only if the axis ends at ticks.
+        let axis = Axis::linear(self.range.0, self.range.1, self.unit);
+        let bottom = LINES_PER_TICK * axis.ticks.len().saturating_sub(1);
         let column = |x| (self.x.place(x) * (COLUMNS - 1) as f64).round() as usize;
-        let line = |y| ((1.0 - self.y.place(y)) * bottom as f64).round() as usize;
+        let line = |y| ((1.0 - axis.place(y)) * bottom as f64).round() as usize;
         let mut plot = vec![[' '; COLUMNS]; bottom + 1];
         let levels = self.series.iter().filter(|series| series.shape == Shape::Level);
         levels.flat_map(|level| &level.points).for_each(|point| plot[line(point.y)].fill('-'));
@@ -21,11 +25,17 @@ impl Panel {
             let (low, high) = point.extent();
             (line(high)..=line(low)).for_each(|line| plot[line][column(*x)] = ':');
         }
-        points.iter().for_each(|point| plot[line(point.y)][column(point.x)] = '*');
+        for point in points {
+            plot[line(point.y)][column(point.x)] = match point.y {
+                y if axis.covers(y) => '*',
+                y if line(y) == 0 => '^',
+                _ => 'v',
+            };
+        }
 
         let mut lines = Vec::new();
         for (at, marks) in plot.into_iter().enumerate() {
-            let tick = self.y.ticks.iter().find(|(y, _)| line(*y) == at);
+            let tick = axis.ticks.iter().find(|(y, _)| line(*y) == at);
             let label = tick.map_or("", |(_, label)| label);
             lines.push(format!("{label:>9} |{}", String::from_iter(marks)));
         }

@@ -1,175 +1,167 @@
-//! The figures of one kind of cut, each against the cut's value.
+//! The figures of one grid, each against the setting's value.
 
 use raisweep_analysis::{Change, Row};
-use raisweep_common::{Kind, Reason};
+use raisweep_common::{Direction, Kind, Reason, Setting, Treatment};
 
+use super::gain::{GainScale, callout, position};
+use super::styles::{HALF_LIFE_STYLE, SPARE_STYLE, style_of};
 use super::view::{View, share};
-use super::wording::by_direction;
+use super::wording::gain_name;
 use crate::change_format::ChangeFormat;
-use crate::chart::{Axis, BLACK, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
+use crate::chart::{Axis, Figure, GREY, Panel, Point, Series, Shape, Unit};
 use crate::number::percent;
-use crate::{DatasetReport, Report};
+use crate::sample::is_same_grid;
 
-/// A value to plot for a row, with its 95% interval if it has one.
-type Estimate = Option<(f64, Option<(f64, f64)>)>;
-
-fn with_interval(change: Option<Change>) -> Estimate {
-    Some((change?.delta?, change?.test.map(|test| (test.ci_low, test.ci_high))))
+/// A setting that stands for the grid of one kind of cut.
+fn grid_of(kind: Kind) -> Treatment {
+    Treatment::Setting(Setting::Cut(kind, 0))
 }
 
-fn plain(value: Option<f64>) -> Estimate {
-    Some((value?, None))
-}
-
-impl Report {
-    /// The main figure of each dataset, `k` and kind of cut, as SVG.
-    pub fn charts(&self) -> Vec<String> {
-        let views = self.datasets.iter().flat_map(DatasetReport::detailed);
-        let figures =
-            views.flat_map(|view| view.kinds().into_iter().map(move |kind| view.main(kind)));
-        figures.map(|figure| figure.to_svg()).collect()
-    }
-}
-
-impl View<'_> {
-    /// The figures of one kind of cut, with the main figure first.
+impl<'a> View<'a> {
+    /// The rating test's figures of one kind of cut, with the main figure first.
     pub fn figures(self, kind: Kind) -> Vec<Figure> {
-        let mut figures = vec![self.main(kind), self.cut_users(kind)];
-        figures.extend(self.table.metric.has_coverage().then(|| self.missing(kind)));
+        let mut figures = vec![self.main(kind), self.cut_users(kind), self.missing(kind)];
         if self.rows(kind).any(|row| row.against_control.is_some()) {
             figures.push(self.against_controls(kind));
         }
         figures
     }
 
-    /// The panel of the paired change in the table's metric.
+    /// The terminal's panel of the paired gain, for one kind of cut.
     pub fn change(self, kind: Kind) -> Panel {
-        let whole = ChangeFormat::of(self.table).whole;
-        let scaled = |estimate: Estimate| {
-            let ((change, interval), whole) = (estimate?, whole.unwrap_or(1.0));
-            Some((change / whole, interval.map(|(low, high)| (low / whole, high / whole))))
-        };
-        let mut series = self.curves(kind, |row| scaled(with_interval(row.change())));
-        let validation = self.points(kind, |row| scaled(plain(row.validation_delta)));
-        series.push(Series::new("validation cases", COLOURS[2], Shape::Dashes, validation));
-        series.push(Series::baseline(Some(0.0)));
-        let metric = self.table.metric;
-        let better = by_direction(metric, ["lower", "higher"]);
-        self.panel(
-            kind,
-            &format!("Change in {} ({better} is better)", metric.label),
-            if whole.is_some() { Unit::Percent } else { Unit::Signed },
-            series,
-        )
+        self.gains_over(grid_of(kind), "")
     }
 
-    pub(super) fn main(self, kind: Kind) -> Figure {
-        let (metric, mut panels) = (self.table.metric, vec![self.change(kind)]);
-        if metric.has_coverage() {
-            let mut coverage = self.curves(kind, |row| plain(row.coverage()));
-            coverage.push(Series::baseline(self.table.full().coverage()));
-            panels.push(self.panel(kind, "Coverage", Unit::Whole, coverage));
-        }
-        let kept = self.curves(kind, |row| plain(self.kept(row)));
-        panels.push(self.panel(kind, "Training ratings kept", Unit::Whole, kept));
-        let note = "The change is against the full history, on the cases that both predict. The \
-                    band is each setting's own 95% interval, uncorrected for the others. Cuts are \
-                    harsher to the left.";
-        let coverage = if metric.has_coverage() { ", coverage" } else { "" };
-        let title = format!("{}{coverage} and size after pruning", metric.noun);
-        self.figure(&kind.to_string(), &title, note, panels)
+    /// The panel of the paired gain over the grid that `grid` belongs to. It names the settings that
+    /// the verdict rests on.
+    pub(super) fn gains_over(self, grid: Treatment, title: &str) -> Panel {
+        let (table, gains) = (self.table, self.gains());
+        let mut series = self.curves(grid, |x, row| gains.point(x, row.change()));
+        // The validation cases have an NDCG of their own for a gain to be a share of.
+        let inner = self.ranking.and_then(|of| of.validation.as_ref()?.baseline());
+        let inner = GainScale::relative_to(inner, table.metric);
+        let validation = self.points(grid, |x, row| {
+            let has_same_unit = inner.whole.is_some() == gains.whole.is_some();
+            has_same_unit.then_some(Point::at(x, inner.gain(row.validation_delta?)).aside())
+        });
+        series.push(Series::styled("validation cases", SPARE_STYLE, Shape::Dashes, validation));
+        let verdict = table.verdict();
+        let half_life = verdict.half_life.or(table.chosen_half_life.and_then(|of| table.row(of)));
+        let named = [verdict.recommended.or(table.chosen_row()), half_life].into_iter().flatten();
+        let callouts = named.filter(|row| is_same_grid(&row.setting, &grid)).filter_map(|row| {
+            Some((gains.point(position(row.setting)?, row.change())?, callout(row)))
+        });
+        gains.panel(title, &self.axis(grid), series).naming(callouts)
+    }
+
+    /// Gains in the unit of the view's tables.
+    fn gains(self) -> GainScale {
+        GainScale { metric: self.table.metric, whole: ChangeFormat::of(self.table).whole }
+    }
+
+    fn main(self, kind: Kind) -> Figure {
+        let (grid, metric) = (grid_of(kind), self.table.metric);
+        let mut coverage = self.curves(grid, |x, row| Some(Point::at(x, row.coverage()?)));
+        coverage.push(Series::baseline(self.table.full().coverage()));
+        let kept = self.curves(grid, |x, row| Some(Point::at(x, self.kept(row)?)));
+        let panels = vec![
+            self.gains_over(grid, "Accuracy"),
+            Panel::new("Coverage", &self.axis(grid), Unit::Whole, coverage)
+                .of_quality(Direction::Higher),
+            Panel::new("Training ratings kept", &self.axis(grid), Unit::Whole, kept),
+        ];
+        let note = format!(
+            "The {} is against the full history, in rating points, on the cases that both predict. \
+             The band is each setting's own 95% interval. Cuts are harsher to the left.",
+            gain_name(metric)
+        );
+        self.figure(&kind.to_string(), "error, coverage and size after pruning", &note, panels)
     }
 
     fn cut_users(self, kind: Kind) -> Figure {
-        let mut change =
-            self.curves(kind, |row| with_interval(row.comparison.map(|c| c.on_cut_users)));
-        change.push(Series::baseline(Some(0.0)));
-        let cases = self.curves(kind, |row| {
-            plain(row.comparison.and_then(|c| share(c.on_cut_users.paired, c.change.paired)))
+        let (grid, gains) = (grid_of(kind), self.gains());
+        let on_cut_users = |row: &Row| Some(row.comparison?.on_cut_users);
+        let change = self.curves(grid, |x, row| gains.point(x, on_cut_users(row)));
+        let cases = self.curves(grid, |x, row| {
+            let Change { paired, users, .. } = row.change()?;
+            Some(Point::at(x, share(on_cut_users(row)?.paired, paired)?).resting_on(users))
         });
-        let title = format!("Change in {}, users who lost ratings", self.table.metric.label);
         let panels = vec![
-            self.panel(kind, &title, Unit::Signed, change),
-            self.panel(kind, "Their share of the paired cases", Unit::Whole, cases),
+            gains.panel("Accuracy for the users who lost ratings", &self.axis(grid), change),
+            Panel::new("Their share of the paired cases", &self.axis(grid), Unit::Whole, cases),
         ];
         let note = "Other users are affected only through their neighbours, and dilute the overall \
                     change. Each setting cuts different users.";
-        self.figure(&format!("{kind}-cut-users"), "The users who lost ratings", note, panels)
+        self.figure(&format!("{kind}-cut-users"), "the users who lost ratings", note, panels)
     }
 
     fn missing(self, kind: Kind) -> Figure {
-        let mut series = Vec::new();
-        for (reason, colour) in [
-            (Reason::NoNeighbour, COLOURS[3]),
-            (Reason::UnseenItem, COLOURS[4]),
-            (Reason::NoHistory, COLOURS[5]),
-            (Reason::NoInfluencer, COLOURS[2]),
-        ] {
+        let (grid, mut series) = (grid_of(kind), Vec::new());
+        let reasons =
+            [Reason::NoNeighbour, Reason::UnseenItem, Reason::NoHistory, Reason::NoInfluencer];
+        for (reason, style) in reasons.into_iter().zip([3, 4, 5, 6]) {
             if series.is_empty() || self.rows(kind).any(|row| row.missing(reason) > 0) {
                 let name = match reason {
                     Reason::NoNeighbour if self.dataset.model.is_some() => "other".into(),
                     _ => reason.to_string().replace('-', " "),
                 };
-                let points = self.points(kind, |row| plain(share(row.missing(reason), row.tests)));
-                series.push(Series::new(&name, colour, Shape::Line, points));
+                let point =
+                    |x, row: &Row| Some(Point::at(x, share(row.missing(reason), row.tests)?));
+                series.push(Series::styled(&name, style, Shape::Line, self.points(grid, point)));
             }
         }
         let panel =
-            Panel::new("Cases without a prediction", &self.axis(kind), Unit::Percent, series);
+            Panel::new("Cases without a prediction", &self.axis(grid), Unit::Percent, series)
+                .of_quality(Direction::Lower)
+                .measuring("fewer");
         let note = format!(
             "The full history misses {}.",
             percent(1.0 - self.table.full().coverage().unwrap_or_default())
         );
-        self.figure(&format!("{kind}-missing"), "Why predictions are missing", &note, vec![panel])
+        self.figure(&format!("{kind}-missing"), "why predictions are missing", &note, vec![panel])
     }
 
     fn against_controls(self, kind: Kind) -> Figure {
-        let points = self.points(kind, |row| with_interval(row.against_control));
-        let zero = Series { name: String::new(), ..Series::baseline(Some(0.0)) };
-        let series = vec![Series::new("", COLOURS[0], Shape::Line, points), zero];
-        let metric = self.table.metric;
-        let title = format!("Change in {} against the control", metric.label);
-        let panel = self.panel(kind, &title, Unit::Signed, series);
-        let note = format!(
-            "A control gives each user the cut of another with an equally long history. {} zero, \
-             cutting at pauses does better than cutting as much elsewhere.",
-            by_direction(metric, ["Below", "Above"])
-        );
-        let title = "Is it the pause, or just less history?";
-        self.figure(&format!("{kind}-controls"), title, &note, vec![panel])
+        let (grid, gains) = (grid_of(kind), self.gains());
+        let points = self.points(grid, |x, row| gains.point(x, row.against_control));
+        let zero = Series { name: "control".into(), ..Series::baseline(Some(0.0)) };
+        let series = vec![Series::styled("pruned", style_of(kind), Shape::Line, points), zero];
+        let panel =
+            Panel::new("Accuracy against the control", &self.axis(grid), Unit::Signed, series)
+                .of_quality(Direction::Higher)
+                .measuring(&gain_name(gains.metric));
+        let note = "A control gives each user the cut of another with an equally long history. \
+                    Above zero, cutting at pauses does better than cutting as much elsewhere.";
+        let title = "is it the pause, or just less history?";
+        self.figure(&format!("{kind}-controls"), title, note, vec![panel])
     }
 
-    fn axis(self, kind: Kind) -> Axis {
-        Axis::of_settings(kind, self.rows(kind).map(|row| row.setting.pruning()))
+    fn grid_rows(self, grid: Treatment) -> impl Iterator<Item = &'a Row> {
+        self.table.rows.iter().filter(move |row| is_same_grid(&row.setting, &grid))
     }
 
-    /// Makes a panel, with a mark at the setting that the verdict rests on.
-    fn panel(self, kind: Kind, title: &str, unit: Unit, mut series: Vec<Series>) -> Panel {
-        let recommended = self.table.verdict().recommended.map(|row| (row.setting, "recommended"));
-        let named = recommended.or(self.table.chosen.map(|it| (it, "chosen by validation")));
-        if let Some((setting, why)) = named.filter(|(setting, _)| setting.kind() == Some(kind)) {
-            let at = setting.number().map(|x| Point::at(x, 0.0));
-            series.push(Series::new(&format!("{setting}, {why}"), BLACK, Shape::Mark, at));
+    fn axis(self, grid: Treatment) -> Axis {
+        let settings = self.grid_rows(grid).map(|row| row.setting);
+        match grid.kind() {
+            Some(kind) => Axis::of_settings(kind, settings.map(Treatment::pruning)),
+            None => Axis::of_half_lives(settings),
         }
-        Panel::new(title, &self.axis(kind), unit, series)
     }
 
-    /// The curve of `measure` for a kind of cut, and for its controls if it has any.
-    fn curves(self, kind: Kind, measure: impl Fn(&Row) -> Estimate) -> Vec<Series> {
-        let mut curves =
-            vec![Series::new("pruned", COLOURS[0], Shape::Line, self.points(kind, &measure))];
-        if kind == Kind::Rai {
-            let points = self.points(Kind::Control, &measure);
-            curves.push(Series::new("control", COLOURS[1], Shape::Dashes, points));
+    /// The curve of a grid's points, and that of its controls if it has any.
+    fn curves(self, grid: Treatment, point: impl Fn(f64, &Row) -> Option<Point>) -> Vec<Series> {
+        let (name, style) =
+            grid.kind().map_or(("faded", HALF_LIFE_STYLE), |kind| ("pruned", style_of(kind)));
+        let mut curves = vec![Series::styled(name, style, Shape::Line, self.points(grid, &point))];
+        if grid.kind() == Some(Kind::Rai) {
+            let points = self.points(grid_of(Kind::Control), &point);
+            curves.push(Series::new("control", GREY, Shape::Dashes, points));
         }
         curves
     }
 
-    fn points(self, kind: Kind, measure: impl Fn(&Row) -> Estimate) -> Vec<Point> {
-        let point = |row: &Row| {
-            let (y, interval) = measure(row)?;
-            Some(Point { x: row.setting.number()?, y, interval })
-        };
-        self.rows(kind).filter_map(point).collect()
+    /// The `point` of each of a grid's rows, given the row's place on the axis.
+    fn points(self, grid: Treatment, point: impl Fn(f64, &Row) -> Option<Point>) -> Vec<Point> {
+        self.grid_rows(grid).filter_map(|row| point(position(row.setting)?, row)).collect()
     }
 }

@@ -13,7 +13,7 @@ use crate::windows::separate;
 
 /// A setting's change on some of the cases.
 pub struct Group<'a> {
-    cases: Cases,
+    pub(super) cases: Cases,
     label: String,
     /// Completes "lowers NDCG ...". `None` for the group of all cases.
     pub phrase: Option<String>,
@@ -24,8 +24,11 @@ pub struct Group<'a> {
 
 impl Group<'_> {
     /// The full history's NDCG on the group's cases.
-    fn baseline(&self) -> Option<f64> {
-        if self.cases == Cases::All { self.table.baseline() } else { self.change?.baseline }
+    pub(super) fn baseline(&self) -> Option<f64> {
+        match self.cases {
+            Cases::All | Cases::OfOneWindow => self.table.baseline(),
+            Cases::OfOneLength | Cases::OfCutUsers => self.change?.baseline,
+        }
     }
 
     /// Writes a change as a percentage of the group's own baseline.
@@ -36,8 +39,9 @@ impl Group<'_> {
 
 /// Which of a table's cases a group has.
 #[derive(Clone, Copy, PartialEq)]
-enum Cases {
+pub(super) enum Cases {
     All,
+    OfOneWindow,
     OfOneLength,
     /// The cases of the users who lost rows, which differ from setting to setting.
     OfCutUsers,
@@ -46,26 +50,22 @@ enum Cases {
 impl<'a> View<'a> {
     /// The setting's change on all cases, and then on each group of them.
     pub fn groups(self, setting: Treatment) -> Vec<Group<'a>> {
-        let whole = |label, phrase, table: &'a ResultTable| {
+        let whole = |cases, label, phrase, table: &'a ResultTable| {
             let change = table.row(setting).and_then(Row::change);
-            Group { cases: Cases::All, label, phrase, change, table }
+            Group { cases, label, phrase, change, table }
         };
-        let mut groups = vec![whole("all cases".into(), None, self.table)];
+        let mut groups = vec![whole(Cases::All, "all cases".into(), None, self.table)];
         let windows = self.ranking.map_or(&[][..], |ranking| separate(&ranking.windows));
         for (window, number) in windows.iter().zip(1u32..) {
             let label = format!("window {number} ({})", date(window.start));
-            groups.push(whole(label, Some(format!("in window {number}")), &window.tables[0]));
+            let phrase = Some(format!("in window {number}"));
+            groups.push(whole(Cases::OfOneWindow, label, phrase, &window.tables[0]));
         }
         let (row, table) = (self.table.row(setting), self.table);
-        for (at, (fewest, name)) in HISTORY_LENGTHS.into_iter().enumerate() {
-            let range = match HISTORY_LENGTHS.get(at + 1) {
-                Some((next, _)) if at == 0 => format!("under {next} items"),
-                Some((next, _)) => format!("{fewest} to {}", next - 1),
-                None => format!("{fewest} or more"),
-            };
+        for (at, (_, name)) in HISTORY_LENGTHS.into_iter().enumerate() {
             groups.push(Group {
                 cases: Cases::OfOneLength,
-                label: format!("{name}: {range}"),
+                label: format!("{name}: {}", length_in_words(at)),
                 phrase: Some(format!("for {name} histories")),
                 change: row.and_then(|row| row.by_length.get(at).copied()),
                 table,
@@ -82,13 +82,19 @@ impl<'a> View<'a> {
         groups
     }
 
-    /// A line for each group, with a column for each leading setting. `None` in the rating test.
-    pub(super) fn by_group(self) -> Option<DisplayTable> {
-        let table = self.ranking.map(|_| self.table)?;
+    /// The settings that the verdict names, or the best cut and half-life where it names none.
+    pub(super) fn leading_settings(self) -> Vec<Treatment> {
+        let table = self.table;
         let cut = table.leading_cut().filter(|row| table.removes_some(row));
         let leading = [cut, table.verdict().harmless, table.leading_half_life()];
         let mut settings = Vec::from_iter(leading.into_iter().flatten().map(|row| row.setting));
         settings.dedup();
+        settings
+    }
+
+    /// A line for each group, with a column for each leading setting. `None` in the rating test.
+    pub(super) fn by_group(self) -> Option<DisplayTable> {
+        let settings = self.ranking.map(|_| self.leading_settings())?;
         let mut columns = vec![Column::text("group"), Column::number("cases")];
         columns.push(Column::number("NDCG").on_terminal(Shown::IfRoom));
         columns.extend(settings.iter().map(|setting| Column::number(&setting.to_string())));
@@ -117,6 +123,16 @@ impl<'a> View<'a> {
     }
 }
 
+/// The range of the `at`th of the [`HISTORY_LENGTHS`].
+pub fn length_in_words(at: usize) -> String {
+    let (fewest, _) = HISTORY_LENGTHS[at];
+    match HISTORY_LENGTHS.get(at + 1) {
+        Some((next, _)) if at == 0 => format!("under {next} items"),
+        Some((next, _)) => format!("{fewest} to {}", next - 1),
+        None => format!("{fewest} or more"),
+    }
+}
+
 /// The lines of one group, from its change under each setting.
 fn lines_of(groups: &[&Group]) -> Vec<Line> {
     let line = |start: [Option<String>; 3], cells: fn(&Group) -> Option<String>| {
@@ -130,7 +146,7 @@ fn lines_of(groups: &[&Group]) -> Vec<Line> {
     let Group { cases, label, change, .. } = groups[0];
     let (label, count) = (Some(label.clone()), change.map(|change| grouped(change.paired)));
     match cases {
-        Cases::All | Cases::OfOneLength => {
+        Cases::All | Cases::OfOneWindow | Cases::OfOneLength => {
             vec![line([label, count, groups[0].baseline().map(score)], changes)]
         }
         // Cuts come first, so if the first setting is a half-life, nobody lost rows.

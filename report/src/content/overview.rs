@@ -52,7 +52,7 @@ fn rating_overview(report: &Report) -> DisplayTable {
     }
     let columns = vec![
         Column::text("dataset"),
-        Column::number("k"),
+        Column::number("k").pinned(),
         Column::text("recommended"),
         Column::number("change"),
         Column::text("harmless"),
@@ -82,7 +82,7 @@ fn ranking_overview(report: &Report) -> DisplayTable {
     };
     let columns = vec![
         Column::text("dataset"),
-        Column::text("model"),
+        Column::text("model").pinned(),
         Column::number("NDCG").on_terminal(Shown::Never),
         Column::text("recommended"),
         Column::number("change").on_terminal(Shown::IfRoom),

@@ -3,7 +3,6 @@
 use raisweep_analysis::PauseScore;
 
 use super::view::{View, share};
-use super::wording::by_direction;
 use crate::DatasetReport;
 use crate::chart::{Axis, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
 use crate::number::counted;
@@ -14,7 +13,7 @@ impl View<'_> {
     pub fn drift(self) -> Figure {
         let axis = Axis::of_gaps("pause before the test rating, up to");
         let point = |(bin, after): (u8, &PauseScore)| {
-            Some(Point { x: bin.into(), y: after.score?, interval: after.interval })
+            Some(Point::at(bin.into(), after.score?).within(after.interval).resting_on(after.users))
         };
         let points = (0..u8::MAX).zip(&self.table.by_pause).filter_map(point);
         let (metric, overall) = (self.table.metric, Series::baseline(self.table.baseline()));
@@ -28,16 +27,15 @@ impl View<'_> {
                 &axis,
                 Unit::Plain,
                 series,
-            ),
+            )
+            .of_quality(metric.better)
+            .measuring("less error"),
             histogram("Share of the test cases", &axis, &self.dataset.census.pauses),
         ];
-        let (noun, worsen) = (metric.noun.to_lowercase(), by_direction(metric, ["rise", "fall"]));
-        let note = format!(
-            "If tastes drift during pauses, the {noun} {worsen}s to the right. It may also \
-             {worsen} because other people, or other items, come after long pauses. Whiskers are \
-             95% intervals."
-        );
-        self.figure("pauses", &format!("{} after a pause", metric.noun), &note, panels)
+        let note = "If tastes drift during pauses, the error grows to the right, so the points sink. \
+                    It may also grow because other people, or other items, come after long pauses. \
+                    Whiskers are 95% intervals.";
+        self.figure("pauses", "error after a pause", note, panels)
     }
 }
 
@@ -48,7 +46,7 @@ impl DatasetReport {
         Figure {
             name: format!("{}-gaps", self.slug()),
             subject: self.label(),
-            title: "Gaps between ratings".into(),
+            title: "gaps between ratings".into(),
             note: format!(
                 "The {} between a tested user's consecutive training rows{}.",
                 counted(gaps.iter().sum(), "gap"),

@@ -1,14 +1,17 @@
 //! The main tables of a view: the paper's Tables 4 to 7 or their like for lists, and the controls.
 
+use std::collections::BTreeMap;
+
 use raisweep_analysis::Row;
 use raisweep_common::{AppliesTo, HalfLife, Kind, Metric, Setting, Treatment};
 
+use super::effects::{effect_cells, effect_columns};
 use super::view::View;
 use super::wording::by_direction;
 use crate::RankingReport;
 use crate::change_format::ChangeFormat;
 use crate::number::{counted, grouped, percent, score};
-use crate::sample::{self, sample};
+use crate::sample::{self, Sampler, is_same_grid, sample};
 use crate::table::{Column, DisplayTable, Line, Shown};
 use crate::windows::tested;
 
@@ -31,8 +34,29 @@ fn controls_legend(metric: Metric) -> String {
 }
 
 impl<'a> View<'a> {
-    /// The table with a line for `full` and each setting.
+    /// The table with a line for `full` and each setting, or for a few of a large grid's.
     pub fn results(self) -> DisplayTable {
+        self.results_of(sample)
+    }
+
+    /// Whether [`results`](Self::results) may leave settings out.
+    pub fn is_sampled(self) -> bool {
+        let mut grids = self.table.rows.chunk_by(|a, b| is_same_grid(&a.setting, &b.setting));
+        grids.any(|grid| sample::is_large(grid.len()))
+    }
+
+    /// The tables of the results and the controls with all their settings, if the usual tables list
+    /// only a few.
+    pub fn look_up_tables(self) -> Vec<DisplayTable> {
+        if !self.is_sampled() {
+            return Vec::new();
+        }
+        let has_many_controls = sample::is_large(self.rows(Kind::Control).count());
+        let controls = self.controls(sample::for_look_up).filter(|_| has_many_controls);
+        [self.results_of(sample::for_look_up)].into_iter().chain(controls).collect()
+    }
+
+    fn results_of(self, sampler: Sampler) -> DisplayTable {
         let metric = self.table.metric;
         let is_rating = self.ranking.is_none();
         let secondary = if is_rating { &[] } else { metric.secondary };
@@ -44,7 +68,7 @@ impl<'a> View<'a> {
         columns.extend(is_rating.then(|| off_terminal("pairs")));
         columns.extend(["change", "95% interval"].map(Column::number));
         columns.push(Column::number("p").on_terminal(Shown::IfRoom));
-        columns.push(Column::text("effect"));
+        columns.extend(effect_columns());
         let cells = |row: &Row| {
             let mut cells = vec![self.removed(row).map(percent)];
             cells.extend(metric.has_coverage().then(|| row.coverage().map(percent)));
@@ -52,11 +76,11 @@ impl<'a> View<'a> {
                 .extend([&metric].into_iter().chain(secondary).map(|&of| row.score(of).map(score)));
             cells.extend(is_rating.then(|| row.change().map(|change| grouped(change.paired))));
             cells.extend(ChangeFormat::of(self.table).cells(row.change()));
-            cells.push(row.effect().map(|effect| effect.to_string()));
+            cells.extend(effect_cells(self.table, Some(row)));
             cells
         };
         let rows = self.table.rows.iter().filter(|row| row.setting.kind() != Some(Kind::Control));
-        let (lines, note) = self.lines(&Vec::from_iter(rows), cells);
+        let (lines, note) = self.lines(&Vec::from_iter(rows), sampler, cells);
         let (method, mut notes) = match self.ranking {
             Some(ranking) => (lists_in_words(ranking), self.ranking_notes()),
             None => (self.neighbours(), self.rating_notes()),
@@ -106,26 +130,26 @@ impl<'a> View<'a> {
 
     /// The tables that follow the [results](Self::results).
     pub fn further_tables(self) -> impl Iterator<Item = DisplayTable> {
-        [self.controls(), self.windows(), self.by_group()].into_iter().flatten()
+        [self.controls(sample), self.windows(), self.by_group()].into_iter().flatten()
     }
 
     /// The table with a line for each interval that has a control.
-    fn controls(self) -> Option<DisplayTable> {
+    fn controls(self, sampler: Sampler) -> Option<DisplayTable> {
         self.rows(Kind::Control).next()?;
         let mut columns = vec![Column::text("setting")];
         columns.extend(["cut", "control", "difference", "95% interval", "p"].map(Column::number));
+        let value = |row: &Row| match row.setting.pruning() {
+            Setting::Cut(_, value) => Some(value),
+            Setting::Full => None,
+        };
+        let twins = BTreeMap::from_iter(self.rows(Kind::Control).map(|twin| (value(twin), twin)));
         let cells = |row: &Row| {
-            let twin = self.rows(Kind::Control).find(|twin| {
-                match (twin.setting.pruning(), row.setting.pruning()) {
-                    (Setting::Cut(_, its), Setting::Cut(_, ours)) => its == ours,
-                    _ => false,
-                }
-            });
+            let twin = twins.get(&value(row)).copied();
             let format = ChangeFormat::of(self.table);
             let changes = [Some(row), twin].map(|row| Some(format.signed(row?.delta()?)));
             [&changes[..], &format.cells(row.against_control)].concat()
         };
-        let (lines, note) = self.lines(&Vec::from_iter(self.rows(Kind::Rai)), cells);
+        let (lines, note) = self.lines(&Vec::from_iter(self.rows(Kind::Rai)), sampler, cells);
         Some(DisplayTable {
             name: self.file_name("controls"),
             title: format!("{}: each interval against its control", self.subject()),
@@ -148,10 +172,11 @@ impl<'a> View<'a> {
     fn lines(
         self,
         rows: &[&'a Row],
+        sampler: Sampler,
         cells: impl Fn(&Row) -> Vec<Option<String>>,
     ) -> (Vec<Line>, Option<String>) {
         let settings = Vec::from_iter(rows.iter().map(|row| row.setting));
-        let listed = sample(&settings, &self.notable());
+        let listed = sampler(&settings, &self.notable());
         let verdict = self.table.verdict();
         let recommended = [verdict.recommended, verdict.half_life].map(|row| Some(row?.setting));
         let line = |row: &&Row| {

@@ -4,23 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use raisweep_analysis::{Effect, Row};
-use raisweep_common::{K, Kind, Metric, TestKind, Treatment};
+use raisweep_common::{Direction, K, Kind, Metric, TestKind, Treatment};
 
+use super::effects::{effect_cells, effect_columns};
 use super::view::{View, kinds};
-use super::wording::by_direction;
+use super::wording::{by_direction, gain_name, long_name};
 use crate::Report;
-use crate::chart::{Axis, BLACK, COLOURS, Figure, GREY, Panel, Point, Series, Shape, Unit};
+use crate::chart::{Axis, BLACK, COLOURS, Figure, Panel, Point, Series, Shape, Unit};
 use crate::comparability::{Comparability, Method, share_data};
 use crate::number::{percent, signed_percent};
 use crate::sample::{self, sample};
 use crate::table::{Column, DisplayTable, Line};
 
 const SCORES: [&str; 4] = ["unpaired", "paired", "coverage", "removed"];
-
-/// The name of a change for the better: `MAE reduction`.
-fn gain_name(metric: Metric) -> String {
-    format!("{} {}", metric.label, by_direction(metric, ["reduction", "gain"]))
-}
 
 fn scores_legend(metric: Metric) -> String {
     format!("unpaired and paired: {}. coverage: its change, in points.", gain_name(metric))
@@ -120,10 +116,12 @@ impl<'a> SideBySide<'a> {
         tables
     }
 
-    /// A figure for each kind of cut, if there are several datasets.
-    pub fn figures(&self) -> Vec<(Kind, Figure)> {
+    /// A figure for each kind of cut, if there are several datasets. More datasets than there are
+    /// colours get further figures.
+    pub fn figures(&self) -> Vec<Figure> {
         let kinds = self.kinds().into_iter().filter(|_| self.views.len() > 1);
-        kinds.map(|kind| (kind, self.figure(kind))).collect()
+        let firsts = (0..self.views.len()).step_by(COLOURS.len());
+        kinds.flat_map(|kind| firsts.clone().map(move |first| self.figure(kind, first))).collect()
     }
 
     fn kinds(&self) -> Vec<Kind> {
@@ -210,61 +208,55 @@ impl<'a> SideBySide<'a> {
 
     fn best(&self) -> DisplayTable {
         let kinds = self.kinds();
-        let line = |name: String, setting: String, scores, effect: Option<Effect>| {
-            let effect_cell = [effect.map(|effect| effect.to_string())];
-            let all = [&[Some(name), Some(setting)][..], &cells(scores), &effect_cell].concat();
-            Line::new(all, effect == Some(Effect::Better))
+        let line = |name: String, setting: String, scores, effect: [Option<String>; 2]| {
+            Line::new([&[Some(name), Some(setting)][..], &cells(scores), &effect].concat(), false)
         };
         let mut lines = Vec::new();
         for &view in &self.views {
             for kind in view.kinds() {
                 let row = view.table.best(Some(kind));
                 let setting = row.map_or(format!("{kind}: none"), |row| row.setting.to_string());
-                let effect = row.and_then(Row::effect);
-                lines.push(line(view.dataset.label(), setting, scores(view, row), effect));
+                let effect = effect_cells(view.table, row);
+                lines.push(Line {
+                    stands_out: row.and_then(Row::effect) == Some(Effect::Better),
+                    ..line(view.dataset.label(), setting, scores(view, row), effect)
+                });
             }
         }
         for kind in kinds.into_iter().filter(|&kind| self.has_means && self.has_one_grid(kind)) {
             let rows = Vec::from_iter(self.views.iter().map(|view| view.table.best(Some(kind))));
             if rows.iter().all(Option::is_some) {
-                lines.push(line("mean".into(), kind.to_string(), self.mean(&rows), None));
+                lines.push(line("mean".into(), kind.to_string(), self.mean(&rows), [None, None]));
             }
         }
-        let labels = ["dataset", "setting"].map(Column::text);
-        let columns =
-            [&labels[..], &SCORES.map(Column::number), &[Column::text("effect")]].concat();
+        let labels = [Column::text("dataset"), Column::text("setting").pinned()];
+        let columns = [&labels[..], &SCORES.map(Column::number), &effect_columns()].concat();
         let notes = [best_note, scores_legend, gains_note];
         self.table(("best", "The best of each kind of cut"), &notes, columns, (lines, None))
     }
 
-    fn figure(&self, kind: Kind) -> Figure {
+    /// The figure of one kind of cut, on the datasets from the `first` on.
+    fn figure(&self, kind: Kind, first: usize) -> Figure {
         let settings = self.settings.iter().filter(|(setting, _)| setting.kind() == Some(kind));
         let axis = Axis::of_settings(kind, settings.clone().map(|(setting, _)| setting.pruning()));
         let noun = if self.has_means { "dataset" } else { "run" };
         let panel = |score: usize, title: &str| {
-            let points = |of: &dyn Fn(&[Option<&Row>]) -> Scores| {
-                let point = |(setting, rows): &(Treatment, Vec<_>)| {
-                    Some(Point::at(setting.number()?, of(rows)[score]?))
-                };
-                Vec::from_iter(settings.clone().filter_map(point))
+            // A point has few users if any of the rows behind it has.
+            let point = |setting: &Treatment, scores: Scores, rows: &[Option<&Row>]| {
+                let cases = rows.iter().flatten().map(|row| cases(row)[score]).min()?;
+                Some(Point::at(setting.number()?, scores[score]?).resting_on(cases))
             };
-            let mean =
-                || Series::new("mean", BLACK, Shape::Dashes, points(&|rows| self.mean(rows)));
-            let mut series = Vec::from_iter(self.has_means.then(mean));
-            for (at, &view) in self.views.iter().enumerate() {
-                let (name, colour) = match self.views.len() <= COLOURS.len() {
-                    true => (view.dataset.label(), COLOURS[at]),
-                    false => (format!("each {noun}"), GREY),
-                };
-                series.push(Series::new(
-                    &name,
-                    colour,
-                    Shape::Line,
-                    points(&|rows| scores(view, rows[at])),
-                ));
+            let means = settings.clone().filter(|_| self.has_means);
+            let means = means.filter_map(|(setting, rows)| point(setting, self.mean(rows), rows));
+            let mut series = vec![Series::new("mean", BLACK, Shape::Dashes, means)];
+            for (at, &view) in self.views.iter().enumerate().skip(first).take(COLOURS.len()) {
+                let points = settings.clone().filter_map(|(setting, rows)| {
+                    point(setting, scores(view, rows[at]), &rows[at..=at])
+                });
+                series.push(Series::styled(&view.dataset.label(), at, Shape::Line, points));
             }
             series.push(Series::baseline(Some(0.0)));
-            Panel::new(title, &axis, Unit::Percent, series)
+            Panel::new(title, &axis, Unit::SignedPercent, series).of_quality(Direction::Higher)
         };
         let gain = gain_name(self.metric);
         let titles = [
@@ -277,7 +269,7 @@ impl<'a> SideBySide<'a> {
         Figure {
             name: format!("mean-reduction-k-{}-{kind}", self.k),
             subject: format!("{} {noun}s, {}", self.views.len(), self.label),
-            title: format!("{gain} on each {noun}, {}", self.label),
+            title: format!("{gain} from {}", long_name(kind)),
             note: gains_note(self.metric),
             panels: vec![unpaired, paired, coverage],
         }
@@ -294,6 +286,11 @@ fn scores(view: View, row: Option<&Row>) -> Scores {
         row.coverage().zip(view.table.full().coverage()).map(|(ours, full)| ours - full),
         view.removed(row),
     ]
+}
+
+/// The number of cases behind each of a row's [`scores`].
+fn cases(row: &Row) -> [u64; 4] {
+    [row.predicted, row.change().map_or(0, |change| change.users), row.tests, row.tests]
 }
 
 fn cells([unpaired, paired, coverage, removed]: Scores) -> [Option<String>; 4] {

@@ -11,7 +11,7 @@ use crate::{DatasetReport, RankingReport, Report};
 
 /// The number of values of `k` that get tables and figures. The overview has the rest.
 pub const MOST_DETAILED: usize = 6;
-/// The most characters of a dataset's name that go into a file's name.
+/// The most characters of a dataset's or model's name that go into a file's name.
 const LONGEST_SLUG: usize = 60;
 
 /// The results of one dataset at one `k` of the rating test, or under one ranked model.
@@ -77,7 +77,7 @@ impl<'a> View<'a> {
 
     /// What sets the view apart from the dataset's others: `k=20`, or `user-knn:200`.
     pub fn variant(self) -> String {
-        self.ranking.map_or_else(|| format!("k={}", self.table.k), RankingReport::model)
+        self.ranking.map_or_else(|| format!("k={}", self.table.k), |of| printable(&of.model()))
     }
 
     pub(super) fn subject(self) -> String {
@@ -120,7 +120,11 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn file_name(self, topic: &str) -> String {
-        format!("{}-{}-{topic}", self.dataset.slug(), slug(&self.variant()))
+        format!(
+            "{}-{}-{topic}",
+            self.dataset.slug(),
+            String::from_iter(slug(&self.variant()).chars().take(LONGEST_SLUG))
+        )
     }
 
     pub(super) fn figure(self, topic: &str, title: &str, note: &str, panels: Vec<Panel>) -> Figure {

@@ -3,6 +3,7 @@
 use raisweep_analysis::ResultTable;
 use raisweep_common::Timestamp;
 
+use super::effects::{effect_cells, effect_columns};
 use super::view::View;
 use super::wording::score_headings;
 use crate::WindowReport;
@@ -28,7 +29,7 @@ impl View<'_> {
             cells.extend(metric.has_coverage().then(|| table.full().coverage().map(percent)));
             cells.push(table.baseline().map(score));
             cells.extend(ChangeFormat::of(table).cells(comparison.map(|c| c.change)));
-            cells.push(comparison.map(|c| c.effect.to_string()));
+            cells.extend(effect_cells(table, row));
             Line::new(cells, false)
         };
         let (mut lines, mut losing_coverage) = (Vec::new(), 0);
@@ -51,7 +52,7 @@ impl View<'_> {
         columns.extend([metric.label, "change"].map(Column::number));
         columns.push(Column::number("95% interval").on_terminal(Shown::Never));
         columns.push(Column::number("p").on_terminal(Shown::IfRoom));
-        columns.push(Column::text("effect"));
+        columns.extend(effect_columns());
         let legend = format!(
             "Each window learns from the ratings up to its start, and is tested on its own. {}: of \
              the full history. The verdict rests on all windows together, and results.csv has \

@@ -20,7 +20,6 @@ pub fn reproduce(report: &Report) -> Markup {
             == (options(b), &b.reading, &b.version, &b.model)
     };
     html! {
-        h2 #reproduce { "How to reproduce it" }
         p {
             "Each sweep leaves its plan in its output folder, and "
             code { "raisweep sweep --plan plan.toml" } " repeats it. Without that file, run the "

@@ -35,7 +35,7 @@ impl Analysis {
             "The mean of all participants, and the first few one by one, under their ids.{in_full} \
              As the paper's Figures 1 and 3."
         );
-        self.figure("satisfaction", "Satisfaction with each variant", &note, panels.collect())
+        self.figure("satisfaction", "satisfaction with each variant", &note, panels.collect())
     }
 
     /// The paper's Figures 2 and 4, and the first ranks. `None` for a single variant.
@@ -43,7 +43,7 @@ impl Analysis {
         let (best, axis) = (self.pairs.first()?.first, self.variant_axis());
         let leads = self.pairs.iter().filter(|pair| pair.first == best).map(|pair| {
             let interval = pair.test.map(|test| test.interval);
-            let point = Point { x: pair.second as f64, y: pair.difference, interval };
+            let point = Point::at(pair.second as f64, pair.difference).within(interval);
             self.series(pair.second, Shape::Dots, [point])
         });
         let mut series = Vec::from_iter(leads);
@@ -59,18 +59,12 @@ impl Analysis {
         let note = "Ties count for each variant. The leads have 95% intervals with Bonferroni's \
                     correction: one that is clear of zero is significant. As the paper's Figures 2 \
                     and 4.";
-        Some(self.figure("lead", "The best variant against the others", note, panels))
+        Some(self.figure("lead", "the best variant against the others", note, panels))
     }
 
     fn figure(&self, name: &str, title: &str, note: &str, panels: Vec<Panel>) -> Figure {
         let subject = self.labelled(&printable(&self.key.dataset));
-        Figure {
-            name: name.into(),
-            subject,
-            title: self.labelled(title),
-            note: note.into(),
-            panels,
-        }
+        Figure { name: name.into(), subject, title: title.into(), note: note.into(), panels }
     }
 
     fn bars(&self, height: impl Fn(usize) -> f64) -> Vec<Series> {

@@ -9,7 +9,7 @@ use maud::html;
 use super::{Analysis, answers, some_of};
 use crate::ReportFile;
 use crate::number::{counted, grouped, p_value};
-use crate::page::{POLICY, Page, document};
+use crate::page::{Exhibits, POLICY, document};
 use crate::terminal::TerminalText;
 use crate::text::printable;
 
@@ -92,7 +92,7 @@ impl Analysis {
 
     /// The analysis's files: its figures and tables, and last `report.html`.
     pub fn files(&self) -> Vec<ReportFile> {
-        let (mut page, key, shortfalls) = (Page::default(), &self.key, self.shortfalls());
+        let (mut page, key, shortfalls) = (Exhibits::default(), &self.key, self.shortfalls());
         let dataset = printable(&key.dataset);
         let content = html! {
             header {
@@ -102,11 +102,11 @@ impl Analysis {
                 @if key.simulated { p.verdict { b { (SIMULATED) } } }
             }
             h2 { "Satisfaction" }
-            .figures { (page.figure(self.satisfaction_figure())) }
+            (page.figures([self.satisfaction_figure()]))
             (page.table(self.satisfaction_table()))
             h2 { "Do the variants differ?" }
             p.verdict { (self.manova_in_words()) }
-            @if let Some(figure) = self.lead_figure() { .figures { (page.figure(figure)) } }
+            @if let Some(figure) = self.lead_figure() { (page.figures([figure])) }
             @if let Some(table) = self.pairs_table() { (page.table(table)) }
             h2 { "Who and what counts" }
             @if shortfalls.is_empty() {

@@ -1,11 +1,10 @@
 //! A table for people to read. Its cells are plain text, which each format escapes in its own way,
 //! so no caller has to.
 
+mod html;
 mod latex;
 mod markdown;
 mod text;
-
-use maud::{Markup, html};
 
 pub use text::{draw, unbroken};
 
@@ -24,6 +23,7 @@ pub struct DisplayTable {
 pub struct Column {
     heading: String,
     is_number: bool,
+    is_pinned: bool,
     on_terminal: Shown,
 }
 
@@ -43,11 +43,22 @@ pub struct Line {
 
 impl Column {
     pub fn text(heading: &str) -> Self {
-        Self { heading: heading.into(), is_number: false, on_terminal: Shown::Always }
+        Self {
+            heading: heading.into(),
+            is_number: false,
+            is_pinned: false,
+            on_terminal: Shown::Always,
+        }
     }
 
     pub fn number(heading: &str) -> Self {
         Self { is_number: true, ..Self::text(heading) }
+    }
+
+    /// Returns the column as one that stays in view while a page's table scrolls, as the first
+    /// column always does. A second column stays at the left, and a later one at the right.
+    pub fn pinned(self) -> Self {
+        Self { is_pinned: true, ..self }
     }
 
     pub fn on_terminal(self, on_terminal: Shown) -> Self {
@@ -88,28 +99,5 @@ impl DisplayTable {
         };
         let headings = self.columns.iter().map(|column| escape(&column.heading));
         (headings.collect(), self.lines.iter().map(line).collect())
-    }
-
-    /// The table as HTML, without a caption, since a page numbers its own captions.
-    pub fn to_html(&self) -> Markup {
-        let class = |column: &Column| column.is_number.then_some("number");
-        html! {
-            table {
-                thead { tr {
-                    @for column in &self.columns {
-                        th scope="col" class=[class(column)] { (column.heading) }
-                    }
-                } }
-                tbody {
-                    @for line in &self.lines {
-                        tr class=[line.stands_out.then_some("named")] {
-                            @for (column, cell) in self.columns.iter().zip(&line.cells) {
-                                td class=[class(column)] { (column.typeset(cell)) }
-                            }
-                        }
-                    }
-                }
-            }
-        }
     }
 }

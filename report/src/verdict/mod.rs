@@ -13,4 +13,4 @@ pub use disagreement::{all_disagreements, disagreements};
 pub use headline::headline;
 pub use phrases::{cut_in_words, listed, undecided};
 pub use ranking::{half_life_length, local_losses};
-pub use sentences::{in_words, sentences};
+pub use sentences::in_words;

@@ -2,6 +2,7 @@
 
 mod advice;
 mod combined;
+mod page;
 mod records;
 mod reports;
 mod shown;

@@ -124,7 +124,7 @@ fn a_logs_page_has_the_ranking_tables_and_says_what_was_left_out() {
     let report = report([dataset]);
     let paths = Vec::from_iter(report.files().into_iter().map(|file| file.path));
     let tables = ["results.md", "results.tex", "groups.md", "groups.tex"];
-    assert_eq!(paths[..4], tables.map(|end| format!("tables/clicks-user-knn-200-{end}")));
+    assert_eq!(paths[4..8], tables.map(|end| format!("tables/clicks-user-knn-200-{end}")));
     let page = page(&report);
     let parts = ["<h1>Pruning helps: use rai=60d.</h1>", "The &lt;b&gt;other", ">hit rate</th>"];
     assert_has(&page, &parts);

@@ -52,14 +52,17 @@ fn the_page_gives_the_verdict_first_and_then_its_grounds() {
     for part in [
         "<h1>Rating test: Pruning helps: use rai=60d.",
         "Ranking test: Pruning helps: use rai=60d.</h1>",
-        "Error, coverage and size after pruning",
-        "The users who lost ratings",
-        "Why predictions are missing",
-        "Error after a pause",
-        "Gaps between ratings",
+        "What to do",
+        "quality against data kept",
+        "lists by setting",
         "<tr class=\"named\"><td>rai=60d</td>",
-        "Lists from user-knn:200",
+        "Rating test: are",
         "<tr class=\"named\"><td>rai=60d</td>",
+        "error, coverage and size after pruning",
+        "the users who lost ratings",
+        "why predictions are missing",
+        "error after a pause",
+        "gaps between ratings",
         "How to reproduce it",
     ] {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part} in its place")).1;
@@ -141,7 +144,8 @@ fn a_huge_grid_is_summed_up() {
     let stored = sandbox.json("report out");
     let chosen = stored["verdicts"][0]["chosen"].as_str().unwrap();
     assert!(sandbox.cells("data-k-all-results").iter().any(|line| line[0] == chosen));
-    assert!(sandbox.read("out/report.html").len() < 150_000);
+    let page = sandbox.text("out/report.html");
+    assert!(page.contains("This lists 2,00") && page.len() < 900_000, "{}", page.len());
 }
 
 #[test]

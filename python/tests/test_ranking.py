@@ -38,7 +38,7 @@ def test_a_log_has_the_ranking_test_of_its_rows_and_no_other(frame, kind, capsys
     result = raisweep.sweep(kind(frame.drop(columns="rating")), 60)
     [remark] = result.left_out
     assert "doesn't allow the rating test" in remark["text"]
-    assert remark["text"] in capsys.readouterr().err
+    assert (capsys.readouterr().err + repr(result)).count("doesn't allow the rating test") == 1
     assert result.ranking == raisweep.sweep(frame, 60).ranking
     assert (result.results.num_rows, result.verdicts, len(result.to_pandas())) == (0, [], 0)
     assert "table, user-knn:200." in result._repr_html_()

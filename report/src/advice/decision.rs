@@ -40,12 +40,14 @@ pub enum Finding {
 
 impl Finding {
     pub fn of(view: View, setting: Treatment) -> Self {
+        view.table.row(setting).map_or(Self::Untested, |row| Self::of_row(view, row))
+    }
+
+    pub fn of_row(view: View, row: &Row) -> Self {
         let (table, plan) = (view.table, view.plan());
-        let Some(row) = table.row(setting).filter(|row| table.removes_some(row)) else {
-            return Self::Untested;
-        };
         let harms_cut_users = table.effect_on_cut_users(row, plan.tolerance) == Effect::Harmful;
         match row.effect() {
+            _ if !table.removes_some(row) => Self::Untested,
             Some(Effect::Harmful) => Self::Harmful,
             // A cut of the training rows or of the query alone leaves the rows in use.
             _ if plan.applies_to != AppliesTo::Both => Self::Untested,
@@ -112,13 +114,13 @@ impl<'a> Cut<'a> {
 pub fn cut_to_advise(view: View<'_>) -> Option<&Row> {
     let (table, verdict) = (view.table, view.table.verdict());
     let named = verdict.recommended.or(verdict.harmless)?;
-    match Finding::of(view, named.setting) {
+    match Finding::of_row(view, named) {
         // A milder cut touches fewer users, so the same harm is harder to show. Such a cut must
         // therefore be shown to spare the users who lose rows.
         Finding::Diluted if !table.is_validated => {
             let spares_its_users = |row: &&Row| {
                 let effect = table.effect_on_cut_users(row, view.plan().tolerance);
-                Finding::of(view, row.setting).allows_cut()
+                Finding::of_row(view, row).allows_cut()
                     && matches!(effect, Effect::Harmless | Effect::Better)
             };
             table.cuts().filter(spares_its_users).min_by_key(|row| row.ratings_kept)

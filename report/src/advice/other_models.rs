@@ -49,6 +49,11 @@ pub fn findings(view: View, setting: Treatment) -> String {
     format!("{lead} {}.", Vec::from_iter(parts).join("; it is "))
 }
 
+/// Whether `view`'s dataset has no other model for which a cut is harmful or unproven.
+pub fn suits_others(view: View, setting: Treatment) -> bool {
+    others(view).all(|other| Finding::of(other, setting).allows_cut())
+}
+
 /// Names the cuts that the same test's other models support, where they can't use the decision's.
 pub fn own_cuts(Decision { view, cut, .. }: &Decision) -> Option<String> {
     let agrees = |other| cut.is_some_and(|cut| Finding::of(other, cut.row.setting).allows_cut());
@@ -57,5 +62,10 @@ pub fn own_cuts(Decision { view, cut, .. }: &Decision) -> Option<String> {
         Some(format!("{} for {}", cut_to_advise(other)?.setting, recommender(other)))
     });
     let own = Vec::from_iter(own);
-    (!own.is_empty()).then(|| format!("Other models allow cuts of their own: {}.", listed(&own)))
+    (!own.is_empty()).then(|| {
+        format!(
+            "Other models allow cuts of their own, each for that model alone: {}.",
+            listed(&own)
+        )
+    })
 }

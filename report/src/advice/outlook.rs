@@ -36,11 +36,12 @@ pub fn why_no_cut(view: View) -> String {
     } else if let Some(row) = cut_to_advise(view) {
         format!("The test allows {}, but on all the data that removes nothing.", row.setting)
     } else if let Some(row) = verdict.harmless
-        && Finding::of(view, row.setting) == Finding::Diluted
+        && Finding::of_row(view, row) == Finding::Diluted
     {
         format!("{} is harmless only on average. {}", row.setting, cut_users(view, row))
     } else if !table.is_validated {
-        format!("No cut was shown to be better or harmless. {}", more_data(view, &removing))
+        let outlook = more_data(view, &removing);
+        format!("No cut that removes anything was shown to be better or harmless. {outlook}")
     } else if let Some(row) = table.chosen_row().filter(|row| table.removes_some(row)) {
         let outlook = more_data(view, &[row]);
         format!("Validation chose {}, which was not shown to be safe. {outlook}", row.setting)
@@ -56,9 +57,9 @@ fn more_data(view: View, cuts: &[&Row]) -> String {
     let open = Vec::from_iter(cuts.iter().filter(|row| row.effect() == Some(Effect::Undecided)));
     match nearest.min_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((growth @ ..=MOST_GROWTH, setting)) => format!(
-            "More data could settle it: if the estimate for {setting} holds, about {} times as \
-             many cases would show that cut to be safe.",
-            growth.ceil().max(2.0)
+            "More data could settle it: if the estimate for {setting} holds, about {} as many \
+             cases would clear that cut.",
+            if growth <= 2.0 { "twice".into() } else { format!("{} times", growth.ceil()) }
         ),
         _ if open.iter().any(|row| row.change().is_none_or(|change| change.test.is_none())) => {
             "Too few cases change for a test, so more data could settle it.".into()

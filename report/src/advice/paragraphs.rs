@@ -5,7 +5,7 @@ use raisweep_common::{Plan, TestKind, Tolerance};
 use raisweep_formats::Options;
 
 use super::decision::{Cut, Decision, Finding};
-use super::other_models::{findings, own_cuts, recommender};
+use super::other_models::{findings, own_cuts, recommender, suits_others};
 use super::outlook::why_no_cut;
 use super::source::Source;
 use crate::change_format::ChangeFormat;
@@ -56,22 +56,28 @@ pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
 
 /// What to do, in a sentence, and where the tests differ, what suits both kinds of recommender.
 fn answer(decisions: &[Decision]) -> String {
-    let [lists, ratings] = match &Vec::from_iter(decisions.iter().map(action))[..] {
-        [lists, ratings] if lists != ratings => [lists.clone(), ratings.clone()],
+    let settings =
+        Vec::from_iter(decisions.iter().filter_map(|of| Some((of.view, of.cut?.row.setting))));
+    let for_all = settings.iter().find(|&&(view, setting)| suits_others(view, setting));
+    let is_contested = for_all.is_none() && !settings.is_empty();
+    match &Vec::from_iter(decisions.iter().map(action))[..] {
+        [lists, ratings] if lists != ratings => {
+            let shared = match for_all {
+                Some((_, setting)) => format!(" If the same data serves both, use only {setting}."),
+                None if is_contested => " If the same data serves both, keep everything.".into(),
+                None => String::new(),
+            };
+            format!(
+                "If you recommend lists of items, {lists}. If you predict ratings, {ratings}.{shared}"
+            )
+        }
         same => {
             let action = same.first().map_or("keep everything", String::as_str);
-            return format!("{}{}.", action[..1].to_uppercase(), &action[1..]);
+            let caveat =
+                if is_contested { " That cut doesn't suit every model tested." } else { "" };
+            format!("{}{}.{caveat}", action[..1].to_uppercase(), &action[1..])
         }
-    };
-    let cuts = Decision::cuts(decisions);
-    let suits_both =
-        |cut: &&Cut| decisions.iter().all(|of| Finding::of(of.view, cut.row.setting).allows_cut());
-    let shared = match cuts.iter().find(suits_both) {
-        _ if cuts.is_empty() => String::new(),
-        Some(cut) => format!(" If the same data serves both, use only {}.", cut.row.setting),
-        None => " If the same data serves both, keep everything.".into(),
-    };
-    format!("If you recommend lists of items, {lists}. If you predict ratings, {ratings}.{shared}")
+    }
 }
 
 fn action(decision: &Decision) -> String {
@@ -115,6 +121,9 @@ fn evidence(view: View, row: &Row) -> Vec<String> {
     let (unit, rows) = nouns(view);
     let effect = match (row.effect(), view.plan().tolerance) {
         (Some(Effect::Better), _) => gain(view, row),
+        _ if row.change().is_some_and(|change| change.test.is_none()) => {
+            "counts as harmless, though too few cases change to rule out a loss".into()
+        }
         (_, Tolerance::Points(points)) => {
             format!("is harmless: on average, any loss is within the tolerance of {points}")
         }

@@ -32,6 +32,7 @@ pub fn cut_users(view: View, row: &Row) -> String {
     let interval = touched.test.map(|test| format!(" (95% interval {})", format.interval(test)));
     let meaning = match table.effect_on_cut_users(row, view.plan().tolerance) {
         Effect::Harmful => ", so it harms them",
+        Effect::Undecided if interval.is_none() => ", but too few of them change for a test",
         Effect::Undecided => ", so a loss for them is not ruled out",
         Effect::Better | Effect::Harmless => "",
     };

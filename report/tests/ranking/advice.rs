@@ -84,8 +84,9 @@ fn the_best_model_decides_and_the_others_are_heard() {
     dataset.ranking.push(ranking(&plan("rai=60d,7d"), Ranker::ITEM_KNN, [0.5; 3], changes));
     let parts = [
         "item-knn:100, which scored highest of 2 models",
+        "Cut with rai=60d. That cut doesn't suit every model",
         "harmful for lists from user-knn:200",
-        "cuts of their own: rai=7d for lists from user-knn:200.",
+        "for that model alone: rai=7d for lists from user-knn:200.",
     ];
     assert_has(&text(&dataset), &parts);
     let expected = [
@@ -122,6 +123,11 @@ fn a_harmless_cut_is_advised_only_if_it_is_not_shown_to_harm_those_who_lose_rows
 
     let open = log("rai=60d tolerance=3.2%", NOTHING);
     assert_has(&text(&open), &["so a loss for them is not ruled out"]);
+
+    let mut untestable = spared.clone();
+    let comparison = untestable.ranking[0].table.rows[1].comparison.as_mut().unwrap();
+    (comparison.change.test, comparison.on_cut_users.test) = (None, None);
+    assert_has(&text(&untestable), &["to rule out a loss", "too few of them change for a test"]);
 
     let harmed = log("rai=60d,7d tolerance=10%", DILUTED);
     assert_eq!(harmed.ranking[0].table.rows[2].effect(), Some(Effect::Harmless));

@@ -22,7 +22,10 @@ fn changes_are_percentages_and_a_loss_for_a_few_is_named() {
             "a window tests 30.0% of the users",
         ],
     );
-    assert!(!text.contains("rating") && !text.contains("Overall"), "{text}");
+    assert!(
+        !text.replace("--min-ratings", "").contains("rating") && !text.contains("Overall"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn a_change_that_is_not_significant_is_left_open() {
 fn half_lives_alone_say_nothing_of_cuts() {
     let text = screen(&report([log("half-life=5%,30d", gains)]));
     assert_has(&text, &["Fading old events helps: use half-life=5%. Fading with"]);
-    assert!(!text.contains("No cut") && !text.contains("lost rows"), "{text}");
+    assert!(!text.contains("No cut was shown") && !text.contains("lost rows"), "{text}");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn number(cell: &str) -> f64 {
 
 #[track_caller]
 fn assert_fits_a_terminal(text: &str) {
-    assert!(fits_terminal(&text), "{text}");
+    assert!(fits_terminal(text), "{text}");
 }
 
 #[test]

@@ -71,10 +71,10 @@ pub fn for_look_up(settings: &[Treatment], notable: &[Treatment]) -> BTreeSet<Tr
 
 /// Returns a note for the table if only `listed` of `all` settings are in it.
 pub fn note(listed: usize, all: usize, test: TestKind) -> Option<String> {
-    let all_in_words = grouped(all as u64);
+    let [some, all_in_words] = [listed, all].map(|count| grouped(count as u64));
     (listed < all).then(|| {
         format!(
-            "This lists {listed} of the {all_in_words} settings; {} and --json have all.",
+            "This lists {some} of the {all_in_words} settings; {} and --json have all.",
             test.csv_name()
         )
     })

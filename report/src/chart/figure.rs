@@ -3,6 +3,9 @@
 use super::panel::Panel;
 use super::series::{Series, Shape};
 
+/// The most curves that are easy to follow in a panel of the usual size.
+const MOST_UNCROWDED: usize = 5;
+
 /// Panels that share a legend and a caption.
 pub struct Figure {
     /// The stem of the name of the figure's file.
@@ -22,7 +25,13 @@ impl Figure {
 
     /// The number of panels side by side, where there is room. Four panels make a square.
     pub fn columns(&self) -> usize {
-        if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) }
+        let most = if self.panels.len() == 4 || self.is_crowded() { 2 } else { 3 };
+        self.panels.len().clamp(1, most)
+    }
+
+    /// Whether a panel has so many curves that it should be drawn larger.
+    pub fn is_crowded(&self) -> bool {
+        self.panels.iter().any(|panel| panel.curves() > MOST_UNCROWDED)
     }
 
     /// The first series of each name, with the reference lines last. Panels that name their own

@@ -8,6 +8,8 @@ use super::series::{Point, Series, Shape};
 /// An interval is cut off at the panel's edge if it is this many times wider than both the median
 /// interval and the range of the points.
 const WIDEST_INTERVAL: f64 = 3.0;
+/// A point that stands aside may lie beyond the others by this many times their range.
+const FURTHEST_ASIDE: f64 = 3.0;
 
 pub struct Panel {
     pub(super) title: String,
@@ -91,9 +93,13 @@ impl Panel {
         self.series.iter().all(|series| series.shape == Shape::Level)
     }
 
-    /// Whether any point rests on few cases.
+    /// Whether any point rests on few users.
     pub(super) fn has_few_users(&self) -> bool {
         self.points().any(|point| point.has_few_users)
+    }
+
+    pub(super) fn curves(&self) -> usize {
+        self.series.iter().filter(|series| series.shape == Shape::Line).count()
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = &Point> {
@@ -117,7 +123,7 @@ fn range_to_show(all: &[&Point]) -> (f64, f64) {
     let median = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or_default();
     let usual = median.max(high - low);
     others.retain(|point| {
-        let reach = if point.has_few_users { usual } else { 3.0 * usual };
+        let reach = if point.has_few_users { usual } else { FURTHEST_ASIDE * usual };
         (low - reach..=high + reach).contains(&point.y)
     });
     let whole = main.iter().chain(others.iter().filter(|point| !point.has_few_users));

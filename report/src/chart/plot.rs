@@ -141,8 +141,9 @@ impl Panel {
                     (few, sound) = (self.spaced(few, 8.0), self.spaced(sound, 34.0));
                 }
                 // Markers on a dense curve serve only to tell it from other curves.
-                let curves = self.series.iter().filter(|of| of.shape == Shape::Line).count();
-                if series.shape == Shape::Dashes || (curves == 1 && points.len() > MOST_MARKED) {
+                if series.shape == Shape::Dashes
+                    || (self.curves() == 1 && points.len() > MOST_MARKED)
+                {
                     sound = lone.clone();
                 }
                 html! {

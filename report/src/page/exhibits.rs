@@ -8,8 +8,8 @@ use crate::table::DisplayTable;
 
 /// About how many links lead into a table of every setting.
 const LINKS: usize = 20;
-/// The most panels of a figure that is printed on one sheet.
-const MOST_ON_SHEET: usize = 9;
+/// The most rows of panels of a figure that is printed on one sheet.
+const MOST_ROWS_ON_SHEET: usize = 3;
 
 /// Numbers the figures and tables as they are placed, and keeps a file of each.
 #[derive(Default)]
@@ -38,8 +38,9 @@ impl Exhibits {
         self.figures += 1;
         let stem = self.files.add(FIGURES, &figure.name, &[("svg", figure.to_svg())]);
         let (number, file) = (format!("Figure {}", self.figures), format!("{stem}.svg"));
+        let is_tall = figure.panels.len().div_ceil(figure.columns()) > MOST_ROWS_ON_SHEET;
         html! {
-            figure.{ "of-" (figure.columns()) }.tall[figure.panels.len() > MOST_ON_SHEET] {
+            figure.{ "of-" (figure.columns()) }.crowded[figure.is_crowded()].tall[is_tall] {
                 (caption(&number, &figure.heading(), &figure.note, &file))
                 (figure.to_html())
             }
@@ -51,8 +52,9 @@ impl Exhibits {
         let stem = self.files.add(TABLES, &table.name, &formats);
         html! {
             figure.sheet.tall[table.is_long()] {
-                (self.table_caption(&table, &format!("{stem}.md, .tex")))
-                (table.to_html(|_| None))
+                @let number = self.next_table();
+                (caption(&number, &table.title, &table.notes.join(" "), &format!("{stem}.md, .tex")))
+                (table.to_html(&number, |_| None))
             }
         }
     }
@@ -60,28 +62,29 @@ impl Exhibits {
     /// A table to look settings up in, with links to evenly spaced lines. It gets no file, since
     /// the CSV has its rows.
     pub fn look_up_table(&mut self, id: &str, table: DisplayTable) -> Markup {
-        let caption = self.table_caption(&table, "");
+        let number = self.next_table();
         let step = (table.lines.len() / LINKS).max(1).next_multiple_of(10);
         // The first line may be the full history's, which needs no link.
         let first = usize::from(table.lines.first().is_some_and(|line| line.cells[0] == "full"));
         let anchor = |line: usize| (line % step == first).then(|| format!("{id}-{line}"));
         html! {
             figure.sheet.tall.look-up id=(id) {
-                (caption)
-                nav.links aria-label="Lines of this table" {
+                (caption(&number, &table.title, &table.notes.join(" "), ""))
+                nav.links aria-label={ "Lines of " (number) } {
                     "Go to "
                     @for (at, line) in table.lines.iter().enumerate() {
                         @if let Some(id) = anchor(at) { a href={ "#" (id) } { (line.cells[0]) } " " }
                     }
                 }
-                (table.to_html(anchor))
+                (table.to_html(&number, anchor))
             }
         }
     }
 
-    fn table_caption(&mut self, table: &DisplayTable, file: &str) -> Markup {
+    /// `Table 3`
+    fn next_table(&mut self) -> String {
         self.tables += 1;
-        caption(&format!("Table {}", self.tables), &table.title, &table.notes.join(" "), file)
+        format!("Table {}", self.tables)
     }
 }
 

@@ -78,7 +78,14 @@ fn examples(report: &Report) -> impl Iterator<Item = Setting> {
     Kind::CUTS.into_iter().filter_map(|kind| {
         let best = |view: View<'_>| view.table.best(Some(kind)).map(|row| row.setting);
         let any = || report.views().find_map(|view| Some(view.rows(kind).next()?.setting));
-        Some(report.views().find_map(best).or_else(any)?.pruning())
+        Some(
+            report
+                .ranking_views()
+                .chain(report.rating_views())
+                .find_map(best)
+                .or_else(any)?
+                .pruning(),
+        )
     })
 }
 

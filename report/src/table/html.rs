@@ -14,9 +14,9 @@ const MOST_ON_SHEET: usize = 30;
 
 impl DisplayTable {
     /// The table as HTML, without a caption, since a page numbers its own captions. Each part is in
-    /// a box that scrolls, and a column of text without any is left out.
-    /// `anchor` gives the id of a line that a link leads to.
-    pub fn to_html(&self, anchor: impl Fn(usize) -> Option<String>) -> Markup {
+    /// a box that scrolls, which `label` names for screen readers. A column of text without any is
+    /// left out. `anchor` gives the id of a line that a link leads to.
+    pub fn to_html(&self, label: &str, anchor: impl Fn(usize) -> Option<String>) -> Markup {
         let is_unused = |at: usize| {
             !self.columns[at].is_number && self.lines.iter().all(|line| line.cells[at].is_empty())
         };
@@ -24,7 +24,7 @@ impl DisplayTable {
         let width = if others.len() < MOST_COLUMNS { MOST_COLUMNS } else { COLUMNS_IN_PART };
         html! {
             @for part in others.chunks(width) {
-                .scroll tabindex="0" role="region" aria-label=(self.title) {
+                .scroll tabindex="0" role="region" aria-label=(label) {
                     (self.part(&[&[0], part].concat(), &anchor))
                 }
             }

@@ -103,7 +103,7 @@ fn many_datasets_are_drawn_and_tabled_in_parts() {
     for at in 0..13 {
         assert_has(&figures[at / 8], &[&format!(">d{at}</text>")]);
     }
-    assert_eq!(page(&report).matches("aria-label=\"Where each setting is applicable").count(), 2);
+    assert_has(&page(&report), &[">d7</th></tr>", ">d12</th></tr>"]);
 }
 
 #[test]

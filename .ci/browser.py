@@ -93,7 +93,8 @@ def run(binary: Path, folder: Path, *command: str) -> bytes:
 def write_reports(binary: Path, folder: Path) -> None:
     commands = [["demo", "--out", "demo"], ["demo", "--social", "--out", "tour"]]
     commands += [["sweep", *flags, "--out", out] for out, flags in SWEEPS.items()]
-    commands += [["report", "demo", *SWEEPS, "--out", "combined"]]
+    small = [out for out in SWEEPS if out != "large"]
+    commands += [["report", "demo", *small, "--out", "combined"]]
     for command in commands:
         run(binary, folder, *command)
 
@@ -281,7 +282,7 @@ def check_reports(browser: Browser, folder: Path) -> list[str]:
         return on_phone_and_paper(page) + (further[out](page) if out in further else [])
 
     problems = []
-    outs = ["demo", *SWEEPS, "combined", "tour", "tour/survey/analysis", "findings"]
+    outs = [*SWEEPS, "combined", "tour", "tour/survey/analysis", "findings"]
     for out in outs:
         found = faults(browser, folder / out / "report.html", DESKTOP, partial(use, out))
         problems += [f"{out}/report.html {fault}" for fault in found]

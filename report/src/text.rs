@@ -20,6 +20,12 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "?")
 }
 
+/// Returns `text` with its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
 /// Shortens `text` to `most` characters by dropping its middle, since similar names tend to differ
 /// at their ends.
 pub fn shortened(text: &str, most: usize) -> String {

@@ -9,6 +9,7 @@ use super::marks::{SWATCH, tenths};
 use super::panel::Panel;
 use super::plot::{HEIGHT, WIDTH};
 use super::series::{BLACK, FEW_USERS, GREY, Series, Shape};
+use crate::text::capitalised;
 
 const SIZE: f64 = 11.5;
 const LINE: f64 = 18.0;
@@ -21,7 +22,10 @@ impl Figure {
     /// The figure as an SVG file: the subject, the title, the panels and the legend, on white.
     pub fn to_svg(&self) -> String {
         let width = WIDTH * self.columns() as f64;
-        let (mut y, mut placed) = (2.0 * LINE + 10.0, Vec::new());
+        let room = width - 2.0 * MARGIN;
+        let title = capitalised(&self.title);
+        let title = textwrap::wrap(&title, (room / lettering::width("n", SIZE)) as usize);
+        let (mut y, mut placed) = ((1 + title.len()) as f64 * LINE + 10.0, Vec::new());
         for row in self.panels.chunks(self.columns()) {
             let drawn = Vec::from_iter(row.iter().map(Panel::with_legend));
             let height = drawn.iter().map(|(_, height)| *height).fold(0.0, f64::max);
@@ -30,13 +34,14 @@ impl Figure {
             y += height;
         }
         let (legend, height) = legend(self.legend_entries(), width);
-        let room = width - 2.0 * MARGIN;
         let content = html! {
             rect width="100%" height="100%" fill="#ffffff" {}
             text x=(MARGIN) y=(LINE) font-size="14" font-weight="bold" {
                 (fitted(&self.subject, 14.0, room))
             }
-            text x=(MARGIN) y=(2.0 * LINE - 2.0) { (fitted(&self.title, SIZE, room)) }
+            @for (line, number) in title.iter().zip(2..) {
+                text x=(MARGIN) y=(f64::from(number) * LINE) { (fitted(line, SIZE, room)) }
+            }
             @for panel in placed { (panel) }
             (moved(0.0, y, legend))
         };

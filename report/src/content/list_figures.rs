@@ -61,7 +61,8 @@ impl DatasetReport {
         let dates = windows.first().map(|_| windows.iter().map(|window| date(window.start)))?;
         let axis = Axis::of_names("window, by the day it opens", dates).thinned_to(MOST_DATES);
         let note = "A result that holds in every window is more likely to last. Each gain is a \
-                    share of the full history's NDCG in that window. Whiskers are 95% intervals.";
+                    share of the full history's NDCG in that window, and is left out where that is 0. \
+                    Whiskers are 95% intervals.";
         Some(self.list_figure("windows", "lists by window", note, |view| {
             view.gains_by_group(Cases::OfOneWindow, &axis)
         }))
@@ -71,7 +72,8 @@ impl DatasetReport {
         let lengths = (0..HISTORY_LENGTHS.len()).map(length_in_words);
         let axis = Axis::of_names("the user's history before any cut", lengths);
         let note = "A gain over all users can hide a loss for some. Each gain is a share of the \
-                    full history's NDCG for those users. Whiskers are 95% intervals.";
+                    full history's NDCG for those users, and is left out where that is 0. Whiskers \
+                    are 95% intervals.";
         self.list_figure("lengths", "lists by length of history", note, |view| {
             view.gains_by_group(Cases::OfOneLength, &axis)
         })

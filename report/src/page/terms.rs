@@ -7,6 +7,7 @@ use raisweep_common::{Holdout, Kind, Metric, Setting, TestKind, Tolerance};
 use crate::Report;
 use crate::content::View;
 use crate::number::score;
+use crate::text::capitalised;
 use crate::verdict::cut_in_words;
 
 pub fn terms(report: &Report) -> Markup {
@@ -91,10 +92,6 @@ fn examples(report: &Report) -> impl Iterator<Item = Setting> {
 
 fn term(word: &str, meaning: Markup) -> Markup {
     html! { div { dt { (word) } " " dd { (meaning) } } }
-}
-
-fn capitalised(text: &str) -> String {
-    text[..1].to_uppercase() + &text[1..]
 }
 
 /// Each test's tolerance, with the datasets that have it if they differ.

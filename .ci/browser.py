@@ -25,15 +25,15 @@ from pypdfium2 import PdfDocument
 # Widths in pixels. PAPER is A4 less the page's margins, and Letter is wider.
 DESKTOP, PHONE, PAPER = 1280, 360, 695
 NAMES = ["<script>alert(1)</script>", "50%_a&b", '"><img src|\\{x}', "long" * 40]
-DATA = "demo/synthetic.csv"
+DATA, SMALL_DATA = "demo/synthetic.csv", "tour/synthetic.csv"
 SWEEPS = {
     "large": [DATA, "--rai", "1d..1000d:1d", "--controls", "--validate"],
     "cuts": [DATA, "--rai", "0,1h,60d", "--keep-last", "20", "--keep-share", "0.5", "--k", "all,5"],
-    "names": [*(f"{name}={DATA}" for name in NAMES), "--rai", "60d,30d"],
-    "empty": [DATA, "--min-overlap", "1000"],
+    "names": [*(f"{name}={SMALL_DATA}" for name in NAMES), "--rai", "60d,30d"],
+    "empty": [SMALL_DATA, "--min-overlap", "1000"],
     "log": [DATA, "--columns", "rating=none", "--model", "user-knn,item-knn,popular"],
 }
-SOCIAL = ["tour/synthetic.csv", "--social", "tour/messages.csv", "--min-influence", "0"]
+SOCIAL = [SMALL_DATA, "--social", "tour/messages.csv", "--min-influence", "0"]
 # These cuts give a survey the most variants that it allows, and so its most crowded charts.
 CUTS = ["--rai", "100,90,80,70,60", "--keep-last", "45,40,35,30,25,20"]
 TITLES = [*NAMES, "=1+1", 'Amélie, "the" film', "</fieldset></script><img src=x>"]

@@ -1,6 +1,7 @@
 //! The memory that one thread reuses from task to task.
 
 use super::items::ItemBuffers;
+use super::sieve::Sieve;
 use super::users::UserBuffers;
 use super::votes::Votes;
 use crate::simd::Backend;
@@ -9,13 +10,14 @@ use crate::simd::Backend;
 pub struct Buffers {
     pub(super) backend: Backend,
     pub(super) votes: Votes,
+    pub(super) sieve: Sieve,
     pub(super) users: UserBuffers,
     pub(super) items: ItemBuffers,
 }
 
 impl Buffers {
     pub fn new(backend: Backend) -> Self {
-        let (votes, users, items) = Default::default();
-        Self { backend, votes, users, items }
+        let (votes, sieve, users, items) = Default::default();
+        Self { backend, votes, sieve, users, items }
     }
 }

@@ -13,6 +13,7 @@ mod grouping;
 mod items;
 mod judge;
 mod lists;
+mod sieve;
 mod task;
 mod training;
 mod users;

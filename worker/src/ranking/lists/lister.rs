@@ -1,6 +1,4 @@
-//! Counts each target's votes, and makes their lists.
-
-use std::cmp::Reverse;
+//! Makes the lists of a task's targets.
 
 use raisweep_common::{
     Category, FinishedBlock, Listing, Monitor, Ranker, Recommendation, Result, Task, TaskResult,
@@ -8,16 +6,12 @@ use raisweep_common::{
 };
 
 use super::ballots::{Ballot, Voting, item_ballots};
+use super::count::{Counter, Scored};
 use super::offer::Offer;
 use super::target::ListTarget;
 use crate::models::by_interest;
 use crate::ranking::buffers::Buffers;
 use crate::ranking::training::TrainingSet;
-use crate::ranking::votes::{Leader, Votes};
-use crate::simd::{Backend, loading_ahead, prefetch};
-
-/// The most ballots for which an item's score and its number of votes fit one sum.
-const MOST_PACKED_BALLOTS: usize = (1 << 15) - 1;
 
 /// What the lists of one trial share.
 pub struct Lister<'a> {
@@ -49,7 +43,8 @@ impl<'a> Lister<'a> {
         let (Self { trial, set, .. }, backend) = (self, buffers.backend);
         let targets = task.targets.iter().map(|&user| ListTarget::new(trial, &set.histories, user));
         let targets = targets.collect::<Result<Vec<_>>>()?;
-        let Buffers { votes, users, items, .. } = buffers;
+        let Buffers { votes, sieve, users, items, .. } = buffers;
+        let counter = &mut Counter { votes, sieve, backend, items: set.histories.items() };
         let mut lists = Vec::from_iter(targets.iter().map(|_| Ok(Vec::new())));
         match &self.voting {
             Voting::UserKnn(voting) => {
@@ -61,8 +56,7 @@ impl<'a> Lister<'a> {
                     monitor,
                     |at, neighbours| {
                         let ballots = voting.ballots((trial, set), &neighbours);
-                        lists[at] =
-                            ballots.and_then(|all| self.lists(&targets[at], &all, votes, backend));
+                        lists[at] = ballots.and_then(|all| self.lists(&targets[at], &all, counter));
                     },
                 )?;
             }
@@ -73,7 +67,7 @@ impl<'a> Lister<'a> {
                         Voting::ItemKnn(of) => item_ballots(of, set, target, items, backend),
                         _ => Vec::new(),
                     };
-                    *lists = self.lists(target, &ballots, votes, backend);
+                    *lists = self.lists(target, &ballots, counter);
                 }
             }
         }
@@ -86,90 +80,57 @@ impl<'a> Lister<'a> {
         &self,
         target: &ListTarget,
         ballots: &[Ballot],
-        votes: &mut Votes,
-        backend: Backend,
+        counter: &mut Counter,
     ) -> Result<Vec<Recommendation>> {
         let (histories, top) = (&self.set.histories, self.listing.top.get() as usize);
-        // The lowest bits of an item's sum count its votes.
-        let is_packed = ballots.len() <= MOST_PACKED_BALLOTS;
-        let count_bits = if is_packed { usize::BITS - ballots.len().leading_zeros() } else { 0 };
         let is_narrowed = self.listing.per_category || !self.offer.has_every_item();
-        let (wanted, mut leaders) = (if is_narrowed { histories.items() } else { top }, Vec::new());
-        votes.start(&target.left_out, histories.items());
-        backend.enable(
-            #[inline(always)]
-            || {
-                cast(ballots, votes, |vote| {
-                    (vote << count_bits) + i64::from(vote > 0 && is_packed)
-                });
-                votes.highest(wanted, count_bits, &mut leaders);
-            },
-        );
-        leaders.retain(|leader| self.offer.has(leader.1));
-
-        let (mut lists, mut interests) = (Vec::with_capacity(top), Ok(Vec::new()));
+        let wanted = if is_narrowed { histories.items() } else { top };
+        let mut scored = counter.best(ballots, &target.left_out, wanted);
+        scored.retain(|one| self.offer.has(one.label));
         if self.listing.per_category && target.is_known {
-            let item = |leader: &Leader| histories.ids[leader.1 as usize];
-            interests = by_interest(self.trial, target.user, &leaders, item);
+            let item = |one: &Scored| histories.ids[one.label as usize];
+            let interests = by_interest(self.trial, target.user, &scored, item)?;
+            if !interests.is_empty() {
+                let list = |(interest, scored)| self.list(target, Some(interest), scored);
+                return Ok(interests.into_iter().flat_map(list).collect());
+            }
         }
-        let mut add = |category, leaders| {
-            self.add_list(target, category, leaders, votes, count_bits, &mut lists)
-        };
-        match &mut interests {
-            Ok(all) if !all.is_empty() => all.iter_mut().for_each(|(one, of)| add(Some(*one), of)),
-            _ => add(None, &mut leaders),
-        }
-        votes.finish(&target.left_out);
-        if !is_packed {
-            self.count_votes(ballots, votes, &mut lists);
-        }
-        interests.map(|_| lists)
+        Ok(self.list(target, None, scored))
     }
 
-    /// Lists the best leaders, ties by popularity, and then the most popular items without a vote.
-    fn add_list(
+    /// Lists the best of `scored`, ties by popularity, and then the most popular of the other items.
+    fn list(
         &self,
         target: &ListTarget,
         category: Option<Category>,
-        leaders: &mut [Leader],
-        votes: &Votes,
-        count_bits: u32,
-        lists: &mut Vec<Recommendation>,
-    ) {
+        mut scored: Vec<Scored>,
+    ) -> Vec<Recommendation> {
         let top = self.listing.top.get() as usize;
-        let order = |&(sum, label): &Leader| (Reverse(sum >> count_bits), self.offer.place(label));
-        let best = top.min(leaders.len());
-        if best < leaders.len() {
-            leaders.select_nth_unstable_by_key(best, order);
+        let order = |a: &Scored, b: &Scored| {
+            let by_popularity = || self.offer.place(a.label).cmp(&self.offer.place(b.label));
+            b.score.cmp(&a.score).then_with(by_popularity)
+        };
+        if scored.len() > top {
+            scored.select_nth_unstable_by(top, order);
+            scored.truncate(top);
         }
-        leaders[..best].sort_unstable_by_key(order);
-        let unvoted = self.offer.items(category).filter(|&label| votes.score(label) == 0);
-        let listed = leaders[..best].iter().copied().chain(unvoted.map(|label| (0, label)));
-        lists.extend(listed.take(top).map(|(sum, label)| Recommendation {
+        scored.sort_unstable_by(order);
+        if scored.len() < top {
+            let mut taken = Vec::from_iter(scored.iter().map(|one| one.label));
+            taken.extend(&target.left_out);
+            taken.sort_unstable();
+            let others =
+                self.offer.items(category).filter(|label| taken.binary_search(label).is_err());
+            let filling = others.take(top - scored.len());
+            scored.extend(filling.map(|label| Scored { label, score: 0, votes: 0 }));
+        }
+        let listed = |Scored { label, score, votes }| Recommendation {
             user: target.user,
             category,
             item: self.set.histories.ids[label as usize],
-            value: Weight::as_similarity(sum >> count_bits),
-            neighbours: (sum & ((1 << count_bits) - 1)) as u32,
-        }));
-    }
-
-    /// Sets each listed item's number of votes, in a round of its own.
-    fn count_votes(&self, ballots: &[Ballot], votes: &mut Votes, lists: &mut [Recommendation]) {
-        let histories = &self.set.histories;
-        votes.start(&[], histories.items());
-        cast(ballots, votes, |vote| (vote > 0).into());
-        for listed in lists {
-            listed.neighbours = histories.label(listed.item).map_or(0, |at| votes.score(at)) as u32;
-        }
-        votes.finish(&[]);
-    }
-}
-
-/// Adds the `value` of each of the ballots' votes.
-#[inline(always)]
-fn cast(ballots: &[Ballot], votes: &mut Votes, value: impl Fn(i64) -> i64) {
-    for ballot in loading_ahead(ballots, 8, |ballot| prefetch(&ballot.entries)) {
-        votes.add(ballot.votes().map(|(label, vote)| (label, value(vote))));
+            value: Weight::as_similarity(score),
+            neighbours: votes,
+        };
+        scored.into_iter().map(listed).collect()
     }
 }

@@ -4,6 +4,7 @@
 //! no list can be skipped. The histories are already pruned.
 
 mod ballots;
+mod count;
 mod explanation;
 mod lister;
 mod offer;

@@ -141,6 +141,18 @@ fn dense_and_sparse_data_are_exact() {
     }
 }
 
+/// With this many items, a sieve chooses the votes that are counted.
+#[test]
+fn a_large_catalogue_is_exact() {
+    let mut rows = Events { users: 150, items: 400, longest: 60, repeats: 5 }.rows(2);
+    let rare = (0..33_000).map(|item| event(format!("v{}", item % 20), format!("rare{item}"), 9));
+    rows.extend(rare.chain((0..20).map(|user| event(format!("v{user}"), user, 3))));
+    let sandbox = Sandbox::with_data(log(&rows));
+    for (half_life, top) in [(None, 10), (Some(HalfLife::Days(4)), 3)] {
+        Request { ranker: UserKnn(50), half_life, top, ..Request::PLAIN }.check(&sandbox, &rows);
+    }
+}
+
 #[test]
 fn a_history_too_long_to_count_its_votes_in_passing_gets_them_counted() {
     let own = (0..33_000).map(|item| event("bot", item, 1));

@@ -1,6 +1,6 @@
 //! A set of small numbers that stays in the cache where an array of counts wouldn't.
 
-use crate::simd::prefetch_at;
+use crate::simd::{prefetch_at, select};
 
 /// A bit for each number below some limit. One set serves many searches in turn.
 #[derive(Default)]
@@ -28,13 +28,10 @@ impl BitSet {
     #[inline(always)]
     pub fn insert_all(&mut self, numbers: &[u32], again: &mut [u32]) -> usize {
         let (words, mut count) = (&mut self.0[..], 0);
-        // Each number is written, and most are overwritten, which spares a branch.
-        for (line, at) in numbers.chunks(16).zip((0..).step_by(16)) {
-            prefetch_at(numbers, at + 128);
-            for &number in line {
-                again[count] = number;
-                count += usize::from(insert(words, number));
-            }
+        for (chunk, at) in numbers.chunks(64).zip((0..).step_by(64)) {
+            [128, 144, 160, 176].into_iter().for_each(|ahead| prefetch_at(numbers, at + ahead));
+            let take = |number| (again[count], count) = (number, count + 1);
+            select(chunk, |&number| insert(words, number), take);
         }
         count
     }

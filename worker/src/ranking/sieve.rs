@@ -9,6 +9,7 @@ use std::ops::Range;
 use wide::i32x8;
 
 use super::training::Label;
+use crate::simd::select;
 
 /// With up to so many items, their scores stay in the cache without a sieve.
 const FEW_ITEMS: usize = 1 << 15;
@@ -27,13 +28,12 @@ pub struct Sieve {
     levels: Vec<u32>,
     /// A level's unit is a vote of `2^shift`.
     shift: u32,
-    passed: Vec<(Label, u32)>,
 }
 
 impl Sieve {
     /// Whether a sieve pays for so many votes, in a list of the `top` among `items`.
     pub fn pays(votes: usize, top: usize, items: usize) -> bool {
-        items > FEW_ITEMS.max(4 * buckets(votes)) && buckets(votes) >= 4 * groups(top)
+        items > FEW_ITEMS.max(4 * buckets(votes, top))
     }
 
     /// Sums the votes. Returns the levels that probably hold the best `top` items, apart from those
@@ -43,7 +43,7 @@ impl Sieve {
         // No vote is above 2^30, so no level reaches 2^31.
         self.shift = usize::BITS - self.votes.len().leading_zeros();
         self.levels.clear();
-        self.levels.resize(buckets(self.votes.len()), 0);
+        self.levels.resize(buckets(self.votes.len(), top), 0);
         let (levels, shift) = (&mut self.levels[..], self.shift);
         let mask = levels.len() - 1;
         for &(label, vote) in &self.votes {
@@ -68,23 +68,17 @@ impl Sieve {
         (score >> self.shift) as u32 + 1
     }
 
-    /// The votes for the items whose buckets have a level in `wanted`.
+    /// Calls `take` with each vote for an item whose bucket has a level in `wanted`.
     #[inline(always)]
-    pub fn passing(&mut self, wanted: Range<u32>) -> &[(Label, u32)] {
-        self.passed.resize(self.passed.len().max(self.votes.len()), (0, 0));
-        let (levels, passed, mut count) = (&self.levels[..], &mut self.passed[..], 0);
-        let (mask, width) = (levels.len() - 1, wanted.len() as u32);
-        // Each vote is written, and most are overwritten, which spares a branch.
-        for &vote in &self.votes {
-            passed[count] = vote;
-            count += usize::from(levels[vote.0 as usize & mask].wrapping_sub(wanted.start) < width);
-        }
-        &passed[..count]
+    pub fn pass(&self, wanted: Range<u32>, take: impl FnMut((Label, u32))) {
+        let (levels, width) = (&self.levels[..], wanted.len() as u32);
+        let level = |label: Label| levels[label as usize & (levels.len() - 1)];
+        select(&self.votes, |vote| level(vote.0).wrapping_sub(wanted.start) < width, take);
     }
 }
 
-fn buckets(votes: usize) -> usize {
-    (BUCKETS_PER_VOTE * votes).next_power_of_two()
+fn buckets(votes: usize, top: usize) -> usize {
+    (BUCKETS_PER_VOTE * votes).next_power_of_two().max(groups(top))
 }
 
 /// The number of groups of buckets. The highest level of each gives a quick idea of the highest of

@@ -3,7 +3,7 @@
 use super::training::{Label, for_each_label};
 
 /// The cell of an item that the list leaves out. No votes lift it above 0.
-const SEEN: i64 = i64::MIN / 2;
+pub const SEEN: i64 = i64::MIN / 2;
 
 /// The number of cells that are compared at once, in a search for the highest.
 const CHUNK: usize = 32;
@@ -134,6 +134,19 @@ impl Votes {
         race.trim();
         true
     }
+}
+
+/// What [`Votes::highest`] finds, among scores that are kept elsewhere.
+#[inline(always)]
+pub fn highest_of(
+    scores: impl Iterator<Item = Leader>,
+    top: usize,
+    spare_bits: u32,
+    leaders: &mut Vec<Leader>,
+) {
+    let mut race = Race::new(leaders, top, i64::MAX, spare_bits);
+    scores.for_each(|(score, label)| _ = race.offer(score, label));
+    race.trim();
 }
 
 /// The highest scores so far.

@@ -4,6 +4,7 @@
 mod operations;
 mod portable;
 mod prefetch;
+mod select;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -13,6 +14,7 @@ use raisweep_common::{Error, Result};
 
 pub(crate) use self::operations::{Parabola, Simd};
 pub(crate) use self::prefetch::{loading_ahead, prefetch, prefetch_at};
+pub use select::select;
 
 /// Yields the positions of a mask's set bits, lowest first.
 #[inline(always)]

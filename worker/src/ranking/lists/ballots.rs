@@ -13,7 +13,7 @@ use crate::ranking::cosine::weight;
 use crate::ranking::items::{ItemBuffers, NeighboursOnDemand};
 use crate::ranking::training::{Label, TrainingSet, UNFADED, UserCut, faded, fades};
 use crate::ranking::users::{Query, UserBuffers, UserIndex};
-use crate::simd::Backend;
+use crate::simd::{Backend, prefetch_at};
 
 /// An item, with the fade of a neighbour's event or with its similarity to an own item.
 pub type Entry = (Label, u32);
@@ -65,23 +65,30 @@ pub struct UserVoting {
 /// What the lists of many targets share in `user-knn`.
 struct Indexed {
     index: UserIndex,
-    /// Every user's entries, at the places of their history.
+    /// Every user's entries, from the shortest history. Most neighbours have short histories, which
+    /// so share the cache.
     entries: Vec<Entry>,
+    /// For each user, the places of their entries.
+    places: Vec<Range<u32>>,
 }
 
 impl Indexed {
     fn new(trial: &Trial, set: &TrainingSet, k: NonZeroU32) -> Result<Box<Self>> {
-        let (index, entries) = rayon::join(
+        let mut users = Vec::from_iter(trial.store.users());
+        radsort::sort_by_cached_key(&mut users, |&user| set.histories.of(user).len() as u32);
+        let (mut entries, mut places) =
+            (Vec::with_capacity(set.histories.pairs()), vec![0..0; users.len()]);
+        let add = |user: UserId| {
+            let start = entries.len() as u32;
+            push_entries(trial, set, user, &mut entries)?;
+            places[user.0 as usize] = start..entries.len() as u32;
+            Ok(())
+        };
+        let (index, added) = rayon::join(
             || UserIndex::new(trial, set, 0, &(0..set.histories.users()), k),
-            || {
-                let mut entries = Vec::with_capacity(set.histories.pairs());
-                let mut users = (0..set.histories.users()).map(UserId);
-                users
-                    .try_for_each(|user| push_entries(trial, set, user, &mut entries))
-                    .map(|()| entries)
-            },
+            || users.into_iter().try_for_each(add),
         );
-        Ok(Box::new(Self { index, entries: entries? }))
+        added.map(|()| Box::new(Self { index, entries, places }))
     }
 }
 
@@ -122,17 +129,21 @@ impl UserVoting {
         (trial, set): (&Trial, &TrainingSet),
         neighbours: &[Voter],
     ) -> Result<Vec<Ballot<'_>>> {
-        neighbours.iter().for_each(|neighbour| set.histories.prefetch(neighbour.user));
-        let mut ballots = Vec::with_capacity(neighbours.len());
-        for &Voter { user, weight, .. } in neighbours {
-            let mut entries = Cow::default();
-            match &self.indexed {
-                Some(indexed) => entries = indexed.entries[set.histories.places(user)].into(),
-                None => push_entries(trial, set, user, entries.to_mut())?,
-            }
-            ballots.push(Ballot { factor: weight.0 as u32, entries });
-        }
-        Ok(ballots)
+        let ballot = |voter: &Voter, entries| Ballot { factor: voter.weight.0 as u32, entries };
+        let Some(Indexed { entries, places, .. }) = self.indexed.as_deref() else {
+            let made = |voter: &Voter| {
+                let mut entries = Vec::new();
+                push_entries(trial, set, voter.user, &mut entries)
+                    .map(|()| ballot(voter, entries.into()))
+            };
+            return neighbours.iter().map(made).collect();
+        };
+        neighbours.iter().for_each(|voter| prefetch_at(places, voter.user.0 as usize));
+        let kept = |voter: &Voter| {
+            let Range { start, end } = places[voter.user.0 as usize];
+            ballot(voter, entries[start as usize..end as usize].into())
+        };
+        Ok(neighbours.iter().map(kept).collect())
     }
 }
 

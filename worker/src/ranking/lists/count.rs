@@ -1,9 +1,11 @@
 //! Counts one target's votes, and finds the items with the highest scores.
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::ballots::Ballot;
 use crate::ranking::sieve::Sieve;
 use crate::ranking::training::Label;
-use crate::ranking::votes::{Leader, Votes};
+use crate::ranking::votes::{Leader, SEEN, Votes, highest_of};
 use crate::simd::{Backend, loading_ahead, prefetch};
 
 /// The most ballots for which an item's score and its number of votes fit one sum.
@@ -35,12 +37,10 @@ impl Counter<'_> {
         let bits = if is_packed { usize::BITS - ballots.len().leading_zeros() } else { 0 };
         let packed = move |vote: i64| (vote << bits) + i64::from(vote > 0 && is_packed);
         let mut leaders = Vec::new();
-        self.votes.start(left_out, self.items);
         self.backend.enable(
             #[inline(always)]
             || self.lead(ballots, left_out, (top, bits), packed, &mut leaders),
         );
-        self.votes.finish(left_out);
 
         let unpacked = |(sum, label): Leader| Scored {
             label,
@@ -69,18 +69,24 @@ impl Counter<'_> {
     ) {
         let Self { votes, sieve, items, .. } = self;
         if !Sieve::pays(ballots.iter().map(|ballot| ballot.entries.len()).sum(), top, *items) {
+            votes.start(left_out, *items);
             cast(ballots, votes, packed);
-            return votes.highest(top, bits, leaders);
+            votes.highest(top, bits, leaders);
+            return votes.finish(left_out);
         }
         sieve.votes.clear();
         for ballot in in_turn(ballots) {
             sieve.votes.extend(ballot.votes().map(|(label, vote)| (label, vote as u32)));
         }
         let mut levels = sieve.fill(top, left_out);
+        let mut sums = HashMap::with_capacity(2 * left_out.len() + 8 * top);
+        sums.extend(left_out.iter().map(|&label| (label, SEEN)));
         while !levels.is_empty() {
-            let passed = sieve.passing(levels.clone());
-            votes.add(passed.iter().map(|&(label, vote)| (label, packed(vote.into()))));
-            votes.highest(top, bits, leaders);
+            let add = |(label, vote): (Label, u32)| {
+                *sums.entry(label).or_insert(0) += packed(vote.into())
+            };
+            sieve.pass(levels.clone(), add);
+            highest_of(sums.iter().map(|(&label, &sum)| (sum, label)), top, bits, leaders);
             let least = leaders.iter().map(|leader| leader.0 >> bits).min();
             levels =
                 sieve.level_of(least.filter(|_| leaders.len() >= top).unwrap_or(0))..levels.start;

@@ -1,7 +1,5 @@
 //! Every user's training items, with the items renumbered by popularity.
 
-use std::ops::Range;
-
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Result, Trial};
 use rayon::prelude::*;
@@ -76,13 +74,8 @@ impl Histories {
     /// A user's items, newest first. Empty for a user who is left out.
     #[inline(always)]
     pub fn of(&self, user: UserId) -> &[Label] {
-        &self.labels[self.places(user)]
-    }
-
-    /// The places of a user's items among all users' items, end to end.
-    #[inline(always)]
-    pub fn places(&self, user: UserId) -> Range<usize> {
-        self.starts[user.0 as usize] as usize..self.starts[user.0 as usize + 1] as usize
+        let user = user.0 as usize;
+        &self.labels[self.starts[user] as usize..self.starts[user + 1] as usize]
     }
 
     /// Loads where a user's items are into the cache.

@@ -13,7 +13,7 @@ use super::prospects::{Prospects, Shortcuts};
 use super::zones::ZoneCounts;
 use crate::ranking::bit_set::BitSet;
 use crate::ranking::training::Label;
-use crate::simd::{bits, loading_ahead, prefetch, prefetch_at};
+use crate::simd::{bits, loading_ahead, prefetch, prefetch_at, select};
 
 /// How many lanes ahead of their use the lanes' records are loaded.
 const AHEAD: usize = 12;
@@ -243,10 +243,11 @@ impl Sparse {
         let panel_of = |lane: u32| &panels[lane as usize / LANES_PER_PANEL];
         self.make_room(entries);
         let mut count = 0;
-        for &lane in &self.several {
-            self.picked[count] = lane;
-            count += usize::from(pool.may_take(panel_of(lane), 1 + self.further[lane as usize]));
-        }
+        select(
+            &self.several,
+            |&lane| pool.may_take(panel_of(lane), 1 + self.further[lane as usize]),
+            |lane| (self.picked[count], count) = (lane, count + 1),
+        );
         if entries > panels.len() {
             let end = index.lanes.ends[usize::from(pool.zones.last)] as usize;
             let (mut zones, mut floor) = (0, 0.0);

@@ -1,0 +1,17 @@
+//! Picks a few values out of many, without a branch for each.
+
+use super::bits;
+
+/// Calls `test` on each value in order, and `take` on those that pass, in any order.
+///
+/// The results are gathered as bits, 64 at a time. Writing every value and advancing only past those
+/// that pass takes twice as long, where the CPU holds loads back behind such a store.
+#[inline(always)]
+pub fn select<T: Copy>(values: &[T], mut test: impl FnMut(&T) -> bool, mut take: impl FnMut(T)) {
+    for chunk in values.chunks(64) {
+        let passed = chunk.iter().fold(0, |passed, value| 2 * passed + u64::from(test(value)));
+        for bit in bits(passed) {
+            take(chunk[chunk.len() - 1 - bit]);
+        }
+    }
+}

@@ -27,7 +27,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from benches.generators.shapes import DAY
 from benches.peers.knn_sweep import GRID_DAYS
-from benches.peers.sampling import evenly_spaced
+from benches.peers.sampling import evenly_spaced, extrapolated
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -133,10 +133,9 @@ class Cases:
     def serve(self, model: Knn) -> tuple[Floats, float]:
         """The tested users' NDCG, and the CPU seconds that serving all users would take."""
         scores, seconds = self.timed_ndcg(model, self.tested)
-        if skipped := len(self.users) - len(self.tested):
-            # A whole run pays a call's fixed cost only once, so that cost is not extrapolated.
+        if len(self.tested) < len(self.users):
             _, fixed_seconds = self.timed_ndcg(model, self.cheapest)
-            seconds += max(seconds - fixed_seconds, 0) * skipped / len(self.tested)
+            seconds = extrapolated(seconds, fixed_seconds, len(self.tested), len(self.users))
         return scores, seconds
 
 

@@ -15,3 +15,8 @@ def evenly_spaced(lengths: NDArray[np.integer], size: int | None) -> NDArray[np.
         return np.arange(users)
     midpoints = (2 * np.arange(size) + 1) * users // (2 * size)
     return np.sort(np.argsort(lengths, kind="stable")[midpoints])
+
+
+def extrapolated(seconds: float, fixed_seconds: float, served: int, users: int) -> float:
+    """The seconds for all users, given those for a sample. A run pays its fixed cost only once."""
+    return seconds + max(seconds - fixed_seconds, 0) * (users - served) / served

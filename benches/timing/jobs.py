@@ -135,7 +135,7 @@ def beside_ranking_peer(job: RankingJob, runner: Callable[[str, Peer], Job], fla
 
 
 def recommend(users: int, flags: str) -> Job:
-    template = f"recommend @csv --out out.csv -q @pearson {flags} --user @{users}"
+    template = f"recommend @csv --out out.csv -q {flags} --user @{users}"
     return command(template, partial(lenskit, users))
 
 
@@ -246,8 +246,8 @@ RANKING = {
 RANKED_MODELS = {f"`{model}`": ranking(f"--model {model}") for model in (*KNN_MODELS, "popular")}
 
 RECOMMENDING = {
-    "`pearson`, one user": recommend(1, ""),
-    f"{LISTS:,} users": recommend(LISTS, ""),
+    "`pearson`, one user": recommend(1, "--k all"),
+    f"{LISTS:,} users": recommend(LISTS, "--k all"),
     f"{LISTS:,} users, `--k 20`": recommend(LISTS, "--k 20"),
     f"{LISTS:,} users, `--social`": replace(recommend(LISTS, "--social @messages.csv"), peer=None),
     "`user-knn`, one user": ranked_lists("--user @1"),

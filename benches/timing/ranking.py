@@ -2,8 +2,9 @@
 
 Run it with `benches/run ranking`. `peer` times one model on the paper's grid beside
 sparse_dot_topn. `default` times a plain sweep, which runs both tests, against the rating test
-alone. `grid` times 1,000 intervals against the paper's grid. Each of raisweep's runs is a whole
-process that reads a CSV file. The peer's reading, splitting and pruning are not counted.
+alone. `grid` times 1,000 intervals against the paper's grid. `lists` times `recommend --all` beside
+the peer, and `one-list` times one user's list from a store against importing that store. Each of
+raisweep's runs is a whole process. The peer's reading, splitting and pruning are not counted.
 """
 
 import argparse
@@ -22,6 +23,14 @@ from benches.timing.paper_grid import Timing
 
 DEFAULT_SAMPLE = 4_000
 LARGE_GRID = "1d..1000d:1d"
+LIST_MODELS = (("user-knn", 500), ("user-knn", 200), ("item-knn", 100))
+
+
+def time_peer(module: str, *arguments: str | Path) -> Timing:
+    cost, output = run([*python_module(f"peers.{module}"), *arguments])
+    report = json.loads(output)
+    tested = report["tested"] if report["tested"] < report["cases"] else None
+    return Timing(replace(cost, cpu_seconds=report["cpu_seconds"]), tested)
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,7 @@ class RankingJob:
 
     def time_peer(self, events: Path, sample: int) -> Timing:
         flags = [f"--k={self.k}", f"--holdout={self.holdout}", f"--sample={sample}"]
-        cost, output = run([*python_module("peers.ranking_sweep"), self.model, events, *flags])
-        report = json.loads(output)
-        tested = report["tested"] if report["tested"] < report["cases"] else None
-        return Timing(replace(cost, cpu_seconds=report["cpu_seconds"]), tested)
+        return time_peer("ranking_sweep", self.model, events, *flags)
 
 
 JOBS = {
@@ -59,6 +65,22 @@ def megabytes(cost: Cost) -> str:
     return f"{cost.peak_bytes / 1e6:,.0f}"
 
 
+def peer_row(name: str, peer: Timing, ours: Cost) -> list[str]:
+    return [
+        name,
+        peer.mark + figure(peer.cost.cpu_seconds),
+        figure(ours.cpu_seconds),
+        peer.mark + figure(peer.cost.cpu_seconds / ours.cpu_seconds),
+        peer.mark + megabytes(peer.cost),
+        megabytes(ours),
+    ]
+
+
+def pair_row(name: str, one: Cost, other: Cost) -> list[str]:
+    seconds = [one.cpu_seconds, other.cpu_seconds, other.cpu_seconds / one.cpu_seconds]
+    return [name, *map(figure, seconds), megabytes(one), megabytes(other)]
+
+
 class Benchmark:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
@@ -71,20 +93,35 @@ class Benchmark:
     def beside_peer(self, job: RankingJob, twin: str) -> list[str]:
         ours = self.sweep(twin, f"{job.flags} --rai paper")
         peer = job.time_peer(self.files[twin], self.args.sample)
-        return [
-            f"`{job.flags}` on {twin}",
-            peer.mark + figure(peer.cost.cpu_seconds),
-            figure(ours.cpu_seconds),
-            peer.mark + figure(peer.cost.cpu_seconds / ours.cpu_seconds),
-            peer.mark + megabytes(peer.cost),
-            megabytes(ours),
-        ]
+        return peer_row(f"`{job.flags}` on {twin}", peer, ours)
 
     def pair(self, name: str, twin: str, first: str, second: str) -> list[str]:
         """The row that compares two sweeps, given their flags."""
-        one, other = self.sweep(twin, first), self.sweep(twin, second)
-        seconds = [one.cpu_seconds, other.cpu_seconds, other.cpu_seconds / one.cpu_seconds]
-        return [name, *map(figure, seconds), megabytes(one), megabytes(other)]
+        return pair_row(name, self.sweep(twin, first), self.sweep(twin, second))
+
+    def cost(self, *arguments: str | Path) -> Cost:
+        return median_cost([self.args.binary, *arguments], self.args.repeats)
+
+    def lists(self) -> None:
+        def row(model: str, k: int, twin: str) -> list[str]:
+            events, sample = self.files[twin], f"--sample={self.args.sample}"
+            ours = self.cost("recommend", events, "--all", f"--model={model}:{k}", "--out=out.csv")
+            peer = time_peer("ranked_lists", model, events, f"--k={k}", sample)
+            return peer_row(f"`{model}:{k}` on {twin}", peer, ours)
+
+        rows = (row(*model, twin) for model in LIST_MODELS for twin in self.args.twins)
+        title = "`recommend --all`: the CPU time of sparse_dot_topn over raisweep's"
+        print_pairs(title, "peer", "raisweep", rows)
+
+    def one_list(self) -> None:
+        def row(twin: str) -> list[str]:
+            data = Input(twin, self.args.scale, self.args.seed)
+            store, user = data.store(self.args.binary), data.some_users(1)[0]
+            importing = self.cost("import", data.file(), "--out=out.store")
+            return pair_row(twin, importing, self.cost("recommend", store, "--user", user))
+
+        rows = map(row, self.args.twins)
+        print_pairs("One user's list from a store, over `import`", "`import`", "list", rows)
 
     def peer(self) -> None:
         rows = (self.beside_peer(job, twin) for job, twin in self.cells)
@@ -111,7 +148,13 @@ def print_pairs(title: str, first: str, second: str, rows: Iterable[list[str]]) 
     print_table(title, header, rows)
 
 
-PARTS = {"peer": Benchmark.peer, "default": Benchmark.default, "grid": Benchmark.grid}
+PARTS = {
+    "peer": Benchmark.peer,
+    "default": Benchmark.default,
+    "grid": Benchmark.grid,
+    "lists": Benchmark.lists,
+    "one-list": Benchmark.one_list,
+}
 
 
 def parse_args() -> argparse.Namespace:

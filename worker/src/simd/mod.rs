@@ -14,7 +14,7 @@ use raisweep_common::{Error, Result};
 
 pub(crate) use self::operations::{Parabola, Simd};
 pub(crate) use self::prefetch::{loading_ahead, prefetch, prefetch_at};
-pub use select::select;
+pub(crate) use self::select::select;
 
 /// Yields the positions of a mask's set bits, lowest first.
 #[inline(always)]

@@ -9,7 +9,10 @@ use super::bits;
 #[inline(always)]
 pub fn select<T: Copy>(values: &[T], mut test: impl FnMut(&T) -> bool, mut take: impl FnMut(T)) {
     for chunk in values.chunks(64) {
-        let passed = chunk.iter().fold(0, |passed, value| 2 * passed + u64::from(test(value)));
+        let mut passed = 0;
+        for value in chunk {
+            passed = 2 * passed + u64::from(test(value));
+        }
         for bit in bits(passed) {
             take(chunk[chunk.len() - 1 - bit]);
         }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::holdout::percentage;
 use super::option::OptionValue;
 use crate::cuts::MILLION;
-use crate::{Grid, Interval, Kind, decimal};
+use crate::{Grid, Interval, Kind};
 
 /// The age at which an event counts half.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,12 +64,8 @@ impl OptionValue for HalfLives {
     fn parse(text: &str) -> Result<Self, String> {
         let mut values = Vec::new();
         for part in text.split(',').map(str::trim) {
-            if let Some(percent) = part.strip_suffix('%') {
-                let share = decimal::times(percent.trim_end().as_bytes(), MILLION);
-                let share =
-                    share.map(|share| share as u64).filter(|n| (1..100 * MILLION).contains(n));
-                let wrong = || format!("{part:?} is not above 0% and below 100%");
-                values.push(HalfLife::Percent(share.ok_or_else(wrong)?));
+            if let Some(share) = percentage(part) {
+                values.push(HalfLife::Percent(share?));
             } else if !part.eq_ignore_ascii_case("none") {
                 let times = Grid::parse(Kind::Window, part)?;
                 values.extend(times.values().iter().copied().map(HalfLife::Time));

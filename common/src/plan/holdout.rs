@@ -109,7 +109,7 @@ impl FromStr for Opening {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let Some(percent) = text.strip_suffix('%') else {
+        let Some(share) = percentage(text) else {
             let is_small = text.parse().is_ok_and(|number: f64| number < 100.0);
             let advise = |problem: String| match is_small {
                 true => format!("{text:?} is not a date; write a percentage as in after:80%,90%"),
@@ -117,10 +117,17 @@ impl FromStr for Opening {
             };
             return text.parse().map(Self::Date).map_err(advise);
         };
-        let share = decimal::times(percent.trim_end().as_bytes(), MILLION).map(|n| n as u64);
-        let share = share.filter(|share| (1..HUNDRED_PERCENT).contains(share));
-        share.map(Self::Percent).ok_or_else(|| format!("{text:?} is not above 0% and below 100%"))
+        share.map(Self::Percent)
     }
+}
+
+/// Parses a share of the rows such as `85%`, into millionths of a percent. `None` if the text has no
+/// percent sign.
+pub(super) fn percentage(text: &str) -> Option<Result<u64, String>> {
+    let share = decimal::times(text.strip_suffix('%')?.trim_end().as_bytes(), MILLION);
+    let share =
+        share.map(|share| share as u64).filter(|share| (1..HUNDRED_PERCENT).contains(share));
+    Some(share.ok_or_else(|| format!("{text:?} is not above 0% and below 100%")))
 }
 
 impl fmt::Display for Opening {

@@ -117,8 +117,8 @@ impl UserIndex {
         }
         let rare = history.iter().filter(|&&label| label as usize >= self.common);
         let rare: usize = rare.map(|&label| self.count(label)).sum();
-        let dense = self.lanes.panels.len() * (4 * history.len() + 50 * cuts) + 8 * rare;
+        let dense = self.lanes.panels.len() * (4 * history.len() + 50 * cuts) + 12 * rare;
         let met_again = (entries as f64 / self.lanes.all.len() as f64).min(1.0);
-        (dense as f64) < entries as f64 * (6.0 + 30.0 * met_again)
+        (dense as f64) < entries as f64 * (3.0 + 30.0 * met_again)
     }
 }

@@ -56,7 +56,7 @@ impl Schedule {
         })?;
         let (cases, users) = (count_cases(&targets), trial.store.summary().users as u32);
         let parts = match ranker {
-            None | Some(Ranker::UserKnn(_)) => {
+            None | Some(Ranker::UserKnn(_) | Ranker::TrendKnn(_)) => {
                 let shards = split_users(&targets, users, shards.get().into());
                 shards.into_iter().map(|shard| (shard, None)).collect()
             }
@@ -177,7 +177,7 @@ fn block_size(trial: &Trial, cases: usize) -> usize {
 /// The number of cases in a block of the ranking test. A case holds a run for each setting at
 /// most, and in `user-knn` a few times `k` voters for each grid.
 fn ranking_block_size(trial: &Trial, ranker: Ranker, cases: usize) -> usize {
-    let k = if let Ranker::UserKnn(k) = ranker { k.get() as usize } else { 0 };
+    let k = ranker.user_neighbours().map_or(0, |k| k.get() as usize);
     let entries = |settings: usize| settings + k * settings.min(4);
     let entries: usize = trial.series.iter().map(|series| entries(series.size().into())).sum();
     let affordable = (2 * BLOCK_ENTRIES / entries).max(FEWEST_CASES);

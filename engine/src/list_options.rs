@@ -9,7 +9,7 @@ use crate::Data;
 const MOST_TOP: u32 = 10_000;
 
 /// The model of `recommend` and `explain`, unless a request names or implies another.
-pub(crate) const USUAL_MODEL: NamedModel = NamedModel::Ranker(Ranker::FOR_LISTS);
+pub(crate) const USUAL_MODEL: NamedModel = NamedModel::Ranker(Ranker::TREND_KNN);
 
 /// What goes into each user's list.
 #[derive(Debug, Clone, Copy)]

@@ -36,7 +36,9 @@ impl Expected<'_> {
             delivery::Result::Partial(block) if !is_whole => {
                 Ok(TaskResult::Partial(match self.trial.plan.ranker() {
                     None => PartialBlock::Evidence(self.partial(block)?),
-                    Some(Ranker::UserKnn(_)) => PartialBlock::Voters(self.voters(&block.voters)?),
+                    Some(Ranker::UserKnn(_) | Ranker::TrendKnn(_)) => {
+                        PartialBlock::Voters(self.voters(&block.voters)?)
+                    }
                     Some(_) => PartialBlock::Band(self.band(&block.band)?),
                 }))
             }

@@ -47,9 +47,9 @@ def sweep(
         rai: The intervals: a grid such as `"log:1h..2y:50"`, or numbers of days and `timedelta`s.
             Without any cut, the paper's ten.
         k: How many neighbours predict a rating: `"all"`, which is the default, a number or a list.
-        model: One or more models. `"pearson"` is the rating test; `"user-knn"`, `"item-knn"` and
-            `"popular"` are the ranking test. The default is the first two, as far as the data
-            allows. `"user-knn:50"` gives a number of neighbours.
+        model: One or more models. `"pearson"` is the rating test; `"user-knn"`, `"trend-knn"`,
+            `"item-knn"` and `"popular"` are the ranking test. The default is the first two, as far
+            as the data allows. `"user-knn:50"` gives a number of neighbours.
         half_life: The half-lives with which ranked models fade old events: times as for `rai`, or
             percentages such as `"5%"`. Without any cut, 2%, 5%, 10% and 20%.
         predictions: `True` fills `Result.predictions` in the same pass. A path gets them as a file.

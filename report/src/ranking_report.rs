@@ -25,6 +25,9 @@ pub struct RankingReport {
     /// The length of each of the plan's half-lives in the last window, in milliseconds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub half_life_lengths: Vec<u64>,
+    /// Whether the model was tested only because the user named none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_default_model: bool,
     /// How many of a caller's model's lists were too short, if any were.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub short_lists: Option<ShortLists>,
@@ -46,6 +49,7 @@ impl RankingReport {
             table: tables.pop().expect("a holdout has a window"),
             windows,
             half_life_lengths: Vec::new(),
+            is_default_model: false,
             short_lists: None,
             validation: validation.and_then(|inner| ResultTable::all(plan, inner, None).pop()),
         }

@@ -48,7 +48,7 @@ Examples:
   raisweep report paper three --out both";
 
 pub const RECOMMEND: &str = "\
-Without flags, the model is user-knn:500 with a half-life of 5%. Give at most one cut, with one
+Without flags, the model is trend-knn:500 with a half-life of 5%. Give at most one cut, with one
 value; a cut implies --half-life none. A flag under Predicted ratings, or --social, implies
 --model pearson.
 

@@ -21,7 +21,7 @@ pub struct ModelFlags {
     /// Never list these pairs of a user and an item, such as the rows of `prune --dropped`
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
-    /// user-knn[:K], item-knn[:K] or popular; or pearson, which lists the highest predicted ratings
+    /// trend-knn[:K], user-knn[:K], item-knn[:K] or popular; or pearson, which lists the highest predicted ratings
     #[arg(long, value_name = "M", help_heading = "The model")]
     model: Option<String>,
     /// Fade old events with this half-life: a time, or a percentage, where 5% is the time that the

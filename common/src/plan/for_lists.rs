@@ -1,27 +1,20 @@
 //! The plan of a request for lists, which has one model and one setting.
 
-use std::num::NonZeroU32;
-
 use super::half_life::{HalfLife, HalfLives};
 use super::model::ModelKind;
 use super::options::Plan;
 use super::ranker::{AppliesTo, NamedModel, Ranker};
 use crate::{Error, OptionValue, Result, Setting};
 
-impl Ranker {
-    /// The model of lists unless another is named. `docs/recommend.md` says how it was chosen.
-    pub const FOR_LISTS: Self = Self::UserKnn(NonZeroU32::new(500).unwrap());
-}
-
 impl Plan {
     /// The half-life of a ranked model's lists, unless there is a cut or another is given.
-    pub const HALF_LIFE_FOR_LISTS: &str = "5%";
+    const HALF_LIFE_FOR_LISTS: &str = "5%";
 
     /// The model that an option implies for lists, if only one kind of model has the option.
     pub fn model_implied_by(key: &str) -> Option<NamedModel> {
         let models = Self::declarations().find(|option| option.key == key)?.models?;
         Some(match models.contains(&ModelKind::Ranker) {
-            true => NamedModel::Ranker(Ranker::FOR_LISTS),
+            true => NamedModel::Ranker(Ranker::TREND_KNN),
             false => NamedModel::Pearson,
         })
     }

@@ -54,7 +54,7 @@ impl fmt::Display for ModelKind {
             Self::SocialByCategory => "influencers by category (--social with --categories)",
             Self::Drift => "the drift predictor (--drift)",
             Self::External => "a model of your own",
-            Self::Ranker => "the ranked models (--model user-knn, item-knn or popular)",
+            Self::Ranker => "the ranked models (such as --model user-knn)",
         })
     }
 }

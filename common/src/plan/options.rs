@@ -34,9 +34,9 @@ options! {
         /// Never cut a history below N items
         keep_at_least: u32 = Declaration::value(Group::Cuts, "keep-at-least", "N").default("0");
 
-        /// The models to test, as a list. pearson is the rating test. user-knn[:K], item-knn[:K]
-        /// and popular are the ranking test. The default is pearson,user-knn, as far as the data
-        /// allows; with --social, pearson
+        /// The models to test, as a list. pearson is the rating test. user-knn[:K], trend-knn[:K],
+        /// item-knn[:K] and popular are the ranking test. The default is pearson,user-knn, as far
+        /// as the data allows; with --social, pearson
         models: Option<Vec<NamedModel>> = Declaration::value(Group::Test, "model", "M,...");
 
         /// Hide each user's last item, or their last N; or test in windows that open at dates or

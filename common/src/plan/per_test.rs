@@ -47,9 +47,7 @@ impl TestKind {
     pub fn only_for(self) -> &'static str {
         match self {
             Self::Rating => "applies only to the rating test (--model pearson)",
-            Self::Ranking => {
-                "applies only to the ranking test (--model user-knn, item-knn or popular)"
-            }
+            Self::Ranking => "applies only to the ranking test (such as --model user-knn)",
         }
     }
 }

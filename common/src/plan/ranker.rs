@@ -12,6 +12,9 @@ const MOST_NEIGHBOURS: u32 = 10_000;
 pub enum Ranker {
     /// The given number of most similar users vote for their items.
     UserKnn(NonZeroU32),
+    /// Like `UserKnn`, but a half-life fades a vote by its item's *trend*, which is the mean fade of
+    /// all the item's events. That is steadier than the fade of one neighbour's event.
+    TrendKnn(NonZeroU32),
     /// Each of the user's items votes for the given number of items that are most similar to it.
     ItemKnn(NonZeroU32),
     /// Nobody votes, so the list has the items that most users have.
@@ -24,8 +27,16 @@ pub enum Ranker {
 impl Ranker {
     /// `user-knn` with its default number of neighbours.
     pub const USER_KNN: Self = Self::UserKnn(NonZeroU32::new(200).unwrap());
+    /// `trend-knn` with its default number of neighbours. It makes lists unless another model is
+    /// named, and `docs/recommend.md` says how it was chosen.
+    pub const TREND_KNN: Self = Self::TrendKnn(NonZeroU32::new(500).unwrap());
     /// `item-knn` with its default number of neighbours.
     pub const ITEM_KNN: Self = Self::ItemKnn(NonZeroU32::new(100).unwrap());
+
+    /// The number of similar users who vote, if users do.
+    pub fn user_neighbours(self) -> Option<NonZeroU32> {
+        if let Self::UserKnn(k) | Self::TrendKnn(k) = self { Some(k) } else { None }
+    }
 }
 
 /// A model that `--model` can name. The model decides which test is run.
@@ -52,10 +63,17 @@ impl FromStr for NamedModel {
                 ("pearson", Some(_)) => return Err("pearson takes its neighbours from --k".into()),
                 ("userknn", None) => Ranker::USER_KNN,
                 ("userknn", Some(count)) => Ranker::UserKnn(k(count)?),
+                ("trendknn", None) => Ranker::TREND_KNN,
+                ("trendknn", Some(count)) => Ranker::TrendKnn(k(count)?),
                 ("itemknn", None) => Ranker::ITEM_KNN,
                 ("itemknn", Some(count)) => Ranker::ItemKnn(k(count)?),
                 ("popular", None) => Ranker::Popular,
-                _ => return Err("write pearson, user-knn[:K], item-knn[:K] or popular".into()),
+                _ => {
+                    return Err(
+                        "write pearson, user-knn[:K], trend-knn[:K], item-knn[:K] or popular"
+                            .into(),
+                    );
+                }
             },
         ))
     }
@@ -74,6 +92,7 @@ impl fmt::Display for Ranker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UserKnn(k) => write!(f, "user-knn:{k}"),
+            Self::TrendKnn(k) => write!(f, "trend-knn:{k}"),
             Self::ItemKnn(k) => write!(f, "item-knn:{k}"),
             Self::Popular => f.write_str("popular"),
             Self::External => f.write_str("external"),

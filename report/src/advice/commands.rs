@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use raisweep_analysis::Effect;
 use raisweep_common::{Ranker, Setting, Treatment};
 use raisweep_formats::Options;
 use serde_json::json;
@@ -70,10 +71,13 @@ impl Commands<'_> {
 
     fn recommend(&self, view: View) -> AdvisedCommand {
         let plan = view.plan();
-        // A sweep's default has fewer neighbours than `recommend`'s, whose lists are better.
-        let is_default = self.dataset.ranking.len() == 1 && plan.ranker() == Some(Ranker::USER_KNN);
-        let model = if is_default { Ranker::FOR_LISTS.to_string() } else { view.variant() };
-        let setting = setting_for_lists(view).map(|row| row.setting);
+        let row = setting_for_lists(view);
+        let setting = row.map(|row| row.setting);
+        // With a half-life, the default model of `recommend` makes better lists than a sweep's does.
+        // Somebody who named no model would otherwise be better off without the advice.
+        let is_default = view.ranking.is_some_and(|of| of.is_default_model)
+            && matches!(setting, Some(Treatment::Fade(_)));
+        let model = if is_default { Ranker::TREND_KNN.to_string() } else { view.variant() };
         let mut flags = vec![flag("model", &model)];
         if let Some(Setting::Cut(kind, value)) = setting.map(Treatment::pruning) {
             flags.push(flag(kind.key(), kind.spell(value)));
@@ -90,11 +94,11 @@ impl Commands<'_> {
         flags.push(flag("top", plan.top));
         let with = setting.map_or(String::new(), |setting| format!(", with {setting}"));
         let mut purpose = format!("To make everybody's list from the unpruned data{with}");
+        if row.is_some_and(|row| row.effect() != Some(Effect::Better)) {
+            purpose += ", which may help but wasn't shown to";
+        }
         if is_default {
-            purpose += &format!(
-                " (by recommend's default {model}, in place of the tested {})",
-                view.variant()
-            );
+            purpose += " (by recommend's default model, which this sweep didn't test)";
         }
         self.command(
             &purpose,

@@ -130,10 +130,14 @@ pub fn cut_to_advise(view: View<'_>) -> Option<&Row> {
 }
 
 /// The setting that `recommend` is advised to use: the half-life that helps most, or else the cut
-/// that does. `None` stands for the full history.
+/// that does. Fading deletes nothing, so failing those, a half-life needs only the best estimate of
+/// a gain. `None` stands for the full history.
 pub fn setting_for_lists(view: View<'_>) -> Option<&Row> {
     let verdict = view.table.verdict();
-    verdict.half_life.or(verdict.recommended)
+    let gain = |row: &Row| row.delta().filter(|_| row.effect().is_some()).unwrap_or(0.0);
+    let gaining = view.table.half_lives().filter(|row| gain(row) > 0.0);
+    let likeliest = gaining.reduce(|best, row| if gain(row) > gain(best) { row } else { best });
+    verdict.half_life.or(verdict.recommended).or(likeliest)
 }
 
 /// The ranked model that scores highest with its [`setting_for_lists`]. Ties go to the first.

@@ -146,7 +146,7 @@ impl VoteBasis {
     /// How the model votes and fades, in words.
     fn rule(&self) -> String {
         let (votes, since) = match self.ranker {
-            Ranker::UserKnn(_) => (
+            Ranker::UserKnn(_) | Ranker::TrendKnn(_) => (
                 "each neighbour votes for their items, with their similarity to the user as the weight",
                 "the end of the data",
             ),
@@ -164,7 +164,13 @@ impl VoteBasis {
                 days @ 1.0.. => (days, "days"),
                 days => (24.0 * days, "hours"),
             };
-            format!("An event fades by half every {length:.1} {unit}, counted back from {since}.")
+            let trend = match self.ranker {
+                Ranker::TrendKnn(_) => " A vote gets the mean fade of all its item's events.",
+                _ => "",
+            };
+            format!(
+                "An event fades by half every {length:.1} {unit}, counted back from {since}.{trend}"
+            )
         });
         format!("In {}, {votes}. {fading}", self.ranker)
     }

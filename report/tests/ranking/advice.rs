@@ -44,7 +44,7 @@ fn cutting_and_fading_are_alternatives_and_the_commands_carry_the_plan() {
     assert_has(&text(&dataset), &["tested apart, so choose one", "120 of the 180 tested cases"]);
     let expected = [
         "prune --rai 60d --keep-at-least 3 --min-ratings 1",
-        "recommend --model user-knn:500 --half-life 5% --repeats --top 5",
+        "recommend --model user-knn:200 --half-life 5% --repeats --top 5",
     ];
     assert_eq!(commands(&dataset), expected);
     assert_has(&dataset.advice().commands[1].lead_in, &["in place of the tested user-knn:200"]);
@@ -110,7 +110,7 @@ fn where_nothing_is_shown_the_advice_says_whether_more_data_could_settle_it() {
         assert_has(&text(&dataset), &["Keep everything.", outlook, "No half-life was shown"]);
         assert_eq!(
             commands(&dataset),
-            ["recommend --model user-knn:500 --half-life none --top 10"]
+            ["recommend --model user-knn:200 --half-life none --top 10"]
         );
     }
 }
@@ -143,7 +143,7 @@ fn a_cut_of_one_side_licenses_no_deletion() {
     for side in ["training", "query"] {
         let dataset = log(&format!("rai=60d applies-to={side}"), gains);
         assert_has(&text(&dataset), &["Keep everything.", "no test of deleting rows"]);
-        let lists = "recommend --model user-knn:500 --rai 60d --applies-to";
+        let lists = "recommend --model user-knn:200 --rai 60d --applies-to";
         assert_eq!(commands(&dataset), [format!("{lists} {side} --half-life none --top 10")]);
     }
     let dataset = both("rai=60d applies-to=training", gains, LOSSES);
@@ -209,4 +209,19 @@ fn a_rise_in_error_that_is_not_significant_is_not_called_absent() {
         "For 1 of the cuts, neither a gain nor a loss is ruled out.",
     ];
     assert_has(document(&report([dataset]))["verdicts"][0]["text"].as_str().unwrap(), &parts);
+}
+
+#[test]
+fn only_a_sweep_that_named_no_model_advises_the_default_one_and_only_with_a_half_life() {
+    let noisy: Changes = |_| [-0.2, 0.003, 0.2];
+    for (changes, flags, lead_in) in [
+        (gains as Changes, "trend-knn:500 --half-life 5%", "which this sweep didn't test"),
+        (noisy, "trend-knn:500 --half-life 5%", "may help but wasn't shown to"),
+        (LOSSES, "user-knn:200 --half-life none", "from the unpruned data:"),
+    ] {
+        let mut dataset = log("half-life=5%", changes);
+        dataset.ranking[0].is_default_model = true;
+        assert_eq!(commands(&dataset), [format!("recommend --model {flags} --top 10")]);
+        assert_has(&dataset.advice().commands[0].lead_in, &[lead_in]);
+    }
 }

@@ -40,7 +40,7 @@ impl Prepared {
         monitor: &Monitor,
     ) -> Result<Self> {
         let model = match (ranker, task.band) {
-            (Ranker::UserKnn(k), _) => {
+            (Ranker::UserKnn(k) | Ranker::TrendKnn(k), _) => {
                 let index = |series| UserIndex::new(trial, &set, series, &task.candidates, k);
                 Model::UserKnn((0..set.grids.len()).map(index).collect())
             }

@@ -11,6 +11,7 @@ use crate::oracles::naive_split::{Histories, point};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Ranker {
     UserKnn(usize),
+    TrendKnn(usize),
     ItemKnn(usize),
     Popular,
 }
@@ -19,6 +20,7 @@ impl fmt::Display for Ranker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UserKnn(k) => write!(f, "user-knn:{k}"),
+            Self::TrendKnn(k) => write!(f, "trend-knn:{k}"),
             Self::ItemKnn(k) => write!(f, "item-knn:{k}"),
             Self::Popular => write!(f, "popular"),
         }
@@ -78,6 +80,7 @@ pub struct Lists<'a> {
     /// The fade of each entry of `items_of_user`.
     fades: Vec<Vec<u64>>,
     popularity: Vec<u64>,
+    mean_fade: u64,
     similar_items: Vec<OnceCell<Vec<(usize, u64)>>>,
 }
 
@@ -103,6 +106,7 @@ impl<'a> Lists<'a> {
             users_of_item: vec![Vec::new(); items.len()],
             fades: vec![Vec::new(); training.len()],
             popularity: vec![0; items.len()],
+            mean_fade: 0,
             similar_items: vec![OnceCell::new(); items.len()],
             items,
         };
@@ -115,6 +119,8 @@ impl<'a> Lists<'a> {
                 lists.popularity[item] += fade(now - time, half_life);
             }
         }
+        let fades = lists.fades.concat();
+        lists.mean_fade = fades.iter().sum::<u64>() / fades.len().max(1) as u64;
         lists
     }
 
@@ -152,7 +158,7 @@ impl<'a> Lists<'a> {
         let query = newest_times(self.queries, user);
         let number = |item: &str| self.items.binary_search(&item).ok();
         match self.ranker {
-            Ranker::UserKnn(k) => {
+            Ranker::UserKnn(k) | Ranker::TrendKnn(k) => {
                 // An item of the query that nobody has counts only towards the query's size.
                 let nobodys = self.items.len();
                 let ours = Vec::from_iter(query.keys().map(|item| number(item).unwrap_or(nobodys)));
@@ -162,7 +168,10 @@ impl<'a> Lists<'a> {
                 };
                 let sets = (&self.items_of_user, &self.users_of_item);
                 for (other, weight) in best(&ours, sets, k, may_count) {
-                    for (&item, fade) in self.items_of_user[other].iter().zip(&self.fades[other]) {
+                    for (&item, &own) in self.items_of_user[other].iter().zip(&self.fades[other]) {
+                        let users = self.users_of_item[item].len() as u64;
+                        let trend = (self.popularity[item] + 3 * self.mean_fade) / (users + 3);
+                        let fade = if self.ranker == Ranker::TrendKnn(k) { trend } else { own };
                         vote(item, (weight * fade) >> 24);
                     }
                 }

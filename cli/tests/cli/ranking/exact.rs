@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use crate::generators::cuts::cuts;
 use crate::generators::events::{DAYS, Events, event, log};
 use crate::generators::ratings::{self, Row};
-use crate::oracles::naive_lists::Ranker::{self, ItemKnn, Popular, UserKnn};
+use crate::oracles::naive_lists::Ranker::{self, ItemKnn, Popular, TrendKnn, UserKnn};
 use crate::oracles::naive_ranking::{HalfLife, Holdout, Ranking};
 use crate::oracles::naive_split::{Cut, Opening};
 use crate::sandbox::Sandbox;
@@ -56,7 +56,7 @@ proptest! {
         let rows = Events { users, items, longest, repeats: share_of_repeats }.rows(seed);
         let [user_k, item_k] = ks.map(|at| [1, 3, 12, 500][at]);
         let ranking = Ranking {
-            rankers: vec![UserKnn(user_k), ItemKnn(item_k), Popular],
+            rankers: vec![[UserKnn, TrendKnn][seed as usize % 2](user_k), ItemKnn(item_k), Popular],
             repeats: repeats && !matches!(holdout, Holdout::Last(_)),
             cuts, half_lives, floor, holdout, min_ratings, top, applies_to, validate,
         };
@@ -85,6 +85,7 @@ fn with_ks(user_k: usize, item_k: usize) -> Ranking {
 fn check_options(rows: &[Row]) {
     check(rows, Ranking { holdout: Holdout::Last(3), ..Ranking::default() });
     check(rows, Ranking { repeats: true, ..with_ks(5, 4) });
+    check(rows, Ranking { rankers: vec![TrendKnn(30)], cuts: vec![Cut::Rai(90)], ..with_ks(0, 0) });
     for applies_to in ["training", "query"] {
         let cuts = vec![Cut::Age(120), Cut::Age(30)];
         check(rows, Ranking { applies_to, cuts, half_lives: Vec::new(), ..with_ks(20, 12) });

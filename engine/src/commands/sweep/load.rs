@@ -41,11 +41,10 @@ impl Sweep {
         {
             let data = &self.data[place];
             note_fine_scale(&by_model[0], monitor);
-            datasets.push(
-                pool.install(|| {
-                    SweptDataset::new(data, trials.len(), &by_model, left_out, origin)
-                })?,
-            );
+            let is_default = self.plan.models.is_none() && model_source == ModelSource::BuiltIn;
+            datasets.push(pool.install(|| {
+                SweptDataset::new(data, trials.len(), &by_model, left_out, is_default, origin)
+            })?);
             for (trial, schedule) in by_model.into_iter().flatten() {
                 let is_external = model_source != ModelSource::BuiltIn;
                 let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();

@@ -24,6 +24,8 @@ pub(crate) struct SweptDataset<'a> {
     pub models: Vec<SweptModel>,
     /// A sentence for each test that the data doesn't allow.
     pub left_out: Vec<String>,
+    /// Whether the user named no model, and brought none.
+    has_default_models: bool,
     origin: Origin,
     hash: String,
     social: Option<NetworkReport>,
@@ -76,6 +78,7 @@ impl<'a> SweptDataset<'a> {
         mut first: usize,
         by_model: &[ModelTrials],
         left_out: Vec<String>,
+        has_default_models: bool,
         origin: Origin,
     ) -> Result<Self> {
         let mut models = Vec::new();
@@ -96,7 +99,7 @@ impl<'a> SweptDataset<'a> {
         let first_tests = Vec::from_iter(tests(&by_model[0]));
         let store = Arc::clone(&first_tests[0].store);
         let (hash, social) = (store.content_hash()?.to_string(), social(&first_tests)?);
-        Ok(Self { data, store, models, left_out, origin, hash, social })
+        Ok(Self { data, store, models, left_out, has_default_models, origin, hash, social })
     }
 
     /// The dataset's models in one test.
@@ -120,6 +123,7 @@ impl<'a> SweptDataset<'a> {
             rating.map(|model| model.judged(scores, PooledResults::new)).unwrap_or_default();
         let ranking = self.models_in(TestKind::Ranking).map(|model| RankingReport {
             half_life_lengths: model.half_life_lengths.clone(),
+            is_default_model: self.has_default_models,
             ..model.judged(scores, RankingReport::new)
         });
         let reading = self.data.entries(file_name).into_iter();

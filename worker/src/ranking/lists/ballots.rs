@@ -44,7 +44,7 @@ pub enum Voting {
 impl Voting {
     pub fn new(trial: &Trial, set: &TrainingSet, ranker: Ranker, listing: Listing) -> Result<Self> {
         Ok(match ranker {
-            Ranker::UserKnn(k) => {
+            Ranker::UserKnn(k) | Ranker::TrendKnn(k) => {
                 let indexed = listing.is_for_many.then(|| Indexed::new(trial, set, k));
                 Self::UserKnn(UserVoting { k: k.get() as usize, indexed: indexed.transpose()? })
             }
@@ -174,8 +174,12 @@ fn push_entries(
     user: UserId,
     entries: &mut Vec<Entry>,
 ) -> Result<()> {
-    let (labels, times) =
-        (set.histories.of(user), trial.split(user)?.unwrap_or_default().training.times);
+    let labels = set.histories.of(user);
+    if let Some(trends) = set.fadings.first().and_then(|fading| fading.trends.as_ref()) {
+        entries.extend(labels.iter().map(|&label| (label, trends[label as usize])));
+        return Ok(());
+    }
+    let times = trial.split(user)?.unwrap_or_default().training.times;
     let now = set.fadings.first().map_or(Timestamp(0), |fading| fading.now);
     each_fade(set, times, now, |places, fade| {
         entries.extend(labels[places].iter().map(|&label| (label, fade)));

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Interval, Result, Timestamp, Trial, Weight};
+use raisweep_common::{Interval, Ranker, Result, Timestamp, Trial, Weight};
 use rayon::prelude::*;
 
 use super::histories::{Histories, Label};
@@ -12,6 +12,9 @@ use super::popularity::{Popularity, Source, UNFADED};
 
 /// A fade falls in so many steps for each half-life.
 const STEPS: u64 = 16;
+
+/// An item's trend counts so many imagined events, each with the mean fade of all events.
+const USUAL_EVENTS: u64 = 3;
 
 /// `round(2^(24 - step / 16))` for the steps of the first half-life.
 static FADES: LazyLock<[u32; STEPS as usize]> = LazyLock::new(|| {
@@ -52,6 +55,16 @@ pub fn fade_as_share(fade: u32) -> f64 {
     f64::from(fade) / UNFADED as f64
 }
 
+/// Each item's mean fade, given the `sums` of its fades. Each item gets [`USUAL_EVENTS`] more, so
+/// that a rare item with one new event doesn't count as the newest of all.
+fn trends(histories: &Histories, sums: &[u64]) -> Vec<u32> {
+    let usual = sums.iter().sum::<u64>() / histories.pairs().max(1) as u64;
+    let trend = |(sum, &users): (&u64, &u32)| {
+        ((sum + USUAL_EVENTS * usual) / (u64::from(users) + USUAL_EVENTS)) as u32
+    };
+    sums.iter().zip(&histories.popularity).map(trend).collect()
+}
+
 /// One half-life in one window.
 pub struct Fading {
     /// The time from which the ages of the training rows count.
@@ -59,6 +72,8 @@ pub struct Fading {
     pub half_life: Interval,
     /// For each label, the sum of the item's fades.
     sums: Vec<u64>,
+    /// In `trend-knn`, each label's trend, which is the fade of every vote for the item.
+    pub trends: Option<Vec<u32>>,
     pub(super) leading: Vec<Label>,
 }
 
@@ -78,7 +93,9 @@ impl Fading {
                 }
             }
             let leading = Popularity::new(histories, Source::Fades(&sums)).most_popular(leading);
-            Ok(Self { now, half_life, sums, leading })
+            let has_trends = matches!(trial.plan.ranker(), Some(Ranker::TrendKnn(_)));
+            let trends = has_trends.then(|| trends(histories, &sums));
+            Ok(Self { now, half_life, sums, trends, leading })
         };
         half_lives.into_par_iter().map(one).collect()
     }

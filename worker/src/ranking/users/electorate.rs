@@ -62,10 +62,7 @@ pub fn each_span(voters: &[Voter], k: usize, settings: u16, mut visit: impl FnMu
 
 /// The number of neighbours in a trial of `user-knn`.
 pub fn neighbours(trial: &Trial) -> usize {
-    let Some(Ranker::UserKnn(k)) = trial.plan.ranker() else {
-        unreachable!("the model has voters")
-    };
-    k.get() as usize
+    trial.plan.ranker().and_then(Ranker::user_neighbours).expect("users vote").get() as usize
 }
 
 /// Adds another shard's voters, by case and grid, and drops those who are among the best in no

@@ -1,4 +1,4 @@
-//! `user-knn`: each case's best neighbours in every setting, and their votes.
+//! `user-knn` and `trend-knn`: each case's best neighbours in every setting, and their votes.
 //!
 //! Each cut of each candidate is a *lane*, so one pass over the lanes serves the whole grid. The
 //! search keeps a pool of lanes for each cut of the target. A target with popular items goes through

@@ -150,6 +150,11 @@ fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>)
     for (place, fading) in set.fadings.iter().enumerate() {
         let cast = |votes: &mut Votes, ballots: &[(Voter, OnceCell<Result<_>>)]| {
             for (Voter { user, weight, .. }, times) in ballots {
+                if let Some(trends) = &fading.trends {
+                    let vote = |&label: &Label| (label, faded(*weight, trends[label as usize]));
+                    votes.add(set.histories.of(*user).iter().map(vote));
+                    continue;
+                }
                 let times = times.get_or_init(|| times_of(*user)).as_deref().unwrap_or_default();
                 for (rows, fade) in fades(times, fading.now, fading.half_life) {
                     votes.add_to_each(&set.histories.of(*user)[rows], faded(*weight, fade));

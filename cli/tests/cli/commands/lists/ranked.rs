@@ -11,7 +11,7 @@ use crate::generators::ratings::{self, DAY, Row, START, Shape};
 use crate::generators::side_files::write_side_files;
 use crate::harness::cells::agree;
 use crate::oracles::naive_lists::Lists;
-use crate::oracles::naive_lists::Ranker::{self, ItemKnn, Popular, UserKnn};
+use crate::oracles::naive_lists::Ranker::{self, ItemKnn, Popular, TrendKnn, UserKnn};
 use crate::oracles::naive_ranking::{HalfLife, by_user, items, quality};
 use crate::oracles::naive_split::Cut;
 use crate::process::{LISTEN, WORKER};
@@ -121,7 +121,7 @@ proptest! {
         applies_to in prop::sample::select(&["both", "both", "training", "query"][..]),
     ) {
         let rows = Events { users, items, longest, repeats: share_of_repeats }.rows(seed);
-        let ranker = [UserKnn(k), UserKnn(k), ItemKnn(k), ItemKnn(k), Popular][model];
+        let ranker = [UserKnn(k), TrendKnn(k), ItemKnn(k), ItemKnn(k), Popular][model];
         let cut = cuts.get(place).filter(|cut| !matches!(cut, Cut::Control(_)));
         let cut = cut.copied().unwrap_or(Cut::Full);
         let sandbox = Sandbox::with_data(if is_log { log(&rows) } else { ratings::csv(&rows) });
@@ -172,7 +172,7 @@ fn lists_have_the_quality_that_the_sweep_reports() {
     let sandbox = Sandbox::with_data(log(&training));
     sandbox.write("whole.csv", log(&rows));
     let (training, tests) = (by_user(&training), by_user(&tests));
-    for model in ["user-knn:9", "item-knn:5", "popular"] {
+    for model in ["user-knn:9", "trend-knn:9", "item-knn:5", "popular"] {
         for setting in ["--rai 40", "--max-age 90 --applies-to training", "--half-life 10%"] {
             let flags = format!("--model {model} {setting}");
             let sweep = format!("sweep whole.csv --holdout after:{opens} {flags}");
@@ -195,12 +195,12 @@ fn flags_imply_their_model_and_a_cut_turns_fading_off() {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(1));
     write_side_files(&sandbox, Shape::SMALL, 1);
     for (flags, model, half_life) in [
-        ("", "user-knn:500", Some("5%")),
-        ("--categories kinds.csv --repeats", "user-knn:500", Some("5%")),
+        ("", "trend-knn:500", Some("5%")),
+        ("--categories kinds.csv --repeats", "trend-knn:500", Some("5%")),
         ("--model item-knn", "item-knn:100", Some("5%")),
-        ("--rai 60", "user-knn:500", None),
-        ("--rai 60 --half-life 9d", "user-knn:500", Some("9d")),
-        ("--half-life none", "user-knn:500", None),
+        ("--rai 60", "trend-knn:500", None),
+        ("--rai 60 --half-life 9d", "trend-knn:500", Some("9d")),
+        ("--half-life none", "trend-knn:500", None),
         ("--k all", "pearson", None),
         ("--neighbours raters", "pearson", None),
         ("--drift", "pearson", None),
@@ -307,7 +307,9 @@ fn an_explanation_shows_each_vote_in_words() {
         Vec::from_iter(text.split_whitespace()).join(" ")
     };
     for (flags, part) in [
-        ("--item b", "v 1 0.5000 10.0 0.5000 0.2500 Score: 0.2500."),
+        ("--item b --model user-knn", "v 1 0.5000 10.0 0.5000 0.2500 Score: 0.2500."),
+        // The mean fade is 0.6, so the trend of b is (0.5 + 3 * 0.6) / 4.
+        ("--item b", "v 1 0.5000 10.0 0.5750 0.2875 Score: 0.2875."),
         ("--item a", "never listed, since the user already has it"),
         ("--item b --model item-knn", "a 0.7071 0.0 1.0000 0.7071 Score: 0.7071."),
         ("", "The user has 1 neighbour:"),

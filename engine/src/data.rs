@@ -101,7 +101,7 @@ impl Data {
             Some(frame) => Input::of_frame(frame),
             None => Input::open(&[&self.path], twice)?,
         };
-        check_options(&input, &self.options, self.side.paths().next().is_some()).map(|()| input)
+        check_options(&input, &self.options, &self.side).map(|()| input)
     }
 
     /// Describes the dataset's `input`, which comes from [`Self::open`], for a report's advice.
@@ -127,8 +127,9 @@ impl Data {
 }
 
 /// Refuses the options for reading that would do nothing, because the input is a store.
-pub(crate) fn check_options(input: &Input, options: &Options, has_side_files: bool) -> Result<()> {
-    match input.store()?.zip(options.unused_by_store(has_side_files)) {
+pub(crate) fn check_options(input: &Input, options: &Options, side: &SideFiles) -> Result<()> {
+    let (has_side_files, has_exclusions) = (side.paths().next().is_some(), side.exclude.is_some());
+    match input.store()?.zip(options.unused_by_store(has_side_files, has_exclusions)) {
         Some((path, key)) => Err(Error::Request(format!(
             "{} is a store, which was read when it was imported; give --{key} to `raisweep import`, \
              or in a plan, only to the datasets that need it",

@@ -21,6 +21,9 @@ use crate::{Data, data, resources};
 /// finding that many users' neighbours without one.
 const FEW_USERS: usize = 8;
 
+const NO_RATINGS: &str = "it was read as a log, which has no ratings to predict. Use a ranked model, \
+                          such as --model trend-knn, or name any ratings with --columns rating=NAME";
+
 /// Who gets a list.
 pub(crate) struct Audience<'a> {
     /// The users' ids. `None` means all users.
@@ -56,6 +59,9 @@ impl<'a> Recommender<'a> {
                 Some(_) => data::load_as_log(input, &data.options, monitor)?.0,
                 None => data::load(input, &data.options, monitor)?,
             };
+            if store.summary().scale.is_none() && plan.ranker().is_none() {
+                return Err(Error::data(&data.path)(NO_RATINGS.into()));
+            }
             Dataset::with_store(store, data, input, plan, monitor)
         })?;
         let (users, unknown_users, reach_warning) = (Vec::new(), Vec::new(), Once::new());

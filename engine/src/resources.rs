@@ -29,6 +29,7 @@ impl Default for Resources {
 impl Resources {
     pub(crate) fn check(&self) -> Result<()> {
         at_most("--shards", self.shards.get(), Schedule::MOST_SHARDS)?;
+        Backend::from_env()?;
         let local_threads = self.listen.as_ref().map_or(0, |listen| listen.local_threads);
         at_most("--local-threads", local_threads, MOST_THREADS)
     }

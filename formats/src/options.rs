@@ -121,11 +121,15 @@ impl Options {
     }
 
     /// The first option that a store can't honour, since its import did the reading. Side files are
-    /// read anew, so with any of those, only the columns are beyond use.
-    pub fn unused_by_store(&self, has_side_files: bool) -> Option<&'static str> {
+    /// read anew, so with any of those, only the columns are beyond use. Exclusions use those too.
+    pub fn unused_by_store(
+        &self,
+        has_side_files: bool,
+        has_exclusions: bool,
+    ) -> Option<&'static str> {
         self.given.iter().map(|&(key, _)| key).find(|&key| match key {
             Self::WHERE | "skip-bad-rows" => false,
-            "columns" => true,
+            "columns" => !has_exclusions,
             _ => !has_side_files,
         })
     }

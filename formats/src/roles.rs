@@ -118,8 +118,9 @@ impl ColumnChoice {
             _ => {
                 // Advice that left the rating out would turn a file of ratings into a log.
                 let slot = self.schema.slot(Role::Rating);
-                let lacks_rating =
-                    slot.is_some_and(|slot| columns[slot].is_none()) && !self.omits(Role::Rating);
+                let lacks_rating = slot.is_some_and(|slot| columns[slot].is_none())
+                    && !self.omits(Role::Rating)
+                    && !self.is_for_pairs;
                 let is_unfound =
                     |role: &Role| missing.contains(role) || (lacks_rating && *role == Role::Rating);
                 let unfound =

@@ -27,7 +27,7 @@ impl Plan {
             None => implied().unwrap_or(usual),
             Some(&[model]) if model != NamedModel::Ranker(Ranker::External) => model,
             Some(_) => {
-                return Err(Error::Request("give --model one model, which is built in".into()));
+                return Err(Error::Request("give --model one model".into()));
             }
         };
         if model == NamedModel::Pearson {

@@ -39,7 +39,7 @@ impl Import {
             Some(frame) => Input::of_frame(frame),
             None => Input::open(&paths, false)?,
         };
-        data::check_options(&input, &self.options, false)?;
+        data::check_options(&input, &self.options, &Default::default())?;
         let inputs = data::files(&paths, [&input]);
         let privacy = Privacy::of_inputs(inputs.iter().copied());
         let may_replace = self.overwrite || Store::is_at(&self.out);

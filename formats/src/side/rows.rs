@@ -49,7 +49,9 @@ impl<'a> SideReader<'a> {
         let Self { path, options, monitor, layout, others } = self;
         let input = Input::open(&[*path], false)?;
         if input.store()?.is_some() {
-            return Err(self.fault("this is a store of ratings".into()));
+            return Err(
+                self.fault("this is a store of ratings; give a text or Parquet file".into())
+            );
         }
         let is_picked = |name: &Path| {
             name != *path

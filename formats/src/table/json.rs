@@ -88,7 +88,7 @@ impl JsonLines {
         }
         let columns = choice.among(&keys, request.partitions)?;
         let lacks_rating = schema.slot(Role::Rating).is_some_and(|slot| columns[slot].is_none());
-        let is_doubtful = lacks_rating && !choice.omits(Role::Rating);
+        let is_doubtful = lacks_rating && !choice.omits(Role::Rating) && !choice.is_for_pairs;
         let syntax = Self {
             keys: columns.map(|at| Some(keys.get(at?)?.clone().into())),
             unexpected_keys: Role::Rating.usual_names().filter(|_| is_doubtful).collect(),

@@ -30,6 +30,10 @@ pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
         on_cut.extend(own_cuts(decision));
         if fade.is_none() && view.table.half_lives().next().is_some() {
             on_cut.push("No half-life was shown to help.".into());
+        } else if fade.is_none() && view.ranking.is_some() {
+            on_cut.push(
+                "Fading old events wasn't tested; --half-life 2%,5%,10% would do that.".into(),
+            );
         }
         on_cut.extend(drift(view));
         let mut parts = vec![on_cut.join(" ")];

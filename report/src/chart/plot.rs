@@ -113,7 +113,7 @@ impl Panel {
         let opacity = if self.series.len() > 4 { 0.09 } else { 0.16 };
         html! {
             @if has_band {
-                path d=(String::from_iter(sound_runs(series).map(outline))) fill=(series.colour)
+                path d=(String::from_iter(runs_with_enough_users(series).map(outline))) fill=(series.colour)
                     fill-opacity=(opacity) {}
             }
         }
@@ -123,7 +123,8 @@ impl Panel {
         let points = &series.points;
         let stroke = |path: String| series.stroke(&path, RIGHT - LEFT);
         let each = |part: &dyn Fn(&Point) -> String| String::from_iter(points.iter().map(part));
-        let (mut few, mut sound): (Vec<&Point>, _) = points.iter().partition(|of| of.has_few_users);
+        let (mut few, mut enough): (Vec<&Point>, _) =
+            points.iter().partition(|of| of.has_few_users);
         let curve = match series.shape {
             Shape::Level => {
                 return stroke(each(&|p| format!("M{LEFT} {}H{RIGHT}", self.down(p.y))));
@@ -131,20 +132,21 @@ impl Panel {
             Shape::Bars | Shape::Grouped(_) => {
                 return stroke(each(&|p| format!("M{}V{}", self.pair(p.x, 0.0), self.down(p.y))));
             }
-            Shape::Dots => stroke(self.whiskers(sound.iter().copied())),
+            Shape::Dots => stroke(self.whiskers(enough.iter().copied())),
             Shape::Line | Shape::Dashes => {
                 // A point that stands alone has no band, so it needs a whisker.
-                let lone =
-                    Vec::from_iter(sound_runs(series).filter(|run| run.len() == 1).flatten());
-                let runs = sound_runs(series).map(|run| self.line(run));
+                let lone = Vec::from_iter(
+                    runs_with_enough_users(series).filter(|run| run.len() == 1).flatten(),
+                );
+                let runs = runs_with_enough_users(series).map(|run| self.line(run));
                 if points.len() > MOST_MARKED {
-                    (few, sound) = (self.spaced(few, 8.0), self.spaced(sound, 34.0));
+                    (few, enough) = (self.spaced(few, 8.0), self.spaced(enough, 34.0));
                 }
                 // Markers on a dense curve serve only to tell it from other curves.
                 if series.shape == Shape::Dashes
                     || (self.curves() == 1 && points.len() > MOST_MARKED)
                 {
-                    sound = lone.clone();
+                    enough = lone.clone();
                 }
                 html! {
                     @if !few.is_empty() { (series.hairline(&self.line(points))) }
@@ -163,12 +165,12 @@ impl Panel {
             (curve)
             (series.hairline(&self.whiskers(few.iter().copied())))
             @if !arrows.is_empty() { path d=(arrows) fill="none" stroke=(BLACK) {} }
-            (series.markers(&places(&sound), false))
+            (series.markers(&places(&enough), false))
             (series.markers(&places(&few), true))
         }
     }
 
-    /// Those of `points` that are at least `gap` to the side of the one kept before them.
+    /// The `points` that are at least `gap` to the side of the one kept before them.
     fn spaced<'a>(&self, mut points: Vec<&'a Point>, gap: f64) -> Vec<&'a Point> {
         points.dedup_by(|next, kept| (self.across(next.x) - self.across(kept.x)).abs() < gap);
         points
@@ -212,6 +214,6 @@ impl Panel {
 }
 
 /// The stretches of a curve whose points all have enough users.
-fn sound_runs(series: &Series) -> impl Iterator<Item = &[Point]> {
+fn runs_with_enough_users(series: &Series) -> impl Iterator<Item = &[Point]> {
     series.points.split(|point| point.has_few_users).filter(|run| !run.is_empty())
 }

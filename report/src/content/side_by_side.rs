@@ -262,7 +262,7 @@ impl<'a> SideBySide<'a> {
         let titles = [
             &format!("{gain}, unpaired"),
             &format!("{gain}, paired"),
-            "Change in coverage, in points",
+            "Change in coverage, in percentage points",
         ];
         let [mut unpaired, mut paired, coverage] = std::array::from_fn(|at| panel(at, titles[at]));
         unpaired.share_scale(&mut paired);

@@ -165,7 +165,10 @@ impl VoteBasis {
                 days => (24.0 * days, "hours"),
             };
             let trend = match self.ranker {
-                Ranker::TrendKnn(_) => " A vote gets the mean fade of all its item's events.",
+                Ranker::TrendKnn(_) => {
+                    " Every vote for an item has one fade, whatever its own age: the mean fade of the \
+                     item's events and of three average ones."
+                },
                 _ => "",
             };
             format!(

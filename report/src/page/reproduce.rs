@@ -81,8 +81,8 @@ fn command(run: &[DatasetReport]) -> String {
     words.join(" ")
 }
 
-/// The options that give each of a dataset's tests its plan again. The models and the grids are
-/// always named.
+/// The options that give each of a dataset's tests its plan again. The grids are always named,
+/// and so are the models, unless the advice depends on their being the default.
 fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
     let rating = dataset.has_rating_test().then_some(&dataset.plan);
     let ranking = dataset.ranking.first().map(|of| &of.plan);
@@ -103,6 +103,7 @@ fn options(dataset: &DatasetReport) -> Vec<(&'static str, String)> {
         rating.filter(|_| dataset.model.is_none()).map(|_| NamedModel::Pearson.to_string());
     let rankers = dataset.ranking.iter().filter(|of| of.is_built_in());
     let models = Vec::from_iter(pearson.into_iter().chain(rankers.map(|of| of.model())));
-    options.extend((!models.is_empty()).then(|| ("model", models.join(","))));
+    let is_default = dataset.ranking.iter().any(|of| of.is_default_model);
+    options.extend((!models.is_empty() && !is_default).then(|| ("model", models.join(","))));
     options
 }

@@ -47,7 +47,7 @@ fn cutting_and_fading_are_alternatives_and_the_commands_carry_the_plan() {
         "recommend --model user-knn:200 --half-life 5% --repeats --top 5",
     ];
     assert_eq!(commands(&dataset), expected);
-    assert_has(&dataset.advice().commands[1].lead_in, &["in place of the tested user-knn:200"]);
+    assert_has(&dataset.advice().commands[1].lead_in, &["with half-life=5%:"]);
 }
 
 #[test]

@@ -11,10 +11,10 @@ use wide::i32x8;
 use super::training::Label;
 use crate::simd::select;
 
-/// With up to so many items, their scores stay in the cache without a sieve.
+/// The most items whose scores stay in the cache without a sieve.
 const FEW_ITEMS: usize = 1 << 15;
 
-/// There are at least so many buckets for each vote.
+/// The least number of buckets for each vote.
 const BUCKETS_PER_VOTE: usize = 2;
 
 /// The level of a bucket that the first pass lets through, whatever its sum.
@@ -31,7 +31,7 @@ pub struct Sieve {
 }
 
 impl Sieve {
-    /// Whether a sieve pays for so many votes, in a list of the `top` among `items`.
+    /// Whether a sieve is faster for this number of `votes`, in a list of the `top` among `items`.
     pub fn pays(votes: usize, top: usize, items: usize) -> bool {
         items > FEW_ITEMS.max(4 * buckets(votes, top))
     }

@@ -58,7 +58,7 @@ impl Voting {
 /// The model `user-knn` for lists.
 pub struct UserVoting {
     k: usize,
-    /// `None` if the targets are too few to repay it.
+    /// `None` if there are so few targets that a pass over the histories for each is faster.
     indexed: Option<Box<Indexed>>,
 }
 

@@ -11,11 +11,12 @@ use crate::simd::{Backend, loading_ahead, prefetch};
 /// The most ballots for which an item's score and its number of votes fit one sum.
 const MOST_PACKED_BALLOTS: usize = (1 << 15) - 1;
 
-/// One thread's means of counting votes among so many `items`.
+/// One thread's buffers for counting votes.
 pub struct Counter<'a> {
     pub votes: &'a mut Votes,
     pub sieve: &'a mut Sieve,
     pub backend: Backend,
+    /// The number of items that somebody has.
     pub items: usize,
 }
 

@@ -50,6 +50,25 @@ fn any_model_leaves_out_plain_pairs() {
 }
 
 #[test]
+fn a_folder_may_hold_any_files_and_a_store_takes_their_columns() {
+    let rows = ["a", "b", "=c", "d", "e"].map(|item| format!("v,{item},2020-01-01\n")).concat();
+    let sandbox = Sandbox::with_data(format!("user,item,date\nu,a,2020-01-01\n{rows}"));
+    sandbox.run("import data.csv --out data.store");
+    let list = || {
+        let found = sandbox.json("recommend data.store --user u --exclude old --columns user=who");
+        let list = found["recommendations"].as_array().unwrap().iter();
+        Vec::from_iter(list.map(|row| row["item"].as_str().unwrap())).join(" ")
+    };
+    sandbox.write("old/.keep", "");
+    assert_eq!(list(), "=c b d e");
+    sandbox.write("old/monday.csv", "item,who\nb,u\n");
+    sandbox.write("old/converted.tsv", "user\titem\ttimestamp\nu\t'=c\t1500000000\n");
+    sandbox
+        .write("old/rated.jsonl", r#"{"who": "u", "item": "d", "rating": 4, "time": 1500000000}"#);
+    assert_eq!(list(), "e");
+}
+
+#[test]
 fn a_user_whose_whole_history_was_deleted_gets_a_list_without_it() {
     let sandbox =
         Sandbox::with_data("user,item,date\nu,a,2020-01-01\nu,b,2020-01-01\nv,a,2020-01-01\n");

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use wide::i32x8;
-
 use super::training::Label;
 use crate::simd::select;
 
@@ -52,14 +50,14 @@ impl Sieve {
 
         // The bucket of an item that is left out says nothing of the other items in it.
         left_out.iter().for_each(|&label| levels[label as usize & mask] = 0);
-        let mut highest = vec![i32x8::ZERO; groups(top) / 8];
-        for row in levels.as_chunks::<8>().0.chunks_exact(highest.len()) {
-            for (highest, &levels) in highest.iter_mut().zip(row) {
-                *highest = highest.max(bytemuck::cast(levels));
-            }
+        let mut highest = vec![0; groups(top)];
+        for row in levels.chunks_exact(highest.len()) {
+            highest
+                .iter_mut()
+                .zip(row)
+                .for_each(|(highest, &level)| *highest = level.max(*highest));
         }
         left_out.iter().for_each(|&label| levels[label as usize & mask] = OPEN);
-        let highest: &mut [u32] = bytemuck::cast_slice_mut(&mut highest);
         *highest.select_nth_unstable(groups(top) - 2 * top).1..OPEN + 1
     }
 
@@ -72,7 +70,8 @@ impl Sieve {
     #[inline(always)]
     pub fn pass(&self, wanted: Range<u32>, take: impl FnMut((Label, u32))) {
         let (levels, width) = (&self.levels[..], wanted.len() as u32);
-        let level = |label: Label| levels[label as usize & (levels.len() - 1)];
+        let Some(mask) = levels.len().checked_sub(1) else { return };
+        let level = |label: Label| levels[label as usize & mask];
         select(&self.votes, |vote| level(vote.0).wrapping_sub(wanted.start) < width, take);
     }
 }

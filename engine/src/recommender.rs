@@ -3,9 +3,9 @@
 use std::num::NonZeroU32;
 use std::sync::{Arc, Once};
 
-use raisweep_common::store::{ItemId, UserId};
+use raisweep_common::store::{ItemId, Store, UserId};
 use raisweep_common::{
-    Error, Goal, Grid, Listing, Monitor, Plan, Recommendation, Result, Trial, Window, listed,
+    Error, Goal, Grid, Kind, Listing, Monitor, Plan, Recommendation, Result, Trial, Window, listed,
 };
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
@@ -13,6 +13,7 @@ use raisweep_formats::{Input, read_exclusions};
 use raisweep_worker::{Backend, Models};
 use rayon::ThreadPool;
 
+use crate::commands::prune::why_stray;
 use crate::dataset::Dataset;
 use crate::reach::reach;
 use crate::{Data, data, resources};
@@ -62,6 +63,7 @@ impl<'a> Recommender<'a> {
             if store.summary().scale.is_none() && plan.ranker().is_none() {
                 return Err(Error::data(&data.path)(NO_RATINGS.into()));
             }
+            refuse_stray_time(&store, plan, data)?;
             Dataset::with_store(store, data, input, plan, monitor)
         })?;
         let (users, unknown_users, reach_warning) = (Vec::new(), Vec::new(), Once::new());
@@ -168,6 +170,18 @@ impl<'a> Recommender<'a> {
         let coordinator = Coordinator::run(work, Part::WHOLE, resources, listener, monitor)?;
         Ok(SpooledLists { coordinator, monitor, _spool: spool })
     }
+}
+
+/// Refuses an age limit that would count from a stray time, and so empty nearly every history.
+fn refuse_stray_time(store: &Store, plan: &Plan, data: &Data) -> Result<()> {
+    let Some(ages) = plan.cuts.iter().find(|grid| grid.kind == Kind::Age) else { return Ok(()) };
+    let (newest, times) = (store.summary().newest, store.users().map(|user| store.times(user)));
+    why_stray(newest, ages, times)?.map_or(Ok(()), |problem| {
+        Err(Error::data(&data.path)(format!(
+            "the newest time, {newest}, {problem}, and --max-age would count from it; leave such \
+             rows out with --where 'time<DATE'"
+        )))
+    })
 }
 
 /// Finished lists, which wait on disk so that they need never all be in memory.

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use raisweep_analysis::Effect;
-use raisweep_common::{Ranker, Setting, Treatment};
+use raisweep_common::{Kind, Ranker, Setting, Treatment};
 use raisweep_formats::Options;
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::decision::{Cut, Decision, best_model, setting_for_lists};
 use super::saving::PruneRule;
@@ -32,6 +33,11 @@ fn flag(key: &'static str, value: impl ToString) -> Flag {
     (key, Some(value.to_string()))
 }
 
+fn cut_flags(kind: Kind, value: u64, keep_at_least: u32) -> Vec<Flag> {
+    let floor = (keep_at_least > 0).then(|| flag("keep-at-least", keep_at_least));
+    [flag(kind.key(), kind.spell(value))].into_iter().chain(floor).collect()
+}
+
 /// Writes the commands for one dataset.
 pub struct Commands<'a> {
     pub dataset: &'a DatasetReport,
@@ -54,8 +60,7 @@ impl Commands<'_> {
 
     fn prune(&self, Cut { row, rule, saving }: Cut) -> AdvisedCommand {
         let PruneRule { kind, value, keep_at_least, min_ratings } = rule;
-        let mut flags = vec![flag(kind.key(), kind.spell(value))];
-        flags.extend((keep_at_least > 0).then(|| flag("keep-at-least", keep_at_least)));
+        let mut flags = cut_flags(kind, value, keep_at_least);
         flags.push(flag("min-ratings", min_ratings));
         flags.extend(match saving.and_then(|saving| saving.as_of) {
             Some(time) => Some(flag("as-of", time)),
@@ -73,18 +78,18 @@ impl Commands<'_> {
         let plan = view.plan();
         let row = setting_for_lists(view);
         let setting = row.map(|row| row.setting);
-        // With a half-life, the default model of `recommend` makes better lists than a sweep's does.
-        // Somebody who named no model would otherwise be better off without the advice.
+        // With a half-life, the default model of `recommend` mostly makes better lists than a
+        // sweep's does. Somebody who named no model would otherwise be better off without the advice.
         let is_default = view.ranking.is_some_and(|of| of.is_default_model)
             && matches!(setting, Some(Treatment::Fade(_)));
         let model = if is_default { Ranker::TREND_KNN.to_string() } else { view.variant() };
-        let mut flags = vec![flag("model", &model)];
+        let (mut flags, mut condition) = (vec![flag("model", &model)], None);
         if let Some(Setting::Cut(kind, value)) = setting.map(Treatment::pruning) {
-            flags.push(flag(kind.key(), kind.spell(value)));
-            flags.extend(
-                (plan.keep_at_least > 0).then(|| flag("keep-at-least", plan.keep_at_least)),
-            );
+            flags.extend(cut_flags(kind, value, plan.keep_at_least));
             flags.push(flag("applies-to", plan.applies_to));
+            // Ages would count from a stray time, so the rows after `prune`'s --as-of are left out.
+            let as_of = self.dataset.savings.iter().find_map(|saving| saving.as_of);
+            condition = as_of.filter(|_| kind == Kind::Age).map(|time| format!("time<={time}"));
         }
         flags.push(match setting {
             Some(Treatment::Fade(half_life)) => flag("half-life", half_life),
@@ -92,6 +97,7 @@ impl Commands<'_> {
         });
         flags.extend(plan.repeats.then_some(("repeats", None)));
         flags.push(flag("top", plan.top));
+        flags.extend(condition.map(|condition| flag(Options::WHERE, condition)));
         let with = setting.map_or(String::new(), |setting| format!(", with {setting}"));
         let mut purpose = format!("To make everybody's list from the unpruned data{with}");
         if row.is_some_and(|row| row.effect() != Some(Effect::Better)) {
@@ -116,7 +122,11 @@ impl Commands<'_> {
         flags: Vec<Flag>,
         outputs: &str,
     ) -> AdvisedCommand {
-        let flags = [flags, self.reading()].concat();
+        let mut flags = [flags, self.reading()].concat();
+        // Python takes a keyword once, so two flags with conditions become one with both.
+        let conditions = flags.extract_if(.., |flag| flag.0 == Options::WHERE);
+        let conditions = Vec::from_iter(conditions.filter_map(|flag| flag.1));
+        flags.extend((!conditions.is_empty()).then(|| flag(Options::WHERE, conditions.join("\n"))));
         let in_shell = |data: &str| {
             let flags = Vec::from_iter(flags.iter().flat_map(shell_flags)).join(" ");
             format!("raisweep {name} {data} {flags} {outputs}")
@@ -154,10 +164,15 @@ impl Commands<'_> {
     /// The shell's word for a new file, which is named after the dataset. It goes into the working
     /// directory, since the input's may be read-only, but never into an input folder.
     fn output(&self, ending: &str) -> String {
-        let words = self.dataset.name.split(|c: char| !c.is_alphanumeric());
+        let words = self.dataset.name.split(|c: char| !c.is_alphanumeric() && c != '_');
         let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
         let stem = if words.is_empty() { "data".into() } else { words.join("-") };
-        let name = format!("{}-{ending}", String::from_iter(stem.chars().take(LONGEST_STEM)));
+        let mut stem = String::from_iter(stem.chars().take(LONGEST_STEM));
+        if stem != self.dataset.name {
+            // Two datasets may differ only in what the stem leaves out.
+            stem += &format!("-{:06x}", xxh3_64(self.dataset.name.as_bytes()) >> 40);
+        }
+        let name = format!("{stem}-{ending}");
         match self.location {
             Location { path, holds_working_directory: true, .. } => {
                 shell_path(&path.join("..").join(name))

@@ -1,11 +1,17 @@
 //! The choice that each test supports: a cut, a half-life, both as alternatives, or neither.
 
-use raisweep_analysis::{Effect, Row};
+use raisweep_analysis::{Change, Effect, Row};
 use raisweep_common::{AppliesTo, Setting, Treatment};
 
 use super::saving::{PruneRule, Saving};
 use crate::DatasetReport;
 use crate::content::View;
+
+/// A harmless cut is advised only if this many tested users lose rows.
+const FEWEST_CUT_USERS: u64 = 20;
+
+/// The same limit where no case changes, which among fewer users may be mere luck.
+const FEWEST_UNCHANGED_USERS: u64 = 100;
 
 /// What one model's results support.
 #[derive(Clone, Copy)]
@@ -53,7 +59,7 @@ impl Finding {
             _ if plan.applies_to != AppliesTo::Both => Self::Untested,
             Some(Effect::Better) => Self::Better,
             Some(Effect::Harmless) if harms_cut_users => Self::Diluted,
-            Some(Effect::Harmless) => Self::Harmless,
+            Some(Effect::Harmless) if has_evidence_on_cut_users(row) => Self::Harmless,
             _ => Self::Undecided,
         }
     }
@@ -61,6 +67,13 @@ impl Finding {
     pub fn allows_cut(self) -> bool {
         self >= Self::Harmless
     }
+}
+
+/// Whether enough tested users lose rows for a loss to have shown.
+fn has_evidence_on_cut_users(row: &Row) -> bool {
+    let change = row.comparison.map(|comparison| comparison.on_cut_users);
+    let fewest = |change: &Change| change.test.map_or(FEWEST_UNCHANGED_USERS, |_| FEWEST_CUT_USERS);
+    change.is_some_and(|change| change.users >= fewest(&change))
 }
 
 impl<'a> Decision<'a> {

@@ -5,7 +5,7 @@ use raisweep_common::AppliesTo;
 
 use super::decision::{Finding, cut_to_advise};
 use crate::content::View;
-use crate::verdict::{cut_users, undecided};
+use crate::verdict::cut_users;
 
 /// Nobody waits for more than this many times their data.
 const MOST_GROWTH: f64 = 100.0;
@@ -39,6 +39,12 @@ pub fn why_no_cut(view: View) -> String {
         && Finding::of_row(view, row) == Finding::Diluted
     {
         format!("{} is harmless only on average. {}", row.setting, cut_users(view, row))
+    } else if let Some(row) = verdict.harmless {
+        format!(
+            "{} counts as harmless, but too few tested users lose rows to rule out a loss. More data \
+             could settle it.",
+            row.setting
+        )
     } else if !table.is_validated {
         let outlook = more_data(view, &removing);
         format!("No cut that removes anything was shown to be better or harmless. {outlook}")
@@ -46,7 +52,12 @@ pub fn why_no_cut(view: View) -> String {
         let outlook = more_data(view, &[row]);
         format!("Validation chose {}, which was not shown to be safe. {outlook}", row.setting)
     } else {
-        "Validation chose no cut that removes anything, though it might with more data.".into()
+        let is_harmful = |row: &&Row| row.effect() == Some(Effect::Harmful);
+        let outlook = match removing.iter().all(is_harmful) {
+            true => more_data(view, &removing),
+            false => "It might with more data.".into(),
+        };
+        format!("Validation chose no cut that removes anything. {outlook}")
     }
 }
 
@@ -55,6 +66,10 @@ fn more_data(view: View, cuts: &[&Row]) -> String {
     let growth = |row| view.table.growth_to_clear(row, view.plan().tolerance);
     let nearest = cuts.iter().filter_map(|&row| Some((growth(row)?, row.setting)));
     let open = Vec::from_iter(cuts.iter().filter(|row| row.effect() == Some(Effect::Undecided)));
+    let is_shown_worse = |row: &&Row| {
+        let shown = row.change().and_then(|change| change.shown());
+        shown.is_some_and(|delta| view.table.metric.gain(delta) < 0.0)
+    };
     match nearest.min_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((growth @ ..=MOST_GROWTH, setting)) => format!(
             "More data could settle it: if the estimate for {setting} holds, about {} as many \
@@ -68,12 +83,19 @@ fn more_data(view: View, cuts: &[&Row]) -> String {
             "More data is unlikely to clear a cut: even {setting} would need over {MOST_GROWTH} \
              times as many cases."
         ),
-        None => match undecided(cuts, ["cut", "cuts"]) {
-            Some(which) => format!(
-                "More data could settle {which}, but the estimates point to a loss, not to a safe \
-                 cut."
-            ),
-            None => "The harm is clear, so more data is unlikely to change that.".into(),
-        },
+        None if !open.is_empty() => format!(
+            "More data could settle {}, but the estimates point to a loss, not to a safe cut.",
+            if let [only] = open[..] {
+                only.setting.to_string()
+            } else {
+                format!("{} of the cuts", open.len())
+            }
+        ),
+        None if cuts.iter().all(is_shown_worse) => {
+            "The harm is clear, so more data is unlikely to change that.".into()
+        }
+        None => "The cuts add error, or leave too many ratings without a prediction. Denser data \
+                 might lose fewer."
+            .into(),
     }
 }

@@ -1,7 +1,7 @@
 //! The decisions in plain sentences.
 
 use raisweep_analysis::{Effect, Row};
-use raisweep_common::{Plan, TestKind, Tolerance};
+use raisweep_common::{Plan, TestKind};
 use raisweep_formats::Options;
 
 use super::decision::{Cut, Decision, Finding};
@@ -17,35 +17,20 @@ const ALTERNATIVES: &str = "Cutting and fading were tested apart, so choose one.
 
 /// The answer, and then the reasons for each decision.
 pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
-    let mut paragraphs = vec![answer(decisions)];
-    for (at, decision @ &Decision { view, cut, fade }) in decisions.iter().enumerate() {
-        let is_new = cut.is_some_and(|cut| {
-            decisions[..at].iter().filter_map(|of| of.cut).all(|other| other.rule != cut.rule)
-        });
-        let mut on_cut = match cut {
-            Some(cut) => evidence(view, cut.row),
-            None => vec![why_no_cut(view)],
-        };
-        on_cut.extend(cut.filter(|_| is_new).into_iter().flat_map(|cut| cost(view, cut, source)));
-        on_cut.extend(own_cuts(decision));
-        if fade.is_none() && view.table.half_lives().next().is_some() {
-            on_cut.push("No half-life was shown to help.".into());
-        } else if fade.is_none() && view.ranking.is_some() {
-            on_cut.push(
-                "Fading old events wasn't tested; --half-life 2%,5%,10% would do that.".into(),
-            );
-        }
-        on_cut.extend(drift(view));
-        let mut parts = vec![on_cut.join(" ")];
-        if let Some(fade) = fade {
-            parts.insert(usize::from(!decision.prefers_fading()), fading(view, fade));
-        }
-        match (cut, &mut parts[..]) {
-            (Some(_), [_, second]) => {
-                second.insert_str(0, ALTERNATIVES);
+    let (mut paragraphs, mut costed) = (vec![answer(decisions)], Vec::new());
+    for decision @ &Decision { view, cut, fade } in decisions {
+        // A cut that both tests advise has its cost told once.
+        let uncosted = cut.filter(|cut| !costed.contains(&cut.rule));
+        costed.extend(cut.map(|cut| cut.rule));
+        let cutting = on_cutting(decision, uncosted.map(|cut| cost(view, cut, source)));
+        let mut parts = match (fade.map(|fade| fading(view, fade)), cut) {
+            (None, _) => vec![cutting],
+            (Some(fading), None) => vec![format!("{fading} {cutting}")],
+            (Some(fading), _) if decision.prefers_fading() => {
+                vec![fading, format!("{ALTERNATIVES}{cutting}")]
             }
-            _ => parts = vec![parts.join(" ")],
-        }
+            (Some(fading), _) => vec![cutting, format!("{ALTERNATIVES}{fading}")],
+        };
         let rivals = match view.dataset.ranking.len() {
             models @ 2.. if view.ranking.is_some() => {
                 format!(", which scored highest of {models} models")
@@ -55,7 +40,27 @@ pub fn paragraphs(decisions: &[Decision], source: &Source) -> Vec<String> {
         parts[0].insert_str(0, &format!("For {}{rivals}: ", recommender(view)));
         paragraphs.extend(parts);
     }
+    let short_lists = decisions.iter().find_map(|decision| decision.view.ranking?.short_lists);
+    if let Some(short_lists) = short_lists {
+        paragraphs[0] += &format!(" But check the model before you act. {short_lists}");
+    }
     paragraphs
+}
+
+/// The evidence for the advised cut with its `cost`, or why no cut is advised. Without an advised
+/// half-life, it says why there is none.
+fn on_cutting(decision: &Decision, cost: Option<Vec<String>>) -> String {
+    let Decision { view, cut, fade } = *decision;
+    let mut sentences = cut.map_or_else(|| vec![why_no_cut(view)], |cut| evidence(view, cut.row));
+    sentences.extend(cost.into_iter().flatten().chain(own_cuts(decision)));
+    if fade.is_none() && view.ranking.is_some() {
+        sentences.push(match view.table.half_lives().next() {
+            Some(_) => "No half-life was shown to help.".into(),
+            None => "Fading old events wasn't tested; --half-life 2%,5%,10% would do that.".into(),
+        });
+    }
+    sentences.extend(drift(view));
+    sentences.join(" ")
 }
 
 /// What to do, in a sentence, and where the tests differ, what suits both kinds of recommender.
@@ -123,17 +128,13 @@ fn fading(view: View, row: &Row) -> String {
 /// What a cut did in one model's test.
 fn evidence(view: View, row: &Row) -> Vec<String> {
     let (unit, rows) = nouns(view);
-    let effect = match (row.effect(), view.plan().tolerance) {
-        (Some(Effect::Better), _) => gain(view, row),
+    let tolerance = view.plan().tolerance;
+    let effect = match row.effect() {
+        Some(Effect::Better) => gain(view, row),
         _ if row.change().is_some_and(|change| change.test.is_none()) => {
             "counts as harmless, though too few cases change to rule out a loss".into()
         }
-        (_, Tolerance::Points(points)) => {
-            format!("is harmless: on average, any loss is within the tolerance of {points}")
-        }
-        (_, share) => {
-            format!("is harmless: on average, any loss is within the tolerance of {share}")
-        }
+        _ => format!("is harmless: on average, any loss is within the tolerance of {tolerance}"),
     };
     let cut = cut_in_words(row.setting.pruning(), unit, rows);
     let mut sentences = vec![format!("{cut} ({}) {effect}.", row.setting), cut_users(view, row)];

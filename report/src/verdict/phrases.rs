@@ -59,7 +59,7 @@ pub fn harm(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Option<String> {
 }
 
 /// Names the undecided among `rows`: `every cut tried`, `2 of the cuts`
-pub fn undecided(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Option<String> {
+pub(super) fn undecided(rows: &[&Row], [noun, nouns]: [&str; 2]) -> Option<String> {
     match rows.iter().filter(|row| row.effect() == Some(Effect::Undecided)).count() {
         0 => None,
         1 if rows.len() == 1 => Some(format!("the one {noun} tried")),

@@ -102,7 +102,7 @@ fn where_nothing_is_shown_the_advice_says_whether_more_data_could_settle_it() {
     let cases: [(Changes, &str); 4] = [
         (NOTHING, "about 9 times as many cases"),
         (|_| [-0.0049; 3], "would need over 100 times as many cases"),
-        (|_| [-0.01; 3], "could settle the one cut tried, but the estimates point to a loss"),
+        (|_| [-0.01; 3], "could settle rai=60d, but the estimates point to a loss"),
         (LOSSES, "more data is unlikely to change that"),
     ];
     for (changes, outlook) in cases {

@@ -117,6 +117,40 @@ fn a_stray_time_neither_stops_the_advised_prune_nor_empties_the_histories() {
     let report = sandbox.json(&format!("{} data.csv", SWEEP.replace("keep-last 3", "max-age 200")));
     let pruned = follow(&sandbox, "", &report);
     assert!(pruned["rows_after"].as_u64().unwrap() > rows.len() as u64 / 3, "{pruned}");
+    sandbox.fails("recommend data.csv --all --max-age 200", 1, &["later than", "--where"]);
+}
+
+#[test]
+fn the_advised_lists_leave_a_stray_time_out() {
+    // Each item is in fashion for 100 days, so an age limit helps.
+    let item = |day: i64, at| if at == 0 { 100 + day } else { day / 100 };
+    let on_day = |day: i64| (0..4).map(move |at| event((day * 4 + at) % 300, item(day, at), day));
+    let rows = Vec::from_iter((0..1_000).flat_map(on_day).chain([event("late", "odd", 2_000)]));
+    let sandbox = Sandbox::with_data(log(&rows));
+    let sweep = "sweep data.csv --model popular --top 1 --max-age 20 --where user!=0";
+    let report = sandbox.json(&format!("{sweep} --repeats --holdout after:82%,93% --horizon 30"));
+    assert!(commands(&report)[1].contains("--max-age 20d"), "{}", report["advice"]);
+    follow(&sandbox, "", &report);
+    assert!(!String::from_utf8(sandbox.read("data-lists.csv")).unwrap().contains("odd"));
+}
+
+#[test]
+fn datasets_whose_names_differ_only_in_punctuation_get_their_own_outputs() {
+    let sandbox = Sandbox::with_data(Events::SMALL.log(1));
+    let report = sandbox.json(&format!("{SWEEP} a+b=data.csv a-b=data.csv"));
+    assert_ne!(report["advice"][0]["commands"][1], report["advice"][1]["commands"][1]);
+}
+
+#[test]
+fn a_harmless_cut_is_not_advised_on_a_handful_of_cases() {
+    let sandbox = Sandbox::with_data(Events { users: 16, ..Events::SMALL }.log(1));
+    let report = sandbox.json(&format!("{SWEEP} data.csv"));
+    assert_eq!(report["ranking_verdicts"][0]["harmless"], "last=3");
+    let text = report["advice"][0]["text"].as_str().unwrap();
+    assert!(
+        text.starts_with("Keep everything.") && text.contains("too few tested users"),
+        "{text}"
+    );
 }
 
 #[test]

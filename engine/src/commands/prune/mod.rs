@@ -11,6 +11,7 @@ mod outputs;
 mod saving;
 
 pub use self::anchor::AsOf;
+pub(crate) use self::anchor::why_stray;
 pub use self::command::Prune;
 pub use self::limit::RemovalLimit;
 pub(crate) use self::saving::saving;

@@ -1,10 +1,10 @@
 //! The SIMD back ends. Each has the same few operations on 64-byte vectors, so the dense kernel is
 //! written only once.
 
+mod masks;
 mod operations;
 mod portable;
 mod prefetch;
-mod select;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -12,19 +12,9 @@ use std::fmt;
 
 use raisweep_common::{Error, Result};
 
+pub(crate) use self::masks::{bits, select};
 pub(crate) use self::operations::{Parabola, Simd};
 pub(crate) use self::prefetch::{loading_ahead, prefetch, prefetch_at};
-pub(crate) use self::select::select;
-
-/// Yields the positions of a mask's set bits, lowest first.
-#[inline(always)]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
 
 /// A computation that is generic over the back end, for [`Backend::run`].
 pub(crate) trait Kernel {

@@ -1,6 +1,14 @@
-//! Picks a few values out of many, without a branch for each.
+//! Masks of bits, which pick a few values out of many without a branch for each.
 
-use super::bits;
+/// Yields the positions of a mask's set bits, lowest first.
+#[inline(always)]
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
 
 /// Calls `test` on each value in order, and `take` on those that pass, in any order.
 ///

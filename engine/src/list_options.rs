@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use raisweep_common::{Error, Listing, NamedModel, Plan, Ranker, Result, Scope};
+use raisweep_common::{Error, Listing, NamedModel, Plan, Ranker, Result, Scope, Timestamp};
 
 use crate::Data;
 
@@ -21,6 +21,8 @@ pub struct ListOptions {
     /// The fewest neighbours that a predicted rating in a list may rest on. `None` chooses a default
     /// that suits the plan.
     pub min_neighbours: Option<NonZeroU32>,
+    /// With `--max-age`, the time from which ages count, in place of the newest row's.
+    pub as_of: Option<Timestamp>,
 }
 
 impl Default for ListOptions {
@@ -29,6 +31,7 @@ impl Default for ListOptions {
             top: const { NonZeroU32::new(10).unwrap() },
             per_category: false,
             min_neighbours: None,
+            as_of: None,
         }
     }
 }
@@ -45,7 +48,7 @@ impl ListOptions {
         plan: &Plan,
         usual: NamedModel,
     ) -> Result<(Plan, Listing)> {
-        let Self { top, per_category, min_neighbours } = self;
+        let Self { top, per_category, min_neighbours, as_of } = self;
         let (is_social, has_categories) =
             (data.side.social.is_some(), data.side.categories.is_some());
         let pearsons_flag =
@@ -65,6 +68,8 @@ impl ListOptions {
         let min_neighbours = min_neighbours.or(usual).unwrap_or(NonZeroU32::MIN);
         let problem = if let Some((flag, ranker)) = pearsons_flag.zip(plan.ranker()) {
             format!("{flag} doesn't apply to {ranker}; it goes with --model pearson")
+        } else if as_of.is_some() && !plan.cuts_by_age() {
+            "--as-of needs --max-age".into()
         } else if plan.ks.len() > 1 {
             "give --k one value".into()
         } else if top.get() > MOST_TOP {
@@ -77,7 +82,7 @@ impl ListOptions {
             let (is_for_many, unknown_users) = (false, 0);
             return Ok((
                 plan,
-                Listing { top, per_category, min_neighbours, is_for_many, unknown_users },
+                Listing { top, per_category, min_neighbours, is_for_many, unknown_users, as_of },
             ));
         };
         Err(Error::Request(problem))

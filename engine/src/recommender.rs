@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::{Arc, Once};
 
-use raisweep_common::store::{ItemId, Store, UserId};
+use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
     Error, Goal, Grid, Kind, Listing, Monitor, Plan, Recommendation, Result, Trial, Window, listed,
 };
@@ -63,7 +63,6 @@ impl<'a> Recommender<'a> {
             if store.summary().scale.is_none() && plan.ranker().is_none() {
                 return Err(Error::data(&data.path)(NO_RATINGS.into()));
             }
-            refuse_stray_time(&store, plan, data)?;
             Dataset::with_store(store, data, input, plan, monitor)
         })?;
         let (users, unknown_users, reach_warning) = (Vec::new(), Vec::new(), Once::new());
@@ -134,6 +133,9 @@ impl<'a> Recommender<'a> {
         let plan = Plan { cuts, ..plan.clone() };
         let (Self { dataset, pool, .. }, goal) = (self, Goal::Recommend(listing));
         pool.install(|| {
+            if listing.as_of.is_none() {
+                refuse_stray_time(dataset, &plan)?;
+            }
             let model = plan.model_for_lists(dataset.side_data.model());
             let trial = dataset.trial(&plan, model, Window::Whole, goal)?;
             Models::fit(&trial, Backend::from_env()?, dataset.monitor).map(|models| (trial, models))
@@ -173,13 +175,13 @@ impl<'a> Recommender<'a> {
 }
 
 /// Refuses an age limit that would count from a stray time, and so empty nearly every history.
-fn refuse_stray_time(store: &Store, plan: &Plan, data: &Data) -> Result<()> {
+fn refuse_stray_time(Dataset { store, path, .. }: &Dataset, plan: &Plan) -> Result<()> {
     let Some(ages) = plan.cuts.iter().find(|grid| grid.kind == Kind::Age) else { return Ok(()) };
     let (newest, times) = (store.summary().newest, store.users().map(|user| store.times(user)));
     why_stray(newest, ages, times)?.map_or(Ok(()), |problem| {
-        Err(Error::data(&data.path)(format!(
-            "the newest time, {newest}, {problem}, and --max-age would count from it; leave such \
-             rows out with --where 'time<DATE'"
+        Err(Error::data(path)(format!(
+            "the newest time, {newest}, {problem}, and --max-age would count from it; say from \
+             when ages count with --as-of DATE, or leave such rows out with --where 'time<DATE'"
         )))
     })
 }

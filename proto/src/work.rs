@@ -66,6 +66,7 @@ impl From<Goal> for wire::Goal {
                     min_neighbours: listing.min_neighbours.get(),
                     is_for_many: listing.is_for_many,
                     unknown_users: listing.unknown_users,
+                    as_of: listing.as_of.map(|time| time.0),
                 };
                 Self { inner: None, listing: Some(listing) }
             }
@@ -85,6 +86,7 @@ impl wire::Goal {
                 min_neighbours: count(listing.min_neighbours)?,
                 is_for_many: listing.is_for_many,
                 unknown_users: listing.unknown_users,
+                as_of: listing.as_of.map(Timestamp),
             }),
             _ => Goal::Test,
         })

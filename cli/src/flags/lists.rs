@@ -4,7 +4,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
-use raisweep_engine::{Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result};
+use raisweep_engine::{
+    AsOf, Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result, Timestamp,
+};
 
 use super::cluster::ClusterFlags;
 use super::counts::{ThreadsFlag, count};
@@ -34,6 +36,9 @@ pub struct ModelFlags {
     /// Cut the rows that the model is trained on, the user's own items, or both [default: both]
     #[arg(long, value_name = "both|training|query", help_heading = "The model")]
     applies_to: Option<String>,
+    /// With --max-age, count ages from this time [default: the newest row's]
+    #[arg(long, value_name = "DATE|now", help_heading = "Cuts", value_parser = time_or_now)]
+    pub as_of: Option<Timestamp>,
     #[command(flatten)]
     cuts: CutFlags,
     #[command(flatten)]
@@ -73,6 +78,13 @@ impl ModelFlags {
     }
 }
 
+fn time_or_now(text: &str) -> Result<Timestamp, String> {
+    match text.parse()? {
+        AsOf::Time(time) => Ok(time),
+        AsOf::Eligible => Err("write a date, or now".into()),
+    }
+}
+
 /// Who gets a list, and what goes into it.
 #[derive(Debug, Args)]
 pub struct ListFlags {
@@ -99,9 +111,9 @@ pub struct ListFlags {
 }
 
 impl ListFlags {
-    pub fn into_lists(self) -> (Option<Vec<String>>, ListOptions) {
+    pub fn into_lists(self, as_of: Option<Timestamp>) -> (Option<Vec<String>>, ListOptions) {
         let Self { user, all, top, per_category, min_neighbours } = self;
-        ((!all).then_some(user), ListOptions { top, per_category, min_neighbours })
+        ((!all).then_some(user), ListOptions { top, per_category, min_neighbours, as_of })
     }
 }
 
@@ -135,7 +147,8 @@ impl RecommendFlags {
     }
 
     pub fn into_recommend(self) -> Result<Recommend> {
-        let ((data, plan), (users, lists)) = (self.model.into_model()?, self.lists.into_lists());
+        let (users, lists) = self.lists.into_lists(self.model.as_of);
+        let (data, plan) = self.model.into_model()?;
         Ok(Recommend {
             data,
             plan,
@@ -169,7 +182,7 @@ pub struct ExplainFlags {
 impl ExplainFlags {
     pub fn into_explain(self) -> Result<Explain> {
         let Self { user, item, threads, model, .. } = self;
-        let (data, plan) = model.into_model()?;
-        Ok(Explain { data, plan, user, item, threads: threads.count })
+        let (as_of, (data, plan)) = (model.as_of, model.into_model()?);
+        Ok(Explain { data, plan, user, item, as_of, threads: threads.count })
     }
 }

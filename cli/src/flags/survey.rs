@@ -41,7 +41,7 @@ pub struct CreateFlags {
 impl CreateFlags {
     pub fn into_create(self) -> Result<CreateSurvey> {
         let Self { lists, out, seed, threads, model, .. } = self;
-        let ((data, plan), (users, lists)) = (model.into_model()?, lists.into_lists());
+        let ((users, lists), (data, plan)) = (lists.into_lists(model.as_of), model.into_model()?);
         Ok(CreateSurvey { data, plan, users, lists, seed, out, threads: threads.count })
     }
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::store::{ItemId, UserId};
-use crate::{Category, Window};
+use crate::{Category, Timestamp, Window};
 
 /// What a trial's tasks work out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub struct Listing {
     pub is_for_many: bool,
     /// The number of targets whom the dataset lacks. They are numbered after the dataset's users.
     pub unknown_users: u32,
+    /// The time from which an age limit counts. `None` stands for the newest row's.
+    pub as_of: Option<Timestamp>,
 }
 
 /// An item in a user's list.

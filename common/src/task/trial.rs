@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::goal::Goal;
+use super::goal::{Goal, Listing};
 use super::splits::{Split, Splits};
 use crate::cuts::Donors;
 use crate::store::{Store, UserId};
@@ -100,6 +100,9 @@ impl Trial {
         if plan.cuts_by_age() && window != Window::Whole {
             let newest = trial.each(|_, split| Ok(split.training.times.first().copied()))?;
             trial.pruner.newest = newest.into_iter().flatten().max().unwrap_or(trial.pruner.newest);
+        }
+        if let Goal::Recommend(Listing { as_of: Some(time), .. }) = goal {
+            trial.pruner.newest = time;
         }
         if plan.controls {
             let lengths = trial.each(|user, split| Ok((user, split.training.times.len())))?;

@@ -83,13 +83,12 @@ impl Commands<'_> {
         let is_default = view.ranking.is_some_and(|of| of.is_default_model)
             && matches!(setting, Some(Treatment::Fade(_)));
         let model = if is_default { Ranker::TREND_KNN.to_string() } else { view.variant() };
-        let (mut flags, mut condition) = (vec![flag("model", &model)], None);
+        let mut flags = vec![flag("model", &model)];
         if let Some(Setting::Cut(kind, value)) = setting.map(Treatment::pruning) {
             flags.extend(cut_flags(kind, value, plan.keep_at_least));
             flags.push(flag("applies-to", plan.applies_to));
-            // Ages would count from a stray time, so the rows after `prune`'s --as-of are left out.
             let as_of = self.dataset.savings.iter().find_map(|saving| saving.as_of);
-            condition = as_of.filter(|_| kind == Kind::Age).map(|time| format!("time<={time}"));
+            flags.extend(as_of.filter(|_| kind == Kind::Age).map(|time| flag("as-of", time)));
         }
         flags.push(match setting {
             Some(Treatment::Fade(half_life)) => flag("half-life", half_life),
@@ -97,7 +96,6 @@ impl Commands<'_> {
         });
         flags.extend(plan.repeats.then_some(("repeats", None)));
         flags.push(flag("top", plan.top));
-        flags.extend(condition.map(|condition| flag(Options::WHERE, condition)));
         let with = setting.map_or(String::new(), |setting| format!(", with {setting}"));
         let mut purpose = format!("To make everybody's list from the unpruned data{with}");
         if row.is_some_and(|row| row.effect() != Some(Effect::Better)) {
@@ -122,11 +120,7 @@ impl Commands<'_> {
         flags: Vec<Flag>,
         outputs: &str,
     ) -> AdvisedCommand {
-        let mut flags = [flags, self.reading()].concat();
-        // Python takes a keyword once, so two flags with conditions become one with both.
-        let conditions = flags.extract_if(.., |flag| flag.0 == Options::WHERE);
-        let conditions = Vec::from_iter(conditions.filter_map(|flag| flag.1));
-        flags.extend((!conditions.is_empty()).then(|| flag(Options::WHERE, conditions.join("\n"))));
+        let flags = [flags, self.reading()].concat();
         let in_shell = |data: &str| {
             let flags = Vec::from_iter(flags.iter().flat_map(shell_flags)).join(" ");
             format!("raisweep {name} {data} {flags} {outputs}")

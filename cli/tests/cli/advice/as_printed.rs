@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::shell::{assert_was_foretold, commands, json_in, try_in};
 use crate::generators::events::{Events, event, log};
 use crate::generators::formats::{filled, gzipped, parquet, zipped};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, records};
 
 /// With this tolerance, the cut is advised whatever it does.
 const SWEEP: &str = "sweep --model popular --keep-last 3 --holdout after:80% --tolerance 1000%";
@@ -117,11 +117,11 @@ fn a_stray_time_neither_stops_the_advised_prune_nor_empties_the_histories() {
     let report = sandbox.json(&format!("{} data.csv", SWEEP.replace("keep-last 3", "max-age 200")));
     let pruned = follow(&sandbox, "", &report);
     assert!(pruned["rows_after"].as_u64().unwrap() > rows.len() as u64 / 3, "{pruned}");
-    sandbox.fails("recommend data.csv --all --max-age 200", 1, &["later than", "--where"]);
+    sandbox.fails("recommend data.csv --all --max-age 200", 1, &["later than", "--as-of"]);
 }
 
 #[test]
-fn the_advised_lists_leave_a_stray_time_out() {
+fn the_advised_lists_count_no_ages_from_a_stray_time() {
     // Each item is in fashion for 100 days, so an age limit helps.
     let item = |day: i64, at| if at == 0 { 100 + day } else { day / 100 };
     let on_day = |day: i64| (0..4).map(move |at| event((day * 4 + at) % 300, item(day, at), day));
@@ -131,7 +131,8 @@ fn the_advised_lists_leave_a_stray_time_out() {
     let report = sandbox.json(&format!("{sweep} --repeats --holdout after:82%,93% --horizon 30"));
     assert!(commands(&report)[1].contains("--max-age 20d"), "{}", report["advice"]);
     follow(&sandbox, "", &report);
-    assert!(!String::from_utf8(sandbox.read("data-lists.csv")).unwrap().contains("odd"));
+    let lists = records(&sandbox.read("data-lists.csv"));
+    assert!(lists.len() == 300 && lists.iter().all(|row| row["item"] == "9"), "{lists:?}");
 }
 
 #[test]

@@ -26,8 +26,12 @@ const ACQUAINTANCES: usize = 150;
 const PARTICIPANTS: usize = 40;
 /// A category for each of an item's three traits.
 const CATEGORIES: [&str; 3] = ["Comedy", "Drama", "Thriller"];
-const LISTS: ListOptions =
-    ListOptions { top: NonZeroU32::new(5).unwrap(), per_category: false, min_neighbours: None };
+const LISTS: ListOptions = ListOptions {
+    top: NonZeroU32::new(5).unwrap(),
+    per_category: false,
+    min_neighbours: None,
+    as_of: None,
+};
 
 impl Demo {
     /// Generates ratings, messages and categories, and runs the social recommender's commands on
@@ -107,8 +111,14 @@ fn explained_list(data: &Data) -> Result<(Recommendations, Explanation)> {
         resources: Resources::default(),
     };
     let list = recommend.run(&silent)?;
-    let explain =
-        Explain { data: data.clone(), plan, user, item: list.rows.first_item(), threads: None };
+    let explain = Explain {
+        data: data.clone(),
+        plan,
+        user,
+        item: list.rows.first_item(),
+        as_of: None,
+        threads: None,
+    };
     Ok((list, explain.run(&silent)?))
 }
 

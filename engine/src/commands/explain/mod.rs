@@ -7,7 +7,7 @@ mod votes;
 use std::num::NonZeroU32;
 use std::slice;
 
-use raisweep_common::{AppliesTo, Monitor, Plan, Result};
+use raisweep_common::{AppliesTo, Monitor, Plan, Result, Timestamp};
 use raisweep_report::{Explanation, ListBasis, Timeline};
 
 use crate::list_options::USUAL_MODEL;
@@ -25,6 +25,8 @@ pub struct Explain {
     pub user: String,
     /// The id of the item whose score or prediction is wanted.
     pub item: Option<String>,
+    /// With `--max-age`, the time from which ages count, in place of the newest row's.
+    pub as_of: Option<Timestamp>,
     /// The number of threads. `None` uses every core.
     pub threads: Option<NonZeroU32>,
 }
@@ -33,7 +35,11 @@ impl Explain {
     /// Finds the user's neighbours, influencers or own items, as `recommend` does.
     pub fn run(&self, monitor: &Monitor) -> Result<Explanation> {
         let data = &self.data;
-        let (plan, listing) = ListOptions::default().settle(data, &self.plan, USUAL_MODEL)?;
+        let (plan, listing) = ListOptions { as_of: self.as_of, ..Default::default() }.settle(
+            data,
+            &self.plan,
+            USUAL_MODEL,
+        )?;
         let (recipe, input) = (plan.list_recipe()?, data.open(false)?);
         let audience = Audience { ids: Some(slice::from_ref(&self.user)), serves_unknown: false };
         let recommender = Recommender::load(data, &input, &plan, audience, self.threads, monitor)?;

@@ -134,6 +134,8 @@ impl CreateSurvey {
             ("per-category", listing.per_category.to_string()),
             ("min-neighbours", listing.min_neighbours.to_string()),
         ];
+        let of_lists =
+            of_lists.into_iter().chain(listing.as_of.map(|time| ("as-of", time.to_string())));
         let spell = |path: &Path| path.display().to_string();
         let files = [("items", &self.data.side.items), ("exclude", &self.data.side.exclude)];
         let files =

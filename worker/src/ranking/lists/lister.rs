@@ -84,7 +84,7 @@ impl<'a> Lister<'a> {
     ) -> Result<Vec<Recommendation>> {
         let (histories, top) = (&self.set.histories, self.listing.top.get() as usize);
         let is_narrowed = self.listing.per_category || !self.offer.has_every_item();
-        let wanted = if is_narrowed { histories.items() } else { top };
+        let wanted = if is_narrowed { histories.items().max(top) } else { top };
         let mut scored = counter.best(ballots, &target.left_out, wanted);
         scored.retain(|one| self.offer.has(one.label));
         if self.listing.per_category && target.is_known {

@@ -246,6 +246,20 @@ fn an_unknown_user_gets_the_popular_list_unless_nobody_is_known() {
 }
 
 #[test]
+fn an_age_limit_that_leaves_no_row_leaves_no_list() {
+    let sandbox = Sandbox::with_data(Shape::SMALL.csv(5));
+    write_side_files(&sandbox, Shape::SMALL, 5);
+    for model in ["trend-knn", "item-knn", "popular", "pearson"] {
+        for flags in ["--all", "--user u1 --categories kinds.csv --per-category"] {
+            let line =
+                format!("recommend data.csv --model {model} {flags} --max-age 1d --as-of now");
+            assert_eq!(sandbox.json(&line)["users_with_list"], 0, "{line}");
+        }
+    }
+    sandbox.fails("recommend data.csv --all --as-of now", 2, &["needs --max-age"]);
+}
+
+#[test]
 fn items_on_offer_and_interests_narrow_the_whole_list() {
     let sandbox = Sandbox::with_data(Shape::SMALL.csv(5));
     write_side_files(&sandbox, Shape::SMALL, 5);

@@ -4,15 +4,13 @@ The peer is spared what `ranking_sweep` says, and also fades nothing and writes 
 seconds count the fit and the lists, on one thread.
 """
 
-import argparse
 import json
 import time
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from benches.peers.ranking_sweep import Events, Knn, Users
+from benches.peers.ranking_sweep import Events, Knn, Users, knn_parser
 from benches.peers.sampling import evenly_spaced, extrapolated
 
 # Serving users in batches bounds the memory for their neighbours.
@@ -27,12 +25,8 @@ def seconds_for_lists(model: Knn, has: csr_matrix, users: Users) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("model", choices=["user-knn", "item-knn"])
-    add("events", type=Path, help="a CSV file with the columns user, item and timestamp")
-    add("--k", type=int, required=True, help="neighbours")
-    add("--sample", type=int, metavar="N", help="serve N users, and extrapolate")
+    parser = knn_parser(__doc__)
+    parser.add_argument("--sample", type=int, metavar="N", help="serve N users, and extrapolate")
     args = parser.parse_args()
 
     events = Events(args.events)

@@ -166,12 +166,19 @@ def sweep(events: Events, args: argparse.Namespace) -> Totals:
     return totals
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def knn_parser(description: str) -> argparse.ArgumentParser:
+    """A parser for the model, its number of neighbours and the file of events."""
+    parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("model", choices=["user-knn", "item-knn"])
     add("events", type=Path, help="a CSV file with the columns user, item and timestamp")
     add("--k", type=int, required=True, help="neighbours")
+    return parser
+
+
+def main() -> None:
+    parser = knn_parser(__doc__)
+    add = parser.add_argument
     add("--holdout", choices=["rolling", "last"], default="rolling")
     add("--sample", type=int, metavar="N", help="serve N users in each window, and extrapolate")
     args = parser.parse_args()

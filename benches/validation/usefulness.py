@@ -2,7 +2,7 @@
 
 Each user's last ratings are hidden, and the lists are made from the rest. A hit is a listed item
 that its user went on to rate at or above their training mean. Users with too few ratings to test
-hide nothing, but count in every other column. docs/recommend.md has the results.
+hide nothing, but count in every other column. docs/recommend.md has the conclusion.
 """
 
 import argparse

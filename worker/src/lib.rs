@@ -33,7 +33,7 @@ pub use panel_limits::WORD_LEVELS as MOST_DENSE_LEVELS;
 pub use parts::{finish_parts, merge_parts};
 pub use pool::{TaskSource, WorkerPool, WorkerResources};
 pub use process::{cpu_seconds, host_name, process_name};
-pub use ranking::{Lister, ScoreParts, TrainingSets, UNFADED, fades};
+pub use ranking::{ScoreParts, TrainingSets, UNFADED, fades, score_parts};
 pub use remote::work_remotely;
 pub use simd::Backend;
 pub use weighted_neighbour::WeightedNeighbour;

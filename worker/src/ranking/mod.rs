@@ -20,7 +20,8 @@ mod users;
 mod votes;
 
 pub(crate) use buffers::Buffers;
-pub use lists::{Lister, ScoreParts};
+pub(crate) use lists::Lister;
+pub use lists::{ScoreParts, score_parts};
 pub(crate) use task::{Prepared, judge_voters};
 pub use training::{TrainingSets, UNFADED, fades};
 pub(crate) use users::merge_voters;

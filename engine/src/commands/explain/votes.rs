@@ -4,19 +4,19 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Listing, Ranker, Result, Trial, Vote, VoteSource};
 use raisweep_formats::Labels;
 use raisweep_report::{Barred, NamedVote, ScoredItem, VoteBasis};
-use raisweep_worker::{Backend, Lister, ScoreParts};
+use raisweep_worker::{Backend, ScoreParts, score_parts};
 
 /// Finds a user's voters, and their votes for any `item`.
 pub fn basis(
     trial: &Trial,
-    (ranker, listing): (Ranker, Listing),
+    model @ (ranker, _): (Ranker, Listing),
     user: UserId,
     item: Option<ItemId>,
     labels: &Labels,
 ) -> Result<VoteBasis> {
     let (store, text) = (&trial.store, |bytes| String::from_utf8_lossy(bytes).into_owned());
     let ScoreParts { half_life, votes, popularity } =
-        Lister::new(trial, ranker, listing)?.explain(user, item, Backend::from_env()?)?;
+        score_parts(trial, model, user, item, Backend::from_env()?)?;
     let named = |vote: Vote| {
         let (id, title) = match vote.source {
             VoteSource::User(user) => (store.user_name(user)?, None),

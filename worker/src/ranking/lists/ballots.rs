@@ -207,7 +207,7 @@ pub fn item_ballots<'a>(
 
 /// Splits all of `times`, which are newest first, into runs of one fade. Ages count back from `now`.
 #[inline(always)]
-pub fn each_fade(
+fn each_fade(
     set: &TrainingSet,
     times: &[Timestamp],
     now: Timestamp,

@@ -15,9 +15,9 @@ use crate::ranking::training::TrainingSet;
 
 /// What the lists of one trial share.
 pub struct Lister<'a> {
-    pub(super) trial: &'a Trial,
-    pub(super) set: TrainingSet,
-    pub(super) voting: Voting,
+    trial: &'a Trial,
+    set: TrainingSet,
+    voting: Voting,
     listing: Listing,
     offer: Offer,
 }
@@ -34,12 +34,7 @@ impl<'a> Lister<'a> {
     }
 
     /// Makes the lists of a task's targets.
-    pub(crate) fn run(
-        &self,
-        task: &Task,
-        buffers: &mut Buffers,
-        monitor: &Monitor,
-    ) -> Result<TaskResult> {
+    pub fn run(&self, task: &Task, buffers: &mut Buffers, monitor: &Monitor) -> Result<TaskResult> {
         let (Self { trial, set, .. }, backend) = (self, buffers.backend);
         let targets = task.targets.iter().map(|&user| ListTarget::new(trial, &set.histories, user));
         let targets = targets.collect::<Result<Vec<_>>>()?;

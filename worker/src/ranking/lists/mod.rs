@@ -10,5 +10,5 @@ mod lister;
 mod offer;
 mod target;
 
-pub use explanation::ScoreParts;
+pub use explanation::{ScoreParts, score_parts};
 pub use lister::Lister;

@@ -28,27 +28,36 @@ pub fn tenths(value: f64) -> f64 {
 impl Series {
     /// Draws `path` as the series' line. `plot_width` sets the width of grouped bars.
     pub(super) fn stroke(&self, path: &str, plot_width: f64) -> Markup {
-        let (width, dashes) = match self.shape {
-            Shape::Line => (1.6, STYLES[self.style].1),
-            Shape::Dashes => (1.8, STYLES[self.style].1.or(Some("5 3"))),
-            Shape::Dots => (1.3, None),
-            Shape::Bars => (19.0, None),
-            Shape::Grouped(share) => (tenths(share * plot_width), None),
-            Shape::Level => (0.9, None),
+        let width = match self.shape {
+            Shape::Line => 1.6,
+            Shape::Dashes => 1.8,
+            Shape::Dots => 1.3,
+            Shape::Bars => 19.0,
+            Shape::Grouped(share) => tenths(share * plot_width),
+            Shape::Level => 0.9,
         };
         html! {
             @if !path.is_empty() {
                 path d=(path.trim_end()) fill="none" stroke=(self.colour) stroke-width=(width)
-                    stroke-dasharray=[dashes] stroke-linejoin="round" {}
+                    stroke-dasharray=[self.dashes()] stroke-linejoin="round" {}
             }
         }
     }
 
-    /// Draws `path` as a hairline in the series' colour.
+    fn dashes(&self) -> Option<&'static str> {
+        match self.shape {
+            Shape::Line => STYLES[self.style].1,
+            Shape::Dashes => STYLES[self.style].1.or(Some("5 3")),
+            _ => None,
+        }
+    }
+
+    /// Draws `path` as a hairline in the series' colour and dashes.
     pub(super) fn hairline(&self, path: &str) -> Markup {
         html! {
             @if !path.is_empty() {
-                path d=(path.trim_end()) fill="none" stroke=(self.colour) stroke-width="0.6" {}
+                path d=(path.trim_end()) fill="none" stroke=(self.colour) stroke-width="0.6"
+                    stroke-dasharray=[self.dashes()] {}
             }
         }
     }
@@ -69,6 +78,11 @@ impl Series {
     pub(super) fn swatch(&self) -> Markup {
         let (line, marker) = match self.shape {
             Shape::Dots => ("M13 0v12", true),
+            // Dashes have markers only where a point stands alone or rests on few users.
+            Shape::Dashes => {
+                let has_few_users = self.points.iter().any(|point| point.has_few_users);
+                ("M0 6h26", has_few_users || self.points.len() == 1)
+            }
             shape => ("M0 6h26", shape == Shape::Line),
         };
         let sample = match self.shape {

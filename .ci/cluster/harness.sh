@@ -85,9 +85,10 @@ end_case() {
 # With the isolation `namespaces`, which needs root, a case is the first process of its own process,
 # mount and network namespaces, and has its own /run. It has no link to any other network, and the
 # names that it gives clash with no other run's. However it ends, even by SIGKILL, the kernel
-# removes its processes, mounts and hosts.
+# removes its processes, mounts and hosts. Such cases spend half their time waiting for timeouts, so
+# two run at once.
 run_tests() {
-    local isolation=$1 cases=${*:4} name start wrapper=()
+    local isolation=$1 cases=${*:4} name wrapper=() at_once=1 running=0 failures=0
     if [[ -n ${CASE_FOLDER:-} ]]; then
         [[ $isolation == none ]] || mount -t tmpfs -o mode=755 tmpfs /run
         run_case "$4" "$CASE_FOLDER"
@@ -96,15 +97,31 @@ run_tests() {
     if [[ $isolation == namespaces ]]; then
         ((EUID == 0)) || fail "$0 needs root"
         wrapper=(unshare --pid --kill-child --mount --mount-proc --net --uts)
+        at_once=2
     fi
     folder=$(mktemp -d)
     trap 'rm -rf "$folder"' EXIT
     (cd "$folder" && run_locally)
     for name in ${cases:-$2}; do
-        start=$SECONDS
-        CASE_FOLDER=$folder "${wrapper[@]}" bash "$0" "$binary" "$name" || fail "$name"
-        echo "ok: $name ($((SECONDS - start))s)"
+        if ((at_once == 1)); then
+            # In the background, a case would ignore the Ctrl-C that some of these send.
+            time_case "$name"
+            continue
+        elif ((running++ >= at_once)); then
+            wait -n || ((++failures))
+            ((running--))
+        fi
+        time_case "$name" "${wrapper[@]}" &
     done
+    while ((running-- > 0)); do wait -n || ((++failures)); done
+    ((failures == 0))
+}
+
+# time_case CASE [WRAPPER...]: runs a case in a process of its own, and says how long it took.
+time_case() {
+    local start=$SECONDS
+    CASE_FOLDER=$folder "${@:2}" bash "$0" "$binary" "$1" || fail "$1"
+    echo "ok: $1 ($((SECONDS - start))s)"
 }
 
 # Makes this machine the host `hub`, on a bridge with the hosts n1 to nCOUNT.

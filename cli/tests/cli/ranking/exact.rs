@@ -105,6 +105,20 @@ fn sparse_data_with_thousands_of_items_is_exact() {
     check_options(&Events { users: 2_200, items: 4_000, longest: 25, repeats: 5 }.rows(3));
 }
 
+/// Each training history has one time, so an age limit keeps all of it or nothing. The search then has
+/// a single zone, in which candidates still hold for different settings.
+#[test]
+fn a_large_grid_that_only_empties_histories_is_exact() {
+    let items = |user: i64| [user % 100, 100 + user % 103];
+    let training = |user: i64| items(user).map(|item| event(user, item, user % 199));
+    let later = (0..5_000).step_by(9).map(|user| event(user, items(user + 700)[1], 300));
+    let rows = Vec::from_iter((0..5_000).flat_map(training).chain(later));
+    let (cuts, half_lives) = ((1..=17).map(|tens| Cut::Age(10 * tens)).collect(), Vec::new());
+    let holdout = Holdout::Windows(vec![Opening::Day(250)], None);
+    let (rankers, applies_to) = (vec![UserKnn(10)], "training");
+    check(&rows, Ranking { rankers, cuts, half_lives, holdout, applies_to, ..Ranking::default() });
+}
+
 #[test]
 fn an_item_that_everybody_has_is_exact() {
     let events = Events { users: 1_100, items: 1_500, longest: 16, repeats: 5 };

@@ -8,7 +8,7 @@ use raisweep_common::{Rank, Span, Voter};
 use super::index::UserIndex;
 use super::lanes::Panel;
 use super::zones::{ZONES, ZoneCounts, Zones};
-use crate::ranking::cosine::{Margin, weight};
+use crate::ranking::cosine::{Margin, closeness_factor, weight};
 use crate::ranking::training::{Label, UserCut};
 use crate::simd::bits;
 
@@ -78,6 +78,13 @@ impl Pool {
     #[inline(always)]
     pub fn may_take(&self, panel: &Panel, overlap: u32) -> bool {
         overlap as f32 * panel.factor >= self.floor(panel.zones)
+    }
+
+    /// Whether lanes that share one item surely have a lower weight for each further item in their
+    /// length, up to one more than `length`. Among huge sets, rounding can give them one weight.
+    #[inline(always)]
+    pub fn tells_lengths_apart(&self, length: u32) -> bool {
+        self.margin.below(closeness_factor(length)) > closeness_factor(length + 1)
     }
 
     /// Records that `k` lanes that cover `zone` have at least `closeness`.

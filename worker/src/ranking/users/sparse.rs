@@ -250,13 +250,21 @@ impl Sparse {
         );
         if entries > panels.len() {
             let end = index.lanes.ends[usize::from(pool.zones.last)] as usize;
-            let (mut zones, mut floor) = (0, 0.0);
+            let (mut zones, mut floor, several) = (0, 0.0, count);
             for (at, panel) in panels[..end.div_ceil(LANES_PER_PANEL)].iter().enumerate() {
                 if zones != panel.zones.met() {
                     (zones, floor) = (panel.zones.met(), pool.floor(panel.zones));
                 }
                 if panel.factor < floor {
                     continue;
+                }
+                // With one setting, the lanes go by length and then by user. So those that share one
+                // item come in their order of rank. One of them may be the target's own.
+                if index.lanes.zoning.has_one_setting()
+                    && count - several > index.k
+                    && pool.tells_lengths_apart(panel.shortest)
+                {
+                    break;
                 }
                 let once = self.met_once(at);
                 let found = (0..once.len())

@@ -70,6 +70,11 @@ impl Zoning {
         self.bounds.len() - 1
     }
 
+    /// Whether the grid has a single setting. A single zone may have many.
+    pub fn has_one_setting(&self) -> bool {
+        self.zone_of.len() == 1
+    }
+
     /// A zone's settings.
     pub fn span(&self, zone: usize) -> Span {
         Span { start: self.bounds[zone], end: self.bounds[zone + 1] }

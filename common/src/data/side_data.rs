@@ -75,14 +75,9 @@ impl<T> Lists<T> {
         &self.values[ends[0] as usize..ends[1] as usize]
     }
 
-    /// The number of lists.
-    pub fn count(&self) -> usize {
-        self.starts.len() - 1
-    }
-
     /// All lists, in order.
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {
-        (0..self.count() as u32).map(|place| self.get(place))
+        (0..self.starts.len() as u32 - 1).map(|place| self.get(place))
     }
 }
 

@@ -11,6 +11,9 @@ use crate::simd::{Backend, loading_ahead, prefetch};
 /// The most ballots for which an item's score and its number of votes fit one sum.
 const MOST_PACKED_BALLOTS: usize = (1 << 15) - 1;
 
+/// Room for this many leaders spares most lists any growth of their vector.
+const USUAL_LEADERS: usize = 256;
+
 /// One thread's buffers for counting votes.
 pub struct Counter<'a> {
     pub votes: &'a mut Votes,
@@ -33,11 +36,14 @@ impl Counter<'_> {
     /// The `top` items with the highest scores, and any that tie with the lowest of them, in any
     /// order.
     pub fn best(&mut self, ballots: &[Ballot], left_out: &[Label], top: usize) -> Vec<Scored> {
+        if ballots.is_empty() {
+            return Vec::new();
+        }
         // The lowest bits of an item's sum count its votes, if there is room.
         let is_packed = ballots.len() <= MOST_PACKED_BALLOTS;
         let bits = if is_packed { usize::BITS - ballots.len().leading_zeros() } else { 0 };
         let packed = move |vote: i64| (vote << bits) + i64::from(vote > 0 && is_packed);
-        let mut leaders = Vec::new();
+        let mut leaders = Vec::with_capacity((2 * top).min(USUAL_LEADERS));
         self.backend.enable(
             #[inline(always)]
             || self.lead(ballots, left_out, (top, bits), packed, &mut leaders),

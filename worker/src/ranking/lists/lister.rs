@@ -78,12 +78,12 @@ impl<'a> Lister<'a> {
         counter: &mut Counter,
     ) -> Result<Vec<Recommendation>> {
         let (histories, top) = (&self.set.histories, self.listing.top.get() as usize);
-        let is_narrowed = self.listing.per_category || !self.offer.has_every_item();
+        let is_narrowed = matches!(self.offer, Offer::Narrowed { .. });
         let wanted = if is_narrowed { histories.items().max(top) } else { top };
         let mut scored = counter.best(ballots, &target.left_out, wanted);
-        scored.retain(|one| self.offer.has(one.label));
+        let item = |one: &Scored| histories.ids[one.label as usize];
+        scored.retain(|one| self.trial.side_data.is_on_offer(item(one)));
         if self.listing.per_category && target.is_known {
-            let item = |one: &Scored| histories.ids[one.label as usize];
             let interests = by_interest(self.trial, target.user, &scored, item)?;
             if !interests.is_empty() {
                 let list = |(interest, scored)| self.list(target, Some(interest), scored);
@@ -101,8 +101,9 @@ impl<'a> Lister<'a> {
         mut scored: Vec<Scored>,
     ) -> Vec<Recommendation> {
         let top = self.listing.top.get() as usize;
+        let popularity = self.set.only_popularity();
         let order = |a: &Scored, b: &Scored| {
-            let by_popularity = || self.offer.place(a.label).cmp(&self.offer.place(b.label));
+            let by_popularity = || popularity.standing(a.label).cmp(&popularity.standing(b.label));
             b.score.cmp(&a.score).then_with(by_popularity)
         };
         if scored.len() > top {
@@ -111,12 +112,14 @@ impl<'a> Lister<'a> {
         }
         scored.sort_unstable_by(order);
         if scored.len() < top {
-            let mut taken = Vec::from_iter(scored.iter().map(|one| one.label));
-            taken.extend(&target.left_out);
+            let mut taken = Vec::with_capacity(scored.len() + target.left_out.len());
+            taken.extend(scored.iter().map(|one| one.label).chain(target.left_out.iter().copied()));
             taken.sort_unstable();
+            let popular = self.offer.most_popular(&self.set, category, top + target.left_out.len());
             let others =
-                self.offer.items(category).filter(|label| taken.binary_search(label).is_err());
+                popular.iter().copied().filter(|label| taken.binary_search(label).is_err());
             let filling = others.take(top - scored.len());
+            scored.reserve_exact(top - scored.len());
             scored.extend(filling.map(|label| Scored { label, score: 0, votes: 0 }));
         }
         let listed = |Scored { label, score, votes }| Recommendation {

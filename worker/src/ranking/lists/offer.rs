@@ -1,68 +1,57 @@
-//! The items that lists may hold, from the most popular to the least.
+//! The items that may fill a list, from the most popular to the least.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
 
-use raisweep_common::{Category, Lists, Trial};
+use raisweep_common::{Category, Trial};
 
 use crate::ranking::training::{Label, TrainingSet};
 
-/// The place of an item that isn't on offer.
-const ABSENT: u32 = u32::MAX;
-
-/// The order in which items break ties and fill lists.
-pub struct Offer {
-    all: Vec<Label>,
-    /// For each label, the item's place in `all`.
-    places: Vec<u32>,
-    /// For each category, the places of its items. Empty unless there is a list for each category.
-    by_category: Lists<u32>,
+/// What lists may hold.
+pub enum Offer {
+    /// Every item that somebody has.
+    Everything,
+    /// The items on offer in order, and if there is a list for each category, each one's in order.
+    Narrowed { all: Vec<Label>, by_category: Vec<Vec<Label>> },
 }
 
 impl Offer {
     pub fn new(trial: &Trial, set: &TrainingSet, per_category: bool) -> Self {
-        let (ids, popularity, side_data) =
-            (&set.histories.ids, set.only_popularity(), &trial.side_data);
-        let is_on_offer = |&label: &Label| side_data.is_on_offer(ids[label as usize]);
-        let mut all = Vec::from_iter((0..ids.len() as Label).filter(is_on_offer));
-        radsort::sort_by_cached_key(&mut all, |&label| {
-            popularity.standing(label).map_or((u64::MAX, 0), |(Reverse(of), item)| (!of, item.0))
-        });
-        let (mut places, mut members) = (vec![ABSENT; ids.len()], Vec::new());
-        for (place, &label) in (0..).zip(&all) {
-            places[label as usize] = place;
-            if per_category {
-                let categories = side_data.categories_of(ids[label as usize]);
-                members.extend(categories.iter().map(|category| (category.0, place)));
+        let (ids, side_data) = (&set.histories.ids, &trial.side_data);
+        if !per_category && side_data.on_offer.is_none() {
+            return Self::Everything;
+        }
+        let mut all = set.only_popularity().most_popular(ids.len().max(1));
+        all.retain(|&label| side_data.is_on_offer(ids[label as usize]));
+        let mut by_category = Vec::new();
+        for &label in all.iter().filter(|_| per_category) {
+            for &Category(category) in side_data.categories_of(ids[label as usize]) {
+                by_category.resize(by_category.len().max(category as usize + 1), Vec::new());
+                by_category[category as usize].push(label);
             }
         }
-        let categories = members.iter().map(|member| member.0 as usize + 1).max().unwrap_or(0);
-        Self { all, places, by_category: Lists::from_pairs(members, categories) }
+        Self::Narrowed { all, by_category }
     }
 
-    /// Whether every item that somebody has is on offer.
-    pub fn has_every_item(&self) -> bool {
-        self.all.len() == self.places.len()
-    }
-
-    pub fn has(&self, label: Label) -> bool {
-        self.place(label) != ABSENT
-    }
-
-    /// The number of items on offer that are more popular than an item.
-    #[inline]
-    pub fn place(&self, label: Label) -> u32 {
-        self.places[label as usize]
-    }
-
-    /// The items on offer in a category, or in all of them, from the most popular.
-    pub fn items(&self, category: Option<Category>) -> impl Iterator<Item = Label> {
-        let (all, places) = match category {
-            None => (&self.all[..], &[][..]),
-            Some(category) if (category.0 as usize) < self.by_category.count() => {
-                (&[][..], self.by_category.get(category.0))
+    /// At least the `count` most popular items on offer, in a category or in all of them. There are
+    /// fewer only if no more are on offer.
+    pub fn most_popular<'a>(
+        &'a self,
+        set: &'a TrainingSet,
+        category: Option<Category>,
+        count: usize,
+    ) -> Cow<'a, [Label]> {
+        let popularity = set.only_popularity();
+        match (self, category) {
+            (Self::Everything, _)
+                if count.min(set.histories.items()) > popularity.leading.len() =>
+            {
+                popularity.most_popular(count).into()
             }
-            Some(_) => Default::default(),
-        };
-        all.iter().copied().chain(places.iter().map(|&place| self.all[place as usize]))
+            (Self::Everything, _) => popularity.leading.into(),
+            (Self::Narrowed { all, .. }, None) => all.into(),
+            (Self::Narrowed { by_category, .. }, Some(Category(category))) => {
+                by_category.get(category as usize).map_or(&[][..], Vec::as_slice).into()
+            }
+        }
     }
 }

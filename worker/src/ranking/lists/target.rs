@@ -30,17 +30,24 @@ impl ListTarget {
             false => <(History, History)>::default(),
         };
         let label = |&item: &ItemId| histories.label(item);
-        let rows = own.items.iter().zip(own.times);
-        let (query, times): (Vec<_>, _) =
-            rows.filter_map(|(item, &time)| Some((label(item)?, time))).unzip();
+        let count = own.items.len();
+        let (mut query, mut times) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (item, &time) in own.items.iter().zip(own.times) {
+            if let Some(label) = label(item) {
+                query.push(label);
+                times.push(time);
+            }
+        }
 
+        // A vector that grows makes the threads wait for each other in the allocator.
         let excluded = trial.side_data.excluded_for(user);
-        let mut left_out = Vec::from_iter(excluded.iter().filter_map(label));
+        let mut left_out = Vec::with_capacity(excluded.len() + whole.items.len());
+        left_out.extend(excluded.iter().filter_map(label));
         if !trial.plan.repeats {
             left_out.extend(&query);
-            left_out.extend(whole.items[own.items.len()..].iter().filter_map(label));
+            left_out.extend(whole.items[count..].iter().filter_map(label));
         }
-        let unlabelled = (own.items.len() - query.len()) as u32;
+        let unlabelled = (count - query.len()) as u32;
         let newest = own.times.first().copied().unwrap_or(Timestamp(0));
         Ok(Self { user, is_known, query, times, unlabelled, newest, left_out })
     }

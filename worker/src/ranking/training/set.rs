@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::UserId;
-use raisweep_common::{AppliesTo, Error, Grid, Ranker, Result, Span, Task, Trial};
+use raisweep_common::{AppliesTo, Error, Goal, Grid, Ranker, Result, Span, Task, Trial};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -65,7 +65,9 @@ impl TrainingSet {
     /// Builds the set, in parallel.
     pub fn new(trial: &Trial) -> Result<Self> {
         let histories = Histories::new(trial)?;
-        let leading = trial.plan.top.get() as usize + SPARE_POPULAR;
+        let top =
+            if let Goal::Recommend(listing) = trial.goal { listing.top } else { trial.plan.top };
+        let leading = top.get() as usize + SPARE_POPULAR;
         let prune = |grid| Pruned::new(trial, &histories, grid, leading);
         let (grids, fadings) = rayon::join(
             || Vec::from_iter(trial.grids()).into_par_iter().map(prune).collect::<Result<Vec<_>>>(),
@@ -87,7 +89,11 @@ impl TrainingSet {
         let histories = &self.histories;
         match self.fadings.first() {
             Some(fading) => fading.popularity(histories),
-            None => Popularity::new(histories, Source::Counts(&histories.popularity)),
+            None => {
+                let (source, leading) =
+                    (Source::Counts(&histories.popularity), &self.grids[0].stages[0].1);
+                Popularity { histories, source, leading }
+            }
         }
     }
 }

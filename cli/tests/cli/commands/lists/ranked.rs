@@ -141,6 +141,18 @@ fn dense_and_sparse_data_are_exact() {
     }
 }
 
+/// Far more users tie than are needed, so the search stops among them. One user has had more of the
+/// popular items than are kept in order.
+#[test]
+fn many_ties_and_a_user_with_nearly_every_item_are_exact() {
+    let own = |user: i64| [user % 100, 100 + user % 1_103].map(|item| event(user, item, 5));
+    let fan = (0..1_195).map(|item| event("0-fan", item, 2));
+    let rows = Vec::from_iter((0..5_000).flat_map(own).chain(fan));
+    let sandbox = Sandbox::with_data(log(&rows));
+    Request::PLAIN.check(&sandbox, &rows);
+    Request { ranker: Popular, half_life: None, ..Request::PLAIN }.check(&sandbox, &rows);
+}
+
 /// With this many items, a sieve chooses the votes that are counted.
 #[test]
 fn a_large_catalogue_is_exact() {

@@ -17,6 +17,7 @@ use zip::ZipArchive;
 
 use self::folder::Folder;
 pub(crate) use self::partition::Partition;
+pub(crate) use self::pick::is_hidden;
 use crate::{Compression, Frame};
 
 const ZIP: &[u8] = b"PK\x03\x04";

@@ -1,6 +1,5 @@
 //! The pairs of a user and an item that no list may hold, such as the rows that `prune` dropped.
 
-use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use raisweep_common::{Error, Lists, Monitor, Result};
 use super::rows::{KnownIds, SideReader};
 use crate::Options;
 use crate::cells::id;
+use crate::input::is_hidden;
 
 /// Reads each user's excluded items from `path`, which is read as the dataset is, with `options`.
 /// The lists of the dataset's users are followed by one for each of `unknown_users`.
@@ -60,9 +60,8 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let entries = path.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = entries.map_err(Error::io("read", path))?.into_iter();
-    let is_shown =
-        |entry: &DirEntry| !matches!(entry.file_name().as_encoded_bytes(), [b'.' | b'_', ..]);
-    Ok(entries.filter(is_shown).map(|entry| entry.path()).collect())
+    let shown = entries.filter(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
+    Ok(shown.map(|entry| entry.path()).collect())
 }
 
 /// The ids that a cell may stand for. When `prune` converts a file, it puts an apostrophe before an

@@ -66,6 +66,10 @@ fn a_folder_may_hold_any_files_and_a_store_takes_their_columns() {
     sandbox
         .write("old/rated.jsonl", r#"{"who": "u", "item": "d", "rating": 4, "time": 1500000000}"#);
     assert_eq!(list(), "e");
+    sandbox.write("old/_temporary/part.csv", "who,item\nu,e\n");
+    assert_eq!(list(), "e");
+    sandbox.write("old/_day=1/part.csv", "who,item\nu,e\n");
+    assert_eq!(list(), "");
 }
 
 #[test]

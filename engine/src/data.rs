@@ -70,6 +70,15 @@ impl Data {
         }
     }
 
+    /// The size of the dataset's files. `None` for a pipe, a table in memory, and files that can't be
+    /// read.
+    pub(crate) fn bytes(&self) -> Option<u64> {
+        match self.path.metadata().ok().filter(|_| self.frame.is_none())? {
+            folder if folder.is_dir() => Input::open(&[&self.path], false).ok()?.bytes(),
+            file => file.is_file().then_some(file.len()),
+        }
+    }
+
     /// The options that [`Self::set`] takes.
     pub fn declarations() -> impl Iterator<Item = Declaration> {
         Options::declarations().chain(SideFiles::declarations())

@@ -37,6 +37,8 @@ pub(crate) struct Audience<'a> {
 pub(crate) struct Recommender<'a> {
     pub dataset: Dataset<'a>,
     pub pool: ThreadPool,
+    /// The number of tasks to run at once. `None` uses every core.
+    threads: Option<NonZeroU32>,
     /// The users who get a list, each once and in the order asked for.
     pub users: Vec<UserId>,
     /// The ids of those `users` whom the dataset lacks. They are numbered after the dataset's users.
@@ -54,7 +56,7 @@ impl<'a> Recommender<'a> {
         threads: Option<NonZeroU32>,
         monitor: &'a Monitor,
     ) -> Result<Self> {
-        let pool = resources::pool(threads)?;
+        let pool = resources::pool(threads, data.bytes())?;
         let dataset = pool.install(|| {
             let store = match plan.ranker() {
                 Some(_) => data::load_as_log(input, &data.options, monitor)?.0,
@@ -66,7 +68,7 @@ impl<'a> Recommender<'a> {
             Dataset::with_store(store, data, input, plan, monitor)
         })?;
         let (users, unknown_users, reach_warning) = (Vec::new(), Vec::new(), Once::new());
-        let mut recommender = Self { dataset, pool, users, unknown_users, reach_warning };
+        let mut recommender = Self { dataset, pool, threads, users, unknown_users, reach_warning };
         recommender.choose_users(data, ids, serves_unknown).map(|()| recommender)
     }
 
@@ -168,7 +170,7 @@ impl<'a> Recommender<'a> {
             }],
             checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
         };
-        let resources = resources::worker_resources(&self.pool)?;
+        let resources = resources::worker_resources(&self.pool, self.threads)?;
         let coordinator = Coordinator::run(work, Part::WHOLE, resources, listener, monitor)?;
         Ok(SpooledLists { coordinator, monitor, _spool: spool })
     }

@@ -9,6 +9,16 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_THREADS: u32 = 1024;
 
+/// The most threads of a Rayon pool. Each idle one looks for work at every other, so the cost of
+/// waking a pool grows with the square of its size.
+const LARGEST_POOL: u32 = 128;
+
+/// However small the input, a pool may have so many threads.
+const SMALL_POOL: u32 = 8;
+
+/// A larger pool has a thread for each so many bytes of input, at most.
+const BYTES_PER_THREAD: u64 = 512 << 10;
+
 /// How work is spread out. No result depends on these choices.
 #[derive(Debug, Clone)]
 pub struct Resources {
@@ -41,20 +51,27 @@ impl Resources {
     }
 }
 
-/// Builds a pool of `threads` threads. With `None`, the pool has a thread for each core.
-pub(crate) fn pool(threads: Option<NonZeroU32>) -> Result<ThreadPool> {
-    let threads = threads.map_or(0, NonZeroU32::get);
-    at_most("--threads", threads, MOST_THREADS)?;
-    ThreadPoolBuilder::new().num_threads(threads as usize).build().map_err(Error::no_threads)
+/// Builds the pool that reads and prepares an input of so many `bytes`, if its size is known. The
+/// pool has `threads` threads, or with `None` one for each core, unless so many would only cost time.
+pub(crate) fn pool(threads: Option<NonZeroU32>, bytes: Option<u64>) -> Result<ThreadPool> {
+    at_most("--threads", threads.map_or(0, NonZeroU32::get), MOST_THREADS)?;
+    let useful = bytes.unwrap_or(u64::MAX) / BYTES_PER_THREAD;
+    let useful = useful.clamp(SMALL_POOL.into(), LARGEST_POOL.into()) as u32;
+    let size = thread_count(threads).min(useful) as usize;
+    ThreadPoolBuilder::new().num_threads(size).build().map_err(Error::no_threads)
 }
 
-/// The resources for running as many tasks at once as `pool` has threads.
-pub(crate) fn worker_resources(pool: &ThreadPool) -> Result<WorkerResources<'_>> {
-    Ok(WorkerResources {
-        threads: pool.current_num_threads() as u32,
-        pool,
-        backend: Backend::from_env()?,
-    })
+/// The resources for running `threads` tasks at once, or with `None`, one for each core.
+pub(crate) fn worker_resources(
+    pool: &ThreadPool,
+    threads: Option<NonZeroU32>,
+) -> Result<WorkerResources<'_>> {
+    Ok(WorkerResources { threads: thread_count(threads), pool, backend: Backend::from_env()? })
+}
+
+fn thread_count(threads: Option<NonZeroU32>) -> u32 {
+    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+    threads.map_or_else(cores, NonZeroU32::get)
 }
 
 fn at_most(flag: &str, value: u32, most: u32) -> Result<()> {

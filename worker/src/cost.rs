@@ -45,7 +45,7 @@ impl Extent {
 
     /// Returns the size of the whole shard, with a list for each cut.
     pub fn of_everybody(shard: &Shard) -> Self {
-        Self { lists: shard.candidates.cuts.len(), ratings: shard.raters.total() }
+        Self { lists: shard.candidates.cuts().len(), ratings: shard.raters.total() }
     }
 
     /// Returns the cost of scanning the lists once.
@@ -110,6 +110,6 @@ pub fn sparse_everybody(_: &Shard, columns: Extent) -> f64 {
 /// Returns the sparse regime's cost of finding only a target's best few neighbours.
 pub fn sparse_others(shard: &Shard, columns: Extent) -> f64 {
     // Candidates who share a single item are mostly just counted, not weighed.
-    let overlap = columns.ratings as f64 / shard.candidates.cuts.len() as f64;
+    let overlap = columns.ratings as f64 / shard.candidates.cuts().len() as f64;
     2.0 * columns.walk() + columns.ratings as f64 * overlap.min(1.0) * HIT
 }

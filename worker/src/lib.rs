@@ -9,6 +9,7 @@ mod lists;
 mod models;
 mod neighbourhood;
 mod panel_limits;
+mod parallel;
 mod parts;
 mod passes;
 mod pool;

@@ -68,7 +68,7 @@ impl Kernels {
     ) -> Result<()> {
         let shortest = Sharing::among(shard, &groups).map_or(u32::MAX, |sharing| sharing.shortest);
         let (mut all, mut own, mut shared) = (Vec::new(), Vec::new(), Vec::new());
-        let mut is_shared = vec![false; shard.candidates.cuts.len()];
+        let mut is_shared = vec![false; shard.candidates.cuts().len()];
         for group in groups {
             own.clear();
             Lane::of_raters(&shard.candidates, &shard.raters, group[0].case.item, |lane| {
@@ -98,7 +98,7 @@ impl Kernels {
         targets: &mut [Neighbourhood],
         monitor: &Monitor,
     ) -> Result<()> {
-        if shard.candidates.cuts.is_empty() {
+        if shard.candidates.cuts().is_empty() {
             return Ok(());
         }
         if shard.is_whole() {

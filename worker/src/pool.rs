@@ -112,7 +112,9 @@ impl<'a> WorkerPool<'a> {
     fn prepared(&self, task: &Task, monitor: &Monitor) -> Result<Arc<Prepared<'a>>> {
         let (trial, models) = self.trials[task.trial];
         let prepare = || match (trial.plan.ranker(), trial.goal) {
-            (None, _) => models.prepare(trial, task.candidates.clone()).map(Prepared::Rating),
+            (None, _) => models
+                .prepare(trial, task.candidates.clone(), Some(self.resources.pool))
+                .map(Prepared::Rating),
             (Some(ranker), Goal::Recommend(listing)) => {
                 Ok(Prepared::RankedLists(Lister::new(trial, ranker, listing)?.into()))
             }

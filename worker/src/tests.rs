@@ -129,7 +129,7 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let (data, window) =
             ((store.into(), Default::default()), Window::Last(NonZeroU32::new(hidden).unwrap()));
         let trial = Trial::new(data, &plan, ModelKind::Pearson, window, Goal::Test).unwrap();
-        let shard = Shard::prepare(&trial, 0..shape.users, [Search::of_plan(&plan)], true)
+        let shard = Shard::prepare(&trial, 0..shape.users, [Search::of_plan(&plan)], true, None)
             .unwrap()
             .remove(0);
         let users: Vec<_> = (0..shape.users).map(UserId).collect();

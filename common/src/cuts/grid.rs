@@ -138,7 +138,7 @@ pub(crate) fn check_size(values: u64) -> Result<(), String> {
 }
 
 /// Consecutive settings of a [`Grid`]: `start` up to, but without, `end`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Zeroable)]
 pub struct Span {
     /// The first, mildest setting.
     pub start: u16,

@@ -7,7 +7,7 @@ use crate::{Activity, Grid, Interval, Kind, Level, Span, Timestamp};
 const STRIDE: usize = 12;
 
 /// What some settings keep of a history: its newest `length` ratings.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, bytemuck::Zeroable)]
 pub struct Cut {
     /// The settings that keep exactly `length` ratings.
     pub span: Span,

@@ -11,6 +11,9 @@ pub const HUNDRED_PERCENT: u64 = 100_000_000;
 /// The number of equal lengths of time into which the rows are first counted.
 const BUCKETS: usize = 1 << 12;
 
+/// The fewest users that repay a set of counts of their own.
+const FEWEST_USERS: usize = 512;
+
 /// For each of `shares`, in millionths of a percent, the time of the row that completes the share,
 /// counting from the oldest. `times_of` gives a user's rows, as lists that are each newest first.
 /// The result is empty if there are no rows.
@@ -35,7 +38,7 @@ pub fn time_points<'a, const LISTS: usize>(
         }
         Ok::<_, Error>(())
     };
-    let users = || store.par_users().with_min_len(BUCKETS);
+    let users = || store.par_users().with_min_len(FEWEST_USERS);
     let counts = users()
         .try_fold(
             || vec![0u64; BUCKETS],

@@ -45,7 +45,7 @@ impl Scores {
 
 /// For some groups of users that together are all, each setting's rows less the previous setting's.
 fn differences_in_rows(trial: &Trial, series: &Series) -> Result<Vec<Vec<i64>>> {
-    let (grid, users) = (series.grid(), trial.store.par_users().with_min_len(1 << 12));
+    let (grid, users) = (series.grid(), trial.store.par_users().with_min_len(1 << 9));
     let zeros = || vec![0; grid.size().into()];
     let add_user = |mut differences: Vec<i64>, user| {
         if let Some(split) = trial.split(user)? {

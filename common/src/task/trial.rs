@@ -98,8 +98,12 @@ impl Trial {
             donors: Donors::default(),
         };
         if plan.cuts_by_age() && window != Window::Whole {
-            let newest = trial.each(|_, split| Ok(split.training.times.first().copied()))?;
-            trial.pruner.newest = newest.into_iter().flatten().max().unwrap_or(trial.pruner.newest);
+            let newest = |user| -> Result<_> {
+                Ok(trial.split(user)?.and_then(|split| split.training.times.first().copied()))
+            };
+            let newest =
+                trial.store.par_users().map(newest).try_reduce(|| None, |a, b| Ok(a.max(b)))?;
+            trial.pruner.newest = newest.unwrap_or(trial.pruner.newest);
         }
         if let Goal::Recommend(Listing { as_of: Some(time), .. }) = goal {
             trial.pruner.newest = time;

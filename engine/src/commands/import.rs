@@ -44,7 +44,7 @@ impl Import {
         let privacy = Privacy::of_inputs(inputs.iter().copied());
         let may_replace = self.overwrite || Store::is_at(&self.out);
         let out = CheckedFile::new(&self.out, &inputs, &privacy, may_replace)?;
-        resources::pool(self.threads)?.install(|| {
+        resources::pool(self.threads, input.bytes())?.install(|| {
             let store = match self.may_drop_ratings {
                 true => data::load_with_usable_ratings(&input, &self.options, monitor)?.0,
                 false => data::load(&input, &self.options, monitor)?,

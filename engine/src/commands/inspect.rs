@@ -23,7 +23,7 @@ impl Inspect {
     /// Nothing is held out, and every user counts.
     pub fn run(&self, monitor: &Monitor) -> Result<Inspection> {
         let input = self.data.open(false)?;
-        let (store, summary, reading) = resources::pool(self.threads)?
+        let (store, summary, reading) = resources::pool(self.threads, input.bytes())?
             .install(|| data::load_as_log(&input, &self.data.options, monitor))?;
         let (counts, removals) = self.count(&store, monitor)?;
         Ok(Inspection { name: self.data.name.clone(), reading, summary, counts, removals })

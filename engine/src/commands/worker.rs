@@ -26,8 +26,8 @@ pub struct Worker {
 impl Worker {
     /// Joins the sweep, and runs its tasks until it is done.
     pub fn run(&self, monitor: &Monitor) -> Result<()> {
-        let pool = resources::pool(self.threads)?;
-        let resources = resources::worker_resources(&pool)?;
+        let pool = resources::pool(self.threads, None)?;
+        let resources = resources::worker_resources(&pool, self.threads)?;
         work_remotely(&self.join_file, self.cache.as_deref(), self.wait, resources, monitor)
     }
 }

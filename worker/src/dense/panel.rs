@@ -75,7 +75,7 @@ impl<'p, C: Cells> Panel<'p, C> {
             table: cast_slice_mut(&mut table[..lines]),
             routes,
         };
-        lanes.iter().for_each(|lane| prefetch_at(&shard.candidates.cuts, lane.place as usize));
+        lanes.iter().for_each(|lane| prefetch_at(shard.candidates.cuts(), lane.place as usize));
         panel.write(C::cell);
         for (at, cut) in lanes.iter().map(|lane| lane.cut(&shard.candidates)).enumerate() {
             (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);

@@ -81,6 +81,7 @@ impl Models {
         &'a self,
         trial: &'a Trial,
         users: std::ops::Range<u32>,
+        pool: Option<&'a rayon::ThreadPool>,
     ) -> Result<Vec<Shard<'a>>> {
         let searches = self.by_series.iter().map(|model| model.search(trial));
         // Finding a few users' neighbours, or anybody's influencers, is faster without building an
@@ -89,7 +90,7 @@ impl Models {
             Goal::Recommend(listing) => listing.is_for_many && trial.side_data.network.is_none(),
             _ => trial.model != ModelKind::External,
         };
-        Shard::prepare(trial, users, searches, is_indexed)
+        Shard::prepare(trial, users, searches, is_indexed, pool)
     }
 
     /// In a trial for lists: one user's neighbours or influencers.
@@ -99,7 +100,7 @@ impl Models {
         user: UserId,
         backend: Backend,
     ) -> Result<NeighbourSet> {
-        let shard = &self.prepare(trial, 0..trial.store.summary().users as u32)?[0];
+        let shard = &self.prepare(trial, 0..trial.store.summary().users as u32, None)?[0];
         let (target, kernels) = (&Target::all(trial, &[user])?[0], &mut Kernels::new(backend));
         let (cases, monitor) = ([target.any_case()], Monitor::default());
         Ok(self.by_series[0]

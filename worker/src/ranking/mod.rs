@@ -9,7 +9,6 @@ mod bit_set;
 mod buffers;
 mod case;
 mod cosine;
-mod grouping;
 mod items;
 mod judge;
 mod lists;

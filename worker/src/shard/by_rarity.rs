@@ -7,6 +7,7 @@ use raisweep_common::store::ItemId;
 use super::candidates::Candidates;
 use super::raters::Raters;
 use super::slots::Slots;
+use crate::parallel::Jagged;
 use crate::simd::prefetch_at;
 
 /// An excerpt keeps only the rarest items, with about `1 / n` of all ratings for each `n` here.
@@ -24,9 +25,8 @@ pub struct ByRarity {
 /// Each candidate's ratings of the items whose slot is below `limit`, sorted by slot.
 pub struct SortedHistories {
     limit: usize,
-    starts: Vec<u32>,
     /// `slot << level_bits | level` for each rating.
-    ratings: Vec<u32>,
+    ratings: Jagged<u32>,
     level_bits: u32,
 }
 
@@ -46,37 +46,22 @@ impl ByRarity {
 
         let first = items.partition_point(|item| (raters(item) as i64) < least);
         let level_bits = scale.level_bits();
-        let mut copies = vec![SortedHistories::new(
-            items.len(),
-            candidates.count(),
-            level_bits,
-            |candidate, ratings| {
-                let (start, history) = (ratings.len(), candidates.ratings[candidate as usize]);
-                let slotted = history.iter().map(|(item, level)| (slots.of(item), level));
-                let wanted = slotted.filter(|&(slot, _)| slot as usize >= first);
-                ratings.extend(wanted.map(|(slot, level)| slot << level_bits | level));
-                ratings[start..].sort_unstable();
-            },
-        )];
+        let wanted = |candidate: usize| {
+            let history = candidates.ratings[candidate].iter();
+            let slotted = history.map(|(item, level)| (slots.of(item), level));
+            slotted.filter(|&(slot, _)| slot as usize >= first)
+        };
+        let count = candidates.ratings.len();
+        let mut copies = vec![SortedHistories::new(items.len(), count, level_bits, wanted)];
         for share in EXCERPTS.into_iter().filter(|_| with_excerpts) {
-            let mut room = copies[0].ratings.len() / share;
+            let mut room = copies[0].ratings.values().len() / share;
             let fits = |item: &&ItemId| {
                 room.checked_sub(raters(item)).inspect(|&left| room = left).is_some()
             };
             let limit = first + items[first..].iter().take_while(fits).count();
             let larger = &copies[copies.len() - 1];
-            let excerpt = SortedHistories::new(
-                limit,
-                candidates.count(),
-                level_bits,
-                |candidate, ratings| {
-                    ratings.extend(
-                        larger
-                            .below(limit, candidate)
-                            .map(|(slot, level)| slot << level_bits | level),
-                    )
-                },
-            );
+            let rarest = |candidate: usize| larger.below(limit, candidate as u32);
+            let excerpt = SortedHistories::new(limit, count, level_bits, rarest);
             copies.push(excerpt);
         }
         Self { slots, first, copies }
@@ -90,25 +75,26 @@ impl ByRarity {
 }
 
 impl SortedHistories {
-    fn new(
+    /// `ratings_of` gives the slot and level of a candidate's ratings, in any order.
+    fn new<I: Iterator<Item = (u32, Level)>>(
         limit: usize,
-        candidates: u32,
+        candidates: usize,
         level_bits: u32,
-        add: impl Fn(u32, &mut Vec<u32>),
+        ratings_of: impl Fn(usize) -> I + Sync,
     ) -> Self {
-        let (mut starts, mut ratings) = (vec![0], Vec::new());
-        for candidate in 0..candidates {
-            add(candidate, &mut ratings);
-            starts.push(ratings.len() as u32);
-        }
-        Self { limit, starts, ratings, level_bits }
+        let fill = |candidate, ratings: &mut [u32]| {
+            let packed = ratings_of(candidate).map(|(slot, level)| slot << level_bits | level);
+            ratings.iter_mut().zip(packed).for_each(|(rating, packed)| *rating = packed);
+            ratings.sort_unstable();
+        };
+        let ratings = Jagged::with_lengths(candidates, |one| ratings_of(one).count(), fill);
+        Self { limit, ratings, level_bits }
     }
 
     /// Yields the slot and level of a candidate's ratings whose slot is below `limit`.
     #[inline]
     pub fn below(&self, limit: usize, candidate: u32) -> impl Iterator<Item = (u32, Level)> {
-        let ends = &self.starts[candidate as usize..][..2];
-        let ratings = self.ratings[ends[0] as usize..ends[1] as usize].iter();
+        let ratings = self.ratings.list(candidate as usize).iter();
         let bits = self.level_bits;
         let ratings = ratings.map(move |&rating| (rating >> bits, rating & !(u32::MAX << bits)));
         ratings.take_while(move |&(slot, _)| (slot as usize) < limit)
@@ -117,9 +103,9 @@ impl SortedHistories {
     /// Prefetches the ratings of the candidate `next`, and the offset of the candidate `later`.
     #[inline]
     pub fn prefetch(&self, next: u32, later: u32) {
-        let start = self.starts[next as usize] as usize;
-        prefetch_at(&self.ratings, start);
-        prefetch_at(&self.ratings, start + 16);
-        prefetch_at(&self.starts, later as usize);
+        let start = self.ratings.places(next as usize).start;
+        prefetch_at(self.ratings.values(), start);
+        prefetch_at(self.ratings.values(), start + 16);
+        self.ratings.prefetch_start(later as usize);
     }
 }

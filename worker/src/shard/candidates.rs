@@ -6,7 +6,7 @@ use raisweep_common::store::{History, ItemId, UserId};
 use raisweep_common::{Cut, Grid, Level, Result, Trial};
 use rayon::prelude::*;
 
-use crate::simd::prefetch_at;
+use crate::parallel::Jagged;
 
 /// A user's training ratings, newest first. They are empty for a user who is left out of the sweep.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,33 +41,28 @@ impl<'a> Ratings<'a> {
 /// The shard's users as candidate neighbours, numbered from 0.
 pub struct Candidates<'a> {
     pub ratings: Vec<Ratings<'a>>,
-    /// The cuts of all candidates, one candidate after another, each candidate's shortest first.
-    pub cuts: Vec<Cut>,
-    cut_starts: Vec<u32>,
+    /// Each candidate's cuts, shortest first.
+    cuts: Jagged<Cut>,
 }
 
 impl<'a> Candidates<'a> {
     /// Cuts the histories of `users` for every setting of `grid`.
     pub fn prune(trial: &'a Trial, grid: &Grid, users: Range<u32>) -> Result<Self> {
-        let prune_some = |users: Vec<u32>| {
-            let mut some = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: Vec::new() };
-            for user in users {
-                let split = trial.split(UserId(user))?.unwrap_or_default();
-                some.ratings.push(Ratings::of(split.training));
-                some.cuts
-                    .extend(trial.cuts(UserId(user), split, grid)?.filter(|cut| cut.length > 0));
-                some.cut_starts.push(some.cuts.len() as u32);
-            }
-            Ok(some)
-        };
-        let parts: Result<Vec<_>> = users.into_par_iter().chunks(4096).map(prune_some).collect();
-        let mut all = Self { ratings: Vec::new(), cuts: Vec::new(), cut_starts: vec![0] };
-        for part in parts? {
-            all.cut_starts.extend(part.cut_starts.iter().map(|end| end + all.cuts.len() as u32));
-            all.cuts.extend(part.cuts);
-            all.ratings.extend(part.ratings);
-        }
-        Ok(all)
+        let mut ratings: Vec<_> = rayon::iter::repeat_n(Ratings::default(), users.len()).collect();
+        let users = users.into_par_iter().map(UserId).zip(&mut ratings);
+        let cuts = Jagged::collect(users, |(user, ratings), cuts| {
+            let split = trial.split(user)?.unwrap_or_default();
+            *ratings = Ratings::of(split.training);
+            cuts.extend(trial.cuts(user, split, grid)?.filter(|cut| cut.length > 0));
+            Ok(())
+        })?;
+        Ok(Self { ratings, cuts })
+    }
+
+    /// The cuts of all candidates, one candidate after another, each candidate's shortest first.
+    #[inline]
+    pub fn cuts(&self) -> &[Cut] {
+        self.cuts.values()
     }
 
     pub fn count(&self) -> u32 {
@@ -83,19 +78,18 @@ impl<'a> Candidates<'a> {
     /// Prefetches the offset that [`Self::cuts_of`] reads first.
     #[inline]
     pub fn prefetch_start(&self, candidate: u32) {
-        prefetch_at(&self.cut_starts, candidate as usize);
+        self.cuts.prefetch_start(candidate as usize);
     }
 
-    /// Where a candidate's cuts are in `cuts`.
+    /// Where a candidate's cuts are in [`Self::cuts`].
     #[inline]
     pub fn cut_places(&self, candidate: u32) -> Range<usize> {
-        let ends = &self.cut_starts[candidate as usize..][..2];
-        ends[0] as usize..ends[1] as usize
+        self.cuts.places(candidate as usize)
     }
 
     #[inline]
     pub fn cuts_of(&self, candidate: u32) -> &[Cut] {
-        &self.cuts[self.cut_places(candidate)]
+        self.cuts.list(candidate as usize)
     }
 
     /// A candidate's ratings by depth, deepest first.

@@ -13,6 +13,8 @@ use std::sync::{Arc, OnceLock};
 
 use raisweep_common::store::{Store, UserId};
 use raisweep_common::{Cut, Goal, Grid, Level, Result, Series, Trial};
+use rayon::ThreadPool;
+use rayon::prelude::*;
 
 pub use self::by_rarity::ByRarity;
 use self::candidates::Candidates;
@@ -21,6 +23,7 @@ pub use self::lane::Lane;
 pub use self::packed::Packed;
 use self::raters::Raters;
 pub use self::search::Search;
+use crate::parallel::sorted_by_key;
 
 /// The candidates of a task, and the indexes over them, which all tasks on the same users share.
 /// Building a shard reads only its users' part of the store.
@@ -33,6 +36,8 @@ pub struct Shard<'a> {
     pub candidates: Candidates<'a>,
     /// The candidates' ratings by item. Empty if the shard has no index.
     pub raters: Raters,
+    /// Where the fields below are built. `None` stands for the current Rayon pool.
+    pool: Option<&'a ThreadPool>,
     /// Built when a task first needs it, like the fields below. All grids share one `Packed`.
     packed: Arc<OnceLock<Packed>>,
     lanes: OnceLock<Vec<Lane>>,
@@ -44,11 +49,16 @@ pub struct Shard<'a> {
 impl<'a> Shard<'a> {
     /// Cuts the histories of `users`, and may index them by item. Returns a shard for each of the
     /// trial's series, with the search at the same place.
+    ///
+    /// Tasks on plain threads have further indexes built on `pool` when they need them. Without a
+    /// pool, those that weighing raters needs are built now, since a Rayon job that waited for one
+    /// might have interrupted the very job that builds it.
     pub fn prepare(
         trial: &'a Trial,
         users: Range<u32>,
         searches: impl IntoIterator<Item = Search<'a>>,
         is_indexed: bool,
+        pool: Option<&'a ThreadPool>,
     ) -> Result<Vec<Self>> {
         let (store, packed) = (&*trial.store, Arc::default());
         let prepare = |(grid, search): (_, Search<'a>)| {
@@ -58,7 +68,7 @@ impl<'a> Shard<'a> {
                 false => Raters::default(),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
-            Ok(Self {
+            let shard = Self {
                 trial,
                 store,
                 search,
@@ -66,12 +76,18 @@ impl<'a> Shard<'a> {
                 users,
                 candidates,
                 raters,
+                pool,
                 packed,
                 lanes,
                 by_rarity: OnceLock::new(),
                 origins: OnceLock::new(),
                 cut_lengths: OnceLock::new(),
-            })
+            };
+            if is_indexed && pool.is_none() {
+                shard.cut_lengths();
+                shard.fits_panels().then(|| shard.packed());
+            }
+            Ok(shard)
         };
         trial.series.iter().map(Series::grid).zip(searches).map(prepare).collect()
     }
@@ -91,15 +107,29 @@ impl<'a> Shard<'a> {
         Packed::fits(self.store.summary(), *self.trial.scale())
     }
 
+    /// Returns the value of `cell`, which `build` makes on the shard's pool if nobody has yet.
+    #[inline]
+    fn lazily<'s, T: Send>(
+        &self,
+        cell: &'s OnceLock<T>,
+        build: impl FnOnce() -> T + Send,
+    ) -> &'s T {
+        cell.get_or_init(|| match self.pool {
+            Some(pool) => pool.install(build),
+            None => build(),
+        })
+    }
+
     pub fn packed(&self) -> &Packed {
-        self.packed
-            .get_or_init(|| Packed::new(&self.candidates, &self.raters, self.store.summary()))
+        self.lazily(&self.packed, || {
+            Packed::new(&self.candidates, &self.raters, self.store.summary())
+        })
     }
 
     /// Returns a lane for every cut: in id order for lists, and otherwise in the order of
     /// [`Lane::sort_for_search`].
     pub fn lanes(&self) -> &[Lane] {
-        self.lanes.get_or_init(|| {
+        self.lazily::<Vec<_>>(&self.lanes, || {
             let mut lanes = Lane::of_everybody(&self.candidates);
             if !matches!(self.trial.goal, Goal::Recommend(_)) {
                 Lane::sort_for_search(&mut lanes);
@@ -112,16 +142,17 @@ impl<'a> Shard<'a> {
     /// raters. Every call must pass the same `least`.
     pub fn by_rarity(&self, least: i64) -> &ByRarity {
         let (scale, has_k) = (*self.trial.scale(), self.search.plan.ranking_length().is_some());
-        self.by_rarity
-            .get_or_init(|| ByRarity::new(&self.candidates, &self.raters, scale, least, has_k))
+        self.lazily(&self.by_rarity, || {
+            ByRarity::new(&self.candidates, &self.raters, scale, least, has_k)
+        })
     }
 
     /// The lengths of all cuts, shortest first.
     pub fn cut_lengths(&self) -> &[u32] {
-        self.cut_lengths.get_or_init(|| {
-            let mut lengths = Vec::from_iter(self.candidates.cuts.iter().map(|cut| cut.length));
-            radsort::sort(&mut lengths);
-            lengths
+        self.lazily::<Vec<_>>(&self.cut_lengths, || {
+            let cuts = self.candidates.cuts();
+            let longest = cuts.par_iter().map(|cut| cut.length).max().unwrap_or(0);
+            sorted_by_key(longest as usize + 1, cuts.len(), |at| (cuts[at].length, cuts[at].length))
         })
     }
 
@@ -134,7 +165,9 @@ impl<'a> Shard<'a> {
     pub fn origins(&self) -> &[i64] {
         let origin =
             |one| self.candidates.cuts_of(one).first().map_or(0, |cut| self.deviation(one, cut, 0));
-        self.origins.get_or_init(|| (0..self.candidates.count()).map(origin).collect())
+        self.lazily::<Vec<_>>(&self.origins, || {
+            (0..self.candidates.count()).into_par_iter().map(origin).collect()
+        })
     }
 
     /// Returns a user's number among the candidates, or `None` for a user of another shard.

@@ -9,11 +9,11 @@ use super::lane::Lane;
 use super::raters::Raters;
 use super::slots::Slots;
 use crate::panel_limits::WORD_LEVELS;
+use crate::parallel::Jagged;
 
 pub struct Packed {
-    /// `level << item_bits | slot` for each rating.
-    entries: Vec<u32>,
-    starts: Vec<u32>,
+    /// `level << item_bits | slot` for each rating of each candidate.
+    entries: Jagged<u32>,
     pub slots: Slots,
 }
 
@@ -31,17 +31,19 @@ impl Packed {
 
     pub fn new(candidates: &Candidates, raters: &Raters, summary: &Summary) -> Self {
         let (item_bits, slots) = (Self::item_bits(summary), Slots::new(raters));
-        let (mut entries, mut starts) = (Vec::with_capacity(raters.total()), Vec::new());
-        for ratings in &candidates.ratings {
-            starts.push(entries.len() as u32);
-            entries.extend(ratings.iter().map(|(item, level)| level << item_bits | slots.of(item)));
-        }
-        Self { entries, starts, slots }
+        let ratings = &candidates.ratings;
+        let pack = |one: usize, entries: &mut [u32]| {
+            for (entry, (item, level)) in entries.iter_mut().zip(ratings[one].iter()) {
+                *entry = level << item_bits | slots.of(item);
+            }
+        };
+        let entries = Jagged::with_lengths(ratings.len(), |one| ratings[one].items.len(), pack);
+        Self { entries, slots }
     }
 
     /// A lane's ratings.
     #[inline(always)]
     pub fn of(&self, lane: Lane) -> &[u32] {
-        &self.entries[self.starts[lane.candidate as usize] as usize..][..lane.length as usize]
+        &self.entries.list(lane.candidate as usize)[..lane.length as usize]
     }
 }

@@ -1,23 +1,13 @@
 //! A shard's training ratings by item.
 
-use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use bytemuck::zeroed_vec;
-use raisweep_common::Level;
-use raisweep_common::Scale;
 use raisweep_common::store::{ItemId, Summary};
+use raisweep_common::{Level, Scale};
 use rayon::prelude::*;
 
 use super::candidates::Candidates;
-use crate::simd::prefetch_at;
-
-/// The most threads that build the index. Each needs a cursor per item, and more threads would only
-/// wait for memory.
-const MOST_BUILDERS: usize = 8;
-/// The number of writes that are delayed while their destinations are prefetched.
-const QUEUE: usize = 32;
+use crate::parallel::Grouped;
 
 /// For each item, a column of the candidates who rated it, in id order.
 #[derive(Default)]
@@ -32,58 +22,17 @@ pub struct Raters {
 impl Raters {
     pub fn index(candidates: &Candidates, summary: &Summary, scale: Scale) -> Self {
         let level_bits = scale.level_bits();
-        let parts = equal_parts(candidates, rayon::current_num_threads().min(MOST_BUILDERS));
-        let count = |part: &Range<u32>| {
-            let mut counts = vec![0u32; summary.items as usize];
-            for candidate in part.clone() {
-                let items = candidates.ratings[candidate as usize].items;
-                items.iter().for_each(|item| counts[item.index()] += 1);
-            }
-            counts
+        let entries = |candidate: usize| {
+            let candidate = candidate as u32;
+            candidates.by_depth(candidate).flat_map(move |(depth, ratings)| {
+                let depth = u32::from(depth) << level_bits;
+                ratings.iter().map(move |(item, level)| (item.0, candidate, depth | level))
+            })
         };
-        let mut cursors: Vec<_> = parts.par_iter().map(count).collect();
-        let (mut starts, mut total) = (Vec::with_capacity(summary.items as usize + 1), 0);
-        for item in 0..summary.items as usize {
-            starts.push(total);
-            for part in &mut cursors {
-                total += std::mem::replace(&mut part[item], total);
-            }
-        }
-        starts.push(total);
-
-        // The parts write to distinct places. The atomics are only there to let threads share the
-        // vectors without `unsafe`.
-        let [owners, marks] = [(); 2].map(|()| zeroed_vec::<AtomicU32>(total as usize));
-        parts.into_par_iter().zip(cursors).for_each(|(part, mut cursors)| {
-            // Each write waits in a short queue while its place is fetched from memory.
-            let mut queue = VecDeque::with_capacity(QUEUE);
-            let write = |(at, candidate, mark): (usize, u32, u32)| {
-                owners[at].store(candidate, Ordering::Relaxed);
-                marks[at].store(mark, Ordering::Relaxed);
-            };
-            for candidate in part {
-                let next = candidates
-                    .ratings
-                    .get(candidate as usize + 1)
-                    .map_or(&[][..], |next| next.items);
-                next.iter().take(QUEUE).for_each(|item| prefetch_at(&cursors, item.index()));
-                for (depth, ratings) in candidates.by_depth(candidate) {
-                    for (item, level) in ratings.iter() {
-                        let at = cursors[item.index()] as usize;
-                        cursors[item.index()] += 1;
-                        prefetch_at(&owners, at);
-                        prefetch_at(&marks, at);
-                        if queue.len() == QUEUE {
-                            queue.pop_front().into_iter().for_each(write);
-                        }
-                        queue.push_back((at, candidate, u32::from(depth) << level_bits | level));
-                    }
-                }
-            }
-            queue.into_iter().for_each(write);
-        });
-        let plain = |cells: Vec<AtomicU32>| cells.into_iter().map(AtomicU32::into_inner).collect();
-        Self { starts, candidates: plain(owners), marks: plain(marks), level_bits }
+        let Grouped { starts, firsts, seconds } =
+            Grouped::new(summary.items as usize, candidates.ratings.len(), entries);
+        let starts = starts.into_par_iter().map(|start| start as u32).collect();
+        Self { starts, candidates: firsts, marks: seconds, level_bits }
     }
 
     /// The number of ratings.
@@ -92,7 +41,7 @@ impl Raters {
     }
 
     /// All items, even those without a rating here.
-    pub fn items(&self) -> impl Iterator<Item = ItemId> {
+    pub fn items(&self) -> impl ExactSizeIterator<Item = ItemId> {
         (0..self.starts.len() as u32 - 1).map(ItemId)
     }
 
@@ -152,19 +101,4 @@ pub struct Rater {
     pub level: Level,
     /// The rating survives in the settings `0..depth`.
     pub depth: u16,
-}
-
-/// Splits the candidates into at most `parts` ranges, with roughly equal numbers of ratings.
-fn equal_parts(candidates: &Candidates, parts: usize) -> Vec<Range<u32>> {
-    let lengths = || candidates.ratings.iter().map(|ratings| ratings.items.len());
-    let share = lengths().sum::<usize>() / parts + 1;
-    let (mut ranges, mut start, mut held) = (Vec::new(), 0, 0);
-    for (length, end) in lengths().zip(1..) {
-        held += length;
-        if held >= share || end == candidates.count() {
-            ranges.push(start..end);
-            (start, held) = (end, 0);
-        }
-    }
-    ranges
 }

@@ -1,8 +1,10 @@
 //! The items, numbered from the rarest to the most popular.
 
 use raisweep_common::store::ItemId;
+use rayon::prelude::*;
 
 use super::raters::Raters;
+use crate::parallel::{places_in, sorted_by_key};
 
 /// Maps each item to its *slot*, which is its position from the rarest item to the most popular. In
 /// a table indexed by slot, the entries that are read most share a few cache lines.
@@ -13,11 +15,14 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(raters: &Raters) -> Self {
-        let mut items = Vec::from_iter(raters.items());
-        radsort::sort_by_cached_key(&mut items, |&item| raters.column(item).len() as u32);
-        let mut slots = vec![0; items.len()];
-        items.iter().zip(0..).for_each(|(item, slot)| slots[item.index()] = slot);
-        Self { items, slots }
+        let entry = |item: usize| {
+            let item = ItemId(item as u32);
+            (raters.column(item).len() as u32, item)
+        };
+        let count = raters.items().len();
+        let most = (0..count).into_par_iter().map(|item| entry(item).0).max().unwrap_or(0);
+        let items = sorted_by_key(most as usize + 1, count, entry);
+        Self { slots: places_in(&items), items }
     }
 
     #[inline]

@@ -61,7 +61,7 @@ impl Prune {
         let (Data { options, .. }, (_, setting)) = (&self.data, self.cut()?);
         let input = self.data.open(true)?;
         let outputs = Outputs::check(self.destinations(), &self.data, &input)?;
-        let (store, summary, reading) = resources::pool(self.threads)?
+        let (store, summary, reading) = resources::pool(self.threads, input.bytes())?
             .install(|| data::load_as_log(&input, options, monitor))?;
 
         let rule = self.rule_for_store(&store, &input, monitor)?;
@@ -94,7 +94,7 @@ impl Prune {
             let judge = Judge::new(store, rule, |_| {})?;
             mask(input, options, monitor, |row| judge.keeps(row))
         };
-        let kept = resources::pool(self.threads)?.install(|| {
+        let kept = resources::pool(self.threads, None)?.install(|| {
             // Times alone don't say how many items a user has, and so who is eligible.
             let frame = frame.as_ref().filter(|_| self.as_of != Some(AsOf::Eligible));
             let times = frame.map(|frame| FrameTimes::read(frame, options, monitor));

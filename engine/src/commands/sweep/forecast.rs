@@ -10,8 +10,8 @@ use crate::{Sweep, resources};
 impl Sweep {
     /// Reads the data and times a few tasks. No file is written.
     pub fn forecast(&self, monitor: &Monitor) -> Result<Forecast> {
-        let pool = &resources::pool(self.resources.threads)?;
-        let resources = resources::worker_resources(pool)?;
+        let pool = &self.pool()?;
+        let resources = resources::worker_resources(pool, self.resources.threads)?;
         let sweep = self.with_holdout_of_folder(monitor)?;
         let (datasets, scheduled) = sweep.load(sweep.open(BuiltIn)?, BuiltIn, pool, monitor)?;
         let mut trials = Vec::new();

@@ -10,11 +10,12 @@ mod swept;
 
 use std::path::{Path, PathBuf};
 
-use raisweep_common::{Holdout, Plan};
+use raisweep_common::{Holdout, Plan, Result};
 use raisweep_files::Privacy;
+use rayon::ThreadPool;
 
 use crate::output::{input_paths, privacy_of};
-use crate::{Data, Output, Resources};
+use crate::{Data, Output, Resources, resources};
 
 /// Evaluates every setting of a plan on some datasets.
 #[derive(Debug, Clone)]
@@ -54,5 +55,10 @@ impl Sweep {
     /// The limit that the inputs set on who may read the sweep's files.
     pub fn privacy(&self) -> Privacy {
         privacy_of(&self.input_paths())
+    }
+
+    /// Builds the pool that reads and prepares the datasets.
+    pub(crate) fn pool(&self) -> Result<ThreadPool> {
+        resources::pool(self.resources.threads, self.data.iter().map(Data::bytes).sum())
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a sweep: reads its datasets, computes their trials, and writes the results.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -23,6 +24,7 @@ pub(crate) struct Started<'a> {
     pub folder: Option<RunFolder>,
     privacy: Privacy,
     listener: Option<Listener>,
+    threads: Option<NonZeroU32>,
 }
 
 impl<'a> Started<'a> {
@@ -34,8 +36,9 @@ impl<'a> Started<'a> {
         pool: &ThreadPool,
         monitor: &Monitor,
     ) -> Result<Computed<'a>> {
-        let Self { datasets, trials, folder, privacy, listener } = self;
-        let (work, resources) = (Work { trials, checkpoint }, resources::worker_resources(pool)?);
+        let Self { datasets, trials, folder, privacy, listener, threads } = self;
+        let (work, resources) =
+            (Work { trials, checkpoint }, resources::worker_resources(pool, threads)?);
         let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
         Ok(Computed { datasets, coordinator, folder, privacy })
     }
@@ -96,7 +99,7 @@ impl Sweep {
     /// Computes whatever the output folder's checkpoint lacks, and writes the results. What can be
     /// refused is refused before the long work starts.
     pub fn run(&self, monitor: &Monitor) -> Result<Report> {
-        let (started, pool) = (Instant::now(), resources::pool(self.resources.threads)?);
+        let (started, pool) = (Instant::now(), self.pool()?);
         let (output, sweep) = (&self.output, self.with_holdout_of_folder(monitor)?);
         // The cases wait on disk until all are in, in a checkpoint of their own if need be.
         let needs_spool = output.cases_files().next().is_some() && output.folder.is_none();
@@ -111,7 +114,7 @@ impl Sweep {
         if self.output.folder.is_none() {
             return Err(Error::Request("--part needs --out, where the parts meet".into()));
         }
-        let pool = &resources::pool(self.resources.threads)?;
+        let pool = &self.pool()?;
         self.with_holdout_of_folder(monitor)?.compute(part, None, pool, monitor)?;
         monitor
             .note(format!("Part {part} is done. The same command without --part merges the parts"));
@@ -155,7 +158,7 @@ impl Sweep {
             RunFolder::claim(folder, &identity, plan_file, self.output.overwrite, privacy.clone())
         };
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
-        Ok(Started { datasets, trials, folder, privacy, listener })
+        Ok(Started { datasets, trials, folder, privacy, listener, threads: self.resources.threads })
     }
 }
 

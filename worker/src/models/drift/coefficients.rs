@@ -53,12 +53,14 @@ impl Coefficients {
         if spread < 1e-9 {
             return Self::PRIOR;
         }
-        let mut untimed = examples.to_vec();
-        untimed.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
-        Self {
-            timed: fit(examples, Self::PRIOR.timed, spread),
-            untimed: fit(&untimed, Self::PRIOR.untimed, spread),
-        }
+        let fit_untimed = || {
+            let mut examples = examples.to_vec();
+            examples.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
+            fit(&examples, Self::PRIOR.untimed, spread)
+        };
+        let (timed, untimed) =
+            rayon::join(|| fit(examples, Self::PRIOR.timed, spread), fit_untimed);
+        Self { timed, untimed }
     }
 }
 

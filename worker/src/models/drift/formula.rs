@@ -9,9 +9,11 @@
 
 use raisweep_common::store::{History, ItemId, UserId};
 use raisweep_common::{Cut, Tally, Weight};
+use rayon::prelude::*;
 
 use super::coefficients::{Coefficients, NEIGHBOURS, dot};
 pub use super::coefficients::{Features, TERMS};
+use crate::parallel::{Grouped, Jagged, accumulate};
 
 /// How often the users' and the items' biases are estimated in turn.
 const ROUNDS: usize = 10;
@@ -23,6 +25,8 @@ const NEIGHBOUR_DAMPING: f64 = 3.0;
 const SPREAD_DAMPING: f64 = 5.0;
 /// A rating's weight, as a share of the next newer rating's weight.
 const FADE: f64 = 0.8;
+/// Roughly the number of squared residuals that are held at once, until they are added in order.
+const SQUARES_AT_ONCE: usize = 1 << 19;
 
 /// The biases of one training set, and how to combine them with the rest.
 #[derive(Debug, Clone)]
@@ -38,44 +42,52 @@ pub struct DriftFormula {
 }
 
 impl DriftFormula {
-    /// Estimates the biases from every user's training ratings. `histories` is in id order.
+    /// Estimates the biases from every user's training ratings, in parallel. `histories` is in id
+    /// order.
     pub fn new(histories: &[History], items: usize) -> Self {
-        let (mut counts, mut totals) = (vec![0u32; items], vec![0u64; items]);
-        for (item, level) in histories.iter().flat_map(|history| ratings(*history)) {
-            counts[item] += 1;
-            totals[item] += level as u64;
-        }
-        let count = counts.iter().map(|&count| f64::from(count)).sum::<f64>().max(1.0);
-        let mean = totals.iter().sum::<u64>() as f64 / count;
+        let raters = Grouped::new(items, histories.len(), |user| {
+            histories[user].items.iter().map(move |item| (item.0, user as u32, ()))
+        });
+        let count = raters.firsts.len().max(1);
+        let totals = accumulate(items, histories.len(), count, |user, totals: &mut [u64]| {
+            ratings(histories[user]).for_each(|(item, level)| totals[item] += level as u64);
+        });
+        let mean = totals.iter().sum::<u64>() as f64 / count as f64;
 
-        let mut user_biases = vec![0.0; histories.len()];
-        // For each item: its bias, and the sum of its raters' biases, which the next round needs.
-        let mut by_item = vec![[0.0; 2]; items];
-        for _ in 0..ROUNDS {
-            for (([bias, raters], &count), &total) in by_item.iter_mut().zip(&counts).zip(&totals) {
-                let count = f64::from(count);
-                *bias =
-                    (total as f64 - count * mean - std::mem::take(raters)) / (count + ITEM_DAMPING);
-            }
-            for (bias, &history) in user_biases.iter_mut().zip(histories) {
+        let (mut user_biases, mut item_biases) = (vec![0.0; histories.len()], vec![0.0; items]);
+        for round in 0..ROUNDS {
+            item_biases.par_iter_mut().enumerate().for_each(|(item, bias)| {
+                let raters = &raters.firsts[raters.places(item)];
+                // In the first round, no user has a bias yet.
+                let biased = if round == 0 { &[] } else { raters };
+                let of_raters: f64 = biased.iter().map(|&user| user_biases[user as usize]).sum();
+                let count = raters.len() as f64;
+                *bias = (totals[item] as f64 - count * mean - of_raters) / (count + ITEM_DAMPING);
+            });
+            user_biases.par_iter_mut().zip(histories).for_each(|(bias, &history)| {
                 let sum: f64 =
-                    ratings(history).map(|(item, level)| level - mean - by_item[item][0]).sum();
+                    ratings(history).map(|(item, level)| level - mean - item_biases[item]).sum();
                 *bias = sum / (history.items.len() as f64 + USER_DAMPING);
-                history.items.iter().for_each(|item| by_item[item.index()][1] += *bias);
-            }
+            });
         }
-        let mut drift = Self {
-            mean,
-            coefficients: Coefficients::PRIOR,
-            user_biases,
-            item_biases: by_item.into_iter().map(|[bias, _]| bias).collect(),
-            spread: 0.0,
-        };
-        let residuals =
-            histories.iter().zip(0..).flat_map(|(&of, user)| drift.residuals(UserId(user), of));
-        let squares: f64 = residuals.map(|residual| residual * residual).sum();
-        drift.spread = (squares / count).sqrt();
+        let coefficients = Coefficients::PRIOR;
+        let mut drift = Self { mean, coefficients, user_biases, item_biases, spread: 0.0 };
+        drift.spread = (drift.sum_of_squares(histories, count) / count as f64).sqrt();
         drift
+    }
+
+    /// The sum of the squared residuals of `histories`, which have `count` ratings. The squares are
+    /// found in parallel, but added in order.
+    fn sum_of_squares(&self, histories: &[History], count: usize) -> f64 {
+        let users_at_once = histories.len().div_ceil(count.div_ceil(SQUARES_AT_ONCE)).max(1);
+        let squares = |(some, first): (&[History], usize)| {
+            let fill = |at: usize, squares: &mut [f64]| {
+                let residuals = self.residuals(UserId((first + at) as u32), some[at]);
+                squares.iter_mut().zip(residuals).for_each(|(square, of)| *square = of * of);
+            };
+            Jagged::with_lengths(some.len(), |at| some[at].items.len(), fill).into_values()
+        };
+        histories.chunks(users_at_once).zip((0..).step_by(users_at_once)).flat_map(squares).sum()
     }
 
     /// The level that the biases alone predict.
@@ -93,7 +105,7 @@ impl DriftFormula {
     /// subtracts the item's bias from the raters' mean deviation instead.
     pub fn centres(&self) -> Vec<i64> {
         let centre = |bias| ((self.mean + bias) * (1u64 << Cut::DEVIATION_BITS) as f64) as i64;
-        self.user_biases.iter().map(centre).collect()
+        self.user_biases.par_iter().map(centre).collect()
     }
 
     /// The features that depend on the user alone, with 0 for the other features.

@@ -14,6 +14,7 @@ use self::formula::DriftFormula;
 use super::model::Model;
 use super::predictor::Predictor;
 use crate::kernels::Kernels;
+use crate::parallel::try_map;
 use crate::shard::{Search, Shard};
 use crate::simd::Backend;
 
@@ -61,7 +62,7 @@ impl Drift {
 
     fn with_prior_coefficients(trial: &Trial) -> Result<Self> {
         let training = |user| Ok(trial.split(user)?.unwrap_or_default().training);
-        let histories = trial.store.par_users().map(training).collect::<Result<Vec<_>>>()?;
+        let histories = try_map(trial.store.par_users(), training)?;
         let formula = DriftFormula::new(&histories, trial.store.summary().items as usize);
         let search_plan = Plan { shrink: SHRINK, ..Plan::default() };
         Ok(Self { centres: formula.centres(), formula, search_plan })
@@ -121,7 +122,7 @@ fn examples(outer: &Trial, backend: Backend, monitor: &Monitor) -> Result<Vec<Ex
     sample.sort_unstable();
 
     let everybody = 0..trial.store.summary().users as u32;
-    let shard = &Shard::prepare(trial, everybody, [model.search(trial)], true)?[0];
+    let shard = &Shard::prepare(trial, everybody, [model.search(trial)], true, None)?[0];
     let of_block = |kernels: &mut Kernels, block: &[(_, UserId)]| {
         let targets = Target::all(trial, &Vec::from_iter(block.iter().map(|&(_, user)| user)))?;
         let cases = targets.iter().map(|target| target.case(0, 0)).collect();

@@ -1,14 +1,18 @@
 //! The neighbours of the items that are worth finding once for all cases.
 
 use std::num::NonZeroU32;
+use std::ops::AddAssign;
 use std::sync::Mutex;
 
+use bytemuck::Zeroable;
+use raisweep_common::store::UserId;
 use raisweep_common::{Band, Monitor, Result, Trial};
 use rayon::prelude::*;
 
 use super::lists::NeighbourLists;
 use super::search::Search;
 use super::sets::ItemSets;
+use crate::parallel::{accumulate, try_map};
 use crate::ranking::training::{Label, TrainingSet, UserCut};
 use crate::simd::Backend;
 
@@ -49,7 +53,7 @@ impl ItemNeighbours {
         let has_few_items = set.histories.items() <= FEW_ITEMS;
         let least = if has_few_items { LEAST_DEMAND_AMONG_FEW } else { LEAST_DEMAND };
         let (mut room, mut wanted) = (MOST_KEPT, Vec::new());
-        for (label, (&(uses, depth), &users)) in
+        for (label, (&Demand { uses, depth }, &users)) in
             (0..).zip(demand.iter().zip(&set.histories.popularity))
         {
             if u64::from(uses) * u64::from(users) >= least {
@@ -85,24 +89,38 @@ impl ItemNeighbours {
     }
 }
 
-/// For each label: the relevant items of the cases whose query has the item in some setting of `band`,
-/// and the greatest depth of the item in those queries.
-fn demand(trial: &Trial, set: &TrainingSet, band: Band) -> Result<Vec<(u32, u16)>> {
+/// How much the cases need an item's neighbours in a band.
+#[derive(Clone, Copy, Zeroable)]
+struct Demand {
+    /// The relevant items of the cases whose query has the item in some setting of the band.
+    uses: u32,
+    /// The greatest depth of the item in those queries.
+    depth: u16,
+}
+
+impl AddAssign for Demand {
+    fn add_assign(&mut self, more: Self) {
+        (self.uses, self.depth) = (self.uses.saturating_add(more.uses), self.depth.max(more.depth));
+    }
+}
+
+/// The demand for each label.
+fn demand(trial: &Trial, set: &TrainingSet, band: Band) -> Result<Vec<Demand>> {
     let grid = trial.series[band.series].grid();
-    let queries = trial.each(|user, split| {
-        let relevant = trial.relevant(user, split)?.len().min(MOST_DEMAND_OF_CASE) as u32;
-        let cuts =
-            if relevant > 0 { UserCut::of_query(trial, user, split, grid)? } else { Vec::new() };
-        Ok((user, relevant, cuts))
+    let queries = try_map(trial.store.par_users(), |user| {
+        let split = trial.split(user)?.unwrap_or_default();
+        Ok(match trial.relevant(user, split)?.len().min(MOST_DEMAND_OF_CASE) as u32 {
+            0 => (0, Vec::new()),
+            uses => (uses, UserCut::of_query(trial, user, split, grid)?),
+        })
     })?;
-    let mut demand = vec![(0, 0); set.histories.items()];
-    for (user, relevant, cuts) in queries {
-        for (places, depth) in UserCut::layers(&cuts).filter(|layer| layer.1 > band.span.start) {
-            for &label in &set.histories.of(user)[places] {
-                let (uses, deepest) = &mut demand[label as usize];
-                (*uses, *deepest) = (relevant.saturating_add(*uses), depth.max(*deepest));
+    let histories = &set.histories;
+    Ok(accumulate(histories.items(), queries.len(), histories.pairs(), |user, demand| {
+        let (uses, ref cuts) = queries[user];
+        for (places, depth) in UserCut::layers(cuts).filter(|layer| layer.1 > band.span.start) {
+            for &label in &histories.of(UserId(user as u32))[places] {
+                demand[label as usize] += Demand { uses, depth };
             }
         }
-    }
-    Ok(demand)
+    }))
 }

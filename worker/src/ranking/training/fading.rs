@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::histories::{Histories, Label};
 use super::popularity::{Popularity, Source, UNFADED};
+use crate::parallel::{accumulate, try_map};
 
 /// A fade falls in so many steps for each half-life.
 const STEPS: u64 = 16;
@@ -81,23 +82,22 @@ impl Fading {
     /// Each of the trial's half-lives, with its `leading` most popular items.
     pub fn all(trial: &Trial, histories: &Histories, leading: usize) -> Result<Vec<Self>> {
         let Some((now, half_lives)) = trial.half_lives()? else { return Ok(Vec::new()) };
-        let split = |user| trial.split(user).map(Option::unwrap_or_default);
+        let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
+        let times = try_map(trial.store.par_users(), times_of)?;
         let one = |half_life| {
-            let mut sums = vec![0; histories.items()];
-            for user in (0..histories.users()).map(UserId) {
-                let labels = histories.of(user);
-                if !labels.is_empty() {
-                    for (places, fade) in fades(split(user)?.training.times, now, half_life) {
-                        labels[places].iter().for_each(|&at| sums[at as usize] += u64::from(fade));
-                    }
+            let add = |user: usize, sums: &mut [u64]| {
+                let labels = histories.of(UserId(user as u32));
+                for (places, fade) in fades(times[user], now, half_life) {
+                    labels[places].iter().for_each(|&at| sums[at as usize] += u64::from(fade));
                 }
-            }
+            };
+            let sums = accumulate(histories.items(), times.len(), histories.pairs(), add);
             let leading = Popularity::new(histories, Source::Fades(&sums)).most_popular(leading);
             let has_trends = matches!(trial.plan.ranker(), Some(Ranker::TrendKnn(_)));
             let trends = has_trends.then(|| trends(histories, &sums));
-            Ok(Self { now, half_life, sums, trends, leading })
+            Self { now, half_life, sums, trends, leading }
         };
-        half_lives.into_par_iter().map(one).collect()
+        Ok(half_lives.into_par_iter().map(one).collect())
     }
 
     /// The items' faded popularity.

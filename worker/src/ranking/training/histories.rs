@@ -4,10 +4,7 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Result, Trial};
 use rayon::prelude::*;
 
-use crate::simd::prefetch_at;
-
-/// The number of users that one thread handles at a time.
-pub(super) const USERS_PER_CHUNK: usize = 1 << 12;
+use crate::parallel::{Jagged, accumulate, places_in, sorted_by_key, try_map};
 
 /// An item's place in the order of popularity on the full history, ties by id. Arrays by label keep
 /// the items that are used most in few cache lines.
@@ -28,65 +25,59 @@ pub fn for_each_label(labels: &[Label], mut visit: impl FnMut(usize)) {
 
 /// The distinct items of each user who takes part, newest first, before any cut.
 pub struct Histories {
-    /// User `u` has `labels[starts[u]..starts[u + 1]]`.
-    starts: Vec<u32>,
-    labels: Vec<Label>,
-    /// Each item's label, in id order.
+    /// Each user's items.
+    labels: Jagged<Label>,
+    /// Each item's label, in id order. The items that nobody has come after all others.
     by_id: Vec<Label>,
     /// For each label that somebody has, the item.
     pub ids: Vec<ItemId>,
     /// For each label that somebody has, the number of users who have the item.
     pub popularity: Vec<u32>,
+    /// The number of users who have exactly one item.
+    pub users_with_one_item: usize,
 }
 
 impl Histories {
     pub fn new(trial: &Trial) -> Result<Self> {
         let items_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.items);
-        let histories: Vec<&[ItemId]> =
-            trial.store.par_users().map(items_of).collect::<Result<_>>()?;
-        let (mut starts, mut counts) = (vec![0], vec![0u32; trial.store.summary().items as usize]);
-        for items in &histories {
-            items.iter().for_each(|item| counts[item.index()] += 1);
-            starts.push(starts[starts.len() - 1] + items.len() as u32);
-        }
-        let had = (0..).zip(&counts).filter(|(_, count)| **count > 0);
-        let mut order = Vec::from_iter(had.map(|(item, &count)| (!count, ItemId(item))));
-        radsort::sort_by_key(&mut order, |entry| entry.0);
-        let mut by_id = vec![Label::MAX; counts.len()];
-        (0..).zip(&order).for_each(|(label, (_, item))| by_id[item.index()] = label);
+        let histories = try_map(trial.store.par_users(), items_of)?;
+        let (users, summary) = (histories.len(), trial.store.summary());
+        let count = |user: usize, counts: &mut [u32]| {
+            histories[user].iter().for_each(|item| counts[item.index()] += 1)
+        };
+        let counts = accumulate(summary.items as usize, users, summary.ratings as usize, count);
 
-        let mut labels = vec![0; starts[histories.len()] as usize];
-        let (mut rest, mut chunks) = (&mut labels[..], Vec::new());
-        for users in histories.chunks(USERS_PER_CHUNK) {
-            let rows = users.iter().map(|items| items.len()).sum::<usize>();
-            chunks.push((users, rest.split_off_mut(..rows).expect("the rows were counted")));
-        }
-        chunks.into_par_iter().for_each(|(users, mut rest)| {
-            for items in users {
-                let own = rest.split_off_mut(..items.len()).expect("the rows were counted");
-                own.iter_mut().zip(*items).for_each(|(label, item)| *label = by_id[item.index()]);
-            }
-        });
-        let (popularity, ids) = order.into_iter().map(|(count, item)| (!count, item)).unzip();
-        Ok(Self { starts, labels, by_id, ids, popularity })
+        let most = counts.iter().copied().max().unwrap_or(0);
+        let entry = |item: usize| (most - counts[item], ItemId(item as u32));
+        let mut ids = sorted_by_key(most as usize + 1, counts.len(), entry);
+        let by_id = places_in(&ids);
+        ids.truncate(ids.partition_point(|item| counts[item.index()] > 0));
+        let popularity = ids.par_iter().map(|item| counts[item.index()]).collect();
+
+        let relabel = |user: usize, labels: &mut [Label]| {
+            let items = labels.iter_mut().zip(histories[user]);
+            items.for_each(|(label, item)| *label = by_id[item.index()]);
+        };
+        let labels = Jagged::with_lengths(users, |user| histories[user].len(), relabel);
+        let users_with_one_item = histories.par_iter().filter(|items| items.len() == 1).count();
+        Ok(Self { labels, by_id, ids, popularity, users_with_one_item })
     }
 
     /// A user's items, newest first. Empty for a user who is left out.
     #[inline(always)]
     pub fn of(&self, user: UserId) -> &[Label] {
-        let user = user.0 as usize;
-        &self.labels[self.starts[user] as usize..self.starts[user + 1] as usize]
+        self.labels.list(user.0 as usize)
     }
 
     /// Loads where a user's items are into the cache.
     #[inline(always)]
     pub fn prefetch(&self, user: UserId) {
-        prefetch_at(&self.starts, user.0 as usize);
+        self.labels.prefetch_start(user.0 as usize);
     }
 
     /// An item's label, if somebody has the item.
     pub fn label(&self, item: ItemId) -> Option<Label> {
-        Some(self.by_id[item.index()]).filter(|&label| label != Label::MAX)
+        Some(self.by_id[item.index()]).filter(|&label| (label as usize) < self.items())
     }
 
     /// The number of items that somebody has.
@@ -96,11 +87,11 @@ impl Histories {
 
     /// The number of the dataset's users, whether or not they take part.
     pub fn users(&self) -> u32 {
-        self.starts.len() as u32 - 1
+        self.labels.count() as u32
     }
 
     /// The sum of all histories' lengths.
     pub fn pairs(&self) -> usize {
-        self.labels.len()
+        self.labels.values().len()
     }
 }

@@ -1,74 +1,96 @@
 //! Who has each item, in every setting of a grid.
 
-use raisweep_common::Span;
+use bytemuck::Zeroable;
 use raisweep_common::store::UserId;
 
 use super::cuts::Cuts;
 use super::histories::{Histories, Label};
-use crate::ranking::grouping::{Grouping, starts_of};
+use crate::parallel::{Grouped, accumulate};
 
-/// For each item, its pairs from the deepest to the shallowest. So a setting keeps a prefix of them.
-pub struct Holders {
-    /// The item with label `l` has the pairs `starts[l]..starts[l + 1]`.
-    starts: Vec<usize>,
-    /// Each pair's depth. Empty if there is one setting, and the users weren't asked for.
-    depths: Vec<u16>,
-    /// Each pair's user. Empty unless they were asked for.
-    users: Vec<UserId>,
+/// The number of each item's users in each setting, and if they were asked for, the users.
+pub enum Holders {
+    /// The numbers by setting, and then by label. On dense data they take far less room than pairs.
+    Table { counts: Vec<u32>, items: usize },
+    /// Each label's pairs from the deepest to the shallowest, so that a setting keeps a prefix of
+    /// them. A pair has its depth, and its user if the users were asked for.
+    Pairs(Grouped<u16, UserId>),
 }
 
 impl Holders {
-    /// Calls `visit` for each span in which no cut changes, from the harshest to the mildest, with
-    /// the number of users who have each item there.
-    pub fn new(
-        histories: &Histories,
-        cuts: &Cuts,
-        with_users: bool,
-        mut visit: impl FnMut(Span, &[u32]),
-    ) -> Self {
-        let starts = starts_of(&histories.popularity);
-        if cuts.settings == 1 && !with_users {
-            visit(Span::only(0), &histories.popularity);
-            return Self { starts, depths: Vec::new(), users: Vec::new() };
+    pub fn new(histories: &Histories, cuts: &Cuts, with_users: bool) -> Self {
+        let (items, settings) = (histories.items(), usize::from(cuts.settings));
+        if with_users {
+            Self::Pairs(pairs(histories, cuts, |user| user))
+        } else if settings == 1 {
+            Self::Table { counts: histories.popularity.clone(), items }
+        } else if items * settings * size_of::<u32>() <= histories.pairs() * size_of::<u16>() {
+            Self::Table { counts: table(histories, cuts), items }
+        } else {
+            let Grouped { starts, firsts, .. } = pairs(histories, cuts, |_| ());
+            Self::Pairs(Grouped { starts, firsts, seconds: Vec::new() })
         }
-        let mut layers = vec![Vec::new(); usize::from(cuts.settings) + 1];
-        for user in (0..histories.users()).map(UserId) {
-            for (places, depth) in cuts.layers(user) {
-                layers[usize::from(depth)].push((user, places.start as u32, places.end as u32));
-            }
-        }
-        let (mut depths, mut users) =
-            (Grouping::new(&starts), with_users.then(|| Grouping::new(&starts)));
-        let (mut counts, mut end) = (vec![0; histories.items()], cuts.settings);
-        for depth in (0..=cuts.settings).rev() {
-            let layers = &layers[usize::from(depth)];
-            if depth < end && (depth == 0 || !layers.is_empty()) {
-                visit(Span { start: depth, end: std::mem::replace(&mut end, depth) }, &counts);
-            }
-            for &(user, start, end) in layers {
-                let labels = &histories.of(user)[start as usize..end as usize];
-                labels.iter().for_each(|&label| counts[label as usize] += 1);
-                depths.add(labels, depth);
-                users.iter_mut().for_each(|users| users.add(labels, user));
-            }
-        }
-        let (depths, users) = (depths.finish(), users.map(Grouping::finish).unwrap_or_default());
-        Self { starts, depths, users }
     }
 
     /// The number of users who have an item in a setting.
     #[inline]
     pub fn count(&self, label: Label, setting: u16) -> u32 {
-        let pairs = self.starts[label as usize]..self.starts[label as usize + 1];
-        let within = |depths: &[u16]| depths.partition_point(|&depth| depth > setting);
-        self.depths.get(pairs.clone()).map_or(pairs.len(), within) as u32
+        match self {
+            Self::Table { counts, items } => counts[usize::from(setting) * items + label as usize],
+            Self::Pairs(pairs) => {
+                let depths = &pairs.firsts[pairs.places(label as usize)];
+                depths.partition_point(|&depth| depth > setting) as u32
+            }
+        }
     }
 
-    /// The users who have an item in a setting, and the depths of their pairs.
+    /// The users who have an item in a setting, and the depths of their pairs. The users must have
+    /// been asked for.
     #[inline]
     pub fn of(&self, label: Label, setting: u16) -> (&[UserId], &[u16]) {
-        let start = self.starts[label as usize];
-        let pairs = start..start + self.count(label, setting) as usize;
-        (&self.users[pairs.clone()], &self.depths[pairs])
+        let Self::Pairs(pairs) = self else { unreachable!("a table has no users") };
+        let start = pairs.starts[label as usize];
+        let places = start..start + self.count(label, setting) as usize;
+        (&pairs.seconds[places.clone()], &pairs.firsts[places])
     }
+}
+
+/// The counts of [`Holders::Table`].
+fn table(histories: &Histories, cuts: &Cuts) -> Vec<u32> {
+    let (items, users) = (histories.items(), histories.users() as usize);
+    // A pair is first counted only in the harshest setting that keeps it.
+    let add = |user: usize, counts: &mut [u32]| {
+        let user = UserId(user as u32);
+        for (places, depth) in cuts.layers(user) {
+            let row = &mut counts[usize::from(depth - 1) * items..];
+            histories.of(user)[places].iter().for_each(|&label| row[label as usize] += 1);
+        }
+    };
+    let mut counts = accumulate(items * usize::from(cuts.settings), users, histories.pairs(), add);
+    for setting in (1..usize::from(cuts.settings)).rev() {
+        let (milder, harsher) = counts[(setting - 1) * items..].split_at_mut(items);
+        milder.iter_mut().zip(harsher).for_each(|(count, more)| *count += *more);
+    }
+    counts
+}
+
+/// Each label's pairs, deepest first: their depths, and what `keep` makes of their users.
+fn pairs<T: Zeroable + Copy + Send>(
+    histories: &Histories,
+    cuts: &Cuts,
+    keep: impl Fn(UserId) -> T + Sync,
+) -> Grouped<u16, T> {
+    let deepest_first = |user: usize| {
+        let user = UserId(user as u32);
+        cuts.layers(user).map(move |(places, depth)| {
+            let layer = (user, places.start as u32, places.end as u32, depth);
+            (u32::from(cuts.settings - depth), layer, ())
+        })
+    };
+    let layers =
+        Grouped::new(cuts.settings.into(), histories.users() as usize, deepest_first).firsts;
+    Grouped::new(histories.items(), layers.len(), |at| {
+        let (user, start, end, depth) = layers[at];
+        let (labels, kept) = (&histories.of(user)[start as usize..end as usize], keep(user));
+        labels.iter().map(move |&label| (label, depth, kept))
+    })
 }

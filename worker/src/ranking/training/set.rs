@@ -1,6 +1,6 @@
 //! All that the cases of one trial share, whatever their shard or band.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{AppliesTo, Error, Goal, Grid, Ranker, Result, Span, Task, Trial};
@@ -13,10 +13,14 @@ use super::histories::{Histories, Label};
 use super::holders::Holders;
 use super::popularity::{Popularity, Source};
 use crate::latest::Latest;
+use crate::parallel::Jagged;
 
 /// Each setting lists this many popular items beyond the length of a list. For a user who has
 /// nearly all of them, more are found when needed.
 const SPARE_POPULAR: usize = 1024;
+
+/// [`Pruned::popular_bits`] pay if the users have at least so many items on average.
+const LONG_HISTORIES: usize = 40;
 
 /// The training set of the trial that was asked for last.
 pub struct TrainingSets {
@@ -54,11 +58,11 @@ pub struct TrainingSet {
 pub struct Pruned {
     pub cuts: Cuts,
     pub holders: Holders,
-    /// The *stages*, which are the spans in which no cut changes, from the mildest. Each has its
-    /// most popular items.
+    /// The [stages](Cuts::stages), each with its most popular items.
     stages: Vec<(Span, Vec<Label>)>,
-    /// For each of the cuts, a bit for each of the first labels that it has.
-    popular_bits: OnceLock<Vec<[u64; 4]>>,
+    /// For each of [`Cuts::all`], a bit for each of the first 256 labels that the cut has. Empty
+    /// unless users vote in a test, and their histories are long.
+    pub popular_bits: Vec<[u64; 4]>,
 }
 
 impl TrainingSet {
@@ -102,13 +106,17 @@ impl Pruned {
     fn new(trial: &Trial, histories: &Histories, grid: &Grid, leading: usize) -> Result<Self> {
         let cuts = Cuts::new(trial, grid, trial.plan.applies_to != AppliesTo::Query)?;
         let with_users = matches!(trial.plan.ranker(), Some(Ranker::ItemKnn(_)));
-        let mut stages = Vec::new();
-        let holders = Holders::new(histories, &cuts, with_users, |span, counts| {
-            let popularity = Popularity::new(histories, Source::Counts(counts));
-            stages.push((span, popularity.most_popular(leading)));
-        });
-        stages.reverse();
-        Ok(Self { cuts, holders, stages, popular_bits: OnceLock::new() })
+        let holders = Holders::new(histories, &cuts, with_users);
+        let with_leading = |span: Span| {
+            let popularity = Popularity::new(histories, Source::Setting(&holders, span.start));
+            (span, popularity.most_popular(leading))
+        };
+        let stages = cuts.stages().into_par_iter().map(with_leading).collect();
+        let needs_bits = trial.plan.ranker().and_then(Ranker::user_neighbours).is_some()
+            && !matches!(trial.goal, Goal::Recommend(_))
+            && histories.pairs() >= LONG_HISTORIES * histories.users() as usize;
+        let popular_bits = if needs_bits { popular_bits(histories, &cuts) } else { Vec::new() };
+        Ok(Self { cuts, holders, stages, popular_bits })
     }
 
     /// The part of `span` in each stage that it meets, with the stage's popularity.
@@ -123,22 +131,20 @@ impl Pruned {
             Some((stage.overlap(span)?, Popularity { histories, source, leading }))
         })
     }
+}
 
-    /// For each of [`Cuts::all`], a bit for each of the first 256 labels that the cut has.
-    pub fn popular_bits(&self, histories: &Histories) -> &[[u64; 4]] {
-        self.popular_bits.get_or_init(|| {
-            let mut all = Vec::with_capacity(self.cuts.all.len());
-            for user in (0..histories.users()).map(UserId) {
-                // The fifth word takes all later labels, which spares a branch.
-                let mut bits = [0u64; 5];
-                for (places, _) in self.cuts.layers(user) {
-                    for &label in &histories.of(user)[places] {
-                        bits[(label as usize / 64).min(4)] |= 1 << (label % 64);
-                    }
-                    all.push([bits[0], bits[1], bits[2], bits[3]]);
-                }
+fn popular_bits(histories: &Histories, cuts: &Cuts) -> Vec<[u64; 4]> {
+    let fill = |user: usize, of_cuts: &mut [[u64; 4]]| {
+        let user = UserId(user as u32);
+        // The fifth word takes all later labels, which spares a branch.
+        let mut bits = [0u64; 5];
+        for (of_cut, (places, _)) in of_cuts.iter_mut().zip(cuts.layers(user)) {
+            for &label in &histories.of(user)[places] {
+                bits[(label as usize / 64).min(4)] |= 1 << (label % 64);
             }
-            all
-        })
-    }
+            of_cut.copy_from_slice(&bits[..4]);
+        }
+    };
+    let count = |user: usize| cuts.of(UserId(user as u32)).len();
+    Jagged::with_lengths(histories.users() as usize, count, fill).into_values()
 }

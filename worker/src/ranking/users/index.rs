@@ -5,17 +5,21 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use raisweep_common::Trial;
-use raisweep_common::store::UserId;
+use raisweep_common::store::{Pages, UserId};
+use rayon::prelude::*;
 
 use super::bit_counts::{LANES_PER_PANEL, Row};
-use super::lanes::Lanes;
-use crate::ranking::grouping::{Grouping, starts_of};
+use super::lanes::{Lane, Lanes};
+use crate::parallel::{Grouped, accumulate};
 use crate::ranking::training::{Cuts, Histories, Label, TrainingSet};
 use crate::simd::{bits, prefetch};
 
 /// An item is *common* if at least one in so many users has it. Its rows of bits then take about 32
 /// bytes for each bit that is set, at most.
 const COMMON: u32 = 256;
+
+/// How many lanes ahead their items are prefetched.
+const AHEAD: usize = 8;
 
 /// The candidates of one shard under one grid. The common items, which have the first labels, are
 /// held as rows of bits, and the others as lists of lanes.
@@ -34,10 +38,9 @@ pub struct UserIndex {
     /// The number of common items.
     pub(super) common: usize,
     /// By panel, and then by common item.
-    rows: Vec<Row>,
-    /// The lanes of the items that aren't common, end to end, and where each item's start.
-    lists: Vec<u32>,
-    starts: Vec<usize>,
+    rows: Pages<Row>,
+    /// The lanes of each item that isn't common, by its label less `common`.
+    lists: Grouped<u32>,
     /// The number of lanes that have each common item.
     common_counts: Vec<u32>,
     /// The lanes of each common item, once a search has needed them as a list.
@@ -47,6 +50,8 @@ pub struct UserIndex {
 }
 
 impl UserIndex {
+    /// Indexes `users` in parallel. The cost depends on their cuts and on the number of items, but
+    /// not on other users.
     pub fn new(
         trial: &Trial,
         set: &TrainingSet,
@@ -57,42 +62,20 @@ impl UserIndex {
         let (histories, cuts) = (&set.histories, &set.grids[series].cuts);
         let must_add_item = !trial.plan.repeats;
         let fewest = 1 + u32::from(must_add_item);
-        let (lanes, mut counts) = rayon::join(
-            || Lanes::new(cuts, users, fewest),
-            || count_lanes(histories, cuts, users, fewest),
-        );
-        let has_lanes = |user| cuts.of(UserId(user)).last().is_some_and(|cut| cut.length >= fewest);
-        let candidates = (0..histories.users()).filter(|&user| has_lanes(user)).count();
-        let least = (candidates as u32 / COMMON).max(2);
+        let too_short = if must_add_item { histories.users_with_one_item } else { 0 };
+        let least = ((cuts.starting[0] - too_short) as u32 / COMMON).max(2);
         let common = histories.popularity.partition_point(|&count| count >= least);
 
-        let mut rows = bytemuck::zeroed_vec::<Row>(lanes.panels.len() * common);
-        let starts = starts_of(&counts[common..]);
-        let mut lists = Grouping::new(&starts);
-        let mut rare = Vec::new();
-        for (place, lane) in lanes.all.iter().enumerate() {
-            if let Some(next) = lanes.all.get(place + 16) {
-                histories.prefetch(next.user);
-            }
-            if let Some(next) = lanes.all.get(place + 8) {
-                prefetch(&histories.of(next.user)[..next.length as usize]);
-            }
-            let rows = &mut rows[place / LANES_PER_PANEL * common..][..common];
-            rare.resize(rare.len().max(lane.length as usize), 0);
-            let (mut count, mut nowhere) = (0, Row::default());
-            // Each item is written both ways, and one write is void, which spares a branch.
-            for &label in &histories.of(lane.user)[..lane.length as usize] {
-                let is_common = (label as usize) < common;
-                if is_common { &mut rows[label as usize] } else { &mut nowhere }.set(place);
-                rare[count] = label.wrapping_sub(common as Label);
-                count += usize::from(!is_common);
-            }
-            lists.add(&rare[..count], place as u32);
-        }
+        let lanes = Lanes::new(cuts, users, fewest);
+        let lists = Grouped::new(histories.items() - common, lanes.all.len(), |place| {
+            let labels = labels_of(histories, &lanes.all, place).iter();
+            let rare = labels.filter_map(move |label| label.checked_sub(common as Label));
+            rare.map(move |rare| (rare, place as u32, ()))
+        });
+        let rows = rows_of(histories, &lanes.all, common);
         let panels = (0..).zip(&lanes.panels);
         let mut by_longest = Vec::from_iter(panels.map(|(at, panel)| (at, panel.zones.covered)));
         by_longest.sort_by_key(|&(at, _)| lanes.panels[at as usize].longest);
-        counts.truncate(common);
         Self {
             lanes,
             k: k.get() as usize,
@@ -102,9 +85,8 @@ impl UserIndex {
             is_whole: users.len() == histories.users() as usize,
             common,
             rows,
-            lists: lists.finish(),
-            starts,
-            common_counts: counts,
+            lists,
+            common_counts: count_lanes(histories, cuts, users, fewest, common),
             common_lists: (0..common).map(|_| OnceLock::new()).collect(),
             by_longest,
         }
@@ -129,7 +111,7 @@ impl UserIndex {
     pub(super) fn list(&self, label: Label) -> &[u32] {
         let label = label as usize;
         match label.checked_sub(self.common) {
-            Some(rare) => &self.lists[self.starts[rare]..self.starts[rare + 1]],
+            Some(rare) => &self.lists.firsts[self.lists.places(rare)],
             None => self.common_lists[label].get_or_init(|| self.list_from_rows(label)),
         }
     }
@@ -151,16 +133,53 @@ impl UserIndex {
     }
 }
 
-/// For each label, the number of lanes that have the item.
-fn count_lanes(histories: &Histories, cuts: &Cuts, users: &Range<u32>, fewest: u32) -> Vec<u32> {
-    let mut counts = vec![0u32; histories.items()];
-    for user in users.clone().map(UserId) {
+/// The items of the lane at `place`. Prefetches those of the lanes that follow.
+#[inline(always)]
+fn labels_of<'a>(histories: &'a Histories, lanes: &[Lane], place: usize) -> &'a [Label] {
+    let of = |lane: &Lane| &histories.of(lane.user)[..lane.length as usize];
+    if let Some(later) = lanes.get(place + 2 * AHEAD) {
+        histories.prefetch(later.user);
+        prefetch(of(&lanes[place + AHEAD]));
+    }
+    of(&lanes[place])
+}
+
+/// For each panel of `lanes`, a row for each of the first `common` labels.
+fn rows_of(histories: &Histories, lanes: &[Lane], common: usize) -> Pages<Row> {
+    let mut rows = Pages::<Row>::zeroed(lanes.len().div_ceil(LANES_PER_PANEL) * common);
+    // The panels of long lanes take far longer than the others, so each is a job of its own.
+    rows.par_chunks_mut(common.max(1)).with_max_len(1).enumerate().for_each(|(panel, rows)| {
+        let mut nowhere = Row::default();
+        for place in (panel * LANES_PER_PANEL..lanes.len()).take(LANES_PER_PANEL) {
+            for &label in labels_of(histories, lanes, place) {
+                // A rare item's bit is written too, and never read, which spares a branch.
+                rows.get_mut(label as usize).unwrap_or(&mut nowhere).set(place);
+            }
+        }
+    });
+    rows
+}
+
+/// For each of the first `common` labels, the number of lanes that have the item.
+fn count_lanes(
+    histories: &Histories,
+    cuts: &Cuts,
+    users: &Range<u32>,
+    fewest: u32,
+    common: usize,
+) -> Vec<u32> {
+    let pairs = histories.pairs() / histories.users() as usize * users.len();
+    accumulate(common, users.len(), pairs, |at, counts| {
+        let user = UserId(users.start + at as u32);
         let own = cuts.of(user);
         let lanes = own.iter().filter(|cut| cut.length >= fewest).count();
         for (at, (places, _)) in cuts.layers(user).enumerate() {
             let having = lanes.min(own.len() - at) as u32;
-            histories.of(user)[places].iter().for_each(|&label| counts[label as usize] += having);
+            for &label in &histories.of(user)[places] {
+                if let Some(count) = counts.get_mut(label as usize) {
+                    *count += having;
+                }
+            }
         }
-    }
-    counts
+    })
 }

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use raisweep_common::Span;
 use raisweep_common::store::UserId;
 use rayon::prelude::*;
 
 use super::bit_counts::{LANES_PER_PANEL, LANES_PER_WORD, WORDS};
 use super::zones::{ZONES, Zones, Zoning};
+use crate::parallel::{Grouped, sorted_by_key};
 use crate::ranking::cosine::closeness_factor;
-use crate::ranking::training::Cuts;
+use crate::ranking::training::{Cuts, UserCut};
 
 /// One cut of one candidate.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Zeroable)]
 pub struct Lane {
     pub user: UserId,
     pub length: u32,
@@ -49,23 +51,26 @@ pub struct Lanes {
 impl Lanes {
     /// The cuts of `users` that have at least `fewest` items.
     pub fn new(cuts: &Cuts, users: &Range<u32>, fewest: u32) -> Self {
-        let (zoning, mut all) = (Zoning::new(cuts), Vec::with_capacity(cuts.all.len()));
-        for user in users.clone().map(UserId) {
-            all.extend(cuts.of(user).iter().filter(|cut| cut.length >= fewest).map(|cut| Lane {
-                user,
-                length: cut.length,
-                factor: closeness_factor(cut.length),
-                span: cut.span,
-                zones: zoning.zones(cut.span),
-            }));
-        }
+        let zoning = Zoning::new(cuts);
+        let lanes_of = |at: usize| {
+            let (user, zoning) = (UserId(users.start + at as u32), &zoning);
+            let long_enough = cuts.of(user).iter().filter(move |cut| cut.length >= fewest);
+            long_enough.map(move |&UserCut { length, span }| {
+                let (factor, zones) = (closeness_factor(length), zoning.zones(span));
+                (length, Lane { user, length, factor, span, zones }, ())
+            })
+        };
+        let length = |user| cuts.of(UserId(user)).last().map_or(0, |cut| cut.length);
+        let longest = users.clone().into_par_iter().map(length).max().unwrap_or(0);
+        let by_length = Grouped::new(longest as usize + 1, users.len(), lanes_of).firsts;
         // Few lanes are sorted into few groups, or a panel would mix all lengths.
         let zones = zoning.count();
-        let groups = (all.len() / LANES_PER_PANEL).isqrt().clamp(1, zones);
+        let groups = (by_length.len() / LANES_PER_PANEL).isqrt().clamp(1, zones);
         let group_of: [u8; ZONES] = std::array::from_fn(|zone| (zone * groups / zones) as u8);
         let group = |zone: u8| group_of[usize::from(zone)];
         let both = |lane: &Lane| group(lane.zones.first) * ZONES as u8 + group(lane.zones.last);
-        radsort::sort_by_key(&mut all, |lane| (both(lane), lane.length));
+        let entry = |at: usize| (both(&by_length[at]).into(), by_length[at]);
+        let all = sorted_by_key(ZONES * ZONES, by_length.len(), entry);
         let end = |zone| all.partition_point(|lane| group(lane.zones.first) <= group_of[zone]);
         let ends = std::array::from_fn(|zone| end(zone) as u32);
         let panels = all.par_chunks(LANES_PER_PANEL).map(Panel::of).collect();

@@ -42,7 +42,7 @@ impl<'a> Rivals<'a> {
             rivals >= 2 * judge.top
         };
         let bytes = listable.iter().position(has_enough).map_or(BYTES, |last| last + 1);
-        let bits = grid.popular_bits(&judge.set.histories);
+        let bits = &grid.popular_bits;
         let cut = |voter: &Voter| grid.cuts.place_at(voter.user, voter.span.start);
         let items = |cut: Option<usize>| {
             let own: [u8; BYTES] = bytemuck::cast(cut.map_or([0; _], |cut| bits[cut]));

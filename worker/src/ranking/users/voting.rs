@@ -14,9 +14,6 @@ use crate::ranking::training::{Cuts, Histories, Label, faded, fades};
 use crate::ranking::votes::Votes;
 use crate::simd::{loading_ahead, prefetch, prefetch_at};
 
-/// [`Rivals`] pay if the users have at least so many items on average.
-const LONG_HISTORIES: usize = 40;
-
 /// Judges one case in every setting. Takes the case's voters for each grid from `voters`.
 pub fn cast_votes(
     trial: &Trial,
@@ -54,9 +51,7 @@ fn vote_with_cuts(judge: &mut Judge, series: usize, voters: &[Voter], k: usize) 
         with_relevant[at / 64] |= u64::from(voter.may_have_relevant) << (at % 64);
     }
     let mut rivals = None;
-    if histories.pairs() >= LONG_HISTORIES * histories.users() as usize
-        && voters.iter().any(|voter| !voter.may_have_relevant)
-    {
+    if !grid.popular_bits.is_empty() && voters.iter().any(|voter| !voter.may_have_relevant) {
         rivals = Some(Rivals::new(judge, grid, voters, k));
     }
     let counted = vec![0; with_relevant.len()];
@@ -123,12 +118,13 @@ impl Count<'_> {
     fn cast(&self, votes: &mut Votes, changes: &[(usize, i64)]) {
         let ballot = |&(at, sign): &(usize, i64)| -> (&[Label], i64) {
             let Voter { user, span, weight, .. } = self.voters[at];
-            let cut = self.cuts.place_at(user, span.start).map_or(0, |at| self.cuts.all[at].length);
+            let cut =
+                self.cuts.place_at(user, span.start).map_or(0, |at| self.cuts.all()[at].length);
             (&self.histories.of(user)[..cut as usize], sign * i64::from(weight.0))
         };
         let users = || changes.iter().map(|&(at, _)| self.voters[at].user);
         users().for_each(|user| self.histories.prefetch(user));
-        users().for_each(|user| prefetch_at(&self.cuts.all, self.cuts.places(user).start));
+        users().for_each(|user| prefetch_at(self.cuts.all(), self.cuts.places(user).start));
         let ballots = Vec::from_iter(changes.iter().map(ballot));
         for &(items, vote) in loading_ahead(&ballots, 3, |ballot| prefetch(ballot.0)) {
             votes.add_to_each(items, vote);

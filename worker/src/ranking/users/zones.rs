@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use raisweep_common::Span;
 use wide::{i16x16, u16x16};
 
@@ -12,7 +13,7 @@ use crate::ranking::training::Cuts;
 pub const ZONES: usize = 16;
 
 /// The zones of some settings.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Zeroable)]
 #[repr(C, align(4))]
 pub struct Zones {
     /// The first and the last zone with any of the settings.
@@ -49,9 +50,8 @@ impl Zoning {
     /// In a large grid, about equally many cuts begin in each zone, so that most cuts cover whole
     /// zones.
     pub fn new(cuts: &Cuts) -> Self {
-        let mut begun = vec![0; cuts.settings.into()];
-        cuts.all.iter().for_each(|cut| begun[usize::from(cut.span.start)] += 1);
-        let (mut bounds, mut left, mut within) = (vec![0], cuts.all.len() - begun[0], 0);
+        let begun = &cuts.starting;
+        let (mut bounds, mut left, mut within) = (vec![0], cuts.all().len() - begun[0], 0);
         for setting in 1..cuts.settings {
             within += begun[usize::from(setting)];
             let has_share = bounds.len() < ZONES && within * (ZONES + 1 - bounds.len()) > left;

@@ -18,9 +18,9 @@ use raisweep_files::Scratch;
 use self::fitter::Fitter;
 pub use self::question::RankingQuestion;
 use super::comparison::Comparison;
+use crate::Sweep;
 use crate::commands::sweep::model_source::ModelSource;
 use crate::commands::sweep::run::spooled;
-use crate::{Sweep, resources};
 
 impl Sweep {
     /// Runs the ranking test on the models called `names`. `rank` fits the model that a question
@@ -72,7 +72,7 @@ impl Sweep {
     ) -> Result<Comparison> {
         self.check_for_own_model(TestKind::Ranking)?;
         self.check_names(names)?;
-        let (start, pool) = (Instant::now(), &resources::pool(self.resources.threads)?);
+        let (start, pool) = (Instant::now(), &self.pool()?);
         let mut started = self.start(ModelSource::ExternalRankers(names), pool, monitor)?;
         let checkpoint = started.folder.as_ref().map(|folder| folder.checkpoint()).transpose()?;
         if let Some(checkpoint) = checkpoint.as_ref().filter(|_| self.output.overwrite) {

@@ -11,9 +11,9 @@ use raisweep_worker::{External, Models, UserRatings};
 use self::score_check::ScoreCheck;
 pub use self::train_test::TrainTest;
 use super::comparison::Comparison;
+use crate::Sweep;
 use crate::commands::sweep::model_source::ModelSource;
 use crate::commands::sweep::run::spooled;
-use crate::{Sweep, resources};
 
 impl Sweep {
     /// Sweeps with `model`, which gives a prediction, or NaN, for each test pair. Settings of one
@@ -26,7 +26,7 @@ impl Sweep {
         monitor: &Monitor,
     ) -> Result<Comparison> {
         self.check_for_own_model(TestKind::Rating)?;
-        let (pool, spool) = (&resources::pool(self.resources.threads)?, Scratch::create()?);
+        let (pool, spool) = (&self.pool()?, Scratch::create()?);
         let mut started = self.start(ModelSource::ExternalPredictor, pool, monitor)?;
         let mut checks = vec![ScoreCheck::default(); self.data.len()];
         for (dataset, (swept, check)) in started.datasets.iter().zip(&mut checks).enumerate() {

@@ -14,12 +14,14 @@ raisweep=$(command -v "${RAISWEEP:-raisweep}") ||
     refuse "cannot find ${RAISWEEP:-raisweep}; put it on your PATH, or set RAISWEEP to its path"
 count=$1 data=$2 out=$3
 shift 3
-threads=$((($(nproc) + count - 1) / count))
+# macOS has no nproc.
+cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+threads=$(((cores + count - 1) / count))
 
 # This private folder holds the join file, and the workers' copy of the data.
 scratch=$(mktemp -d)
 clean_up() {
-    jobs -pr | xargs -r kill 2>/dev/null || true
+    jobs -pr | xargs kill 2>/dev/null || true
     wait
     rm -rf "$scratch"
 }

@@ -92,7 +92,18 @@ impl WholeFile {
     }
 
     fn sync(&self) -> Result<()> {
-        self.draft.as_file().sync_all().map_err(Error::io("write", &self.path))
+        let file = self.draft.as_file();
+        let synced = file.sync_all();
+        // On macOS, `sync_all` asks for `F_FULLFSYNC`, which network shares and FUSE may refuse.
+        #[cfg(target_os = "macos")]
+        let synced = synced.or_else(|error| {
+            use rustix::io::Errno;
+            match Errno::from_io_error(&error) {
+                Some(Errno::NOTSUP | Errno::NOTTY | Errno::INVAL) => Ok(rustix::fs::fsync(file)?),
+                _ => Err(error),
+            }
+        });
+        synced.map_err(Error::io("write", &self.path))
     }
 }
 

@@ -79,7 +79,7 @@ impl Input {
                     input.add_pipe("standard input".as_ref(), Box::new(io::stdin()), twice)
                 }
                 real if real.is_dir() => input.add_folder(path),
-                real if real.is_file() => input.add_file(path, real),
+                real if real.is_file() && !shares_position(real) => input.add_file(path, real),
                 real => input.add_pipe(
                     path,
                     Box::new(File::open(real).map_err(Error::io("read", path))?),
@@ -280,6 +280,12 @@ impl Member {
         io::copy(&mut plain, &mut spool)?;
         Ok(Contents::Parquet(spool))
     }
+}
+
+/// Whether opening `path` again goes on from where the last reader stopped, as in a pipe. On macOS,
+/// opening a descriptor's path duplicates the descriptor, even if that is a regular file's.
+fn shares_position(path: &Path) -> bool {
+    cfg!(target_os = "macos") && (path == "/dev/stdin" || path.starts_with("/dev/fd"))
 }
 
 fn start_of(bytes: impl Read) -> io::Result<Vec<u8>> {

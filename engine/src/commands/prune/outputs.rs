@@ -1,8 +1,9 @@
 //! `--out` and `--dropped`: their formats, their files, and the checks that keep them from
 //! replacing or polluting anything.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -126,8 +127,10 @@ impl<'a> Outputs<'a> {
 
 /// Whether standard output has been sent to the regular file at `path`.
 fn is_stdout(path: &Path) -> bool {
-    let identity = |path: &Path| {
-        fs::metadata(path).ok().filter(Metadata::is_file).map(|file| (file.dev(), file.ino()))
+    let identity = |about: io::Result<Metadata>| {
+        about.ok().filter(Metadata::is_file).map(|file| (file.dev(), file.ino()))
     };
-    identity(path).is_some_and(|file| identity("/dev/stdout".as_ref()) == Some(file))
+    // On macOS, `/dev/stdout` is no link to the file, so only the descriptor is sure to identify it.
+    let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata());
+    identity(fs::metadata(path)).is_some_and(|file| identity(stdout) == Some(file))
 }

@@ -1,6 +1,7 @@
 # For a tag such as v0.1.0: binaries, wheels and the sdist, in a draft release. It publishes nothing.
 # Before tagging, run .ci/install.sh, which tries every way of installing and is too slow for .ci/run.
-# This workflow passes actionlint, but has never run on GitHub.
+# This workflow passes actionlint, but has never run on GitHub. Its ARM and macOS jobs would be the
+# first runs on such machines; see docs/install.md#platforms.
 name: Release
 
 on:

@@ -25,9 +25,9 @@ struct Shape {
     top_share: f64,
 }
 
-/// Between them: every width of cell, runs and stretches that are full, panels that are not, and
-/// pairs whose integers outgrow `f64` and `i64`.
-const SHAPES: [Shape; 9] = [
+/// Between them: every width of cell, runs and stretches that are full, panels that are not,
+/// pairs whose integers outgrow `f64` and `i64`, and a catalogue that is too large to be packed.
+const SHAPES: [Shape; 10] = [
     Shape { users: 90, items: 12, levels: 2, top_share: 0.0 },
     Shape { users: 140, items: 40, levels: 5, top_share: 0.3 },
     Shape { users: 70, items: 90, levels: 10, top_share: 0.0 },
@@ -37,12 +37,19 @@ const SHAPES: [Shape; 9] = [
     Shape { users: 10, items: 2_500, levels: 2_001, top_share: 0.8 },
     Shape { users: 70, items: 30, levels: 32_767, top_share: 0.8 },
     Shape { users: 6, items: 6_000, levels: 32_767, top_share: 0.5 },
+    Shape { users: 6, items: 140_000, levels: 5, top_share: 0.3 },
 ];
+
+/// Of a larger catalogue, only so many items are rated, evenly spaced.
+const MOST_RATED: u32 = 10_000;
 
 fn generate(shape: &Shape, rng: &mut Rng) -> Store {
     let (mut starts, mut items, mut levels, mut times) = (vec![0], vec![], vec![], vec![]);
     for _ in 0..shape.users {
-        let mut rated: Vec<_> = (0..shape.items).map(ItemId).collect();
+        let mut rated: Vec<_> = (0..shape.items)
+            .step_by(shape.items.div_ceil(MOST_RATED) as usize)
+            .map(ItemId)
+            .collect();
         rng.shuffle(&mut rated);
         let count = rng.usize(1..=rated.len());
         let mut time = 0;

@@ -7,6 +7,7 @@ mod compare;
 mod finish;
 mod panel;
 mod route;
+mod row_offsets;
 mod words;
 
 use raisweep_common::{Monitor, Result, Span};

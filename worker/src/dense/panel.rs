@@ -8,7 +8,7 @@ use super::cell::{Cells, Line};
 use super::route::Routes;
 use crate::panel_limits::LANES;
 use crate::shard::{Lane, Shard};
-use crate::simd::{prefetch, prefetch_at};
+use crate::simd::{loading_ahead, prefetch, prefetch_at};
 use crate::similarity::longest_exact;
 
 /// How many lanes ahead their histories are prefetched.
@@ -87,7 +87,7 @@ impl<'p, C: Cells> Panel<'p, C> {
 
     #[inline(always)]
     fn write(&mut self, cell: impl Fn(Level) -> C::Cell + Copy) {
-        let packed = self.shard.packed();
+        let Some(packed) = self.shard.packed() else { return self.write_unpacked(cell) };
         let mut histories = [&[][..]; LANES + AHEAD];
         histories.iter_mut().zip(self.lanes).for_each(|(to, &lane)| *to = packed.of(lane));
         // Prefetching all histories at once lets the CPU overlap their page lookups.
@@ -96,7 +96,24 @@ impl<'p, C: Cells> Panel<'p, C> {
         for lane in 0..self.lanes.len() {
             prefetch(histories[lane + AHEAD]);
             let column = &mut self.table.as_flattened_mut()[C::column(lane)..][..cells];
-            write_lane(column, histories[lane], self.routes.offsets(), cell);
+            write_lane(column, histories[lane], self.routes.offsets().by_slot(), cell);
+        }
+    }
+
+    #[inline(always)]
+    fn write_unpacked(&mut self, cell: impl Fn(Level) -> C::Cell) {
+        let (offsets, ratings) = (self.routes.offsets(), &self.shard.candidates.ratings);
+        let ratings_of = |lane: &Lane| ratings[lane.candidate as usize];
+        self.lanes.iter().for_each(|lane| prefetch_at(ratings, lane.candidate as usize));
+        let load = |lane: &Lane| {
+            prefetch(&ratings_of(lane).items[..lane.length as usize]);
+            prefetch(&ratings_of(lane).levels[..lane.length as usize]);
+        };
+        for (at, lane) in loading_ahead(self.lanes, AHEAD, load).enumerate() {
+            let column = &mut self.table.as_flattened_mut()[C::column(at)..];
+            for (item, level) in ratings_of(lane).iter().take(lane.length as usize) {
+                column[offsets.of_item(item) as usize] = cell(level);
+            }
         }
     }
 

@@ -1,23 +1,23 @@
 //! Assigns a panel row to each item that a job's targets need, and lists each target's rows in the
 //! order in which the kernel reads them: the target's *route*.
 
+use raisweep_common::store::ItemId;
+
 use super::cell::{Cells, Leg, Step};
+use super::row_offsets::{RowOffsets, WASTE};
 use crate::neighbourhood::Neighbourhood;
 use crate::panel_limits::LANES;
 use crate::shard::{Packed, Shard};
 
-/// The row that takes the ratings of all items that no target needs. It is never read.
-const WASTE: u32 = 0;
 /// A row that is never written, and so stays zero. Routes are padded with it.
 pub const EMPTY: u32 = 1;
 
 /// The rows and routes of one job.
 #[derive(Default)]
 pub struct Routes {
-    /// Where each slot's row starts, in cells. The length is a power of two.
-    offsets: Vec<u32>,
-    /// The slots that have a row.
-    slots: Vec<u32>,
+    offsets: RowOffsets,
+    /// The number of items that have a row.
+    items: usize,
     /// The row of each target's hidden item.
     hidden: Vec<u32>,
     /// The rows of all routes, one route after another.
@@ -32,10 +32,10 @@ pub struct Routes {
 impl Routes {
     /// Gives a row to each item that a target rated or hides, and forgets the previous job.
     pub fn plan(&mut self, shard: &Shard, targets: &[&mut Neighbourhood], cells: &impl Cells) {
-        let slots = &shard.packed().slots;
-        self.slots.drain(..).for_each(|slot| self.offsets[slot as usize] = WASTE);
+        let packed = shard.packed();
+        self.offsets.reset(shard);
+        self.items = 0;
         self.hidden.clear();
-        self.offsets.resize(1 << Packed::item_bits(shard.store.summary()), WASTE);
         self.rows.clear();
         self.steps.clear();
         self.starts.clear();
@@ -46,14 +46,13 @@ impl Routes {
             let target = &cases[0];
             self.starts.push(self.stops.len() - 1);
             for of in cases {
-                let row = self.assign(slots.of(of.case.item));
+                let row = self.assign(packed, of.case.item);
                 self.hidden.push(row);
             }
             for (_, ratings) in target.ratings().by_depth(target.case.cuts) {
                 added.clear();
-                added.extend(
-                    ratings.iter().map(|(item, level)| (self.assign(slots.of(item)), level)),
-                );
+                added
+                    .extend(ratings.iter().map(|(item, level)| (self.assign(packed, item), level)));
                 cells.route(&added, &mut self.rows, &mut self.steps);
                 self.stops.push((self.rows.len(), self.steps.len()));
             }
@@ -61,20 +60,22 @@ impl Routes {
     }
 
     #[inline]
-    fn assign(&mut self, slot: u32) -> u32 {
-        if self.offsets[slot as usize] == WASTE {
-            self.offsets[slot as usize] = (self.row_count() * LANES) as u32;
-            self.slots.push(slot);
+    fn assign(&mut self, packed: Option<&Packed>, item: ItemId) -> u32 {
+        let next = self.row_count();
+        let offset = self.offsets.entry(packed, item);
+        if *offset == WASTE {
+            *offset = (next * LANES) as u32;
+            self.items += 1;
         }
-        self.offsets[slot as usize] / LANES as u32
+        *offset / LANES as u32
     }
 
     pub fn row_count(&self) -> usize {
-        EMPTY as usize + 1 + self.slots.len()
+        EMPTY as usize + 1 + self.items
     }
 
     #[inline(always)]
-    pub fn offsets(&self) -> &[u32] {
+    pub fn offsets(&self) -> &RowOffsets {
         &self.offsets
     }
 

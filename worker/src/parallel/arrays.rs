@@ -11,9 +11,6 @@ use rayon::prelude::*;
 
 use super::parts::parts;
 
-/// A thread gets a table of its own only if it has so many additions for each cell.
-const ADDITIONS_PER_CELL: usize = 2;
-
 /// Collects what `map` makes of each source, or returns an error that it gave. Rayon's own
 /// `collect` into a `Result` has one thread copy all values at the end.
 pub fn try_map<S, T: Default + Send>(
@@ -31,8 +28,8 @@ pub fn try_map<S, T: Default + Send>(
 
 /// Returns a table of `cells` sums, to which `add` has added each of `0..sources`, in any order.
 ///
-/// `additions` is roughly the number of additions from all sources. It limits the number of
-/// threads, each of which needs a table of its own.
+/// `additions` is roughly the number of additions from all sources. Each thread needs a table of
+/// its own, so only as many threads take part as leave each an addition for every cell.
 pub fn accumulate<T: Zeroable + AddAssign + Send>(
     cells: usize,
     sources: usize,
@@ -41,7 +38,7 @@ pub fn accumulate<T: Zeroable + AddAssign + Send>(
 ) -> Vec<T> {
     let (parts, next) = (parts(sources), AtomicUsize::new(0));
     let most = rayon::current_num_threads().min(parts.len());
-    let tables = (additions / (ADDITIONS_PER_CELL * cells).max(1)).min(most).max(1);
+    let tables = (additions / cells.max(1)).min(most).max(1);
     let table = |_| {
         let mut table = zeroed_vec(cells);
         while let Some(part) = parts.get(next.fetch_add(1, Ordering::Relaxed)) {

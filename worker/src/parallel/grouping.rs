@@ -11,6 +11,7 @@ use bytemuck::{Zeroable, zeroed_vec};
 use rayon::prelude::*;
 
 use super::parts::{parts, take};
+use crate::simd::prefetch_at;
 
 /// The keys are first counted in about so many equal ranges, the *bins*. A bucket is a run of bins,
 /// so that buckets are about equally full however unevenly the keys are used.
@@ -24,6 +25,9 @@ const SMALL_BUCKET: usize = 1 << 14;
 
 /// The most keys of a bucket, so that their lowest 16 bits tell them apart.
 const WIDEST_BUCKET: usize = 1 << u16::BITS;
+
+/// How many places ahead of a write a bucket is prefetched. The CPU can't follow so many at once.
+const AHEAD: usize = 24;
 
 /// Pairs of values in the order of their keys, as two columns. A column of `()` costs nothing.
 #[derive(Default)]
@@ -66,6 +70,7 @@ impl<A: Zeroable + Copy + Send, B: Zeroable + Copy + Send> Grouped<A, B> {
                 entries(source).for_each(|(key, first, second)| {
                     let (share, at) = &mut shares[bucket_of_bin[key as usize >> shift] as usize];
                     let place = std::mem::replace(at, *at + 1);
+                    share.prefetch(place + AHEAD);
                     share.keys[place] = key as u16;
                     (share.firsts[place], share.seconds[place]) = (first, second);
                 });
@@ -149,6 +154,13 @@ impl<A: Copy, B: Copy> Columns<'_, A, B> {
             firsts: take(&mut self.firsts, count),
             seconds: take(&mut self.seconds, count),
         }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, place: usize) {
+        prefetch_at(self.keys, place);
+        prefetch_at(self.firsts, place);
+        prefetch_at(self.seconds, place);
     }
 
     /// Returns each part's share of each bucket, with a cursor at the share's start. `counts` has

@@ -41,6 +41,8 @@ impl<'a> Ratings<'a> {
 /// The shard's users as candidate neighbours, numbered from 0.
 pub struct Candidates<'a> {
     pub ratings: Vec<Ratings<'a>>,
+    /// The number of each candidate's ratings, which is far quicker to read from here.
+    lengths: Vec<u32>,
     /// Each candidate's cuts, shortest first.
     cuts: Jagged<Cut>,
 }
@@ -56,7 +58,8 @@ impl<'a> Candidates<'a> {
             cuts.extend(trial.cuts(user, split, grid)?.filter(|cut| cut.length > 0));
             Ok(())
         })?;
-        Ok(Self { ratings, cuts })
+        let lengths = ratings.par_iter().map(|ratings| ratings.items.len() as u32).collect();
+        Ok(Self { ratings, lengths, cuts })
     }
 
     /// The cuts of all candidates, one candidate after another, each candidate's shortest first.
@@ -72,7 +75,7 @@ impl<'a> Candidates<'a> {
     /// The number of a candidate's training ratings.
     #[inline]
     pub fn length(&self, candidate: u32) -> usize {
-        self.ratings[candidate as usize].items.len()
+        self.lengths[candidate as usize] as usize
     }
 
     /// Prefetches the offset that [`Self::cuts_of`] reads first.

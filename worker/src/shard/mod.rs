@@ -120,10 +120,11 @@ impl<'a> Shard<'a> {
         })
     }
 
-    pub fn packed(&self) -> &Packed {
-        self.lazily(&self.packed, || {
-            Packed::new(&self.candidates, &self.raters, self.store.summary())
-        })
+    /// The histories for filling panels, unless they are better read from the store.
+    pub fn packed(&self) -> Option<&Packed> {
+        let (summary, raters) = (self.store.summary(), &self.raters);
+        let pack = || self.lazily(&self.packed, || Packed::new(&self.candidates, raters, summary));
+        Packed::pays(summary, raters).then(pack)
     }
 
     /// Returns a lane for every cut: in id order for lists, and otherwise in the order of

@@ -11,6 +11,12 @@ use super::slots::Slots;
 use crate::panel_limits::WORD_LEVELS;
 use crate::parallel::Jagged;
 
+/// A catalogue of up to so many items is always worth packing.
+const FEW_ITEMS: u64 = 1 << 17;
+
+/// A larger catalogue is worth packing if its items have so many raters on average.
+const MANY_RATERS: u64 = 64;
+
 pub struct Packed {
     /// `level << item_bits | slot` for each rating of each candidate.
     entries: Jagged<u32>,
@@ -22,6 +28,12 @@ impl Packed {
     pub fn fits(summary: &Summary, scale: Scale) -> bool {
         scale.levels as Level <= WORD_LEVELS
             && Self::item_bits(summary) + scale.level_bits() <= u32::BITS
+    }
+
+    /// Whether packing is worthwhile. Each thread then needs a table with a cell for each item, and
+    /// among many items that are seldom rated, few panels are filled.
+    pub fn pays(summary: &Summary, raters: &Raters) -> bool {
+        summary.items <= FEW_ITEMS.max(raters.total() as u64 / MANY_RATERS)
     }
 
     /// The bits that an entry's item takes.

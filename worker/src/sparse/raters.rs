@@ -4,7 +4,7 @@ use super::pairs;
 use super::{AHEAD, Sparse};
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
-use crate::simd::prefetch;
+use crate::simd::{prefetch, prefetch_at};
 
 impl Sparse {
     /// Looks for the raters in the column of each item that the target rated.
@@ -26,7 +26,10 @@ impl Sparse {
             prefetch(shard.candidates.ratings[rater as usize].items);
             prefetch(shard.candidates.cuts_of(rater));
         };
-        raters.iter().for_each(|&rater| shard.candidates.prefetch_start(rater));
+        for &rater in raters {
+            shard.candidates.prefetch_start(rater);
+            prefetch_at(&shard.candidates.ratings, rater as usize);
+        }
         raters.iter().take(AHEAD).for_each(fetch);
         for (at, &rater) in raters.iter().enumerate() {
             raters.get(at + AHEAD).into_iter().for_each(fetch);

@@ -8,12 +8,13 @@
 //! features gained 0.2% at most.
 
 use raisweep_common::store::{History, ItemId, UserId};
-use raisweep_common::{Cut, Tally, Weight};
+use raisweep_common::{Cut, Level, Tally, Weight};
 use rayon::prelude::*;
 
 use super::coefficients::{Coefficients, NEIGHBOURS, dot};
 pub use super::coefficients::{Features, TERMS};
-use crate::parallel::{Grouped, Jagged, accumulate};
+use crate::parallel::{Grouped, Jagged};
+use crate::simd::prefetch_at;
 
 /// How often the users' and the items' biases are estimated in turn.
 const ROUNDS: usize = 10;
@@ -27,6 +28,8 @@ const SPREAD_DAMPING: f64 = 5.0;
 const FADE: f64 = 0.8;
 /// Roughly the number of squared residuals that are held at once, until they are added in order.
 const SQUARES_AT_ONCE: usize = 1 << 19;
+/// The number of a history's items whose biases are prefetched.
+const PREFETCHED: usize = 32;
 
 /// The biases of one training set, and how to combine them with the rest.
 #[derive(Debug, Clone)]
@@ -46,12 +49,13 @@ impl DriftFormula {
     /// order.
     pub fn new(histories: &[History], items: usize) -> Self {
         let raters = Grouped::new(items, histories.len(), |user| {
-            histories[user].items.iter().map(move |item| (item.0, user as u32, ()))
+            let History { items, levels, .. } = histories[user];
+            items.iter().zip(levels).map(move |(item, &level)| (item.0, user as u32, level))
         });
+        let total = |item| raters.seconds[raters.places(item)].iter().copied().map(u64::from).sum();
+        let totals: Vec<u64> = (0..items).into_par_iter().map(total).collect();
+        let raters = Grouped::<_, Level> { seconds: Vec::new(), ..raters };
         let count = raters.firsts.len().max(1);
-        let totals = accumulate(items, histories.len(), count, |user, totals: &mut [u64]| {
-            ratings(histories[user]).for_each(|(item, level)| totals[item] += level as u64);
-        });
         let mean = totals.iter().sum::<u64>() as f64 / count as f64;
 
         let (mut user_biases, mut item_biases) = (vec![0.0; histories.len()], vec![0.0; items]);
@@ -64,7 +68,9 @@ impl DriftFormula {
                 let count = raters.len() as f64;
                 *bias = (totals[item] as f64 - count * mean - of_raters) / (count + ITEM_DAMPING);
             });
-            user_biases.par_iter_mut().zip(histories).for_each(|(bias, &history)| {
+            user_biases.par_iter_mut().enumerate().for_each(|(user, bias)| {
+                prefetch_biases(&item_biases, histories.get(user + 1));
+                let history = histories[user];
                 let sum: f64 =
                     ratings(history).map(|(item, level)| level - mean - item_biases[item]).sum();
                 *bias = sum / (history.items.len() as f64 + USER_DAMPING);
@@ -82,6 +88,7 @@ impl DriftFormula {
         let users_at_once = histories.len().div_ceil(count.div_ceil(SQUARES_AT_ONCE)).max(1);
         let squares = |(some, first): (&[History], usize)| {
             let fill = |at: usize, squares: &mut [f64]| {
+                prefetch_biases(&self.item_biases, some.get(at + 1));
                 let residuals = self.residuals(UserId((first + at) as u32), some[at]);
                 squares.iter_mut().zip(residuals).for_each(|(square, of)| *square = of * of);
             };
@@ -158,6 +165,12 @@ impl DriftFormula {
         let Coefficients { timed, untimed } = &self.coefficients;
         self.mean + dot(if is_timed { timed } else { untimed }, features)
     }
+}
+
+/// Prefetches the biases of a history's first items, which in a large catalogue miss the cache.
+fn prefetch_biases(item_biases: &[f64], history: Option<&History>) {
+    let items = history.map_or(&[][..], |history| history.items);
+    items.iter().take(PREFETCHED).for_each(|item| prefetch_at(item_biases, item.index()));
 }
 
 fn ratings(History { items, levels, .. }: History) -> impl Iterator<Item = (usize, f64)> {

@@ -56,7 +56,7 @@ impl Counter<'_> {
         };
         let mut best = Vec::from_iter(leaders.into_iter().map(unpacked));
         if !is_packed {
-            self.votes.start(&[], self.items);
+            self.votes.start_for_many_votes(&[], self.items);
             cast(ballots, self.votes, |vote| (vote > 0).into());
             best.iter_mut().for_each(|one| one.votes = self.votes.score(one.label) as u32);
             self.votes.finish(&[]);
@@ -76,7 +76,7 @@ impl Counter<'_> {
     ) {
         let Self { votes, sieve, items, .. } = self;
         if !Sieve::pays(ballots.iter().map(|ballot| ballot.entries.len()).sum(), top, *items) {
-            votes.start(left_out, *items);
+            votes.start_for_many_votes(left_out, *items);
             cast(ballots, votes, packed);
             votes.highest(top, bits, leaders);
             return votes.finish(left_out);

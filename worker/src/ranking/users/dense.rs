@@ -2,6 +2,7 @@
 
 use std::f64::consts::GOLDEN_RATIO;
 
+use foldhash::HashMap;
 use raisweep_common::{Monitor, Result};
 use wide::{f32x8, i32x8};
 
@@ -21,8 +22,8 @@ pub struct DenseTarget<'a> {
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Dense {
-    /// For each label, the place of its row in `rows`, or 0 if no target has the item.
-    places: Vec<u32>,
+    /// For each of the targets' items, the place of its row in `rows`.
+    places: HashMap<Label, u32>,
     /// An empty row, and then the present panel's row for each of the targets' items.
     rows: Vec<Row>,
     /// For each panel, the bits of the targets' rarer items: the place of a row, and a lane.
@@ -41,22 +42,21 @@ impl Dense {
         let labels = self.give_rows(index, targets);
         let common = &labels[..labels.partition_point(|&label| (label as usize) < index.common)];
         let streams = Vec::from_iter(targets.iter().map(|target| self.stream(target)));
-        labels.iter().for_each(|&label| self.places[label as usize] = 0);
         let Self { rows, rare_bits, .. } = self;
         backend.run(Pass { index, targets, streams, common, rows, rare_bits, monitor })
     }
 
     /// Gives each of the targets' items a row, and returns their labels in the order of the rows.
     fn give_rows(&mut self, index: &UserIndex, targets: &[DenseTarget]) -> Vec<Label> {
-        let all = || targets.iter().flat_map(|target| target.history).copied();
-        self.places.resize(self.places.len().max(all().max().unwrap_or(0) as usize + 1), 0);
-        let is_new = |&label: &Label| std::mem::replace(&mut self.places[label as usize], 1) == 0;
-        let mut labels = Vec::from_iter(all().filter(is_new));
+        self.places.clear();
+        let all = targets.iter().flat_map(|target| target.history).copied();
+        let mut labels =
+            Vec::from_iter(all.filter(|&label| self.places.insert(label, 0).is_none()));
         labels.sort_unstable();
         self.rare_bits.resize(index.lanes.panels.len(), Vec::new());
         self.rare_bits.iter_mut().for_each(Vec::clear);
         for (row, &label) in (1..).zip(&labels) {
-            self.places[label as usize] = row;
+            self.places.insert(label, row);
             if label as usize >= index.common {
                 for &lane in index.list(label) {
                     self.rare_bits[lane as usize / LANES_PER_PANEL].push((row, lane));
@@ -73,8 +73,7 @@ impl Dense {
         for pool in &target.pools {
             let more = &target.history[std::mem::replace(&mut start, pool.length as usize)..start];
             for labels in more.chunks(ROWS_AT_ONCE) {
-                let place =
-                    |at| labels.get(at).map_or(0, |&label: &Label| self.places[label as usize]);
+                let place = |at| labels.get(at).map_or(0, |label| self.places[label]);
                 stream.places.push(std::array::from_fn(place));
             }
             stream.ends.push(stream.places.len());

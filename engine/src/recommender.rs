@@ -12,6 +12,7 @@ use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::{Input, read_exclusions};
 use raisweep_worker::{Backend, Models};
 use rayon::ThreadPool;
+use rayon::prelude::*;
 
 use crate::commands::prune::why_stray;
 use crate::dataset::Dataset;
@@ -179,7 +180,7 @@ impl<'a> Recommender<'a> {
 /// Refuses an age limit that would count from a stray time, and so empty nearly every history.
 fn refuse_stray_time(Dataset { store, path, .. }: &Dataset, plan: &Plan) -> Result<()> {
     let Some(ages) = plan.cuts.iter().find(|grid| grid.kind == Kind::Age) else { return Ok(()) };
-    let (newest, times) = (store.summary().newest, store.users().map(|user| store.times(user)));
+    let (newest, times) = (store.summary().newest, store.par_users().map(|user| store.times(user)));
     why_stray(newest, ages, times)?.map_or(Ok(()), |problem| {
         Err(Error::data(path)(format!(
             "the newest time, {newest}, {problem}, and --max-age would count from it; say from \

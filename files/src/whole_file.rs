@@ -53,6 +53,14 @@ impl WholeFile {
         &self.path
     }
 
+    /// Sets disk space aside for so many bytes, where the system can. Appending them is then faster.
+    pub fn reserve(&self, bytes: u64) {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::fs::fallocate(&self.draft, rustix::fs::FallocateFlags::KEEP_SIZE, 0, bytes);
+        #[cfg(not(target_os = "linux"))]
+        let _ = bytes;
+    }
+
     /// Adds bytes at the end, unbuffered.
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.draft.as_file_mut().write_all(bytes).map_err(Error::io("write", &self.path))

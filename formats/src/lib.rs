@@ -24,12 +24,13 @@ mod schema;
 mod side;
 mod stored;
 mod table;
+mod threads;
 
 pub use compression::{Compression, extension};
 pub use cutoff::Cutoff;
 pub use export::{
-    Export, Exported, Format, ParquetFile, Sink, blame_row, extension_for_copy, mask, push_text,
-    split,
+    Export, Exported, Fingerprint, Format, ParquetFile, Sink, Tally, blame_row, extension_for_copy,
+    mask, push_text, split,
 };
 pub use frame::Frame;
 pub use frame_times::FrameTimes;

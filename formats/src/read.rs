@@ -1,7 +1,6 @@
 //! Reads an input's files, in parallel, into a store.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use raisweep_common::store::{Store, Summary};
 use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp};
@@ -10,8 +9,8 @@ use rayon::prelude::*;
 use crate::assemble::{Batch, Collected, Collector};
 use crate::decode::{Decoded, Decoder};
 use crate::reading::Reading;
-use crate::table::{Chunk, Record, TableReader};
-use crate::{Input, Options, stored};
+use crate::table::{Chunk, Record, SharedTable};
+use crate::{Input, Options, stored, threads};
 
 /// The most bad rows that are described to the user.
 const SHOWN: usize = 5;
@@ -108,8 +107,7 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
         input.members.first().ok_or_else(|| Error::Request("there is no file to read".into()))?;
     let (collector, mut reading) = (Collector::default(), Reading::new(options));
     // Each thread keeps its buffers from one file to the next, for there may be thousands.
-    let batches: Vec<_> =
-        (0..rayon::current_num_threads()).map(|_| Mutex::new(Batch::new(&collector))).collect();
+    let mut batches = Vec::new();
     monitor.tell(Progress::Begin(Stage::Reading(&first.name), input.bytes()));
     let mut earlier = None;
     for member in &input.members {
@@ -125,17 +123,11 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
                     name.display()
                 )));
             }
-            let reader = SharedReader {
-                table: Some(table).into(),
-                decoder,
-                skips: options.skip_bad_rows,
-                monitor,
-            };
-            let results = rayon::broadcast(|thread| {
-                let result = reader
-                    .read_some(&mut batches[thread.index()].lock().expect("no reader panics"));
-                result.inspect_err(|_| reader.abandon())
-            });
+            let table = SharedTable::new(table, monitor);
+            batches.resize_with(batches.len().max(table.threads), || Batch::new(&collector));
+            let reader = SharedReader { table, decoder, skips: options.skip_bad_rows };
+            let batches = &mut batches[..reader.table.threads];
+            let results = threads::run_each(batches, |batch| reader.read_some(batch));
             // Chunks are handed out in order, so the file's first bad row is among those met.
             let (passed, failures): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
             let mut passed: Vec<_> = passed.into_iter().flatten().collect();
@@ -148,9 +140,7 @@ fn collect(input: &Input, options: &Options, monitor: &Monitor) -> Result<(Colle
         })?;
     }
     monitor.tell(Progress::End);
-    batches
-        .into_par_iter()
-        .for_each(|batch| batch.into_inner().expect("no reader panics").finish());
+    batches.into_par_iter().for_each(Batch::finish);
     let rows = collector.finish(&first.name)?.ok_or_else(|| first.fault(reading.why_empty()))?;
     Ok((rows, reading))
 }
@@ -196,30 +186,15 @@ pub(crate) fn with_remedy(error: Error) -> Error {
 }
 
 struct SharedReader<'a, 't> {
-    /// `None` once no more is to be read.
-    table: Mutex<Option<TableReader<'t>>>,
+    table: SharedTable<'t>,
     decoder: &'a Decoder<'a>,
     skips: bool,
-    monitor: &'a Monitor,
 }
 
 impl SharedReader<'_, '_> {
-    fn next(&self, done: Option<Chunk>) -> Result<Option<Chunk>> {
-        self.monitor.check()?;
-        self.table
-            .lock()
-            .expect("no reader panics")
-            .as_mut()
-            .map_or(Ok(None), |table| table.next(done))
-    }
-
-    fn abandon(&self) {
-        *self.table.lock().expect("no reader panics") = None;
-    }
-
     fn read_some(&self, batch: &mut Batch) -> Result<PassedOver> {
         let (mut passed, mut done) = (PassedOver::default(), None);
-        while let Some(chunk) = self.next(done)? {
+        while let Some((_, chunk)) = self.table.next(done)? {
             let whole = self.decoder.rows(
                 &chunk,
                 #[inline(always)]
@@ -232,7 +207,8 @@ impl SharedReader<'_, '_> {
                     Ok(())
                 },
             );
-            whole.unwrap_or_else(|()| self.abandon());
+            whole.unwrap_or_else(|()| self.table.close());
+            batch.end_stretch();
             done = Some(chunk);
         }
         Ok(passed)

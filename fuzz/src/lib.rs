@@ -5,6 +5,7 @@ pub mod seeds;
 
 use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use raisweep_common::Monitor;
 use raisweep_formats::{Export, Format, Input, Options, Sink, is_catching_panics, split};
@@ -41,16 +42,15 @@ pub fn silent_monitor() -> Monitor {
 /// `check` gets the number of rows that were judged.
 pub fn split_every_way(input: &Input, options: &Options, check: impl Fn(u64)) {
     for name in [None, Some("a.tsv"), Some("a.parquet")] {
-        let mut seen = 0u64;
+        let seen = AtomicU64::new(0);
         let written = Format::choose(name.map(AsRef::as_ref), input, options).and_then(|format| {
             let exports = [(); 2].map(|()| Export { format, sink: Sink::Nowhere });
             split(input, options, exports.into(), &silent_monitor(), |_| {
-                seen += 1;
-                !seen.is_multiple_of(3)
+                seen.fetch_add(1, Ordering::Relaxed) % 3 != 2
             })
         });
         if written.map_err(|error| error.to_string()).is_ok() {
-            check(seen);
+            check(seen.into_inner());
         }
     }
 }

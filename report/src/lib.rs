@@ -55,7 +55,7 @@ pub use inspection::{Counts, Inspection, Removal};
 pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
 pub use page::ReportFile;
 pub use predictions::PredictionRows;
-pub use pruning::{Pruning, UserCut};
+pub use pruning::{Pruning, UserCuts};
 pub use ranked_cases::RankedCaseRows;
 pub use ranking_report::RankingReport;
 pub use reach::Reach;

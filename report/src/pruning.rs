@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use derive_more::AddAssign;
 use raisweep_common::store::Summary;
 use raisweep_common::{Setting, Timestamp};
 use raisweep_formats::Reading;
@@ -52,49 +53,59 @@ pub struct Pruning {
     pub bytes_after: u64,
 }
 
-/// What a cut does to one user.
-#[derive(Debug, Clone, Copy)]
-pub struct UserCut {
-    /// The number of the user's items.
-    pub ratings_before: usize,
-    /// The number of items that survive.
-    pub ratings_after: usize,
-    /// Whether any row goes, if only an older one of a repeated pair.
-    pub loses_rows: bool,
+/// What a cut does to some users. The counts are those of a [`Pruning`].
+#[derive(Debug, Clone, Copy, Default, AddAssign)]
+pub struct UserCuts {
+    ratings_after: u64,
+    users_cut: u64,
+    users_with_one: u64,
+    users_cut_to_one: u64,
+    users_with_none: u64,
+}
+
+impl UserCuts {
+    /// The counts of one user, who has so many items before and after the cut. The rows that they
+    /// lose may be only the older ones of repeated pairs.
+    pub fn of_one(ratings_before: usize, ratings_after: usize, loses_rows: bool) -> Self {
+        Self {
+            ratings_after: ratings_after as u64,
+            users_cut: loses_rows.into(),
+            users_with_one: (ratings_after == 1).into(),
+            users_cut_to_one: (ratings_after == 1 && ratings_before > 1).into(),
+            users_with_none: (ratings_after == 0).into(),
+        }
+    }
 }
 
 impl Pruning {
-    /// Starts from what the first reading shows. The other counts are zero.
-    pub fn new(setting: Setting, summary: &Summary, reading: &Reading, is_dry_run: bool) -> Self {
+    /// Starts from what the first reading shows. The counts of the second are zero.
+    pub fn new(
+        setting: Setting,
+        summary: &Summary,
+        reading: &Reading,
+        cuts: UserCuts,
+        is_dry_run: bool,
+    ) -> Self {
         Self {
             setting,
             as_of: None,
             is_dry_run,
             is_log: summary.scale.is_none(),
             users: summary.users,
-            users_cut: 0,
-            users_with_one: 0,
-            users_cut_to_one: 0,
-            users_with_none: 0,
+            users_cut: cuts.users_cut,
+            users_with_one: cuts.users_with_one,
+            users_cut_to_one: cuts.users_cut_to_one,
+            users_with_none: cuts.users_with_none,
             rows_before: summary.rows() + reading.excluded + reading.skipped_rows,
             rows_after: 0,
             ratings_before: summary.ratings,
-            ratings_after: 0,
+            ratings_after: cuts.ratings_after,
             repeats: summary.repeats,
             excluded: reading.excluded,
             skipped: reading.skipped_lines,
             bytes_before: 0,
             bytes_after: 0,
         }
-    }
-
-    /// Counts one user.
-    pub fn add(&mut self, UserCut { ratings_before, ratings_after, loses_rows }: UserCut) {
-        self.ratings_after += ratings_after as u64;
-        self.users_cut += u64::from(loses_rows);
-        self.users_with_one += u64::from(ratings_after == 1);
-        self.users_cut_to_one += u64::from(ratings_after == 1 && ratings_before > 1);
-        self.users_with_none += u64::from(ratings_after == 0);
     }
 
     /// The counts as one JSON object.

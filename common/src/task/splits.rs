@@ -74,12 +74,7 @@ impl Splits {
         let mut sources = Vec::new();
         if summary.repeats > 0 || scale != summary.scale {
             let resolver = Resolver { store: &store, window, ratings: codes.zip(scale) };
-            sources = (store.par_users())
-                .map_init(
-                    || SeenItems::new(summary.items),
-                    |seen, user| resolver.source(user, seen),
-                )
-                .collect::<Result<_>>()?;
+            sources = resolver.sources()?;
         }
         Ok(Self { store, window, scale, sources })
     }
@@ -177,6 +172,20 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
+    /// Every user's source, or the error of the first user who has one.
+    fn sources(&self) -> Result<Vec<SplitSource>> {
+        /// The fewest users who repay a set of items of their own.
+        const TASK_USERS: usize = 1 << 8;
+        let users = || self.store.par_users().with_min_len(TASK_USERS);
+        // Collecting results would copy them all on one thread.
+        let mut sources: Vec<_> = users().map(|_| SplitSource::Stored).collect();
+        let results = users().zip(&mut sources).map_init(
+            || SeenItems::new(self.store.summary().items),
+            |seen, (user, place)| self.source(user, seen).map(|source| *place = source),
+        );
+        results.find_map_first(Result::err).map_or(Ok(sources), Err)
+    }
+
     fn source(&self, user: UserId, seen: &mut SeenItems) -> Result<SplitSource> {
         let rows = until_end(self.store.history(user)?, self.window);
         let count = seen.count_distinct(rows.items);

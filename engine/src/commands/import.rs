@@ -50,6 +50,7 @@ impl Import {
                 false => data::load(&input, &self.options, monitor)?,
             };
             let mut file = out.start()?;
+            file.reserve(store.file_size()?);
             store.serialise_and_free(|bytes| monitor.check().and_then(|()| file.append(bytes)))?;
             file.commit()
         })?;

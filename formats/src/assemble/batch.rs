@@ -10,16 +10,19 @@ use super::ids::{Code, Coder, Spelling, Spellings};
 use super::moment::{self, Moment};
 use super::palette::Palette;
 
-/// So many rows' ids are looked up together. They fit the cache, and a block holds whole batches.
-const BATCH_ROWS: usize = BLOCK_ROWS / 32;
+/// So many rows' ids are looked up together. They fit the cache.
+const BATCH_ROWS: usize = BLOCK_ROWS / 8;
 
 /// Takes rows for a [`Collector`], which has them all once the batch is [finished](Self::finish).
 // The threads' batches lie side by side, and each row writes to one, so they share no cache line.
 #[repr(align(128))]
 pub struct Batch<'c> {
     collector: &'c Collector,
-    /// The next block. Its last rows still lack their items and hashes, and have no runs.
+    /// The latest rows, which still lack their items and hashes, and have no runs.
     rows: Vec<CodedRow>,
+    /// The next block's complete rows: room for them once there is one, their number and their runs.
+    room: Pages<CodedRow>,
+    length: usize,
     runs: Vec<Run>,
     palette: Palette,
     has_unrated: bool,
@@ -37,6 +40,8 @@ impl<'c> Batch<'c> {
         Self {
             collector,
             rows: Vec::new(),
+            room: Pages::default(),
+            length: 0,
             runs: Vec::new(),
             palette: Palette::default(),
             has_unrated: false,
@@ -60,17 +65,24 @@ impl<'c> Batch<'c> {
                 0
             }
         };
-        self.rows.push(CodedRow { moment: Moment::new(time), item: 0, rating });
+        self.rows.push(CodedRow { moment: Moment::new(time), item: Code(0), rating });
         if self.items.len() == BATCH_ROWS {
             self.complete_rows();
         }
     }
 
-    pub fn finish(mut self) {
-        self.complete_rows();
-        if !self.rows.is_empty() {
+    /// Tells the batch that its next rows may come from far away in the file. A block that holds
+    /// only neighbouring rows has few users, and so can be freed early.
+    pub fn end_stretch(&mut self) {
+        if self.length >= BLOCK_ROWS / 4 {
+            self.complete_rows();
             self.hand_over();
         }
+    }
+
+    pub fn finish(mut self) {
+        self.complete_rows();
+        self.hand_over();
         self.collector.has_unrated.fetch_or(self.has_unrated, Ordering::Relaxed);
         self.user_coder.finish();
         self.item_coder.finish();
@@ -80,38 +92,55 @@ impl<'c> Batch<'c> {
     /// written would stall the CPU, so rows wait until there is a whole batch.
     #[inline(never)]
     fn complete_rows(&mut self) {
-        let Self { pairs, items, users, runs, .. } = self;
-        let (first_row, first_run) = (self.rows.len() - items.len(), runs.len());
-        let (rows, mut start) = (&mut self.rows[first_row..], 0);
-        for ((row, item), at) in rows.iter_mut().zip(&*items).zip(first_row as u32..) {
+        let Self { rows, pairs, items, users, runs, .. } = self;
+        if rows.is_empty() {
+            return;
+        }
+        let (first_run, mut start) = (runs.len(), 0);
+        for ((row, item), at) in rows.iter_mut().zip(&*items).zip(0..) {
             let hash = moment::hash(pairs.get(Spelling { start, end: item.end }));
             row.moment = row.moment.with_hash(hash);
             let user = Spelling { start, end: item.start - 1 };
             if !users.last().is_some_and(|&last| pairs.are_same(last, user)) {
                 users.push(user);
-                runs.push(Run { user: 0, start: at });
+                // A run holds its start until the next run's start gives its length.
+                runs.push(Run { user: Code(0), rows: at });
             }
             start = item.end;
         }
-        let runs = &mut runs[first_run..];
-        self.user_coder.code(pairs, users, |at, Code(user)| runs[at].user = user);
-        self.item_coder.code(pairs, items, |at, Code(item)| rows[at].item = item);
+        let (runs, mut end) = (&mut runs[first_run..], rows.len() as u16);
+        for run in runs.iter_mut().rev() {
+            (run.rows, end) = (end - run.rows, run.rows);
+        }
+        self.user_coder.code(pairs, users, |at, user| runs[at].user = user);
+        self.item_coder.code(pairs, items, |at, item| rows[at].item = item);
+
+        if self.length == 0 {
+            self.room = Pages::zeroed(BLOCK_ROWS);
+        }
+        self.room[self.length..][..rows.len()].copy_from_slice(rows);
+        self.length += rows.len();
+        rows.clear();
         pairs.clear();
         items.clear();
         users.clear();
-        if self.rows.len() == BLOCK_ROWS {
+        if self.length == BLOCK_ROWS {
             self.hand_over();
         }
     }
 
+    /// Gives the complete rows, if any, to the collector.
     fn hand_over(&mut self) {
+        if self.length == 0 {
+            return;
+        }
         let block = Block {
-            rows: Pages::copy_of(&self.rows),
+            room: std::mem::take(&mut self.room),
+            length: std::mem::take(&mut self.length),
             runs: Pages::copy_of(&self.runs),
             ratings: self.palette.take(),
         };
         self.collector.blocks.lock().expect("no reader panics").push(block);
-        self.rows.clear();
         self.runs.clear();
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use raisweep_common::store::Summary;
-use raisweep_common::{Error, Result};
+use raisweep_common::{Error, Rating, Result};
 
-use super::block::{Block, Blocks};
+use super::block::Block;
 use super::ids::{Interner, Sorted};
 
 /// All rows of a dataset.
@@ -22,7 +22,10 @@ pub struct Collector {
 
 /// One or more rows, with their ids sorted.
 pub struct Collected {
-    pub(super) blocks: Blocks,
+    /// Each block, with the place of its first rating in `ratings`.
+    pub(super) blocks: Vec<(Block, u32)>,
+    /// The blocks' ratings, end to end. Empty for a log.
+    pub(super) ratings: Vec<Rating>,
     pub(super) users: Sorted,
     pub(super) items: Sorted,
 }
@@ -34,16 +37,23 @@ impl Collector {
         if blocks.is_empty() {
             return Ok(None);
         }
-        let blocks = Blocks::new(blocks).ok_or_else(|| {
-            Error::data(path)(format!("a dataset may have at most {} rows", Summary::MOST_RATINGS))
-        })?;
-        if self.has_unrated.into_inner() && !blocks.ratings.is_empty() {
+        if blocks.iter().map(|block| block.length as u64).sum::<u64>() > Summary::MOST_RATINGS {
+            let problem = format!("a dataset may have at most {} rows", Summary::MOST_RATINGS);
+            return Err(Error::data(path)(problem));
+        }
+        let mut ratings = Vec::new();
+        let blocks = Vec::from_iter(blocks.into_iter().map(|mut block| {
+            let first = ratings.len() as u32;
+            ratings.extend(std::mem::take(&mut block.ratings));
+            (block, first)
+        }));
+        if self.has_unrated.into_inner() && !ratings.is_empty() {
             return Err(Error::data(path)(
                 "some of the dataset's files have ratings and others have none; read them apart"
                     .into(),
             ));
         }
         let (users, items) = rayon::join(|| self.users.sort(), || self.items.sort());
-        Ok(Some(Collected { blocks, users, items }))
+        Ok(Some(Collected { blocks, ratings, users, items }))
     }
 }

@@ -2,10 +2,21 @@
 
 use std::cmp::Reverse;
 
+use bytemuck::Zeroable;
 use raisweep_common::Rating;
 use raisweep_common::store::{Names, UserId, hash_of_pair};
 
-use super::block::CodedRow;
+use super::moment::Moment;
+
+/// One of a user's rows.
+#[derive(Clone, Copy, Zeroable)]
+pub struct HistoryRow {
+    pub moment: Moment,
+    /// The item's place in id order. While the row is being gathered, the item's code.
+    pub item: u32,
+    /// A place in the list of all blocks' ratings.
+    pub rating: u32,
+}
 
 pub struct Sorter<'a> {
     users: &'a Names,
@@ -27,15 +38,15 @@ impl<'a> Sorter<'a> {
     pub fn newest_first(
         &mut self,
         user: UserId,
-        rows: &[CodedRow],
-    ) -> impl Iterator<Item = CodedRow> {
+        rows: &[HistoryRow],
+    ) -> impl Iterator<Item = HistoryRow> {
         let moments = rows.iter().map(|row| row.moment);
         let (oldest, newest) = moments.fold((rows[0].moment, rows[0].moment), |range, moment| {
             (range.0.min(moment), range.1.max(moment))
         });
         let unused_bits = (oldest.age(newest) | 1).leading_zeros();
         let place_mask = rows.len().next_power_of_two() as u64 - 1;
-        let key = |(place, row): (usize, &CodedRow)| {
+        let key = |(place, row): (usize, &HistoryRow)| {
             row.moment.age(newest) << unused_bits & !place_mask | place as u64
         };
         let row = move |key: &u64| rows[(key & place_mask) as usize];

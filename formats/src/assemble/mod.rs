@@ -2,22 +2,23 @@
 //!
 //! 1. Each thread's [`Batch`] turns ids and ratings into numbers, and keeps its rows in *blocks*,
 //!    in the order in which they came.
-//! 2. Once all ids are known, they are sorted, and the rows are [listed by user](ByUser).
-//! 3. A few users at a time, the rows are fetched, sorted into histories, and written to their
-//!    final place in the [columns](pieces).
+//! 2. Once all ids are known, they are sorted, and each block is sorted by [bands] of users.
+//! 3. A band at a time, the rows are gathered, sorted into histories, and written to their final
+//!    place in the [columns].
 //!
-//! Fresh memory costs about as much time as the work on it, so a row takes 16 bytes in a block, and
-//! a block is freed as soon as its last user is done.
+//! Every step is parallel. Fresh memory costs about as much time as the work on it, so a row takes
+//! 14 bytes in a block, and a block is freed as soon as its last user is done.
 
+mod bands;
 mod batch;
 mod block;
 mod collector;
+mod columns;
 mod counting_sort;
 mod history;
 mod ids;
 mod moment;
 mod palette;
-mod pieces;
 mod store;
 
 pub use self::batch::Batch;

@@ -8,7 +8,7 @@ const RECENT_BITS: u32 = 10;
 pub struct Palette {
     ratings: Vec<Rating>,
     /// By a rating's hash, the place where it may be.
-    recent: Box<[u32; 1 << RECENT_BITS]>,
+    recent: Box<[u16; 1 << RECENT_BITS]>,
 }
 
 impl Default for Palette {
@@ -19,11 +19,11 @@ impl Default for Palette {
 
 impl Palette {
     #[inline(always)]
-    pub fn code(&mut self, rating: Rating) -> u32 {
+    pub fn code(&mut self, rating: Rating) -> u16 {
         let hash = (rating.0 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
         let place = &mut self.recent[hash as usize];
         if self.ratings.get(*place as usize) != Some(&rating) {
-            *place = self.ratings.len() as u32;
+            *place = self.ratings.len() as u16;
             self.ratings.push(rating);
         }
         *place

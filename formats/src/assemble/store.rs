@@ -9,7 +9,12 @@ use raisweep_common::{Error, Level, Monitor, Result, Scale, Timestamp};
 use rayon::prelude::*;
 
 use super::collector::Collected;
-use super::pieces::{PIECE_ROWS, RowColumns};
+use super::columns::RowColumns;
+
+/// The fewest values that repay a thread's waking.
+const TASK_VALUES: usize = 1 << 15;
+/// The fewest users who repay a set of items of their own.
+const TASK_USERS: usize = 1 << 8;
 
 type PagedColumns = Columns<Pages<ItemId>, Pages<Level>, Pages<Timestamp>>;
 
@@ -37,13 +42,17 @@ impl Collected {
             return Ok((without_ratings(columns), Some(problem)));
         }
 
-        let palette = &self.blocks.ratings;
+        let palette = &self.ratings;
         if columns.summary.repeats > 0 {
             columns.off_scale = RatingCodes::find_off_scale(scale, palette.iter().copied());
         }
         let codes = RatingCodes { scale, off_scale: &columns.off_scale };
-        let codes: Vec<_> = palette.par_iter().map(|&rating| codes.code(rating)).collect();
-        columns.levels.par_chunks_mut(PIECE_ROWS).for_each(|places| {
+        let codes: Vec<_> = palette
+            .par_iter()
+            .with_min_len(TASK_VALUES)
+            .map(|&rating| codes.code(rating))
+            .collect();
+        columns.levels.par_chunks_mut(TASK_VALUES).for_each(|places| {
             places.iter_mut().for_each(|place| *place = codes[*place as usize]);
         });
         Ok((columns.into(), None))
@@ -59,7 +68,7 @@ impl Collected {
 
     /// Returns columns whose `levels` are still places in the palette, and each user's number of
     /// distinct items.
-    fn sort_into_columns(&mut self, monitor: &Monitor) -> Result<(PagedColumns, Vec<u32>)> {
+    fn sort_into_columns(&mut self, monitor: &Monitor) -> Result<(PagedColumns, Pages<u32>)> {
         let RowColumns { starts, item_counts, items, ratings, times, oldest, newest } =
             RowColumns::fill(self, monitor)?;
         let pairs = item_counts.iter().map(|&count| u64::from(count)).sum();
@@ -87,13 +96,13 @@ impl Collected {
 
     /// The scale of each pair's newest rating. `None` for a log.
     fn scale_of_newest_rows(&self, columns: &PagedColumns) -> Option<Scale> {
-        let palette = &self.blocks.ratings;
+        let palette = &self.ratings;
         if palette.is_empty() || columns.summary.repeats == 0 {
             return Scale::of(palette.iter().copied());
         }
         let (used, seen) =
             (UsedCodes::new(palette.len()), || SeenItems::new(columns.summary.items));
-        columns.starts.par_windows(2).for_each_init(seen, |seen, ends| {
+        columns.starts.par_windows(2).with_min_len(TASK_USERS).for_each_init(seen, |seen, ends| {
             let rows = ends[0] as usize..ends[1] as usize;
             let (places, mut last_used) = (&columns.levels[rows.clone()], 0);
             seen.scan(&columns.items[rows], |at, is_newest| {

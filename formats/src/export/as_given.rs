@@ -5,6 +5,7 @@ use std::mem::discriminant;
 use raisweep_common::{Result, TimeFormat};
 
 use super::Source;
+use super::excerpt::Excerpt;
 use super::partitions::{PartitionText, header, split_line_end};
 use super::sink::TextOutput;
 use crate::decode::Decoder;
@@ -67,12 +68,9 @@ impl AsGiven {
     #[inline(always)]
     pub fn push(&mut self, source: Source) -> Result<()> {
         let raw = source.record.raw;
-        if self.is_mid_line {
-            self.text.pending.push(b'\n');
-        }
-        self.is_mid_line = !raw.ends_with(b"\n");
+        self.start_records(raw);
         if self.has_several_files {
-            self.check_fit(source)?;
+            self.check_fit(source.decoder, source.escaped_quote())?;
         }
         if let (Syntax::Netflix, [movie]) = (&source.decoder.layout.syntax, source.record.fields)
             && movie.text != self.movie
@@ -86,6 +84,33 @@ impl AsGiven {
         }
         self.text.pending.extend_from_slice(raw);
         Ok(())
+    }
+
+    /// Whether the current file's records are copied with nothing added, so that any thread can
+    /// gather them into an [`Excerpt`].
+    pub fn takes_excerpts(&self, decoder: &Decoder) -> bool {
+        matches!(decoder.layout.syntax, Syntax::Delimited(_) | Syntax::JsonLines(_))
+            && self.partitions.values.is_empty()
+    }
+
+    /// Writes a chunk's records.
+    pub fn write_excerpt(&mut self, decoder: &Decoder, excerpt: &Excerpt) -> Result<()> {
+        if !excerpt.text.is_empty() {
+            self.start_records(&excerpt.text);
+            if self.has_several_files {
+                self.check_fit(decoder, excerpt.escaped_quote)?;
+            }
+        }
+        self.text.flush_with(&excerpt.text, excerpt.packed.as_deref())
+    }
+
+    /// Ends the line before these `records`, if its file left it open.
+    #[inline(always)]
+    fn start_records(&mut self, records: &[u8]) {
+        if self.is_mid_line {
+            self.text.pending.push(b'\n');
+        }
+        self.is_mid_line = !records.ends_with(b"\n");
     }
 
     fn push_with_partitions(&mut self, source: Source) -> Result<()> {
@@ -115,8 +140,9 @@ impl AsGiven {
         Ok(())
     }
 
-    /// Refuses a record that would be misread below those of earlier files.
-    fn check_fit(&mut self, Source { chunk, decoder, record }: Source) -> Result<()> {
+    /// Refuses records that would be misread below those of earlier files. `escaped_quote` is the
+    /// way in which they escape a quote, if they do.
+    fn check_fit(&mut self, decoder: &Decoder, escaped_quote: Option<Quote>) -> Result<()> {
         let refuse = |what: String, remedy: &str| {
             Err(decoder.member.fault(format!(
                 "{what}, so their rows can't go into one file as they are; {remedy}"
@@ -141,11 +167,8 @@ impl AsGiven {
                 );
             }
         }
-        match chunk {
-            Chunk::Text(chunk)
-                if record.fields.iter().any(|field| field.has_escapes())
-                    && *self.quote.get_or_insert(chunk.quote) != chunk.quote =>
-            {
+        match escaped_quote {
+            Some(quote) if *self.quote.get_or_insert(quote) != quote => {
                 refuse("it escapes quotes in another way than an earlier file".into(), CONVERT)
             }
             _ => Ok(()),

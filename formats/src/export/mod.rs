@@ -3,30 +3,36 @@
 mod as_given;
 mod cell;
 mod convert;
+mod excerpt;
 mod format;
 mod parquet;
 mod parquet_copy;
 mod partitions;
 mod sink;
 mod source;
+mod tally;
 mod writer;
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::Store;
 use raisweep_common::{Error, Monitor, Progress, Result, Stage, Timestamp, quoted};
 
+use self::as_given::AsGiven;
 pub(crate) use self::cell::push_fixed;
 pub use self::cell::push_text;
+use self::excerpt::Excerpt;
 pub(crate) use self::format::extension_for_syntax;
 pub use self::format::{Format, extension_for_copy};
 pub use self::parquet::ParquetFile;
 pub use self::sink::Sink;
 use self::source::Source;
+pub use self::tally::{Fingerprint, Tally};
 use self::writer::Writer;
 pub use self::writer::{Export, Exported};
 use crate::decode::{Decoded, Decoder};
-use crate::table::TableReader;
+use crate::table::{Chunk, TableReader, map_in_order};
 use crate::{Input, Options, Row, stored};
 
 /// The number of a store's rows that are written at a time.
@@ -40,11 +46,13 @@ pub fn split(
     options: &Options,
     exports: Vec<Export>,
     monitor: &Monitor,
-    keeps: impl FnMut(Row) -> bool,
-) -> Result<Vec<Exported>> {
+    keeps: impl Fn(Row) -> bool + Sync,
+) -> Result<(Vec<Exported>, Tally)> {
     let writers = Vec::from_iter(exports.into_iter().map(|export| Writer::new(export, input)));
     let wants_others = writers.iter().any(|writer| matches!(writer, Writer::Converted(_)));
-    let mut splitter = Splitter { writers, keeps, records: 0 };
+    let has_several_files = input.members.len() > 1;
+    let mut splitter =
+        Splitter { writers, keeps, has_several_files, records: 0, tally: Tally::default() };
     match input.store()? {
         Some(path) => splitter.split_store(path, options, monitor)?,
         None => {
@@ -56,22 +64,24 @@ pub fn split(
             }
         }
     }
-    let Splitter { writers, records, .. } = splitter;
-    let exported =
+    let Splitter { writers, records, tally, .. } = splitter;
+    let exported: Result<_> =
         writers.into_iter().map(|writer| writer.finish(input, records, monitor)).collect();
     monitor.tell(Progress::End);
-    exported
+    Ok((exported?, tally))
 }
 
 struct Splitter<F> {
     /// The writer of the kept records, and then that of the dropped ones.
     writers: Vec<Writer>,
     keeps: F,
-    /// The number of records so far.
+    has_several_files: bool,
+    /// The number of records that the writers have taken one by one.
     records: usize,
+    tally: Tally,
 }
 
-impl<F: FnMut(Row) -> bool> Splitter<F> {
+impl<F: Fn(Row) -> bool + Sync> Splitter<F> {
     fn split_file(
         &mut self,
         table: TableReader,
@@ -79,6 +89,18 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
         monitor: &Monitor,
     ) -> Result<()> {
         self.writers.iter_mut().try_for_each(|writer| writer.start_file(decoder))?;
+        let copiers = self.writers.iter_mut().map(|writer| writer.for_excerpts(decoder));
+        if let Some(mut copiers) = copiers.collect::<Option<Vec<&mut AsGiven>>>() {
+            let compressions = Vec::from_iter(copiers.iter().map(|copier| copier.text.compression));
+            let divide = |chunk: &Chunk| {
+                Excerpt::divide(chunk, decoder, &compressions, self.has_several_files, &self.keeps)
+            };
+            return map_in_order(table, monitor, divide, |(excerpts, tally)| {
+                self.tally += tally;
+                let mut pairs = copiers.iter_mut().zip(&excerpts);
+                pairs.try_for_each(|(copier, excerpt)| copier.write_excerpt(decoder, excerpt))
+            });
+        }
         table.each_chunk(monitor, |chunk| {
             decoder.rows(
                 chunk,
@@ -109,10 +131,11 @@ impl<F: FnMut(Row) -> bool> Splitter<F> {
 
     #[inline(always)]
     fn push(&mut self, decoded: Decoded, source: Option<Source>) -> Result<()> {
-        let (is_kept, row) = match decoded {
-            Decoded::Row(row) => ((self.keeps)(row), Some(row)),
-            Decoded::Excluded(row) => (true, row),
-            Decoded::Bad => (true, None),
+        let is_kept = self.tally.judge(decoded, &self.keeps);
+        let row = match decoded {
+            Decoded::Row(row) => Some(row),
+            Decoded::Excluded(row) => row,
+            Decoded::Bad => None,
         };
         self.records += 1;
         let Some(writer) = self.writers.get_mut(usize::from(!is_kept)) else { return Ok(()) };
@@ -126,14 +149,26 @@ pub fn mask(
     input: &Input,
     options: &Options,
     monitor: &Monitor,
-    mut keeps: impl FnMut(Row) -> bool,
+    keeps: impl Fn(Row) -> bool + Sync,
 ) -> Result<Vec<bool>> {
     let mut mask = Vec::new();
     monitor.tell(Progress::Begin(Stage::Pruning, input.bytes()));
-    each_record(input, options, monitor, |decoded, _| {
-        mask.push(if let Decoded::Row(row) = decoded { keeps(row) } else { true });
-        Ok(())
-    })?;
+    for member in &input.members {
+        Decoder::open(member, options, false, monitor, |table, decoder| {
+            let judge = |chunk: &Chunk| {
+                let mut part = Vec::new();
+                let Ok(()) = decoder.rows::<Infallible>(chunk, |decoded, _| {
+                    part.push(if let Decoded::Row(row) = decoded { keeps(row) } else { true });
+                    Ok(())
+                });
+                part
+            };
+            map_in_order(table, monitor, judge, |part| {
+                mask.extend(part);
+                Ok(())
+            })
+        })?;
+    }
     monitor.tell(Progress::End);
     Ok(mask)
 }

@@ -51,12 +51,21 @@ impl Output {
 pub struct TextOutput {
     pub output: Output,
     pub pending: Vec<u8>,
-    compression: Option<Compression>,
+    pub compression: Option<Compression>,
 }
 
 impl TextOutput {
     pub fn new(sink: Sink, compression: Option<Compression>) -> Self {
         Self { output: Output::new(sink), pending: Vec::new(), compression }
+    }
+
+    /// Adds `text`, and flushes. `packed` is that text alone, compressed, if the output is.
+    pub fn flush_with(&mut self, text: &[u8], packed: Option<&[u8]>) -> Result<()> {
+        if self.pending.is_empty() && !text.is_empty() {
+            return self.output.append(packed.unwrap_or(text));
+        }
+        self.pending.extend(text);
+        self.flush()
     }
 
     pub fn flush(&mut self) -> Result<()> {

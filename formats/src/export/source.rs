@@ -3,7 +3,7 @@
 use raisweep_common::Error;
 
 use crate::decode::Decoder;
-use crate::table::{Chunk, Record};
+use crate::table::{Chunk, Quote, Record};
 
 /// Where a row came from.
 #[derive(Clone, Copy)]
@@ -14,6 +14,13 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// The way in which the record escapes a quote, if it does.
+    #[inline]
+    pub fn escaped_quote(self) -> Option<Quote> {
+        let Chunk::Text(chunk) = self.chunk else { return None };
+        self.record.fields.iter().any(|field| field.has_escapes()).then_some(chunk.quote)
+    }
+
     pub fn fault(self, column: Option<usize>, problem: &str) -> Error {
         let label = column.map(|column| self.decoder.layout.label(column));
         self.decoder.fault_at(self.chunk, self.record, label, problem)

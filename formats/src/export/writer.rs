@@ -71,6 +71,14 @@ impl Writer {
         }
     }
 
+    /// The writer, if it takes the current file's records a chunk at a time.
+    pub fn for_excerpts(&mut self, decoder: &Decoder) -> Option<&mut AsGiven> {
+        match self {
+            Self::AsGiven(writer) if writer.takes_excerpts(decoder) => Some(writer),
+            _ => None,
+        }
+    }
+
     /// A store's rows are always converted.
     pub fn start_store(&mut self, store: &Store) {
         if let Self::Converted(writer) = self {

@@ -3,6 +3,7 @@
 mod folder;
 mod partition;
 mod pick;
+mod plain_file;
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -18,6 +19,7 @@ use zip::ZipArchive;
 use self::folder::Folder;
 pub(crate) use self::partition::Partition;
 pub(crate) use self::pick::is_hidden;
+pub(crate) use self::plain_file::PlainFile;
 use crate::{Compression, Frame};
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -61,8 +63,9 @@ enum Place {
 
 /// A member's contents, unpacked.
 pub(crate) enum Contents<'a> {
-    /// UTF-8, or whatever bytes the file has, without a byte-order mark.
-    Text(Stream<'a>),
+    /// UTF-8, or whatever bytes the file has, without a byte-order mark. The same text comes as
+    /// a file too, if it can be read from any place.
+    Text(Stream<'a>, Option<PlainFile<'a>>),
     Parquet(File),
     /// A frame, with the monitor that is told of its rows as they are read.
     Frame(&'a Frame, &'a Monitor),
@@ -240,28 +243,32 @@ impl Member {
         monitor: &Monitor,
         take: impl FnOnce(Contents) -> Result<T>,
     ) -> Result<T> {
-        let mut archive;
+        let (mut archive, mut on_disk) = (None, None);
         let packed: io::Result<Stream> = match &self.place {
-            Place::File => File::open(&self.real).map(|file| Box::new(file) as Stream),
-            Place::Zip(shared, at) => {
-                archive = shared.lock().expect("no reader panics");
-                archive
-                    .by_index(*at)
-                    .map(|entry| Box::new(entry) as Stream)
-                    .map_err(io::Error::from)
-            }
+            Place::File => File::open(&self.real)
+                .map(|file| Box::new(Arc::clone(on_disk.insert(Arc::new(file)))) as Stream),
+            Place::Zip(shared, at) => archive
+                .insert(shared.lock().expect("no reader panics"))
+                .by_index(*at)
+                .map(|entry| Box::new(entry) as Stream)
+                .map_err(io::Error::from),
             Place::Frame(frame) => return take(Contents::Frame(frame, monitor)),
             Place::Pipe(pipe) => {
                 Ok(pipe.lock().expect("no reader panics").take().expect("a pipe is read once"))
             }
         };
-        let contents =
-            packed.and_then(|packed| self.unpack(Box::new(ProgressReader(packed, monitor))));
+        let contents = packed.and_then(|packed| self.unpack(packed, on_disk, monitor));
         take(contents.map_err(Error::io("read", &self.name))?)
     }
 
-    fn unpack<'a>(&self, packed: Stream<'a>) -> io::Result<Contents<'a>> {
-        let (start, packed) = peek(packed)?;
+    /// `on_disk` is the file from which `packed` comes, unless that is an archive or a pipe.
+    fn unpack<'a>(
+        &self,
+        packed: Stream<'a>,
+        on_disk: Option<Arc<File>>,
+        monitor: &'a Monitor,
+    ) -> io::Result<Contents<'a>> {
+        let (start, packed) = peek(Box::new(ProgressReader(packed, monitor)))?;
         let compression = Compression::of_start(&start);
         let (start, mut plain) = match compression {
             Some(compression) => peek(compression.unpack(packed)?)?,
@@ -270,7 +277,9 @@ impl Member {
         if !start.starts_with(PARQUET) {
             let text =
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-            return Ok(Contents::Text(Box::new(text)));
+            let file = on_disk.filter(|_| compression.is_none()).zip(self.size);
+            let file = file.and_then(|(file, size)| PlainFile::new(file, &start, size, monitor));
+            return Ok(Contents::Text(Box::new(text), file));
         }
         if matches!((&self.place, compression), (Place::File, None)) {
             return File::open(&self.real).map(Contents::Parquet);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::batches::ArrowChunk;
 use super::json::JsonLines;
 use super::lines::TextChunk;
+use super::window::Text;
 use super::{Layout, Record, Syntax, netflix};
 
 /// Some whole records.
@@ -14,6 +15,10 @@ pub enum Chunk {
 }
 
 impl Chunk {
+    pub(super) fn into_text(self) -> Option<Text> {
+        if let Self::Text(chunk) = self { Some(chunk.text) } else { None }
+    }
+
     /// Visits each record, until `visit` fails.
     #[inline]
     pub fn records<E>(

@@ -28,10 +28,7 @@ impl Delimited {
     /// it. If the file's way of escaping quotes is still unknown, the first text that has fewer
     /// faults in one way than in the other decides it.
     pub fn whole_records(&mut self, text: &[u8], is_final: bool) -> usize {
-        if !self.is_quote_open
-            || first_quote(text).is_none()
-            || memmem::find(text, b"\\\"").is_none()
-        {
+        if !self.may_decide_quote(text) {
             return self.dialect.whole_records(text, is_final);
         }
         let rivals =
@@ -45,6 +42,16 @@ impl Delimited {
         let best = usize::from(faults[1] < faults[0]);
         (self.dialect, self.is_quote_open) = (rivals[best], false);
         wholes[best]
+    }
+
+    /// What [`Self::whole_records`] gives for text that isn't final, unless the text may decide how
+    /// quotes are escaped.
+    pub fn certain_records(&self, text: &[u8]) -> Option<usize> {
+        (!self.may_decide_quote(text)).then(|| self.dialect.whole_records(text, false))
+    }
+
+    fn may_decide_quote(&self, text: &[u8]) -> bool {
+        self.is_quote_open && first_quote(text).is_some() && memmem::find(text, b"\\\"").is_some()
     }
 
     /// The bad records and loose quotes among the records that start before `end`.

@@ -4,19 +4,20 @@ use std::io::Read;
 
 use memchr::memchr_iter;
 
+use super::delimited::Delimited;
 use super::dialect::{Quote, whole_lines};
 use super::json::JsonLines;
 use super::scan::lines_in;
+use super::window::{Text, UnreadWindow, WINDOW_BYTES, WholeRecords, Window, mend_bare_returns};
 use super::{Layout, ReadFailure, ReadRequest, Syntax, header, netflix};
+use crate::input::PlainFile;
 use crate::schema::Schema;
 
-/// The number of bytes read at a time.
-const CHUNK_BYTES: usize = 1 << 20;
 /// The limit on a record's length.
 const LONGEST_RECORD: usize = 16 << 20;
 
 pub struct TextChunk {
-    pub text: Vec<u8>,
+    pub text: Text,
     first_line: u64,
     /// In the Netflix Prize's layout, the movie that the first rows are about.
     pub movie: Vec<u8>,
@@ -34,6 +35,10 @@ impl TextChunk {
 pub struct Lines<'a> {
     /// `None` once there is no more to read.
     stream: Option<Box<dyn Read + Send + 'a>>,
+    /// The stream's text again, if threads can read its windows at once.
+    file: Option<PlainFile<'a>>,
+    /// Where the next window starts.
+    offset: u64,
     /// Whether lines end in a carriage return alone, as on old Macs.
     has_bare_returns: bool,
     syntax: Syntax,
@@ -47,11 +52,14 @@ impl<'a> Lines<'a> {
     /// Works out the layout from the start of the text, and skips its header.
     pub(super) fn open(
         stream: Box<dyn Read + Send + 'a>,
+        file: Option<PlainFile<'a>>,
         request: ReadRequest,
     ) -> Result<Option<(Self, Layout)>, ReadFailure> {
         let (stream, pending, movie) = (Some(stream), Vec::new(), Vec::new());
         let mut lines = Self {
             stream,
+            file,
+            offset: 0,
             has_bare_returns: false,
             syntax: Syntax::Netflix,
             pending,
@@ -98,35 +106,85 @@ impl<'a> Lines<'a> {
         Ok(Some((lines, layout)))
     }
 
+    /// Reads the next chunk from the stream, into the buffer `text`.
     pub(super) fn next(&mut self, mut text: Vec<u8>) -> Result<Option<TextChunk>, ReadFailure> {
         text.clear();
         text.append(&mut self.pending);
-        let whole = loop {
+        loop {
             self.read_more(&mut text)?;
-            let lines = if self.stream.is_some() { whole_lines(&text) } else { &text };
-            let is_final = self.stream.is_none() || text.len() > LONGEST_RECORD;
-            let whole = match &mut self.syntax {
-                Syntax::Delimited(syntax) => syntax.whole_records(lines, is_final),
-                _ => lines.len(),
-            };
-            if whole > 0 || self.stream.is_none() {
-                break whole;
+            if let Some(whole) = self.whole_records(&text)? {
+                return Ok(self.cut(Text::Gathered(text), whole));
             }
-            self.check_length(&text)?;
+        }
+    }
+
+    /// About how many windows are still to be read, if that is known.
+    pub(super) fn windows_left(&self) -> Option<usize> {
+        match self.stream {
+            Some(_) => Some(
+                self.file.as_ref()?.length.saturating_sub(self.offset) as usize / WINDOW_BYTES + 1,
+            ),
+            None => Some(0),
+        }
+    }
+
+    /// The next window, if a plain file has more. Once one is claimed, the stream must not be read.
+    pub(super) fn claim_window(&mut self) -> Option<UnreadWindow<'a>> {
+        let (file, offset) = (self.stream.as_ref().and(self.file.clone())?, self.offset);
+        self.offset += WINDOW_BYTES as u64;
+        let (has_bare_returns, syntax) = (self.has_bare_returns, self.delimited().cloned());
+        Some(UnreadWindow { file, offset, has_bare_returns, syntax })
+    }
+
+    /// Takes the next of the claimed windows, and returns the chunk that [`Self::next`] would end
+    /// there, if any.
+    pub(super) fn add_window(&mut self, window: Window) -> Result<Option<TextChunk>, ReadFailure> {
+        if self.stream.is_none() {
+            return Ok(None);
+        } else if window.is_last() {
+            self.stream = None;
+        }
+        let (text, guessed) = window.after(&self.pending, self.delimited());
+        self.pending.clear();
+        let whole = match guessed.filter(|_| text.len() <= LONGEST_RECORD) {
+            Some(whole) => whole,
+            None => self.whole_records(&text)?.unwrap_or(WholeRecords { bytes: 0, lines: 0 }),
         };
-        self.pending.extend(text.drain(whole..));
-        let quote = match &self.syntax {
-            Syntax::Delimited(syntax) => syntax.dialect.quote,
-            _ => Quote::None,
+        Ok(self.cut(text, whole))
+    }
+
+    fn delimited(&self) -> Option<&Delimited> {
+        if let Syntax::Delimited(syntax) = &self.syntax { Some(syntax) } else { None }
+    }
+
+    /// The whole records at the start of all `text` that is left so far. `None` if it takes more
+    /// text to end the first record.
+    fn whole_records(&mut self, text: &[u8]) -> Result<Option<WholeRecords>, ReadFailure> {
+        let lines = if self.stream.is_some() { whole_lines(text) } else { text };
+        let is_final = self.stream.is_none() || text.len() > LONGEST_RECORD;
+        let bytes = match &mut self.syntax {
+            Syntax::Delimited(syntax) => syntax.whole_records(lines, is_final),
+            _ => lines.len(),
         };
+        if bytes == 0 && self.stream.is_some() {
+            return self.check_length(text).map(|()| None);
+        }
+        Ok(Some(WholeRecords { bytes, lines: lines_in(&text[..bytes]) }))
+    }
+
+    /// Makes a chunk of the `whole` records of `text`, if it has any, and keeps the rest.
+    fn cut(&mut self, mut text: Text, whole: WholeRecords) -> Option<TextChunk> {
+        self.pending.extend(&text[whole.bytes..]);
+        text.truncate(whole.bytes);
+        let quote = self.delimited().map_or(Quote::None, |syntax| syntax.dialect.quote);
         let chunk = TextChunk { first_line: self.line, movie: self.movie.clone(), quote, text };
-        self.line += lines_in(&chunk.text);
+        self.line += whole.lines;
         if let Some(movie) =
             (self.syntax == Syntax::Netflix).then(|| netflix::last_movie(&chunk.text)).flatten()
         {
             self.movie = movie.into();
         }
-        Ok((!chunk.text.is_empty()).then_some(chunk))
+        (!chunk.text.is_empty()).then_some(chunk)
     }
 
     /// Refuses `text` if it is too long for the start of one record.
@@ -140,21 +198,23 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// Appends up to [`CHUNK_BYTES`] from the stream to `text`.
+    /// Appends up to [`WINDOW_BYTES`] from the stream to `text`.
     fn read_more(&mut self, text: &mut Vec<u8>) -> Result<(), ReadFailure> {
         let (Some(stream), start) = (&mut self.stream, text.len()) else { return Ok(()) };
-        text.reserve(CHUNK_BYTES);
-        if stream.take(CHUNK_BYTES as u64).read_to_end(text).map_err(ReadFailure::Io)? < CHUNK_BYTES
+        text.reserve(WINDOW_BYTES);
+        if stream.take(WINDOW_BYTES as u64).read_to_end(text).map_err(ReadFailure::Io)?
+            < WINDOW_BYTES
         {
             self.stream = None;
         }
+        self.offset += WINDOW_BYTES as u64;
         self.mend_line_ends(&mut text[start..]);
         Ok(())
     }
 
     fn mend_line_ends(&self, text: &mut [u8]) {
         if self.has_bare_returns {
-            text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            mend_bare_returns(text);
         }
     }
 }

@@ -123,13 +123,13 @@ impl Column<u64> {
 }
 
 /// A column of any type, as a file sees it.
-pub(super) trait AnyColumn: Sync {
+pub(super) trait AnyColumn: Send + Sync {
     /// All of the column, checked.
     fn bytes(&self) -> Result<&[u8]>;
     fn checksums(&self) -> Vec<u64>;
 }
 
-impl<T: Pod + Sync> AnyColumn for Column<T> {
+impl<T: Pod + Send + Sync> AnyColumn for Column<T> {
     fn bytes(&self) -> Result<&[u8]> {
         self.all().map(bytemuck::cast_slice)
     }

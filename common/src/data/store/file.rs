@@ -8,13 +8,13 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::ops::Deref;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, pod_read_unaligned};
 use memmap2::Mmap;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::column::{AnyColumn, CHUNK, Column, Mapping, Section};
@@ -128,7 +128,7 @@ impl Header {
 }
 
 fn checksums(columns: [&dyn AnyColumn; 9]) -> Vec<u64> {
-    columns.into_iter().flat_map(AnyColumn::checksums).collect()
+    columns.into_par_iter().flat_map_iter(AnyColumn::checksums).collect()
 }
 
 /// A store's columns, each borrowed or boxed by what follows the comma.
@@ -196,6 +196,7 @@ impl Store {
             levels: next.column("ratings", move |code| (1..=highest_code).contains(code)),
             user_names: next.column("user ids", |_| true),
             item_names: next.column("item ids", |_| true),
+            content_hash: OnceLock::new(),
         };
         if file.bytes.len() <= SMALL {
             store.columns().into_iter().try_for_each(|column| column.bytes().map(drop))?;
@@ -207,22 +208,45 @@ impl Store {
         }
     }
 
-    /// Hands the bytes of the store's file to `take`, at most 1 MiB at a time.
-    pub fn serialise(&self, take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        serialise(&self.header()?.with_checksums(self.columns()), self.columns(), take)
+    /// The number of bytes in the store's file.
+    pub fn file_size(&self) -> Result<u64> {
+        let header = self.header()?;
+        let column = |(count, width)| count * width as u64 + 8 * u64::div_ceil(count, CHUNK as u64);
+        let columns: u64 = header.shapes().into_iter().map(column).sum();
+        Ok((HASH.end + header.contents_bytes().len()) as u64 + columns)
     }
 
-    /// Like [`Self::serialise`], but frees each column once it is taken, so that the system can use
-    /// that memory for the rest of the file.
-    pub fn serialise_and_free(self, take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let start = self.header()?.with_checksums(self.columns());
+    /// Hands the bytes of the store's file to `take`, at most 1 MiB at a time.
+    pub fn serialise(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        in_pieces(&self.header()?.with_checksums(self.columns()), &mut take)?;
+        self.columns().into_iter().try_for_each(|column| in_pieces(column.bytes()?, &mut take))
+    }
+
+    /// Like [`Self::serialise`], but another thread frees each column once it is taken, so that the
+    /// system can use that memory for the rest of the file.
+    pub fn serialise_and_free(self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        in_pieces(&self.header()?.with_checksums(self.columns()), &mut take)?;
         let columns: [Box<dyn AnyColumn>; _] = in_file_order!(self, Box::new);
-        serialise(&start, columns, take)
+        rayon::in_place_scope(|scope| {
+            for column in columns {
+                in_pieces(column.bytes()?, &mut take)?;
+                match rayon::current_num_threads() {
+                    1 => drop(column),
+                    _ => scope.spawn(|_| drop(column)),
+                }
+            }
+            Ok(())
+        })
     }
 
     /// A hash that is the same for the same rows, whether they come from a text file or a store's.
     pub fn content_hash(&self) -> Result<ContentHash> {
-        Ok(self.header()?.hash(&checksums(self.columns())))
+        if let Some(&known) = self.content_hash.get() {
+            return Ok(known);
+        }
+        // Parallel work inside `get_or_init` could steal a task that asks for the hash, and hang.
+        let hash = self.header()?.hash(&checksums(self.columns()));
+        Ok(*self.content_hash.get_or_init(|| hash))
     }
 
     /// The content hash that format version 1 gave the same rows, which older result folders name.
@@ -274,14 +298,8 @@ impl Store {
     }
 }
 
-fn serialise<'c>(
-    start: &[u8],
-    columns: [impl Deref<Target = dyn AnyColumn + 'c>; 9],
-    mut take: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
-    let mut take_all = |bytes: &[u8]| bytes.chunks(1 << 20).try_for_each(&mut take);
-    take_all(start)?;
-    columns.into_iter().try_for_each(|column| take_all(column.bytes()?))
+fn in_pieces(bytes: &[u8], take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    bytes.chunks(1 << 20).try_for_each(take)
 }
 
 #[allow(unsafe_code)]
@@ -402,13 +420,15 @@ mod tests {
     }
 
     fn written(columns: Columns) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        Store::from(columns)
+        let (mut bytes, store) = (Vec::new(), Store::from(columns));
+        let size = store.file_size().unwrap();
+        store
             .serialise_and_free(|piece| {
                 bytes.extend(piece);
                 Ok(())
             })
             .unwrap();
+        assert_eq!(bytes.len() as u64, size);
         bytes
     }
 

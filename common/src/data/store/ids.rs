@@ -1,6 +1,7 @@
 //! Users and items: their ids as they were spelled, and their places in the order of those ids.
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most bytes in an id. No id is empty.
@@ -39,6 +40,25 @@ impl Default for Names {
 }
 
 impl Names {
+    /// Joins lists of names end to end, in parallel.
+    pub fn concat(parts: Vec<Self>) -> Self {
+        let mut starts = vec![0; parts.iter().map(|part| part.count() as usize).sum::<usize>() + 1];
+        let mut bytes = vec![0; parts.iter().map(|part| part.bytes.len()).sum()];
+        let (mut later_ends, mut later_bytes, mut offset) = (&mut starts[1..], &mut bytes[..], 0);
+        let copies = Vec::from_iter(parts.into_iter().map(|part| {
+            let ends = later_ends.split_off_mut(..part.count() as usize).expect("the parts add up");
+            let bytes = later_bytes.split_off_mut(..part.bytes.len()).expect("the parts add up");
+            let first = offset;
+            offset += bytes.len() as u64;
+            (part, first, ends, bytes)
+        }));
+        copies.into_par_iter().for_each(|(part, first, ends, bytes)| {
+            ends.iter_mut().zip(&part.starts[1..]).for_each(|(end, own)| *end = first + own);
+            bytes.copy_from_slice(&part.bytes);
+        });
+        Self { starts, bytes }
+    }
+
     /// Adds a name at the end.
     #[inline]
     pub fn push(&mut self, name: &[u8]) {

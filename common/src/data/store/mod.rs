@@ -12,6 +12,7 @@ mod version_1;
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
@@ -129,6 +130,7 @@ pub struct Store {
     levels: Column<Level>,
     user_names: Column<u8>,
     item_names: Column<u8>,
+    content_hash: OnceLock<ContentHash>,
 }
 
 impl<Items, Levels, Times> From<Columns<Items, Levels, Times>> for Store
@@ -149,6 +151,7 @@ where
             levels: Column::Owned(columns.levels.into()),
             user_names: columns.user_names.bytes.into(),
             item_names: columns.item_names.bytes.into(),
+            content_hash: OnceLock::new(),
         }
     }
 }

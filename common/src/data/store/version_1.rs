@@ -77,6 +77,7 @@ pub(super) fn merge(store: Store, mut older: &[OlderRow]) -> Result<Option<Store
         off_scale: Column::from(off_scale),
         items: Column::from(all.items),
         levels: Column::from(all.levels),
+        content_hash: Default::default(),
         ..store
     }))
 }

@@ -7,6 +7,7 @@ use raisweep_common::{
     Grid, HUNDRED_PERCENT, Interval, Kind, Monitor, Result, Timestamp, UserRows, time_points,
 };
 use raisweep_formats::{Input, Options, blame_row};
+use rayon::prelude::*;
 
 /// Among fewer rows, a single one within the age is no sign of a stray time.
 const MANY_ROWS: u64 = 20;
@@ -46,7 +47,7 @@ impl Anchor<'_> {
     pub fn find<'t>(
         self,
         newest: Timestamp,
-        all: impl IntoIterator<Item = Result<&'t [Timestamp]>>,
+        all: impl ParallelIterator<Item = Result<&'t [Timestamp]>>,
         monitor: &Monitor,
     ) -> Result<Timestamp> {
         let Self { grid, as_of, input, options } = self;
@@ -76,21 +77,26 @@ impl Anchor<'_> {
 
 /// The newest time, and each user's times, among the users who have `min_ratings` items. If nobody
 /// has so many, everybody counts.
-pub fn eligible_times(store: &Store, min_ratings: usize) -> Result<(Timestamp, Vec<&[Timestamp]>)> {
-    let (mut rows, mut all) = (UserRows::new(store), Vec::new());
-    for user in store.users() {
-        let times = store.times(user)?;
-        if min_ratings <= 1
-            || rows.load(user).map(|()| rows.activity().ratings.len())? >= min_ratings
-        {
-            all.push(times);
-        }
-    }
-    match all.iter().filter_map(|times| times.first()).max() {
-        Some(&newest) => Ok((newest, all)),
-        None if min_ratings > 1 => eligible_times(store, 1),
-        None => Ok((store.summary().newest, all)),
-    }
+pub fn eligible_times(
+    store: &Store,
+    min_ratings: usize,
+) -> Result<(Timestamp, impl ParallelIterator<Item = Result<&[Timestamp]>>)> {
+    // The others' times are left empty.
+    let times = |min_ratings: usize| {
+        store.par_users().map_init(
+            || UserRows::new(store),
+            move |rows, user| {
+                let is_eligible = min_ratings <= 1
+                    || rows.load(user).map(|()| rows.activity().ratings.len())? >= min_ratings;
+                if is_eligible { store.times(user) } else { Ok(&[][..]) }
+            },
+        )
+    };
+    let newest = times(min_ratings).map(|times| Ok(times?.first().copied()));
+    Ok(match newest.try_reduce(|| None, |a, b| Result::Ok(a.max(b)))? {
+        Some(newest) => (newest, times(min_ratings)),
+        None => (store.summary().newest, times(1)),
+    })
 }
 
 /// A time from which ages can count if the newest is a stray one: the 99.9% point of the rows, but
@@ -105,7 +111,7 @@ pub fn before_strays(store: &Store) -> Result<Timestamp> {
 pub fn why_stray<'a>(
     newest: Timestamp,
     grid: &Grid,
-    all: impl IntoIterator<Item = Result<&'a [Timestamp]>>,
+    all: impl ParallelIterator<Item = Result<&'a [Timestamp]>>,
 ) -> Result<Option<String>> {
     match newest.is_in_future() {
         true => Ok(Some("is in the future".into())),
@@ -121,20 +127,17 @@ pub fn why_stray<'a>(
 fn far_out<'a>(
     newest: Timestamp,
     age: Interval,
-    all: impl IntoIterator<Item = Result<&'a [Timestamp]>>,
+    all: impl ParallelIterator<Item = Result<&'a [Timestamp]>>,
 ) -> Result<Option<String>> {
-    let (mut rows, mut beyond_half, mut beyond_age) = (0u64, 0, 0);
-    let (mut nearest, mut furthest) = (u64::MAX, 0);
-    for times in all {
-        for Interval(gap) in times?.iter().map(|time| time.gap(newest)) {
-            rows += 1;
-            beyond_half += u64::from(gap > age.0 / 2);
-            if gap > age.0 {
-                beyond_age += 1;
-                (nearest, furthest) = (nearest.min(gap), furthest.max(gap));
-            }
-        }
-    }
+    let ages = all.try_fold(
+        || Ages::NONE,
+        |ages, times| {
+            let gaps = times?.iter().map(|time| time.gap(newest));
+            Result::Ok(gaps.fold(ages, |ages, gap| ages.merge(Ages::of_one(gap, age))))
+        },
+    );
+    let Ages { rows, beyond_half, beyond_age, nearest, furthest } =
+        ages.try_reduce(|| Ages::NONE, |a, b| Ok(a.merge(b)))?;
     Ok(if beyond_half >= (999 * rows).div_ceil(1_000) {
         Some(format!("is more than half of {age} later than 99.9% of the rows"))
     } else {
@@ -142,4 +145,42 @@ fn far_out<'a>(
             rows >= MANY_ROWS && beyond_age == rows - 1 && nearest > (furthest - nearest) / 2;
         is_alone.then(|| format!("is more than {age} later than every other row"))
     })
+}
+
+/// How the ages of some rows compare with a limit.
+#[derive(Clone, Copy)]
+struct Ages {
+    rows: u64,
+    /// The rows that are older than half of the limit, and than all of it.
+    beyond_half: u64,
+    beyond_age: u64,
+    /// The least and the greatest age beyond the limit.
+    nearest: u64,
+    furthest: u64,
+}
+
+impl Ages {
+    const NONE: Self =
+        Self { rows: 0, beyond_half: 0, beyond_age: 0, nearest: u64::MAX, furthest: 0 };
+
+    #[inline]
+    fn of_one(Interval(age): Interval, Interval(limit): Interval) -> Self {
+        let within = Self { rows: 1, beyond_half: (age > limit / 2).into(), ..Self::NONE };
+        if age > limit {
+            Self { beyond_age: 1, nearest: age, furthest: age, ..within }
+        } else {
+            within
+        }
+    }
+
+    #[inline]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            rows: self.rows + other.rows,
+            beyond_half: self.beyond_half + other.beyond_half,
+            beyond_age: self.beyond_age + other.beyond_age,
+            nearest: self.nearest.min(other.nearest),
+            furthest: self.furthest.max(other.furthest),
+        }
+    }
 }

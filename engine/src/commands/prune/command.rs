@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use raisweep_common::store::Store;
 use raisweep_common::{Activity, Error, Grid, Kind, Monitor, Pruner, Result, Setting, Timestamp};
-use raisweep_formats::{FrameTimes, Input, Options, mask, read_as_log, split};
+use raisweep_formats::{FrameTimes, Input, Options, Tally, mask, read_as_log, split};
 use raisweep_report::Pruning;
+use rayon::prelude::*;
 
 use super::anchor::{Anchor, AsOf, eligible_times};
 use super::judge::{Judge, Rule};
@@ -58,23 +59,34 @@ impl Prune {
 
     /// Writes the files, whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Pruning> {
-        let (Data { options, .. }, (_, setting)) = (&self.data, self.cut()?);
+        let (_, setting) = self.cut()?;
         let input = self.data.open(true)?;
         let outputs = Outputs::check(self.destinations(), &self.data, &input)?;
-        let (store, summary, reading) = resources::pool(self.threads, input.bytes())?
-            .install(|| data::load_as_log(&input, options, monitor))?;
+        let pool = resources::pool(self.threads, input.bytes())?;
+        pool.install(|| self.write(setting, &input, &outputs, monitor))
+    }
 
-        let rule = self.rule_for_store(&store, &input, monitor)?;
-        let mut report = Pruning::new(setting, &summary, &reading, self.dry_run);
+    fn write(
+        &self,
+        setting: Setting,
+        input: &Input,
+        outputs: &Outputs,
+        monitor: &Monitor,
+    ) -> Result<Pruning> {
+        let options = &self.data.options;
+        let (store, summary, reading) = data::load_as_log(input, options, monitor)?;
+        let rule = self.rule_for_store(&store, input, monitor)?;
+        let judge = Judge::new(&store, rule)?;
+        let mut report = Pruning::new(setting, &summary, &reading, judge.cuts, self.dry_run);
         report.as_of = rule.age_anchor();
         report.bytes_before = input.bytes().unwrap_or_default();
-        let judge = Judge::new(&store, rule, |user| report.add(user))?;
         let pass = |exports| {
-            let mut counter = judge.counting_pass();
-            let written = split(&input, options, exports, monitor, |row| counter.keeps(row))?;
-            let dropped = counter.dropped().ok_or_else(|| {
-                Error::data(&self.data.path)("it changed while it was being pruned".into())
-            })?;
+            let (written, Tally { seen, dropped }) =
+                split(input, options, exports, monitor, |row| judge.keeps(row))?;
+            if seen != judge.first_reading {
+                let problem = "it changed while it was being pruned";
+                return Err(Error::data(&self.data.path)(problem.into()));
+            }
             self.check_removal(dropped, report.rows_before).map(|()| (written, dropped))
         };
         // What is printed can't be taken back.
@@ -91,7 +103,7 @@ impl Prune {
         let (Data { frame, options, .. }, input) = (&self.data, self.data.open(true)?);
         self.cut()?;
         let by_store = |input: &Input, options: &Options, store: &Store, rule| {
-            let judge = Judge::new(store, rule, |_| {})?;
+            let judge = Judge::new(store, rule)?;
             mask(input, options, monitor, |row| judge.keeps(row))
         };
         let kept = resources::pool(self.threads, None)?.install(|| {
@@ -104,7 +116,12 @@ impl Prune {
                 return by_store(&input, options, &store, rule);
             };
             // Times alone decide most users' rows. The others are read in full.
-            let rule = self.rule(times.newest(), [Ok(times.times())], &input, monitor)?;
+            let rule = self.rule(
+                times.newest(),
+                times.times().par_chunks(1 << 16).map(Ok),
+                &input,
+                monitor,
+            )?;
             let clear = times.survivors(|times| rule.length(Activity::without_repeats(times)));
             let mut others = Vec::new().into_iter();
             if clear.contains(&None) {
@@ -132,9 +149,9 @@ impl Prune {
     fn rule_for_store(&self, store: &Store, input: &Input, monitor: &Monitor) -> Result<Rule<'_>> {
         if self.as_of == Some(AsOf::Eligible) {
             let (newest, times) = eligible_times(store, self.min_ratings.get() as usize)?;
-            return self.rule(newest, times.into_iter().map(Ok), input, monitor);
+            return self.rule(newest, times, input, monitor);
         }
-        let times = store.users().map(|user| store.times(user));
+        let times = store.par_users().map(|user| store.times(user));
         self.rule(store.summary().newest, times, input, monitor)
     }
 
@@ -142,7 +159,7 @@ impl Prune {
     fn rule<'t>(
         &self,
         newest: Timestamp,
-        times: impl IntoIterator<Item = Result<&'t [Timestamp]>>,
+        times: impl ParallelIterator<Item = Result<&'t [Timestamp]>>,
         input: &Input,
         monitor: &Monitor,
     ) -> Result<Rule<'_>> {

@@ -1,10 +1,13 @@
 //! Where each user's rows are cut, and on which side of the cut any row lies.
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use raisweep_common::store::{Store, UserId};
 use raisweep_common::{Activity, Grid, Kind, Pruner, Result, Timestamp, UserRows};
-use raisweep_formats::{Cutoff, Row};
-use raisweep_report::UserCut;
+use raisweep_formats::{Cutoff, Fingerprint, Row};
+use raisweep_report::UserCuts;
+use rayon::prelude::*;
+
+use super::cutoffs::{CutoffLists, Cutoffs};
 
 /// One cut, with all that it depends on.
 #[derive(Clone, Copy)]
@@ -68,73 +71,52 @@ impl Rule<'_> {
 
 /// Says of each row, in any order, whether it survives.
 pub struct Judge<'a> {
-    /// The cutoff of each user who loses any row, by the user's id.
-    cutoffs: HashMap<&'a [u8], Cutoff<'a>>,
-    first_reading: Fingerprint,
+    cutoffs: Cutoffs<'a>,
+    /// What becomes of the users.
+    pub cuts: UserCuts,
+    /// The rows from which the cutoffs were found.
+    pub first_reading: Fingerprint,
 }
 
 impl<'a> Judge<'a> {
-    /// Finds every user's cutoff, and calls `count` with what becomes of each user.
-    pub fn new(store: &'a Store, rule: Rule, mut count: impl FnMut(UserCut)) -> Result<Self> {
-        let mut judge = Self { cutoffs: HashMap::default(), first_reading: Fingerprint::default() };
-        let mut rows = UserRows::new(store);
-        for user in store.users() {
-            rows.load(user)?;
-            let activity = rows.activity();
-            let ratings_after = rule.length(activity);
-            let cutoff = rule.cutoff(&rows, ratings_after)?;
-            count(UserCut {
-                ratings_before: activity.ratings.len(),
-                ratings_after,
-                loses_rows: cutoff.is_some(),
-            });
-            if let Some(cutoff) = cutoff {
-                judge.cutoffs.insert(store.user_name(user)?, cutoff);
+    /// Finds every user's cutoff, in parallel.
+    pub fn new(store: &'a Store, rule: Rule) -> Result<Self> {
+        /// A task has about so many rows, unless that would make too many tasks.
+        const TASK_ROWS: u64 = 1 << 15;
+        const MOST_TASKS: u64 = 1 << 10;
+        let (summary, hasher) = (store.summary(), RandomState::default());
+        let tasks = summary.rows().div_ceil(TASK_ROWS).min(MOST_TASKS);
+        let first_user = |task: u64| (task * summary.users / tasks) as u32;
+        let task = |number: usize| {
+            let (mut rows, mut lists) = (UserRows::new(store), CutoffLists::new(&hasher));
+            let (mut cuts, mut seen) = (UserCuts::default(), Fingerprint::default());
+            for user in (first_user(number as u64)..first_user(number as u64 + 1)).map(UserId) {
+                rows.load(user)?;
+                let activity = rows.activity();
+                let ratings_after = rule.length(activity);
+                let cutoff = rule.cutoff(&rows, ratings_after)?;
+                cuts += UserCuts::of_one(activity.ratings.len(), ratings_after, cutoff.is_some());
+                if let Some(cutoff) = cutoff {
+                    lists.push(store.user_name(user)?, cutoff);
+                }
+                rows.times().iter().for_each(|&time| seen.push(time));
             }
-            rows.times().iter().for_each(|&time| judge.first_reading.add(time));
+            Ok((lists, cuts, seen))
+        };
+        let (mut parts, mut cuts, mut first_reading) =
+            (Vec::new(), UserCuts::default(), Fingerprint::default());
+        let results = (0..tasks as usize).into_par_iter().with_max_len(1).map(task);
+        for result in results.collect::<Vec<Result<_>>>() {
+            let (lists, own_cuts, seen) = result?;
+            parts.push(lists);
+            cuts += own_cuts;
+            first_reading += seen;
         }
-        Ok(judge)
+        Ok(Self { cutoffs: Cutoffs::new(hasher, &parts), cuts, first_reading })
     }
 
     #[inline]
     pub fn keeps(&self, row: Row) -> bool {
         self.cutoffs.get(row.user).is_none_or(|cutoff| cutoff.keeps(row))
-    }
-
-    pub fn counting_pass(&self) -> CountingPass<'_> {
-        CountingPass { judge: self, seen: Fingerprint::default(), dropped: 0 }
-    }
-}
-
-/// One pass of a [`Judge`] over all rows.
-pub struct CountingPass<'a> {
-    judge: &'a Judge<'a>,
-    seen: Fingerprint,
-    dropped: u64,
-}
-
-impl CountingPass<'_> {
-    #[inline]
-    pub fn keeps(&mut self, row: Row) -> bool {
-        let is_kept = self.judge.keeps(row);
-        self.seen.add(row.time);
-        self.dropped += u64::from(!is_kept);
-        is_kept
-    }
-
-    /// The number of rows that were dropped, unless the rows weren't those of the first reading.
-    pub fn dropped(&self) -> Option<u64> {
-        (self.seen == self.judge.first_reading).then_some(self.dropped)
-    }
-}
-
-/// The count and the sum of some times, which show nearly any change to a file's rows.
-#[derive(Default, PartialEq)]
-struct Fingerprint(u64, i64);
-
-impl Fingerprint {
-    #[inline]
-    fn add(&mut self, time: Timestamp) {
-        *self = Self(self.0 + 1, self.1.wrapping_add(time.0));
     }
 }

@@ -5,6 +5,7 @@
 
 mod anchor;
 mod command;
+mod cutoffs;
 mod judge;
 mod limit;
 mod outputs;

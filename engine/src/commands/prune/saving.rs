@@ -17,7 +17,7 @@ pub(crate) fn saving(store: &Store, unread_rows: u64, advised: PruneRule) -> Res
     if advised.kind == Kind::Age {
         let times;
         (newest, times) = eligible_times(store, min_ratings)?;
-        if why_stray(newest, grid, times.into_iter().map(Ok))?.is_some() {
+        if why_stray(newest, grid, times)?.is_some() {
             as_of = Some(before_strays(store)?);
         }
     }

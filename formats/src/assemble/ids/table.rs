@@ -13,7 +13,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::spellings::{Spelling, Spellings};
 
 /// The number of tables. Each has a lock of its own, so that threads seldom wait.
-const TABLES: usize = 32;
+const TABLES: usize = 64;
+/// The fewest ids that repay a thread's waking.
+const TASK_IDS: usize = 1 << 12;
 
 /// An id as a table holds it. The low 96 bits have a short id with its length, or else a long id's
 /// hash. The high 32 have a number that goes with the id. A key is never zero.
@@ -188,7 +190,9 @@ impl Tables {
     }
 
     pub fn into_entries(self) -> Entries {
-        Entries(self.0.map(|table| table.into_inner().expect("no reader panics").names))
+        let names = |table: Mutex<Table>| table.into_inner().expect("no reader panics").names;
+        // Freeing a large table's slots takes a while.
+        Entries(self.0.into_par_iter().with_min_len(TABLES / 8).map(names).collect())
     }
 }
 
@@ -198,7 +202,7 @@ fn entry(table: usize, index: u32) -> u32 {
 }
 
 /// The ids of all tables.
-pub struct Entries([Names; TABLES]);
+pub struct Entries(Vec<Names>);
 
 impl Entries {
     /// A number above every entry.
@@ -207,38 +211,53 @@ impl Entries {
     }
 
     #[inline]
-    fn name(&self, entry: u32) -> &[u8] {
+    pub fn name(&self, entry: u32) -> &[u8] {
         self.0[entry as usize % TABLES].get(entry / TABLES as u32)
     }
 
-    /// Each entry and its id, in the order of the ids' bytes.
-    pub fn in_order(&self) -> impl Iterator<Item = (u32, &[u8])> {
+    /// All entries, in the order of their ids' bytes.
+    pub fn in_order(&self) -> Vec<u32> {
         let mut keys = Pages::zeroed(self.0.iter().map(|names| names.count() as usize).sum());
-        let tables = self.0.iter().enumerate();
-        let entries = tables.flat_map(|(at, names)| (0..names.count()).map(move |i| entry(at, i)));
-        keys.iter_mut().zip(entries).for_each(|(key, entry)| *key = u128::from(entry));
+        if keys.is_empty() {
+            return Vec::new();
+        }
+        let mut rest = &mut keys[..];
+        let parts = self.0.iter().map(|names| rest.split_off_mut(..names.count() as usize));
+        Vec::from_iter(parts.flatten()).into_par_iter().enumerate().for_each(|(table, keys)| {
+            keys.iter_mut().zip(0..).for_each(|(key, index)| *key = entry(table, index).into());
+        });
         self.sort(&mut keys, 0);
-        (0..keys.len()).map(move |at| {
+        keys.par_iter().with_min_len(TASK_IDS).map(|&key| key as u32).collect()
+    }
+
+    /// Each of the `entries` with its id.
+    pub fn with_names(&self, entries: &[u32]) -> impl Iterator<Item = (u32, &[u8])> {
+        entries.chunks(64).flat_map(|entries| {
             // Fetch some names at once, before the caller waits for each.
-            if at % 64 == 0 {
-                let ahead = keys[at..].iter().take(64);
-                black_box(ahead.fold(0, |all, &key| all ^ self.name(key as u32)[0]));
-            }
-            (keys[at] as u32, self.name(keys[at] as u32))
+            black_box(entries.iter().fold(0, |all, &entry| all ^ self.name(entry)[0]));
+            entries.iter().map(|&entry| (entry, self.name(entry)))
         })
     }
 
     /// Sorts entries, which are the low 32 bits of the keys, whose ids share `skipped` bytes.
     /// Above each entry go the id's next bytes and their count, which sort as the ids do.
     fn sort(&self, keys: &mut [u128], skipped: usize) {
-        keys.par_iter_mut().with_min_len(1 << 12).for_each(|key| {
+        keys.par_iter_mut().with_min_len(TASK_IDS).for_each(|key| {
             let (rest, mut bytes) = (&self.name(*key as u32)[skipped..], [0; 16]);
             let count = rest.len().min(Key::SHORT);
             bytes[..count].copy_from_slice(&rest[..count]);
             *key = u128::from_be_bytes(bytes) | (count as u128) << 32 | u128::from(*key as u32);
         });
         keys.par_sort_unstable();
-        let close = keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|close| close.len() > 1);
-        close.for_each(|close| self.sort(close, skipped + Key::SHORT));
+        let are_close = |a: &u128, b: &u128| a >> 32 == b >> 32;
+        let sort_further = |close: &mut [u128]| {
+            if close.len() > 1 {
+                self.sort(close, skipped + Key::SHORT);
+            }
+        };
+        match keys.len() < TASK_IDS {
+            true => keys.chunk_by_mut(are_close).for_each(sort_further),
+            false => keys.par_chunk_by_mut(are_close).for_each(sort_further),
+        }
     }
 }

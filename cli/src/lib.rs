@@ -120,6 +120,9 @@ fn prune(flags: PruneFlags, monitor: &Monitor) -> Result<()> {
 /// Runs `recommend`. Machine-readable lists are printed as they are read, since they may not fit in
 /// memory.
 fn recommend(flags: RecommendFlags, monitor: &Monitor) -> Result<()> {
+    if let Some(part) = flags.split.part {
+        return flags.into_recommend()?.run_part(part, monitor);
+    }
     let (format, recommend) = (flags.printed_format(), flags.into_recommend()?);
     unless_pipe_closed(match format {
         None => print(recommend.run(monitor)?.to_string().as_bytes()),

@@ -129,6 +129,12 @@ impl Checkpoint {
         decode(message).ok_or(Unusable::Missing)
     }
 
+    /// Removes the checkpoint's own files, and then its folder, unless that has others.
+    pub fn remove(&self) {
+        self.keep_only(std::iter::empty());
+        let _ = fs::remove_dir(&self.folder);
+    }
+
     /// Removes the blocks that aren't in `keys`, and the drafts that killed processes left.
     /// Failures are ignored. Kept blocks from an earlier run become as private as new ones.
     pub(crate) fn keep_only(&self, keys: impl Iterator<Item = BlockKey>) {

@@ -1,26 +1,31 @@
 //! The state of a running command: the queue that hands out its tasks, and the merge that collects
 //! their results.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
-use raisweep_common::{Error, FinishedBlock, Monitor, Progress, Result, Scores, Task, TaskResult};
+use raisweep_common::{
+    Assignment, Error, FinishedBlock, Monitor, Progress, Result, Scores, TaskResult,
+};
 use raisweep_proto::Invalid;
 use raisweep_proto::wire::delivery;
-use raisweep_worker::TrainingSets;
 use rayon::prelude::*;
 
+use crate::backlog::{Backlog, Phase, TaskSize};
 use crate::checkpoint::Unusable;
-use crate::merge::{BlockId, Merge};
-use crate::task_queue::{TaskPlace, TaskQueue, WorkerRecord};
-use crate::{Outcomes, Part, Work};
+use crate::merge::{BlockId, Merge, Piece};
+use crate::task_queue::{Grant, TaskQueue, WorkerRecord};
+use crate::{Outcomes, Part, Scheduled, Work};
 
 /// Hands out and merges the tasks of all trials of one sweep, or of one request for lists.
 pub struct Coordinator {
     merge: Merge,
-    /// The block and part of each task that is left to do.
-    tasks: Vec<(BlockId, usize)>,
+    /// What each task covers, for the tasks that are left to do.
+    tasks: Vec<Piece>,
+    /// The number of the first tasks, which are for fits. The others wait until those are merged.
+    fit_tasks: usize,
     queue: Mutex<TaskQueue>,
     unmerged: AtomicUsize,
     failure: Mutex<Option<Error>>,
@@ -30,9 +35,9 @@ pub struct Coordinator {
 
 impl Coordinator {
     /// Loads the blocks of `part` that the checkpoint has, and queues the tasks of the other
-    /// blocks.
-    pub(crate) fn new(work: Work, part: Part, monitor: &Monitor) -> Result<Self> {
-        let merge = Merge::new(work)?;
+    /// blocks. `is_open` says whether workers may join later.
+    pub(crate) fn new(work: Work, part: Part, is_open: bool, monitor: &Monitor) -> Result<Self> {
+        let mut merge = Merge::new(work)?;
         let blocks: Vec<_> = part.of(merge.blocks()).collect();
         let (missing, reasons): (Vec<_>, Vec<_>) = blocks
             .par_iter()
@@ -48,25 +53,15 @@ impl Coordinator {
             let (found, all) = (blocks.len() - missing.len(), blocks.len());
             monitor.note(format!("Resuming: the checkpoint has {found} of {all} blocks"));
         }
-        let (mut tasks, mut places) = (Vec::new(), Vec::new());
-        let mut order = 0;
         for blocks in missing.chunk_by(|a, b| a.trial == b.trial) {
-            // A band's neighbours take long to find, so all blocks use them before the next band's.
-            let parts = merge.parts(blocks[0]);
-            let together = if merge.task(blocks[0], 0).band.is_some() { 1 } else { parts };
-            for first in (0..parts).step_by(together) {
-                for &block in blocks {
-                    for part in first..first + together {
-                        tasks.push((block, part));
-                        places.push(TaskPlace { block: order, shard: (block.trial, part) });
-                    }
-                    order += 1;
-                }
-            }
+            merge.start_fit(blocks[0].trial)?;
         }
+        let (tasks, backlog) = list_tasks(&merge, &missing);
+        let fit_tasks = tasks.partition_point(|task| task.block.is_none());
         Ok(Self {
             merge,
-            queue: TaskQueue::new(places).into(),
+            queue: TaskQueue::new(backlog, is_open).into(),
+            fit_tasks,
             unmerged: tasks.len().into(),
             tasks,
             failure: Mutex::default(),
@@ -109,10 +104,6 @@ impl Coordinator {
         self.merge.tidy();
     }
 
-    pub(crate) fn training_sets(&self) -> &TrainingSets {
-        &self.merge.training_sets
-    }
-
     pub(crate) fn queue(&self) -> MutexGuard<'_, TaskQueue> {
         self.queue.lock().expect("the queue doesn't panic")
     }
@@ -125,31 +116,46 @@ impl Coordinator {
         self.unmerged.load(Ordering::Acquire) == 0
     }
 
-    pub(crate) fn task(&self, id: usize) -> Task {
-        let (block, part) = self.tasks[id];
-        self.merge.task(block, part)
+    /// Joins the tasks of each granted batch into one, for a worker.
+    pub(crate) fn assignment(&self, Grant { batches, is_round }: Grant) -> Assignment {
+        let task = |tasks: Range<usize>| (tasks.start, self.merge.task(&self.piece(tasks)));
+        Assignment { tasks: batches.into_iter().map(task).collect(), is_round }
     }
 
-    /// Decodes a remote worker's result, and refuses one that task `id` can't have given.
+    fn piece(&self, tasks: Range<usize>) -> Piece {
+        let (first, last) = (&self.tasks[tasks.start], &self.tasks[tasks.end - 1]);
+        Piece { places: first.places.start..last.places.end, ..first.clone() }
+    }
+
+    fn tasks_of(&self, batch: usize) -> Range<usize> {
+        self.queue().tasks_of(batch).expect("the batch was handed out")
+    }
+
+    /// Decodes a remote worker's result, and refuses one that the batch can't have given.
     pub(crate) fn checked(
         &self,
-        id: usize,
+        batch: usize,
         result: delivery::Result,
     ) -> Result<TaskResult, Invalid> {
-        self.merge.expected(self.tasks[id].0, &self.task(id)).result(result)
+        let piece = self.piece(self.tasks_of(batch));
+        self.merge.expected(&piece, &self.merge.task(&piece)).result(result)
     }
 
-    /// Merges a task's result, unless another result of the task came first.
-    pub(crate) fn accept(&self, worker: usize, id: usize, result: TaskResult) {
-        if !self.queue().complete(worker, id, Instant::now()) {
+    /// Merges a batch's result, unless another result of the batch came first.
+    pub(crate) fn accept(&self, worker: usize, batch: usize, result: TaskResult) {
+        if !self.queue().complete(worker, batch, Instant::now()) {
             return;
         }
-        if let Err(error) = self.merge.accept(self.tasks[id].0, result) {
+        let tasks = self.tasks_of(batch);
+        if let Err(error) = self.merge.accept(self.piece(tasks.clone()), result) {
             return self.abort(error);
         }
-        self.monitor.tell(Progress::Advance(1));
-        if self.unmerged.fetch_sub(1, Ordering::AcqRel) == 1 {
+        self.monitor.tell(Progress::Advance(tasks.len() as u64));
+        let unmerged = self.unmerged.fetch_sub(tasks.len(), Ordering::AcqRel) - tasks.len();
+        if unmerged == 0 {
             self.monitor.stop();
+        } else if unmerged + self.fit_tasks == self.tasks.len() {
+            self.queue().release_held_back();
         }
     }
 
@@ -160,4 +166,38 @@ impl Coordinator {
         }
         self.monitor.stop();
     }
+}
+
+/// The tasks of the fits and of some blocks, in the order in which they are handed out.
+fn list_tasks(merge: &Merge, blocks: &[BlockId]) -> (Vec<Piece>, Backlog) {
+    let (mut pieces, mut phases) = (Vec::new(), Vec::new());
+    for (&trial, fit) in merge.fits.iter().filter(|(_, fit)| !fit.sample.is_empty()) {
+        pieces.extend(fit.tasks().map(|places| Piece { trial, block: None, places, band: None }));
+        let tasks = fit.tasks().map(|_| TaskSize { block: 0, bytes: 0 }).collect();
+        phases.push(Phase { tasks, runs_in_rounds: true, room: 0 });
+    }
+    let held_back_from = (!pieces.is_empty()).then_some(pieces.len());
+    for blocks in blocks.chunk_by(|a, b| a.trial == b.trial) {
+        let Scheduled { trial, schedule, .. } = &merge.work.trials[blocks[0].trial];
+        let bands = trial.bands();
+        // A band's neighbours take long to find, so all blocks use them before the next band's.
+        for band in (0..bands.len().max(1)).map(|at| bands.get(at).copied()) {
+            let mut tasks = Vec::new();
+            for &block in blocks {
+                for places in schedule.tasks_of(block.number) {
+                    let bytes = schedule.bytes(places.clone());
+                    tasks.push(TaskSize { block: block.number, bytes });
+                    pieces.push(Piece {
+                        trial: block.trial,
+                        block: Some(block.number),
+                        places,
+                        band,
+                    });
+                }
+            }
+            let room = schedule.room_for_targets();
+            phases.push(Phase { tasks, runs_in_rounds: schedule.runs_in_rounds(), room });
+        }
+    }
+    (pieces, Backlog::new(phases, held_back_from))
 }

@@ -1,11 +1,12 @@
-//! How long a trial would take, from running a few of its tasks.
+//! How long a trial would take, from running a few of its blocks.
 
 use std::f64::consts::GOLDEN_RATIO;
+use std::slice;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use raisweep_common::{Monitor, Result, Task, TaskResult};
-use raisweep_worker::{TaskSource, TrainingSets, WorkerPool, WorkerResources, cpu_seconds};
+use raisweep_common::{Assignment, Monitor, Result, Task, TaskResult};
+use raisweep_worker::{TaskSource, TrialJob, WorkerPool, WorkerResources, cpu_seconds};
 
 use crate::Scheduled;
 
@@ -15,25 +16,23 @@ const BUDGET: f64 = 3.0;
 impl Scheduled {
     /// Estimates the CPU time of all the trial's tasks, by timing a sample on the local machine.
     pub fn estimate(&self, resources: WorkerResources, monitor: &Monitor) -> Result<Duration> {
-        if self.schedule.blocks() == 0 {
+        let Self { trial, schedule, .. } = self;
+        if schedule.blocks() == 0 {
             return Ok(Duration::ZERO);
         }
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
-        WorkerPool::new(
-            vec![(&self.trial, &self.models)],
-            &TrainingSets::new(resources.pool.current_num_threads()),
-            WorkerResources { threads: 1, ..resources },
-        )
-        .run(&sampler, monitor)?;
+        let job = TrialJob { shards: slice::from_ref(&schedule.shards()[0]), ..self.job() };
+        WorkerPool::new(vec![job], resources).run(&sampler, 1, monitor)?;
         let ends = sampler.ends.into_inner().expect("no sampler panics");
-        let (sampled, blocks) = (ends.len() - 1, self.schedule.blocks() as f64);
-        let per_shard = ends[0] - start + (ends[sampled] - ends[0]) / sampled as f64 * blocks;
-        Ok(Duration::from_secs_f64(per_shard * self.schedule.parts().len() as f64))
+        let (sampled, blocks) = (ends.len() - 1, schedule.blocks() as f64);
+        let tasks = (ends[sampled] - ends[0]) / sampled as f64 * blocks;
+        let parts = schedule.shards().len() * trial.bands().len().max(1);
+        Ok(Duration::from_secs_f64((ends[0] - start + tasks) * parts as f64))
     }
 }
 
-/// Hands out a sample of the first shard's tasks. The first task has no targets, and so measures
-/// only the shard's preparation.
+/// Hands out a sample of the blocks, in the first band. The first task has no targets, and so
+/// measures only the preparation.
 struct Sampler<'a> {
     of: &'a Scheduled,
     /// The process's CPU time at the end of each task.
@@ -41,7 +40,7 @@ struct Sampler<'a> {
 }
 
 impl TaskSource for Sampler<'_> {
-    fn next(&self, _thread: u32) -> Result<Option<(usize, Task)>> {
+    fn next(&self, _thread: u32) -> Result<Option<Assignment>> {
         let (ends, schedule) = (self.ends.lock().expect("no sampler panics"), &self.of.schedule);
         // Multiples of the golden ratio spread evenly over the blocks, however many are taken.
         let block = (ends.len() as f64 * GOLDEN_RATIO).fract() * schedule.blocks() as f64;
@@ -50,10 +49,18 @@ impl TaskSource for Sampler<'_> {
             [first, .., last] if last - first > BUDGET || ends.len() > schedule.blocks() / 8 => {
                 return Ok(None);
             }
-            _ => schedule.targets(block as usize).into(),
+            _ => schedule.targets(schedule.places(block as usize)),
         };
-        let (candidates, band) = schedule.parts()[0].clone();
-        Ok(Some((0, Task { trial: 0, targets, candidates, band, keep_outcomes: false })))
+        let band = self.of.trial.bands().first().copied();
+        let task = Task {
+            trial: 0,
+            targets,
+            band,
+            keep_outcomes: false,
+            is_for_fit: false,
+            coefficients: None,
+        };
+        Ok(Some(Assignment { tasks: vec![(0, task)], is_round: false }))
     }
 
     fn deliver(&self, _id: usize, result: Result<TaskResult>) -> Result<()> {

@@ -1,8 +1,11 @@
 //! Splits a plan into tasks, hands them to workers here or over gRPC, and merges and checkpoints
 //! their results.
 
+mod backlog;
+mod blocks;
 mod checkpoint;
 mod coordinator;
+mod drift_fit;
 mod estimate;
 mod fits;
 mod local;

@@ -1,11 +1,12 @@
 //! The coordinator's own threads, as one more worker.
 
+use std::sync::Condvar;
 use std::time::Instant;
 
-use raisweep_common::{Monitor, Result, Task, TaskResult};
+use raisweep_common::{Assignment, Monitor, Result, TaskResult};
 use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds, process_name};
 
-use crate::{Coordinator, WorkerRecord};
+use crate::{Coordinator, Scheduled, WorkerRecord};
 
 /// Registers the coordinator's own threads as a worker, and returns the worker's number.
 pub fn join(coordinator: &Coordinator, resources: WorkerResources) -> usize {
@@ -24,10 +25,13 @@ pub fn work(
     has_others: bool,
 ) {
     let (work, start) = (coordinator.work(), cpu_seconds());
-    let trials = work.trials.iter().map(|of| (&of.trial, &of.models)).collect();
-    let source = Local { coordinator, worker, has_others };
-    let worked = WorkerPool::new(trials, coordinator.training_sets(), resources)
-        .run(&source, &coordinator.monitor);
+    let trials = work.trials.iter().map(Scheduled::job).collect();
+    let source = Local { coordinator, worker, has_others, changed: Condvar::new() };
+    let worked = WorkerPool::new(trials, resources).run(
+        &source,
+        coordinator.task_count(),
+        &coordinator.monitor,
+    );
     worked.unwrap_or_else(|error| coordinator.abort(error));
     let mut queue = coordinator.queue();
     queue.members[worker].record.cpu_seconds = cpu_seconds() - start;
@@ -38,16 +42,23 @@ struct Local<'a> {
     coordinator: &'a Coordinator,
     worker: usize,
     has_others: bool,
+    /// Each thread that stops waiting wakes the next, so all go on soon after a round ends.
+    changed: Condvar,
 }
 
 impl TaskSource for Local<'_> {
-    fn next(&self, thread: u32) -> Result<Option<(usize, Task)>> {
+    fn next(&self, thread: u32) -> Result<Option<Assignment>> {
+        let mut queue = self.coordinator.queue();
         loop {
-            let id = self.coordinator.queue().next(self.worker, thread, Instant::now());
-            if id.is_some() || !self.has_others {
-                return Ok(id.map(|id| (id, self.coordinator.task(id))));
+            let grant = queue.next(self.worker, thread, Instant::now());
+            if grant.is_some() || !(self.has_others || queue.has_free_tasks()) {
+                drop(queue);
+                self.changed.notify_one();
+                return Ok(grant.map(|grant| self.coordinator.assignment(grant)));
             }
-            self.coordinator.monitor.sleep(Monitor::POLL_INTERVAL)?;
+            let woken = self.changed.wait_timeout(queue, Monitor::POLL_INTERVAL);
+            queue = woken.expect("the queue doesn't panic").0;
+            self.coordinator.monitor.check()?;
         }
     }
 

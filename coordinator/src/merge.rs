@@ -1,14 +1,15 @@
 //! Collects task results, in any order and from any thread, into the scores of the whole sweep.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Mutex;
 
-use raisweep_common::{Error, FinishedBlock, PartialBlock, Result, Scores, Task, TaskResult};
+use raisweep_common::{Band, Error, FinishedBlock, RankedCase, Result, Scores, Task, TaskResult};
 use raisweep_proto::Expected;
-use raisweep_worker::{TrainingSets, finish_parts, merge_parts};
 
 use crate::checkpoint::{BlockKey, Unusable};
-use crate::{Scheduled, Work};
+use crate::drift_fit::DriftFit;
+use crate::{Checkpoint, Scheduled, Work};
 
 /// Identifies a block by its trial's place and its number within the trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,18 +18,34 @@ pub(crate) struct BlockId {
     pub number: usize,
 }
 
-/// A block's parts so far, merged, and their number.
-type Open = (PartialBlock, usize);
+/// What one result covers: some consecutive targets of a trial, in one band.
+#[derive(Debug, Clone)]
+pub(crate) struct Piece {
+    pub trial: usize,
+    /// The number of the targets' block. `None` if they are from the drift predictor's sample.
+    pub block: Option<usize>,
+    /// The targets' places in the trial's schedule, or in that sample.
+    pub places: Range<usize>,
+    pub band: Option<Band>,
+}
 
-/// Each trial's scores so far, and the blocks that still lack some parts.
+/// The results for a block's targets at some places.
+type FinishedPiece = (Range<usize>, FinishedBlock);
+
+/// Each trial's scores so far, and the blocks that still lack some pieces.
 pub(crate) struct Merge {
     pub work: Work,
-    /// The training set that finishing a ranked block needs, shared with the local threads.
-    pub training_sets: TrainingSets,
     /// The checkpoint's keys, by trial and block. Empty without a checkpoint, which spares hashing
     /// the data.
     keys: Vec<Vec<BlockKey>>,
-    open: Mutex<HashMap<BlockId, Open>>,
+    /// The key of each trial's drift coefficients.
+    fit_keys: Vec<BlockKey>,
+    /// The fit of each trial that has blocks left to do with the drift predictor.
+    pub fits: BTreeMap<usize, DriftFit>,
+    /// The finished pieces of blocks that wait to go into the checkpoint.
+    pieces: Mutex<HashMap<BlockId, Vec<FinishedPiece>>>,
+    /// The number of each open block's bands so far, and its cases' runs in them.
+    bands: Mutex<HashMap<BlockId, (usize, Vec<RankedCase>)>>,
     scores: Vec<Mutex<Scores>>,
 }
 
@@ -36,21 +53,30 @@ impl Merge {
     pub fn new(work: Work) -> Result<Self> {
         let keys = |Scheduled { trial, schedule, .. }: &Scheduled| {
             let key = BlockKey::maker(trial)?;
-            Ok((0..schedule.blocks()).map(|block| key(schedule.targets(block))).collect())
+            let of_block = |block| key(&schedule.targets(schedule.places(block)));
+            Ok(((0..schedule.blocks()).map(of_block).collect(), key(&[]).with(0)))
         };
-        let keys = match work.checkpoint {
+        let (keys, fit_keys) = match work.checkpoint {
             Some(_) => work.trials.iter().map(keys).collect::<Result<_>>()?,
-            None => Vec::new(),
+            None => Default::default(),
         };
         let scores = work.trials.iter().map(|of| Scores::before_blocks(&of.trial).map(Mutex::new));
         let scores = scores.collect::<Result<_>>()?;
-        Ok(Self {
-            work,
-            training_sets: TrainingSets::new(rayon::current_num_threads()),
-            keys,
-            open: Mutex::default(),
-            scores,
-        })
+        let (fits, pieces, bands) = Default::default();
+        Ok(Self { work, keys, fit_keys, fits, pieces, bands, scores })
+    }
+
+    /// Starts the fit of a trial's drift predictor, if it has one.
+    pub fn start_fit(&mut self, place: usize) -> Result<()> {
+        let trial = &self.work.trials[place].trial;
+        if trial.drift_series().is_some() {
+            self.fits.insert(place, DriftFit::new(trial, self.place_of_fit(place))?);
+        }
+        Ok(())
+    }
+
+    fn place_of_fit(&self, trial: usize) -> Option<(&Checkpoint, BlockKey)> {
+        self.work.checkpoint.as_ref().map(|checkpoint| (checkpoint, self.fit_keys[trial]))
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
@@ -60,25 +86,28 @@ impl Merge {
         self.work.trials.iter().enumerate().flat_map(of_one)
     }
 
-    pub fn parts(&self, block: BlockId) -> usize {
-        self.work.trials[block.trial].schedule.parts().len()
+    /// All targets of a block.
+    pub fn whole(&self, block: BlockId) -> Piece {
+        let places = self.work.trials[block.trial].schedule.places(block.number);
+        Piece { trial: block.trial, block: Some(block.number), places, band: None }
     }
 
-    pub fn task(&self, block: BlockId, part: usize) -> Task {
-        let Scheduled { schedule, keep_outcomes, .. } = &self.work.trials[block.trial];
-        let (candidates, band) = schedule.parts()[part].clone();
-        Task {
-            trial: block.trial,
-            targets: schedule.targets(block.number).to_vec(),
-            candidates,
-            band,
-            keep_outcomes: *keep_outcomes,
-        }
+    pub fn task(&self, &Piece { trial, block, ref places, band }: &Piece) -> Task {
+        let (Scheduled { schedule, keep_outcomes, .. }, fit) =
+            (&self.work.trials[trial], self.fits.get(&trial));
+        let targets = match block {
+            Some(_) => schedule.targets(places.clone()),
+            None => self.fits[&trial].sample[places.clone()].into(),
+        };
+        let (is_for_fit, coefficients) = (block.is_none(), fit.and_then(DriftFit::coefficients));
+        Task { trial, targets, band, keep_outcomes: *keep_outcomes, is_for_fit, coefficients }
     }
 
-    pub fn expected<'a>(&'a self, block: BlockId, task: &'a Task) -> Expected<'a> {
-        let Scheduled { trial, schedule, .. } = &self.work.trials[block.trial];
-        Expected { trial, task, cases: schedule.cases(block.number) }
+    /// What the result of `task`, which is that of `piece`, must fit.
+    pub fn expected<'a>(&'a self, piece: &Piece, task: &'a Task) -> Expected<'a> {
+        let Scheduled { trial, schedule, .. } = &self.work.trials[piece.trial];
+        let cases = piece.block.map_or(0, |_| schedule.cases(piece.places.clone()));
+        Expected { trial, task, cases }
     }
 
     /// Adds a block's scores from the checkpoint, or says why the block must be computed.
@@ -88,54 +117,78 @@ impl Merge {
 
     fn load(&self, block: BlockId) -> Result<FinishedBlock, Unusable> {
         let checkpoint = self.work.checkpoint.as_ref().ok_or(Unusable::Missing)?;
-        checkpoint.load(self.key(block), self.expected(block, &self.task(block, 0)))
+        let whole = self.whole(block);
+        checkpoint.load(self.key(block), self.expected(&whole, &self.task(&whole)))
     }
 
     fn key(&self, block: BlockId) -> BlockKey {
         self.keys[block.trial][block.number]
     }
 
-    /// Merges a task's result, and saves the block once it is finished. The caller must pass only
-    /// one result for each task.
-    pub fn accept(&self, block: BlockId, result: TaskResult) -> Result<()> {
+    /// Merges a result, and saves the block once it is finished. The caller must pass only one
+    /// result for each task.
+    pub fn accept(&self, piece: Piece, result: TaskResult) -> Result<()> {
+        let Scheduled { trial, keep_outcomes, .. } = &self.work.trials[piece.trial];
+        let block = BlockId { trial: piece.trial, number: piece.block.unwrap_or_default() };
         let finished = match result {
+            TaskResult::Examples(examples) => {
+                let saving = self.place_of_fit(piece.trial);
+                return self.fits[&piece.trial].add(piece.places, examples, saving);
+            }
             TaskResult::Finished(finished) => finished,
-            TaskResult::Partial(part) => match self.add_part(block, part) {
-                Some(parts) => self.finish(block, parts)?,
+            TaskResult::Band(cases) => match self.add_band(block, cases) {
+                Some(cases) => FinishedBlock::of_ranked(trial, cases, *keep_outcomes)?,
                 None => return Ok(()),
             },
         };
         self.add_scores(block, &finished);
-        match &self.work.checkpoint {
-            Some(checkpoint) => checkpoint.save(self.key(block), &finished),
-            None => Ok(()),
+        if let Some(checkpoint) = &self.work.checkpoint
+            && let Some(whole) = self.add_piece(block, piece.places, finished)
+        {
+            checkpoint.save(self.key(block), &whole)?;
         }
+        Ok(())
     }
 
     fn add_scores(&self, block: BlockId, finished: &FinishedBlock) {
         self.scores[block.trial].lock().expect("no merge panics").merge(&finished.scores);
     }
 
-    /// Adds one part of a block. Returns the merged parts once all have come.
-    fn add_part(&self, block: BlockId, part: PartialBlock) -> Option<PartialBlock> {
-        let (mut merged, mut count) = (part, 1);
-        // Merging happens outside the lock, and another part may arrive meanwhile.
-        while count < self.parts(block) {
-            let mut open = self.open.lock().expect("no merge panics");
-            let Some((other, others)) = open.remove(&block) else {
-                open.insert(block, (merged, count));
-                return None;
-            };
-            drop(open);
-            merge_parts(&self.work.trials[block.trial].trial, &mut merged, other);
-            count += others;
+    /// Adds one band of a block. Returns the cases with all their runs once every band has come.
+    fn add_band(&self, block: BlockId, mut cases: Vec<RankedCase>) -> Option<Vec<RankedCase>> {
+        let mut open = self.bands.lock().expect("no merge panics");
+        let (count, earlier) = open.remove(&block).unwrap_or_default();
+        for (case, earlier) in cases.iter_mut().zip(earlier) {
+            case.runs.iter_mut().zip(earlier.runs).for_each(|(runs, more)| runs.extend(more));
         }
-        Some(merged)
+        if count + 1 == self.work.trials[block.trial].trial.bands().len() {
+            return Some(cases);
+        }
+        open.insert(block, (count + 1, cases));
+        None
     }
 
-    fn finish(&self, block: BlockId, parts: PartialBlock) -> Result<FinishedBlock> {
-        let Scheduled { trial, models, .. } = &self.work.trials[block.trial];
-        finish_parts(trial, models, &self.training_sets, &self.task(block, 0), parts)
+    /// Adds the results of some of a block's targets. Returns the block once all have come.
+    fn add_piece(
+        &self,
+        block: BlockId,
+        places: Range<usize>,
+        finished: FinishedBlock,
+    ) -> Option<FinishedBlock> {
+        let mut open = self.pieces.lock().expect("no merge panics");
+        let pieces = open.entry(block).or_default();
+        pieces.push((places, finished));
+        if pieces.iter().map(|piece| piece.0.len()).sum::<usize>() < self.whole(block).places.len()
+        {
+            return None;
+        }
+        let mut pieces = open.remove(&block)?;
+        drop(open);
+        pieces.sort_unstable_by_key(|piece| piece.0.start);
+        pieces.into_iter().map(|piece| piece.1).reduce(|mut whole, later| {
+            whole.append(later);
+            whole
+        })
     }
 
     pub fn scores(&self) -> impl Iterator<Item = Scores> {
@@ -148,7 +201,7 @@ impl Merge {
 
     pub fn tidy(&self) {
         if let Some(checkpoint) = &self.work.checkpoint {
-            checkpoint.keep_only(self.keys.iter().flatten().copied());
+            checkpoint.keep_only(self.keys.iter().flatten().chain(&self.fit_keys).copied());
         }
     }
 }

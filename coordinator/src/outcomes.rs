@@ -49,7 +49,7 @@ impl Outcomes<'_> {
             let rendered: Result<Vec<T>> = match &mut sorted {
                 None => blocks.into_par_iter().map(|at| render(&self.load(at)?.outcomes)).collect(),
                 Some(sorted) => {
-                    let batches = blocks.map(|at| sorted.take(schedule.cases(at)));
+                    let batches = blocks.map(|at| sorted.take(schedule.cases(schedule.places(at))));
                     let batches = batches.collect::<Result<Vec<_>>>()?;
                     batches.into_par_iter().map(|batch| render(&self.decode(&batch)?)).collect()
                 }
@@ -83,9 +83,9 @@ impl Outcomes<'_> {
 
     fn decode(&self, messages: &[Vec<u8>]) -> Result<Vec<CaseOutcomes>> {
         // A case is checked against its trial alone, so any block's expectations serve.
-        let block = BlockId { trial: self.trial, number: 0 };
-        let task = self.merge.task(block, 0);
-        let expected = self.merge.expected(block, &task);
+        let block = self.merge.whole(BlockId { trial: self.trial, number: 0 });
+        let task = self.merge.task(&block);
+        let expected = self.merge.expected(&block, &task);
         let case = |bytes: &Vec<u8>| expected.case(&Message::decode(&bytes[..]).ok()?).ok();
         messages.iter().map(case).collect::<Option<_>>().ok_or_else(checkpoint_changed)
     }

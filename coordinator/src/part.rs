@@ -14,6 +14,11 @@ impl Part {
     /// All of a sweep.
     pub const WHOLE: Self = Self { number: 1, count: 1 };
 
+    /// What to tell the user when this part is done.
+    pub fn done(self) -> String {
+        format!("Part {self} is done. The same command without --part merges the parts")
+    }
+
     pub(crate) fn of<T>(self, blocks: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
         blocks.skip(self.number - 1).step_by(self.count)
     }

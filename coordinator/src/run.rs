@@ -17,7 +17,8 @@ impl Coordinator {
         listener: Option<Listener>,
         monitor: &Monitor,
     ) -> Result<Arc<Self>> {
-        let coordinator = Arc::new(resources.pool.install(|| Self::new(work, part, monitor))?);
+        let new = || Self::new(work, part, listener.is_some(), monitor);
+        let coordinator = Arc::new(resources.pool.install(new)?);
         coordinator.run_tasks(resources, listener)?;
         Ok(coordinator)
     }

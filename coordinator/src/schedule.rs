@@ -1,41 +1,41 @@
-//! Splits a trial into blocks and shards. The split depends only on the data, the plan and the
-//! number of shards.
-//!
-//! Checkpoints hold whole blocks, so the split into blocks is part of their format.
+//! Splits a trial's blocks into tasks of even cost, and its candidates into shards. The tasks depend
+//! only on the data and the plan.
 
-use std::num::NonZeroU32;
 use std::ops::Range;
 
-use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Band, Listing, Ranker, Result, Split, Trial};
+use raisweep_common::store::UserId;
+use raisweep_common::{Goal, Listing, Ranker, Result, Scope, Split, Trial};
+use raisweep_worker::{Footprint, can_be_sharded};
 use rayon::prelude::*;
 
-/// The number of blocks to aim for, which is enough to keep many cores busy to the end.
-const BLOCKS: usize = 128;
-/// The smallest block size, in cases, unless memory forces a smaller one. With fewer cases, filling
-/// a block's shared panels costs more than it saves.
-const USUAL_FEWEST: usize = 384;
-const MOST_CASES: usize = 4096;
-/// Roughly the most tallies and neighbours that a block holds, unless [`FEWEST_CASES`] need more.
-const BLOCK_ENTRIES: usize = 1 << 20;
-const FEWEST_CASES: usize = 16;
-/// The most users in a block of lists. Long lists make the block smaller, to fit [`BLOCK_ENTRIES`].
-const LIST_USERS: usize = 256;
+use crate::blocks::{self, UserCounts, count_cases};
 
-/// The most users in a block of a ranked model's lists, which take far less time each.
-const RANKED_LIST_USERS: usize = 2048;
-/// The number of lists that a user is assumed to have, when a block of lists is sized.
-const CATEGORIES: usize = 16;
+/// The number of tasks to aim for, which gives each of a thousand cores several.
+const TASKS: u64 = 8192;
+/// A task compares at least so many pairs of a target and a candidate, unless its block has fewer.
+/// That takes a few milliseconds on dense data, which repays handing the task out.
+const FEWEST_PAIRS: u64 = 1 << 22;
+/// What a target costs whatever its history, as a number of its items.
+const TARGET_COST: u64 = 120;
+/// Beyond so many cases, a user costs little more, since all their cases share the similarities.
+const MOST_COSTLY_CASES: u32 = 8;
 
-/// A trial's tasks: every block of targets against every shard of candidates, or in every band.
+/// A trial's blocks, tasks and shards.
 pub struct Schedule {
     /// The users, in the order of the blocks. The rating test orders them by newest hidden item and
     /// then by id, so that cases that need the same raters are together.
-    targets: Vec<UserId>,
-    /// Each block's targets, and its number of cases.
-    blocks: Vec<(Range<usize>, usize)>,
-    /// The parts of each block's work: a shard of the users, or all users in a band of settings.
-    parts: Vec<(Range<u32>, Option<Band>)>,
+    targets: Vec<UserCounts>,
+    /// Task `t` has the targets `task_starts[t]..task_starts[t + 1]`.
+    task_starts: Vec<usize>,
+    /// Block `b` has the tasks `block_starts[b]..block_starts[b + 1]`.
+    block_starts: Vec<usize>,
+    bands: usize,
+    tests: usize,
+    /// For each of [`Self::MOST_SHARDS`] shards with about as many training items, the first user.
+    /// Fewer shards join consecutive ones.
+    finest_shards: Vec<u32>,
+    shards: Vec<Range<u32>>,
+    footprint: Footprint,
     has_users: bool,
     has_one_case_per_user: bool,
 }
@@ -44,75 +44,120 @@ impl Schedule {
     /// The most shards. Each has an index with an entry for every item.
     pub const MOST_SHARDS: u32 = 256;
 
-    /// Splits the trial's work. Data with very few users may get fewer shards than asked for.
-    pub fn new(trial: &Trial, shards: NonZeroU32) -> Result<Self> {
+    /// Splits a test or a validation, with one shard.
+    pub fn new(trial: &Trial) -> Result<Self> {
         let ranker = trial.plan.ranker();
-        let mut targets = trial.each(|user, split @ Split { training, hidden, .. }| {
+        let users = trial.each(|user, split @ Split { training, hidden, .. }| {
             let (hidden, cases) = match ranker {
                 None => (hidden.items.first().copied(), hidden.items.len() as u32),
                 Some(_) => (None, u32::from(!trial.relevant(user, split)?.is_empty())),
             };
             Ok(UserCounts { hidden, user, cases, training: training.items.len() as u32 })
         })?;
-        let (cases, users) = (count_cases(&targets), trial.store.summary().users as u32);
-        let parts = match ranker {
-            None | Some(Ranker::UserKnn(_) | Ranker::TrendKnn(_)) => {
-                let shards = split_users(&targets, users, shards.get().into());
-                shards.into_iter().map(|shard| (shard, None)).collect()
-            }
-            Some(Ranker::ItemKnn(_)) => {
-                trial.bands().into_iter().map(|band| (0..users, Some(band))).collect()
-            }
-            Some(Ranker::Popular | Ranker::External) => vec![(0..users, None)],
-        };
-        let has_users = targets.iter().any(|target| ranker.is_none() || target.training > 0);
+        let mut targets: Vec<_> =
+            users.par_iter().filter(|user| ranker.is_none() || user.cases > 0).copied().collect();
         let blocks = match ranker {
             None => {
-                targets.par_sort_unstable();
-                split_cases(&targets, block_size(trial, cases))
+                targets.par_sort_unstable_by_key(|target| (target.hidden, target.user));
+                blocks::of_rating_test(trial, &targets)
             }
-            Some(ranker) => {
-                targets.retain(|target| target.cases > 0);
-                let size = ranking_block_size(trial, ranker, cases);
-                let block =
-                    |start: usize| (start..cases.min(start + size), size.min(cases - start));
-                (0..cases).step_by(size).map(block).collect()
-            }
+            Some(ranker) => blocks::of_ranking_test(trial, ranker, targets.len()),
         };
-        Ok(Self {
-            has_users,
-            has_one_case_per_user: targets.iter().all(|target| target.cases <= 1),
-            targets: targets.into_iter().map(|target| target.user).collect(),
-            blocks,
-            parts,
-        })
+        Ok(Self::of_blocks(trial, &users, targets, &blocks))
     }
 
-    /// Splits the making of lists for `targets` into blocks, in the given order. The blocks have no
-    /// cases, and there is one shard.
-    pub fn of_lists(trial: &Trial, listing: Listing, targets: Vec<UserId>) -> Self {
-        let most = match trial.plan.ranker() {
-            Some(_) => (targets.len() / BLOCKS).clamp(LIST_USERS, RANKED_LIST_USERS),
-            None => LIST_USERS,
+    /// Splits the making of lists for `targets`, in the given order and with one shard.
+    pub fn of_lists(trial: &Trial, listing: Listing, targets: &[UserId]) -> Result<Self> {
+        let counts = |user, training: usize| UserCounts {
+            user,
+            hidden: None,
+            cases: 0,
+            training: training as u32,
         };
-        let size = match listing.is_for_many {
-            true => (BLOCK_ENTRIES / CATEGORIES / listing.top.get() as usize).clamp(1, most),
-            false => 1,
+        // A few users' lists have no shards, and so needn't know of the other users.
+        let users = match listing.is_for_many {
+            true => trial.each(|user, split| Ok(counts(user, split.training.items.len())))?,
+            false => Vec::new(),
         };
-        let block = |start: usize| (start..targets.len().min(start + size), 0);
-        let everybody = 0..trial.store.summary().users as u32;
-        Self {
-            blocks: (0..targets.len()).step_by(size).map(block).collect(),
-            has_users: !targets.is_empty(),
-            targets,
-            parts: vec![(everybody, None)],
-            has_one_case_per_user: false,
+        let target =
+            |&user: &UserId| users.get(user.0 as usize).copied().unwrap_or(counts(user, 0));
+        let blocks = blocks::of_lists(trial, listing, targets.len());
+        Ok(Self::of_blocks(trial, &users, targets.iter().map(target).collect(), &blocks))
+    }
+
+    /// `users` are all who take part, in id order.
+    fn of_blocks(
+        trial: &Trial,
+        users: &[UserCounts],
+        targets: Vec<UserCounts>,
+        blocks: &[Range<usize>],
+    ) -> Self {
+        let (tests, everybody) = (count_cases(&targets), 0..trial.store.summary().users as u32);
+        let costs = costs(trial, &targets);
+        let pairs = tests.max(targets.len()) as u64 * users.len() as u64;
+        // The coordinator joins the bands of whole blocks, and `popular` has little work to share.
+        let is_divided = !trial.has_several_bands()
+            && !matches!(trial.plan.ranker(), Some(Ranker::Popular | Ranker::External));
+        let wanted = if is_divided { (pairs / FEWEST_PAIRS).clamp(1, TASKS) } else { 1 };
+        let task_cost = costs.iter().sum::<u64>() / wanted + 1;
+        let (mut task_starts, mut block_starts) = (Vec::new(), vec![0]);
+        for block in blocks {
+            let costs = &costs[block.clone()];
+            let starts = even_starts(costs, costs.iter().sum::<u64>().div_ceil(task_cost));
+            task_starts.extend(starts.into_iter().map(|start| block.start + start));
+            block_starts.push(task_starts.len());
         }
+        task_starts.push(targets.len());
+
+        let sizes = Vec::from_iter(users.iter().map(|user| u64::from(user.training) + 1));
+        let finest = even_starts(&sizes, Self::MOST_SHARDS.into()).into_iter().skip(1);
+        let items = users.iter().map(|user| u64::from(user.training)).sum();
+        Self {
+            has_users: users.iter().any(|user| trial.plan.ranker().is_none() || user.training > 0),
+            has_one_case_per_user: targets.iter().all(|target| target.cases <= 1),
+            finest_shards: [0].into_iter().chain(finest.map(|at| users[at].user.0)).collect(),
+            shards: Vec::from_iter([everybody]),
+            footprint: Footprint::new(trial, users.len() as u64, items),
+            bands: trial.bands().len().max(1),
+            targets,
+            task_starts,
+            block_starts,
+            tests,
+        }
+    }
+
+    /// Splits the candidates into `count` shards, if the trial's model has any use for them. Data
+    /// with very few users may get fewer.
+    pub fn set_shards(&mut self, trial: &Trial, count: u32) {
+        let (finest, users) = (&self.finest_shards, trial.store.summary().users as u32);
+        let count = if can_be_sharded(trial) { finest.len().min(count.max(1) as usize) } else { 1 };
+        let start = |shard: usize| finest.get(shard * finest.len() / count).map_or(users, |&at| at);
+        self.shards = (0..count).map(|shard| start(shard)..start(shard + 1)).collect();
+    }
+
+    /// The candidates of each shard.
+    pub fn shards(&self) -> &[Range<u32>] {
+        &self.shards
+    }
+
+    /// Estimates the memory of a worker with so many `threads`, beside the store.
+    pub fn worker_bytes(&self, threads: u32) -> u64 {
+        let all = self.footprint.of_targets(self.targets.len(), self.tests);
+        let at_once = match self.runs_in_rounds() {
+            true => all,
+            false => all.min(all * u64::from(threads) / self.blocks().max(1) as u64),
+        };
+        self.footprint.of_worker(self.shards.len() as u32, threads, at_once)
+    }
+
+    /// The memory that a worker has for the targets that it computes at once.
+    pub(crate) fn room_for_targets(&self) -> u64 {
+        self.footprint.room_for_targets(self.shards.len() as u32)
     }
 
     /// The number of cases.
     pub fn tests(&self) -> usize {
-        self.blocks.iter().map(|(_, cases)| cases).sum()
+        self.tests
     }
 
     /// Whether any user takes part, with or without a case.
@@ -120,14 +165,14 @@ impl Schedule {
         self.has_users
     }
 
-    /// The number of tasks.
+    /// The number of tasks, in all bands.
     pub fn tasks(&self) -> usize {
-        self.blocks.len() * self.parts.len()
+        (self.task_starts.len() - 1) * self.bands
     }
 
     /// The number of blocks.
     pub fn blocks(&self) -> usize {
-        self.blocks.len()
+        self.block_starts.len() - 1
     }
 
     /// Whether no user has a second case, so that the cases are ordered by item and then by user.
@@ -135,86 +180,64 @@ impl Schedule {
         self.has_one_case_per_user
     }
 
-    /// The candidates and the band of each of a block's tasks.
-    pub(crate) fn parts(&self) -> &[(Range<u32>, Option<Band>)] {
-        &self.parts
+    /// Whether a worker's threads compute many tasks together. They share each shard while it is in
+    /// memory, and bring together the cases of one item, which with several to a user lie in all
+    /// blocks.
+    pub(crate) fn runs_in_rounds(&self) -> bool {
+        self.shards.len() > 1 || !self.has_one_case_per_user
     }
 
-    pub(crate) fn targets(&self, block: usize) -> &[UserId] {
-        &self.targets[self.blocks[block].0.clone()]
+    /// The places of each of a block's tasks among the targets.
+    pub(crate) fn tasks_of(&self, block: usize) -> impl Iterator<Item = Range<usize>> {
+        let starts = &self.task_starts[self.block_starts[block]..=self.block_starts[block + 1]];
+        starts.array_windows().map(|&[start, end]| start..end)
     }
 
-    pub(crate) fn cases(&self, block: usize) -> usize {
-        self.blocks[block].1
+    /// The places of a block's targets.
+    pub(crate) fn places(&self, block: usize) -> Range<usize> {
+        let start = |block: usize| self.task_starts[self.block_starts[block]];
+        start(block)..start(block + 1)
+    }
+
+    pub(crate) fn targets(&self, places: Range<usize>) -> Vec<UserId> {
+        self.targets[places].iter().map(|target| target.user).collect()
+    }
+
+    pub(crate) fn cases(&self, places: Range<usize>) -> usize {
+        count_cases(&self.targets[places])
+    }
+
+    /// The memory that a worker needs for some targets while it computes them.
+    pub(crate) fn bytes(&self, places: Range<usize>) -> u64 {
+        self.footprint.of_targets(places.len(), self.cases(places))
     }
 }
 
-/// What the schedule needs to know of a user. The order of the fields is the order of the blocks.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct UserCounts {
-    hidden: Option<ItemId>,
-    user: UserId,
-    cases: u32,
-    training: u32,
-}
-
-fn count_cases(targets: &[UserCounts]) -> usize {
-    targets.iter().map(|target| target.cases as usize).sum()
-}
-
-fn block_size(trial: &Trial, cases: usize) -> usize {
-    let entries = |settings: usize| {
-        // Settings share most of their best neighbours.
-        let ranked =
-            trial.plan.ranking_length().map_or(0, |k| cases.min(k as usize) * settings.min(4));
-        settings * trial.plan.ks.len() + ranked
-    };
-    let affordable = BLOCK_ENTRIES
-        / trial.series.iter().map(|series| entries(series.size().into())).sum::<usize>();
-    (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable.max(FEWEST_CASES))
-}
-
-/// The number of cases in a block of the ranking test. A case holds a run for each setting at
-/// most, and in `user-knn` a few times `k` voters for each grid.
-fn ranking_block_size(trial: &Trial, ranker: Ranker, cases: usize) -> usize {
-    let k = ranker.user_neighbours().map_or(0, |k| k.get() as usize);
-    let entries = |settings: usize| settings + k * settings.min(4);
-    let entries: usize = trial.series.iter().map(|series| entries(series.size().into())).sum();
-    let affordable = (2 * BLOCK_ENTRIES / entries).max(FEWEST_CASES);
-    (cases / BLOCKS).clamp(USUAL_FEWEST, MOST_CASES).min(affordable)
-}
-
-/// Splits targets into blocks of at most `size` cases, unless one user has more. The users with the
-/// same newest hidden item are split only if they don't fit one block, and then evenly.
-fn split_cases(targets: &[UserCounts], size: usize) -> Vec<(Range<usize>, usize)> {
-    let mut blocks = vec![(0..0, 0)];
+/// Estimates what each target costs, in no particular unit.
+fn costs(trial: &Trial, targets: &[UserCounts]) -> Vec<u64> {
+    let is_for_lists = matches!(trial.goal, Goal::Recommend(_));
+    let weighs_raters_alone =
+        trial.plan.scope == Scope::Raters && targets.iter().all(|target| target.cases <= 1);
+    let mut costs = Vec::with_capacity(targets.len());
     for group in targets.chunk_by(|a, b| a.hidden == b.hidden) {
-        let all = count_cases(group);
-        let room = if all > size { all.div_ceil(all.div_ceil(size)) } else { size };
-        for (at, target) in group.iter().enumerate() {
-            let (Range { end, .. }, cases) = blocks[blocks.len() - 1];
-            if cases > 0 && cases + if at == 0 { all } else { target.cases as usize } > room {
-                blocks.push((end..end, 0));
-            }
-            let (block, cases) = blocks.last_mut().expect("there is a block");
-            block.end += 1;
-            *cases += target.cases as usize;
-        }
+        // An item that many users hide has many raters, with whom each of those users is compared.
+        let raters = if weighs_raters_alone { group.len() as u64 + 1 } else { 1 };
+        costs.extend(group.iter().map(|target| {
+            let cases = if is_for_lists { 1 } else { target.cases.min(MOST_COSTLY_CASES) };
+            1 + (TARGET_COST + u64::from(target.training)) * u64::from(cases) * raters
+        }));
     }
-    blocks
+    costs
 }
 
-/// Splits all users into shards, with about as many training ratings in each.
-fn split_users(targets_by_id: &[UserCounts], users: u32, shards: u64) -> Vec<Range<u32>> {
-    let size = |target: &UserCounts| u64::from(target.training) + 1;
-    let total: u64 = targets_by_id.iter().map(size).sum();
-    let (mut starts, mut before) = (vec![0], 0);
-    for target in targets_by_id {
-        if before * shards >= total * starts.len() as u64 {
-            starts.push(target.user.0);
+/// Splits `sizes` into at most so many `parts` with about equal sums, and returns where each starts.
+fn even_starts(sizes: &[u64], parts: u64) -> Vec<usize> {
+    let (total, mut starts, mut before) = (sizes.iter().sum::<u64>(), vec![0], 0);
+    for (at, &size) in sizes.iter().enumerate() {
+        if u128::from(before) * u128::from(parts) >= u128::from(total) * starts.len() as u128 {
+            starts.push(at);
         }
-        before += size(target);
+        before += size;
     }
-    starts.push(users);
-    starts.windows(2).map(|ends| ends[0]..ends[1]).collect()
+    starts
 }

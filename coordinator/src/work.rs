@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use raisweep_common::Trial;
-use raisweep_worker::Models;
+use raisweep_worker::{Models, TrialJob};
 
 use crate::{Checkpoint, Schedule};
 
@@ -19,6 +19,13 @@ pub struct Scheduled {
     pub schedule: Schedule,
     /// Whether the checkpoint also gets each case's outcomes.
     pub keep_outcomes: bool,
+}
+
+impl Scheduled {
+    /// What a worker in this process needs to run the trial's tasks.
+    pub(crate) fn job(&self) -> TrialJob<'_> {
+        TrialJob { trial: &self.trial, models: &self.models, shards: self.schedule.shards() }
+    }
 }
 
 /// What a command has to compute.

@@ -1,6 +1,7 @@
 //! A dataset that is ready to give lists: what `recommend`, `explain` and `survey create` share.
 
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::sync::{Arc, Once};
 
 use raisweep_common::store::{ItemId, UserId};
@@ -10,14 +11,15 @@ use raisweep_common::{
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
 use raisweep_formats::{Input, read_exclusions};
-use raisweep_worker::{Backend, Models};
+use raisweep_worker::Models;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::commands::prune::why_stray;
 use crate::dataset::Dataset;
+use crate::output::spooled;
 use crate::reach::reach;
-use crate::{Data, data, resources};
+use crate::{Data, Resources, data, resources};
 
 /// The most users whose lists are made without an index. Building an index takes about as long as
 /// finding that many users' neighbours without one.
@@ -130,8 +132,8 @@ impl<'a> Recommender<'a> {
         ))
     }
 
-    /// The trial that hides nothing and prunes by the plan's one setting, with its fitted model.
-    pub fn trial(&self, plan: &Plan, listing: Listing) -> Result<(Trial, Models)> {
+    /// The trial that hides nothing and prunes by the plan's one setting.
+    pub fn trial(&self, plan: &Plan, listing: Listing) -> Result<Trial> {
         let cuts = if plan.cuts.is_empty() { vec![Grid::full()] } else { plan.cuts.clone() };
         let plan = Plan { cuts, ..plan.clone() };
         let (Self { dataset, pool, .. }, goal) = (self, Goal::Recommend(listing));
@@ -140,39 +142,42 @@ impl<'a> Recommender<'a> {
                 refuse_stray_time(dataset, &plan)?;
             }
             let model = plan.model_for_lists(dataset.side_data.model());
-            let trial = dataset.trial(&plan, model, Window::Whole, goal)?;
-            Models::fit(&trial, Backend::from_env()?, dataset.monitor).map(|models| (trial, models))
+            dataset.trial(&plan, model, Window::Whole, goal)
         })
     }
 
-    /// Makes the users' lists.
-    pub fn lists(
+    /// Makes the users' lists on the threads of this process.
+    pub fn lists(&self, plan: &Plan, listing: Listing) -> Result<SpooledLists<'a>> {
+        self.compute(plan, listing, (&Resources::default(), None), None, Part::WHOLE)
+    }
+
+    /// Makes those lists of a `part` that the checkpoint in a folder lacks. Without a checkpoint, the lists wait in
+    /// a temporary one.
+    pub fn compute(
         &self,
         plan: &Plan,
         listing: Listing,
-        listener: Option<Listener>,
+        (resources, listener): (&Resources, Option<Listener>),
+        checkpoint: Option<(&Path, &Privacy)>,
+        part: Part,
     ) -> Result<SpooledLists<'a>> {
         let Dataset { file, monitor, .. } = &self.dataset;
         let (users, unknown_users) = (&self.users[..], self.unknown_users.len() as u32);
         let listing = Listing { is_for_many: users.len() > FEW_USERS, unknown_users, ..listing };
-        let (trial, models) = self.trial(plan, listing)?;
+        let trial = self.trial(plan, listing)?;
         if let Some(words) = reach(&trial, users)?.and_then(|reach| reach.warning(plan)) {
             self.reach_warning.call_once(|| monitor.warn(words));
         }
-        let schedule = Schedule::of_lists(&trial, listing, users.into());
-        let spool = Scratch::create()?;
-        let work = Work {
-            trials: vec![Scheduled {
-                trial,
-                models,
-                file: file.clone(),
-                schedule,
-                keep_outcomes: false,
-            }],
-            checkpoint: Some(Checkpoint::open(spool.path(), &Privacy::owner_only())?),
-        };
+        let mut schedule = self.pool.install(|| Schedule::of_lists(&trial, listing, users))?;
+        resources.choose_shards(&self.dataset, &trial, &mut schedule)?;
+        let spool = checkpoint.is_none().then(Scratch::create).transpose()?;
+        let opened = checkpoint.map(|(folder, privacy)| Checkpoint::open(folder, privacy));
+        let checkpoint = opened.or_else(|| spool.as_ref().map(spooled)).transpose()?;
+        let (models, file) = (Models::default(), file.clone());
+        let trials = vec![Scheduled { trial, models, file, schedule, keep_outcomes: false }];
+        let work = Work { trials, checkpoint };
         let resources = resources::worker_resources(&self.pool, self.threads)?;
-        let coordinator = Coordinator::run(work, Part::WHOLE, resources, listener, monitor)?;
+        let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
         Ok(SpooledLists { coordinator, monitor, _spool: spool })
     }
 }
@@ -193,10 +198,15 @@ fn refuse_stray_time(Dataset { store, path, .. }: &Dataset, plan: &Plan) -> Resu
 pub(crate) struct SpooledLists<'a> {
     coordinator: Arc<Coordinator>,
     monitor: &'a Monitor,
-    _spool: Scratch,
+    _spool: Option<Scratch>,
 }
 
 impl SpooledLists<'_> {
+    /// Removes the checkpoint that holds the lists.
+    pub fn discard(&self) {
+        self.coordinator.work().checkpoint.iter().for_each(Checkpoint::remove);
+    }
+
     /// Hands the lists to `take`, a few users at a time and in their order.
     pub fn each(&self, mut take: impl FnMut(&[Recommendation]) -> Result<()>) -> Result<()> {
         (0..self.coordinator.work().trials[0].schedule.blocks()).try_for_each(|block| {

@@ -2,10 +2,15 @@
 
 use std::num::NonZeroU32;
 
-use raisweep_common::{Error, Result};
+use bytesize::ByteSize;
+use raisweep_common::store::Summary;
+use raisweep_common::{Error, Result, Trial};
 use raisweep_coordinator::{Listen, Listener, Schedule};
+use raisweep_report::size;
 use raisweep_worker::{Backend, WorkerResources};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::dataset::Dataset;
 
 const MOST_THREADS: u32 = 1024;
 
@@ -26,17 +31,61 @@ pub struct Resources {
     pub threads: Option<NonZeroU32>,
     /// The number of parts into which the candidate neighbours are split.
     pub shards: NonZeroU32,
+    /// The bytes that a worker should stay within, for which it may get more than `shards`.
+    pub memory: Option<u64>,
     /// How to listen for workers. `None` runs all tasks in this process.
     pub listen: Option<Listen>,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { threads: None, shards: NonZeroU32::MIN, listen: None }
+        Self { threads: None, shards: NonZeroU32::MIN, memory: None, listen: None }
     }
 }
 
 impl Resources {
+    /// Parses the size of some [memory](Self::memory), such as `16G` or `1.5GiB`.
+    pub fn parse_memory(text: &str) -> Result<u64, String> {
+        let size = text.parse::<ByteSize>().ok().filter(|_| text.ends_with(char::is_alphabetic));
+        size.map(|size| size.as_u64())
+            .ok_or("write a size with its unit, such as 500M or 16G".into())
+    }
+
+    /// Estimates a worker's memory in one trial. `is_mapped` says whether the data is a store on disk.
+    pub(crate) fn worker_bytes(&self, trial: &Trial, schedule: &Schedule, is_mapped: bool) -> u64 {
+        // A remote worker maps a copy of the data, but this process holds what it has read.
+        let data =
+            if is_mapped || self.listen.is_some() { 0 } else { store_bytes(trial.store.summary()) };
+        data + schedule.worker_bytes(thread_count(self.threads))
+    }
+
+    /// Gives a trial the shards that were asked for, or the fewest more that fit the memory.
+    pub(crate) fn choose_shards(
+        &self,
+        dataset: &Dataset,
+        trial: &Trial,
+        schedule: &mut Schedule,
+    ) -> Result<()> {
+        let mut least = u64::MAX;
+        for count in self.shards.get()..=Schedule::MOST_SHARDS {
+            schedule.set_shards(trial, count);
+            least = least.min(self.worker_bytes(trial, schedule, dataset.file.is_some()));
+            if self.memory.is_none_or(|memory| least <= memory) {
+                return Ok(());
+            }
+        }
+        let store = match dataset.file.is_none() && self.listen.is_none() {
+            true => ", import the data as a store",
+            false => "",
+        };
+        Err(Error::Request(format!(
+            "{} needs about {} on {} with any shards; raise --memory{store}, or use fewer --threads",
+            trial.plan.model_name(),
+            size(least as f64),
+            dataset.path.display(),
+        )))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         at_most("--shards", self.shards.get(), Schedule::MOST_SHARDS)?;
         Backend::from_env()?;
@@ -72,6 +121,11 @@ pub(crate) fn worker_resources(
 fn thread_count(threads: Option<NonZeroU32>) -> u32 {
     let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
     threads.map_or_else(cores, NonZeroU32::get)
+}
+
+/// Roughly the memory of a store's columns.
+fn store_bytes(summary: &Summary) -> u64 {
+    16 * (summary.ratings + summary.repeats) + 24 * (summary.users + summary.items)
 }
 
 fn at_most(flag: &str, value: u32, most: u32) -> Result<()> {

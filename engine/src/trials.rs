@@ -1,8 +1,6 @@
 //! The trials of one test on one dataset: for each model, one for each window, and with
 //! `--validate`, an inner one.
 
-use std::num::NonZeroU32;
-
 use raisweep_common::{Error, Goal, ModelKind, Plan, Result, TestKind, Timestamp, Trial, Window};
 use raisweep_coordinator::Schedule;
 
@@ -23,12 +21,11 @@ impl Dataset<'_> {
         plans: &[Plan],
         model: ModelKind,
         windows: &[Window],
-        shards: NonZeroU32,
     ) -> Result<Vec<ModelTrials>> {
         let schedule = |plan, window, goal| {
             self.monitor.check()?;
             let trial = self.trial(plan, model, window, goal)?;
-            Schedule::new(&trial, shards).map(|schedule| (trial, schedule))
+            Schedule::new(&trial).map(|schedule| (trial, schedule))
         };
         let tests = |plan| -> Result<ModelTrials> {
             windows.iter().map(|&window| schedule(plan, window, Goal::Test)).collect()

@@ -1,7 +1,7 @@
 //! The checks that a task's result passes before it is merged.
 
 use raisweep_common::store::Summary;
-use raisweep_common::{PartialBlock, Ranker, Span, Task, TaskResult, Trial};
+use raisweep_common::{Span, Task, TaskResult, Trial};
 
 use crate::wire::delivery;
 
@@ -28,20 +28,15 @@ pub struct Expected<'a> {
 impl Expected<'_> {
     /// Decodes a result, and refuses one of the wrong kind or shape, or with numbers out of range.
     pub fn result(&self, result: delivery::Result) -> Result<TaskResult, Invalid> {
-        let is_whole = self.task.is_whole(self.trial);
-        match result {
-            delivery::Result::Finished(block) if is_whole => {
+        match (result, self.trial.has_several_bands()) {
+            (delivery::Result::Examples(all), _) if self.task.is_for_fit => {
+                self.examples(&all.examples).map(TaskResult::Examples)
+            }
+            _ if self.task.is_for_fit => Err(Invalid("kind")),
+            (delivery::Result::Finished(block), false) => {
                 self.block(block).map(TaskResult::Finished)
             }
-            delivery::Result::Partial(block) if !is_whole => {
-                Ok(TaskResult::Partial(match self.trial.plan.ranker() {
-                    None => PartialBlock::Evidence(self.partial(block)?),
-                    Some(Ranker::UserKnn(_) | Ranker::TrendKnn(_)) => {
-                        PartialBlock::Voters(self.voters(&block.voters)?)
-                    }
-                    Some(_) => PartialBlock::Band(self.band(&block.band)?),
-                }))
-            }
+            (delivery::Result::Band(band), true) => self.band(&band.cases).map(TaskResult::Band),
             _ => Err(Invalid("kind")),
         }
     }

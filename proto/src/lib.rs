@@ -2,8 +2,8 @@
 //! them. Nothing decoded here is trusted before it is checked.
 
 mod blocks;
-mod evidence;
 mod expected;
+mod fit;
 mod join_file;
 mod lists;
 mod ranking;
@@ -13,7 +13,7 @@ mod wide;
 mod work;
 
 /// The generated messages, client and server. The `.proto` files describe them.
-#[allow(missing_docs)]
+#[allow(missing_docs, clippy::large_enum_variant)]
 pub mod wire {
     tonic::include_proto!("raisweep");
 }
@@ -23,7 +23,7 @@ pub use join_file::{JoinFile, Ticket};
 
 /// The protocol's version, which the coordinator and its workers must share. The version rises with
 /// every change to the messages, and with the [method's version](raisweep_common::Trial::METHOD).
-pub const PROTOCOL: u32 = 5;
+pub const PROTOCOL: u32 = 6;
 /// The metadata key of the protocol's version.
 pub const PROTOCOL_KEY: &str = "raisweep-protocol";
 /// The metadata key of the run's secret.

@@ -1,7 +1,7 @@
-//! The ranking test's cases and voters, to messages and back.
+//! The ranking test's cases, to messages and back.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Grid, ListQuality, RankedCase, Voter, Weight};
+use raisweep_common::{ListQuality, RankedCase};
 
 use crate::expected::{ensure, span};
 use crate::{Expected, Invalid, wire};
@@ -17,19 +17,6 @@ impl From<&RankedCase> for wire::RankedCase {
             }
         }
         Self { user: case.user.0, hits }
-    }
-}
-
-impl From<&[Voter]> for wire::Voters {
-    fn from(voters: &[Voter]) -> Self {
-        Self {
-            users: voters.iter().map(|voter| voter.user.0).collect(),
-            weights: voters.iter().map(|voter| voter.weight.0).collect(),
-            overlaps: voters.iter().map(|voter| voter.overlap).collect(),
-            starts: voters.iter().map(|voter| voter.span.start.into()).collect(),
-            ends: voters.iter().map(|voter| voter.span.end.into()).collect(),
-            may_have_relevant: voters.iter().map(|voter| voter.may_have_relevant).collect(),
-        }
     }
 }
 
@@ -77,34 +64,5 @@ impl Expected<'_> {
             Ok(RankedCase { user: UserId(case.user), runs })
         };
         cases.iter().map(case).collect()
-    }
-
-    /// Decodes and checks a shard's voters, which are ordered by case and then by grid.
-    pub(crate) fn voters(&self, all: &[wire::Voters]) -> Result<Vec<Vec<Voter>>, Invalid> {
-        let grids = Vec::from_iter(self.trial.grids());
-        ensure(all.len() == self.cases * grids.len(), "number of cases")?;
-        all.iter()
-            .zip(grids.iter().cycle())
-            .map(|(of, grid)| self.voters_of_case(of, grid))
-            .collect()
-    }
-
-    fn voters_of_case(&self, voters: &wire::Voters, grid: &Grid) -> Result<Vec<Voter>, Invalid> {
-        let wire::Voters { users, weights, overlaps, starts, ends, may_have_relevant } = voters;
-        let lengths =
-            [weights.len(), overlaps.len(), starts.len(), ends.len(), may_have_relevant.len()];
-        ensure(lengths == [users.len(); 5], "neighbour")?;
-        let voter = |at: usize| {
-            ensure(self.task.candidates.contains(&users[at]), "neighbour")?;
-            ensure((0..=Weight::ONE.0).contains(&weights[at]), "weight")?;
-            Ok(Voter {
-                user: UserId(users[at]),
-                weight: Weight(weights[at]),
-                overlap: overlaps[at],
-                span: span(starts[at], ends[at], grid.size())?,
-                may_have_relevant: may_have_relevant[at],
-            })
-        };
-        (0..users.len()).map(voter).collect()
     }
 }

@@ -1,11 +1,12 @@
 //! Plans, trials, tasks and results, to messages and back.
 
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use raisweep_common::store::UserId;
 use raisweep_common::{
-    Band, Goal, Listing, PartialBlock, Plan, Result, SideData, Task, TaskResult, Timestamp, Trial,
+    Assignment, Band, Goal, Listing, Plan, Result, SideData, Task, TaskResult, Timestamp, Trial,
     Window,
 };
 
@@ -94,18 +95,18 @@ impl wire::Goal {
 }
 
 impl wire::Trial {
-    /// The message for a trial, with its models' parameters and any file that holds its store.
-    pub fn new(trial: &Trial, parameters: Vec<Vec<f64>>, file: Option<&Path>) -> Result<Self> {
+    /// The message for a trial, with its shards and any file that holds its store.
+    pub fn new(trial: &Trial, shards: &[Range<u32>], file: Option<&Path>) -> Result<Self> {
         let path = file.and_then(|file| file.canonicalize().ok());
         Ok(Self {
             hash: trial.store.content_hash()?.to_string(),
             path: path.map(|path| path.as_os_str().as_bytes().into()),
             goal: Some(trial.goal.into()),
             has_side_data: *trial.side_data != SideData::default(),
-            parameters: parameters.into_iter().map(|values| wire::Parameters { values }).collect(),
             window: Some(trial.window.into()),
             has_data_of_previous: false,
             plan: Some((&trial.plan).into()),
+            shard_starts: shards.iter().map(|shard| shard.start).collect(),
         })
     }
 
@@ -118,6 +119,13 @@ impl wire::Trial {
             self.goal.unwrap_or_default().checked()?,
         ))
     }
+
+    /// The trial's shards, if each of so many `users` is in exactly one.
+    pub fn shards(&self, users: u32) -> Result<Vec<Range<u32>>, Invalid> {
+        let bounds = [&self.shard_starts[..], &[users]].concat();
+        ensure(bounds[0] == 0 && bounds.is_sorted_by(|a, b| a < b), "shard")?;
+        Ok(bounds.array_windows().map(|&[start, end]| start..end).collect())
+    }
 }
 
 impl From<Band> for wire::Band {
@@ -126,33 +134,48 @@ impl From<Band> for wire::Band {
     }
 }
 
-impl wire::Task {
-    /// The message for task number `id`.
-    pub fn new(id: usize, task: &Task) -> Self {
-        Self {
-            id: id as u64,
+impl From<&Assignment> for wire::Offer {
+    fn from(Assignment { tasks, is_round }: &Assignment) -> Self {
+        let task = |(id, task): &(usize, Task)| wire::Task {
+            id: *id as u64,
             trial: task.trial as u32,
             targets: task.targets.iter().map(|user| user.0).collect(),
-            first_candidate: task.candidates.start,
-            end_of_candidates: task.candidates.end,
             keep_outcomes: task.keep_outcomes,
             band: task.band.map(Into::into),
-        }
+            is_for_fit: task.is_for_fit,
+            coefficients: task.coefficients.map(Into::into),
+        };
+        Self { tasks: tasks.iter().map(task).collect(), is_round: *is_round }
     }
+}
 
-    /// The task, if its trial and users exist.
-    pub fn checked(self, trials: &[Trial]) -> Result<Task, Invalid> {
+impl wire::Offer {
+    /// The offered tasks, if there are any, and if their trial, band and users exist.
+    pub fn checked(self, trials: &[Trial]) -> Result<Option<Assignment>, Invalid> {
+        let is_alike = |[a, b]: &[wire::Task; 2]| {
+            (a.trial, a.band, a.is_for_fit) == (b.trial, b.band, b.is_for_fit)
+        };
+        ensure(self.tasks.array_windows().all(is_alike), "round")?;
+        let task = |task: wire::Task| Ok((task.id as usize, task.checked(trials)?));
+        let tasks = self.tasks.into_iter().map(task).collect::<Result<Vec<_>, _>>()?;
+        Ok((!tasks.is_empty()).then_some(Assignment { tasks, is_round: self.is_round }))
+    }
+}
+
+impl wire::Task {
+    fn checked(self, trials: &[Trial]) -> Result<Task, Invalid> {
         let trial = self.trial as usize;
-        let users = trials.get(trial).ok_or(Invalid("trial"))?.store.summary().users as u32;
-        let candidates = self.first_candidate..self.end_of_candidates;
-        ensure(!candidates.is_empty() && candidates.end <= users, "shard")?;
-        let possible = trials[trial].possible_targets();
+        let possible = trials.get(trial).ok_or(Invalid("trial"))?.possible_targets();
         ensure(self.targets.iter().all(|&user| u64::from(user) < possible), "targets")?;
         let targets = self.targets.into_iter().map(UserId).collect();
         let bands = trials[trial].bands();
         let band = bands.iter().copied().find(|&band| Some(band.into()) == self.band);
         ensure(band.is_some() || bands.is_empty(), "band")?;
-        Ok(Task { trial, targets, candidates, band, keep_outcomes: self.keep_outcomes })
+        let Self { keep_outcomes, is_for_fit, .. } = self;
+        ensure(!is_for_fit || trials[trial].drift_series().is_some(), "fit")?;
+        let coefficients =
+            self.coefficients.as_ref().map(wire::Coefficients::checked).transpose()?;
+        Ok(Task { trial, targets, band, keep_outcomes, is_for_fit, coefficients })
     }
 }
 
@@ -160,19 +183,12 @@ impl From<&TaskResult> for delivery::Result {
     fn from(result: &TaskResult) -> Self {
         match result {
             TaskResult::Finished(block) => Self::Finished(block.into()),
-            TaskResult::Partial(block) => Self::Partial(block.into()),
+            TaskResult::Examples(all) => {
+                Self::Examples(wire::Examples { examples: all.iter().map(Into::into).collect() })
+            }
+            TaskResult::Band(cases) => {
+                Self::Band(wire::BandCases { cases: cases.iter().map(Into::into).collect() })
+            }
         }
-    }
-}
-
-impl From<&PartialBlock> for wire::PartialBlock {
-    fn from(block: &PartialBlock) -> Self {
-        let mut message = Self::default();
-        match block {
-            PartialBlock::Evidence(all) => message.evidence.extend(all.iter().map(Into::into)),
-            PartialBlock::Voters(all) => message.voters.extend(all.iter().map(|of| of[..].into())),
-            PartialBlock::Band(cases) => message.band.extend(cases.iter().map(Into::into)),
-        }
-        message
     }
 }

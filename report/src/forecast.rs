@@ -5,7 +5,7 @@ use std::fmt;
 use raisweep_common::{K, NamedModel, Plan, Ranker, Series};
 use serde_json::{Value, json};
 
-use crate::number::{counted, grouped};
+use crate::number::{counted, grouped, size};
 use crate::table::draw;
 use crate::text::{paragraph, printable};
 
@@ -27,6 +27,10 @@ pub struct TrialForecast {
     pub tests: u64,
     /// The number of tasks.
     pub tasks: u64,
+    /// The number of shards.
+    pub shards: u32,
+    /// A worker's estimated memory, beside any store that it maps.
+    pub worker_bytes: u64,
     /// The tasks' estimated CPU time.
     pub cpu_seconds: f64,
 }
@@ -47,6 +51,10 @@ impl Forecast {
         self.trials.iter().map(|trial| trial.cpu_seconds).sum()
     }
 
+    fn worker_bytes(&self) -> u64 {
+        self.trials.iter().fold(0, |most, trial| most.max(trial.worker_bytes))
+    }
+
     /// The forecast as one JSON object. Its `plan` and `settings` are those of the first model.
     pub fn to_json(&self) -> String {
         let trial = |trial: &TrialForecast| {
@@ -58,6 +66,8 @@ impl Forecast {
                 "tests": trial.tests,
                 "tasks": trial.tasks,
                 "estimated_cpu_seconds": trial.cpu_seconds,
+                "shards": trial.shards,
+                "estimated_worker_bytes": trial.worker_bytes,
             })
         };
         let model = |plan: &Plan| json!({ "model": model_name(plan.ranker()), "plan": plan, "settings": settings(plan) });
@@ -67,6 +77,7 @@ impl Forecast {
             "models": self.plans.iter().map(model).collect::<Value>(),
             "trials": self.trials.iter().map(trial).collect::<Value>(),
             "estimated_cpu_seconds": self.cpu_seconds(),
+            "estimated_worker_bytes": self.worker_bytes(),
         });
         format!("{object:#}\n")
     }
@@ -138,12 +149,23 @@ impl fmt::Display for Forecast {
             };
             let (name, model) = (printable(&trial.dataset), model_name(trial.ranker));
             let time = roughly(trial.cpu_seconds);
-            [name, model, window, grouped(trial.tests), grouped(trial.tasks), time]
+            let [cases, tasks, shards] =
+                [trial.tests, trial.tasks, trial.shards.into()].map(grouped);
+            [name, model, window, cases, tasks, shards, size(trial.worker_bytes as f64), time]
         };
-        let header = ["dataset", "model", "window", "cases", "tasks", "CPU time"];
+        let header =
+            ["dataset", "model", "window", "cases", "tasks", "shards", "memory", "CPU time"];
         writeln!(f, "{}\n", draw(header, 5, self.trials.iter().map(row)))?;
         let wall = roughly(self.cpu_seconds() / f64::from(self.threads));
         let threads = counted(self.threads.into(), "thread");
-        writeln!(f, "Expect about {wall} on {threads} after the reading, to judge by a few tasks.")
+        writeln!(
+            f,
+            "Expect about {wall} on {threads} after the reading, to judge by a few tasks."
+        )?;
+        let memory = size(self.worker_bytes() as f64);
+        writeln!(
+            f,
+            "A worker with as many threads needs about {memory}, beside any store that it maps."
+        )
     }
 }

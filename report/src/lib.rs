@@ -53,6 +53,7 @@ pub use explanation::{
 pub use forecast::{Forecast, TrialForecast};
 pub use inspection::{Counts, Inspection, Removal};
 pub use lists::{ListFormat, ListRows, ListText, Recommendations, Rows};
+pub use number::size;
 pub use page::ReportFile;
 pub use predictions::PredictionRows;
 pub use pruning::{Pruning, UserCuts};

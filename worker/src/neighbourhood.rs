@@ -85,17 +85,31 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// Moves the totals into the evidence, keeping only the settings at which they change. Call it
-    /// once all raters have been added.
-    pub fn close_totals(&mut self) {
-        if let Some(Totals { changes, settings }) = self.totals.take() {
-            let changes = (0..settings).zip(changes);
-            self.evidence.changes = changes.filter(|change| change.1 != Tally::default()).collect();
+    /// Records that some rating of the hidden item survives in the settings below `depth`.
+    pub fn note_depth(&mut self, depth: u16) {
+        self.evidence.item_depth = self.evidence.item_depth.max(depth);
+    }
+
+    /// Moves the totals so far into the evidence, which keeps only the settings at which they change.
+    pub fn flush_totals(&mut self) {
+        let Some(Totals { changes, settings }) = &mut self.totals else { return };
+        if !changes.is_empty() {
+            let earlier = &mut self.evidence.changes;
+            earlier.drain(..).for_each(|(setting, change)| changes[usize::from(setting)] += change);
+            let changes = (0..*settings).zip(std::mem::take(changes));
+            earlier.extend(changes.filter(|change| change.1 != Tally::default()));
         }
     }
 
+    /// Declares that no more raters of the hidden item will come, from any shard.
+    pub fn end_raters(&mut self) {
+        self.flush_totals();
+        self.totals = None;
+        self.shortlist.iter_mut().for_each(Shortlist::end_raters);
+    }
+
     pub fn into_evidence(mut self) -> Evidence {
-        self.close_totals();
+        self.flush_totals();
         Evidence {
             best: self.shortlist.map(Shortlist::finish).unwrap_or_default(),
             ..self.evidence

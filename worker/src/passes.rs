@@ -26,7 +26,7 @@ impl Kernels {
         let mut groups = Vec::from_iter(targets.chunk_by_mut(|a, b| a.case.item == b.case.item));
         groups.retain_mut(|group| {
             let depth = shard.raters.depth(group[0].case.item);
-            group.iter_mut().for_each(|target| target.evidence.item_depth = depth);
+            group.iter_mut().for_each(|target| target.note_depth(depth));
             depth > 0
         });
         let (sharing, mut dense) = (Sharing::among(shard, &groups), Vec::new());
@@ -50,11 +50,11 @@ impl Kernels {
                     self.sparse.raters_by_histories(shard, target);
                 }
                 // Freeing the totals now lets the next target reuse their memory.
-                target.close_totals();
+                target.flush_totals();
             }
         }
         self.stream_raters(shard, dense, monitor)?;
-        targets.iter_mut().for_each(Neighbourhood::close_totals);
+        targets.iter_mut().for_each(Neighbourhood::flush_totals);
         Ok(())
     }
 
@@ -91,19 +91,16 @@ impl Kernels {
     }
 
     /// Weighs each target against the candidates who didn't rate its hidden item, for as long as
-    /// one of them could push a rater out of the best `k`.
+    /// one of them could push a rater out of the best `k`. The raters of all shards must have been weighed.
     pub fn weigh_others(
         &mut self,
         shard: &Shard,
         targets: &mut [Neighbourhood],
         monitor: &Monitor,
     ) -> Result<()> {
+        targets.iter_mut().for_each(Neighbourhood::end_raters);
         if shard.candidates.cuts().is_empty() {
             return Ok(());
-        }
-        if shard.is_whole() {
-            let shortlists = targets.iter_mut().filter_map(|target| target.shortlist.as_mut());
-            shortlists.for_each(|shortlist| shortlist.end_raters());
         }
         let is_open = |target: &&mut Neighbourhood| target.open_span(Pass::Others).is_some();
         let open = targets.iter_mut().filter(is_open);

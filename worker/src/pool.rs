@@ -1,70 +1,59 @@
 //! Threads that take tasks until there are none, from a coordinator in this process or another.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use raisweep_common::{Band, Error, Goal, Monitor, Result, Task, TaskResult, Trial};
-use rayon::ThreadPool;
+use raisweep_common::{Assignment, Error, Goal, Monitor, Result, Task, TaskResult};
 
-use crate::kernels::Kernels;
+use crate::fit;
+use crate::job::{TrialJob, WorkerResources};
 use crate::latest::Latest;
-use crate::models::Models;
-use crate::ranking::{self, Lister, TrainingSets};
+use crate::lists::PredictedLists;
+use crate::ranking::{Lister, RankingTest};
+use crate::runner;
 use crate::shard::Shard;
-use crate::simd::Backend;
+use crate::shard_cache::ShardCache;
+use crate::team::{SpareBuffers, Team};
 
 /// Where a worker pool's tasks come from, and where their results go.
 pub trait TaskSource: Sync {
-    /// The next task for a thread, with its number. `None` when the thread is no longer needed.
-    fn next(&self, thread: u32) -> Result<Option<(usize, Task)>>;
+    /// The next tasks for a thread, which gives up any that it has delivered nothing for. `None`
+    /// when the thread is no longer needed.
+    fn next(&self, thread: u32) -> Result<Option<Assignment>>;
     /// Takes a task's result. Returning an error stops all of the pool's threads.
     fn deliver(&self, id: usize, result: Result<TaskResult>) -> Result<()>;
 }
 
-/// The threads and CPU instructions that a worker may use.
-#[derive(Clone, Copy)]
-pub struct WorkerResources<'a> {
-    /// The number of tasks to run at once.
-    pub threads: u32,
-    /// The Rayon pool on which shards are prepared.
-    pub pool: &'a ThreadPool,
-    /// The instructions of the dense kernel.
-    pub backend: Backend,
-}
-
-/// A trial's place in the sweep, a range of its users, and a band of its settings.
-type ShardKey = (usize, Range<u32>, Option<Band>);
-
-/// What the tasks with one [`ShardKey`] share.
+/// What the tasks of one trial share.
 enum Prepared<'a> {
-    /// The users as a shard for each of the trial's series.
-    Rating(Vec<Shard<'a>>),
-    Ranking(ranking::Prepared),
+    /// The drift predictor's fit is a round, which prepares the rest of what it needs itself.
+    Fit,
+    RatingTest(ShardCache<'a, Vec<Shard<'a>>>),
+    PredictedLists(Box<PredictedLists<'a>>),
+    RankingTest(Box<RankingTest<'a>>),
     RankedLists(Box<Lister<'a>>),
 }
 
-/// Runs tasks on several threads. The pool caches the latest shard; an older shard lives only while
-/// a task uses it.
+/// Runs tasks on several threads. The pool keeps what it prepared for the latest trial; that of an
+/// earlier trial lives only while a task uses it.
 pub struct WorkerPool<'a> {
-    trials: Vec<(&'a Trial, &'a Models)>,
-    training_sets: &'a TrainingSets,
+    trials: Vec<TrialJob<'a>>,
     resources: WorkerResources<'a>,
-    shards: Latest<ShardKey, Prepared<'a>>,
+    /// The key is a trial's place, and whether its tasks are for the fit.
+    prepared: Latest<(usize, bool), Prepared<'a>>,
+    buffers: SpareBuffers,
 }
 
 impl<'a> WorkerPool<'a> {
     /// Returns a pool for tasks whose `trial` is an index into `trials`.
-    pub fn new(
-        trials: Vec<(&'a Trial, &'a Models)>,
-        training_sets: &'a TrainingSets,
-        resources: WorkerResources<'a>,
-    ) -> Self {
-        Self { trials, training_sets, resources, shards: Latest::default() }
+    pub fn new(trials: Vec<TrialJob<'a>>, resources: WorkerResources<'a>) -> Self {
+        let buffers = SpareBuffers::new(resources.backend);
+        Self { trials, resources, prepared: Latest::default(), buffers }
     }
 
-    /// Runs tasks until `source` has no more. The first error stops all threads and is returned.
-    pub fn run(&self, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
+    /// Runs tasks until `source` has no more, on no more threads than it has `tasks`. The first error
+    /// stops all threads and is returned.
+    pub fn run(&self, source: &impl TaskSource, tasks: usize, monitor: &Monitor) -> Result<()> {
         let monitor = &monitor.child();
         let cause = Mutex::new(None);
         let fail = |error| {
@@ -72,7 +61,7 @@ impl<'a> WorkerPool<'a> {
             monitor.stop();
         };
         std::thread::scope(|scope| {
-            for thread in 0..self.resources.threads {
+            for thread in (0..self.resources.threads).take(tasks) {
                 let work = move || self.work(thread, source, monitor).unwrap_or_else(fail);
                 if let Err(cause) = std::thread::Builder::new().spawn_scoped(scope, work) {
                     return fail(Error::no_threads(cause));
@@ -83,48 +72,71 @@ impl<'a> WorkerPool<'a> {
     }
 
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
-        let backend = self.resources.backend;
-        let new_buffers = || (Kernels::new(backend), ranking::Buffers::new(backend));
-        let (mut kernels, mut buffers) = new_buffers();
-        while let Some((id, task)) = source.next(thread)? {
-            let (trial, models) = self.trials[task.trial];
-            let run = || match &models.external_lists {
-                Some(lists) => lists.finish(trial, &task),
-                None => match &*self.prepared(&task, monitor)? {
-                    Prepared::Rating(shards) => kernels.run(trial, models, shards, &task, monitor),
-                    Prepared::Ranking(shared) => shared.run(trial, &task, &mut buffers, monitor),
-                    Prepared::RankedLists(lister) => lister.run(&task, &mut buffers, monitor),
-                },
-            };
+        while let Some(Assignment { tasks, is_round }) = source.next(thread)? {
+            let (ids, tasks): (Vec<_>, Vec<_>) = tasks.into_iter().unzip();
+            let threads = if is_round { self.resources.threads as usize } else { 1 };
+            let team = Team { threads, buffers: &self.buffers, monitor };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
-            let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
-                Err(Error::Cluster("the task crashed, which is a bug in raisweep".into()))
-            });
-            if result.is_err() {
-                (kernels, buffers) = new_buffers();
-            }
+            let results = catch_unwind(AssertUnwindSafe(|| self.compute(&tasks, &team)));
+            let crash =
+                |_| Err(Error::Cluster("the task crashed, which is a bug in raisweep".into()));
             monitor.check()?;
-            source.deliver(id, result)?;
+            match results.unwrap_or_else(crash) {
+                Ok(results) => {
+                    let deliver = |_: &mut _, (id, result)| source.deliver(id, Ok(result));
+                    team.map(ids.into_iter().zip(results), deliver)?;
+                }
+                Err(error) => source.deliver(ids[0], Err(error))?,
+            }
         }
         Ok(())
     }
 
-    fn prepared(&self, task: &Task, monitor: &Monitor) -> Result<Arc<Prepared<'a>>> {
-        let (trial, models) = self.trials[task.trial];
-        let prepare = || match (trial.plan.ranker(), trial.goal) {
-            (None, _) => models
-                .prepare(trial, task.candidates.clone(), Some(self.resources.pool))
-                .map(Prepared::Rating),
+    fn compute(&self, tasks: &[Task], team: &Team) -> Result<Vec<TaskResult>> {
+        let Task { trial: place, is_for_fit, coefficients, .. } = tasks[0];
+        let job @ TrialJob { trial, models, .. } = self.trials[place];
+        if let Some(lists) = &models.external_lists {
+            return team.map(tasks, |_, task| lists.finish(trial, task));
+        }
+        let pool = self.resources.pool;
+        let prepare = || pool.install(|| self.prepare(job, is_for_fit));
+        let prepared = self.prepared.get_or_make((place, is_for_fit), prepare)?;
+        if let Some((drift, coefficients)) = models.drift().zip(coefficients) {
+            drift.set_coefficients(coefficients);
+        }
+        match &*prepared {
+            Prepared::Fit => {
+                let mut all =
+                    fit::examples(job, &Task::all_targets(tasks), pool, team)?.into_iter();
+                let of_task = |task: &Task| all.by_ref().take(task.targets.len()).collect();
+                Ok(tasks.iter().map(of_task).map(TaskResult::Examples).collect())
+            }
+            Prepared::RatingTest(shards) => runner::run((trial, models), shards, tasks, team),
+            Prepared::PredictedLists(lists) => lists.run(tasks, team),
+            Prepared::RankingTest(test) => test.run(tasks, team),
+            Prepared::RankedLists(lister) => lister.run(tasks, team),
+        }
+    }
+
+    fn prepare(&self, job: TrialJob<'a>, is_for_fit: bool) -> Result<Prepared<'a>> {
+        let (TrialJob { trial, models, shards }, pool) = (job, self.resources.pool);
+        models.build(trial)?;
+        Ok(match (trial.plan.ranker(), trial.goal) {
+            _ if is_for_fit => Prepared::Fit,
+            (None, Goal::Recommend(listing)) => {
+                let shards = ShardCache::new(shards, pool);
+                Prepared::PredictedLists(
+                    PredictedLists::new(trial, models, listing, shards)?.into(),
+                )
+            }
+            (None, _) => Prepared::RatingTest(ShardCache::new(shards, pool)),
             (Some(ranker), Goal::Recommend(listing)) => {
-                Ok(Prepared::RankedLists(Lister::new(trial, ranker, listing)?.into()))
+                let shards = ShardCache::new(shards, pool);
+                Prepared::RankedLists(Lister::new(trial, ranker, listing, shards)?.into())
             }
-            (Some(ranker), _) => {
-                let (set, backend) = (self.training_sets.of(task, trial)?, self.resources.backend);
-                ranking::Prepared::new(trial, ranker, set, task, backend, monitor)
-                    .map(Prepared::Ranking)
-            }
-        };
-        let key = (task.trial, task.candidates.clone(), task.band);
-        self.shards.get_or_make(key, || self.resources.pool.install(prepare))
+            (Some(ranker), _) => Prepared::RankingTest(
+                RankingTest::new(trial, ranker, shards, self.resources)?.into(),
+            ),
+        })
     }
 }

@@ -83,8 +83,9 @@ impl Shortlist {
     /// setting's floor is the rank of its last rater among the best `k`. A setting with no such
     /// rater is closed.
     pub fn end_raters(&mut self) {
-        self.has_all_raters = true;
-        self.trim();
+        if !std::mem::replace(&mut self.has_all_raters, true) {
+            self.trim();
+        }
     }
 
     /// Drops the neighbours who are in no setting's best `k`, and raises the floors.

@@ -145,7 +145,10 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let mut targets: Vec<_> =
             cases.iter().map(|&case| Neighbourhood::new(case, &shard)).collect();
         weigh(&shard, &mut targets, Pass::Raters);
-        targets.iter_mut().for_each(Neighbourhood::close_totals);
+        for target in &mut targets {
+            target.flush_totals();
+            target.totals = None;
+        }
         weigh(&shard, &mut targets, Pass::Others);
 
         let expected = naive(&Vec::from_iter(users.iter().map(Target::any_case)), &cases, &plan);

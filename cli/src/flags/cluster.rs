@@ -38,7 +38,7 @@ pub struct ClusterFlags {
     wait: Duration,
 }
 
-/// The ways to split a sweep, which follow the [`ClusterFlags`].
+/// The ways to split the work, which follow the [`ClusterFlags`].
 #[derive(Debug, Args)]
 pub struct SplitFlags {
     // The parser isn't told the default, since a flag that is absent must not override a plan file.
@@ -47,7 +47,10 @@ pub struct SplitFlags {
          [default: {}]",
         Resources::default().shards
     ))]
-    pub shards: Option<NonZeroU32>,
+    shards: Option<NonZeroU32>,
+    /// Choose the fewest shards with which a worker with --threads needs about this much, such as 16G
+    #[arg(long, value_name = "SIZE", value_parser = Resources::parse_memory)]
+    memory: Option<u64>,
     /// Compute only this share into --out. The same command without --part merges the shares
     #[arg(long, value_name = "I/N", conflicts_with = "listen")]
     pub part: Option<Part>,
@@ -55,7 +58,7 @@ pub struct SplitFlags {
 
 impl ClusterFlags {
     /// `planned` gives what no flag does.
-    pub fn into_resources(self, planned: Resources) -> Resources {
+    pub fn into_resources(self, split: SplitFlags, planned: Resources) -> Resources {
         let Self { threads, advertise, local_threads, lease, wait, .. } = self;
         let listen = |(address, join_file)| Listen {
             address,
@@ -67,7 +70,8 @@ impl ClusterFlags {
         };
         Resources {
             threads: threads.count.or(planned.threads),
-            shards: planned.shards,
+            shards: split.shards.unwrap_or(planned.shards),
+            memory: split.memory.or(planned.memory),
             listen: self.listen.zip(self.join_file).map(listen),
         }
     }

@@ -8,7 +8,7 @@ use raisweep_engine::{
     AsOf, Data, Explain, ListFormat, ListOptions, Plan, Recommend, Resources, Result, Timestamp,
 };
 
-use super::cluster::ClusterFlags;
+use super::cluster::{ClusterFlags, SplitFlags};
 use super::counts::{ThreadsFlag, count};
 use super::declared::{CutFlags, PredictionFlags, ReadFlags, SocialFlags, apply};
 
@@ -134,6 +134,8 @@ pub struct RecommendFlags {
     model: ModelFlags,
     #[command(flatten)]
     cluster: ClusterFlags,
+    #[command(flatten)]
+    pub split: SplitFlags,
 }
 
 impl RecommendFlags {
@@ -157,7 +159,7 @@ impl RecommendFlags {
             keep_rows: self.json || self.out.is_none(),
             out: self.out,
             overwrite: self.overwrite,
-            resources: self.cluster.into_resources(Resources::default()),
+            resources: self.cluster.into_resources(self.split, Resources::default()),
         })
     }
 }

@@ -88,9 +88,8 @@ impl SweepFlags {
         ]
         .concat();
         apply(given, |key, text| sweep.set(key, text))?;
-        sweep.resources.shards = self.split.shards.unwrap_or(sweep.resources.shards);
         Ok(Sweep {
-            resources: self.cluster.into_resources(sweep.resources),
+            resources: self.cluster.into_resources(self.split, sweep.resources),
             output: self.output.into_output(sweep.output),
             ..sweep
         })

@@ -44,6 +44,11 @@ impl<'a> Target<'a> {
         Case { user: self.user, item: ItemId(0), history: self.split.training, cuts: &self.cuts[0] }
     }
 
+    /// The number of the user's cases.
+    pub fn case_count(&self) -> usize {
+        self.split.hidden.items.len()
+    }
+
     /// The user's case at a place among their hidden ratings, for the series at a place in the trial.
     #[inline]
     pub fn case(&self, place: usize, series: usize) -> Case<'_> {
@@ -52,6 +57,6 @@ impl<'a> Target<'a> {
 
     /// All the user's cases, newest first, for the series at a place in the trial.
     pub fn cases(&self, series: usize) -> impl Iterator<Item = Case<'_>> {
-        (0..self.split.hidden.items.len()).map(move |place| self.case(place, series))
+        (0..self.case_count()).map(move |place| self.case(place, series))
     }
 }

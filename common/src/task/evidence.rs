@@ -1,6 +1,6 @@
-//! What the candidates of one shard say about a case, and how the shards' parts merge.
+//! What the candidates say about a case.
 //!
-//! All evidence is in integers, so no order of merging can change a result.
+//! All evidence is in integers, so the order in which candidates are weighed can't change a result.
 
 use std::ops::{AddAssign, SubAssign};
 
@@ -140,7 +140,7 @@ impl SubAssign for Tally {
     }
 }
 
-/// What some candidates say about one case, for the whole grid.
+/// What the candidates say about one case, for the whole grid.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Evidence {
     /// The number of settings, from the mildest, in which some candidate's rating of the item
@@ -160,21 +160,5 @@ impl Evidence {
     /// The tally of all neighbours, for a grid with one setting.
     pub fn first_tally(&self) -> Tally {
         self.changes.first().map(|&(_, tally)| tally).unwrap_or_default()
-    }
-
-    /// Adds another shard's evidence on the same case.
-    pub fn merge(&mut self, other: Self) {
-        self.item_depth = self.item_depth.max(other.item_depth);
-        self.influencer_depth = self.influencer_depth.max(other.influencer_depth);
-        self.changes.extend(other.changes);
-        self.changes.sort_by_key(|&(setting, _)| setting);
-        self.changes.dedup_by(|later, first| {
-            let is_same = later.0 == first.0;
-            if is_same {
-                first.1 += later.1;
-            }
-            is_same
-        });
-        self.best.extend(other.best);
     }
 }

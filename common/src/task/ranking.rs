@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::band::Band;
 use super::goal::Goal;
-use super::partial::Band;
 use super::splits::Split;
 use super::trial::Trial;
 use crate::store::{ItemId, UserId};
@@ -77,6 +77,11 @@ impl Trial {
             Some(Ranker::ItemKnn(_)) => self.grids().enumerate().flat_map(of_grid).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether a task evaluates only some of the settings, so that it can't score its cases.
+    pub fn has_several_bands(&self) -> bool {
+        self.bands().len() > 1
     }
 
     /// The places of a user's training rows in their [stored history](crate::store::Store::history),

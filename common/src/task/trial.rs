@@ -39,7 +39,6 @@ pub struct Trial {
     /// The [scale](Self::scale) and the [bounds](Self::bounds). `None` in the ranking test.
     ratings: Option<(Scale, Bounds)>,
     pub(super) splits: Arc<Splits>,
-    /// Whether the trial comes from [`Self::hiding_last_training_rating`].
     hides_last_training_rating: bool,
     pub(super) pruner: Pruner,
     donors: Donors,
@@ -124,6 +123,16 @@ impl Trial {
     pub fn hiding_last_training_rating(&self) -> Self {
         let series = vec![Series::Cuts(Grid::full())];
         Self { series, hides_last_training_rating: true, ..self.clone() }
+    }
+
+    /// Whether the trial comes from [`Self::hiding_last_training_rating`].
+    pub fn is_for_fit(&self) -> bool {
+        self.hides_last_training_rating
+    }
+
+    /// The place of the series that the drift predictor evaluates, if there is one.
+    pub fn drift_series(&self) -> Option<usize> {
+        self.series.iter().position(|series| self.model_of(series) == ModelKind::Drift)
     }
 
     /// The model that a series evaluates.

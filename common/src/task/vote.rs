@@ -1,7 +1,31 @@
-//! The parts of a ranked model's score, as `explain` shows them.
+//! Who votes in a ranked model, and the parts of a score as `explain` shows them.
 
-use crate::Interval;
 use crate::store::{ItemId, UserId};
+use crate::{Interval, Rank, Span, Weight};
+
+/// A user who may be among a target's best neighbours, over settings in which neither's cut
+/// changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Voter {
+    /// The voter.
+    pub user: UserId,
+    /// The similarity to the target, which is the size of each vote.
+    pub weight: Weight,
+    /// The number of items that the voter shares with the target.
+    pub overlap: u32,
+    /// The settings in which the weight holds.
+    pub span: Span,
+    /// `false` if the voter is known to have none of the target's relevant items.
+    pub may_have_relevant: bool,
+}
+
+impl Voter {
+    /// The voter's standing among the target's neighbours.
+    #[inline]
+    pub fn rank(&self) -> Rank {
+        Rank::new(self.weight, self.overlap, self.user)
+    }
+}
 
 /// Who casts a vote.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -50,11 +50,12 @@ impl Service {
             Ok(wire::Trial {
                 has_data_of_previous: previous
                     .is_some_and(|previous| Arc::ptr_eq(&previous.trial.store, &of.trial.store)),
-                ..wire::Trial::new(&of.trial, of.models.parameters(), of.file.as_deref())?
+                ..wire::Trial::new(&of.trial, of.schedule.shards(), of.file.as_deref())?
             })
         };
         let trials = trials.iter().enumerate().map(message);
-        let job = Arc::new(Job { worker: 0, trials: trials.collect::<Result<_>>()? });
+        let (trials, tasks) = (trials.collect::<Result<_>>()?, coordinator.task_count() as u64);
+        let job = Arc::new(Job { worker: 0, trials, tasks });
         Ok(Self { coordinator: Arc::clone(coordinator), job, hold: LONGEST_HOLD.min(lease / 4) })
     }
 
@@ -103,7 +104,7 @@ impl Service {
             Delivery::decode(bytes).map_err(|_| Status::invalid_argument("not a delivery"))?;
         let (worker, name) = self.note_beat(delivery.from, bytes.len())?;
         let id = delivery.task as usize;
-        if id >= coordinator.task_count() {
+        if coordinator.queue().tasks_of(id).is_none() {
             return Err(Status::not_found("no such task"));
         }
         let checked = match delivery.result {
@@ -126,7 +127,7 @@ impl Service {
     /// often.
     fn fail(&self, worker: usize, name: &str, id: usize, Failure { cause, retryable }: Failure) {
         let what = format!("on worker {name}: {}", sanitise(&cause));
-        let counted = self.coordinator.queue().fail(worker, id);
+        let counted = self.coordinator.queue().fail(worker, id, Instant::now());
         let problem = match counted {
             _ if !retryable => format!("task {id} failed {what}"),
             Err(times) => format!("task {id} failed {times} times, the last {what}"),
@@ -203,8 +204,8 @@ impl coordinator_server::Coordinator for Service {
             coordinator.monitor.check().ok()?;
             coordinator.queue().next(worker, thread, Instant::now())
         };
-        let task = self.hold(next).await.map(|id| wire::Task::new(id, &coordinator.task(id)));
-        let offer = Offer { task };
+        let assignment = self.hold(next).await.map(|grant| coordinator.assignment(grant));
+        let offer = assignment.as_ref().map(Offer::from).unwrap_or_default();
         coordinator.queue().members[worker].record.bytes_in += offer.encoded_len() as u64;
         Ok(offer.into())
     }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use raisweep_common::{Monitor, Plan, Result};
+use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_coordinator::Part;
+use raisweep_files::Privacy;
 use raisweep_formats::Input;
 use raisweep_report::{ListFormat, ListRows, ListText, Recommendations};
 
@@ -25,12 +27,13 @@ pub struct Recommend {
     /// What goes into a list.
     pub lists: ListOptions,
     /// A `.csv` or `.parquet` file for the lists. An earlier file of lists at the path is replaced.
+    /// Everybody's lists wait in a checkpoint beside the file, from which a stopped run resumes.
     pub out: Option<PathBuf>,
     /// Whether a file of another kind may be replaced too.
     pub overwrite: bool,
     /// Whether the result holds the lists, which needs memory for all of them.
     pub keep_rows: bool,
-    /// How to spread the work. Lists ignore the number of shards.
+    /// How to spread the work.
     pub resources: Resources,
 }
 
@@ -39,12 +42,15 @@ struct Made<'a> {
     recommender: Recommender<'a>,
     lists: SpooledLists<'a>,
     result: Recommendations,
+    privacy: Privacy,
 }
 
 impl Recommend {
     /// Makes the lists, and writes them whole or not at all.
     pub fn run(&self, monitor: &Monitor) -> Result<Recommendations> {
-        Ok(self.make(self.keep_rows, monitor)?.result)
+        let Made { lists, result, .. } = self.make(self.keep_rows, monitor)?;
+        lists.discard();
+        Ok(result)
     }
 
     /// Like [`run`](Self::run), but hands the lists to `print` as text, a few users at a time. The
@@ -55,16 +61,33 @@ impl Recommend {
         mut print: impl FnMut(&[u8]) -> Result<()>,
         monitor: &Monitor,
     ) -> Result<Recommendations> {
-        let Made { recommender, lists, result } = self.make(false, monitor)?;
+        let Made { recommender, lists, result, .. } = self.make(false, monitor)?;
         let (writer, mut text) = (list_rows(&recommender), ListText::new(format, &result));
-        print(&text.start())?;
-        lists.each(|lists| print(&text.rows(&writer.rows(lists)?)))?;
-        print(&text.end())?;
-        Ok(result)
+        let printed = print(&text.start())
+            .and_then(|()| lists.each(|lists| print(&text.rows(&writer.rows(lists)?))))
+            .and_then(|()| print(&text.end()));
+        lists.discard();
+        printed.map(|()| result)
     }
 
-    /// Makes the lists, counts them, and writes any file.
-    fn make<'a>(&'a self, keep_rows: bool, monitor: &'a Monitor) -> Result<Made<'a>> {
+    /// Makes a share of everybody's lists into the checkpoint, beside any other parts.
+    pub fn run_part(&self, part: Part, monitor: &Monitor) -> Result<()> {
+        if self.checkpoint_folder().is_none() {
+            return Err(Error::Request(
+                "--part needs --all and --out, where the parts meet".into(),
+            ));
+        }
+        self.compute(part, monitor).map(|_| monitor.note(part.done()))
+    }
+
+    /// `lists.csv.checkpoint` for everybody's lists in `lists.csv`.
+    fn checkpoint_folder(&self) -> Option<PathBuf> {
+        let out = self.out.as_ref().filter(|_| self.users.is_none())?;
+        Some(out.with_added_extension("checkpoint"))
+    }
+
+    /// Makes the lists of a part, which then wait on disk. The result is still empty.
+    fn compute<'a>(&'a self, part: Part, monitor: &'a Monitor) -> Result<Made<'a>> {
         let Self { data, plan, resources, .. } = self;
         let (plan, listing) = &self.lists.settle(data, plan, USUAL_MODEL)?;
         let (recipe, listing) = (plan.list_recipe()?, *listing);
@@ -77,11 +100,20 @@ impl Recommend {
             Audience { ids: self.users.as_deref(), serves_unknown: plan.ranker().is_some() };
         let recommender =
             Recommender::load(data, &input, plan, audience, resources.threads, monitor)?;
-        let lists = recommender.lists(plan, listing, listener)?;
+        let folder = self.checkpoint_folder();
+        let checkpoint = folder.as_deref().map(|folder| (folder, &privacy));
+        let lists = recommender.compute(plan, listing, (resources, listener), checkpoint, part)?;
+        let users = recommender.users.len();
+        let result =
+            Recommendations::new(recipe, listing, list_rows(&recommender).columns(), users);
+        Ok(Made { recommender, lists, result, privacy })
+    }
 
+    /// Makes the lists, counts them, and writes any file.
+    fn make<'a>(&'a self, keep_rows: bool, monitor: &'a Monitor) -> Result<Made<'a>> {
+        let Made { recommender, lists, mut result, privacy } =
+            self.compute(Part::WHOLE, monitor)?;
         let writer = list_rows(&recommender);
-        let mut result =
-            Recommendations::new(recipe, listing, writer.columns(), recommender.users.len());
         let create = |path| TableFile::create(path, writer.columns(), &privacy);
         let mut file = self.out.as_deref().map(create).transpose()?;
         lists.each(|lists| {
@@ -97,7 +129,7 @@ impl Recommend {
             file.commit()?;
             monitor.note(format!("Wrote {}", path.display()));
         }
-        Ok(Made { recommender, lists, result })
+        Ok(Made { recommender, lists, result, privacy })
     }
 
     fn check_output(&self, input: &Input) -> Result<()> {

@@ -13,6 +13,8 @@ pub mod table_file;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::{Result, TestKind};
+use raisweep_coordinator::Checkpoint;
+use raisweep_files::{Privacy, Scratch};
 
 pub(crate) use self::cases::Cases;
 pub(crate) use self::checked_file::CheckedFile;
@@ -72,4 +74,9 @@ impl Output {
         files.extend(Destination::join_file(resources));
         check_files(files, inputs, self.overwrite)
     }
+}
+
+/// A private checkpoint that lasts as long as `spool`.
+pub(crate) fn spooled(spool: &Scratch) -> Result<Checkpoint> {
+    Checkpoint::open(spool.path(), &Privacy::owner_only())
 }

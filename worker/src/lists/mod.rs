@@ -7,41 +7,124 @@ pub mod neighbour_set;
 
 use std::cmp::Reverse;
 
-use raisweep_common::{Listing, Monitor, Recommendation, Result, Target};
+use raisweep_common::{
+    FinishedBlock, Listing, Recommendation, Result, Target, Task, TaskResult, Trial,
+};
 
 use self::by_history::TalliesByHistory;
 use self::by_item::TalliesByItem;
 use self::neighbour_set::ItemTally;
 use self::neighbour_set::NeighbourSet;
-use crate::kernels::Kernels;
-use crate::models::{Model, Predictor, by_interest};
+use crate::models::{Model, Models, Predictor, by_interest};
 use crate::shard::Shard;
+use crate::shard_cache::ShardCache;
+use crate::simd::Backend;
+use crate::team::Team;
 
 /// The number of targets that share one filling of the panels. All their neighbours are in memory
 /// at once.
 const BATCH: usize = 64;
 
-/// Returns the targets' recommendations, sorted by user, category and rank.
-pub fn recommend(
-    model: &dyn Model,
-    kernels: &mut Kernels,
-    shard: &Shard,
+/// What the lists of one trial share.
+pub struct PredictedLists<'a> {
+    models: &'a Models,
     listing: Listing,
-    targets: &[Target],
-    monitor: &Monitor,
-) -> Result<Vec<Recommendation>> {
-    let mut by_history = None;
-    let mut by_item =
-        TalliesByItem::new(shard, kernels.dense.backend, listing.min_neighbours.get() as usize);
-    let (mut lists, mut spare) = (Vec::new(), Vec::new());
-    for targets in targets.chunks(BATCH) {
-        let cases = Vec::from_iter(targets.iter().map(Target::any_case));
-        let mut sets = model.neighbour_sets(kernels, shard, &cases, &mut spare, monitor)?;
+    /// All users. With several shards, they have no index here.
+    everybody: Shard<'a>,
+    shards: ShardCache<'a, Vec<Shard<'a>>>,
+}
+
+impl<'a> PredictedLists<'a> {
+    pub fn new(
+        trial: &'a Trial,
+        models: &'a Models,
+        listing: Listing,
+        shards: ShardCache<'a, Vec<Shard<'a>>>,
+    ) -> Result<Self> {
+        let (users, pool) = (0..trial.store.summary().users as u32, Some(shards.pool));
+        let mut everybody = match shards.is_whole() {
+            true => models.prepare(trial, users, pool)?,
+            false => {
+                Shard::prepare(trial, users, [models.of_series(0).search(trial)], false, pool)?
+            }
+        };
+        Ok(Self { models, listing, everybody: everybody.remove(0), shards })
+    }
+
+    /// Makes the lists of each of `tasks`, sorted by user, category and rank.
+    pub fn run(&self, tasks: &[Task], team: &Team) -> Result<Vec<TaskResult>> {
+        let trial = self.everybody.trial;
+        let users = Task::all_targets(tasks);
+        let targets = Target::all(trial, &users)?;
+        let lists = match self.shards.is_whole() {
+            true => self.lists_from_one_shard(&targets, team)?,
+            false => self.lists_from_each_shard(&targets, team)?,
+        };
+        Ok(by_task(trial, tasks, lists.into_iter().flatten()))
+    }
+
+    fn lists_from_one_shard(&self, targets: &[Target], team: &Team) -> Result<Vec<UserLists>> {
+        let (model, shard) = (self.models.of_series(0), &self.everybody);
+        team.map([targets], |buffers, targets| {
+            let kernels = &mut buffers.kernels;
+            let (mut tallies, mut spare) = (self.tallies(kernels.dense.backend), Vec::new());
+            for targets in targets.chunks(BATCH) {
+                let cases = Vec::from_iter(targets.iter().map(Target::any_case));
+                let mut sets =
+                    model.neighbour_sets(kernels, shard, &cases, &mut spare, team.monitor)?;
+                self.add_lists(&mut sets, &mut tallies, team)?;
+                spare.extend(sets.into_iter().map(|set| set.neighbours));
+            }
+            Ok(tallies.lists)
+        })
+    }
+
+    /// Collects all targets' neighbours shard by shard, and only then makes their lists.
+    fn lists_from_each_shard(&self, targets: &[Target], team: &Team) -> Result<Vec<UserLists>> {
+        let (model, trial) = (self.models.of_series(0), self.everybody.trial);
+        let batches = targets.chunks(targets.len().div_ceil(team.threads).clamp(1, BATCH));
+        let mut batches = Vec::from_iter(batches.map(|targets| (targets, Vec::new())));
+        self.shards.each(
+            |users| self.models.prepare(trial, users, Some(self.shards.pool)),
+            |shard, _| {
+                let search = team.map(&mut batches, |buffers, (targets, sets)| {
+                    let cases = Vec::from_iter(targets.iter().map(Target::any_case));
+                    let (kernels, spare) = (&mut buffers.kernels, &mut Vec::new());
+                    let found =
+                        model.neighbour_sets(kernels, &shard[0], &cases, spare, team.monitor)?;
+                    let earlier = std::mem::replace(sets, found);
+                    let join =
+                        |(set, earlier): (&mut NeighbourSet, _)| set.join(earlier, &shard[0]);
+                    sets.iter_mut().zip(earlier).for_each(join);
+                    Ok(())
+                });
+                search.map(drop)
+            },
+        )?;
+        team.map(batches, |buffers, (_, mut sets)| {
+            let mut tallies = self.tallies(buffers.kernels.dense.backend);
+            self.add_lists(&mut sets, &mut tallies, team).map(|()| tallies.lists)
+        })
+    }
+
+    fn tallies(&self, backend: Backend) -> Tallies<'_> {
+        let least = self.listing.min_neighbours.get() as usize;
+        let by_item = TalliesByItem::new(&self.everybody, backend, least);
+        Tallies { by_item, by_history: None, lists: Vec::new() }
+    }
+
+    fn add_lists<'s>(
+        &'s self,
+        sets: &mut [NeighbourSet],
+        Tallies { by_item, by_history, lists }: &mut Tallies<'s>,
+        team: &Team,
+    ) -> Result<()> {
+        let (model, shard, listing) = (self.models.of_series(0), &self.everybody, self.listing);
         for sets in sets.chunks_mut(by_item::USERS) {
-            monitor.check()?;
+            team.monitor.check()?;
             if by_item.is_faster_for(sets) {
                 for (set, predicted) in sets.iter().zip(by_item.of(sets)?) {
-                    add_lists(model, shard, listing, set, predicted, &mut lists)?;
+                    lists.push(lists_of_user(model, shard, listing, set, predicted)?);
                 }
                 continue;
             }
@@ -49,29 +132,50 @@ pub fn recommend(
                 .get_or_insert_with(|| TalliesByHistory::new(shard, listing.min_neighbours));
             for set in sets {
                 let predicted = by_history.of(set)?;
-                add_lists(model, shard, listing, set, predicted, &mut lists)?;
+                lists.push(lists_of_user(model, shard, listing, set, predicted)?);
             }
         }
-        spare.extend(sets.into_iter().map(|set| set.neighbours));
+        Ok(())
     }
-    Ok(lists)
 }
 
-/// Adds one user's list, or their list for each interest.
-fn add_lists(
+/// For each of some users, their recommendations.
+type UserLists = Vec<Vec<Recommendation>>;
+
+/// One thread's two ways to sum the neighbours' ratings, and its lists so far.
+struct Tallies<'s> {
+    by_item: TalliesByItem<'s>,
+    by_history: Option<TalliesByHistory<'s>>,
+    lists: UserLists,
+}
+
+/// The results of `tasks`, given the recommendations for each of their targets in turn.
+pub fn by_task(
+    trial: &Trial,
+    tasks: &[Task],
+    mut lists: impl Iterator<Item = Vec<Recommendation>>,
+) -> Vec<TaskResult> {
+    let finish = |task: &Task| {
+        let recommendations = Vec::from_iter(lists.by_ref().take(task.targets.len())).concat();
+        TaskResult::Finished(FinishedBlock { recommendations, ..FinishedBlock::empty(trial) })
+    };
+    tasks.iter().map(finish).collect()
+}
+
+/// One user's list, or their list for each interest.
+fn lists_of_user(
     model: &dyn Model,
     shard: &Shard,
     listing: Listing,
     &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
     mut predicted: Vec<ItemTally>,
-    lists: &mut Vec<Recommendation>,
-) -> Result<()> {
+) -> Result<Vec<Recommendation>> {
     let training = shard.trial.split(user)?.unwrap_or_default().training;
     let excluded = shard.trial.side_data.excluded_for(user);
     if !excluded.is_empty() {
         predicted.retain(|(item, _)| excluded.binary_search(item).is_err());
     }
-    let predictor = model.predictor(user, training, cut);
+    let (predictor, mut lists) = (model.predictor(user, training, cut), Vec::new());
     let mut add = |category, mut items: Vec<ItemTally>| {
         keep_best(&mut items, &predictor, listing.top.get() as usize);
         lists.extend(items.iter().map(|&(item, tally)| Recommendation {
@@ -89,7 +193,7 @@ fn add_lists(
     } else {
         add(None, predicted);
     }
-    Ok(())
+    Ok(lists)
 }
 
 /// Keeps the best `top` items, sorted by the prediction before clipping, then by more neighbours,

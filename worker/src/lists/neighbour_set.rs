@@ -132,13 +132,26 @@ impl NeighbourSet {
             .iter()
             .position(|neighbour| neighbour.user == case.user)
             .map(|own| neighbours.swap_remove(own));
+        let mut set = Self { user: case.user, cut: case.cuts[0], neighbours, categories: None };
+        set.keep_best(shard);
+        set
+    }
+
+    /// Adds the same user's neighbours from other shards.
+    pub(crate) fn join(&mut self, mut others: Self, shard: &Shard) {
+        others.neighbours.append(&mut self.neighbours);
+        self.neighbours = others.neighbours;
+        self.keep_best(shard);
+    }
+
+    /// With `--neighbours global`, drops all but the best `k`.
+    fn keep_best(&mut self, shard: &Shard) {
         if let (Scope::Global, Some(k)) =
             (shard.search.plan.scope, shard.search.plan.ranking_length())
-            && neighbours.len() > k as usize
+            && self.neighbours.len() > k as usize
         {
-            neighbours.select_nth_unstable_by_key(k as usize, WeightedNeighbour::rank_key);
-            neighbours.truncate(k as usize);
+            self.neighbours.select_nth_unstable_by_key(k as usize, WeightedNeighbour::rank_key);
+            self.neighbours.truncate(k as usize);
         }
-        Self { user: case.user, cut: case.cuts[0], neighbours, categories: None }
     }
 }

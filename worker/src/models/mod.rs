@@ -10,6 +10,8 @@ mod predictor;
 mod social;
 mod trial_models;
 
+pub(crate) use drift::Drift;
+pub use drift::coefficients::fit_coefficients;
 pub use external::{External, UserRatings};
 pub(crate) use model::Model;
 pub use predictor::Predictor;

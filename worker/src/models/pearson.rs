@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use raisweep_common::{Case, Evidence, K, Neighbour, Run, Tally, Trial};
+use raisweep_common::{Case, Evidence, K, Neighbour, Run, Scope, Tally, Trial};
 
 use super::mean_centred::{self, Steps};
 use super::model::Model;
@@ -11,6 +11,10 @@ use super::model::Model;
 pub struct Pearson;
 
 impl Model for Pearson {
+    fn weighs_others(&self, trial: &Trial) -> bool {
+        trial.plan.scope == Scope::Global && trial.plan.ranking_length().is_some()
+    }
+
     fn predict(&self, trial: &Trial, _: usize, case: Case, evidence: Evidence) -> Vec<Vec<Run>> {
         let ranking = Ranking::new(evidence.best);
         let at_k = |k: &K| {

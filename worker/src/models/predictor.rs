@@ -1,9 +1,9 @@
 //! From the tally of an item's raters to one user's prediction.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Cut, Scale, Tally};
+use raisweep_common::{Cut, Features, Scale, TERMS, Tally};
 
-use super::drift::formula::{DriftFormula, Features, TERMS};
+use super::drift::formula::DriftFormula;
 
 /// The part of a prediction that depends on the user alone, and so serves for every item.
 #[derive(Debug, Clone, Copy)]
@@ -47,8 +47,10 @@ impl Predictor<'_> {
         let (mean, others) = match self {
             Self::Mean(mean) => (*mean, vec![("neighbours", tally.deviation())]),
             Self::Drift(drift, profile) => {
-                let both =
-                    drift.features(*profile, item, tally).into_iter().zip(drift.coefficients.timed);
+                let both = drift
+                    .features(*profile, item, tally)
+                    .into_iter()
+                    .zip(drift.coefficients().timed);
                 (drift.mean, TERMS.into_iter().zip(both.map(|(a, b)| a * b)).collect())
             }
         };

@@ -21,6 +21,5 @@ mod votes;
 pub(crate) use buffers::Buffers;
 pub(crate) use lists::Lister;
 pub use lists::{ScoreParts, score_parts};
-pub(crate) use task::{Prepared, judge_voters};
-pub use training::{TrainingSets, UNFADED, fades};
-pub(crate) use users::merge_voters;
+pub(crate) use task::RankingTest;
+pub use training::{UNFADED, fades};

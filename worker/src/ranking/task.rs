@@ -1,133 +1,139 @@
-//! Runs one task of the ranking test from start to end.
+//! Runs tasks of the ranking test from start to end.
 
-use std::sync::Arc;
+use std::num::NonZeroU32;
+use std::ops::Range;
 
 use raisweep_common::{
-    FinishedBlock, Monitor, PartialBlock, RankedCase, Ranker, Result, Span, Task, TaskResult,
-    Trial, Voter,
+    Band, FinishedBlock, RankedCase, Ranker, Result, Span, Task, TaskResult, Trial,
 };
 
 use super::buffers::Buffers;
 use super::case::Case;
-use super::items::ItemNeighbours;
+use super::items::{ItemBuffers, ItemNeighbours};
 use super::judge::Judge;
 use super::training::TrainingSet;
 use super::users::{Query, UserIndex, cast_votes};
-use super::votes::Votes;
-use crate::simd::Backend;
+use crate::job::WorkerResources;
+use crate::latest::Latest;
+use crate::shard_cache::ShardCache;
+use crate::team::Team;
 
-/// What the tasks of one trial, shard and band share.
-pub struct Prepared {
-    set: Arc<TrainingSet>,
-    model: Model,
+/// The most cases in one thread's share of a round.
+const LARGEST_SHARE: usize = 2048;
+
+/// What the tasks of one trial share.
+pub struct RankingTest<'a> {
+    trial: &'a Trial,
+    ranker: Ranker,
+    set: TrainingSet,
+    /// For `user-knn`, a shard's candidates under each grid.
+    shards: ShardCache<'a, Vec<UserIndex>>,
+    /// For `item-knn`, the items' neighbours in a band.
+    bands: Latest<Band, ItemNeighbours>,
+    resources: WorkerResources<'a>,
 }
 
-enum Model {
-    /// The shard's candidates, for each grid.
-    UserKnn(Vec<UserIndex>),
-    ItemKnn(ItemNeighbours),
-    Popular,
-}
-
-impl Prepared {
-    /// Prepares the shard or band of `task`, in parallel.
+impl<'a> RankingTest<'a> {
+    /// Prepares the training rows, in parallel.
     pub fn new(
-        trial: &Trial,
+        trial: &'a Trial,
         ranker: Ranker,
-        set: Arc<TrainingSet>,
-        task: &Task,
-        backend: Backend,
-        monitor: &Monitor,
+        shards: &'a [Range<u32>],
+        resources: WorkerResources<'a>,
     ) -> Result<Self> {
-        let model = match (ranker, task.band) {
+        let (set, shards) = (TrainingSet::new(trial)?, ShardCache::new(shards, resources.pool));
+        Ok(Self { trial, ranker, set, shards, bands: Latest::default(), resources })
+    }
+
+    /// Returns the result of each of `tasks`, which are of one band.
+    pub fn run(&self, tasks: &[Task], team: &Team) -> Result<Vec<TaskResult>> {
+        let Self { trial, set, resources, .. } = self;
+        let mut users = Task::all_targets(tasks);
+        let shares = team.map(team.shares(&mut users, LARGEST_SHARE), |_, users| {
+            users.iter().map(|&user| Case::new(trial, set, user)).collect::<Result<Vec<_>>>()
+        })?;
+        let judged = match (self.ranker, tasks[0].band) {
             (Ranker::UserKnn(k) | Ranker::TrendKnn(k), _) => {
-                let index = |series| UserIndex::new(trial, &set, series, &task.candidates, k);
-                Model::UserKnn((0..set.grids.len()).map(index).collect())
+                self.judge_by_users(k, &shares, team)?
             }
             (Ranker::ItemKnn(k), Some(band)) => {
-                Model::ItemKnn(ItemNeighbours::new(trial, &set, band, k, backend, monitor)?)
+                let find =
+                    || ItemNeighbours::new(trial, set, band, k, resources.backend, team.monitor);
+                let neighbours = self.bands.get_or_make(band, || resources.pool.install(find))?;
+                team.map(&shares, |buffers, cases| {
+                    self.judge(cases, &mut buffers.ranking, team, |judge, items| {
+                        neighbours.cast_votes(trial, judge, items)
+                    })
+                })?
             }
-            _ => Model::Popular,
-        };
-        Ok(Self { set, model })
-    }
-
-    pub fn run(
-        &self,
-        trial: &Trial,
-        task: &Task,
-        buffers: &mut Buffers,
-        monitor: &Monitor,
-    ) -> Result<TaskResult> {
-        let (set, is_whole) = (&*self.set, task.is_whole(trial));
-        let Buffers { backend, votes, users, items, .. } = buffers;
-        let cases = cases(trial, set, task)?;
-        let mut voters = Vec::new();
-        if let Model::UserKnn(indexes) = &self.model {
-            voters.resize(cases.len() * indexes.len(), Vec::new());
-            for (series, (index, grid)) in indexes.iter().zip(trial.grids()).enumerate() {
-                let query = |case @ &Case { user, history, .. }| {
-                    let cuts = case.queries(trial, grid)?;
-                    Ok(Query { user, history, unlabelled: 0, cuts, case: Some(case) })
-                };
-                let queries = cases.iter().map(query).collect::<Result<Vec<_>>>()?;
-                let take = |case: usize, found| voters[case * indexes.len() + series] = found;
-                index.search(&queries, users, *backend, monitor, take)?;
-            }
-            if !is_whole {
-                return Ok(TaskResult::Partial(PartialBlock::Voters(voters)));
-            }
-        }
-        let mut voters = voters.into_iter();
-        let cases = judge_each(trial, set, &cases, votes, *backend, |judge| {
-            monitor.check()?;
-            match &self.model {
-                Model::UserKnn(_) => cast_votes(trial, judge, &mut voters),
-                Model::ItemKnn(neighbours) => neighbours.cast_votes(trial, judge, items),
-                Model::Popular => {
+            _ => team.map(&shares, |buffers, cases| {
+                self.judge(cases, &mut buffers.ranking, team, |judge, _| {
                     list_popular_items(judge);
                     Ok(())
-                }
+                })
+            })?,
+        };
+        let mut judged = judged.into_iter().flatten();
+        let cases_of = |task: &Task| Vec::from_iter(judged.by_ref().take(task.targets.len()));
+        team.map(tasks.iter().zip(tasks.iter().map(cases_of)), |_, (task, cases)| {
+            match trial.has_several_bands() {
+                true => Ok(TaskResult::Band(cases)),
+                false => FinishedBlock::of_ranked(trial, cases, task.keep_outcomes)
+                    .map(TaskResult::Finished),
             }
-        })?;
-        Ok(match is_whole {
-            true => {
-                TaskResult::Finished(FinishedBlock::of_ranked(trial, cases, task.keep_outcomes)?)
-            }
-            false => TaskResult::Partial(PartialBlock::Band(cases)),
         })
     }
-}
 
-/// Judges the cases of `task`, given the voters of all shards by case and grid.
-pub fn judge_voters(
-    trial: &Trial,
-    set: &TrainingSet,
-    task: &Task,
-    voters: Vec<Vec<Voter>>,
-) -> Result<Vec<RankedCase>> {
-    let (cases, mut voters) = (cases(trial, set, task)?, voters.into_iter());
-    let cast = |judge: &mut Judge| cast_votes(trial, judge, &mut voters);
-    judge_each(trial, set, &cases, &mut Votes::default(), Backend::from_env()?, cast)
-}
+    /// Finds the voters of each share's cases, shard by shard, and judges their lists.
+    fn judge_by_users(
+        &self,
+        k: NonZeroU32,
+        shares: &[Vec<Case>],
+        team: &Team,
+    ) -> Result<Vec<Vec<RankedCase>>> {
+        let (Self { trial, set, .. }, grids) = (self, self.set.grids.len());
+        // Each share's cases, with their queries for each grid.
+        let mut shares = team.map(shares, |_, cases| {
+            let query = |case, grid| Ok(Query::of_case(case, case.queries(trial, grid)?));
+            let of_grid = |grid| cases.iter().map(|case| query(case, grid)).collect();
+            Ok((cases, trial.grids().map(of_grid).collect::<Result<Vec<Vec<_>>>>()?))
+        })?;
+        let index = |users: Range<u32>| {
+            Ok((0..grids).map(|series| UserIndex::new(trial, set, series, &users, k)).collect())
+        };
+        let mut judged = Vec::new();
+        self.shards.each(index, |indexes: &Vec<UserIndex>, is_last| {
+            judged = team.map(&mut shares, |buffers, (cases, by_grid)| {
+                let buffers = &mut buffers.ranking;
+                let mut voters = vec![Vec::new(); cases.len() * grids];
+                for (series, (index, queries)) in indexes.iter().zip(by_grid).enumerate() {
+                    let take = |case: usize, found| voters[case * grids + series] = found;
+                    let Buffers { users, backend, .. } = buffers;
+                    index.search(queries, is_last, (users, *backend), team.monitor, take)?;
+                }
+                let (cases, mut voters) =
+                    (if is_last { &cases[..] } else { &[] }, voters.into_iter());
+                self.judge(cases, buffers, team, |judge, _| cast_votes(trial, judge, &mut voters))
+            })?;
+            Ok(())
+        })?;
+        Ok(judged)
+    }
 
-fn cases<'a>(trial: &'a Trial, set: &'a TrainingSet, task: &Task) -> Result<Vec<Case<'a>>> {
-    task.targets.iter().map(|&user| Case::new(trial, set, user)).collect()
-}
-
-fn judge_each(
-    trial: &Trial,
-    set: &TrainingSet,
-    cases: &[Case],
-    votes: &mut Votes,
-    backend: Backend,
-    mut cast_votes: impl FnMut(&mut Judge) -> Result<()>,
-) -> Result<Vec<RankedCase>> {
-    let one = |case| {
-        let mut judge = Judge::new(trial, set, case, votes, backend);
-        cast_votes(&mut judge).map(|()| judge.finish())
-    };
-    cases.iter().map(one).collect()
+    fn judge(
+        &self,
+        cases: &[Case],
+        Buffers { backend, votes, items, .. }: &mut Buffers,
+        team: &Team,
+        mut cast_votes: impl FnMut(&mut Judge, &mut ItemBuffers) -> Result<()>,
+    ) -> Result<Vec<RankedCase>> {
+        let one = |case| {
+            team.monitor.check()?;
+            let mut judge = Judge::new(self.trial, &self.set, case, votes, *backend);
+            cast_votes(&mut judge, items).map(|()| judge.finish())
+        };
+        cases.iter().map(one).collect()
+    }
 }
 
 /// The model `popular`, in which nobody votes.

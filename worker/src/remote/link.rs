@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use raisweep_common::{Monitor, Result};
 use raisweep_proto::wire::coordinator_client::CoordinatorClient;
-use raisweep_proto::{PROTOCOL, PROTOCOL_KEY, SECRET_KEY, SERVER_NAME, Ticket};
+use raisweep_proto::{MOST_RESULT_BYTES, PROTOCOL, PROTOCOL_KEY, SECRET_KEY, SERVER_NAME, Ticket};
 use tokio::runtime::Handle;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
@@ -59,7 +59,9 @@ impl Link {
             .connect_lazy();
         let mut secret: AsciiMetadataValue = ticket.secret.parse().ok()?;
         secret.set_sensitive(true);
-        let client = CoordinatorClient::with_interceptor(channel, Credentials(secret));
+        // A round's offer may name millions of users.
+        let client = CoordinatorClient::with_interceptor(channel, Credentials(secret))
+            .max_decoding_message_size(MOST_RESULT_BYTES);
         Some(Self { ticket, client, runtime: runtime.clone() })
     }
 

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 use raisweep_common::store::{Store, Summary};
-use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, SideData, Task, TaskResult, Trial};
+use raisweep_common::{
+    Assignment, Error, Goal, ModelKind, Monitor, Result, SideData, TaskResult, Trial,
+};
 use raisweep_files::WholeFile;
 use raisweep_proto::wire::{
     self, Ask, Beat, Delivery, Ending, Failure, Farewell, Job, Piece, Want, delivery,
@@ -18,7 +20,7 @@ use raisweep_proto::{Invalid, JoinFile, MOST_RESULT_BYTES, PIECE_BYTES};
 use super::cache::Cache;
 use super::join::{Joiner, gave_up};
 use super::link::{Client, Link, PATIENCE, RETRY, within};
-use crate::{Models, TaskSource, TrainingSets, WorkerPool, WorkerResources, cpu_seconds};
+use crate::{Models, TaskSource, TrialJob, WorkerPool, WorkerResources, cpu_seconds};
 
 /// Why a session ended without an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,7 +117,7 @@ impl<'a> Session<'a> {
 
     fn work(&self, job: Job, cache: &mut Cache, resources: WorkerResources) -> Result<()> {
         cache.keep_only(&job.trials);
-        let (mut trials, mut models) = (Vec::<Trial>::new(), Vec::new());
+        let (mut trials, mut models, mut shards) = (Vec::<Trial>::new(), Vec::new(), Vec::new());
         for (place, sent) in (0..).zip(&job.trials) {
             let data = match trials.last().filter(|_| sent.has_data_of_previous) {
                 Some(previous) => (Arc::clone(&previous.store), Arc::clone(&previous.side_data)),
@@ -128,16 +130,14 @@ impl<'a> Session<'a> {
                 _ => data.1.model(),
             };
             let trial = resources.pool.install(|| Trial::new(data, &plan, model, window, goal))?;
-            let parameters = Vec::from_iter(sent.parameters.iter().map(|of| of.values.clone()));
-            models.push(resources.pool.install(|| Models::with_parameters(&trial, &parameters))?);
+            models.push(Models::default());
+            shards.push(sent.shards(trial.store.summary().users as u32).map_err(from_coordinator)?);
             trials.push(trial);
         }
         let tasks = Tasks { session: self, trials: &trials };
-        let (trials, training_sets) = (
-            trials.iter().zip(&models).collect(),
-            TrainingSets::new(resources.pool.current_num_threads()),
-        );
-        WorkerPool::new(trials, &training_sets, resources).run(&tasks, &self.monitor)
+        let jobs = trials.iter().zip(&models).zip(&shards);
+        let jobs = jobs.map(|((trial, models), shards)| TrialJob { trial, models, shards });
+        WorkerPool::new(jobs.collect(), resources).run(&tasks, job.tasks as usize, &self.monitor)
     }
 
     /// Gets the store and the side data of the job's trial number `place`.
@@ -194,15 +194,15 @@ struct Tasks<'a> {
 }
 
 impl TaskSource for Tasks<'_> {
-    fn next(&self, thread: u32) -> Result<Option<(usize, Task)>> {
+    fn next(&self, thread: u32) -> Result<Option<Assignment>> {
         let Session { link, worker, monitor, .. } = self.session;
         let ask = async |mut client: Client| {
             within(2 * PATIENCE, client.next(Ask { worker: *worker, thread })).await
         };
         loop {
-            if let Some(task @ wire::Task { id, .. }) = link.call_until_ok(monitor, ask)?.task {
-                let task = task.checked(self.trials).map_err(from_coordinator)?;
-                return Ok(Some((id as usize, task)));
+            let offer = link.call_until_ok(monitor, ask)?;
+            if let Some(assignment) = offer.checked(self.trials).map_err(from_coordinator)? {
+                return Ok(Some(assignment));
             }
         }
     }

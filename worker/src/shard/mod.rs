@@ -92,11 +92,6 @@ impl<'a> Shard<'a> {
         trial.series.iter().map(Series::grid).zip(searches).map(prepare).collect()
     }
 
-    /// Whether every user is a candidate.
-    pub fn is_whole(&self) -> bool {
-        self.users.len() as u64 == self.store.summary().users
-    }
-
     #[inline]
     pub fn deviation(&self, candidate: u32, cut: &Cut, level: Level) -> i64 {
         self.search.deviation(self.user(candidate), cut, level)

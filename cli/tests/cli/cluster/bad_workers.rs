@@ -1,8 +1,6 @@
 //! A worker that breaks the rules, against the real coordinator.
 
-use raisweep_proto::wire::{
-    Change, Evidence, Failure, FinishedBlock, Neighbour, PartialBlock, Want, delivery,
-};
+use raisweep_proto::wire::{BandCases, Example, Examples, Failure, FinishedBlock, Want, delivery};
 use raisweep_proto::{MOST_RESULT_BYTES, PIECE_BYTES, PROTOCOL};
 use tonic::Code;
 
@@ -39,32 +37,26 @@ async fn without_the_secret_or_the_version_no_call_gets_through() {
 
 #[tokio::test]
 async fn bad_results_are_refused_and_the_answer_stays() {
-    let (sandbox, coordinator, ticket) = listening("--model pearson --shards 4 --k all,3");
+    let (sandbox, coordinator, ticket) = listening("--model pearson --shards 4 --k all,3 --drift");
     let mut mock = Mock::connect(&ticket).await;
     assert_eq!(mock.next().await.unwrap_err().code(), Code::NotFound);
     mock.join().await.unwrap();
     let task = mock.next().await.unwrap();
 
-    let neighbour = Neighbour { user: 0, weight: 1, overlap: 1, start: 0, end: 1, deviation: None };
-    let with = |neighbour| Evidence { best: vec![neighbour], ..Evidence::default() };
-    let change = Change { setting: 0, weighted: None, weight: 0, neighbours: 1 };
-    let bad_evidence = [
-        Evidence { item_depth: 12, ..Evidence::default() },
-        Evidence { changes: vec![change], ..Evidence::default() },
-        Evidence {
-            changes: vec![Change { weight: i64::MAX, neighbours: i64::MAX, ..change }],
-            ..Evidence::default()
-        },
-        with(Neighbour { user: task.end_of_candidates, ..neighbour }),
-        with(Neighbour { weight: -1, ..neighbour }),
-        with(Neighbour { end: 12, ..neighbour }),
-        with(Neighbour { deviation: Some(i64::MIN), ..neighbour }),
+    // The first task is part of the drift predictor's fit.
+    let valid = || Example { features: vec![0.0; 6], ..Example::default() };
+    let count = task.targets.len();
+    let bad_examples = [
+        vec![valid(); count + 1],
+        vec![Example { features: vec![0.0; 5], ..valid() }; count],
+        vec![Example { features: vec![f64::NAN; 6], ..valid() }; count],
+        vec![Example { target: f64::INFINITY, ..valid() }; count],
+        vec![Example { spread: -1.0, ..valid() }; count],
     ];
-    let blocks = bad_evidence
-        .map(|one| PartialBlock { evidence: vec![one; task.targets.len()], ..Default::default() });
-    let mut results = Vec::from(blocks.map(delivery::Result::Partial));
+    let mut results =
+        Vec::from(bad_examples.map(|examples| delivery::Result::Examples(Examples { examples })));
     results.extend([
-        delivery::Result::Partial(PartialBlock::default()),
+        delivery::Result::Band(BandCases::default()),
         delivery::Result::Finished(FinishedBlock::default()),
     ]);
     for (result, refused) in results.into_iter().zip(1..) {
@@ -82,7 +74,7 @@ async fn bad_results_are_refused_and_the_answer_stays() {
 
     sandbox.run(WORKER);
     coordinator.exits_with(0);
-    sandbox.run("sweep data.csv --k all,3 --out local");
+    sandbox.run("sweep data.csv --k all,3 --drift --out local");
     assert!(sandbox.read("out/results.csv") == sandbox.read("local/results.csv"));
 }
 

@@ -4,4 +4,6 @@ mod bad_workers;
 mod checkpoint;
 mod failures;
 mod joining;
+mod lists;
 pub mod same_answer;
+mod splitting;

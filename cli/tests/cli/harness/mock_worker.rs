@@ -43,8 +43,13 @@ impl Mock {
     }
 
     pub async fn next(&mut self) -> Result<Task, Status> {
-        let ask = self.signed(Ask { worker: self.worker, thread: 0 });
-        self.client.next(ask).await.map(|offer| offer.into_inner().task.unwrap())
+        self.next_for(0).await
+    }
+
+    /// The first task that is offered to one of the mock's threads.
+    pub async fn next_for(&mut self, thread: u32) -> Result<Task, Status> {
+        let ask = self.signed(Ask { worker: self.worker, thread });
+        self.client.next(ask).await.map(|offer| offer.into_inner().tasks.remove(0))
     }
 
     /// Submits `bytes`, repeated `times`, as the pieces of one result.

@@ -1,7 +1,7 @@
 //! A worker that sends invalid results of the ranking test, against the real coordinator.
 
 use prost::Message;
-use raisweep_proto::wire::{FinishedBlock, Hit, PartialBlock, RankedCase, Task, Voters, delivery};
+use raisweep_proto::wire::{BandCases, FinishedBlock, Hit, RankedCase, Task, delivery};
 
 use crate::harness::mock_worker::Mock;
 use crate::process::{Process, WORKER, listening};
@@ -44,44 +44,14 @@ impl Cluster {
 }
 
 #[tokio::test]
-async fn invalid_voters_are_refused() {
-    let mut cluster = Cluster::start("--model user-knn:5 --rai 60 --shards 2").await;
-    let task = cluster.task.clone();
-    let valid = || Voters {
-        users: vec![task.first_candidate],
-        weights: vec![1],
-        overlaps: vec![1],
-        starts: vec![0],
-        ends: vec![2],
-        may_have_relevant: vec![true],
-    };
-    let cases = task.targets.len();
-    for (voters, count, part) in [
-        (valid(), cases - 1, "number of cases"),
-        (valid(), cases + 1, "number of cases"),
-        (Voters { overlaps: Vec::new(), ..valid() }, cases, "neighbour"),
-        (Voters { users: vec![task.end_of_candidates], ..valid() }, cases, "neighbour"),
-        (Voters { weights: vec![-1], ..valid() }, cases, "weight"),
-        (Voters { weights: vec![(1 << 30) + 1], ..valid() }, cases, "weight"),
-        (Voters { starts: vec![2], ..valid() }, cases, "settings"),
-        (Voters { ends: vec![3], ..valid() }, cases, "settings"),
-    ] {
-        let block = PartialBlock { voters: vec![voters; count], ..PartialBlock::default() };
-        cluster.refuses(task.id, delivery::Result::Partial(block), part).await;
-    }
-    cluster.refuses(task.id, delivery::Result::Finished(FinishedBlock::default()), "kind").await;
-    cluster.sandbox.run(WORKER);
-    cluster.assert_local_answer();
-}
-
-#[tokio::test]
 async fn invalid_bands_are_refused() {
     // Task 0 has the settings 0..16 and the half-life, and task 1 has the settings 16..21.
     let mut cluster = Cluster::start("--model item-knn:5 --rai 1..20:1").await;
     let users = cluster.task.targets.clone();
+    assert_eq!(cluster.mock.next_for(1).await.unwrap().id, 1);
     let band = |users: &[u32], hits: &[Hit]| {
-        let band = users.iter().map(|&user| RankedCase { user, hits: hits.into() }).collect();
-        delivery::Result::Partial(PartialBlock { band, ..PartialBlock::default() })
+        let cases = users.iter().map(|&user| RankedCase { user, hits: hits.into() }).collect();
+        delivery::Result::Band(BandCases { cases })
     };
     let valid = Hit { series: 0, start: 0, end: 16, ndcg: 1, recall: 1 };
     let half_life = Hit { series: 1, start: 1, end: 2, ..valid };
@@ -132,7 +102,7 @@ async fn a_finished_block_is_refused_with_any_fault_and_taken_without() {
         spoil(&mut block);
         cluster.refuses(id, delivery::Result::Finished(block), part).await;
     }
-    cluster.refuses(id, delivery::Result::Partial(PartialBlock::default()), "kind").await;
+    cluster.refuses(id, delivery::Result::Band(BandCases::default()), "kind").await;
     cluster.mock.deliver(id, delivery::Result::Finished(valid)).await.unwrap();
     cluster.assert_local_answer();
 }

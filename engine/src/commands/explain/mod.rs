@@ -9,10 +9,11 @@ use std::slice;
 
 use raisweep_common::{AppliesTo, Monitor, Plan, Result, Timestamp};
 use raisweep_report::{Explanation, ListBasis, Timeline};
+use raisweep_worker::fitted_models;
 
 use crate::list_options::USUAL_MODEL;
 use crate::recommender::{Audience, Recommender};
-use crate::{Data, ListOptions};
+use crate::{Data, ListOptions, resources};
 
 /// Explains how `recommend` treats one user. No row is held out.
 #[derive(Debug, Clone)]
@@ -45,12 +46,15 @@ impl Explain {
         let recommender = Recommender::load(data, &input, &plan, audience, self.threads, monitor)?;
         let (user, labels) = (recommender.users[0], &recommender.dataset.labels);
         let item = self.item.as_deref().map(|id| recommender.item(id)).transpose()?;
-        let (trial, models) = &recommender.trial(&plan, listing)?;
+        let trial = &recommender.trial(&plan, listing)?;
+        let models = &fitted_models(
+            trial,
+            resources::worker_resources(&recommender.pool, self.threads)?,
+            monitor,
+        )?;
 
         let basis = recommender.pool.install(|| match plan.ranker() {
-            Some(ranker) => {
-                votes::basis(trial, (ranker, listing), user, item, labels).map(ListBasis::Votes)
-            }
+            Some(ranker) => votes::basis(trial, ranker, user, item, labels).map(ListBasis::Votes),
             None => rating::basis(trial, models, user, item, labels).map(ListBasis::Ratings),
         })?;
         let whole = trial.unpruned(user)?;

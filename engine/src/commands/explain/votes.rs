@@ -1,7 +1,7 @@
 //! How a ranked model's score adds up.
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Listing, Ranker, Result, Trial, Vote, VoteSource};
+use raisweep_common::{Ranker, Result, Trial, Vote, VoteSource};
 use raisweep_formats::Labels;
 use raisweep_report::{Barred, NamedVote, ScoredItem, VoteBasis};
 use raisweep_worker::{Backend, ScoreParts, score_parts};
@@ -9,14 +9,14 @@ use raisweep_worker::{Backend, ScoreParts, score_parts};
 /// Finds a user's voters, and their votes for any `item`.
 pub fn basis(
     trial: &Trial,
-    model @ (ranker, _): (Ranker, Listing),
+    ranker: Ranker,
     user: UserId,
     item: Option<ItemId>,
     labels: &Labels,
 ) -> Result<VoteBasis> {
     let (store, text) = (&trial.store, |bytes| String::from_utf8_lossy(bytes).into_owned());
     let ScoreParts { half_life, votes, popularity } =
-        score_parts(trial, model, user, item, Backend::from_env()?)?;
+        score_parts(trial, ranker, user, item, Backend::from_env()?)?;
     let named = |vote: Vote| {
         let (id, title) = match vote.source {
             VoteSource::User(user) => (store.user_name(user)?, None),

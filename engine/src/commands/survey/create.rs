@@ -175,7 +175,7 @@ fn proposals(
         if let Setting::Cut(kind, value) = variant {
             plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
         }
-        recommender.lists(&plan, listing, None)?.each(|lists| {
+        recommender.lists(&plan, listing)?.each(|lists| {
             for one in lists {
                 all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
             }

@@ -31,6 +31,12 @@ impl Sweep {
                     is_validation,
                     tests: scheduled.schedule.tests() as u64,
                     tasks: scheduled.schedule.tasks() as u64,
+                    shards: scheduled.schedule.shards().len() as u32,
+                    worker_bytes: self.resources.worker_bytes(
+                        &scheduled.trial,
+                        &scheduled.schedule,
+                        scheduled.file.is_some(),
+                    ),
                     cpu_seconds: scheduled.estimate(resources, monitor)?.as_secs_f64(),
                 });
             }

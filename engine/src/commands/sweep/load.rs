@@ -3,7 +3,7 @@
 use raisweep_common::{Error, Goal, ModelKind, Monitor, Result, TestKind};
 use raisweep_coordinator::Scheduled;
 use raisweep_formats::Input;
-use raisweep_worker::{Backend, MOST_DENSE_LEVELS, Models};
+use raisweep_worker::{MOST_DENSE_LEVELS, Models};
 use rayon::ThreadPool;
 
 use super::model_source::ModelSource;
@@ -12,7 +12,7 @@ use crate::dataset::Dataset;
 use crate::trials::ModelTrials;
 use crate::{Data, Sweep, data};
 
-/// A dataset with the trials that its rows allow. No model is fitted yet.
+/// A dataset with the trials that its rows allow.
 struct Prepared<'a> {
     dataset: Dataset<'a>,
     by_model: Vec<ModelTrials>,
@@ -22,8 +22,8 @@ struct Prepared<'a> {
 }
 
 impl Sweep {
-    /// Reads the datasets from their `inputs`, and returns them with all their trials. Built-in
-    /// models are fitted, and a caller's are not.
+    /// Reads the datasets from their `inputs`, and returns them with all their trials. No
+    /// model is fitted yet.
     pub(super) fn load(
         &self,
         inputs: Vec<Input>,
@@ -45,16 +45,19 @@ impl Sweep {
             datasets.push(pool.install(|| {
                 SweptDataset::new(data, trials.len(), &by_model, left_out, is_default, origin)
             })?);
-            for (trial, schedule) in by_model.into_iter().flatten() {
+            for (trial, mut schedule) in by_model.into_iter().flatten() {
+                self.resources.choose_shards(&dataset, &trial, &mut schedule)?;
                 let is_external = model_source != ModelSource::BuiltIn;
                 let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();
                 let keep_outcomes = is_kept && trial.goal == Goal::Test;
-                let models = match is_external {
-                    true => Models::default(),
-                    false => pool.install(|| Models::fit(&trial, Backend::from_env()?, monitor))?,
-                };
                 let file = dataset.file.clone();
-                trials.push(Scheduled { trial, models, file, schedule, keep_outcomes });
+                trials.push(Scheduled {
+                    trial,
+                    models: Models::default(),
+                    file,
+                    schedule,
+                    keep_outcomes,
+                });
             }
         }
         Ok((datasets, trials))
@@ -81,7 +84,7 @@ impl Sweep {
         let (mut by_model, mut refusals) = (Vec::new(), Vec::new());
         for plans in plans.chunk_by(|a, b| a.test() == b.test()) {
             let windows = &plans[0].holdout().windows(&dataset.store, plans[0].horizon)?;
-            let trials = |model| dataset.trials(plans, model, windows, self.resources.shards);
+            let trials = |model| dataset.trials(plans, model, windows);
             let trials = match (plans[0].test(), &too_fine) {
                 (TestKind::Ranking, _) => trials(ModelKind::Ranker),
                 (_, Some(problem)) => Err(Error::data(dataset.path)(problem.clone())),

@@ -8,10 +8,11 @@ use raisweep_formats::Options;
 use toml::{Table, Value};
 
 use crate::output::run_folder::PLAN_HEADING;
-use crate::{Data, Sweep};
+use crate::{Data, Resources, Sweep};
 
 /// The keys that are neither the plan's nor the readers'.
-const OTHER_KEYS: [&str; 6] = ["data", "out", "predictions", "ranking-cases", "threads", "shards"];
+const OTHER_KEYS: [&str; 7] =
+    ["data", "out", "predictions", "ranking-cases", "threads", "shards", "memory"];
 
 impl Sweep {
     /// Reads a plan file, whose paths are relative to its folder.
@@ -51,6 +52,7 @@ impl Sweep {
                 "ranking-cases" => self.output.ranking_cases = Some(folder.join(text)),
                 "threads" => self.resources.threads = Some(count()?),
                 "shards" => self.resources.shards = count()?,
+                "memory" => self.resources.memory = Some(Resources::parse_memory(text)?),
                 _ if Data::has_key(key) => reading.set(key, text)?,
                 _ => self.plan.set(key, text)?,
             }

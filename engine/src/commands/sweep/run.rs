@@ -12,9 +12,9 @@ use rayon::ThreadPool;
 
 use super::model_source::ModelSource;
 use super::swept::{SweptDataset, distinct_plans};
-use crate::output::Cases;
 use crate::output::run_folder::RunFolder;
 use crate::output::run_identity::RunIdentity;
+use crate::output::{Cases, spooled};
 use crate::{Output, Sweep, resources};
 
 /// A sweep whose tasks are ready to run.
@@ -116,8 +116,7 @@ impl Sweep {
         }
         let pool = &self.pool()?;
         self.with_holdout_of_folder(monitor)?.compute(part, None, pool, monitor)?;
-        monitor
-            .note(format!("Part {part} is done. The same command without --part merges the parts"));
+        monitor.note(part.done());
         Ok(())
     }
 
@@ -160,9 +159,4 @@ impl Sweep {
         let folder = self.output.folder.as_deref().map(claim).transpose()?;
         Ok(Started { datasets, trials, folder, privacy, listener, threads: self.resources.threads })
     }
-}
-
-/// A private checkpoint that lasts as long as `spool`.
-pub(crate) fn spooled(spool: &Scratch) -> Result<Checkpoint> {
-    Checkpoint::open(spool.path(), &Privacy::owner_only())
 }

@@ -3,15 +3,12 @@
 //! That fit aims at the median rating, as MAE does, and gives up a little RMSE. On validation
 //! cases, it lowered MAE by 1.9% against a fit for the least squared error.
 
-/// The names of the [`Features`].
-pub const TERMS: [&str; 6] = ["offset", "user", "item", "recent", "neighbours", "spread"];
+use raisweep_common::{Coefficients, Example, Features};
+
 /// The place of the feature that depends on the order of the ratings.
 const RECENT: usize = 3;
 /// The place of the feature that depends on the neighbours.
 pub const NEIGHBOURS: usize = 4;
-
-/// The terms of a prediction, which is the mean plus their weighted sum.
-pub type Features = [f64; TERMS.len()];
 
 pub fn dot(a: &Features, b: &Features) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -22,46 +19,17 @@ const ROUNDS: usize = 40;
 /// their size.
 const SMOOTHING: f64 = 0.25;
 
-/// A rating that was hidden from the training set of its features.
-#[derive(Debug, Clone, Copy)]
-pub struct Example {
-    /// What the predictor sees.
-    pub features: Features,
-    /// The rating's level, minus the training set's mean level.
-    pub target: f64,
-    /// Whether the rating is the lowest of the scale, and whether it is the highest.
-    pub is_at_end: [bool; 2],
-}
-
-/// What each feature is multiplied by.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Coefficients {
-    /// The coefficients of `drift`.
-    pub timed: Features,
-    /// The coefficients of `drift-untimed`, which does without the recent ratings.
-    pub untimed: Features,
-}
-
-impl Coefficients {
-    /// The coefficients before any fitting. Ridge regression draws the fitted coefficients toward
-    /// the prior.
-    pub(super) const PRIOR: Self =
-        Self { timed: [0.0, 1.0, 1.0, 1.0, 1.0, 0.0], untimed: [0.0, 1.0, 1.0, 0.0, 1.0, 0.0] };
-
-    /// Fits both variants to `examples`. `spread` is the root mean square of the residuals.
-    pub(super) fn fit(examples: &[Example], spread: f64) -> Self {
-        if spread < 1e-9 {
-            return Self::PRIOR;
-        }
-        let fit_untimed = || {
-            let mut examples = examples.to_vec();
-            examples.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
-            fit(&examples, Self::PRIOR.untimed, spread)
-        };
-        let (timed, untimed) =
-            rayon::join(|| fit(examples, Self::PRIOR.timed, spread), fit_untimed);
-        Self { timed, untimed }
-    }
+/// Fits both variants of the drift predictor to `examples`.
+pub fn fit_coefficients(examples: &[Example]) -> Coefficients {
+    let prior = Coefficients::PRIOR;
+    let Some(&Example { spread: spread @ 1e-9.., .. }) = examples.first() else { return prior };
+    let fit_untimed = || {
+        let mut examples = examples.to_vec();
+        examples.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
+        fit(&examples, prior.untimed, spread)
+    };
+    let (timed, untimed) = rayon::join(|| fit(examples, prior.timed, spread), fit_untimed);
+    Coefficients { timed, untimed }
 }
 
 /// Iteratively reweighted ridge regression: each round weighs an example down by its last error.
@@ -72,7 +40,7 @@ fn fit(examples: &[Example], prior: Features, spread: f64) -> Features {
         let mut left: [Features; 6] =
             std::array::from_fn(|row| std::array::from_fn(|at| f64::from(at == row)));
         let mut right = prior;
-        for Example { features, target, is_at_end: [is_lowest, is_highest] } in examples {
+        for Example { features, target, is_at_end: [is_lowest, is_highest], .. } in examples {
             let error = (dot(&coefficients, features) - target) / spread;
             if (*is_lowest && error < 0.0) || (*is_highest && error > 0.0) {
                 continue;
@@ -120,10 +88,10 @@ mod tests {
             let features = std::array::from_fn(|_| 2.0 * rng.f64() - 1.0);
             let target =
                 dot(&planted, &features) + if at % 20 == 0 { 50.0 * features[1] } else { 0.0 };
-            Example { features, target, is_at_end: [false; 2] }
+            Example { features, target, is_at_end: [false; 2], spread: 1.0 }
         };
         let Coefficients { timed, untimed } =
-            Coefficients::fit(&Vec::from_iter((0..4_000).map(example)), 1.0);
+            fit_coefficients(&Vec::from_iter((0..4_000).map(example)));
         assert!(
             timed.iter().zip(planted).all(|(found, planted)| (found - planted).abs() < 0.03),
             "{timed:?}"

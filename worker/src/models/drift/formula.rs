@@ -7,12 +7,13 @@
 //! Other rates of fading, the user's median, the item's spread and popularity, and products of the
 //! features gained 0.2% at most.
 
+use std::sync::OnceLock;
+
 use raisweep_common::store::{History, ItemId, UserId};
-use raisweep_common::{Cut, Level, Tally, Weight};
+use raisweep_common::{Coefficients, Cut, Features, Level, Tally, Weight};
 use rayon::prelude::*;
 
-use super::coefficients::{Coefficients, NEIGHBOURS, dot};
-pub use super::coefficients::{Features, TERMS};
+use super::coefficients::{NEIGHBOURS, dot};
 use crate::parallel::{Grouped, Jagged};
 use crate::simd::prefetch_at;
 
@@ -36,8 +37,8 @@ const PREFETCHED: usize = 32;
 pub struct DriftFormula {
     /// The mean level.
     pub mean: f64,
-    /// What each feature is multiplied by.
-    pub coefficients: Coefficients,
+    /// The coefficients, once they are fitted.
+    pub fitted: OnceLock<Coefficients>,
     user_biases: Vec<f64>,
     item_biases: Vec<f64>,
     /// The root mean square of the residuals.
@@ -76,8 +77,8 @@ impl DriftFormula {
                 *bias = sum / (history.items.len() as f64 + USER_DAMPING);
             });
         }
-        let coefficients = Coefficients::PRIOR;
-        let mut drift = Self { mean, coefficients, user_biases, item_biases, spread: 0.0 };
+        let fitted = OnceLock::new();
+        let mut drift = Self { mean, fitted, user_biases, item_biases, spread: 0.0 };
         drift.spread = (drift.sum_of_squares(histories, count) / count as f64).sqrt();
         drift
     }
@@ -95,6 +96,12 @@ impl DriftFormula {
             Jagged::with_lengths(some.len(), |at| some[at].items.len(), fill).into_values()
         };
         histories.chunks(users_at_once).zip((0..).step_by(users_at_once)).flat_map(squares).sum()
+    }
+
+    /// What each feature is multiplied by.
+    #[inline]
+    pub fn coefficients(&self) -> &Coefficients {
+        self.fitted.get().unwrap_or(&Coefficients::PRIOR)
     }
 
     /// The level that the biases alone predict.
@@ -150,7 +157,7 @@ impl DriftFormula {
 
     /// How much the weighted mean of the neighbours' residuals counts in a prediction.
     pub fn neighbours_share(&self, tally: &Tally) -> f64 {
-        self.coefficients.timed[NEIGHBOURS] * Self::trust(tally)
+        self.coefficients().timed[NEIGHBOURS] * Self::trust(tally)
     }
 
     /// A factor from 0 to 1 that grows with the neighbours' total weight.
@@ -162,7 +169,7 @@ impl DriftFormula {
     /// The predicted level, before clipping.
     #[inline]
     pub fn predict(&self, features: &Features, is_timed: bool) -> f64 {
-        let Coefficients { timed, untimed } = &self.coefficients;
+        let Coefficients { timed, untimed } = self.coefficients();
         self.mean + dot(if is_timed { timed } else { untimed }, features)
     }
 }

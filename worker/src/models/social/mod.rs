@@ -57,7 +57,7 @@ impl Model for Social {
 fn weigh_influencers(sparse: &mut Sparse, shard: &Shard, target: &mut Neighbourhood) -> Result<()> {
     let Case { user, item, .. } = target.case;
     let influencers = influencers_for(shard.trial, user, item, shard.grid)?;
-    target.evidence.item_depth = shard.raters.depth(item);
+    target.note_depth(shard.raters.depth(item));
     target.evidence.influencer_depth = influencers.iter().fold(0, |end, one| end.max(one.span.end));
     let mut marked = sparse.mark(shard, target.case);
     for Influencer { tie, mut span } in influencers {
@@ -73,7 +73,7 @@ fn weigh_influencers(sparse: &mut Sparse, shard: &Shard, target: &mut Neighbourh
             }
         });
     }
-    target.close_totals();
+    target.flush_totals();
     Ok(())
 }
 

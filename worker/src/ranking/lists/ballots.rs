@@ -6,13 +6,13 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Listing, Monitor, Ranker, Result, Span, Timestamp, Trial, Voter, Weight};
+use raisweep_common::{Ranker, Result, Span, Timestamp, Trial, Voter, Weight};
+use rayon::prelude::*;
 
 use super::target::ListTarget;
 use crate::ranking::cosine::weight;
 use crate::ranking::items::{ItemBuffers, NeighboursOnDemand};
-use crate::ranking::training::{Label, TrainingSet, UNFADED, UserCut, faded, fades};
-use crate::ranking::users::{Query, UserBuffers, UserIndex};
+use crate::ranking::training::{Label, TrainingSet, UNFADED, faded, fades};
 use crate::simd::{Backend, prefetch_at};
 
 /// An item, with the fade of a neighbour's event or with its similarity to an own item.
@@ -42,11 +42,18 @@ pub enum Voting {
 }
 
 impl Voting {
-    pub fn new(trial: &Trial, set: &TrainingSet, ranker: Ranker, listing: Listing) -> Result<Self> {
+    /// With `keeps_ballots`, `user-knn` makes every user's ballot beforehand, which is faster for many
+    /// targets, and takes 8 bytes for each training pair.
+    pub fn new(
+        trial: &Trial,
+        set: &TrainingSet,
+        ranker: Ranker,
+        keeps_ballots: bool,
+    ) -> Result<Self> {
         Ok(match ranker {
             Ranker::UserKnn(k) | Ranker::TrendKnn(k) => {
-                let indexed = listing.is_for_many.then(|| Indexed::new(trial, set, k));
-                Self::UserKnn(UserVoting { k: k.get() as usize, indexed: indexed.transpose()? })
+                let kept = keeps_ballots.then(|| KeptBallots::new(trial, set)).transpose()?;
+                Self::UserKnn(UserVoting { k, kept })
             }
             Ranker::ItemKnn(k) => Self::ItemKnn(NeighboursOnDemand::new(set, k)),
             Ranker::Popular => Self::Popular,
@@ -57,14 +64,12 @@ impl Voting {
 
 /// The model `user-knn` for lists.
 pub struct UserVoting {
-    k: usize,
-    /// `None` if there are so few targets that a pass over the histories for each is faster.
-    indexed: Option<Box<Indexed>>,
+    pub k: NonZeroU32,
+    kept: Option<KeptBallots>,
 }
 
-/// What the lists of many targets share in `user-knn`.
-struct Indexed {
-    index: UserIndex,
+/// Every user's ballot.
+struct KeptBallots {
     /// Every user's entries, from the shortest history. Most neighbours have short histories, which
     /// so share the cache.
     entries: Vec<Entry>,
@@ -72,54 +77,41 @@ struct Indexed {
     places: Vec<Range<u32>>,
 }
 
-impl Indexed {
-    fn new(trial: &Trial, set: &TrainingSet, k: NonZeroU32) -> Result<Box<Self>> {
+impl KeptBallots {
+    fn new(trial: &Trial, set: &TrainingSet) -> Result<Self> {
+        let length = |user: UserId| set.histories.of(user).len();
         let mut users = Vec::from_iter(trial.store.users());
-        radsort::sort_by_cached_key(&mut users, |&user| set.histories.of(user).len() as u32);
-        let (mut entries, mut places) =
-            (Vec::with_capacity(set.histories.pairs()), vec![0..0; users.len()]);
-        let add = |user: UserId| {
-            let start = entries.len() as u32;
-            push_entries(trial, set, user, &mut entries)?;
-            places[user.0 as usize] = start..entries.len() as u32;
-            Ok(())
-        };
-        let (index, added) = rayon::join(
-            || UserIndex::new(trial, set, 0, &(0..set.histories.users()), k),
-            || users.into_iter().try_for_each(add),
-        );
-        added.map(|()| Box::new(Self { index, entries, places }))
+        radsort::sort_by_cached_key(&mut users, |&user| length(user) as u32);
+        let (mut places, mut end) = (vec![0..0; users.len()], 0);
+        let mut entries = vec![(0, 0); set.histories.pairs()];
+        let (mut rest, mut parts) = (&mut entries[..], Vec::with_capacity(users.len()));
+        for user in users {
+            places[user.0 as usize] = end..end + length(user) as u32;
+            end += length(user) as u32;
+            parts.push((user, rest.split_off_mut(..length(user)).expect("the pairs were counted")));
+        }
+        parts.into_par_iter().try_for_each_init(Vec::new, |made, (user, part)| {
+            made.clear();
+            push_entries(trial, set, user, made).map(|()| part.copy_from_slice(made))
+        })?;
+        Ok(Self { entries, places })
     }
 }
 
 impl UserVoting {
-    /// Calls `take` with each target's place and best neighbours, both in any order.
-    pub fn search(
-        &self,
-        (trial, set): (&Trial, &TrainingSet),
-        targets: &[ListTarget],
-        buffers: &mut UserBuffers,
-        backend: Backend,
-        monitor: &Monitor,
-        mut take: impl FnMut(usize, Vec<Voter>),
-    ) -> Result<()> {
-        let mut take_best = |at, mut voters: Vec<Voter>| {
-            if voters.len() > self.k {
-                voters.select_nth_unstable_by_key(self.k, |voter| Reverse(voter.rank()));
-                voters.truncate(self.k);
-            }
-            take(at, voters);
-        };
-        let Some(Indexed { index, .. }) = self.indexed.as_deref() else {
-            (0..).zip(targets).for_each(|(at, target)| take_best(at, scan(trial, set, target)));
-            return Ok(());
-        };
-        let queries = targets.iter().map(|&ListTarget { user, ref query, unlabelled, .. }| {
-            let cut = UserCut { length: query.len() as u32, span: Span::only(0) };
-            let cuts = Vec::from_iter((cut.length > 0).then_some(cut));
-            Query { user, history: query, unlabelled, cuts, case: None }
-        });
-        index.search(&Vec::from_iter(queries), buffers, backend, monitor, take_best)
+    /// A target's best neighbours in any order, from a pass over all histories.
+    pub fn scan(&self, trial: &Trial, set: &TrainingSet, target: &ListTarget) -> Vec<Voter> {
+        self.best(scan(trial, set, target))
+    }
+
+    /// The best `k` of `voters`, in any order.
+    pub fn best(&self, mut voters: Vec<Voter>) -> Vec<Voter> {
+        let k = self.k.get() as usize;
+        if voters.len() > k {
+            voters.select_nth_unstable_by_key(k, |voter| Reverse(voter.rank()));
+            voters.truncate(k);
+        }
+        voters
     }
 
     /// The ballot of each of `neighbours`.
@@ -130,9 +122,9 @@ impl UserVoting {
         neighbours: &[Voter],
     ) -> Result<Vec<Ballot<'_>>> {
         let ballot = |voter: &Voter, entries| Ballot { factor: voter.weight.0 as u32, entries };
-        let Some(Indexed { entries, places, .. }) = self.indexed.as_deref() else {
+        let Some(KeptBallots { entries, places }) = &self.kept else {
             let made = |voter: &Voter| {
-                let mut entries = Vec::new();
+                let mut entries = Vec::with_capacity(set.histories.of(voter.user).len());
                 push_entries(trial, set, voter.user, &mut entries)
                     .map(|()| ballot(voter, entries.into()))
             };

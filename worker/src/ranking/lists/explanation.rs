@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{
-    Interval, Listing, Monitor, Ranker, Result, Timestamp, Trial, Vote, VoteSource, Weight,
-};
+use raisweep_common::{Interval, Ranker, Result, Timestamp, Trial, Vote, VoteSource, Weight};
 
 use super::ballots::{Ballot, UserVoting, Voting, item_ballots};
 use super::target::ListTarget;
@@ -27,7 +25,7 @@ pub struct ScoreParts {
 /// Finds a user's voters in a trial for lists, and their votes for any `item`.
 pub fn score_parts(
     trial: &Trial,
-    (ranker, listing): (Ranker, Listing),
+    ranker: Ranker,
     user: UserId,
     item: Option<ItemId>,
     backend: Backend,
@@ -39,8 +37,8 @@ pub fn score_parts(
         label => label.flatten(),
     };
     let target = ListTarget::new(trial, &set.histories, user)?;
-    let mut votes = match Voting::new(trial, set, ranker, listing)? {
-        Voting::UserKnn(voting) => neighbours_votes(&voting, (trial, set), target, label, backend)?,
+    let mut votes = match Voting::new(trial, set, ranker, false)? {
+        Voting::UserKnn(voting) => neighbours_votes(&voting, (trial, set), &target, label)?,
         Voting::ItemKnn(neighbours) => own_items_votes(&neighbours, set, &target, label, backend),
         Voting::Popular => Vec::new(),
     };
@@ -54,13 +52,10 @@ pub fn score_parts(
 fn neighbours_votes(
     voting: &UserVoting,
     (trial, set): (&Trial, &TrainingSet),
-    target: ListTarget,
+    target: &ListTarget,
     label: Option<Label>,
-    backend: Backend,
 ) -> Result<Vec<Vote>> {
-    let (mut neighbours, monitor) = (Vec::new(), Monitor::default());
-    let (buffers, take) = (&mut Default::default(), |_, found| neighbours = found);
-    voting.search((trial, set), &[target], buffers, backend, &monitor, take)?;
+    let mut neighbours = voting.scan(trial, set, target);
     neighbours.sort_unstable_by_key(|neighbour| Reverse(neighbour.rank()));
     let now = match set.fadings.first() {
         None if label.is_some() => trial.now()?,

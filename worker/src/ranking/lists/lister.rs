@@ -1,17 +1,28 @@
 //! Makes the lists of a task's targets.
 
+use std::ops::Range;
+
 use raisweep_common::{
-    Category, FinishedBlock, Listing, Monitor, Ranker, Recommendation, Result, Task, TaskResult,
-    Trial, Weight,
+    Category, Listing, Ranker, Recommendation, Result, Task, TaskResult, Trial, Weight,
 };
 
-use super::ballots::{Ballot, Voting, item_ballots};
+use super::ballots::{Ballot, UserVoting, Voting, item_ballots};
 use super::count::{Counter, Scored};
 use super::offer::Offer;
 use super::target::ListTarget;
+use crate::lists::by_task;
 use crate::models::by_interest;
 use crate::ranking::buffers::Buffers;
 use crate::ranking::training::TrainingSet;
+use crate::ranking::users::{Query, UserIndex};
+use crate::shard_cache::ShardCache;
+use crate::team::Team;
+
+/// The most targets in one thread's share of a round.
+const LARGEST_SHARE: usize = 2048;
+
+/// For each of some targets, their recommendations.
+type UserLists = Vec<Vec<Recommendation>>;
 
 /// What the lists of one trial share.
 pub struct Lister<'a> {
@@ -20,54 +31,99 @@ pub struct Lister<'a> {
     voting: Voting,
     listing: Listing,
     offer: Offer,
+    shards: ShardCache<'a, UserIndex>,
 }
 
 impl<'a> Lister<'a> {
     /// Prepares the training rows and the model, in parallel.
-    pub fn new(trial: &'a Trial, ranker: Ranker, listing: Listing) -> Result<Self> {
-        let set = TrainingSet::new(trial)?;
+    pub fn new(
+        trial: &'a Trial,
+        ranker: Ranker,
+        listing: Listing,
+        shards: ShardCache<'a, UserIndex>,
+    ) -> Result<Self> {
+        let (set, keeps_ballots) =
+            (TrainingSet::new(trial)?, listing.is_for_many && shards.is_whole());
         let (voting, offer) = rayon::join(
-            || Voting::new(trial, &set, ranker, listing),
+            || Voting::new(trial, &set, ranker, keeps_ballots),
             || Offer::new(trial, &set, listing.per_category),
         );
-        Ok(Self { trial, voting: voting?, set, listing, offer })
+        Ok(Self { trial, voting: voting?, set, listing, offer, shards })
     }
 
-    /// Makes the lists of a task's targets.
-    pub fn run(&self, task: &Task, buffers: &mut Buffers, monitor: &Monitor) -> Result<TaskResult> {
+    /// Makes the lists of each of `tasks`.
+    pub fn run(&self, tasks: &[Task], team: &Team) -> Result<Vec<TaskResult>> {
+        let Self { trial, set, .. } = self;
+        let mut users = Task::all_targets(tasks);
+        let shares = team.map(team.shares(&mut users, LARGEST_SHARE), |_, users| {
+            let target = |&user| ListTarget::new(trial, &set.histories, user);
+            users.iter().map(target).collect::<Result<Vec<_>>>()
+        })?;
+        let lists = match &self.voting {
+            Voting::UserKnn(voting) if self.listing.is_for_many => {
+                self.lists_by_index(voting, &shares, team)?
+            }
+            _ => team.map(&shares, |buffers, targets| {
+                let one = |target| {
+                    team.monitor
+                        .check()
+                        .and_then(|()| self.lists_alone(target, &mut buffers.ranking))
+                };
+                targets.iter().map(one).collect()
+            })?,
+        };
+        Ok(by_task(trial, tasks, lists.into_iter().flatten()))
+    }
+
+    /// The lists of `user-knn` for each share's targets, whose neighbours are found shard by shard.
+    fn lists_by_index(
+        &self,
+        voting: &UserVoting,
+        shares: &[Vec<ListTarget>],
+        team: &Team,
+    ) -> Result<Vec<UserLists>> {
+        let Self { trial, set, .. } = self;
+        let mut shares = Vec::from_iter(shares.iter().map(|targets| {
+            let queries =
+                targets.iter().map(|of| Query::for_list(of.user, &of.query, of.unlabelled));
+            (targets, Vec::from_iter(queries))
+        }));
+        let index = |users: Range<u32>| Ok(UserIndex::new(trial, set, 0, &users, voting.k));
+        let mut all = Vec::new();
+        self.shards.each(index, |index, is_last| {
+            all = team.map(&mut shares, |buffers, (targets, queries)| {
+                let Buffers { backend, votes, sieve, users, .. } = &mut buffers.ranking;
+                let (backend, items) = (*backend, set.histories.items());
+                let counter = &mut Counter { votes, sieve, backend, items };
+                let mut lists = Vec::from_iter(targets.iter().map(|_| Ok(Vec::new())));
+                index.search(queries, is_last, (users, backend), team.monitor, |at, voters| {
+                    let ballots = voting.ballots((trial, set), &voting.best(voters));
+                    lists[at] = ballots.and_then(|all| self.lists(&targets[at], &all, counter));
+                })?;
+                lists.into_iter().collect()
+            })?;
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// The lists of a target whose voters are found without an index of users.
+    fn lists_alone(
+        &self,
+        target: &ListTarget,
+        buffers: &mut Buffers,
+    ) -> Result<Vec<Recommendation>> {
         let (Self { trial, set, .. }, backend) = (self, buffers.backend);
-        let targets = task.targets.iter().map(|&user| ListTarget::new(trial, &set.histories, user));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
-        let Buffers { votes, sieve, users, items, .. } = buffers;
-        let counter = &mut Counter { votes, sieve, backend, items: set.histories.items() };
-        let mut lists = Vec::from_iter(targets.iter().map(|_| Ok(Vec::new())));
-        match &self.voting {
+        let Buffers { votes, sieve, items, .. } = buffers;
+        let ballots = match &self.voting {
             Voting::UserKnn(voting) => {
-                voting.search(
-                    (trial, set),
-                    &targets,
-                    users,
-                    backend,
-                    monitor,
-                    |at, neighbours| {
-                        let ballots = voting.ballots((trial, set), &neighbours);
-                        lists[at] = ballots.and_then(|all| self.lists(&targets[at], &all, counter));
-                    },
-                )?;
+                voting.ballots((trial, set), &voting.scan(trial, set, target))?
             }
-            voting => {
-                for (lists, target) in lists.iter_mut().zip(&targets) {
-                    monitor.check()?;
-                    let ballots = match voting {
-                        Voting::ItemKnn(of) => item_ballots(of, set, target, items, backend),
-                        _ => Vec::new(),
-                    };
-                    *lists = self.lists(target, &ballots, counter);
-                }
-            }
-        }
-        let recommendations = lists.into_iter().collect::<Result<Vec<_>>>()?.concat();
-        Ok(TaskResult::Finished(FinishedBlock { recommendations, ..FinishedBlock::empty(trial) }))
+            Voting::ItemKnn(of) => item_ballots(of, set, target, items, backend),
+            Voting::Popular => Vec::new(),
+        };
+        let counter = &mut Counter { votes, sieve, backend, items: set.histories.items() };
+        self.lists(target, &ballots, counter)
     }
 
     /// One target's list, or their list for each interest.

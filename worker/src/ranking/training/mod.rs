@@ -11,4 +11,4 @@ pub use cuts::{Cuts, UserCut};
 pub use fading::{fade_as_share, faded, fades};
 pub use histories::{Histories, Label, for_each_label};
 pub use popularity::{Popularity, UNFADED};
-pub use set::{Pruned, TrainingSet, TrainingSets};
+pub use set::{Pruned, TrainingSet};

@@ -1,10 +1,7 @@
 //! All that the cases of one trial share, whatever their shard or band.
 
-use std::sync::Arc;
-
 use raisweep_common::store::UserId;
-use raisweep_common::{AppliesTo, Error, Goal, Grid, Ranker, Result, Span, Task, Trial};
-use rayon::ThreadPoolBuilder;
+use raisweep_common::{AppliesTo, Goal, Grid, Ranker, Result, Span, Trial};
 use rayon::prelude::*;
 
 use super::cuts::Cuts;
@@ -12,7 +9,6 @@ use super::fading::Fading;
 use super::histories::{Histories, Label};
 use super::holders::Holders;
 use super::popularity::{Popularity, Source};
-use crate::latest::Latest;
 use crate::parallel::Jagged;
 
 /// Each setting lists this many popular items beyond the length of a list. For a user who has
@@ -21,27 +17,6 @@ const SPARE_POPULAR: usize = 1024;
 
 /// [`Pruned::popular_bits`] pay if the users have at least so many items on average.
 const LONG_HISTORIES: usize = 40;
-
-/// The training set of the trial that was asked for last.
-pub struct TrainingSets {
-    latest: Latest<usize, TrainingSet>,
-    threads: usize,
-}
-
-impl TrainingSets {
-    /// Training sets that are made on so many threads, whichever thread asks for one.
-    pub fn new(threads: usize) -> Self {
-        Self { latest: Latest::default(), threads }
-    }
-
-    /// The training set of `trial`, which is the trial of `task`.
-    pub(crate) fn of(&self, task: &Task, trial: &Trial) -> Result<Arc<TrainingSet>> {
-        self.latest.get_or_make(task.trial, || {
-            let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
-            pool.map_err(Error::no_threads)?.install(|| TrainingSet::new(trial))
-        })
-    }
-}
 
 /// A window's training rows in every setting of a trial.
 pub struct TrainingSet {

@@ -64,18 +64,3 @@ pub fn each_span(voters: &[Voter], k: usize, settings: u16, mut visit: impl FnMu
 pub fn neighbours(trial: &Trial) -> usize {
     trial.plan.ranker().and_then(Ranker::user_neighbours).expect("users vote").get() as usize
 }
-
-/// Adds another shard's voters, by case and grid, and drops those who are among the best in no
-/// setting.
-pub fn merge_voters(trial: &Trial, ours: &mut [Vec<Voter>], theirs: Vec<Vec<Voter>>) {
-    let sizes = Vec::from_iter(trial.grids().map(|grid| grid.size()));
-    for ((ours, theirs), &settings) in ours.iter_mut().zip(theirs).zip(sizes.iter().cycle()) {
-        ours.extend(theirs);
-        sort(ours);
-        let mut ever = vec![0; ours.len().div_ceil(64)];
-        each_span(ours, neighbours(trial), settings, |_, best| {
-            ever.iter_mut().zip(best).for_each(|(ever, best)| *ever |= best);
-        });
-        *ours = places(&ever).map(|place| ours[place]).collect();
-    }
-}

@@ -17,7 +17,6 @@ mod sparse;
 mod voting;
 mod zones;
 
-pub use electorate::merge_voters;
 pub use index::UserIndex;
 pub use search::{Query, UserBuffers};
 pub use voting::cast_votes;

@@ -6,7 +6,7 @@ use raisweep_common::store::UserId;
 use raisweep_common::{Rank, Span, Voter};
 
 use super::index::UserIndex;
-use super::lanes::Panel;
+use super::lanes::{Lane, Panel};
 use super::zones::{ZONES, ZoneCounts, Zones};
 use crate::ranking::cosine::{Margin, closeness_factor, weight};
 use crate::ranking::training::{Label, UserCut};
@@ -21,9 +21,20 @@ const MOST_LOOKUPS: usize = 4;
 #[derive(Clone, Copy)]
 struct Entry {
     closeness: f32,
+    /// The lane's place in the shard. The places after the shard's are those of [`Pool::earlier`].
     lane: u32,
     overlap: u32,
     zones: Zones,
+}
+
+/// A lane that entered a pool, with all that is needed of it once its shard is gone.
+#[derive(Clone, Copy)]
+struct KeptLane {
+    user: UserId,
+    length: u32,
+    overlap: u32,
+    span: Span,
+    may_have_relevant: bool,
 }
 
 /// Collects lanes, and now and then drops those that `k` others beat in all their zones.
@@ -44,6 +55,8 @@ pub struct Pool {
     /// they are found only where many lanes tie.
     least_ranks: Option<Box<[Rank; ZONES]>>,
     entries: Vec<Entry>,
+    /// The best lanes of the earlier shards.
+    earlier: Vec<KeptLane>,
     /// The number of entries at which the pool is thinned.
     limit: usize,
 }
@@ -63,6 +76,7 @@ impl Pool {
             floors: [0.0; ZONES],
             least_ranks: None,
             entries: Vec::new(),
+            earlier: Vec::new(),
             limit: 2 * index.k,
         }
     }
@@ -194,8 +208,14 @@ impl Pool {
 
     fn thin_by_rank(&mut self, index: &UserIndex) {
         let rank = |entry: &Entry| {
-            let lane = &index.lanes.all[entry.lane as usize];
-            Rank::new(weight(entry.overlap, self.size, lane.length), entry.overlap, lane.user)
+            let (user, length) = match self.earlier_lane(index, entry) {
+                Some(lane) => (lane.user, lane.length),
+                None => {
+                    let lane = &index.lanes.all[entry.lane as usize];
+                    (lane.user, lane.length)
+                }
+            };
+            Rank::new(weight(entry.overlap, self.size, length), entry.overlap, user)
         };
         let ranks = Vec::from_iter(self.entries.iter().map(rank));
         let least = self.least_ranks.get_or_insert_with(|| Box::new([Rank::BOTTOM; ZONES]));
@@ -218,25 +238,61 @@ impl Pool {
         });
     }
 
+    #[inline(always)]
+    fn earlier_lane(&self, index: &UserIndex, entry: &Entry) -> Option<KeptLane> {
+        (entry.lane as usize).checked_sub(index.lanes.all.len()).map(|at| self.earlier[at])
+    }
+
+    /// Thins the shard's lanes together with those of the earlier shards, and returns what is left.
+    #[inline(always)]
+    fn best_lanes(
+        &mut self,
+        index: &UserIndex,
+        relevant: &[Label],
+    ) -> impl Iterator<Item = KeptLane> {
+        let entry = |(lane, place): (&KeptLane, u32)| Entry {
+            closeness: lane.overlap as f32 * closeness_factor(lane.length),
+            lane: place,
+            overlap: lane.overlap,
+            zones: index.lanes.zoning.zones(lane.span),
+        };
+        self.entries.extend(self.earlier.iter().zip(index.lanes.all.len() as u32..).map(entry));
+        self.thin(index);
+        self.entries.iter().map(|entry @ &Entry { lane: place, overlap, .. }| {
+            self.earlier_lane(index, entry).unwrap_or_else(|| {
+                let Lane { user, length, span, .. } = index.lanes.all[place as usize];
+                let may_have_relevant = match &self.with_relevant {
+                    Some(lanes) => lanes.binary_search(&place).is_ok(),
+                    None if relevant.len() > MOST_LOOKUPS => true,
+                    None => {
+                        relevant.iter().fold(false, |any, &label| any | index.has(place, label))
+                    }
+                };
+                KeptLane { user, length, overlap, span, may_have_relevant }
+            })
+        })
+    }
+
+    /// Readies the pool for the next shard. The floors stay, so that few more lanes enter.
+    #[inline(always)]
+    pub fn end_shard(&mut self, index: &UserIndex, relevant: &[Label]) {
+        if !self.entries.is_empty() {
+            let best = self.best_lanes(index, relevant).collect();
+            (self.earlier, self.entries, self.limit) = (best, Vec::new(), 2 * index.k);
+        }
+        self.with_relevant = None;
+    }
+
     /// Appends the pool's lanes as voters. They include the best `k` of each of its settings.
     #[inline(always)]
-    pub fn finish(mut self, index: &UserIndex, relevant: &[Label], voters: &mut Vec<Voter>) {
-        self.thin(index);
-        voters.reserve(self.entries.len());
-        for &Entry { lane: place, overlap, .. } in &self.entries {
-            let lane = &index.lanes.all[place as usize];
-            let may_have_relevant = match &self.with_relevant {
-                Some(lanes) => lanes.binary_search(&place).is_ok(),
-                None if relevant.len() > MOST_LOOKUPS => true,
-                None => relevant.iter().fold(false, |any, &label| any | index.has(place, label)),
-            };
-            voters.push(Voter {
-                user: lane.user,
-                weight: weight(overlap, self.size, lane.length),
-                overlap,
-                span: lane.span.overlap(self.span).expect("a pool's lanes share its settings"),
-                may_have_relevant,
-            });
-        }
+    pub fn finish(&mut self, index: &UserIndex, relevant: &[Label], voters: &mut Vec<Voter>) {
+        let Self { size, span: settings, .. } = *self;
+        voters.extend(self.best_lanes(index, relevant).map(|lane| Voter {
+            user: lane.user,
+            weight: weight(lane.overlap, size, lane.length),
+            overlap: lane.overlap,
+            span: lane.span.overlap(settings).expect("a pool's lanes share its settings"),
+            may_have_relevant: lane.may_have_relevant,
+        }));
     }
 }

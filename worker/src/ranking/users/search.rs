@@ -1,7 +1,7 @@
 //! Finds the voters of a block's cases, each by the search that suits it.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{Monitor, Result, Voter};
+use raisweep_common::{Monitor, Result, Span, Voter};
 
 use super::dense::{Dense, DenseTarget};
 use super::index::UserIndex;
@@ -27,55 +27,81 @@ pub struct UserBuffers {
 
 /// A target whose neighbours are wanted.
 pub struct Query<'a> {
-    pub user: UserId,
+    user: UserId,
     /// The target's items, newest first.
-    pub history: &'a [Label],
+    history: &'a [Label],
     /// The number of further items, which no training row has.
-    pub unlabelled: u32,
+    unlabelled: u32,
     /// What the settings keep of `history`, shortest first.
-    pub cuts: Vec<UserCut>,
+    cuts: Vec<UserCut>,
     /// In the ranking test, the case, whose lists matter only if they have a hit.
-    pub case: Option<&'a Case<'a>>,
+    case: Option<&'a Case<'a>>,
+    /// Between two shards, a pool for each cut with the best of the earlier shards.
+    pools: Vec<Pool>,
+}
+
+impl<'a> Query<'a> {
+    /// The query of a case whose history has these `cuts`.
+    pub fn of_case(case: &'a Case, cuts: Vec<UserCut>) -> Self {
+        let &Case { user, history, .. } = case;
+        Self { user, history, unlabelled: 0, cuts, case: Some(case), pools: Vec::new() }
+    }
+
+    /// The query for a whole list, in a grid with one setting.
+    pub fn for_list(user: UserId, history: &'a [Label], unlabelled: u32) -> Self {
+        let cut = UserCut { length: history.len() as u32, span: Span::only(0) };
+        let cuts = Vec::from_iter((cut.length > 0).then_some(cut));
+        Self { user, history, unlabelled, cuts, case: None, pools: Vec::new() }
+    }
+
+    fn take_pools(&mut self, index: &UserIndex) -> Vec<Pool> {
+        let new = |&cut| Pool::new(index, self.user, cut, self.unlabelled);
+        match self.pools.is_empty() {
+            true => self.cuts.iter().map(new).collect(),
+            false => std::mem::take(&mut self.pools),
+        }
+    }
 }
 
 impl UserIndex {
-    /// Calls `take` with each query's place and voters, in any order.
+    /// Searches this shard for each query's neighbours. If the shard `is_last`, it calls `take` with
+    /// each query's place and voters from all shards, in any order.
     ///
-    /// The voters include the shard's best `k` in each setting. In a setting in which a case's list
-    /// surely has no hit, there may be none, and `take` may not be called at all.
+    /// The voters include the best `k` in each setting. In a setting in which a case's list surely
+    /// has no hit, there may be none, and `take` may not be called at all.
     pub fn search(
         &self,
-        queries: &[Query],
-        buffers: &mut UserBuffers,
-        backend: Backend,
+        queries: &mut [Query],
+        is_last: bool,
+        (buffers, backend): (&mut UserBuffers, Backend),
         monitor: &Monitor,
         mut take: impl FnMut(usize, Vec<Voter>),
     ) -> Result<()> {
-        let pools = |at: usize| {
-            let Query { user, unlabelled, ref cuts, .. } = queries[at];
-            Vec::from_iter(cuts.iter().map(|&cut| Pool::new(self, user, cut, unlabelled)))
-        };
-        let mut finish = |at: usize, pools: Vec<Pool>| {
-            let mut voters = Vec::new();
-            let relevant = queries[at].case.map_or(&[][..], |case| &case.relevant);
+        let mut finish = |at: usize, query: &mut Query, mut pools: Vec<Pool>| {
+            let (relevant, mut voters) =
+                (query.case.map_or(&[][..], |case| &case.relevant), Vec::new());
             backend.enable(
                 #[inline(always)]
                 || {
-                    for pool in pools {
-                        pool.finish(self, relevant, &mut voters);
+                    for pool in &mut pools {
+                        match is_last {
+                            true => pool.finish(self, relevant, &mut voters),
+                            false => pool.end_shard(self, relevant),
+                        }
                     }
                 },
             );
-            take(at, voters);
+            if is_last { take(at, voters) } else { query.pools = pools }
         };
         let mut dense = Vec::new();
-        for (at, &Query { history, case, ref cuts, .. }) in queries.iter().enumerate() {
+        for (at, query) in queries.iter_mut().enumerate() {
+            let Query { history, case, .. } = *query;
             if case.is_some_and(|case| case.relevant.is_empty()) {
                 continue;
             }
-            let entries = self.entries(history);
-            if !cuts.is_empty() && self.is_dense_cheaper(history, entries, cuts.len()) {
-                dense.push(at);
+            let (entries, cuts) = (self.entries(history), query.cuts.len());
+            if cuts > 0 && self.is_dense_cheaper(history, entries, cuts) {
+                dense.push((at, query));
                 continue;
             }
             monitor.check()?;
@@ -86,21 +112,25 @@ impl UserIndex {
             // Going through the relevant items' lists must cost less than counting all votes would.
             let is_cheap = |items: &&[Label]| self.entries(items) < 4 * entries + 256 * self.k;
             let relevant = case.map(|case| &case.relevant[..]).filter(is_cheap);
-            let mut pools = pools(at);
+            let mut pools = query.take_pools(self);
             backend.enable(
                 #[inline(always)]
                 || buffers.sparse.search(self, history, &mut pools, relevant, shortcuts),
             );
-            finish(at, pools);
+            finish(at, query, pools);
         }
-        let all_pools: usize = dense.iter().map(|&at| queries[at].cuts.len()).sum();
+        let all_pools: usize = dense.iter().map(|(_, query)| query.cuts.len()).sum();
         let batches = (all_pools * self.k).div_ceil(NEIGHBOURS_AT_ONCE).max(1);
-        for batch in dense.chunks(dense.len().div_ceil(batches).max(1)) {
-            let target =
-                |&at: &usize| DenseTarget { history: queries[at].history, pools: pools(at) };
-            let mut targets = Vec::from_iter(batch.iter().map(target));
+        let size = dense.len().div_ceil(batches).max(1);
+        for batch in dense.chunks_mut(size) {
+            let mut targets = Vec::from_iter(batch.iter_mut().map(|(_, query)| DenseTarget {
+                history: query.history,
+                pools: query.take_pools(self),
+            }));
             buffers.dense.search(self, &mut targets, backend, monitor)?;
-            batch.iter().zip(targets).for_each(|(&at, target)| finish(at, target.pools));
+            for ((at, query), target) in batch.iter_mut().zip(targets) {
+                finish(*at, query, target.pools);
+            }
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub use self::question::RankingQuestion;
 use super::comparison::Comparison;
 use crate::Sweep;
 use crate::commands::sweep::model_source::ModelSource;
-use crate::commands::sweep::run::spooled;
+use crate::output::spooled;
 
 impl Sweep {
     /// Runs the ranking test on the models called `names`. `rank` fits the model that a question

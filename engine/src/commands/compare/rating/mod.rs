@@ -13,7 +13,7 @@ pub use self::train_test::TrainTest;
 use super::comparison::Comparison;
 use crate::Sweep;
 use crate::commands::sweep::model_source::ModelSource;
-use crate::commands::sweep::run::spooled;
+use crate::output::spooled;
 
 impl Sweep {
     /// Sweeps with `model`, which gives a prediction, or NaN, for each test pair. Settings of one

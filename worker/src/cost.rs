@@ -38,9 +38,14 @@ impl FromIterator<usize> for Extent {
 }
 
 impl Extent {
-    /// Returns the size of the columns of the items that a target rated.
+    /// Returns the size of the columns of the items that a target rated. The shards are of one size,
+    /// so the first stands for all.
     pub fn of_columns(shard: &Shard, target: &Neighbourhood) -> Self {
-        target.ratings().items.iter().map(|&item| shard.raters.column(item).len()).collect()
+        let items = target.ratings().items;
+        let count = || items.iter().map(|&item| shard.raters.column(item).len()).sum();
+        let ratings = target.column_ratings.get().unwrap_or_else(count);
+        target.column_ratings.set(Some(ratings));
+        Self { lists: items.len(), ratings }
     }
 
     /// Returns the size of the whole shard, with a list for each cut.

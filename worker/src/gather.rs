@@ -9,12 +9,9 @@ use crate::shard::Shard;
 use crate::shard_cache::ShardCache;
 use crate::team::Team;
 
-/// The most cases, or whole users, in one thread's share. More would need a panel that outgrows the
-/// cache.
-const LARGEST_SHARE: usize = 4096;
-/// The cases of a user with at least so many stay in one share, where they share the user's
-/// similarities. Other cases go with those of the same item, with which they share the raters.
-const MANY_CASES: usize = 8;
+fn knob(name: &str, usual: usize) -> usize {
+    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
+}
 
 /// Where a case is: its item, its target's place, and its place among the target's cases.
 type CaseAt = (ItemId, u32, u32);
@@ -84,10 +81,24 @@ fn share_out(targets: &[&Target], team: &Team) -> Vec<Vec<CaseAt>> {
         radsort::sort_by_key(&mut cases, |case| case.0.0);
         cases
     };
-    let has_many = |&target: &u32| targets[target as usize].case_count() >= MANY_CASES;
-    let (mut with_many, with_few): (Vec<_>, Vec<_>) = (0..targets.len() as u32).partition(has_many);
-    let whole_users = team.shares(&mut with_many, LARGEST_SHARE);
-    let mut shares = Vec::from_iter(whole_users.into_iter().map(|users| by_item(users)));
-    shares.extend(team.shares(&mut by_item(&with_few), LARGEST_SHARE).into_iter().map(Vec::from));
+    let count = |&target: &u32| targets[target as usize].case_count();
+    let many = knob("MANY", 8);
+    let has_many = |target: &u32| count(target) >= many;
+    let (with_many, with_few): (Vec<_>, Vec<_>) = (0..targets.len() as u32).partition(has_many);
+    let (mut shares, mut users) = (Vec::new(), &with_many[..]);
+    let mut left = with_many.iter().map(count).sum();
+    while left > 0 {
+        let (wanted, mut cases) = (team.share(left, knob("HEAVY", 4096)), 0);
+        let mut taken = 0;
+        while cases < wanted {
+            cases += count(&users[taken]);
+            taken += 1;
+        }
+        shares.push(by_item(&users[..taken]));
+        (users, left) = (&users[taken..], left - cases);
+    }
+    shares.extend(
+        team.shares(&mut by_item(&with_few), knob("SHARE", 4096)).into_iter().map(Vec::from),
+    );
     shares
 }

@@ -1,10 +1,15 @@
 //! A case, and the neighbours found for it so far.
 
+use std::cell::Cell;
+
 use raisweep_common::{Case, Evidence, Neighbour, Span, Tally};
 
 use crate::shard::{Ratings, Shard};
 use crate::shortlist::Shortlist;
 use crate::weighted_neighbour::WeightedNeighbour;
+
+/// With up to so many settings, a tally for each takes about as much memory as a list of the changes.
+const FEW_SETTINGS: u16 = 16;
 
 /// Which candidates a pass weighs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +33,8 @@ pub struct Neighbourhood<'a> {
     /// Every neighbour, if the task makes lists.
     pub all_neighbours: Option<Vec<WeightedNeighbour>>,
     pub evidence: Evidence,
+    /// The number of ratings of the target's items in one shard, once they have been counted.
+    pub column_ratings: Cell<Option<usize>>,
 }
 
 impl<'a> Neighbourhood<'a> {
@@ -39,6 +46,7 @@ impl<'a> Neighbourhood<'a> {
             shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
             all_neighbours: None,
             evidence: Evidence::default(),
+            column_ratings: Cell::new(None),
         }
     }
 
@@ -51,6 +59,7 @@ impl<'a> Neighbourhood<'a> {
             shortlist: None,
             all_neighbours: Some(all_neighbours),
             evidence: Evidence::default(),
+            column_ratings: Cell::new(None),
         }
     }
 
@@ -88,6 +97,13 @@ impl<'a> Neighbourhood<'a> {
     /// Records that some rating of the hidden item survives in the settings below `depth`.
     pub fn note_depth(&mut self, depth: u16) {
         self.evidence.item_depth = self.evidence.item_depth.max(depth);
+    }
+
+    /// In a large grid, frees the memory of the totals until more are added.
+    pub fn shrink_totals(&mut self) {
+        if self.totals.as_ref().is_some_and(|totals| totals.settings > FEW_SETTINGS) {
+            self.flush_totals();
+        }
     }
 
     /// Moves the totals so far into the evidence, which keeps only the settings at which they change.

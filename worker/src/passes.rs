@@ -50,11 +50,11 @@ impl Kernels {
                     self.sparse.raters_by_histories(shard, target);
                 }
                 // Freeing the totals now lets the next target reuse their memory.
-                target.flush_totals();
+                target.shrink_totals();
             }
         }
         self.stream_raters(shard, dense, monitor)?;
-        targets.iter_mut().for_each(Neighbourhood::flush_totals);
+        targets.iter_mut().for_each(Neighbourhood::shrink_totals);
         Ok(())
     }
 

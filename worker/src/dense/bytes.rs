@@ -8,7 +8,7 @@ use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
 use super::cell::{Cells, Leg, Step};
-use super::route::EMPTY;
+use super::row_offsets::EMPTY;
 use crate::panel_limits::{BYTE_LEVELS, LANES};
 use crate::simd::{Parabola, Simd};
 use crate::similarity::Sums;
@@ -77,11 +77,11 @@ impl Cells for Bytes {
     }
 
     /// A step is a run's length and level.
-    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
+    fn route(&self, added: &[u32], levels: &[Level], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
         let mut cursors = [0; BYTE_LEVELS as usize + 1];
-        ratings.iter().for_each(|&(_, level)| cursors[level as usize] += 1);
+        levels.iter().for_each(|&level| cursors[level as usize] += 1);
         let mut end = rows.len();
-        for (cursor, level) in cursors.iter_mut().zip(0..) {
+        for (cursor, level) in cursors.iter_mut().zip(0..).filter(|(count, _)| **count > 0) {
             let count = std::mem::replace(cursor, end).next_multiple_of(PAD);
             end += count;
             let lengths =
@@ -89,7 +89,7 @@ impl Cells for Bytes {
             steps.extend(lengths.map(|length| [length as u16, level]));
         }
         rows.resize(end, EMPTY);
-        for &(row, level) in ratings {
+        for (&row, &level) in added.iter().zip(levels) {
             rows[cursors[level as usize]] = row;
             cursors[level as usize] += 1;
         }

@@ -38,8 +38,8 @@ pub trait Cells {
     /// Returns a row's cells as 16-bit words, in lane order.
     fn in_lane_order<S: Simd>(simd: S, row: &[Self::Cell; LANES]) -> [S::Vector; 2];
 
-    /// Appends a target's (row, level) pairs to its route. The kernel may reorder them.
-    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
+    /// Appends some rows with the target's `levels` to its route. The kernel may reorder them.
+    fn route(&self, added: &[u32], levels: &[Level], rows: &mut Vec<u32>, steps: &mut Vec<Step>);
 
     /// Adds a part of a route to each lane's sums.
     fn stream<S: Simd>(

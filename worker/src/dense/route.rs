@@ -1,23 +1,16 @@
 //! Assigns a panel row to each item that a job's targets need, and lists each target's rows in the
 //! order in which the kernel reads them: the target's *route*.
 
-use raisweep_common::store::ItemId;
-
 use super::cell::{Cells, Leg, Step};
-use super::row_offsets::{RowOffsets, WASTE};
+use super::row_offsets::RowOffsets;
 use crate::neighbourhood::Neighbourhood;
-use crate::panel_limits::LANES;
-use crate::shard::{Packed, Shard};
-
-/// A row that is never written, and so stays zero. Routes are padded with it.
-pub const EMPTY: u32 = 1;
+use crate::shard::Shard;
+use crate::simd::{loading_ahead, prefetch};
 
 /// The rows and routes of one job.
 #[derive(Default)]
 pub struct Routes {
     offsets: RowOffsets,
-    /// The number of items that have a row.
-    items: usize,
     /// The row of each target's hidden item.
     hidden: Vec<u32>,
     /// The rows of all routes, one route after another.
@@ -34,44 +27,36 @@ impl Routes {
     pub fn plan(&mut self, shard: &Shard, targets: &[&mut Neighbourhood], cells: &impl Cells) {
         let packed = shard.packed();
         self.offsets.reset(shard);
-        self.items = 0;
         self.hidden.clear();
         self.rows.clear();
         self.steps.clear();
         self.starts.clear();
         self.stops = vec![(0, 0)];
 
+        let users = Vec::from_iter(targets.chunk_by(Neighbourhood::have_one_user));
+        let load = |cases: &&[&mut Neighbourhood]| {
+            prefetch(cases[0].case.history.items);
+            prefetch(cases[0].case.history.levels);
+            prefetch(cases[0].case.cuts);
+        };
         let mut added = Vec::new();
-        for cases in targets.chunk_by(Neighbourhood::have_one_user) {
+        for cases in loading_ahead(&users, 2, load) {
             let target = &cases[0];
             self.starts.push(self.stops.len() - 1);
-            for of in cases {
-                let row = self.assign(packed, of.case.item);
-                self.hidden.push(row);
-            }
+            cases
+                .iter()
+                .for_each(|of| self.offsets.assign(packed, &[of.case.item], &mut self.hidden));
             for (_, ratings) in target.ratings().by_depth(target.case.cuts) {
                 added.clear();
-                added
-                    .extend(ratings.iter().map(|(item, level)| (self.assign(packed, item), level)));
-                cells.route(&added, &mut self.rows, &mut self.steps);
+                self.offsets.assign(packed, ratings.items, &mut added);
+                cells.route(&added, ratings.levels, &mut self.rows, &mut self.steps);
                 self.stops.push((self.rows.len(), self.steps.len()));
             }
         }
     }
 
-    #[inline]
-    fn assign(&mut self, packed: Option<&Packed>, item: ItemId) -> u32 {
-        let next = self.row_count();
-        let offset = self.offsets.entry(packed, item);
-        if *offset == WASTE {
-            *offset = (next * LANES) as u32;
-            self.items += 1;
-        }
-        *offset / LANES as u32
-    }
-
     pub fn row_count(&self) -> usize {
-        EMPTY as usize + 1 + self.items
+        self.offsets.count()
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use bytemuck::{Zeroable, cast};
 use raisweep_common::Level;
 
 use super::cell::{Cells, Leg, Step};
-use super::route::EMPTY;
+use super::row_offsets::EMPTY;
 use crate::panel_limits::LANES;
 use crate::simd::Simd;
 use crate::similarity::Sums;
@@ -40,11 +40,10 @@ impl Cells for Words {
     }
 
     /// A step is the levels of two rows. An odd row out pairs with the row that is always empty.
-    fn route(&self, ratings: &[(u32, Level)], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
-        for pair in ratings.chunks(2) {
-            let (first, second) = (pair[0], pair.get(1).copied().unwrap_or((EMPTY, 0)));
-            rows.extend([first.0, second.0]);
-            steps.push([first.1 as u16, second.1 as u16]);
+    fn route(&self, added: &[u32], levels: &[Level], rows: &mut Vec<u32>, steps: &mut Vec<Step>) {
+        for (pair, levels) in added.chunks(2).zip(levels.chunks(2)) {
+            rows.extend([pair[0], pair.get(1).copied().unwrap_or(EMPTY)]);
+            steps.push([levels[0] as u16, levels.get(1).map_or(0, |&level| level as u16)]);
         }
     }
 

@@ -11,7 +11,7 @@ use crate::simd::Backend;
 
 /// Judges one case's lists, in any order of settings.
 pub struct Judge<'a> {
-    pub set: &'a TrainingSet,
+    pub set: &'a TrainingSet<'a>,
     pub case: &'a Case<'a>,
     pub backend: Backend,
     pub top: usize,

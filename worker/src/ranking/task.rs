@@ -25,7 +25,7 @@ const LARGEST_SHARE: usize = 2048;
 pub struct RankingTest<'a> {
     trial: &'a Trial,
     ranker: Ranker,
-    set: TrainingSet,
+    set: TrainingSet<'a>,
     /// For `user-knn`, a shard's candidates under each grid.
     shards: ShardCache<'a, Vec<UserIndex>>,
     /// For `item-knn`, the items' neighbours in a band.
@@ -113,7 +113,10 @@ impl<'a> RankingTest<'a> {
                 }
                 let (cases, mut voters) =
                     (if is_last { &cases[..] } else { &[] }, voters.into_iter());
-                self.judge(cases, buffers, team, |judge, _| cast_votes(trial, judge, &mut voters))
+                self.judge(cases, buffers, team, |judge, _| {
+                    cast_votes(trial, judge, &mut voters);
+                    Ok(())
+                })
             })?;
             Ok(())
         })?;

@@ -73,7 +73,7 @@ fn weigh_influencers(sparse: &mut Sparse, shard: &Shard, target: &mut Neighbourh
             }
         });
     }
-    target.flush_totals();
+    target.shrink_totals();
     Ok(())
 }
 

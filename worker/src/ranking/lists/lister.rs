@@ -27,7 +27,7 @@ type UserLists = Vec<Vec<Recommendation>>;
 /// What the lists of one trial share.
 pub struct Lister<'a> {
     trial: &'a Trial,
-    set: TrainingSet,
+    set: TrainingSet<'a>,
     voting: Voting,
     listing: Listing,
     offer: Offer,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::histories::{Histories, Label};
 use super::popularity::{Popularity, Source, UNFADED};
-use crate::parallel::{Grouped, accumulate, try_map};
+use crate::parallel::{Grouped, accumulate};
 
 /// A fade falls in so many steps for each half-life.
 const STEPS: u64 = 16;
@@ -134,14 +134,18 @@ pub struct Fading {
 }
 
 impl Fading {
-    /// Each of the trial's half-lives, with its `leading` most popular items.
-    pub fn all(trial: &Trial, histories: &Histories, leading: usize) -> Result<Vec<Self>> {
+    /// Each of the trial's half-lives, with its `leading` most popular items. `times` are each
+    /// user's.
+    pub fn all(
+        trial: &Trial,
+        histories: &Histories,
+        times: &[&[Timestamp]],
+        leading: usize,
+    ) -> Result<Vec<Self>> {
         let Some((now, half_lives)) = trial.half_lives()? else { return Ok(Vec::new()) };
-        let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
-        let times = try_map(trial.store.par_users(), times_of)?;
         let sums = match histories.pairs() < FEW_USERS * histories.items() {
-            true => sums_by_item(histories, &times, now, &half_lives),
-            false => sums_by_user(histories, &times, now, &half_lives),
+            true => sums_by_item(histories, times, now, &half_lives),
+            false => sums_by_user(histories, times, now, &half_lives),
         };
         let one = |(half_life, sums): (_, Vec<u64>)| {
             let leading = Popularity::new(histories, Source::Fades(&sums)).most_popular(leading);

@@ -1,7 +1,7 @@
 //! All that the cases of one trial share, whatever their shard or band.
 
 use raisweep_common::store::UserId;
-use raisweep_common::{AppliesTo, Goal, Grid, Ranker, Result, Span, Trial};
+use raisweep_common::{AppliesTo, Goal, Grid, Ranker, Result, Span, Timestamp, Trial};
 use rayon::prelude::*;
 
 use super::cuts::Cuts;
@@ -9,7 +9,7 @@ use super::fading::Fading;
 use super::histories::{Histories, Label};
 use super::holders::Holders;
 use super::popularity::{Popularity, Source};
-use crate::parallel::Jagged;
+use crate::parallel::{Jagged, try_map};
 
 /// Each setting lists this many popular items beyond the length of a list. For a user who has
 /// nearly all of them, more are found when needed.
@@ -19,8 +19,10 @@ const SPARE_POPULAR: usize = 1024;
 const LONG_HISTORIES: usize = 40;
 
 /// A window's training rows in every setting of a trial.
-pub struct TrainingSet {
+pub struct TrainingSet<'a> {
     pub histories: Histories,
+    /// For each user, the times of their items. Empty without half-lives.
+    pub times: Vec<&'a [Timestamp]>,
     /// The rows under each of the trial's grids.
     pub grids: Vec<Pruned>,
     /// The trial's half-lives.
@@ -40,17 +42,22 @@ pub struct Pruned {
     pub popular_bits: Vec<[u64; 4]>,
 }
 
-impl TrainingSet {
+impl<'a> TrainingSet<'a> {
     /// Builds the set, in parallel.
-    pub fn new(trial: &Trial) -> Result<Self> {
+    pub fn new(trial: &'a Trial) -> Result<Self> {
         let histories = Histories::new(trial)?;
+        let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
+        let times = match trial.plan.half_lives {
+            Some(_) => try_map(trial.store.par_users(), times_of)?,
+            None => Vec::new(),
+        };
         let top =
             if let Goal::Recommend(listing) = trial.goal { listing.top } else { trial.plan.top };
         let leading = top.get() as usize + SPARE_POPULAR;
         let prune = |grid| Pruned::new(trial, &histories, grid, leading);
         let (grids, fadings) = rayon::join(
             || Vec::from_iter(trial.grids()).into_par_iter().map(prune).collect::<Result<Vec<_>>>(),
-            || Fading::all(trial, &histories, leading),
+            || Fading::all(trial, &histories, &times, leading),
         );
         let (grids, fadings) = (grids?, fadings?);
         let mut fewest_ahead = vec![leading.min(u16::MAX.into()) as u16; histories.items()];
@@ -60,7 +67,7 @@ impl TrainingSet {
                 fewest_ahead[label as usize] = fewest_ahead[label as usize].min(place);
             }
         }
-        Ok(Self { histories, grids, fadings, fewest_ahead })
+        Ok(Self { histories, times, grids, fadings, fewest_ahead })
     }
 
     /// In a set with one setting: the items' popularity, faded by any half-life.

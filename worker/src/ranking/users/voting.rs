@@ -3,9 +3,7 @@
 //! The neighbours who may have a relevant item vote first, which gives the relevant items their
 //! final scores. The others vote only until it is clear that the list has no hit.
 
-use std::cell::OnceCell;
-
-use raisweep_common::{Result, Span, Trial, Voter};
+use raisweep_common::{Span, Trial, Voter};
 
 use super::electorate::{self, Members, each_span, follow, places};
 use super::rivals::Rivals;
@@ -15,11 +13,7 @@ use crate::ranking::votes::Votes;
 use crate::simd::{loading_ahead, prefetch, prefetch_at};
 
 /// Judges one case in every setting. Takes the case's voters for each grid from `voters`.
-pub fn cast_votes(
-    trial: &Trial,
-    judge: &mut Judge,
-    voters: &mut impl Iterator<Item = Vec<Voter>>,
-) -> Result<()> {
+pub fn cast_votes(trial: &Trial, judge: &mut Judge, voters: &mut impl Iterator<Item = Vec<Voter>>) {
     for (series, mut voters) in voters.take(judge.set.grids.len()).enumerate() {
         if !may_hit(judge, &voters) {
             continue;
@@ -33,10 +27,9 @@ pub fn cast_votes(
         if series == 0 && !judge.set.fadings.is_empty() {
             voters.retain(|voter| voter.span.start == 0);
             voters.truncate(k);
-            vote_with_fades(trial, judge, voters)?;
+            vote_with_fades(judge, voters);
         }
     }
-    Ok(())
 }
 
 fn may_hit(judge: &Judge, voters: &[Voter]) -> bool {
@@ -133,40 +126,40 @@ impl Count<'_> {
 }
 
 /// `neighbours` are the best of the full history.
-fn vote_with_fades(trial: &Trial, judge: &mut Judge, mut neighbours: Vec<Voter>) -> Result<()> {
+fn vote_with_fades(judge: &mut Judge, mut neighbours: Vec<Voter>) {
     if !may_hit(judge, &neighbours) {
-        return Ok(());
+        return;
     }
     neighbours.sort_by_key(|voter| !voter.may_have_relevant);
     let first = neighbours.partition_point(|voter| voter.may_have_relevant);
-    // Few neighbours usually vote, so their times are looked up when they are first needed.
-    let ballots = Vec::from_iter(neighbours.into_iter().map(|voter| (voter, OnceCell::new())));
-    let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
     let set = judge.set;
     for (place, fading) in set.fadings.iter().enumerate() {
-        let cast = |votes: &mut Votes, ballots: &[(Voter, OnceCell<Result<_>>)]| {
-            for (Voter { user, weight, .. }, times) in ballots {
+        let cast = |votes: &mut Votes, voters: &[Voter]| {
+            let times = |voter: &Voter| set.times[voter.user.0 as usize];
+            // The later half-lives find the times and items in the cache.
+            let load = |voter: &Voter| {
+                if place == 0 {
+                    prefetch(times(voter));
+                    prefetch(set.histories.of(voter.user));
+                }
+            };
+            for voter @ &Voter { user, weight, .. } in loading_ahead(voters, 2, load) {
+                let labels = set.histories.of(user);
                 if let Some(trends) = &fading.trends {
-                    let vote = |&label: &Label| (label, faded(*weight, trends[label as usize]));
-                    votes.add(set.histories.of(*user).iter().map(vote));
+                    let vote = |&label: &Label| (label, faded(weight, trends[label as usize]));
+                    votes.add(labels.iter().map(vote));
                     continue;
                 }
-                let times = times.get_or_init(|| times_of(*user)).as_deref().unwrap_or_default();
-                for (rows, fade) in fades(times, fading.now, fading.half_life) {
-                    votes.add_to_each(&set.histories.of(*user)[rows], faded(*weight, fade));
+                for (rows, fade) in fades(times(voter), fading.now, fading.half_life) {
+                    votes.add_to_each(&labels[rows], faded(weight, fade));
                 }
             }
         };
         judge.start_list();
-        cast(judge.votes, &ballots[..first]);
+        cast(judge.votes, &neighbours[..first]);
         let to_beat = judge.best_relevant_score();
-        if judge.vote_while_hit_is_possible(&ballots[first..], to_beat, cast) {
+        if judge.vote_while_hit_is_possible(&neighbours[first..], to_beat, cast) {
             judge.judge_fading(place);
         }
     }
-    // A lookup fails only if the store is damaged.
-    ballots
-        .into_iter()
-        .filter_map(|ballot| ballot.1.into_inner())
-        .try_for_each(|times| times.map(drop))
 }

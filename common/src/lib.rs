@@ -4,6 +4,7 @@
 mod cuts;
 mod data;
 mod error;
+mod in_order;
 mod monitor;
 mod plan;
 mod quote;
@@ -13,6 +14,7 @@ mod task;
 pub use cuts::*;
 pub use data::*;
 pub use error::{Error, Result, StoreFault};
+pub use in_order::render_in_order;
 pub use monitor::{Monitor, Progress, Stage};
 pub use plan::*;
 pub use quote::{listed, quoted};

@@ -141,13 +141,13 @@ impl Schedule {
     }
 
     /// Estimates the memory of a worker with so many `threads`, beside the store.
-    pub fn worker_bytes(&self, threads: u32) -> u64 {
+    pub fn worker_bytes(&self, trial: &Trial, threads: u32) -> Result<u64> {
         let all = self.footprint.of_targets(self.targets.len(), self.tests);
         let at_once = match self.runs_in_rounds() {
             true => all,
             false => all.min(all * u64::from(threads) / self.blocks().max(1) as u64),
         };
-        self.footprint.of_worker(self.shards.len() as u32, threads, at_once)
+        self.footprint.of_worker(trial, self.shards.len() as u32, threads, at_once)
     }
 
     /// The memory that a worker has for the targets that it computes at once.

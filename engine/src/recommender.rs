@@ -7,6 +7,7 @@ use std::sync::{Arc, Once};
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{
     Error, Goal, Grid, Kind, Listing, Monitor, Plan, Recommendation, Result, Trial, Window, listed,
+    render_in_order,
 };
 use raisweep_coordinator::{Checkpoint, Coordinator, Listener, Part, Schedule, Scheduled, Work};
 use raisweep_files::{Privacy, Scratch};
@@ -170,6 +171,7 @@ impl<'a> Recommender<'a> {
         }
         let mut schedule = self.pool.install(|| Schedule::of_lists(&trial, listing, users))?;
         resources.choose_shards(&self.dataset, &trial, &mut schedule)?;
+        let rows_per_block = users.len() / schedule.blocks().max(1) * listing.top.get() as usize;
         let spool = checkpoint.is_none().then(Scratch::create).transpose()?;
         let opened = checkpoint.map(|(folder, privacy)| Checkpoint::open(folder, privacy));
         let checkpoint = opened.or_else(|| spool.as_ref().map(spooled)).transpose()?;
@@ -178,7 +180,7 @@ impl<'a> Recommender<'a> {
         let work = Work { trials, checkpoint };
         let resources = resources::worker_resources(&self.pool, self.threads)?;
         let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;
-        Ok(SpooledLists { coordinator, monitor, _spool: spool })
+        Ok(SpooledLists { coordinator, monitor, rows_per_block, _spool: spool })
     }
 }
 
@@ -198,6 +200,7 @@ fn refuse_stray_time(Dataset { store, path, .. }: &Dataset, plan: &Plan) -> Resu
 pub(crate) struct SpooledLists<'a> {
     coordinator: Arc<Coordinator>,
     monitor: &'a Monitor,
+    rows_per_block: usize,
     _spool: Option<Scratch>,
 }
 
@@ -207,11 +210,18 @@ impl SpooledLists<'_> {
         self.coordinator.work().checkpoint.iter().for_each(Checkpoint::remove);
     }
 
-    /// Hands the lists to `take`, a few users at a time and in their order.
-    pub fn each(&self, mut take: impl FnMut(&[Recommendation]) -> Result<()>) -> Result<()> {
-        (0..self.coordinator.work().trials[0].schedule.blocks()).try_for_each(|block| {
-            self.monitor.check()?;
-            take(&self.coordinator.finished(0, block)?.recommendations)
-        })
+    /// Calls `render` on a few users' lists at a time, on the current Rayon pool, and hands the lists
+    /// and the results to `take` in the users' order.
+    pub fn each<T: Send>(
+        &self,
+        render: impl Fn(&[Recommendation]) -> Result<T> + Sync,
+        mut take: impl FnMut(&[Recommendation], T) -> Result<()>,
+    ) -> Result<()> {
+        let load = |block| {
+            let lists = self.coordinator.finished(0, block)?.recommendations;
+            render(&lists).map(|rendered| (lists, rendered))
+        };
+        let size = (self.coordinator.work().trials[0].schedule.blocks(), self.rows_per_block);
+        render_in_order(size, self.monitor, load, |(lists, rendered)| take(&lists, rendered))
     }
 }

@@ -52,11 +52,16 @@ impl Resources {
     }
 
     /// Estimates a worker's memory in one trial. `is_mapped` says whether the data is a store on disk.
-    pub(crate) fn worker_bytes(&self, trial: &Trial, schedule: &Schedule, is_mapped: bool) -> u64 {
+    pub(crate) fn worker_bytes(
+        &self,
+        trial: &Trial,
+        schedule: &Schedule,
+        is_mapped: bool,
+    ) -> Result<u64> {
         // A remote worker maps a copy of the data, but this process holds what it has read.
         let data =
             if is_mapped || self.listen.is_some() { 0 } else { store_bytes(trial.store.summary()) };
-        data + schedule.worker_bytes(thread_count(self.threads))
+        Ok(data + schedule.worker_bytes(trial, thread_count(self.threads))?)
     }
 
     /// Gives a trial the shards that were asked for, or the fewest more that fit the memory.
@@ -66,12 +71,16 @@ impl Resources {
         trial: &Trial,
         schedule: &mut Schedule,
     ) -> Result<()> {
+        schedule.set_shards(trial, self.shards.get());
+        let Some(memory) = self.memory else { return Ok(()) };
         let mut least = u64::MAX;
         for count in self.shards.get()..=Schedule::MOST_SHARDS {
             schedule.set_shards(trial, count);
-            least = least.min(self.worker_bytes(trial, schedule, dataset.file.is_some()));
-            if self.memory.is_none_or(|memory| least <= memory) {
+            least = least.min(self.worker_bytes(trial, schedule, dataset.file.is_some())?);
+            if least <= memory {
                 return Ok(());
+            } else if schedule.shards().len() < count as usize {
+                break;
             }
         }
         let store = match dataset.file.is_none() && self.listen.is_none() {

@@ -9,9 +9,11 @@ use crate::shard::Shard;
 use crate::shard_cache::ShardCache;
 use crate::team::Team;
 
-fn knob(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
-}
+/// About the most cases in one thread's share. More would outgrow the cache.
+const LARGEST_SHARE: usize = 1024;
+/// The cases of a user with at least so many stay in one share, where they share the user's
+/// similarities. Other cases go with those of the same item, with which they share the raters.
+const MANY_CASES: usize = 12;
 
 /// Where a case is: its item, its target's place, and its place among the target's cases.
 type CaseAt = (ItemId, u32, u32);
@@ -82,23 +84,18 @@ fn share_out(targets: &[&Target], team: &Team) -> Vec<Vec<CaseAt>> {
         cases
     };
     let count = |&target: &u32| targets[target as usize].case_count();
-    let many = knob("MANY", 8);
-    let has_many = |target: &u32| count(target) >= many;
+    let has_many = |target: &u32| count(target) >= MANY_CASES;
     let (with_many, with_few): (Vec<_>, Vec<_>) = (0..targets.len() as u32).partition(has_many);
-    let (mut shares, mut users) = (Vec::new(), &with_many[..]);
-    let mut left = with_many.iter().map(count).sum();
-    while left > 0 {
-        let (wanted, mut cases) = (team.share(left, knob("HEAVY", 4096)), 0);
-        let mut taken = 0;
-        while cases < wanted {
-            cases += count(&users[taken]);
-            taken += 1;
+    let (mut shares, mut users) = (Vec::<Vec<_>>::new(), Vec::new());
+    let (mut left, mut cases) = (with_many.iter().map(count).sum(), 0);
+    for user in with_many {
+        users.push(user);
+        cases += count(&user);
+        if cases >= team.share(left, LARGEST_SHARE) {
+            shares.push(by_item(&std::mem::take(&mut users)));
+            left -= std::mem::take(&mut cases);
         }
-        shares.push(by_item(&users[..taken]));
-        (users, left) = (&users[taken..], left - cases);
     }
-    shares.extend(
-        team.shares(&mut by_item(&with_few), knob("SHARE", 4096)).into_iter().map(Vec::from),
-    );
+    shares.extend(team.shares(&mut by_item(&with_few), LARGEST_SHARE).into_iter().map(Vec::from));
     shares
 }

@@ -91,10 +91,3 @@ pub struct CaseOutcomes {
     /// For each of the plan's `k` and each series, runs that cover the series in order.
     pub runs: Vec<Vec<Vec<Run>>>,
 }
-
-impl CaseOutcomes {
-    /// The key by which a dataset's predictions are ordered.
-    pub fn order(&self) -> (ItemId, UserId) {
-        (self.item, self.user)
-    }
-}

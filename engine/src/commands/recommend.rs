@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use raisweep_common::{Error, Monitor, Plan, Result};
+use raisweep_common::{Error, Monitor, Plan, Recommendation, Result};
 use raisweep_coordinator::Part;
 use raisweep_files::Privacy;
 use raisweep_formats::Input;
-use raisweep_report::{ListFormat, ListRows, ListText, Recommendations};
+use raisweep_report::{ListFormat, ListRows, ListText, Recommendations, Rows};
 
 use crate::dataset::Dataset;
 use crate::list_options::USUAL_MODEL;
@@ -58,14 +58,19 @@ impl Recommend {
     pub fn print(
         &self,
         format: ListFormat,
-        mut print: impl FnMut(&[u8]) -> Result<()>,
+        mut print: impl FnMut(&[u8]) -> Result<()> + Send,
         monitor: &Monitor,
     ) -> Result<Recommendations> {
         let Made { recommender, lists, result, .. } = self.make(false, monitor)?;
         let (writer, mut text) = (list_rows(&recommender), ListText::new(format, &result));
-        let printed = print(&text.start())
-            .and_then(|()| lists.each(|lists| print(&text.rows(&writer.rows(lists)?))))
-            .and_then(|()| print(&text.end()));
+        let print_all = || {
+            print(&text.start())?;
+            let render =
+                |lists: &[Recommendation]| Ok(ListText::rows(format, &writer.rows(lists)?));
+            lists.each(render, |_, rows| print(text.next(&rows)))?;
+            print(&text.end())
+        };
+        let printed = recommender.pool.install(print_all);
         lists.discard();
         printed.map(|()| result)
     }
@@ -116,15 +121,21 @@ impl Recommend {
         let writer = list_rows(&recommender);
         let create = |path| TableFile::create(path, writer.columns(), &privacy);
         let mut file = self.out.as_deref().map(create).transpose()?;
-        lists.each(|lists| {
+        let is_csv = matches!(file, Some(TableFile::Csv(_)));
+        let render = |lists: &[Recommendation]| {
+            let rows = writer.rows(lists)?;
+            Ok((if is_csv { rows.to_csv() } else { Vec::new() }, rows))
+        };
+        let write = |lists: &[Recommendation], (text, rows): (Vec<u8>, Rows)| {
             match &mut file {
-                Some(TableFile::Csv(file)) => file.append(&writer.rows(lists)?.to_csv())?,
-                Some(TableFile::Parquet(file)) => file.write(&writer.rows(lists)?.to_batch()?)?,
+                Some(TableFile::Csv(file)) => file.append(&text)?,
+                Some(TableFile::Parquet(file)) => file.write(&rows.to_batch()?)?,
                 None => {}
             }
-            result.add(lists, keep_rows.then(|| writer.rows(lists)).transpose()?);
+            result.add(lists, keep_rows.then_some(rows));
             Ok(())
-        })?;
+        };
+        recommender.pool.install(|| lists.each(render, write))?;
         if let Some((file, path)) = file.zip(self.out.as_ref()) {
             file.commit()?;
             monitor.note(format!("Wrote {}", path.display()));

@@ -4,16 +4,15 @@
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-use raisweep_common::{CaseOutcomes, Monitor, Progress, RankedCase, Result, Stage, TestKind};
+use raisweep_common::{
+    CaseOutcomes, Monitor, Progress, RankedCase, Result, Stage, TestKind, render_in_order,
+};
 use raisweep_coordinator::Coordinator;
 use raisweep_files::Privacy;
 use raisweep_report::{PredictionRows, RankedCaseRows};
-use rayon::prelude::*;
 
 use super::table_file::TableFile;
 
-/// The most blocks, and the most batches of rows, that are in memory at once.
-const MOST_AT_ONCE: usize = 16;
 /// About the most rows of ranked cases in a batch.
 const BATCH_ROWS: usize = 1 << 16;
 
@@ -113,23 +112,17 @@ impl<'a> Cases<'a> {
                 |rendered| take(rendered).map(|()| advance(1)),
             ),
             Rows::Ranked(rows) => {
-                let at_once = rayon::current_num_threads().min(MOST_AT_ONCE);
-                for blocks in Vec::from_iter(0..self.blocks(*place)).chunks(at_once) {
-                    let load = |&block| Ok(self.coordinator.finished(*place, block)?.ranked_cases);
-                    let cases: Vec<_> = blocks.par_iter().map(load).collect::<Result<_>>()?;
-                    let size = BATCH_ROWS.div_ceil(rows.rows_per_case());
-                    let batches = Vec::from_iter(cases.iter().flat_map(|of| of.chunks(size)));
-                    for batches in batches.chunks(at_once) {
-                        monitor.check()?;
-                        let rendered = batches.par_iter().map(|cases| of_ranked(rows, cases));
-                        rendered
-                            .collect::<Result<Vec<_>>>()?
-                            .into_iter()
-                            .try_for_each(&mut take)?;
-                    }
-                    advance(blocks.len() as u64);
-                }
-                Ok(())
+                let schedule = &self.coordinator.work().trials[*place].schedule;
+                let cases = schedule.tests() / schedule.blocks().max(1);
+                let render = |block| {
+                    let cases = self.coordinator.finished(*place, block)?.ranked_cases;
+                    let batches = cases.chunks(BATCH_ROWS.div_ceil(rows.rows_per_case()));
+                    batches.map(|cases| of_ranked(rows, cases)).collect::<Result<Vec<_>>>()
+                };
+                let size = (schedule.blocks(), cases * rows.rows_per_case());
+                render_in_order(size, monitor, render, |batches| {
+                    batches.into_iter().try_for_each(&mut take).map(|()| advance(1))
+                })
             }
         })
     }

@@ -50,16 +50,14 @@ impl<'a> ListText<'a> {
         }
     }
 
-    /// The text of the next rows.
-    pub fn rows(&mut self, rows: &Rows) -> Vec<u8> {
-        if self.format == ListFormat::Csv {
+    /// The text of some rows, as it would follow other rows. Any thread may make it.
+    pub fn rows(format: ListFormat, rows: &Rows) -> Vec<u8> {
+        if format == ListFormat::Csv {
             return rows.to_csv();
         }
         let mut text = Vec::new();
         for row in rows.to_json() {
-            if std::mem::replace(&mut self.has_rows, true) {
-                text.push(b',');
-            }
+            text.push(b',');
             // JSON escapes the line breaks in its strings, so these lines are all layout.
             for line in format!("{row:#}").split('\n') {
                 text.extend_from_slice(ROW_INDENT.as_bytes());
@@ -67,6 +65,12 @@ impl<'a> ListText<'a> {
             }
         }
         text
+    }
+
+    /// What to print of the [text](Self::rows) of the next rows.
+    pub fn next<'t>(&mut self, text: &'t [u8]) -> &'t [u8] {
+        let is_first = !text.is_empty() && !std::mem::replace(&mut self.has_rows, true);
+        if is_first && self.format == ListFormat::Json { &text[1..] } else { text }
     }
 
     /// The text after the last row.
@@ -84,7 +88,8 @@ impl Recommendations {
     /// One JSON document, with the counts and the rows.
     pub fn to_json(&self) -> String {
         let mut text = ListText::new(ListFormat::Json, self);
-        let document = [text.start(), text.rows(&self.rows), text.end()].concat();
+        let rows = ListText::rows(ListFormat::Json, &self.rows);
+        let document = [text.start(), text.next(&rows).into(), text.end()].concat();
         String::from_utf8(document).expect("JSON is UTF-8")
     }
 }

@@ -23,3 +23,4 @@ pub(crate) use lists::Lister;
 pub use lists::{ScoreParts, score_parts};
 pub(crate) use task::RankingTest;
 pub use training::{UNFADED, fades};
+pub(crate) use users::COMMON;

@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use raisweep_common::store::{ItemId, UserId};
-use raisweep_common::{Error, Grid, Kind, Listing, Monitor, NamedModel, Plan, Result, Setting};
+use raisweep_common::{
+    Error, Grid, Kind, Listing, Monitor, NamedModel, Plan, Recommendation, Result, Setting,
+};
 use raisweep_files::Privacy;
 use raisweep_report::survey::{Created, Item, Key, Participant, SurveyId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -175,12 +177,14 @@ fn proposals(
         if let Setting::Cut(kind, value) = variant {
             plan.set(kind.key(), &kind.spell(value)).map_err(Error::Request)?;
         }
-        recommender.lists(&plan, listing)?.each(|lists| {
+        let lists = recommender.lists(&plan, listing)?;
+        let add = |lists: &[Recommendation], ()| {
             for one in lists {
                 all.entry(one.user).or_default().entry(one.item).or_default().insert(place);
             }
             Ok(())
-        })?;
+        };
+        recommender.pool.install(|| lists.each(|_| Ok(()), add))?;
     }
     Ok(all)
 }

@@ -36,7 +36,7 @@ impl Sweep {
                         &scheduled.trial,
                         &scheduled.schedule,
                         scheduled.file.is_some(),
-                    ),
+                    )?,
                     cpu_seconds: scheduled.estimate(resources, monitor)?.as_secs_f64(),
                 });
             }

@@ -16,7 +16,7 @@ use crate::simd::{bits, prefetch};
 
 /// An item is *common* if at least one in so many users has it. Its rows of bits then take about 32
 /// bytes for each bit that is set, at most.
-const COMMON: u32 = 256;
+pub const COMMON: u32 = 256;
 
 /// How many lanes ahead their items are prefetched.
 const AHEAD: usize = 8;

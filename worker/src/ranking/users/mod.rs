@@ -17,6 +17,6 @@ mod sparse;
 mod voting;
 mod zones;
 
-pub use index::UserIndex;
+pub use index::{COMMON, UserIndex};
 pub use search::{Query, UserBuffers};
 pub use voting::cast_votes;

@@ -178,7 +178,6 @@ SWEEP_FLAGS = [
     "--window paper",
     "--max-age 1y..10y:1y --holdout last",
     "--rai-factor 2..20:2",
-    # Slow on dense data: a block holds whole users, so their older cases aren't grouped by item.
     "--holdout last:5",
     "--holdout last:5 --k 20",
     "--holdout after:2014-01-01",

@@ -10,9 +10,9 @@ use crate::panel_limits::LANES;
 use crate::shard::{Lane, Shard};
 use crate::sharing::{Group, Sharing};
 
-/// The dense search among non-raters runs in at most this many rounds. After each round, it drops
-/// the targets whose best neighbours are settled.
-const ROUNDS: usize = 24;
+/// The dense search among non-raters goes through all shards in about this many steps. After each
+/// step, it drops the targets whose best neighbours are settled.
+const STEPS: usize = 24;
 
 impl Kernels {
     /// Weighs each target against the raters of its hidden item. `targets` must be sorted by hidden
@@ -114,7 +114,8 @@ impl Kernels {
         }
         dense.sort_by_key(|target| target.case.user);
         let lanes = shard.lanes();
-        for lanes in lanes.chunks(lanes.len().div_ceil(ROUNDS).next_multiple_of(LANES)) {
+        let steps = (STEPS * shard.users.len() / shard.store.summary().users as usize).max(1);
+        for lanes in lanes.chunks(lanes.len().div_ceil(steps).next_multiple_of(LANES)) {
             self.dense.weigh(shard, lanes, &mut dense, Pass::Others, monitor)?;
             dense.retain(is_open);
         }

@@ -38,8 +38,13 @@ def python_module(name: str) -> Command:
     return [sys.executable, "-m", f"benches.{name}"]
 
 
-def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
-    """The cost and standard output of one run in a folder, by default an empty one."""
+def run(
+    command: Command, folder: Path | None = None, watch: Callable[[int], None] | None = None
+) -> tuple[Cost, str]:
+    """The cost and standard output of one run in a folder, by default an empty one.
+
+    `watch` is called with the process's id again and again, until the process ends.
+    """
     shown = shlex.join(map(str, command))
     print(f"$ {shown:.200}", file=sys.stderr)
     # A child finds `benches` through PYTHONPATH, since it doesn't run in the repository's root.
@@ -57,6 +62,8 @@ def run(command: Command, folder: Path | None = None) -> tuple[Cost, str]:
             )
         except OSError as error:
             raise CommandError(f"cannot run {shown}: {error.strerror}") from error
+        while watch and not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            watch(child.pid)
         _, status, usage = os.wait4(child.pid, 0)
         wall_seconds = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)

@@ -6,6 +6,9 @@
 
 use std::ops::Range;
 
+/// The most tasks for each thread in a worker's first round, if more workers may join.
+const FIRST_ROUND: usize = 2;
+
 /// What the queue needs to know of a task.
 #[derive(Debug, Clone, Copy)]
 pub struct TaskSize {
@@ -31,8 +34,9 @@ pub struct Demand {
     /// The number of the worker's threads, and of all workers' threads.
     pub threads: usize,
     pub all_threads: usize,
-    /// The most tasks that one thread may get.
-    pub most_tasks: usize,
+    /// If more workers may join, the number of tasks that this worker has finished. It starts with
+    /// few, so that the first to join leaves work for the others.
+    pub finished: Option<usize>,
     /// The number of tasks that workers hold.
     pub running: usize,
 }
@@ -81,16 +85,18 @@ impl Backlog {
         }
         let (all, phase) = self.phase_of(self.next);
         let left = &phase.tasks[self.next - all.start..];
-        let Demand { threads, all_threads, most_tasks, running } = demand;
+        let Demand { threads, all_threads, finished, running } = demand;
         let count = if phase.runs_in_rounds {
             // Each round prepares every shard, so the last tasks are not split into ever smaller ones.
             let share = ((left.len() + running) * threads).div_ceil(all_threads);
-            fitting(left, phase.room).min(share)
+            let most = if finished == Some(0) { FIRST_ROUND * threads } else { usize::MAX };
+            fitting(left, phase.room).min(share).min(most)
         } else {
             // Half of a fair share leaves enough to make up for a batch that takes longer.
             let share = left.len().div_ceil(2 * all_threads - 1);
             let in_block = left.iter().take_while(|task| task.block == left[0].block).count();
-            fitting(&left[..in_block], phase.room / threads as u64).min(share).min(most_tasks)
+            let most = finished.map_or(usize::MAX, |finished| 1 + finished / threads);
+            fitting(&left[..in_block], phase.room / threads as u64).min(share).min(most)
         };
         let mut next = self.next;
         let batch = |tasks: &[TaskSize]| {
@@ -123,7 +129,7 @@ mod tests {
         answers.iter().map(|batches| batches.iter().map(Range::len).collect()).collect()
     }
 
-    const ALONE: Demand = Demand { threads: 2, all_threads: 2, most_tasks: 99, running: 0 };
+    const ALONE: Demand = Demand { threads: 2, all_threads: 2, finished: None, running: 0 };
 
     #[test]
     fn batches_stay_within_a_block_and_the_room_and_shrink_at_the_end() {
@@ -136,5 +142,6 @@ mod tests {
     fn a_round_fills_the_room_but_leaves_other_workers_their_share() {
         assert_eq!(sizes(true, 25, ALONE), [vec![10, 10, 5], vec![5, 10]]);
         assert_eq!(sizes(true, 25, Demand { all_threads: 8, ..ALONE })[0], [10]);
+        assert_eq!(sizes(true, 25, Demand { finished: Some(0), ..ALONE })[0], [4]);
     }
 }

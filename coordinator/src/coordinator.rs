@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::backlog::{Backlog, Phase, TaskSize};
 use crate::checkpoint::Unusable;
-use crate::merge::{BlockId, Merge, Piece};
+use crate::merge::{BlockId, Merge, Portion};
 use crate::task_queue::{Grant, TaskQueue, WorkerRecord};
 use crate::{Outcomes, Part, Scheduled, Work};
 
@@ -23,7 +23,7 @@ use crate::{Outcomes, Part, Scheduled, Work};
 pub struct Coordinator {
     merge: Merge,
     /// What each task covers, for the tasks that are left to do.
-    tasks: Vec<Piece>,
+    tasks: Vec<Portion>,
     /// The number of the first tasks, which are for fits. The others wait until those are merged.
     fit_tasks: usize,
     queue: Mutex<TaskQueue>,
@@ -118,13 +118,13 @@ impl Coordinator {
 
     /// Joins the tasks of each granted batch into one, for a worker.
     pub(crate) fn assignment(&self, Grant { batches, is_round }: Grant) -> Assignment {
-        let task = |tasks: Range<usize>| (tasks.start, self.merge.task(&self.piece(tasks)));
+        let task = |tasks: Range<usize>| (tasks.start, self.merge.task(&self.portion(tasks)));
         Assignment { tasks: batches.into_iter().map(task).collect(), is_round }
     }
 
-    fn piece(&self, tasks: Range<usize>) -> Piece {
+    fn portion(&self, tasks: Range<usize>) -> Portion {
         let (first, last) = (&self.tasks[tasks.start], &self.tasks[tasks.end - 1]);
-        Piece { places: first.places.start..last.places.end, ..first.clone() }
+        Portion { places: first.places.start..last.places.end, ..first.clone() }
     }
 
     fn tasks_of(&self, batch: usize) -> Range<usize> {
@@ -137,8 +137,8 @@ impl Coordinator {
         batch: usize,
         result: delivery::Result,
     ) -> Result<TaskResult, Invalid> {
-        let piece = self.piece(self.tasks_of(batch));
-        self.merge.expected(&piece, &self.merge.task(&piece)).result(result)
+        let portion = self.portion(self.tasks_of(batch));
+        self.merge.expected(&portion, &self.merge.task(&portion)).result(result)
     }
 
     /// Merges a batch's result, unless another result of the batch came first.
@@ -147,7 +147,7 @@ impl Coordinator {
             return;
         }
         let tasks = self.tasks_of(batch);
-        if let Err(error) = self.merge.accept(self.piece(tasks.clone()), result) {
+        if let Err(error) = self.merge.accept(self.portion(tasks.clone()), result) {
             return self.abort(error);
         }
         self.monitor.tell(Progress::Advance(tasks.len() as u64));
@@ -169,14 +169,19 @@ impl Coordinator {
 }
 
 /// The tasks of the fits and of some blocks, in the order in which they are handed out.
-fn list_tasks(merge: &Merge, blocks: &[BlockId]) -> (Vec<Piece>, Backlog) {
-    let (mut pieces, mut phases) = (Vec::new(), Vec::new());
+fn list_tasks(merge: &Merge, blocks: &[BlockId]) -> (Vec<Portion>, Backlog) {
+    let (mut portions, mut phases) = (Vec::new(), Vec::new());
     for (&trial, fit) in merge.fits.iter().filter(|(_, fit)| !fit.sample.is_empty()) {
-        pieces.extend(fit.tasks().map(|places| Piece { trial, block: None, places, band: None }));
+        portions.extend(fit.tasks().map(|places| Portion {
+            trial,
+            block: None,
+            places,
+            band: None,
+        }));
         let tasks = fit.tasks().map(|_| TaskSize { block: 0, bytes: 0 }).collect();
         phases.push(Phase { tasks, runs_in_rounds: true, room: 0 });
     }
-    let held_back_from = (!pieces.is_empty()).then_some(pieces.len());
+    let held_back_from = (!portions.is_empty()).then_some(portions.len());
     for blocks in blocks.chunk_by(|a, b| a.trial == b.trial) {
         let Scheduled { trial, schedule, .. } = &merge.work.trials[blocks[0].trial];
         let bands = trial.bands();
@@ -187,7 +192,7 @@ fn list_tasks(merge: &Merge, blocks: &[BlockId]) -> (Vec<Piece>, Backlog) {
                 for places in schedule.tasks_of(block.number) {
                     let bytes = schedule.bytes(places.clone());
                     tasks.push(TaskSize { block: block.number, bytes });
-                    pieces.push(Piece {
+                    portions.push(Portion {
                         trial: block.trial,
                         block: Some(block.number),
                         places,
@@ -199,5 +204,5 @@ fn list_tasks(merge: &Merge, blocks: &[BlockId]) -> (Vec<Piece>, Backlog) {
             phases.push(Phase { tasks, runs_in_rounds: schedule.runs_in_rounds(), room });
         }
     }
-    (pieces, Backlog::new(phases, held_back_from))
+    (portions, Backlog::new(phases, held_back_from))
 }

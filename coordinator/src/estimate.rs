@@ -1,12 +1,11 @@
 //! How long a trial would take, from running a few of its blocks.
 
 use std::f64::consts::GOLDEN_RATIO;
-use std::slice;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use raisweep_common::{Assignment, Monitor, Result, Task, TaskResult};
-use raisweep_worker::{TaskSource, TrialJob, WorkerPool, WorkerResources, cpu_seconds};
+use raisweep_worker::{TaskSource, WorkerPool, WorkerResources, cpu_seconds};
 
 use crate::Scheduled;
 
@@ -21,18 +20,20 @@ impl Scheduled {
             return Ok(Duration::ZERO);
         }
         let (sampler, start) = (Sampler { of: self, ends: Mutex::default() }, cpu_seconds());
-        let job = TrialJob { shards: slice::from_ref(&schedule.shards()[0]), ..self.job() };
-        WorkerPool::new(vec![job], resources).run(&sampler, 1, monitor)?;
+        WorkerPool::new(vec![self.job()], resources).run(&sampler, 1, monitor)?;
         let ends = sampler.ends.into_inner().expect("no sampler panics");
-        let (sampled, blocks) = (ends.len() - 1, schedule.blocks() as f64);
-        let tasks = (ends[sampled] - ends[0]) / sampled as f64 * blocks;
-        let parts = schedule.shards().len() * trial.bands().len().max(1);
-        Ok(Duration::from_secs_f64((ends[0] - start + tasks) * parts as f64))
+        let (preparing, each_round, sampled) = (ends[0] - start, ends[1] - ends[0], &ends[1..]);
+        let count = sampled.len() - 1;
+        let each_block = ((sampled[count] - sampled[0]) / count as f64 - each_round).max(0.0);
+        let seconds = preparing
+            + each_round * (schedule.rounds() - 1) as f64
+            + each_block * schedule.blocks() as f64;
+        Ok(Duration::from_secs_f64(seconds * trial.bands().len().max(1) as f64))
     }
 }
 
-/// Hands out a sample of the blocks, in the first band. The first task has no targets, and so
-/// measures only the preparation.
+/// Hands out a sample of the blocks, in the first band. The first two tasks have no
+/// targets, and so measure what is prepared once, and what for each round through the shards.
 struct Sampler<'a> {
     of: &'a Scheduled,
     /// The process's CPU time at the end of each task.
@@ -45,8 +46,8 @@ impl TaskSource for Sampler<'_> {
         // Multiples of the golden ratio spread evenly over the blocks, however many are taken.
         let block = (ends.len() as f64 * GOLDEN_RATIO).fract() * schedule.blocks() as f64;
         let targets = match ends[..] {
-            [] => Vec::new(),
-            [first, .., last] if last - first > BUDGET || ends.len() > schedule.blocks() / 8 => {
+            [] | [_] => Vec::new(),
+            [_, first, .., last] if last - first > BUDGET || ends.len() > schedule.blocks() / 8 => {
                 return Ok(None);
             }
             _ => schedule.targets(schedule.places(block as usize)),

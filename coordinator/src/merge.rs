@@ -20,7 +20,7 @@ pub(crate) struct BlockId {
 
 /// What one result covers: some consecutive targets of a trial, in one band.
 #[derive(Debug, Clone)]
-pub(crate) struct Piece {
+pub(crate) struct Portion {
     pub trial: usize,
     /// The number of the targets' block. `None` if they are from the drift predictor's sample.
     pub block: Option<usize>,
@@ -30,9 +30,9 @@ pub(crate) struct Piece {
 }
 
 /// The results for a block's targets at some places.
-type FinishedPiece = (Range<usize>, FinishedBlock);
+type FinishedPortion = (Range<usize>, FinishedBlock);
 
-/// Each trial's scores so far, and the blocks that still lack some pieces.
+/// Each trial's scores so far, and the blocks that still lack some portions.
 pub(crate) struct Merge {
     pub work: Work,
     /// The checkpoint's keys, by trial and block. Empty without a checkpoint, which spares hashing
@@ -42,8 +42,8 @@ pub(crate) struct Merge {
     fit_keys: Vec<BlockKey>,
     /// The fit of each trial that has blocks left to do with the drift predictor.
     pub fits: BTreeMap<usize, DriftFit>,
-    /// The finished pieces of blocks that wait to go into the checkpoint.
-    pieces: Mutex<HashMap<BlockId, Vec<FinishedPiece>>>,
+    /// The finished portions of blocks that wait to go into the checkpoint.
+    portions: Mutex<HashMap<BlockId, Vec<FinishedPortion>>>,
     /// The number of each open block's bands so far, and its cases' runs in them.
     bands: Mutex<HashMap<BlockId, (usize, Vec<RankedCase>)>>,
     scores: Vec<Mutex<Scores>>,
@@ -62,8 +62,8 @@ impl Merge {
         };
         let scores = work.trials.iter().map(|of| Scores::before_blocks(&of.trial).map(Mutex::new));
         let scores = scores.collect::<Result<_>>()?;
-        let (fits, pieces, bands) = Default::default();
-        Ok(Self { work, keys, fit_keys, fits, pieces, bands, scores })
+        let (fits, portions, bands) = Default::default();
+        Ok(Self { work, keys, fit_keys, fits, portions, bands, scores })
     }
 
     /// Starts the fit of a trial's drift predictor, if it has one.
@@ -87,12 +87,12 @@ impl Merge {
     }
 
     /// All targets of a block.
-    pub fn whole(&self, block: BlockId) -> Piece {
+    pub fn whole(&self, block: BlockId) -> Portion {
         let places = self.work.trials[block.trial].schedule.places(block.number);
-        Piece { trial: block.trial, block: Some(block.number), places, band: None }
+        Portion { trial: block.trial, block: Some(block.number), places, band: None }
     }
 
-    pub fn task(&self, &Piece { trial, block, ref places, band }: &Piece) -> Task {
+    pub fn task(&self, &Portion { trial, block, ref places, band }: &Portion) -> Task {
         let (Scheduled { schedule, keep_outcomes, .. }, fit) =
             (&self.work.trials[trial], self.fits.get(&trial));
         let targets = match block {
@@ -103,10 +103,10 @@ impl Merge {
         Task { trial, targets, band, keep_outcomes: *keep_outcomes, is_for_fit, coefficients }
     }
 
-    /// What the result of `task`, which is that of `piece`, must fit.
-    pub fn expected<'a>(&'a self, piece: &Piece, task: &'a Task) -> Expected<'a> {
-        let Scheduled { trial, schedule, .. } = &self.work.trials[piece.trial];
-        let cases = piece.block.map_or(0, |_| schedule.cases(piece.places.clone()));
+    /// What the result of `task`, which is that of `portion`, must fit.
+    pub fn expected<'a>(&'a self, portion: &Portion, task: &'a Task) -> Expected<'a> {
+        let Scheduled { trial, schedule, .. } = &self.work.trials[portion.trial];
+        let cases = portion.block.map_or(0, |_| schedule.cases(portion.places.clone()));
         Expected { trial, task, cases }
     }
 
@@ -127,13 +127,13 @@ impl Merge {
 
     /// Merges a result, and saves the block once it is finished. The caller must pass only one
     /// result for each task.
-    pub fn accept(&self, piece: Piece, result: TaskResult) -> Result<()> {
-        let Scheduled { trial, keep_outcomes, .. } = &self.work.trials[piece.trial];
-        let block = BlockId { trial: piece.trial, number: piece.block.unwrap_or_default() };
+    pub fn accept(&self, portion: Portion, result: TaskResult) -> Result<()> {
+        let Scheduled { trial, keep_outcomes, .. } = &self.work.trials[portion.trial];
+        let block = BlockId { trial: portion.trial, number: portion.block.unwrap_or_default() };
         let finished = match result {
             TaskResult::Examples(examples) => {
-                let saving = self.place_of_fit(piece.trial);
-                return self.fits[&piece.trial].add(piece.places, examples, saving);
+                let saving = self.place_of_fit(portion.trial);
+                return self.fits[&portion.trial].add(portion.places, examples, saving);
             }
             TaskResult::Finished(finished) => finished,
             TaskResult::Band(cases) => match self.add_band(block, cases) {
@@ -143,7 +143,7 @@ impl Merge {
         };
         self.add_scores(block, &finished);
         if let Some(checkpoint) = &self.work.checkpoint
-            && let Some(whole) = self.add_piece(block, piece.places, finished)
+            && let Some(whole) = self.add_portion(block, portion.places, finished)
         {
             checkpoint.save(self.key(block), &whole)?;
         }
@@ -169,23 +169,24 @@ impl Merge {
     }
 
     /// Adds the results of some of a block's targets. Returns the block once all have come.
-    fn add_piece(
+    fn add_portion(
         &self,
         block: BlockId,
         places: Range<usize>,
         finished: FinishedBlock,
     ) -> Option<FinishedBlock> {
-        let mut open = self.pieces.lock().expect("no merge panics");
-        let pieces = open.entry(block).or_default();
-        pieces.push((places, finished));
-        if pieces.iter().map(|piece| piece.0.len()).sum::<usize>() < self.whole(block).places.len()
+        let mut open = self.portions.lock().expect("no merge panics");
+        let portions = open.entry(block).or_default();
+        portions.push((places, finished));
+        if portions.iter().map(|portion| portion.0.len()).sum::<usize>()
+            < self.whole(block).places.len()
         {
             return None;
         }
-        let mut pieces = open.remove(&block)?;
+        let mut portions = open.remove(&block)?;
         drop(open);
-        pieces.sort_unstable_by_key(|piece| piece.0.start);
-        pieces.into_iter().map(|piece| piece.1).reduce(|mut whole, later| {
+        portions.sort_unstable_by_key(|portion| portion.0.start);
+        portions.into_iter().map(|portion| portion.1).reduce(|mut whole, later| {
             whole.append(later);
             whole
         })

@@ -150,6 +150,11 @@ impl Schedule {
         self.footprint.of_worker(trial, self.shards.len() as u32, threads, at_once)
     }
 
+    /// About how many rounds one worker would need for all targets.
+    pub(crate) fn rounds(&self) -> u64 {
+        self.bytes(0..self.targets.len()).div_ceil(self.room_for_targets()).max(1)
+    }
+
     /// The memory that a worker has for the targets that it computes at once.
     pub(crate) fn room_for_targets(&self) -> u64 {
         self.footprint.room_for_targets(self.shards.len() as u32)

@@ -34,6 +34,7 @@ mod commands;
 mod data;
 mod dataset;
 mod list_options;
+mod memory;
 mod output;
 mod reach;
 mod recommender;

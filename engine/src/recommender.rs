@@ -152,8 +152,8 @@ impl<'a> Recommender<'a> {
         self.compute(plan, listing, (&Resources::default(), None), None, Part::WHOLE)
     }
 
-    /// Makes those lists of a `part` that the checkpoint in a folder lacks. Without a checkpoint, the lists wait in
-    /// a temporary one.
+    /// Makes the lists of a `part` into the `checkpoint` folder, unless they are there already.
+    /// Without that folder, they go into a temporary one.
     pub fn compute(
         &self,
         plan: &Plan,
@@ -169,14 +169,14 @@ impl<'a> Recommender<'a> {
         if let Some(words) = reach(&trial, users)?.and_then(|reach| reach.warning(plan)) {
             self.reach_warning.call_once(|| monitor.warn(words));
         }
-        let mut schedule = self.pool.install(|| Schedule::of_lists(&trial, listing, users))?;
-        resources.choose_shards(&self.dataset, &trial, &mut schedule)?;
+        let schedule = self.pool.install(|| Schedule::of_lists(&trial, listing, users))?;
         let rows_per_block = users.len() / schedule.blocks().max(1) * listing.top.get() as usize;
+        let (models, file) = (Models::default(), file.clone());
+        let mut trials = vec![Scheduled { trial, models, file, schedule, keep_outcomes: false }];
+        resources.choose_shards(&mut trials)?;
         let spool = checkpoint.is_none().then(Scratch::create).transpose()?;
         let opened = checkpoint.map(|(folder, privacy)| Checkpoint::open(folder, privacy));
         let checkpoint = opened.or_else(|| spool.as_ref().map(spooled)).transpose()?;
-        let (models, file) = (Models::default(), file.clone());
-        let trials = vec![Scheduled { trial, models, file, schedule, keep_outcomes: false }];
         let work = Work { trials, checkpoint };
         let resources = resources::worker_resources(&self.pool, self.threads)?;
         let coordinator = Coordinator::run(work, part, resources, listener, monitor)?;

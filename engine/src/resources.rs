@@ -3,14 +3,10 @@
 use std::num::NonZeroU32;
 
 use bytesize::ByteSize;
-use raisweep_common::store::Summary;
-use raisweep_common::{Error, Result, Trial};
+use raisweep_common::{Error, Result};
 use raisweep_coordinator::{Listen, Listener, Schedule};
-use raisweep_report::size;
 use raisweep_worker::{Backend, WorkerResources};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use crate::dataset::Dataset;
 
 const MOST_THREADS: u32 = 1024;
 
@@ -51,50 +47,6 @@ impl Resources {
             .ok_or("write a size with its unit, such as 500M or 16G".into())
     }
 
-    /// Estimates a worker's memory in one trial. `is_mapped` says whether the data is a store on disk.
-    pub(crate) fn worker_bytes(
-        &self,
-        trial: &Trial,
-        schedule: &Schedule,
-        is_mapped: bool,
-    ) -> Result<u64> {
-        // A remote worker maps a copy of the data, but this process holds what it has read.
-        let data =
-            if is_mapped || self.listen.is_some() { 0 } else { store_bytes(trial.store.summary()) };
-        Ok(data + schedule.worker_bytes(trial, thread_count(self.threads))?)
-    }
-
-    /// Gives a trial the shards that were asked for, or the fewest more that fit the memory.
-    pub(crate) fn choose_shards(
-        &self,
-        dataset: &Dataset,
-        trial: &Trial,
-        schedule: &mut Schedule,
-    ) -> Result<()> {
-        schedule.set_shards(trial, self.shards.get());
-        let Some(memory) = self.memory else { return Ok(()) };
-        let mut least = u64::MAX;
-        for count in self.shards.get()..=Schedule::MOST_SHARDS {
-            schedule.set_shards(trial, count);
-            least = least.min(self.worker_bytes(trial, schedule, dataset.file.is_some())?);
-            if least <= memory {
-                return Ok(());
-            } else if schedule.shards().len() < count as usize {
-                break;
-            }
-        }
-        let store = match dataset.file.is_none() && self.listen.is_none() {
-            true => ", import the data as a store",
-            false => "",
-        };
-        Err(Error::Request(format!(
-            "{} needs about {} on {} with any shards; raise --memory{store}, or use fewer --threads",
-            trial.plan.model_name(),
-            size(least as f64),
-            dataset.path.display(),
-        )))
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         at_most("--shards", self.shards.get(), Schedule::MOST_SHARDS)?;
         Backend::from_env()?;
@@ -127,14 +79,9 @@ pub(crate) fn worker_resources(
     Ok(WorkerResources { threads: thread_count(threads), pool, backend: Backend::from_env()? })
 }
 
-fn thread_count(threads: Option<NonZeroU32>) -> u32 {
+pub(crate) fn thread_count(threads: Option<NonZeroU32>) -> u32 {
     let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
     threads.map_or_else(cores, NonZeroU32::get)
-}
-
-/// Roughly the memory of a store's columns.
-fn store_bytes(summary: &Summary) -> u64 {
-    16 * (summary.ratings + summary.repeats) + 24 * (summary.users + summary.items)
 }
 
 fn at_most(flag: &str, value: u32, most: u32) -> Result<()> {

@@ -59,7 +59,7 @@ pub fn fitted_models(
         let buffers = &SpareBuffers::new(resources.backend);
         let team = &Team { threads: resources.threads as usize, buffers, monitor };
         let examples = examples(job, &pool.install(|| fit_sample(trial))?, pool, team)?;
-        drift.set_coefficients(pool.install(|| fit_coefficients(&examples)));
+        drift.set_coefficients(fit_coefficients(&examples));
     }
     Ok(models)
 }

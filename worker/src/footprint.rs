@@ -5,6 +5,7 @@ use raisweep_common::store::UserId;
 use raisweep_common::{Goal, Grid, ModelKind, Ranker, Result, Trial};
 
 use crate::ranking::COMMON;
+use crate::shard::Packed;
 
 const MB: u64 = 1_000_000;
 /// What a process takes whatever its data, and each of its threads.
@@ -88,8 +89,8 @@ impl Footprint {
         in_proportion.max((self.index / 2).clamp(24 * MB, 128 * MB))
     }
 
-    /// What a worker takes beside the store, if it would hold `targets` bytes of targets at once but
-    /// for the [room](Self::room_for_targets).
+    /// What a worker takes beside the store. It holds `targets` bytes of targets at once, or as many as
+    /// it has [room](Self::room_for_targets) for.
     pub fn of_worker(&self, trial: &Trial, shards: u32, threads: u32, targets: u64) -> Result<u64> {
         let Prepared { fixed, index, per_thread } = match trial.plan.ranker() {
             None => self.for_ratings(trial, shards)?,
@@ -101,7 +102,8 @@ impl Footprint {
 
     fn for_ratings(&self, trial: &Trial, shards: u32) -> Result<Prepared> {
         let (&Self { users, pairs, .. }, items) = (self, trial.store.summary().items);
-        let mut prepared = Prepared { fixed: 8 * items, index: 4 * pairs, per_thread: users };
+        let packed = if Packed::pays(trial.store.summary(), pairs) { 4 * pairs } else { 0 };
+        let mut prepared = Prepared { fixed: 8 * items, index: packed, per_thread: users };
         for series in &trial.series {
             prepared.fixed += 8 * items;
             prepared.index +=

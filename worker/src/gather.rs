@@ -10,7 +10,7 @@ use crate::shard_cache::ShardCache;
 use crate::team::Team;
 
 /// About the most cases in one thread's share. More would outgrow the cache.
-const LARGEST_SHARE: usize = 1024;
+const LARGEST_SHARE: usize = 512;
 /// The cases of a user with at least so many stay in one share, where they share the user's
 /// similarities. Other cases go with those of the same item, with which they share the raters.
 const MANY_CASES: usize = 12;

@@ -42,18 +42,25 @@ pub struct WorkerPool<'a> {
     /// The key is a trial's place, and whether its tasks are for the fit.
     prepared: Latest<(usize, bool), Prepared<'a>>,
     buffers: SpareBuffers,
+    /// Held during a round. A worker that was taken for lost may be given a second.
+    round: Mutex<()>,
 }
 
 impl<'a> WorkerPool<'a> {
     /// Returns a pool for tasks whose `trial` is an index into `trials`.
     pub fn new(trials: Vec<TrialJob<'a>>, resources: WorkerResources<'a>) -> Self {
         let buffers = SpareBuffers::new(resources.backend);
-        Self { trials, resources, prepared: Latest::default(), buffers }
+        Self { trials, resources, prepared: Latest::default(), buffers, round: Mutex::default() }
     }
 
-    /// Runs tasks until `source` has no more, on no more threads than it has `tasks`. The first error
+    /// Runs tasks until `source` has no more, on at most `most_threads` threads. The first error
     /// stops all threads and is returned.
-    pub fn run(&self, source: &impl TaskSource, tasks: usize, monitor: &Monitor) -> Result<()> {
+    pub fn run(
+        &self,
+        source: &impl TaskSource,
+        most_threads: usize,
+        monitor: &Monitor,
+    ) -> Result<()> {
         let monitor = &monitor.child();
         let cause = Mutex::new(None);
         let fail = |error| {
@@ -61,7 +68,7 @@ impl<'a> WorkerPool<'a> {
             monitor.stop();
         };
         std::thread::scope(|scope| {
-            for thread in (0..self.resources.threads).take(tasks) {
+            for thread in (0..self.resources.threads).take(most_threads) {
                 let work = move || self.work(thread, source, monitor).unwrap_or_else(fail);
                 if let Err(cause) = std::thread::Builder::new().spawn_scoped(scope, work) {
                     return fail(Error::no_threads(cause));
@@ -74,6 +81,7 @@ impl<'a> WorkerPool<'a> {
     fn work(&self, thread: u32, source: &impl TaskSource, monitor: &Monitor) -> Result<()> {
         while let Some(Assignment { tasks, is_round }) = source.next(thread)? {
             let (ids, tasks): (Vec<_>, Vec<_>) = tasks.into_iter().unzip();
+            let _round = is_round.then(|| self.round.lock());
             let threads = if is_round { self.resources.threads as usize } else { 1 };
             let team = Team { threads, buffers: &self.buffers, monitor };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.

@@ -48,7 +48,7 @@ pub struct SplitFlags {
         Resources::default().shards
     ))]
     shards: Option<NonZeroU32>,
-    /// Choose the fewest shards with which a worker with --threads needs about this much, such as 16G
+    /// Choose the fewest shards with which a worker should stay within this size, such as 16G
     #[arg(long, value_name = "SIZE", value_parser = Resources::parse_memory)]
     memory: Option<u64>,
     /// Compute only this share into --out. The same command without --part merges the shares

@@ -48,7 +48,7 @@ pub struct SweepFlags {
     /// DATA override it
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
-    /// Show the settings, the tasks and an estimate of the time, and write nothing
+    /// Show the settings, the tasks and estimates of time and memory, and write nothing
     #[arg(long)]
     pub dry_run: bool,
     #[command(flatten)]

@@ -3,7 +3,10 @@
 //! The order matters: which of a pair's rows gives its rating depends on where the window lies.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
+use bytemuck::zeroed_vec;
 use rayon::prelude::*;
 
 use crate::store::{History, ItemId, RatingCodes, SeenItems, Store, UsedCodes, UserId};
@@ -35,6 +38,9 @@ pub struct Splits {
     scale: Option<Scale>,
     /// Each user's source. Empty if every user's split is made of slices of the store.
     sources: Vec<SplitSource>,
+    /// In a window of time: one more than the number of each user's rows after its end, and after
+    /// its start, or 0 until they are counted. Counting searches the times, and misses the cache.
+    later: Vec<[AtomicU32; 2]>,
 }
 
 /// Where a user's split comes from.
@@ -76,7 +82,9 @@ impl Splits {
             let resolver = Resolver { store: &store, window, ratings: codes.zip(scale) };
             sources = resolver.sources()?;
         }
-        Ok(Self { store, window, scale, sources })
+        let is_of_time = matches!(window, Window::Between { .. });
+        let later = zeroed_vec(if is_of_time { summary.users as usize } else { 0 });
+        Ok(Self { store, window, scale, sources, later })
     }
 
     /// The scale of the splits' levels. `None` for a log.
@@ -87,7 +95,25 @@ impl Splits {
     /// A user's split.
     #[inline]
     pub fn get(&self, user: UserId) -> Result<Split<'_>> {
-        let stored = || Ok(until_end(self.store.history(user)?, self.window));
+        let count_after = |rows: History, instant, which: usize| {
+            let known = &self.later[user.0 as usize][which];
+            known.load(Relaxed).checked_sub(1).map_or_else(
+                || {
+                    let count = rows.count_after(instant);
+                    known.store(count as u32 + 1, Relaxed);
+                    count
+                },
+                |count| count as usize,
+            )
+        };
+        let stored = || {
+            self.store.history(user).map(|rows| match self.window {
+                Window::Between { end: Some(end), .. } => {
+                    rows.split_at(count_after(rows, end, 0)).1
+                }
+                _ => rows,
+            })
+        };
         let rows = match self.sources.get(user.0 as usize) {
             None | Some(SplitSource::Stored) => stored()?,
             Some(SplitSource::Recoded(levels)) => History { levels, ..stored()? },
@@ -100,7 +126,7 @@ impl Splits {
         let (hidden, training) = rows.split_at(match self.window {
             Window::Whole => 0,
             Window::Last(count) => rows.times.len().min(count.get() as usize),
-            Window::Between { start, .. } => rows.count_after(start),
+            Window::Between { start, .. } => count_after(rows, start, 1),
         });
         Ok(Split { training, hidden, repeats: &[] })
     }

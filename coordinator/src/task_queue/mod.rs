@@ -186,12 +186,11 @@ impl TaskQueue {
         let threads_of = |member: &Member| member.record.threads.max(1) as usize;
         let (member, present) =
             (&self.members[worker], self.members.iter().filter(|member| member.is_present));
-        let (threads, done) = (threads_of(member), member.record.tasks as usize);
-        // A worker starts with small batches, so that the first to join leaves work for the others.
-        let most_tasks = if self.is_open { 1 + done / threads } else { usize::MAX };
+        let (threads, finished) =
+            (threads_of(member), self.is_open.then_some(member.record.tasks as usize));
         let all_threads = present.map(threads_of).sum();
         let mut ids = Vec::new();
-        let demand = Demand { threads, all_threads, most_tasks, running: self.unfinished };
+        let demand = Demand { threads, all_threads, finished, running: self.unfinished };
         for tasks in self.backlog.take(demand) {
             ids.push(tasks.start);
             self.unfinished += tasks.len();

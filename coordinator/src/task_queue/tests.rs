@@ -104,9 +104,11 @@ fn a_workers_batches_grow_and_a_lost_batch_keeps_its_tasks() {
 #[test]
 fn a_round_occupies_a_worker_and_its_undelivered_batches_go_to_another_together() {
     let (mut queue, at) = queue_of(0..20, true);
-    assert_eq!(next(&mut queue, 0, 0, at(0)), [0, 1, 2, 3]);
+    assert_eq!(next(&mut queue, 0, 0, at(0)), [0, 1]);
+    assert!(queue.complete(0, 0, at(0)) && queue.complete(0, 1, at(0)));
+    assert_eq!(next(&mut queue, 0, 0, at(0)), [2, 3, 4, 5]);
     assert_eq!(next(&mut queue, 0, 1, at(0)), NOTHING);
-    queue.complete(0, 1, at(1));
+    queue.complete(0, 3, at(1));
     queue.lose(0).unwrap();
-    assert_eq!(next(&mut queue, 1, 0, at(2)), [0, 2, 3]);
+    assert_eq!(next(&mut queue, 1, 0, at(2)), [2, 4, 5]);
 }

@@ -20,8 +20,8 @@ pub fn map_in_order<T: Send>(
     mut take: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
     let table = SharedTable::new(table, monitor);
-    let backlog = Backlog { results: Default::default(), take: Some(&mut take), is_open: true };
-    let outlet = Outlet { backlog: backlog.into(), has_room: Condvar::new() };
+    let waiting = Waiting { results: Default::default(), take: Some(&mut take), is_open: true };
+    let outlet = Outlet { waiting: waiting.into(), has_room: Condvar::new() };
     let work = || {
         let mut done = None;
         while let Some((number, chunk)) = table.next(done).map_err(Failure::Reading)? {
@@ -54,11 +54,11 @@ enum Failure {
 
 /// Where results wait for their turn.
 struct Outlet<T, F> {
-    backlog: Mutex<Backlog<T, F>>,
+    waiting: Mutex<Waiting<T, F>>,
     has_room: Condvar,
 }
 
-struct Backlog<T, F> {
+struct Waiting<T, F> {
     results: ReorderBuffer<T>,
     /// `None` while a thread is calling it.
     take: Option<F>,
@@ -68,23 +68,23 @@ struct Backlog<T, F> {
 impl<T, F: FnMut(T) -> Result<()>> Outlet<T, F> {
     /// Adds a result. Unless another thread is doing so, passes on all whose turn has come.
     fn pass_on(&self, number: u64, result: T) -> Result<()> {
-        let mut backlog = self.lock();
-        backlog.results.insert(number, result);
-        if let Some(mut take) = backlog.take.take() {
-            while let Some(result) = backlog.results.pop() {
-                if backlog.results.count() == MOST_WAITING - 1 {
+        let mut waiting = self.lock();
+        waiting.results.insert(number, result);
+        if let Some(mut take) = waiting.take.take() {
+            while let Some(result) = waiting.results.pop() {
+                if waiting.results.count() == MOST_WAITING - 1 {
                     self.has_room.notify_all();
                 }
-                drop(backlog);
+                drop(waiting);
                 take(result)?;
-                backlog = self.lock();
+                waiting = self.lock();
             }
-            backlog.take = Some(take);
+            waiting.take = Some(take);
         }
-        let is_full = |backlog: &mut Backlog<T, F>| {
-            backlog.is_open && backlog.results.count() >= MOST_WAITING
+        let is_full = |waiting: &mut Waiting<T, F>| {
+            waiting.is_open && waiting.results.count() >= MOST_WAITING
         };
-        drop(self.has_room.wait_while(backlog, is_full));
+        drop(self.has_room.wait_while(waiting, is_full));
         Ok(())
     }
 
@@ -93,8 +93,8 @@ impl<T, F: FnMut(T) -> Result<()>> Outlet<T, F> {
         self.has_room.notify_all();
     }
 
-    fn lock(&self) -> MutexGuard<'_, Backlog<T, F>> {
-        self.backlog.lock().expect("nothing panics with the lock")
+    fn lock(&self) -> MutexGuard<'_, Waiting<T, F>> {
+        self.waiting.lock().expect("nothing panics with the lock")
     }
 }
 

@@ -140,7 +140,7 @@ impl<'a> PredictedLists<'a> {
 }
 
 /// For each of some users, their recommendations.
-type UserLists = Vec<Vec<Recommendation>>;
+pub type UserLists = Vec<Vec<Recommendation>>;
 
 /// One thread's two ways to sum the neighbours' ratings, and its lists so far.
 struct Tallies<'s> {

@@ -38,11 +38,11 @@ pub(super) fn counts_for(scope: Option<&[Category]>, trial: &Trial, item: ItemId
     })
 }
 
-/// Compares the marked user with another. In a trial for lists, a candidate's number is their id.
+/// Compares the marked user with a user of the same shard.
 #[inline]
 pub(crate) fn similarity_to(marked: &mut Marked, user: UserId) -> WeightedNeighbour {
     let mut neighbour = WeightedNeighbour::new(user, Weight(0), 0);
-    marked.compare(user.0, Span::only(0), |pair| {
+    marked.compare(user.0 - marked.shard.users.start, Span::only(0), |pair| {
         neighbour = WeightedNeighbour::new(user, pair.weight, pair.overlap)
     });
     neighbour

@@ -119,7 +119,7 @@ impl<'a> Shard<'a> {
     pub fn packed(&self) -> Option<&Packed> {
         let (summary, raters) = (self.store.summary(), &self.raters);
         let pack = || self.lazily(&self.packed, || Packed::new(&self.candidates, raters, summary));
-        Packed::pays(summary, raters).then(pack)
+        Packed::pays(summary, raters.total() as u64).then(pack)
     }
 
     /// Returns a lane for every cut: in id order for lists, and otherwise in the order of

@@ -32,8 +32,8 @@ impl Packed {
 
     /// Whether packing is worthwhile. Each thread then needs a table with a cell for each item, and
     /// among many items that are seldom rated, few panels are filled.
-    pub fn pays(summary: &Summary, raters: &Raters) -> bool {
-        summary.items <= FEW_ITEMS.max(raters.total() as u64 / MANY_RATERS)
+    pub fn pays(summary: &Summary, ratings: u64) -> bool {
+        summary.items <= FEW_ITEMS.max(ratings / MANY_RATERS)
     }
 
     /// The bits that an entry's item takes.

@@ -14,7 +14,7 @@ const SPREAD: usize = 512;
 /// A guard that keeps a target's items marked in the sparse buffers, and unmarks them when dropped.
 pub struct Marked<'s> {
     sparse: &'s mut Sparse,
-    shard: &'s Shard<'s>,
+    pub shard: &'s Shard<'s>,
     case: Case<'s>,
 }
 

@@ -62,3 +62,15 @@ fn the_checkpoint_of_other_lists_is_not_used_and_other_files_in_it_stay() {
     }
     assert_eq!(sandbox.list("out/lists.csv.checkpoint"), ["notes.txt"]);
 }
+
+#[test]
+fn a_shard_may_have_no_rating_left() {
+    let sandbox = sandbox();
+    for model in ["pearson --k 7", "user-knn"] {
+        let flags = format!("--model {model} --max-age 20d --as-of 2018-05-01");
+        let expected = lists(&sandbox, &flags);
+        assert!(
+            expected.len() > 100 && lists(&sandbox, &format!("{flags} --shards 200")) == expected
+        );
+    }
+}

@@ -14,7 +14,7 @@ impl Sweep {
         let resources = resources::worker_resources(pool, self.resources.threads)?;
         let sweep = self.with_holdout_of_folder(monitor)?;
         let (datasets, scheduled) = sweep.load(sweep.open(BuiltIn)?, BuiltIn, pool, monitor)?;
-        let mut trials = Vec::new();
+        let (mut trials, data_bytes) = (Vec::new(), self.resources.data_bytes(&scheduled));
         for dataset in &datasets {
             for words in &dataset.left_out {
                 monitor.note(format!("{}: {words}", dataset.data.name));
@@ -32,11 +32,7 @@ impl Sweep {
                     tests: scheduled.schedule.tests() as u64,
                     tasks: scheduled.schedule.tasks() as u64,
                     shards: scheduled.schedule.shards().len() as u32,
-                    worker_bytes: self.resources.worker_bytes(
-                        &scheduled.trial,
-                        &scheduled.schedule,
-                        scheduled.file.is_some(),
-                    )?,
+                    worker_bytes: data_bytes + self.resources.trial_bytes(scheduled)?,
                     cpu_seconds: scheduled.estimate(resources, monitor)?.as_secs_f64(),
                 });
             }

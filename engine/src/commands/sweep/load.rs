@@ -45,8 +45,7 @@ impl Sweep {
             datasets.push(pool.install(|| {
                 SweptDataset::new(data, trials.len(), &by_model, left_out, is_default, origin)
             })?);
-            for (trial, mut schedule) in by_model.into_iter().flatten() {
-                self.resources.choose_shards(&dataset, &trial, &mut schedule)?;
+            for (trial, schedule) in by_model.into_iter().flatten() {
                 let is_external = model_source != ModelSource::BuiltIn;
                 let is_kept = is_external || self.output.cases_file(trial.plan.test()).is_some();
                 let keep_outcomes = is_kept && trial.goal == Goal::Test;
@@ -60,6 +59,7 @@ impl Sweep {
                 });
             }
         }
+        self.resources.choose_shards(&mut trials)?;
         Ok((datasets, trials))
     }
 

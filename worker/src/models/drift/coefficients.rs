@@ -23,13 +23,12 @@ const SMOOTHING: f64 = 0.25;
 pub fn fit_coefficients(examples: &[Example]) -> Coefficients {
     let prior = Coefficients::PRIOR;
     let Some(&Example { spread: spread @ 1e-9.., .. }) = examples.first() else { return prior };
-    let fit_untimed = || {
-        let mut examples = examples.to_vec();
-        examples.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
-        fit(&examples, prior.untimed, spread)
-    };
-    let (timed, untimed) = rayon::join(|| fit(examples, prior.timed, spread), fit_untimed);
-    Coefficients { timed, untimed }
+    let mut untimed = examples.to_vec();
+    untimed.iter_mut().for_each(|example| example.features[RECENT] = 0.0);
+    Coefficients {
+        timed: fit(examples, prior.timed, spread),
+        untimed: fit(&untimed, prior.untimed, spread),
+    }
 }
 
 /// Iteratively reweighted ridge regression: each round weighs an example down by its last error.

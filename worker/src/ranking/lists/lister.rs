@@ -10,7 +10,7 @@ use super::ballots::{Ballot, UserVoting, Voting, item_ballots};
 use super::count::{Counter, Scored};
 use super::offer::Offer;
 use super::target::ListTarget;
-use crate::lists::by_task;
+use crate::lists::{UserLists, by_task};
 use crate::models::by_interest;
 use crate::ranking::buffers::Buffers;
 use crate::ranking::training::TrainingSet;
@@ -20,9 +20,6 @@ use crate::team::Team;
 
 /// The most targets in one thread's share of a round.
 const LARGEST_SHARE: usize = 2048;
-
-/// For each of some targets, their recommendations.
-type UserLists = Vec<Vec<Recommendation>>;
 
 /// What the lists of one trial share.
 pub struct Lister<'a> {

@@ -63,7 +63,7 @@ def print_many_nodes(args: argparse.Namespace) -> None:
         command: Command = [args.binary, *sweep, "--model=pearson", "--out=out"]
         moments, _ = watch(command, NODES * CORES, Path(folder))
         tasks = json.loads(Path(folder, "out", "run.json").read_text())["tasks"]
-    first = next((at for at, moment in enumerate(moments) if moment.threads > 2 * LARGEST_POOL), 0)
+    first = next((at for at, moment in enumerate(moments) if moment.threads > LARGEST_POOL + 1), 0)
     before, during = moments[:first], moments[first:]
     on_node = [Moment(moment.cpu_seconds, min(moment.threads, CORES)) for moment in before]
     per_task = check_on_workers(args)

@@ -17,6 +17,8 @@ const TASKS: u64 = 8192;
 const FEWEST_PAIRS: u64 = 1 << 22;
 /// What a target costs whatever its history, as a number of its items.
 const TARGET_COST: u64 = 120;
+/// What filling the panels with an item's raters costs, in the same unit.
+const FILL_COST: u64 = 12_000;
 /// Beyond so many cases, a user costs little more, since all their cases share the similarities.
 const MOST_COSTLY_CASES: u32 = 8;
 
@@ -226,10 +228,12 @@ fn costs(trial: &Trial, targets: &[UserCounts]) -> Vec<u64> {
     let mut costs = Vec::with_capacity(targets.len());
     for group in targets.chunk_by(|a, b| a.hidden == b.hidden) {
         // An item that many users hide has many raters, with whom each of those users is compared.
-        let raters = if weighs_raters_alone { group.len() as u64 + 1 } else { 1 };
+        let size = group.len() as u64;
+        let (raters, fill) =
+            if weighs_raters_alone { (size + 1, FILL_COST / size) } else { (1, 0) };
         costs.extend(group.iter().map(|target| {
             let cases = if is_for_lists { 1 } else { target.cases.min(MOST_COSTLY_CASES) };
-            1 + (TARGET_COST + u64::from(target.training)) * u64::from(cases) * raters
+            1 + (TARGET_COST + u64::from(target.training) + fill) * u64::from(cases) * raters
         }));
     }
     costs

@@ -66,11 +66,10 @@ fn the_checkpoint_of_other_lists_is_not_used_and_other_files_in_it_stay() {
 #[test]
 fn a_shard_may_have_no_rating_left() {
     let sandbox = sandbox();
-    for model in ["pearson --k 7", "user-knn"] {
-        let flags = format!("--model {model} --max-age 20d --as-of 2018-05-01");
+    for model in ["pearson --k 7 --min-neighbours 1", "user-knn"] {
+        let flags = format!("--model {model} --max-age 20d --as-of 2018-02-01");
         let expected = lists(&sandbox, &flags);
-        assert!(
-            expected.len() > 100 && lists(&sandbox, &format!("{flags} --shards 200")) == expected
-        );
+        assert!(expected.len() > 1_000, "{model}: {}", expected.len());
+        assert!(lists(&sandbox, &format!("{flags} --shards 200")) == expected, "{model}");
     }
 }

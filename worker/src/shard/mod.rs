@@ -50,9 +50,8 @@ impl<'a> Shard<'a> {
     /// Cuts the histories of `users`, and may index them by item. Returns a shard for each of the
     /// trial's series, with the search at the same place.
     ///
-    /// Tasks on plain threads have further indexes built on `pool` when they need them. Without a
-    /// pool, those that weighing raters needs are built now, since a Rayon job that waited for one
-    /// might have interrupted the very job that builds it.
+    /// Further indexes are built on `pool` when they are first needed. Only plain threads may share a
+    /// shard, since a Rayon job that waited for an index might have interrupted the job that builds it.
     pub fn prepare(
         trial: &'a Trial,
         users: Range<u32>,
@@ -68,7 +67,7 @@ impl<'a> Shard<'a> {
                 false => Raters::default(),
             };
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
-            let shard = Self {
+            Ok(Self {
                 trial,
                 store,
                 search,
@@ -82,12 +81,7 @@ impl<'a> Shard<'a> {
                 by_rarity: OnceLock::new(),
                 origins: OnceLock::new(),
                 cut_lengths: OnceLock::new(),
-            };
-            if is_indexed && pool.is_none() {
-                shard.cut_lengths();
-                shard.fits_panels().then(|| shard.packed());
-            }
-            Ok(shard)
+            })
         };
         trial.series.iter().map(Series::grid).zip(searches).map(prepare).collect()
     }

@@ -1,6 +1,6 @@
 //! Names beside points, each where it hides the least.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::lettering;
 use super::marks::tenths;
@@ -44,7 +44,7 @@ impl Area {
 
 /// Draws a ring around each of the `named` places, and its name within `plot`. The names keep clear
 /// of each other, and as far as they can, of the `inked` places.
-pub fn draw(named: &[((f64, f64), &str)], inked: &[(f64, f64)], plot: Area) -> Markup {
+pub fn draw(named: &[((f64, f64), &str)], inked: &[(f64, f64)], plot: Area) -> Html {
     let ring = |&(place, _): &(_, &str)| Area::around(place, 2.0 * RING, 2.0 * RING);
     let mut taken = Vec::from_iter(named.iter().map(ring));
     let mut drawn = Vec::new();

@@ -1,6 +1,6 @@
 //! A series' lines and markers in SVG.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::series::{COLOURS, Series, Shape};
 
@@ -27,7 +27,7 @@ pub fn tenths(value: f64) -> f64 {
 
 impl Series {
     /// Draws `path` as the series' line. `plot_width` sets the width of grouped bars.
-    pub(super) fn stroke(&self, path: &str, plot_width: f64) -> Markup {
+    pub(super) fn stroke(&self, path: &str, plot_width: f64) -> Html {
         let width = match self.shape {
             Shape::Line => 1.6,
             Shape::Dashes => 1.8,
@@ -53,7 +53,7 @@ impl Series {
     }
 
     /// Draws `path` as a hairline in the series' colour and dashes.
-    pub(super) fn hairline(&self, path: &str) -> Markup {
+    pub(super) fn hairline(&self, path: &str) -> Html {
         html! {
             @if !path.is_empty() {
                 path d=(path.trim_end()) fill="none" stroke=(self.colour) stroke-width="0.6"
@@ -63,7 +63,7 @@ impl Series {
     }
 
     /// Draws the series' marker at each of `places`.
-    pub(super) fn markers(&self, places: &[(f64, f64)], is_hollow: bool) -> Markup {
+    pub(super) fn markers(&self, places: &[(f64, f64)], is_hollow: bool) -> Html {
         let marker = |(x, y): &(f64, f64)| format!("M{x} {y}{}", STYLES[self.style].0);
         html! {
             @if !places.is_empty() {
@@ -75,7 +75,7 @@ impl Series {
     }
 
     /// The series' sample in a legend.
-    pub(super) fn swatch(&self) -> Markup {
+    pub(super) fn swatch(&self) -> Html {
         let (line, marker) = match self.shape {
             Shape::Dots => ("M13 0v12", true),
             // Dashes have markers only where a point stands alone or rests on few users.

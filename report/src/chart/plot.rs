@@ -1,6 +1,6 @@
 //! A panel as SVG: its title, axes and curves.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use raisweep_common::Direction;
 
 use super::callouts::{self, Area};
@@ -36,7 +36,7 @@ impl Panel {
         (self.across(point.x), self.down(point.y))
     }
 
-    pub(super) fn drawing(&self) -> Markup {
+    pub(super) fn drawing(&self) -> Html {
         let middle = f64::midpoint(LEFT, RIGHT);
         let grid = self.y.ticks.iter().map(|(y, _)| format!("M{LEFT} {}H{RIGHT}", self.down(*y)));
         let ticks = self.x.ticks.iter().map(|(x, _)| format!("M{} {BOTTOM}v4", self.across(*x)));
@@ -101,7 +101,7 @@ impl Panel {
     }
 
     /// The intervals of a curve's points that have enough users.
-    fn band(&self, series: &Series) -> Markup {
+    fn band(&self, series: &Series) -> Html {
         let outline = |run: &[Point]| {
             let lows = run.iter().map(|point| self.pair(point.x, point.extent().0));
             let highs = run.iter().rev().map(|point| self.pair(point.x, point.extent().1));
@@ -119,7 +119,7 @@ impl Panel {
         }
     }
 
-    fn plotted(&self, series: &Series) -> Markup {
+    fn plotted(&self, series: &Series) -> Html {
         let points = &series.points;
         let stroke = |path: String| series.stroke(&path, RIGHT - LEFT);
         let each = |part: &dyn Fn(&Point) -> String| String::from_iter(points.iter().map(part));
@@ -176,9 +176,9 @@ impl Panel {
         points
     }
 
-    fn drawn_callouts(&self) -> Markup {
+    fn drawn_callouts(&self) -> Html {
         if self.callouts.is_empty() {
-            return Markup::default();
+            return Html::default();
         }
         let mut inked = Vec::new();
         for Series { shape, points, .. } in &self.series {

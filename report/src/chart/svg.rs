@@ -1,7 +1,7 @@
 //! Figures as SVG. They use no ids and no style sheet, so any number can share a page, and any
 //! drawing program opens them.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::figure::Figure;
 use super::lettering::{self, FONT, fitted};
@@ -16,7 +16,7 @@ const LINE: f64 = 18.0;
 const MARGIN: f64 = 6.0;
 
 /// A sample of some marks, and what they stand for.
-type LegendEntry = (Markup, String);
+type LegendEntry = (Html, String);
 
 impl Figure {
     /// The figure as an SVG file: the subject, the title, the panels and the legend, on white.
@@ -49,7 +49,7 @@ impl Figure {
     }
 
     /// The figure as separate SVG elements, which a page lays out to suit its width.
-    pub fn to_html(&self) -> Markup {
+    pub fn to_html(&self) -> Html {
         html! {
             .legend {
                 @for (swatch, name) in self.legend_entries() {
@@ -81,7 +81,7 @@ impl Figure {
 
 impl Panel {
     /// The panel's drawing with any legend of its own, and their height.
-    fn with_legend(&self) -> (Markup, f64) {
+    fn with_legend(&self) -> (Html, f64) {
         if !self.has_own_legend {
             return (self.drawing(), HEIGHT);
         }
@@ -96,7 +96,7 @@ fn entry(series: &Series) -> LegendEntry {
 }
 
 /// Sets `entries` in lines of at most `width`, and returns them with their height.
-fn legend(entries: Vec<LegendEntry>, width: f64) -> (Markup, f64) {
+fn legend(entries: Vec<LegendEntry>, width: f64) -> (Html, f64) {
     let (mut x, mut height, mut placed) = (width, 0.0, Vec::new());
     for (swatch, name) in entries {
         let name = fitted(&name, SIZE, width - SWATCH - 2.0 * MARGIN);
@@ -111,11 +111,11 @@ fn legend(entries: Vec<LegendEntry>, width: f64) -> (Markup, f64) {
     (html! { @for entry in placed { (entry) } }, height)
 }
 
-fn moved(x: f64, y: f64, content: Markup) -> Markup {
+fn moved(x: f64, y: f64, content: Html) -> Html {
     html! { g transform={ "translate(" (x) " " (y) ")" } { (content) } }
 }
 
-fn canvas(width: f64, height: f64, title: &str, content: Markup) -> Markup {
+fn canvas(width: f64, height: f64, title: &str, content: Html) -> Html {
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
             viewBox={ "0 0 " (width) " " (height) } role="img"

@@ -1,6 +1,6 @@
 //! Each test's figures, verdicts and tables on one dataset.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use raisweep_common::TestKind;
 
 use super::exhibits::Exhibits;
@@ -40,7 +40,7 @@ enum Level {
 
 impl Level {
     /// A heading within the test.
-    fn heading(self, text: &str) -> Markup {
+    fn heading(self, text: &str) -> Html {
         match self {
             Self::OwnSection => html! { h3 { (text) } },
             Self::WithinDataset => html! { h4 { (text) } },
@@ -77,7 +77,7 @@ fn tests(dataset: &DatasetReport, level: Level, exhibits: &mut Exhibits) -> Vec<
     ranking.into_iter().chain(rating).collect()
 }
 
-fn rating_view(view: View, with_gaps: bool, level: Level, exhibits: &mut Exhibits) -> Markup {
+fn rating_view(view: View, with_gaps: bool, level: Level, exhibits: &mut Exhibits) -> Html {
     let heading = |text: &str| level.heading(&format!("{}: {text}", view.variant()));
     html! {
         (level.heading(&format!("{} ({})", view.product(), view.neighbours())))
@@ -92,7 +92,7 @@ fn rating_view(view: View, with_gaps: bool, level: Level, exhibits: &mut Exhibit
     }
 }
 
-fn tables(view: View, exhibits: &mut Exhibits) -> Markup {
+fn tables(view: View, exhibits: &mut Exhibits) -> Html {
     html! {
         (exhibits.table(view.results()))
         @if view.is_sampled() {

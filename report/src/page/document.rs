@@ -1,13 +1,13 @@
 //! The HTML around a page's content.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 /// The page's content security policy. Even if some text were not escaped, the browser would run no
 /// script and fetch nothing.
 pub(crate) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// Wraps `content` in an HTML document with the content security policy `policy`.
-pub(crate) fn document(title: &str, policy: &str, content: Markup) -> String {
+pub(crate) fn document(title: &str, policy: &str, content: Html) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -18,7 +18,7 @@ pub(crate) fn document(title: &str, policy: &str, content: Markup) -> String {
                 title { (title) }
                 // Without an icon here, a browser asks the server for one.
                 link rel="icon" href="data:,";
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("style.css"))) }
             }
             body { main { (content) } }
         }

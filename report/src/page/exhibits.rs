@@ -1,6 +1,6 @@
 //! A page's figures and tables: their numbers, captions and files.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::files::{FIGURES, Files, ReportFile, TABLES};
 use crate::chart::Figure;
@@ -27,14 +27,14 @@ impl Exhibits {
     }
 
     /// Lays `figures` out in three columns, or in two wider ones where they would leave gaps.
-    pub fn figures(&mut self, figures: impl IntoIterator<Item = Figure>) -> Markup {
+    pub fn figures(&mut self, figures: impl IntoIterator<Item = Figure>) -> Html {
         let figures = Vec::from_iter(figures);
         let are_all = |columns| figures.iter().all(|figure| figure.columns() == columns);
         let is_in_halves = are_all(2) || (are_all(1) && figures.len() % 3 != 0);
         html! { .figures.halves[is_in_halves] { @for figure in figures { (self.figure(figure)) } } }
     }
 
-    fn figure(&mut self, figure: Figure) -> Markup {
+    fn figure(&mut self, figure: Figure) -> Html {
         self.figures += 1;
         let stem = self.files.add(FIGURES, &figure.name, &[("svg", figure.to_svg())]);
         let (number, file) = (format!("Figure {}", self.figures), format!("{stem}.svg"));
@@ -47,7 +47,7 @@ impl Exhibits {
         }
     }
 
-    pub fn table(&mut self, table: DisplayTable) -> Markup {
+    pub fn table(&mut self, table: DisplayTable) -> Html {
         let formats = [("md", table.to_markdown()), ("tex", table.to_latex())];
         let stem = self.files.add(TABLES, &table.name, &formats);
         html! {
@@ -61,7 +61,7 @@ impl Exhibits {
 
     /// A table to look settings up in, with links to evenly spaced lines. It gets no file, since
     /// the CSV has its rows.
-    pub fn look_up_table(&mut self, id: &str, table: DisplayTable) -> Markup {
+    pub fn look_up_table(&mut self, id: &str, table: DisplayTable) -> Html {
         let number = self.next_table();
         let step = (table.lines.len() / LINKS).max(1).next_multiple_of(10);
         // The first line may be the full history's, which needs no link.
@@ -90,7 +90,7 @@ impl Exhibits {
 
 /// A caption that names the figure's or table's file. The name is not a link, since the page may be
 /// sent on without its folders.
-fn caption(number: &str, title: &str, note: &str, file: &str) -> Markup {
+fn caption(number: &str, title: &str, note: &str, file: &str) -> Html {
     html! {
         figcaption {
             b { (number) ". " (title) @if !title.ends_with('?') { "." } } " " (note) " "

@@ -63,7 +63,8 @@ fn side_by_side(report: &Report, exhibits: &mut Exhibits) -> Option<Section> {
             @for table in across.tables() { (exhibits.table(table)) }
         }
     };
-    (!content.0.is_empty()).then(|| Section::new("across", "Side by side", content))
+    (!content.clone().into_string().is_empty())
+        .then(|| Section::new("across", "Side by side", content))
 }
 
 /// The tables that list every setting of the grids that the other tables only sample.

@@ -1,6 +1,6 @@
 //! The top of the page: the answer, the advice and one figure.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::exhibits::Exhibits;
 use super::section::dataset_id;
@@ -9,7 +9,7 @@ use crate::text::printable;
 use crate::verdict::{disagreements, headline};
 use crate::{DatasetReport, Report, describe};
 
-pub fn opening(report: &Report, exhibits: &mut Exhibits) -> Markup {
+pub fn opening(report: &Report, exhibits: &mut Exhibits) -> Html {
     let rows = if report.has_ranking_test() { "data" } else { "ratings" };
     html! {
         header {
@@ -40,16 +40,12 @@ pub fn opening(report: &Report, exhibits: &mut Exhibits) -> Markup {
 }
 
 /// The warnings on runs that can't be compared.
-pub fn remarks(report: &Report) -> Markup {
+pub fn remarks(report: &Report) -> Html {
     html! { @for remark in caveats(report) { p.verdict { (remark) } } }
 }
 
 /// What a dataset is, the advice on it under `heading`, and its figure of quality against data kept.
-pub fn dataset_opening(
-    dataset: &DatasetReport,
-    heading: Markup,
-    exhibits: &mut Exhibits,
-) -> Markup {
+pub fn dataset_opening(dataset: &DatasetReport, heading: Html, exhibits: &mut Exhibits) -> Html {
     let (advice, disagreements) = (dataset.advice(), disagreements(dataset));
     html! {
         p.aside {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use raisweep_common::{NamedModel, Plan};
 
 use crate::shell::quoted;
@@ -14,7 +14,7 @@ const LONGEST_VALUE: usize = 2_000;
 /// The options for which each test has a default of its own.
 const OWN_DEFAULTS: [&str; 2] = ["holdout", "min-ratings"];
 
-pub fn reproduce(report: &Report) -> Markup {
+pub fn reproduce(report: &Report) -> Html {
     let is_same_run = |a: &DatasetReport, b: &DatasetReport| {
         (options(a), &a.reading, &a.version, &a.model)
             == (options(b), &b.reading, &b.version, &b.model)

@@ -1,6 +1,6 @@
 //! The definitions of the effects, the tolerance and the scores.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use raisweep_analysis::tolerance_for;
 use raisweep_common::{Holdout, Kind, Metric, Setting, TestKind, Tolerance};
 
@@ -10,7 +10,7 @@ use crate::number::score;
 use crate::text::capitalised;
 use crate::verdict::cut_in_words;
 
-pub fn terms(report: &Report) -> Markup {
+pub fn terms(report: &Report) -> Html {
     let (rates, ranks) = (report.has_rating_test(), report.has_ranking_test());
     let metrics =
         Metric::NDCG.with_secondary().filter(|_| ranks).chain(rates.then_some(Metric::MAE));
@@ -90,7 +90,7 @@ fn examples(report: &Report) -> impl Iterator<Item = Setting> {
     })
 }
 
-fn term(word: &str, meaning: Markup) -> Markup {
+fn term(word: &str, meaning: Html) -> Html {
     html! { div { dt { (word) } " " dd { (meaning) } } }
 }
 

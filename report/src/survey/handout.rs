@@ -1,7 +1,7 @@
 //! A participant's files: a form and a sheet. They are made from [`Question`]s, which hold nothing
 //! but what the participant may see.
 
-use maud::{PreEscaped, html};
+use maud::{Html, html};
 use raisweep_formats::push_text;
 
 use super::{Item, Key, Participant, SurveyId, TOP_SCORE};
@@ -81,7 +81,7 @@ impl Handout<'_> {
         let storage = format!("raisweep:{survey}:{file}");
         let title = "How well do these suit you?";
         let content = html! {
-            style { (PreEscaped(include_str!("form.css"))) }
+            style { (Html::from_already_escaped_const(include_str!("form.css"))) }
             header {
                 p.question { "Survey " (survey) ", for participant " bdi { (id) } }
                 h1 { (title) }
@@ -134,7 +134,7 @@ impl Handout<'_> {
                     }
                 }
             }
-            script { (PreEscaped(include_str!("form.js"))) }
+            script { (Html::from_already_escaped_const(include_str!("form.js"))) }
         };
         document(
             title,

@@ -1,6 +1,6 @@
 //! A table as HTML.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Column, DisplayTable};
 
@@ -16,7 +16,7 @@ impl DisplayTable {
     /// The table as HTML, without a caption, since a page numbers its own captions. Each part is in
     /// a box that scrolls, which `label` names for screen readers. A column of text without any is
     /// left out. `anchor` gives the id of a line that a link leads to.
-    pub fn to_html(&self, label: &str, anchor: impl Fn(usize) -> Option<String>) -> Markup {
+    pub fn to_html(&self, label: &str, anchor: impl Fn(usize) -> Option<String>) -> Html {
         let is_unused = |at: usize| {
             !self.columns[at].is_number && self.lines.iter().all(|line| line.cells[at].is_empty())
         };
@@ -36,7 +36,7 @@ impl DisplayTable {
         self.lines.len() > MOST_ON_SHEET
     }
 
-    fn part(&self, places: &[usize], anchor: impl Fn(usize) -> Option<String>) -> Markup {
+    fn part(&self, places: &[usize], anchor: impl Fn(usize) -> Option<String>) -> Html {
         let heading = |at: usize| {
             let column = &self.columns[at];
             html! { th scope="col" class=[column.class(at, &column.heading)] { (column.heading) } }

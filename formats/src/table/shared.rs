@@ -30,6 +30,8 @@ struct State<'a> {
     /// How many more windows may be read ahead, beyond one for each thread.
     spare_windows: usize,
     arrived: ReorderBuffer<io::Result<Window>>,
+    /// The number of threads that wait for the next window.
+    waiting: usize,
 }
 
 impl<'a> SharedTable<'a> {
@@ -41,6 +43,7 @@ impl<'a> SharedTable<'a> {
             windows: 0,
             spare_windows: threads,
             arrived: Default::default(),
+            waiting: 0,
         };
         Self { state: state.into(), is_ready: Condvar::new(), monitor, threads }
     }
@@ -49,13 +52,13 @@ impl<'a> SharedTable<'a> {
     /// reused. No chunk follows an error.
     pub fn next(&self, mut done: Option<Chunk>) -> Result<Option<(u64, Chunk)>> {
         self.monitor.check()?;
-        let mut state = self.lock();
+        let (mut state, mut wakes_others) = (self.lock(), false);
         let next = loop {
             let Some(table) = &mut state.table else { return Ok(None) };
             let Some(unread) = table.claim_window() else { break table.next(done) };
             let number = state.windows;
             state.windows += 1;
-            drop(state);
+            self.unlock(state, std::mem::take(&mut wakes_others));
             let window = unread.read(done.take().and_then(Chunk::into_text));
 
             // A thread leaves the window that it read, and takes the earliest. If that is still being
@@ -63,13 +66,15 @@ impl<'a> SharedTable<'a> {
             state = self.lock();
             state.arrived.insert(number, window);
             if state.arrived.has_next() {
-                self.is_ready.notify_all();
+                wakes_others |= state.waiting > 0;
             } else if state.spare_windows > 0 {
                 state.spare_windows -= 1;
                 continue;
             }
             let must_wait = |state: &mut State| state.table.is_some() && !state.arrived.has_next();
+            state.waiting += 1;
             state = self.is_ready.wait_while(state, must_wait).expect("no reader panics");
+            state.waiting -= 1;
             let State { table, arrived, .. } = &mut *state;
             match table.as_mut().zip(arrived.pop()).map(|(table, window)| table.add_window(window))
             {
@@ -80,19 +85,26 @@ impl<'a> SharedTable<'a> {
         let number = state.chunks;
         state.chunks += 1;
         if next.is_err() {
-            self.close_locked(state);
+            state.table = None;
         }
+        self.unlock(state, wakes_others || next.is_err());
         Ok(next?.map(|chunk| (number, chunk)))
     }
 
     /// Hands out no more chunks.
     pub fn close(&self) {
-        self.close_locked(self.lock());
+        let mut state = self.lock();
+        state.table = None;
+        self.unlock(state, true);
     }
 
-    fn close_locked(&self, mut state: MutexGuard<State>) {
-        state.table = None;
-        self.is_ready.notify_all();
+    /// Others are woken only once the lock is free. A woken thread may take this one's core, and
+    /// then all threads would queue for the lock.
+    fn unlock(&self, state: MutexGuard<State>, wakes_others: bool) {
+        drop(state);
+        if wakes_others {
+            self.is_ready.notify_all();
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, State<'a>> {

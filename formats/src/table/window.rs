@@ -17,8 +17,9 @@ use crate::input::PlainFile;
 
 /// The number of bytes read at a time.
 pub const WINDOW_BYTES: usize = 1 << 20;
-/// The room before a window's text, for the start of a record that the last window cut off.
-const HEADROOM: usize = 64 << 10;
+/// The room before a window's text, for the start of a record that the last window cut off. Its end
+/// shares a page with the text, so that no page fault comes while the other threads wait their turn.
+const HEADROOM: usize = 62 << 10;
 
 /// A chunk's text.
 pub enum Text {

@@ -8,6 +8,7 @@ mod ids;
 mod pages;
 mod rating_codes;
 mod seen_items;
+mod slab;
 mod version_1;
 
 use std::cmp::Ordering;

@@ -4,7 +4,8 @@ use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
-use memmap2::MmapMut;
+
+use super::slab::Piece;
 
 /// An array of fewer bytes goes on the heap, since it wouldn't repay a call to the system.
 const SMALL: usize = 128 << 10;
@@ -16,7 +17,7 @@ pub struct Pages<T>(Memory<T>);
 
 enum Memory<T> {
     Heap(Vec<T>),
-    Mapped(MmapMut),
+    Mapped(Piece),
 }
 
 impl<T: Pod> Pages<T> {
@@ -26,8 +27,8 @@ impl<T: Pod> Pages<T> {
         if layout.size() < SMALL {
             return zeroed_vec(length).into();
         }
-        let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
-        Self(Memory::Mapped(map))
+        let piece = Piece::zeroed(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
+        Self(Memory::Mapped(piece))
     }
 
     /// A copy of these values.
@@ -57,7 +58,7 @@ impl<T: Pod> Deref for Pages<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Memory::Heap(values) => values,
-            Memory::Mapped(map) => cast_slice(map),
+            Memory::Mapped(piece) => cast_slice(piece.bytes()),
         }
     }
 }
@@ -67,7 +68,7 @@ impl<T: Pod> DerefMut for Pages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             Memory::Heap(values) => values,
-            Memory::Mapped(map) => cast_slice_mut(map),
+            Memory::Mapped(piece) => cast_slice_mut(piece.bytes_mut()),
         }
     }
 }
@@ -83,5 +84,15 @@ mod tests {
             let values = Vec::from_iter((0..length as u32).map(|at| [at; 3]));
             assert_eq!(*Pages::copy_of(&values), values);
         }
+    }
+
+    #[test]
+    fn dropping_an_array_leaves_its_neighbours_whole() {
+        // Together they fill more than a slab, and none ends with a page.
+        let array = |at: usize| Pages::copy_of(&vec![at as u8; SMALL + 1 + 50_001 * at]);
+        let mut arrays = Vec::from_iter((1..64).map(array));
+        arrays.retain(|array| array[0] % 2 == 1);
+        assert_eq!(arrays.len(), 32);
+        assert!(arrays.iter().all(|array| array.iter().all(|&byte| byte == array[0])));
     }
 }

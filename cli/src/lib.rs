@@ -1,6 +1,7 @@
 //! The `raisweep` command, as a library that its binary and the Python package share. To sweep
 //! from Rust, use [`raisweep_engine`].
 
+mod allocator;
 mod flags;
 mod manual;
 mod progress;
@@ -22,8 +23,10 @@ pub use crate::request::Request;
 use crate::signals::{INTERRUPTED, stop_on_signal};
 
 /// Runs a command line, which starts with the program's name, and returns the exit code. It takes
-/// over the process's signals and panic hook, and ends the process after `--help` or a misspelled flag.
+/// over the process's signals, panic hook and allocator, and ends the process after `--help` or a
+/// misspelled flag.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    allocator::free_large_blocks();
     hide_caught_panics();
     let Flags { command, quiet } = Flags::parse_from(words);
     let display = Display::new(quiet);

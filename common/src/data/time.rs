@@ -94,7 +94,19 @@ impl Interval {
     /// The interval's place among the [`GAP_BINS`].
     #[inline]
     pub fn bin(self) -> usize {
-        GAP_BINS.partition_point(|&(longest, _)| longest < self)
+        /// For each number of bits, the bin of the shortest such interval. No bin ends within a
+        /// factor of two of another, so the longest is in the same bin or the next.
+        const FIRST: [u8; 65] = {
+            let (mut first, mut bits, mut bin) = ([0; 65], 1, 0);
+            while bits < first.len() {
+                bin += (GAP_BINS[bin].0.0 < 1 << (bits - 1)) as usize;
+                first[bits] = bin as u8;
+                bits += 1;
+            }
+            first
+        };
+        let first = usize::from(FIRST[(u64::BITS - self.0.leading_zeros()) as usize]);
+        first + usize::from(GAP_BINS[first].0 < self)
     }
 
     /// The length in days.
@@ -155,6 +167,14 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_gap_is_in_the_first_bin_that_holds_it() {
+        let edges = GAP_BINS.iter().map(|bin| bin.0.0).chain((0..64).map(|bits| 1 << bits));
+        for gap in edges.flat_map(|edge| [edge.saturating_sub(1), edge, edge.saturating_add(1)]) {
+            assert_eq!(Some(Interval(gap).bin()), GAP_BINS.iter().position(|bin| gap <= bin.0.0));
+        }
+    }
 
     #[test]
     fn reads_exactly_and_labels_in_the_largest_unit() {

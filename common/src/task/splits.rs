@@ -107,12 +107,8 @@ impl Splits {
             )
         };
         let stored = || {
-            self.store.history(user).map(|rows| match self.window {
-                Window::Between { end: Some(end), .. } => {
-                    rows.split_at(count_after(rows, end, 0)).1
-                }
-                _ => rows,
-            })
+            let rows = self.store.history(user);
+            rows.map(|rows| until_end(rows, self.window, |rows, end| count_after(rows, end, 0)))
         };
         let rows = match self.sources.get(user.0 as usize) {
             None | Some(SplitSource::Stored) => stored()?,
@@ -133,7 +129,7 @@ impl Splits {
 
     /// In a window of time, all of a user's rows after its start, repeats included.
     pub(super) fn later_rows(&self, user: UserId) -> Result<History<'_>> {
-        let rows = until_end(self.store.history(user)?, self.window);
+        let rows = until_end(self.store.history(user)?, self.window, History::count_after);
         let Window::Between { start, .. } = self.window else { return Ok(History::default()) };
         Ok(rows.split_at(rows.count_after(start)).0)
     }
@@ -162,9 +158,13 @@ impl Splits {
 
 /// A history without the rows after the window's end.
 #[inline]
-fn until_end(history: History<'_>, window: Window) -> History<'_> {
+fn until_end<'a>(
+    history: History<'a>,
+    window: Window,
+    count_after: impl FnOnce(History<'a>, Timestamp) -> usize,
+) -> History<'a> {
     match window {
-        Window::Between { end: Some(end), .. } => history.split_at(history.count_after(end)).1,
+        Window::Between { end: Some(end), .. } => history.split_at(count_after(history, end)).1,
         _ => history,
     }
 }
@@ -172,18 +172,28 @@ fn until_end(history: History<'_>, window: Window) -> History<'_> {
 /// The scale of all rows up to `until`, older rows of repeated pairs included. Without such a row,
 /// the store's scale.
 fn scale_of_rows(store: &Store, codes: RatingCodes, until: Option<Timestamp>) -> Result<Scale> {
+    const FIRST_USERS: usize = 256;
     let until = until.filter(|&until| until < store.summary().newest);
     if until.is_none() && codes.off_scale.is_empty() {
         return Ok(codes.scale);
     }
     let used = UsedCodes::new(codes.highest() as usize + 1);
-    store.par_users().try_for_each(|user| {
+    let add = |user| {
         let history = store.history(user)?;
         let later = until.map_or(0, |until| history.count_after(until));
         history.levels[later..].iter().for_each(|&code| used.insert(code));
         Ok::<_, Error>(())
-    })?;
-    let scale = Scale::of(used.into_codes().map(|code| codes.rating(code))).unwrap_or(codes.scale);
+    };
+    let scale_so_far = || Scale::of(used.codes().map(|code| codes.rating(code)));
+    // A few users' rows mostly span the store's whole scale, which no further row can widen.
+    if codes.off_scale.is_empty() {
+        store.users().take(FIRST_USERS).try_for_each(add)?;
+        if scale_so_far() == Some(codes.scale) {
+            return Ok(codes.scale);
+        }
+    }
+    store.par_users().try_for_each(add)?;
+    let scale = scale_so_far().unwrap_or(codes.scale);
     scale.check_levels().map(|()| scale).map_err(|problem| {
         Error::Request(format!("with the older rows of repeated pairs, {problem}"))
     })
@@ -213,7 +223,7 @@ impl Resolver<'_> {
     }
 
     fn source(&self, user: UserId, seen: &mut SeenItems) -> Result<SplitSource> {
-        let rows = until_end(self.store.history(user)?, self.window);
+        let rows = until_end(self.store.history(user)?, self.window, History::count_after);
         let count = seen.count_distinct(rows.items);
         if let Some((_, scale)) = self.ratings {
             scale.check_history(self.store.user_name(user)?, count).map_err(Error::Request)?;

@@ -111,7 +111,7 @@ impl Collected {
                 used.insert(places[last_used]);
             });
         });
-        Scale::of(used.into_codes().map(|place| palette[place as usize]))
+        Scale::of(used.codes().map(|place| palette[place as usize]))
     }
 }
 

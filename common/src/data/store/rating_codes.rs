@@ -69,10 +69,7 @@ impl UsedCodes {
     }
 
     /// The codes in the set, ascending.
-    pub fn into_codes(self) -> impl Iterator<Item = u32> {
-        self.0
-            .into_iter()
-            .zip(0..)
-            .filter_map(|(is_used, code)| is_used.into_inner().then_some(code))
+    pub fn codes(&self) -> impl Iterator<Item = u32> {
+        (0..self.0.len() as u32).filter(|&code| self.0[code as usize].load(Ordering::Relaxed))
     }
 }

@@ -4,7 +4,7 @@
 use raisweep_common::store::UserId;
 use raisweep_common::{Goal, Grid, ModelKind, Ranker, Result, Trial};
 
-use crate::ranking::COMMON;
+use crate::ranking::{COMMON, Histories};
 use crate::shard::Packed;
 
 const MB: u64 = 1_000_000;
@@ -70,7 +70,10 @@ impl Footprint {
                 let of_series = |size: u16| 600 + 32 * u64::from(size.min(100)) + 48 * best(size);
                 (200 + 150 * series, trial.series.iter().map(|of| of_series(of.size())).sum())
             }
-            (Some(_), _) => (300, trial.grids().map(|grid| 500 + 20 * best(grid.size())).sum()),
+            (Some(_), _) => (
+                300 + 4 * pairs / users.max(1),
+                trial.grids().map(|grid| 500 + 20 * best(grid.size())).sum(),
+            ),
         };
         Self { users, pairs, index: (4 + 8 * series) * pairs + 150 * series * users, target, case }
     }
@@ -125,7 +128,8 @@ impl Footprint {
     fn for_ranker(&self, trial: &Trial, ranker: Ranker, shards: u32) -> Result<Prepared> {
         let (&Self { users, pairs, .. }, items) = (self, trial.store.summary().items);
         let half_lives = trial.plan.half_lives.as_ref().map_or(0, |of| of.values().len() as u64);
-        let fixed = 4 * pairs + 40 * users + (24 + 12 * half_lives) * items;
+        let labels = if Histories::reads_store(items, shards as usize) { 0 } else { 4 * pairs };
+        let fixed = labels + 40 * users + (24 + 12 * half_lives) * items;
         let mut prepared = Prepared { fixed, ..Prepared::default() };
         for grid in trial.grids() {
             let GridSizes { cuts, common, rare_entries } = GridSizes::new(trial, grid)?;

@@ -20,6 +20,11 @@ impl<'a, T: Send> ShardCache<'a, T> {
         Self { shards, pool, latest: Latest::default() }
     }
 
+    /// The number of shards.
+    pub fn count(&self) -> usize {
+        self.shards.len()
+    }
+
     /// Whether there is just one shard.
     pub fn is_whole(&self) -> bool {
         self.shards.len() == 1

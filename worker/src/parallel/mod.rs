@@ -12,3 +12,4 @@ mod parts;
 pub use arrays::{accumulate, places_in, try_map};
 pub use grouping::{Grouped, sorted_by_key};
 pub use jagged::Jagged;
+pub use parts::take;

@@ -1,5 +1,7 @@
 //! A user in a window of the ranking test.
 
+use std::borrow::Cow;
+
 use raisweep_common::store::UserId;
 use raisweep_common::{Grid, Result, Split, Trial};
 
@@ -12,9 +14,9 @@ pub struct Case<'a> {
     pub user: UserId,
     pub split: Split<'a>,
     /// The user's training items before any cut, newest first.
-    pub history: &'a [Label],
-    /// The items that the list leaves out.
-    pub seen: &'a [Label],
+    pub history: Cow<'a, [Label]>,
+    /// Whether the list may hold the user's own items.
+    allows_repeats: bool,
     /// The relevant items that somebody has, sorted.
     pub relevant: Vec<Label>,
     /// The number of all relevant items.
@@ -25,8 +27,9 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(trial: &'a Trial, set: &'a TrainingSet, user: UserId) -> Result<Self> {
-        let (split, history) = (trial.split(user)?.unwrap_or_default(), set.histories.of(user));
-        let seen = if trial.plan.repeats { &[] } else { history };
+        let split = trial.split(user)?.unwrap_or_default();
+        let (history, allows_repeats) = (set.histories.of(user).to_slice(), trial.plan.repeats);
+        let seen = if allows_repeats { &[][..] } else { &history };
         let items = trial.relevant(user, split)?;
         let mut relevant = Vec::from_iter(items.iter().filter_map(|&id| set.histories.label(id)));
         relevant.sort_unstable();
@@ -38,7 +41,21 @@ impl<'a> Case<'a> {
         let reach = (0..3).fold(top + seen.len(), |reach, _| top + within(reach, seen));
         let may_hit_by_popularity = within(reach, &relevant) > 0;
         let relevant_count = items.len();
-        Ok(Self { user, split, history, seen, relevant, relevant_count, may_hit_by_popularity })
+        Ok(Self {
+            user,
+            split,
+            history,
+            allows_repeats,
+            relevant,
+            relevant_count,
+            may_hit_by_popularity,
+        })
+    }
+
+    /// The items that the list leaves out.
+    #[inline]
+    pub fn seen(&self) -> &[Label] {
+        if self.allows_repeats { &[] } else { &self.history }
     }
 
     /// What the settings of a grid keep of the user's items as a query, shortest first.

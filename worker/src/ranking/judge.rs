@@ -43,9 +43,9 @@ impl<'a> Judge<'a> {
             if self.votes.is_empty() {
                 return;
             }
-            self.votes.finish(self.case.seen);
+            self.votes.finish(self.case.seen());
         }
-        self.votes.start(self.case.seen, self.set.histories.items());
+        self.votes.start(self.case.seen(), self.set.histories.items());
     }
 
     /// The highest score of a relevant item so far.
@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
     /// The case's runs with a hit.
     pub fn finish(mut self) -> RankedCase {
         if self.is_started {
-            self.votes.finish(self.case.seen);
+            self.votes.finish(self.case.seen());
         }
         self.runs.iter_mut().for_each(|runs| runs.sort_unstable_by_key(|run| run.0));
         // The series of half-lives starts with the full history, like every other.
@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
             list.len() == *top
         };
         if !fill(popularity.leading) && popularity.leading.len() > *top {
-            fill(&popularity.most_popular(*top + case.seen.len()));
+            fill(&popularity.most_popular(*top + case.seen().len()));
         }
     }
 

@@ -22,5 +22,6 @@ pub(crate) use buffers::Buffers;
 pub(crate) use lists::Lister;
 pub use lists::{ScoreParts, score_parts};
 pub(crate) use task::RankingTest;
+pub(crate) use training::Histories;
 pub use training::{UNFADED, fades};
 pub(crate) use users::COMMON;

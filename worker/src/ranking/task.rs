@@ -41,7 +41,8 @@ impl<'a> RankingTest<'a> {
         shards: &'a [Range<u32>],
         resources: WorkerResources<'a>,
     ) -> Result<Self> {
-        let (set, shards) = (TrainingSet::new(trial)?, ShardCache::new(shards, resources.pool));
+        let set = TrainingSet::new(trial, shards.len())?;
+        let shards = ShardCache::new(shards, resources.pool);
         Ok(Self { trial, ranker, set, shards, bands: Latest::default(), resources })
     }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::training::{Label, for_each_label};
+use super::training::{Label, Labels};
 
 /// The cell of an item that the list leaves out. No votes lift it above 0.
 pub const SEEN: i64 = i64::MIN / 2;
@@ -104,12 +104,12 @@ impl Votes {
 
     /// Adds the same vote for each of some items.
     #[inline(always)]
-    pub fn add_to_each(&mut self, labels: &[Label], vote: i64) {
+    pub fn add_to_each(&mut self, labels: Labels, vote: i64) {
         if self.is_dense() {
             let cells = &mut self.cells[..];
-            for_each_label(labels, |label| cells[label] += 2 * vote);
+            labels.for_each(|label| cells[label] += 2 * vote);
         } else {
-            self.add(labels.iter().map(|&label| (label, vote)));
+            self.add(labels.iter().map(|label| (label, vote)));
         }
     }
 

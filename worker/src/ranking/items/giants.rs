@@ -42,7 +42,7 @@ impl Giant {
         let mut users = Vec::from_iter(users.filter(|&user| histories.of(user).len() >= least));
         users.sort_by_key(|&user| std::cmp::Reverse(histories.of(user).len()));
         let giant = |user| {
-            let (labels, mut depths) = (histories.of(user), vec![0; histories.items()]);
+            let (labels, mut depths) = (histories.of(user).to_slice(), vec![0; histories.items()]);
             for (places, depth) in cuts.layers(user) {
                 labels[places].iter().for_each(|&label| depths[label as usize] = depth);
             }

@@ -9,7 +9,7 @@ use raisweep_common::store::UserId;
 use super::giants::Giant;
 use super::sets::ItemSets;
 use crate::ranking::bit_set::BitSet;
-use crate::ranking::training::{Label, TrainingSet, for_each_label};
+use crate::ranking::training::{Label, TrainingSet};
 use crate::simd::{loading_ahead, prefetch};
 
 /// A search passes over about so many labels in the time that it takes to look at one pair.
@@ -79,15 +79,15 @@ impl Overlaps {
     /// Moves on to a stage, which must be the next milder one.
     pub fn count(&mut self, set: &TrainingSet, stage: usize) {
         let part = |(user, places): (UserId, Range<u32>)| {
-            &set.histories.of(user)[places.start as usize..places.end as usize]
+            set.histories.of(user).at(places.start as usize..places.end as usize)
         };
         let parts = Vec::from_iter(self.additions[stage].drain(..).map(part));
         let (counts, start) = (&mut self.counts[..], self.pairs.len());
-        for labels in loading_ahead(&parts, 3, |part| prefetch(&part[..part.len().min(96)])) {
+        for labels in loading_ahead(&parts, 3, |part| part.at(0..part.len().min(96)).prefetch()) {
             if self.is_dense {
-                for_each_label(labels, |label| counts[label] += 1);
+                labels.for_each(|label| counts[label] += 1);
             } else {
-                self.pairs.extend_from_slice(labels);
+                self.pairs.extend_from_slice(&labels.to_slice());
             }
         }
         let added = &self.pairs[start..];

@@ -118,7 +118,7 @@ fn demand(trial: &Trial, set: &TrainingSet, band: Band) -> Result<Vec<Demand>> {
     Ok(accumulate(histories.items(), queries.len(), histories.pairs(), |user, demand| {
         let (uses, ref cuts) = queries[user];
         for (places, depth) in UserCut::layers(cuts).filter(|layer| layer.1 > band.span.start) {
-            for &label in &histories.of(UserId(user as u32))[places] {
+            for label in histories.of(UserId(user as u32)).at(places).iter() {
                 demand[label as usize] += Demand { uses, depth };
             }
         }

@@ -10,6 +10,7 @@ use raisweep_common::{Ranker, Result, Span, Timestamp, Trial, Voter, Weight};
 use rayon::prelude::*;
 
 use super::target::ListTarget;
+use crate::parallel::take;
 use crate::ranking::cosine::weight;
 use crate::ranking::items::{ItemBuffers, NeighboursOnDemand};
 use crate::ranking::training::{Label, TrainingSet, UNFADED, faded, fades};
@@ -88,7 +89,7 @@ impl KeptBallots {
         for user in users {
             places[user.0 as usize] = end..end + length(user) as u32;
             end += length(user) as u32;
-            parts.push((user, rest.split_off_mut(..length(user)).expect("the pairs were counted")));
+            parts.push((user, take(&mut rest, length(user))));
         }
         parts.into_par_iter().try_for_each_init(Vec::new, |made, (user, part)| {
             made.clear();
@@ -146,7 +147,7 @@ fn scan(trial: &Trial, set: &TrainingSet, target: &ListTarget) -> Vec<Voter> {
     let size = target.query.len() as u32 + target.unlabelled;
     let voter = |user| {
         let labels = set.histories.of(user);
-        let overlap = labels.iter().map(|&label| u32::from(is_own[label as usize])).sum();
+        let overlap = labels.iter().map(|label| u32::from(is_own[label as usize])).sum();
         let adds_item = overlap < labels.len() as u32;
         (overlap > 0 && user != target.user && (adds_item || trial.plan.repeats)).then(|| Voter {
             user,
@@ -168,13 +169,13 @@ fn push_entries(
 ) -> Result<()> {
     let labels = set.histories.of(user);
     if let Some(trends) = set.fadings.first().and_then(|fading| fading.trends.as_ref()) {
-        entries.extend(labels.iter().map(|&label| (label, trends[label as usize])));
+        entries.extend(labels.iter().map(|label| (label, trends[label as usize])));
         return Ok(());
     }
     let times = trial.split(user)?.unwrap_or_default().training.times;
     let now = set.fadings.first().map_or(Timestamp(0), |fading| fading.now);
     each_fade(set, times, now, |places, fade| {
-        entries.extend(labels[places].iter().map(|&label| (label, fade)));
+        entries.extend(labels.at(places).iter().map(|label| (label, fade)));
     });
     Ok(())
 }

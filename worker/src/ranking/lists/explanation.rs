@@ -30,7 +30,7 @@ pub fn score_parts(
     item: Option<ItemId>,
     backend: Backend,
 ) -> Result<ScoreParts> {
-    let set = &TrainingSet::new(trial)?;
+    let set = &TrainingSet::new(trial, 1)?;
     let half_life = set.fadings.first().map(|fading| fading.half_life);
     let label = match item.map(|item| set.histories.label(item)) {
         Some(None) => return Ok(ScoreParts { half_life, votes: Vec::new(), popularity: None }),

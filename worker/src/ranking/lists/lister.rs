@@ -40,7 +40,7 @@ impl<'a> Lister<'a> {
         shards: ShardCache<'a, UserIndex>,
     ) -> Result<Self> {
         let (set, keeps_ballots) =
-            (TrainingSet::new(trial)?, listing.is_for_many && shards.is_whole());
+            (TrainingSet::new(trial, shards.count())?, listing.is_for_many && shards.is_whole());
         let (voting, offer) = rayon::join(
             || Voting::new(trial, &set, ranker, keeps_ballots),
             || Offer::new(trial, &set, listing.per_category),

@@ -7,7 +7,8 @@ use raisweep_common::store::UserId;
 use raisweep_common::{Interval, Ranker, Result, Timestamp, Trial, Weight};
 use rayon::prelude::*;
 
-use super::histories::{Histories, Label};
+use super::histories::Histories;
+use super::labels::Label;
 use super::popularity::{Popularity, Source, UNFADED};
 use crate::parallel::{Grouped, accumulate};
 
@@ -92,7 +93,7 @@ fn sums_by_user(
         accumulate(histories.items(), times.len(), histories.pairs(), |user, sums: &mut [u64]| {
             let labels = histories.of(UserId(user as u32));
             for (places, fade) in fades(times[user], now, half_life) {
-                labels[places].iter().for_each(|&at| sums[at as usize] += u64::from(fade));
+                labels.at(places).for_each(|at| sums[at] += u64::from(fade));
             }
         })
     };
@@ -109,7 +110,7 @@ fn sums_by_item(
 ) -> Vec<Vec<u64>> {
     let ages = Grouped::new(histories.items(), times.len(), |user| {
         let events = histories.of(UserId(user as u32)).iter().zip(times[user]);
-        events.map(move |(&label, &time)| (label, scaled_age(time, now), ()))
+        events.map(move |(label, &time)| (label, scaled_age(time, now), ()))
     });
     let table = &*FADES;
     let sums = |&Interval(half_life): &Interval| {

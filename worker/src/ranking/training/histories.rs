@@ -4,29 +4,19 @@ use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Result, Trial};
 use rayon::prelude::*;
 
+use super::labels::{Label, Labels};
 use crate::parallel::{Jagged, accumulate, places_in, sorted_by_key, try_map};
+use crate::simd::prefetch_at;
 
-/// An item's place in the order of popularity on the full history, ties by id. Arrays by label keep
-/// the items that are used most in few cache lines.
-pub type Label = u32;
-
-/// Calls `visit` with each label as an index. Reading eight labels at a time lets the CPU overlap
-/// the updates that `visit` makes to an array.
-#[inline(always)]
-pub fn for_each_label(labels: &[Label], mut visit: impl FnMut(usize)) {
-    let (eights, rest) = labels.as_chunks::<8>();
-    for &eight in eights {
-        for label in eight {
-            visit(label as usize);
-        }
-    }
-    rest.iter().for_each(|&label| visit(label as usize));
-}
+/// With so many shards, the labels of all users would outweigh a shard's index.
+const MANY_SHARDS: usize = 4;
+/// Up to so many items, the table of their labels stays in the cache.
+const FEW_ITEMS: u64 = 1 << 17;
 
 /// The distinct items of each user who takes part, newest first, before any cut.
-pub struct Histories {
-    /// Each user's items.
-    labels: Jagged<Label>,
+pub struct Histories<'a> {
+    by_user: ByUser<'a>,
+    pairs: usize,
     /// Each item's label, in id order. The items that nobody has come after all others.
     by_id: Vec<Label>,
     /// For each label that somebody has, the item.
@@ -37,8 +27,16 @@ pub struct Histories {
     pub users_with_one_item: usize,
 }
 
-impl Histories {
-    pub fn new(trial: &Trial) -> Result<Self> {
+/// Each user's items.
+enum ByUser<'a> {
+    Relabelled(Jagged<Label>),
+    /// The store's own ids, which are looked up whenever they are read. That saves the memory.
+    Stored(Vec<&'a [ItemId]>),
+}
+
+impl<'a> Histories<'a> {
+    /// The histories for a trial that runs in so many `shards`.
+    pub fn new(trial: &'a Trial, shards: usize) -> Result<Self> {
         let items_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.items);
         let histories = try_map(trial.store.par_users(), items_of)?;
         let (users, summary) = (histories.len(), trial.store.summary());
@@ -58,21 +56,37 @@ impl Histories {
             let items = labels.iter_mut().zip(histories[user]);
             items.for_each(|(label, item)| *label = by_id[item.index()]);
         };
-        let labels = Jagged::with_lengths(users, |user| histories[user].len(), relabel);
         let users_with_one_item = histories.par_iter().filter(|items| items.len() == 1).count();
-        Ok(Self { labels, by_id, ids, popularity, users_with_one_item })
+        let pairs = histories.par_iter().map(|items| items.len()).sum();
+        let by_user = if Self::reads_store(summary.items, shards) {
+            ByUser::Stored(histories)
+        } else {
+            ByUser::Relabelled(Jagged::with_lengths(users, |user| histories[user].len(), relabel))
+        };
+        Ok(Self { by_user, pairs, by_id, ids, popularity, users_with_one_item })
+    }
+
+    /// Whether, with so many `items` and `shards`, the histories are read from the store, not copied.
+    pub fn reads_store(items: u64, shards: usize) -> bool {
+        shards >= MANY_SHARDS && items <= FEW_ITEMS
     }
 
     /// A user's items, newest first. Empty for a user who is left out.
     #[inline(always)]
-    pub fn of(&self, user: UserId) -> &[Label] {
-        self.labels.list(user.0 as usize)
+    pub fn of(&self, UserId(user): UserId) -> Labels<'_> {
+        match &self.by_user {
+            ByUser::Relabelled(labels) => labels.list(user as usize).into(),
+            ByUser::Stored(items) => Labels::of_ids(items[user as usize], &self.by_id),
+        }
     }
 
     /// Loads where a user's items are into the cache.
     #[inline(always)]
-    pub fn prefetch(&self, user: UserId) {
-        self.labels.prefetch_start(user.0 as usize);
+    pub fn prefetch(&self, UserId(user): UserId) {
+        match &self.by_user {
+            ByUser::Relabelled(labels) => labels.prefetch_start(user as usize),
+            ByUser::Stored(items) => prefetch_at(items, user as usize),
+        }
     }
 
     /// An item's label, if somebody has the item.
@@ -87,11 +101,14 @@ impl Histories {
 
     /// The number of the dataset's users, whether or not they take part.
     pub fn users(&self) -> u32 {
-        self.labels.count() as u32
+        match &self.by_user {
+            ByUser::Relabelled(labels) => labels.count() as u32,
+            ByUser::Stored(items) => items.len() as u32,
+        }
     }
 
     /// The sum of all histories' lengths.
     pub fn pairs(&self) -> usize {
-        self.labels.values().len()
+        self.pairs
     }
 }

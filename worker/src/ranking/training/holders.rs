@@ -4,7 +4,8 @@ use bytemuck::Zeroable;
 use raisweep_common::store::UserId;
 
 use super::cuts::Cuts;
-use super::histories::{Histories, Label};
+use super::histories::Histories;
+use super::labels::Label;
 use crate::parallel::{Grouped, accumulate};
 
 /// The number of each item's users in each setting, and if they were asked for, the users.
@@ -62,7 +63,7 @@ fn table(histories: &Histories, cuts: &Cuts) -> Vec<u32> {
         let user = UserId(user as u32);
         for (places, depth) in cuts.layers(user) {
             let row = &mut counts[usize::from(depth - 1) * items..];
-            histories.of(user)[places].iter().for_each(|&label| row[label as usize] += 1);
+            histories.of(user).at(places).for_each(|label| row[label] += 1);
         }
     };
     let mut counts = accumulate(items * usize::from(cuts.settings), users, histories.pairs(), add);
@@ -90,7 +91,7 @@ fn pairs<T: Zeroable + Copy + Send>(
         Grouped::new(cuts.settings.into(), histories.users() as usize, deepest_first).firsts;
     Grouped::new(histories.items(), layers.len(), |at| {
         let (user, start, end, depth) = layers[at];
-        let (labels, kept) = (&histories.of(user)[start as usize..end as usize], keep(user));
-        labels.iter().map(move |&label| (label, depth, kept))
+        let (labels, kept) = (histories.of(user).at(start as usize..end as usize), keep(user));
+        labels.iter().map(move |label| (label, depth, kept))
     })
 }

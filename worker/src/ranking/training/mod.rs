@@ -4,11 +4,13 @@ mod cuts;
 mod fading;
 mod histories;
 mod holders;
+mod labels;
 mod popularity;
 mod set;
 
 pub use cuts::{Cuts, UserCut};
 pub use fading::{fade_as_share, faded, fades};
-pub use histories::{Histories, Label, for_each_label};
+pub use histories::Histories;
+pub use labels::{Label, Labels};
 pub use popularity::{Popularity, UNFADED};
 pub use set::{Pruned, TrainingSet};

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use raisweep_common::store::ItemId;
 
-use super::histories::{Histories, Label};
+use super::histories::Histories;
 use super::holders::Holders;
+use super::labels::Label;
 
 /// The popularity of a pair that isn't faded.
 pub const UNFADED: u64 = 1 << 24;
@@ -27,7 +28,7 @@ pub(super) enum Source<'a> {
 /// The items' popularity in one setting.
 #[derive(Clone, Copy)]
 pub struct Popularity<'a> {
-    pub(super) histories: &'a Histories,
+    pub(super) histories: &'a Histories<'a>,
     pub(super) source: Source<'a>,
     /// The most popular items, in order.
     pub leading: &'a [Label],

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::cuts::Cuts;
 use super::fading::Fading;
-use super::histories::{Histories, Label};
+use super::histories::Histories;
 use super::holders::Holders;
+use super::labels::Label;
 use super::popularity::{Popularity, Source};
 use crate::parallel::{Jagged, try_map};
 
@@ -20,7 +21,7 @@ const LONG_HISTORIES: usize = 40;
 
 /// A window's training rows in every setting of a trial.
 pub struct TrainingSet<'a> {
-    pub histories: Histories,
+    pub histories: Histories<'a>,
     /// For each user, the times of their items. Empty without half-lives.
     pub times: Vec<&'a [Timestamp]>,
     /// The rows under each of the trial's grids.
@@ -43,9 +44,9 @@ pub struct Pruned {
 }
 
 impl<'a> TrainingSet<'a> {
-    /// Builds the set, in parallel.
-    pub fn new(trial: &'a Trial) -> Result<Self> {
-        let histories = Histories::new(trial)?;
+    /// Builds the set for a trial that runs in so many `shards`, in parallel.
+    pub fn new(trial: &'a Trial, shards: usize) -> Result<Self> {
+        let histories = Histories::new(trial, shards)?;
         let times_of = |user| Ok(trial.split(user)?.unwrap_or_default().training.times);
         let times = match trial.plan.half_lives {
             Some(_) => try_map(trial.store.par_users(), times_of)?,
@@ -121,7 +122,7 @@ fn popular_bits(histories: &Histories, cuts: &Cuts) -> Vec<[u64; 4]> {
         // The fifth word takes all later labels, which spares a branch.
         let mut bits = [0u64; 5];
         for (of_cut, (places, _)) in of_cuts.iter_mut().zip(cuts.layers(user)) {
-            for &label in &histories.of(user)[places] {
+            for label in histories.of(user).at(places).iter() {
                 bits[(label as usize / 64).min(4)] |= 1 << (label % 64);
             }
             of_cut.copy_from_slice(&bits[..4]);

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::bit_counts::{LANES_PER_PANEL, Row};
 use super::lanes::{Lane, Lanes};
 use crate::parallel::{Grouped, accumulate};
-use crate::ranking::training::{Cuts, Histories, Label, TrainingSet};
-use crate::simd::{bits, prefetch};
+use crate::ranking::training::{Cuts, Histories, Label, Labels, TrainingSet};
+use crate::simd::bits;
 
 /// An item is *common* if at least one in so many users has it. Its rows of bits then take about 32
 /// bytes for each bit that is set, at most.
@@ -135,11 +135,11 @@ impl UserIndex {
 
 /// The items of the lane at `place`. Prefetches those of the lanes that follow.
 #[inline(always)]
-fn labels_of<'a>(histories: &'a Histories, lanes: &[Lane], place: usize) -> &'a [Label] {
-    let of = |lane: &Lane| &histories.of(lane.user)[..lane.length as usize];
+fn labels_of<'a>(histories: &'a Histories, lanes: &[Lane], place: usize) -> Labels<'a> {
+    let of = |lane: &Lane| histories.of(lane.user).at(0..lane.length as usize);
     if let Some(later) = lanes.get(place + 2 * AHEAD) {
         histories.prefetch(later.user);
-        prefetch(of(&lanes[place + AHEAD]));
+        of(&lanes[place + AHEAD]).prefetch();
     }
     of(&lanes[place])
 }
@@ -151,7 +151,7 @@ fn rows_of(histories: &Histories, lanes: &[Lane], common: usize) -> Pages<Row> {
     rows.par_chunks_mut(common.max(1)).with_max_len(1).enumerate().for_each(|(panel, rows)| {
         let mut nowhere = Row::default();
         for place in (panel * LANES_PER_PANEL..lanes.len()).take(LANES_PER_PANEL) {
-            for &label in labels_of(histories, lanes, place) {
+            for label in labels_of(histories, lanes, place).iter() {
                 // A rare item's bit is written too, and never read, which spares a branch.
                 rows.get_mut(label as usize).unwrap_or(&mut nowhere).set(place);
             }
@@ -175,7 +175,7 @@ fn count_lanes(
         let lanes = own.iter().filter(|cut| cut.length >= fewest).count();
         for (at, (places, _)) in cuts.layers(user).enumerate() {
             let having = lanes.min(own.len() - at) as u32;
-            for &label in &histories.of(user)[places] {
+            for label in histories.of(user).at(places).iter() {
                 if let Some(count) = counts.get_mut(label as usize) {
                     *count += having;
                 }

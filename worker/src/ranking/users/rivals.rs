@@ -33,7 +33,7 @@ impl<'a> Rivals<'a> {
     #[inline(always)]
     pub fn new(judge: &Judge, grid: &Pruned, voters: &'a [Voter], k: usize) -> Self {
         let mut listable = [u8::MAX; BYTES];
-        for &label in judge.case.seen.iter().filter(|&&label| (label as usize) < 8 * BYTES) {
+        for &label in judge.case.seen().iter().filter(|&&label| (label as usize) < 8 * BYTES) {
             listable[label as usize / 8] &= !(1 << (label % 8));
         }
         let mut rivals = 0;

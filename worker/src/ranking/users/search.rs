@@ -43,7 +43,7 @@ pub struct Query<'a> {
 impl<'a> Query<'a> {
     /// The query of a case whose history has these `cuts`.
     pub fn of_case(case: &'a Case, cuts: Vec<UserCut>) -> Self {
-        let &Case { user, history, .. } = case;
+        let (user, history) = (case.user, &*case.history);
         Self { user, history, unlabelled: 0, cuts, case: Some(case), pools: Vec::new() }
     }
 

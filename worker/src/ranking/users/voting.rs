@@ -8,7 +8,7 @@ use raisweep_common::{Span, Trial, Voter};
 use super::electorate::{self, Members, each_span, follow, places};
 use super::rivals::Rivals;
 use crate::ranking::judge::Judge;
-use crate::ranking::training::{Cuts, Histories, Label, faded, fades};
+use crate::ranking::training::{Cuts, Histories, Label, Labels, faded, fades};
 use crate::ranking::votes::Votes;
 use crate::simd::{loading_ahead, prefetch, prefetch_at};
 
@@ -72,7 +72,7 @@ fn vote_with_cuts(judge: &mut Judge, series: usize, voters: &[Voter], k: usize) 
 /// A case's voters for one grid, and whose votes the judge holds. Between two settings, only the
 /// votes that differ are added and taken back.
 struct Count<'a> {
-    histories: &'a Histories,
+    histories: &'a Histories<'a>,
     cuts: &'a Cuts,
     voters: &'a [Voter],
     with_relevant: Vec<u64>,
@@ -109,17 +109,17 @@ impl Count<'_> {
 
     /// Adds the votes of the voters at some places, each times 1 or -1.
     fn cast(&self, votes: &mut Votes, changes: &[(usize, i64)]) {
-        let ballot = |&(at, sign): &(usize, i64)| -> (&[Label], i64) {
+        let ballot = |&(at, sign): &(usize, i64)| -> (Labels, i64) {
             let Voter { user, span, weight, .. } = self.voters[at];
             let cut =
                 self.cuts.place_at(user, span.start).map_or(0, |at| self.cuts.all()[at].length);
-            (&self.histories.of(user)[..cut as usize], sign * i64::from(weight.0))
+            (self.histories.of(user).at(0..cut as usize), sign * i64::from(weight.0))
         };
         let users = || changes.iter().map(|&(at, _)| self.voters[at].user);
         users().for_each(|user| self.histories.prefetch(user));
         users().for_each(|user| prefetch_at(self.cuts.all(), self.cuts.places(user).start));
         let ballots = Vec::from_iter(changes.iter().map(ballot));
-        for &(items, vote) in loading_ahead(&ballots, 3, |ballot| prefetch(ballot.0)) {
+        for &(items, vote) in loading_ahead(&ballots, 3, |ballot| ballot.0.prefetch()) {
             votes.add_to_each(items, vote);
         }
     }
@@ -140,18 +140,18 @@ fn vote_with_fades(judge: &mut Judge, mut neighbours: Vec<Voter>) {
             let load = |voter: &Voter| {
                 if place == 0 {
                     prefetch(times(voter));
-                    prefetch(set.histories.of(voter.user));
+                    set.histories.of(voter.user).prefetch();
                 }
             };
             for voter @ &Voter { user, weight, .. } in loading_ahead(voters, 2, load) {
                 let labels = set.histories.of(user);
                 if let Some(trends) = &fading.trends {
-                    let vote = |&label: &Label| (label, faded(weight, trends[label as usize]));
+                    let vote = |label: Label| (label, faded(weight, trends[label as usize]));
                     votes.add(labels.iter().map(vote));
                     continue;
                 }
                 for (rows, fade) in fades(times(voter), fading.now, fading.half_life) {
-                    votes.add_to_each(&labels[rows], faded(weight, fade));
+                    votes.add_to_each(labels.at(rows), faded(weight, fade));
                 }
             }
         };

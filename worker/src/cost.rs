@@ -48,6 +48,14 @@ impl Extent {
         Self { lists: items.len(), ratings }
     }
 
+    /// Like [`Self::of_columns`], but only a guess if the columns are most likely far more work
+    /// than some `histories`. In a large catalogue, looking up a column misses the cache.
+    pub fn of_columns_beside(shard: &Shard, target: &Neighbourhood, histories: Self) -> Self {
+        let lists = target.ratings().items.len();
+        let guess = Self { lists, ratings: lists * shard.raters.usual_column };
+        if guess.walk() > 3.0 * histories.walk() { guess } else { Self::of_columns(shard, target) }
+    }
+
     /// Returns the size of the whole shard, with a list for each cut.
     pub fn of_everybody(shard: &Shard) -> Self {
         Self { lists: shard.candidates.cuts().len(), ratings: shard.raters.total() }
@@ -85,7 +93,7 @@ pub fn stream(shard: &Shard, target: &Neighbourhood) -> f64 {
     if !shard.fits_panels() {
         return f64::INFINITY;
     }
-    let row = ROW[usize::from(shard.levels() > BYTE_LEVELS)];
+    let row = ROW[usize::from(shard.panel_scale.levels > BYTE_LEVELS)];
     target.ratings().items.len() as f64 * row + FINISH
 }
 

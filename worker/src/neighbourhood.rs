@@ -29,7 +29,7 @@ pub struct Neighbourhood<'a> {
     /// The sums over all neighbours, if the plan has `k = all`.
     pub totals: Option<Totals>,
     /// The best neighbours, if the plan has a finite `k`.
-    pub shortlist: Option<Shortlist>,
+    pub shortlist: Option<Box<Shortlist>>,
     /// Every neighbour, if the task makes lists.
     pub all_neighbours: Option<Vec<WeightedNeighbour>>,
     pub evidence: Evidence,
@@ -43,7 +43,7 @@ impl<'a> Neighbourhood<'a> {
         Self {
             case,
             totals: plan.uses_all_neighbours().then(|| Totals { settings, changes: Vec::new() }),
-            shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings)),
+            shortlist: plan.ranking_length().map(|k| Shortlist::new(k, settings).into()),
             all_neighbours: None,
             evidence: Evidence::default(),
             column_ratings: Cell::new(None),
@@ -121,13 +121,13 @@ impl<'a> Neighbourhood<'a> {
     pub fn end_raters(&mut self) {
         self.flush_totals();
         self.totals = None;
-        self.shortlist.iter_mut().for_each(Shortlist::end_raters);
+        self.shortlist.iter_mut().for_each(|shortlist| shortlist.end_raters());
     }
 
     pub fn into_evidence(mut self) -> Evidence {
         self.flush_totals();
         Evidence {
-            best: self.shortlist.map(Shortlist::finish).unwrap_or_default(),
+            best: self.shortlist.map(|shortlist| shortlist.finish()).unwrap_or_default(),
             ..self.evidence
         }
     }

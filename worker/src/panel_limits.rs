@@ -6,6 +6,6 @@ use raisweep_common::Level;
 pub const LANES: usize = 64;
 /// The most rating levels that a panel of bytes can hold.
 pub const BYTE_LEVELS: Level = 15;
-/// The most rating levels that a panel of 16-bit words can hold. Finer scales always use the sparse
-/// regime.
+/// The most rating levels that a panel of 16-bit words can hold. Users whose ratings need more go to
+/// the sparse regime.
 pub const WORD_LEVELS: Level = i16::MAX as Level;

@@ -30,11 +30,13 @@ impl Kernels {
             depth > 0
         });
         let (sharing, mut dense) = (Sharing::among(shard, &groups), Vec::new());
+        let (mut columns, mut by_columns) = (Vec::new(), Vec::new());
         for group in groups {
             let raters = shard.raters.candidates(shard.raters.column(group[0].case.item));
             let lengths = raters.iter().map(|&rater| shard.candidates.length(rater));
             let histories: Extent = lengths.clone().collect();
-            let columns = Vec::from_iter(group.iter().map(|of| Extent::of_columns(shard, of)));
+            columns.clear();
+            columns.extend(group.iter().map(|of| Extent::of_columns_beside(shard, of, histories)));
             let sparse: f64 = columns.iter().map(|&of| cost::sparse(shard, of, histories)).sum();
             if cost::dense(shard, histories, group) < sparse
                 || sharing.as_ref().is_some_and(|with| with.cost(shard, lengths, group) < sparse)
@@ -42,16 +44,16 @@ impl Kernels {
                 dense.push(group);
                 continue;
             }
-            for (target, columns) in group.iter_mut().zip(columns) {
+            for (target, columns) in group.iter_mut().zip(&columns) {
                 monitor.check()?;
                 if columns.walk() < histories.walk() {
-                    self.sparse.raters_by_columns(shard, target);
+                    by_columns.push(target);
                 } else {
                     self.sparse.raters_by_histories(shard, target);
                 }
-                // Freeing the totals now lets the next target reuse their memory.
-                target.shrink_totals();
             }
+            self.sparse.raters_by_columns(shard, &mut by_columns, monitor)?;
+            by_columns.clear();
         }
         self.stream_raters(shard, dense, monitor)?;
         targets.iter_mut().for_each(Neighbourhood::shrink_totals);
@@ -66,21 +68,33 @@ impl Kernels {
         groups: Vec<Group>,
         monitor: &Monitor,
     ) -> Result<()> {
+        if groups.is_empty() {
+            return Ok(());
+        }
         let shortest = Sharing::among(shard, &groups).map_or(u32::MAX, |sharing| sharing.shortest);
         let (mut all, mut own, mut shared) = (Vec::new(), Vec::new(), Vec::new());
-        let mut is_shared = vec![false; shard.candidates.cuts().len()];
+        let (mut is_shared, mut strays) = (vec![false; shard.candidates.cuts().len()], Vec::new());
         for group in groups {
             own.clear();
+            strays.clear();
             Lane::of_raters(&shard.candidates, &shard.raters, group[0].case.item, |lane| {
-                if lane.length < shortest {
+                if shard.panel_scale.is_stray(lane.candidate) {
+                    strays.push(lane.candidate);
+                } else if lane.length < shortest {
                     own.push(lane);
                 } else if !std::mem::replace(&mut is_shared[lane.place as usize], true) {
                     shared.push(lane);
                 }
             });
             Lane::sort(&mut own);
+            strays.dedup();
             let from = all.len();
-            all.extend(group);
+            for target in group {
+                monitor.check()?;
+                if self.sparse.complement_panels(shard, target, &strays, Pass::Raters) {
+                    all.push(target);
+                }
+            }
             self.dense.weigh(shard, &own, &mut all[from..], Pass::Raters, monitor)?;
         }
         // Sorted by place, the lanes' histories are read in the order that they have in memory.
@@ -104,18 +118,19 @@ impl Kernels {
         }
         let is_open = |target: &&mut Neighbourhood| target.open_span(Pass::Others).is_some();
         let open = targets.iter_mut().filter(is_open);
-        let [mut dense, sparse] = by_regime(shard, open, cost::sparse_others);
+        let [dense, sparse] = by_regime(shard, open, cost::sparse_others);
         for target in sparse {
             monitor.check()?;
             self.sparse.others(shard, target);
         }
+        let mut dense = self.weigh_strays(shard, dense, Pass::Others, monitor)?;
         if dense.is_empty() {
             return Ok(());
         }
         dense.sort_by_key(|target| target.case.user);
         let lanes = shard.lanes();
         let steps = (STEPS * shard.users.len() / shard.store.summary().users as usize).max(1);
-        for lanes in lanes.chunks(lanes.len().div_ceil(steps).next_multiple_of(LANES)) {
+        for lanes in lanes.chunks(lanes.len().div_ceil(steps).max(1).next_multiple_of(LANES)) {
             self.dense.weigh(shard, lanes, &mut dense, Pass::Others, monitor)?;
             dense.retain(is_open);
         }
@@ -129,15 +144,32 @@ impl Kernels {
         targets: &mut [Neighbourhood],
         monitor: &Monitor,
     ) -> Result<()> {
-        let [mut dense, sparse] = by_regime(shard, targets, cost::sparse_everybody);
+        let [dense, sparse] = by_regime(shard, targets, cost::sparse_everybody);
         for target in sparse {
             monitor.check()?;
             self.sparse.everybody(shard, target);
         }
+        let mut dense = self.weigh_strays(shard, dense, Pass::Everybody, monitor)?;
         if dense.is_empty() {
             return Ok(());
         }
         self.dense.weigh(shard, shard.lanes(), &mut dense, Pass::Everybody, monitor)
+    }
+
+    /// Weighs the pairs that the panels of all candidates can't hold, and returns the targets that
+    /// still need those panels.
+    pub fn weigh_strays<'t, 'a>(
+        &mut self,
+        shard: &Shard,
+        mut targets: Vec<&'t mut Neighbourhood<'a>>,
+        pass: Pass,
+        monitor: &Monitor,
+    ) -> Result<Vec<&'t mut Neighbourhood<'a>>> {
+        let strays = shard.panel_scale.strays();
+        targets.retain_mut(|target| {
+            monitor.check().is_ok() && self.sparse.complement_panels(shard, target, strays, pass)
+        });
+        monitor.check().map(|()| targets)
     }
 }
 

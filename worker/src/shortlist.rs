@@ -53,6 +53,17 @@ impl Shortlist {
         self.floors[self.bands(span)].iter().copied().fold(Rank::TOP, Rank::min)
     }
 
+    /// Returns a function from a depth above 0 to what `convert` makes of the lowest floor in the
+    /// settings below that depth.
+    pub fn by_depth<T: Copy, F: Fn(Rank) -> T>(&self, convert: F) -> impl Fn(u16) -> T + use<T, F> {
+        let (mut lowest, shift) = (Rank::TOP, self.band_shift);
+        let by_band = self.floors.map(|floor| {
+            lowest = lowest.min(floor);
+            convert(lowest)
+        });
+        move |depth| by_band[usize::from((depth - 1) >> shift)]
+    }
+
     /// Returns the smallest span that holds every setting in which a new neighbour could still
     /// matter.
     #[inline]

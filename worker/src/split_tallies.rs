@@ -5,8 +5,8 @@ use raisweep_common::Tally;
 /// The most neighbours that can be added to one tally before one of its sums may overflow.
 pub const MOST_TERMS: usize = 256;
 
-/// Added to each deviation to make it positive. It is large enough for any scale that
-/// [fits](crate::shard::Packed::fits) a panel.
+/// Added to each deviation to make it positive. It is large enough for a scale of up to
+/// [`WORD_LEVELS`](crate::panel_limits::WORD_LEVELS).
 const BIAS: i64 = 1 << 48;
 const LOW_BITS: u32 = 24;
 const COUNT_SHIFT: u32 = 48;

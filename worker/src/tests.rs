@@ -11,7 +11,7 @@ use raisweep_common::{
     Timestamp, Trial, Window,
 };
 
-use crate::dense::Dense;
+use crate::kernels::Kernels;
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::{Search, Shard};
 use crate::simd::Backend;
@@ -23,21 +23,33 @@ struct Shape {
     levels: Level,
     /// The share of ratings at the top level, where sums overflow soonest.
     top_share: f64,
+    /// The levels are so many of the scale's apart, except for a few ratings of every 40th user.
+    step: Level,
+}
+
+const fn shape(users: u32, items: u32, levels: Level, top_share: f64) -> Shape {
+    Shape { users, items, levels, top_share, step: 1 }
 }
 
 /// Between them: every width of cell, runs and stretches that are full, panels that are not,
-/// pairs whose integers outgrow `f64` and `i64`, and a catalogue that is too large to be packed.
-const SHAPES: [Shape; 10] = [
-    Shape { users: 90, items: 12, levels: 2, top_share: 0.0 },
-    Shape { users: 140, items: 40, levels: 5, top_share: 0.3 },
-    Shape { users: 70, items: 90, levels: 10, top_share: 0.0 },
-    Shape { users: 12, items: 2_000, levels: 11, top_share: 0.9 },
-    Shape { users: 12, items: 1_500, levels: 15, top_share: 0.95 },
-    Shape { users: 70, items: 60, levels: 16, top_share: 0.1 },
-    Shape { users: 10, items: 2_500, levels: 2_001, top_share: 0.8 },
-    Shape { users: 70, items: 30, levels: 32_767, top_share: 0.8 },
-    Shape { users: 6, items: 6_000, levels: 32_767, top_share: 0.5 },
-    Shape { users: 6, items: 140_000, levels: 5, top_share: 0.3 },
+/// pairs whose integers outgrow `f64` and `i64`, a catalogue that is too large to be packed, and
+/// stray ratings with each of those.
+const SHAPES: [Shape; 15] = [
+    shape(90, 12, 2, 0.0),
+    shape(140, 40, 5, 0.3),
+    shape(70, 90, 10, 0.0),
+    shape(12, 2_000, 11, 0.9),
+    shape(12, 1_500, 15, 0.95),
+    shape(70, 60, 16, 0.1),
+    shape(10, 2_500, 2_001, 0.8),
+    shape(70, 30, 32_767, 0.8),
+    shape(6, 6_000, 32_767, 0.5),
+    shape(6, 140_000, 5, 0.3),
+    Shape { step: 1_000_000, ..shape(90, 30, 5, 0.2) },
+    Shape { step: 4, ..shape(130, 40, 10, 0.0) },
+    Shape { step: 20_000, ..shape(70, 60, 100, 0.1) },
+    Shape { step: 2, ..shape(8, 6_000, 30_000, 0.5) },
+    Shape { step: 1_000, ..shape(6, 140_000, 5, 0.3) },
 ];
 
 /// Of a larger catalogue, only so many items are rated, evenly spaced.
@@ -45,7 +57,7 @@ const MOST_RATED: u32 = 10_000;
 
 fn generate(shape: &Shape, rng: &mut Rng) -> Store {
     let (mut starts, mut items, mut levels, mut times) = (vec![0], vec![], vec![], vec![]);
-    for _ in 0..shape.users {
+    for user in 0..shape.users {
         let mut rated: Vec<_> = (0..shape.items)
             .step_by(shape.items.div_ceil(MOST_RATED) as usize)
             .map(ItemId)
@@ -56,7 +68,9 @@ fn generate(shape: &Shape, rng: &mut Rng) -> Store {
         for &item in &rated[..count] {
             items.push(item);
             let is_top = rng.f64() < shape.top_share;
-            levels.push(if is_top { shape.levels } else { rng.u32(1..=shape.levels) });
+            let level = if is_top { shape.levels } else { rng.u32(1..=shape.levels) };
+            let is_stray = user % 40 == 1 && rng.usize(..count) < 3;
+            levels.push(level * shape.step - Level::from(is_stray && shape.step > 1));
             times.push(Timestamp(time));
             time -= if rng.usize(..count) < 3 { rng.i64(0..50) * 86_400_000 } else { 1 };
         }
@@ -67,7 +81,11 @@ fn generate(shape: &Shape, rng: &mut Rng) -> Store {
         items: shape.items.into(),
         ratings: items.len() as u64,
         repeats: 0,
-        scale: Some(Scale { lowest: Rating(0), step: Rating(1), levels: shape.levels.into() }),
+        scale: Some(Scale {
+            lowest: Rating(0),
+            step: Rating(1),
+            levels: (shape.levels * shape.step).into(),
+        }),
         oldest: Timestamp(0),
         newest: Timestamp(0),
     };
@@ -139,6 +157,8 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
         let shard = Shard::prepare(&trial, 0..shape.users, [Search::of_plan(&plan)], true, None)
             .unwrap()
             .remove(0);
+        assert_eq!(shard.panel_scale.step, shape.step, "{} levels", shape.levels);
+        assert!(shape.step == 1 || !shard.panel_scale.strays().is_empty());
         let users: Vec<_> = (0..shape.users).map(UserId).collect();
         let users = Target::all(&trial, &users).unwrap();
         let cases: Vec<_> = users.iter().flat_map(|user| user.cases(0)).collect();
@@ -190,10 +210,11 @@ fn check_dense(name: &str) {
         return writeln!(std::io::stderr(), "SKIPPED: this CPU can't run the {name} back end")
             .unwrap();
     };
-    let mut dense = Dense::new(backend);
+    let (mut kernels, monitor) = (Kernels::new(backend), &Monitor::default());
     check(|shard, targets, pass| {
-        let mut targets: Vec<_> = targets.iter_mut().collect();
-        dense.weigh(shard, shard.lanes(), &mut targets, pass, &Monitor::default()).unwrap();
+        let targets = targets.iter_mut().collect();
+        let mut targets = kernels.weigh_strays(shard, targets, pass, monitor).unwrap();
+        kernels.dense.weigh(shard, shard.lanes(), &mut targets, pass, monitor).unwrap();
     });
 }
 
@@ -222,7 +243,9 @@ fn dense_avx512() {
 
 #[test]
 fn sparse_by_columns() {
-    check_sparse(Sparse::raters_by_columns);
+    check_sparse(|sparse, shard, target| {
+        sparse.raters_by_columns(shard, &mut [target], &Monitor::default()).unwrap()
+    });
 }
 
 #[test]

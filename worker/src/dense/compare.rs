@@ -34,6 +34,21 @@ pub struct Similarities {
 impl Similarities {
     pub const ZERO: Self =
         Self { top: [0.0; LANES], bottom_squared: [0.0; LANES], weights: [0; LANES] };
+
+    /// Records a lane's `top` and `left * right`, and with `WEIGH` its weight.
+    #[inline(always)]
+    fn set<const WEIGH: bool>(
+        &mut self,
+        lane: usize,
+        (top, bottom_squared): (f64, f64),
+        shares_enough: bool,
+    ) {
+        let top = if shares_enough { top } else { 0.0 };
+        (self.top[lane], self.bottom_squared[lane]) = (top, bottom_squared);
+        if WEIGH {
+            self.weights[lane] = u64::from(weight(top, bottom_squared).0 as u32);
+        }
+    }
 }
 
 impl<C: Cells> Pairs<'_, C> {
@@ -43,60 +58,57 @@ impl<C: Cells> Pairs<'_, C> {
     #[inline(always)]
     pub fn compare<const WEIGH: bool>(&self, wanted: u64, found: &mut Similarities) {
         let Self { panel, sums, cut } = *self;
-        let min_overlap = f64::from(panel.shard.search.plan.min_overlap.get());
-        let mut record = |lane: usize, top: f64, bottom_squared: f64| {
-            let top = if sums.n[lane].into() >= min_overlap { top } else { 0.0 };
-            (found.top[lane], found.bottom_squared[lane]) = (top, bottom_squared);
-            if WEIGH {
-                found.weights[lane] = u64::from(weight(top, bottom_squared).0 as u32);
-            }
-        };
-        let Measure { similarity, shrink } = panel.shard.search.plan.measure();
-        if cut.length <= panel.longest_exact_target {
-            let ours = (f64::from(cut.length), cut.sum as i64 as f64);
-            let sums = |lane: usize| sums.map(|sums| sums[lane].into());
-            let terms =
-                |lane: usize| sums(lane).terms(ours, (panel.lengths[lane], panel.sums[lane]));
-            // A loop for each measure, so that each is vectorised.
-            macro_rules! each {
-                ($lane:ident => $terms:expr) => {
-                    if shrink == 0 {
-                        for $lane in batches(wanted) {
-                            let [top, left, right] = $terms;
-                            record($lane, top, left * right);
-                        }
-                    } else {
-                        for $lane in batches(wanted) {
-                            let [top, left, right] = $terms;
-                            let (top, bottom_squared) =
-                                shrunk((top, left * right), sums($lane).n, shrink);
-                            record($lane, top, bottom_squared);
-                        }
-                    }
-                };
-            }
-            match similarity {
-                Similarity::Paper => each!(lane => terms(lane)),
-                Similarity::Corated => each!(lane => sums(lane).corated_terms()),
-                Similarity::CentredCosine => {
-                    each!(lane => [terms(lane)[0], cut.norm, panel.norms[lane]])
-                }
-            }
-        } else {
+        let (plan, scale) = (panel.shard.search.plan, &*panel.shard.panel_scale);
+        let min_overlap = f64::from(plan.min_overlap.get());
+        if cut.length > panel.longest_exact_target {
             for (lane, theirs) in panel.lanes.iter().enumerate().take(LANES) {
-                let (sums, theirs) = (
-                    sums.map(|sums| sums[lane].into() as i64 as u64),
-                    theirs.cut(&panel.shard.candidates),
-                );
-                let (top, bottom_squared) = sums.fraction(
-                    cut,
-                    theirs,
-                    panel.shard.levels(),
-                    panel.shard.search.plan.measure(),
-                );
-                record(lane, top, bottom_squared);
+                let exact = scale.widen_sums(sums.map(|sums| sums[lane].into() as i64 as u64));
+                let theirs = theirs.cut(&panel.shard.candidates);
+                let fraction = exact.fraction(cut, theirs, panel.shard.levels(), plan.measure());
+                found.set::<WEIGH>(lane, fraction, exact.n as f64 >= min_overlap);
             }
+            return;
         }
+        let Measure { similarity, shrink } = plan.measure();
+        let ours = (f64::from(cut.length), scale.sum(cut));
+        // Both factors are exact, so a term times this is the data's term, rounded once.
+        let widening = f64::from(scale.step) * f64::from(scale.step);
+        // A loop for each measure, so that each is vectorised.
+        macro_rules! each {
+            ($lane:ident, $sums:ident => $terms:expr, $norm_widening:expr) => {
+                if shrink == 0 && scale.step == 1 {
+                    for $lane in batches(wanted) {
+                        let $sums = self.sums_of($lane);
+                        let [top, left, right] = $terms;
+                        found.set::<WEIGH>($lane, (top, left * right), $sums.n >= min_overlap);
+                    }
+                } else {
+                    for $lane in batches(wanted) {
+                        let $sums = self.sums_of($lane);
+                        let [top, left, right] = $terms;
+                        let bottom_squared = (left * $norm_widening) * (right * $norm_widening);
+                        let fraction = shrunk((top * widening, bottom_squared), $sums.n, shrink);
+                        found.set::<WEIGH>($lane, fraction, $sums.n >= min_overlap);
+                    }
+                }
+            };
+        }
+        match similarity {
+            Similarity::Paper => each!(at, sums => sums.terms(ours, panel.size(at)), widening),
+            Similarity::Corated => each!(at, sums => sums.corated_terms(), widening),
+            // The norms are those of the data's levels already.
+            Similarity::CentredCosine => each!(at, sums => {
+                [sums.terms(ours, panel.size(at))[0], cut.norm, panel.norms[at]]
+            }, 1.0),
+        }
+    }
+
+    #[inline(always)]
+    fn sums_of(&self, lane: usize) -> Sums<f64> {
+        self.sums.map(
+            #[inline(always)]
+            |sums| sums[lane].into(),
+        )
     }
 }
 

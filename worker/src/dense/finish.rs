@@ -1,6 +1,6 @@
 //! Turns a panel's similarities into neighbours, for each of a user's cases.
 
-use raisweep_common::{Cut, Neighbour, Rank, Span, Weight};
+use raisweep_common::{Cut, Neighbour, Rank, Span, Tally, Weight};
 
 use super::cell::Cells;
 use super::compare::{Pairs, Similarities, batches};
@@ -17,7 +17,7 @@ use crate::weighted_neighbour::WeightedNeighbour;
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct EligibleLanes {
-    /// Each lane's rating of the hidden item, or 0.
+    /// Each lane's rating of the hidden item on the panel's scale, or 0.
     levels: [u16; LANES],
     pub mask: u64,
 }
@@ -67,7 +67,7 @@ impl<C: Cells> PanelNeighbours<'_, C> {
                 && user != target.case.user
             {
                 let (rank, level) = (Rank::new(weight, self.overlap(lane), user), self.level(lane));
-                let deviation = if level > 0 { Cut::raise(panel.origins[lane], level) } else { 0 };
+                let deviation = if level > 0 { self.deviation(lane) } else { 0 };
                 shortlist.offer(Neighbour { rank, span, rated: level > 0, deviation });
             }
         }
@@ -76,6 +76,13 @@ impl<C: Cells> PanelNeighbours<'_, C> {
     #[inline(always)]
     fn level(&self, lane: usize) -> u32 {
         self.eligible.levels[lane].into()
+    }
+
+    /// The deviation of a lane's rating of the hidden item, which it must have.
+    #[inline(always)]
+    fn deviation(&self, lane: usize) -> i64 {
+        let panel = self.pairs.panel;
+        Cut::raise(panel.origins[lane], panel.shard.panel_scale.widen(self.level(lane)))
     }
 
     #[inline(always)]
@@ -87,24 +94,43 @@ impl<C: Cells> PanelNeighbours<'_, C> {
     fn add_all(&self, totals: &mut Totals) {
         let Pairs { panel, cut, .. } = self.pairs;
         for stretch in panel.stretches.iter().filter(|stretch| stretch.mask & self.wanted != 0) {
-            let wanted = stretch.mask & self.wanted;
-            let mut sums = SplitTallies::<1>::ZERO;
-            for lane in batches(wanted) {
-                let weight = self.found.weights[lane] & (wanted >> lane & 1).wrapping_neg();
-                sums.add(0, weight, Cut::raise(panel.origins[lane], self.level(lane)));
-            }
             if let Some(span) = stretch.span.overlap(cut.span) {
-                totals.add(span, sums.tally(0));
+                totals.add(span, self.tally(stretch.mask & self.wanted));
             }
         }
+    }
+
+    /// The tally of the lanes in a mask, which all have a rating of the hidden item.
+    #[inline(always)]
+    fn tally(&self, mask: u64) -> Tally {
+        let (panel, weights) = (self.pairs.panel, &self.found.weights);
+        if !panel.shard.panel_scale.is_whole {
+            // The deviations may be too large to be split.
+            let mut tally = Tally::default();
+            for lane in bits(mask & self.positive()) {
+                tally += Tally::of(weights[lane] as i64, self.deviation(lane));
+            }
+            return tally;
+        }
+        let mut sums = SplitTallies::<1>::ZERO;
+        for lane in batches(mask) {
+            let weight = weights[lane] & (mask >> lane & 1).wrapping_neg();
+            sums.add(0, weight, Cut::raise(panel.origins[lane], self.level(lane)));
+        }
+        sums.tally(0)
+    }
+
+    /// A mask of the lanes whose weight is positive. Only the bits of wanted lanes are meaningful.
+    #[inline(always)]
+    fn positive(&self) -> u64 {
+        (0..LANES).fold(0, |mask, lane| mask | u64::from(self.found.weights[lane] > 0) << lane)
     }
 
     #[inline(always)]
     fn list_all(&self, all_neighbours: &mut Vec<WeightedNeighbour>) {
         let (panel, weights) = (self.pairs.panel, &self.found.weights);
-        let positive = (0..LANES).fold(0, |mask, lane| mask | u64::from(weights[lane] > 0) << lane);
         all_neighbours.reserve(LANES);
-        for lane in bits(self.wanted & positive) {
+        for lane in bits(self.wanted & self.positive()) {
             let user = panel.shard.user(panel.lanes[lane].candidate);
             all_neighbours.push(WeightedNeighbour::new(
                 user,

@@ -38,8 +38,8 @@ impl Dense {
         Self { backend, routes: Routes::default(), table: Vec::new() }
     }
 
-    /// Weighs the targets against the lanes that `pass` covers. It is fastest if each user's cases
-    /// are adjacent, and the lanes are in the order of [`Lane::sort`].
+    /// Weighs the targets against the lanes that `pass` covers. None of either may be stray. It is
+    /// fastest if each user's cases are adjacent, and the lanes are in the order of [`Lane::sort`].
     pub fn weigh(
         &mut self,
         shard: &Shard,
@@ -51,7 +51,7 @@ impl Dense {
         if lanes.is_empty() || targets.is_empty() {
             return Ok(());
         }
-        let (backend, levels) = (self.backend, shard.levels());
+        let (backend, levels) = (self.backend, shard.panel_scale.levels);
         let job = Job { buffers: self, shard, lanes, targets, pass, monitor };
         if levels <= BYTE_LEVELS {
             backend.run((job, Bytes::new(levels)))

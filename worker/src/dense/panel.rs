@@ -22,12 +22,12 @@ const GROUP: usize = 4;
 #[repr(C, align(64))]
 pub struct Panel<'p, C: Cells> {
     /// The length of each lane's cut.
-    pub lengths: [f64; LANES],
-    /// The sum of each lane's levels.
-    pub sums: [f64; LANES],
+    lengths: [f64; LANES],
+    /// The sum of each lane's levels, on the panel's scale.
+    sums: [f64; LANES],
     /// The norm of each lane's cut.
     pub norms: [f64; LANES],
-    /// The deviation that level 0 would have in each lane.
+    /// The deviation that the data's level 0 would have in each lane.
     pub origins: [i64; LANES],
     /// The length of the longest target cut for which Eq. 3's integers are sure to be exact in
     /// `f64`.
@@ -62,12 +62,13 @@ impl<'p, C: Cells> Panel<'p, C> {
         let lines = (routes.row_count().next_power_of_two() + 1) * size_of::<C::Cell>();
         table.resize(table.len().max(lines), Line::zeroed());
         let longest = lanes.iter().map(|lane| lane.length).max().unwrap_or(1);
+        let scale = &shard.panel_scale;
         let mut panel = Self {
             lengths: [0.0; LANES],
             sums: [0.0; LANES],
             norms: [0.0; LANES],
             origins: [0; LANES],
-            longest_exact_target: longest_exact(f64::MANTISSA_DIGITS, longest, shard.levels()),
+            longest_exact_target: longest_exact(f64::MANTISSA_DIGITS, longest, scale.levels),
             shard,
             lanes,
             span: lanes.iter().fold(lanes[0].span, |all, lane| all.hull(lane.span)),
@@ -78,7 +79,7 @@ impl<'p, C: Cells> Panel<'p, C> {
         lanes.iter().for_each(|lane| prefetch_at(shard.candidates.cuts(), lane.place as usize));
         panel.write(C::cell);
         for (at, cut) in lanes.iter().map(|lane| lane.cut(&shard.candidates)).enumerate() {
-            (panel.lengths[at], panel.sums[at]) = (cut.length.into(), cut.sum as f64);
+            (panel.lengths[at], panel.sums[at]) = (cut.length.into(), scale.sum(cut));
             panel.norms[at] = cut.norm;
             panel.origins[at] = shard.deviation(lanes[at].candidate, cut, 0);
         }
@@ -103,6 +104,7 @@ impl<'p, C: Cells> Panel<'p, C> {
     #[inline(always)]
     fn write_unpacked(&mut self, cell: impl Fn(Level) -> C::Cell) {
         let (offsets, ratings) = (self.routes.offsets(), &self.shard.candidates.ratings);
+        let scale = &*self.shard.panel_scale;
         let ratings_of = |lane: &Lane| ratings[lane.candidate as usize];
         self.lanes.iter().for_each(|lane| prefetch_at(ratings, lane.candidate as usize));
         let load = |lane: &Lane| {
@@ -112,9 +114,15 @@ impl<'p, C: Cells> Panel<'p, C> {
         for (at, lane) in loading_ahead(self.lanes, AHEAD, load).enumerate() {
             let column = &mut self.table.as_flattened_mut()[C::column(at)..];
             for (item, level) in ratings_of(lane).iter().take(lane.length as usize) {
-                column[offsets.of_item(item) as usize] = cell(level);
+                column[offsets.of_item(item) as usize] = cell(scale.narrow(level));
             }
         }
+    }
+
+    /// The length of a lane's cut, and the sum of its levels.
+    #[inline(always)]
+    pub fn size(&self, lane: usize) -> (f64, f64) {
+        (self.lengths[lane], self.sums[lane])
     }
 
     /// Returns a mask of the lanes that apply in some setting of `span`.

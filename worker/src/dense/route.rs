@@ -39,7 +39,7 @@ impl Routes {
             prefetch(cases[0].case.history.levels);
             prefetch(cases[0].case.cuts);
         };
-        let mut added = Vec::new();
+        let (scale, mut added, mut narrowed) = (&shard.panel_scale, Vec::new(), Vec::new());
         for cases in loading_ahead(&users, 2, load) {
             let target = &cases[0];
             self.starts.push(self.stops.len() - 1);
@@ -49,7 +49,13 @@ impl Routes {
             for (_, ratings) in target.ratings().by_depth(target.case.cuts) {
                 added.clear();
                 self.offsets.assign(packed, ratings.items, &mut added);
-                cells.route(&added, ratings.levels, &mut self.rows, &mut self.steps);
+                let mut levels = ratings.levels;
+                if !scale.is_whole {
+                    narrowed.clear();
+                    narrowed.extend(levels.iter().map(|&level| scale.narrow(level)));
+                    levels = &narrowed;
+                }
+                cells.route(&added, levels, &mut self.rows, &mut self.steps);
                 self.stops.push((self.rows.len(), self.steps.len()));
             }
         }

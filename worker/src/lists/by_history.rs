@@ -47,7 +47,8 @@ impl<'s> TalliesByHistory<'s> {
         let least = least.get().into();
         let mut tallies = Self {
             shard,
-            by_rarity: (shard.is_indexed() && shard.fits_panels()).then(|| shard.by_rarity(least)),
+            by_rarity: (shard.is_indexed() && shard.has_few_levels())
+                .then(|| shard.by_rarity(least)),
             k: k.unwrap_or(u32::MAX).into(),
             least,
             by_slot: vec![Tally::default(); items],

@@ -48,7 +48,7 @@ impl<'s> TalliesByItem<'s> {
         let neighbours = sets.iter().flat_map(|set| &set.neighbours);
         let lengths = neighbours.map(|neighbour| shard.candidates.length(neighbour.user.0));
         shard.is_indexed()
-            && shard.fits_panels()
+            && shard.has_few_levels()
             && shard.search.plan.ranking_length().is_none()
             && items <= MOST_ITEMS
             && lengths.sum::<usize>() > RATING_COST * shard.raters.total() + ITEM_COST * items

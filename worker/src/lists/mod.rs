@@ -3,18 +3,18 @@
 
 mod by_history;
 mod by_item;
+mod hub;
 pub mod neighbour_set;
 
-use std::cmp::Reverse;
-
+use raisweep_common::store::UserId;
 use raisweep_common::{
-    FinishedBlock, Listing, Recommendation, Result, Target, Task, TaskResult, Trial,
+    Case, Cut, FinishedBlock, Listing, Recommendation, Result, Target, Task, TaskResult, Trial,
 };
 
 use self::by_history::TalliesByHistory;
 use self::by_item::TalliesByItem;
-use self::neighbour_set::ItemTally;
-use self::neighbour_set::NeighbourSet;
+use self::hub::{Corrections, Hub};
+use self::neighbour_set::{ItemTally, NeighbourSet};
 use crate::models::{Model, Models, Predictor, by_interest};
 use crate::shard::Shard;
 use crate::shard_cache::ShardCache;
@@ -31,6 +31,7 @@ pub struct PredictedLists<'a> {
     listing: Listing,
     /// All users. With several shards, they have no index here.
     everybody: Shard<'a>,
+    hub: Option<Hub>,
     shards: ShardCache<'a, Vec<Shard<'a>>>,
 }
 
@@ -48,7 +49,8 @@ impl<'a> PredictedLists<'a> {
                 Shard::prepare(trial, users, [models.of_series(0).search(trial)], false, pool)?
             }
         };
-        Ok(Self { models, listing, everybody: everybody.remove(0), shards })
+        let everybody = everybody.remove(0);
+        Ok(Self { models, listing, hub: Hub::find(&everybody, listing), everybody, shards })
     }
 
     /// Makes the lists of each of `tasks`, sorted by user, category and rank.
@@ -68,14 +70,23 @@ impl<'a> PredictedLists<'a> {
         team.map([targets], |buffers, targets| {
             let kernels = &mut buffers.kernels;
             let (mut tallies, mut spare) = (self.tallies(kernels.dense.backend), Vec::new());
-            for targets in targets.chunks(BATCH) {
-                let cases = Vec::from_iter(targets.iter().map(Target::any_case));
+            let hub_of = |case: &Case| self.hub.as_ref().filter(|hub| hub.serves(shard, *case));
+            let cases = Vec::from_iter(targets.iter().map(Target::any_case));
+            let others = Vec::from_iter(cases.iter().copied().filter(|of| hub_of(of).is_none()));
+            for cases in others.chunks(BATCH) {
                 let mut sets =
-                    model.neighbour_sets(kernels, shard, &cases, &mut spare, team.monitor)?;
+                    model.neighbour_sets(kernels, shard, cases, &mut spare, team.monitor)?;
                 self.add_lists(&mut sets, &mut tallies, team)?;
                 spare.extend(sets.into_iter().map(|set| set.neighbours));
             }
-            Ok(tallies.lists)
+            let (mut others, mut corrections) = (tallies.lists.into_iter(), Corrections::default());
+            let lists = |case: &Case| {
+                team.monitor.check()?;
+                let Some(hub) = hub_of(case) else { return Ok(others.next().unwrap_or_default()) };
+                let predicted = hub.tallies(shard, *case, &mut kernels.sparse, &mut corrections)?;
+                lists_of_user(model, shard, self.listing, (case.user, &case.cuts[0]), predicted)
+            };
+            cases.iter().map(lists).collect()
         })
     }
 
@@ -124,7 +135,13 @@ impl<'a> PredictedLists<'a> {
             team.monitor.check()?;
             if by_item.is_faster_for(sets) {
                 for (set, predicted) in sets.iter().zip(by_item.of(sets)?) {
-                    lists.push(lists_of_user(model, shard, listing, set, predicted)?);
+                    lists.push(lists_of_user(
+                        model,
+                        shard,
+                        listing,
+                        (set.user, &set.cut),
+                        predicted,
+                    )?);
                 }
                 continue;
             }
@@ -132,7 +149,7 @@ impl<'a> PredictedLists<'a> {
                 .get_or_insert_with(|| TalliesByHistory::new(shard, listing.min_neighbours));
             for set in sets {
                 let predicted = by_history.of(set)?;
-                lists.push(lists_of_user(model, shard, listing, set, predicted)?);
+                lists.push(lists_of_user(model, shard, listing, (set.user, &set.cut), predicted)?);
             }
         }
         Ok(())
@@ -167,7 +184,7 @@ fn lists_of_user(
     model: &dyn Model,
     shard: &Shard,
     listing: Listing,
-    &NeighbourSet { user, ref cut, .. }: &NeighbourSet,
+    (user, cut): (UserId, &Cut),
     mut predicted: Vec<ItemTally>,
 ) -> Result<Vec<Recommendation>> {
     let training = shard.trial.split(user)?.unwrap_or_default().training;
@@ -196,8 +213,7 @@ fn lists_of_user(
     Ok(lists)
 }
 
-/// Keeps the best `top` items, sorted by the prediction before clipping, then by more neighbours,
-/// then by id.
+/// Keeps the best `top` items, in the order of a list.
 fn keep_best(items: &mut Vec<ItemTally>, predictor: &Predictor, top: usize) {
     // A first pass in floating point spares most items the slow exact division.
     if items.len() > top {
@@ -206,8 +222,6 @@ fn keep_best(items: &mut Vec<ItemTally>, predictor: &Predictor, top: usize) {
         let mut rough = rough.into_iter();
         items.retain(|_| rough.next() >= Some(least - 1e-6));
     }
-    items.sort_by_cached_key(|(item, tally)| {
-        (Reverse((predictor.ranking_score(*item, tally), tally.neighbours)), *item)
-    });
+    items.sort_by_cached_key(|(item, tally)| predictor.place_in_list(*item, tally));
     items.truncate(top);
 }

@@ -1,5 +1,7 @@
 //! From the tally of an item's raters to one user's prediction.
 
+use std::cmp::Reverse;
+
 use raisweep_common::store::{ItemId, UserId};
 use raisweep_common::{Cut, Features, Scale, TERMS, Tally};
 
@@ -56,6 +58,12 @@ impl Predictor<'_> {
         };
         let others = others.into_iter().map(|(name, levels)| (name, levels * scale.step.value()));
         [("mean", scale.value(mean))].into_iter().chain(others).collect()
+    }
+
+    /// A key that sorts a list: by the prediction before clipping, then by more neighbours, then by
+    /// id.
+    pub fn place_in_list(&self, item: ItemId, tally: &Tally) -> impl Ord + use<> {
+        (Reverse((self.ranking_score(item, tally), tally.neighbours)), item)
     }
 
     /// A key by which one user's predictions are ordered. For [`Self::Mean`] the key is computed in

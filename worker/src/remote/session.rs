@@ -222,7 +222,7 @@ impl TaskSource for Tasks<'_> {
             Err(error) => failure(error.to_string(), !matches!(error, Error::Request(_))),
         });
         if bytes.len() > MOST_RESULT_BYTES {
-            let cause = format!("its result is over {} MiB; lower --k", MOST_RESULT_BYTES >> 20);
+            let cause = format!("its result is over {} MiB", MOST_RESULT_BYTES >> 20);
             bytes = encode(failure(cause, false));
         }
         link.call_until_ok(monitor, async |mut client| {

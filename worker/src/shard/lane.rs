@@ -8,6 +8,7 @@ use raisweep_common::{Cut, Span};
 use rayon::prelude::*;
 
 use super::candidates::Candidates;
+use super::panel_scale::PanelScale;
 use super::raters::Raters;
 use crate::parallel::Jagged;
 use crate::simd::prefetch_at;
@@ -52,9 +53,12 @@ impl Lane {
         }
     }
 
-    /// Returns a lane for every cut, in order of candidate.
-    pub fn of_everybody(candidates: &Candidates) -> Vec<Self> {
-        let count = |one: usize| candidates.cut_places(one as u32).len();
+    /// Returns a lane for every cut that panels can hold, in order of candidate.
+    pub fn of_everybody(candidates: &Candidates, scale: &PanelScale) -> Vec<Self> {
+        let count = |one: usize| match scale.is_stray(one as u32) {
+            true => 0,
+            false => candidates.cut_places(one as u32).len(),
+        };
         let fill = |one: usize, lanes: &mut [Self]| {
             let own = Self::of_candidate(candidates, one as u32);
             lanes.iter_mut().zip(own).for_each(|(lane, own)| *lane = own);

@@ -4,6 +4,7 @@ mod by_rarity;
 mod candidates;
 mod lane;
 mod packed;
+mod panel_scale;
 mod raters;
 mod search;
 mod slots;
@@ -21,6 +22,7 @@ use self::candidates::Candidates;
 pub use self::candidates::Ratings;
 pub use self::lane::Lane;
 pub use self::packed::Packed;
+pub use self::panel_scale::PanelScale;
 use self::raters::Raters;
 pub use self::search::Search;
 use crate::parallel::sorted_by_key;
@@ -36,6 +38,8 @@ pub struct Shard<'a> {
     pub candidates: Candidates<'a>,
     /// The candidates' ratings by item. Empty if the shard has no index.
     pub raters: Raters,
+    /// All grids share one.
+    pub panel_scale: Arc<PanelScale>,
     /// Where the fields below are built. `None` stands for the current Rayon pool.
     pool: Option<&'a ThreadPool>,
     /// Built when a task first needs it, like the fields below. All grids share one `Packed`.
@@ -60,12 +64,18 @@ impl<'a> Shard<'a> {
         pool: Option<&'a ThreadPool>,
     ) -> Result<Vec<Self>> {
         let (store, packed) = (&*trial.store, Arc::default());
+        let mut panel_scale = None;
         let prepare = |(grid, search): (_, Search<'a>)| {
             let candidates = Candidates::prune(trial, grid, users.clone())?;
             let raters = match is_indexed {
                 true => Raters::index(&candidates, store.summary(), *trial.scale()),
                 false => Raters::default(),
             };
+            let choose = || match is_indexed {
+                true => PanelScale::choose(&candidates.ratings, store.summary(), trial.scale()),
+                false => PanelScale::whole(trial.scale()),
+            };
+            let panel_scale = Arc::clone(panel_scale.get_or_insert_with(|| choose().into()));
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
             Ok(Self {
                 trial,
@@ -75,6 +85,7 @@ impl<'a> Shard<'a> {
                 users,
                 candidates,
                 raters,
+                panel_scale,
                 pool,
                 packed,
                 lanes,
@@ -93,7 +104,12 @@ impl<'a> Shard<'a> {
 
     /// Whether the dense regime can hold the data's items and levels.
     pub fn fits_panels(&self) -> bool {
-        Packed::fits(self.store.summary(), *self.trial.scale())
+        Packed::fits(self.store.summary(), self.panel_scale.levels)
+    }
+
+    /// Whether the data's own levels fit as few bits as a panel's do.
+    pub fn has_few_levels(&self) -> bool {
+        Packed::fits(self.store.summary(), self.levels())
     }
 
     /// Returns the value of `cell`, which `build` makes on the shard's pool if nobody has yet.
@@ -112,15 +128,16 @@ impl<'a> Shard<'a> {
     /// The histories for filling panels, unless they are better read from the store.
     pub fn packed(&self) -> Option<&Packed> {
         let (summary, raters) = (self.store.summary(), &self.raters);
-        let pack = || self.lazily(&self.packed, || Packed::new(&self.candidates, raters, summary));
+        let new = || Packed::new(&self.candidates, raters, summary, &self.panel_scale);
+        let pack = || self.lazily(&self.packed, new);
         Packed::pays(summary, raters.total() as u64).then(pack)
     }
 
-    /// Returns a lane for every cut: in id order for lists, and otherwise in the order of
-    /// [`Lane::sort_for_search`].
+    /// Returns a lane for every cut of the candidates who aren't stray: in id order for lists, and
+    /// otherwise in the order of [`Lane::sort_for_search`].
     pub fn lanes(&self) -> &[Lane] {
         self.lazily::<Vec<_>>(&self.lanes, || {
-            let mut lanes = Lane::of_everybody(&self.candidates);
+            let mut lanes = Lane::of_everybody(&self.candidates, &self.panel_scale);
             if !matches!(self.trial.goal, Goal::Recommend(_)) {
                 Lane::sort_for_search(&mut lanes);
             }

@@ -1,11 +1,12 @@
 //! The candidates' histories, packed into four bytes a rating. Filling panels reads each history
 //! from main memory many times, so the size of a rating sets the speed.
 
+use raisweep_common::Level;
 use raisweep_common::store::Summary;
-use raisweep_common::{Level, Scale};
 
 use super::candidates::Candidates;
 use super::lane::Lane;
+use super::panel_scale::PanelScale;
 use super::raters::Raters;
 use super::slots::Slots;
 use crate::panel_limits::WORD_LEVELS;
@@ -18,16 +19,15 @@ const FEW_ITEMS: u64 = 1 << 17;
 const MANY_RATERS: u64 = 64;
 
 pub struct Packed {
-    /// `level << item_bits | slot` for each rating of each candidate.
+    /// `level << item_bits | slot` for each rating of each candidate, with a panel's level.
     entries: Jagged<u32>,
     pub slots: Slots,
 }
 
 impl Packed {
-    /// Whether the scale fits a panel's cells, and an item and a level fit 32 bits together.
-    pub fn fits(summary: &Summary, scale: Scale) -> bool {
-        scale.levels as Level <= WORD_LEVELS
-            && Self::item_bits(summary) + scale.level_bits() <= u32::BITS
+    /// Whether so many levels fit a panel's cells, and an item and a level fit 32 bits together.
+    pub fn fits(summary: &Summary, levels: Level) -> bool {
+        levels <= WORD_LEVELS && Self::item_bits(summary) + levels.ilog2() < u32::BITS
     }
 
     /// Whether packing is worthwhile. Each thread then needs a table with a cell for each item, and
@@ -41,12 +41,17 @@ impl Packed {
         summary.items.next_power_of_two().ilog2()
     }
 
-    pub fn new(candidates: &Candidates, raters: &Raters, summary: &Summary) -> Self {
+    pub fn new(
+        candidates: &Candidates,
+        raters: &Raters,
+        summary: &Summary,
+        scale: &PanelScale,
+    ) -> Self {
         let (item_bits, slots) = (Self::item_bits(summary), Slots::new(raters));
         let ratings = &candidates.ratings;
         let pack = |one: usize, entries: &mut [u32]| {
             for (entry, (item, level)) in entries.iter_mut().zip(ratings[one].iter()) {
-                *entry = level << item_bits | slots.of(item);
+                *entry = scale.narrow(level) << item_bits | slots.of(item);
             }
         };
         let entries = Jagged::with_lengths(ratings.len(), |one| ratings[one].items.len(), pack);

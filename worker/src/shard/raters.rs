@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::candidates::Candidates;
 use crate::parallel::Grouped;
+use crate::simd::prefetch_at;
 
 /// For each item, a column of the candidates who rated it, in id order.
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Raters {
     /// `depth << level_bits | level` for each rating.
     marks: Vec<u32>,
     level_bits: u32,
+    /// The length of a rating's column, on average over the ratings.
+    pub usual_column: usize,
 }
 
 impl Raters {
@@ -31,8 +34,10 @@ impl Raters {
         };
         let Grouped { starts, firsts, seconds } =
             Grouped::new(summary.items as usize, candidates.ratings.len(), entries);
+        let squares: usize = starts.par_windows(2).map(|ends| (ends[1] - ends[0]).pow(2)).sum();
+        let usual_column = squares / firsts.len().max(1);
         let starts = starts.into_par_iter().map(|start| start as u32).collect();
-        Self { starts, candidates: firsts, marks: seconds, level_bits }
+        Self { starts, candidates: firsts, marks: seconds, level_bits, usual_column }
     }
 
     /// The number of ratings.
@@ -56,6 +61,12 @@ impl Raters {
     #[inline]
     pub fn candidates(&self, places: Range<usize>) -> &[u32] {
         &self.candidates[places]
+    }
+
+    /// Prefetches what [`Self::get`] reads beside the candidate.
+    #[inline]
+    pub fn prefetch(&self, place: usize) {
+        prefetch_at(&self.marks, place);
     }
 
     /// The rating at a place.

@@ -2,17 +2,19 @@
 //! any. It wins where most pairs of users share nothing.
 
 pub mod chosen;
-mod marks;
+mod everybody;
+mod flags;
 mod others;
 mod pairs;
 mod raters;
+mod strays;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 use raisweep_common::Level;
 
-use self::marks::Marks;
+use self::flags::Flags;
 use self::pairs::Hit;
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
@@ -31,12 +33,15 @@ pub struct Sparse {
     /// The hits' places in the index of raters, each with the target's level and depth for the
     /// item.
     places: Vec<(usize, (Level, u16))>,
-    /// A flag or a count for each candidate; all zero between calls.
-    by_candidate: Marks,
-    /// A flag for each of the target's items; all zero between calls.
-    by_item: Marks,
-    /// The target's level and depth for each of its items.
-    ours: HashMap<u32, (Level, u16)>,
+    /// The items that were found in chosen candidates' histories, and aren't yet among the hits.
+    matches: Vec<chosen::Match>,
+    /// A flag for each rater of a hidden item, or for each of a target's items. None is set between
+    /// calls.
+    flags: Flags,
+    /// A count for each candidate; all zero between calls.
+    counts: Vec<u8>,
+    /// In a long history of a target, the place of each item.
+    places_of_items: HashMap<u32, u32>,
 }
 
 /// One of the target's ratings, with its item's column.
@@ -61,16 +66,29 @@ impl Sparse {
         }
     }
 
-    /// Adds the hits in the columns' windows, for the candidates whose mark in `by_candidate` is at
-    /// least `least`.
-    fn find_hits(&mut self, shard: &Shard, least: u8) {
-        let Self { hits, columns, places, by_candidate, .. } = self;
+    /// Adds the hits in the columns' windows, for the candidates whom `wanted` names.
+    fn find_hits(&mut self, shard: &Shard, wanted: Wanted) {
+        let Self { hits, columns, places, flags, counts, .. } = self;
         let candidates = |column: &Column| shard.raters.candidates(column.window.clone());
         columns.iter().take(AHEAD).map(candidates).for_each(prefetch);
         for (at, column) in columns.iter().enumerate() {
             columns.get(at + AHEAD).map(candidates).into_iter().for_each(prefetch);
-            let found = |at| places.push((column.window.start + at, (column.level, column.depth)));
-            by_candidate.select(candidates(column), least, found);
+            let found = |at| {
+                shard.raters.prefetch(column.window.start + at);
+                places.push((column.window.start + at, (column.level, column.depth)));
+            };
+            match wanted {
+                Wanted::All => (0..column.window.len()).for_each(found),
+                Wanted::Flagged => flags.find(candidates(column), found),
+                Wanted::Counted(least_at) => {
+                    let (counts, least) = (&counts[..], least_at(column.depth));
+                    flags::find(
+                        candidates(column),
+                        |one| (counts[one as usize] >= least).into(),
+                        found,
+                    )
+                }
+            }
         }
         // These lookups have a loop of their own, so that their cache misses overlap.
         hits.extend(places.drain(..).map(|(place, ours)| {
@@ -78,4 +96,14 @@ impl Sparse {
             Hit::new(theirs.candidate, ours, (theirs.level, theirs.depth))
         }));
     }
+}
+
+/// The candidates whose hits are wanted.
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    All,
+    /// Among millions of candidates, a few more than were flagged.
+    Flagged,
+    /// Those whose count is at least what the function gives for a column's depth.
+    Counted(&'a dyn Fn(u16) -> u8),
 }

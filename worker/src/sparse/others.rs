@@ -7,8 +7,7 @@
 
 use raisweep_common::{Rank, Weight};
 
-use super::Sparse;
-use super::pairs;
+use super::{Sparse, Wanted, pairs};
 use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 
@@ -20,7 +19,7 @@ const GROWTH: u32 = 4;
 impl Sparse {
     /// Offers the target's shortlist the non-raters who could push a rater out of the best `k`.
     pub fn others(&mut self, shard: &Shard, target: &mut Neighbourhood) {
-        self.by_candidate.resize(shard.users.len());
+        self.counts.resize(self.counts.len().max(shard.users.len()), 0);
         self.list_columns(shard, target);
         let entries: usize = self.columns.iter().map(|column| column.window.len()).sum();
         self.columns.iter_mut().for_each(|column| column.window.end = column.window.start);
@@ -34,10 +33,16 @@ impl Sparse {
         {
             self.columns.truncate(self.columns.partition_point(|column| column.depth > open.start));
             self.count_below(shard, window.end);
-            self.find_hits(shard, least_overlap(shortlist.floor(open), shard, window.start));
-            for column in &self.columns {
+            // A hit matters only in the settings below its depth. A candidate who lacks some hits
+            // for that reason shares too few items to pass the floor in those settings.
+            let least_at =
+                shortlist.by_depth(move |floor| least_overlap(floor, shard, window.start));
+            self.find_hits(shard, Wanted::Counted(&least_at));
+            let Self { hits, counts, columns, .. } = self;
+            hits.retain(|hit| counts[hit.candidate() as usize] >= least_at(hit.depth()));
+            for column in columns {
                 let candidates = shard.raters.candidates(column.window.clone());
-                candidates.iter().for_each(|&candidate| *self.by_candidate.of(candidate) = 0);
+                candidates.iter().for_each(|&candidate| counts[candidate as usize] = 0);
             }
             pairs::weigh(shard, target, &mut self.hits, Pass::Others, open.start);
             target.shortlist.iter_mut().for_each(|shortlist| shortlist.trim());
@@ -45,22 +50,14 @@ impl Sparse {
         }
     }
 
-    /// Weighs the target against all who share an item with it.
-    pub fn everybody(&mut self, shard: &Shard, target: &mut Neighbourhood) {
-        self.by_candidate.resize(shard.users.len());
-        self.list_columns(shard, target);
-        self.find_hits(shard, 0);
-        pairs::weigh(shard, target, &mut self.hits, Pass::Everybody, 0);
-    }
-
     /// Advances each column's window to end before the candidate `end`, and counts each candidate's
     /// hits in the new windows.
     fn count_below(&mut self, shard: &Shard, end: u32) {
-        let Self { columns, by_candidate: counts, .. } = self;
+        let (columns, counts) = (&mut self.columns, &mut self.counts[..]);
         for column in columns {
             let start = column.window.end;
             let rest = shard.raters.candidates(start..column.end).iter();
-            let count = |&c: &u32| *counts.of(c) = counts.of(c).saturating_add(1);
+            let count = |&c: &u32| counts[c as usize] = counts[c as usize].saturating_add(1);
             column.window = start..start + rest.take_while(|&&c| c < end).map(count).count();
         }
     }

@@ -36,12 +36,12 @@ impl Hit {
         hits.sort_unstable_by_key(|hit| hit.key);
     }
 
-    fn candidate(&self) -> u32 {
+    pub fn candidate(&self) -> u32 {
         (self.key >> 32) as u32
     }
 
     /// Returns the number of settings in which both ratings survive.
-    fn depth(&self) -> u16 {
+    pub fn depth(&self) -> u16 {
         !(self.key as u16)
     }
 }
@@ -55,6 +55,9 @@ pub fn weigh(
     start: u16,
 ) {
     hits.retain(|hit| hit.depth() > start);
+    if hits.is_empty() {
+        return;
+    }
     let fetch_start = |hit: &Hit| shard.candidates.prefetch_start(hit.candidate());
     let fetch = |hit: &Hit| prefetch(shard.candidates.cuts_of(hit.candidate()));
     hits.iter().for_each(fetch_start);

@@ -72,6 +72,12 @@ impl Shape {
     }
 }
 
+/// Puts one rating in so many rows off the scale, as a mean of three stars would be.
+pub fn with_strays(mut rows: Vec<Row>, rarity: usize) -> Vec<Row> {
+    rows.iter_mut().step_by(rarity).for_each(|row| row.rating = 3_333_333);
+    rows
+}
+
 pub fn csv(rows: &[Row]) -> String {
     let line =
         |row: &Row| format!("{},{},{},{}\n", row.user, row.item, row.rating as f64 / 1e6, row.time);

@@ -210,6 +210,19 @@ fn many_blocks_of_users_with_several_cases_are_exact() {
 }
 
 #[test]
+fn a_few_ratings_off_the_scale_are_exact() {
+    let rows = Shape { users: 400, items: 40, longest: 50, scale: STARS }.rows(10);
+    let rows = ratings::with_strays(rows, 400);
+    for (is_global, similarity, shrink, shards) in
+        [(false, "paper", 0, 1), (true, "corated", 0, 2), (true, "centred-cosine", 7, 1)]
+    {
+        let options = Options { is_global, similarity, shrink, ..Options::USUAL };
+        Sweep { options, shards, ..Sweep::of_intervals([60, 9], &[ALL, 4], is_global) }
+            .check(&rows);
+    }
+}
+
+#[test]
 fn a_grid_of_many_settings_is_exact() {
     for (items, is_global) in [(30, false), (30, true), (300, true)] {
         let rows = Shape { users: 150, items, longest: 30, scale: HALF_STARS }.rows(8);

@@ -133,8 +133,8 @@ fn note_fine_scale(trials: &ModelTrials, monitor: &Monitor) {
     let levels = rated.fold(0, |most, (trial, _)| most.max(trial.scale().levels));
     if levels > MOST_DENSE_LEVELS.into() {
         monitor.note(format!(
-            "The scale has {levels} steps, too many for the fastest kernel. If this is slow, round \
-             the ratings"
+            "The scale has {levels} steps, too many for the fastest kernel, unless nearly all \
+             ratings lie on a coarser one. If this is slow, round the ratings"
         ));
     }
 }

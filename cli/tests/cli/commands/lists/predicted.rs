@@ -94,6 +94,41 @@ fn rare_items_get_their_best_raters_among_very_many_neighbours() {
 }
 
 #[test]
+fn a_few_ratings_off_the_scale_leave_lists_exact() {
+    let rows = Shape { users: 200, items: 40, longest: 60, scale: STARS }.rows(6);
+    let rows = ratings::with_strays(rows, 300);
+    for k in [None, Some(3)] {
+        check_against_naive(&rows, &["u0", "u1", "u2", "u3", "u99"], k, Options::USUAL);
+    }
+}
+
+#[test]
+fn an_item_that_nearly_everybody_rated_leaves_lists_exact() {
+    let mut rows = Shape { users: 500, items: 1_500, longest: 8, scale: STARS }.rows(7);
+    let newest = rows.chunk_by(|a, b| a.user == b.user).map(|own| own[own.len() - 1].clone());
+    let of_hub = |(row, at): (Row, i64)| {
+        let rating = (1 + at % 5) * 1_000_000;
+        (at % 9 > 0).then(|| Row { item: "hub".into(), rating, ..row })
+    };
+    rows.extend(Vec::from_iter(newest.zip(0..).filter_map(of_hub)));
+    let users = Vec::from_iter((0..12).map(|user| format!("u{user}")));
+    let users = Vec::from_iter(users.iter().map(String::as_str));
+    check_against_naive(&rows, &users, None, Options::USUAL);
+
+    // With shards, each user's neighbours are summed one by one.
+    let sandbox = Sandbox::with_data(ratings::csv(&rows));
+    sandbox.write("items.txt", String::from_iter((0..700).map(|item| format!("{}\n", 2 * item))));
+    let flags = "--top 3 --min-neighbours 2";
+    let pair = |row: &Record| format!("{},{}\n", row["user"], row["item"]);
+    sandbox.write("old.csv", String::from_iter(lists(&sandbox, flags).iter().map(pair)));
+    for more in ["", "--rai 30", "--items items.txt", "--exclude old.csv"] {
+        let whole = lists(&sandbox, &format!("{flags} {more}"));
+        assert!(whole.len() > 500, "{more}");
+        assert!(whole == lists(&sandbox, &format!("{flags} {more} --shards 2")), "{more}");
+    }
+}
+
+#[test]
 fn users_served_together_get_the_lists_that_they_get_alone() {
     let rows = Shape { users: 600, items: 80, longest: 70, scale: HALF_STARS }.rows(5);
     let sandbox = Sandbox::with_data(ratings::csv(&rows));

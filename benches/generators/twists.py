@@ -35,6 +35,14 @@ def hit(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
     return pl.concat([others, last]).sort("user", "item")
 
 
+def hub(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
+    """Everybody starts by rating one new item."""
+    first = twin.group_by("user", maintain_order=True).agg(pl.min("timestamp"))
+    item = pl.lit(twin["item"].to_numpy().max() + 1, pl.Int64)
+    first = first.with_columns(item=item, rating=rng.choice(twin["rating"].to_numpy(), len(first)))
+    return pl.concat([twin, first.select(twin.columns)]).sort("user", "item")
+
+
 def giants(twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
     """Adds a few users with huge histories: the most popular items, then new items as needed."""
     popular = twin["item"].value_counts().sort("count", "item", descending=True)["item"].to_numpy()
@@ -56,7 +64,8 @@ def repeats(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
 
 
 def stray_rating(twin: pl.DataFrame, _: Generator) -> pl.DataFrame:
-    return twin.with_columns(twin["rating"].scatter(len(twin) // 2, 3.7))
+    """One rating is the mean of three, which makes a scale of millions of steps."""
+    return twin.with_columns(twin["rating"].scatter(len(twin) // 2, 3.333333))
 
 
 def finer_scale(steps: int, twin: pl.DataFrame, rng: Generator) -> pl.DataFrame:
@@ -69,9 +78,10 @@ TWISTS: dict[str, Callable[[pl.DataFrame, Generator], pl.DataFrame]] = {
     "long-ids": long_ids,
     "by-time": in_order_of_time,
     "hit": hit,
+    "hub": hub,
     "giants": giants,
     "repeats": repeats,
-    "stray": stray_rating,
+    "one-third": stray_rating,
     "100-steps": partial(finer_scale, 100),
     "2000-steps": partial(finer_scale, 2_000),
 }

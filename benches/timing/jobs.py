@@ -188,6 +188,7 @@ SWEEP_FLAGS = [
     "--similarity centred-cosine",
     "--shrink 50",
     "--drift",
+    "--shards 16",
     "--predictions out.csv",
     "--predictions out.parquet",
 ]
@@ -251,6 +252,16 @@ RECOMMENDING = {
     f"{LISTS:,} users, `--social`": replace(recommend(LISTS, "--social @messages.csv"), peer=None),
     "`user-knn`, one user": ranked_lists("--user @1"),
     **{f"`{model} --all`": ranked_lists(f"--all --model {model}") for model in KNN_MODELS},
+    "`--all`": ranked_lists("--all"),
+    "`--all --shards 4`": ranked_lists("--all --shards 4"),
+    f"{LISTS:,} users, `--shards 4`": recommend(LISTS, "--k all --shards 4"),
+    **{
+        f"`explain --model {model}`": command(f"explain @csv --json --model {model} --user @1", None)
+        for model in ("trend-knn", "item-knn", "pearson")
+    },
+    "`survey create`, 100 users": command(
+        "survey create @csv --out out -q --seed 1 --rai 60d --user @100", None
+    ),
 }
 
 CLUSTER = {

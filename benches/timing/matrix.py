@@ -1,7 +1,7 @@
 """Time every command, mode and interface on inputs of many shapes, each beside its fastest peer.
 
 Run it with `benches/run matrix`. A cell has our CPU seconds, and in brackets the peer's over ours.
-The part `cliffs` has no peer, and gives the time over that of a plain log with as many rows.
+The parts `cliffs` and `hub` have no peer, and give the time over that on plain data.
 
 To check a change, give the old binary to --against, or run --save before the change and --since
 after it, in the same checkout, since some results hold the input's path. A cell then has the other
@@ -39,7 +39,7 @@ AWKWARD = {
     "films, half hide one item": replace(FILMS, twist="hit"),
     "books, 5 histories of 50,000": replace(BOOKS, twist="giants"),
     "films, 5 histories of 50,000": replace(FILMS, twist="giants"),
-    "films, one 3.7": replace(FILMS, twist="stray"),
+    "films, one 3.333333": replace(FILMS, twist="one-third"),
     "films, 100 steps": replace(FILMS, twist="100-steps"),
     "films, 2,000 steps": replace(FILMS, twist="2000-steps"),
 }
@@ -53,6 +53,7 @@ CLIFFS: dict[str, Input] = {
     "95% repeats": replace(CLICKS, twist="repeats"),
     "a bot of a million events": replace(CLICKS, twist="bot"),
 }
+HUB = {"books": BOOKS, "an item that everybody rated": replace(BOOKS, twist="hub")}
 LARGE = {
     "Netflix, a tenth": Input("netflix", 0.1, seed=2),
     "Netflix": Input("netflix", 1.0, seed=2),
@@ -76,6 +77,7 @@ PARTS = {
         jobs.RANKED_MODELS, CLIFFS, shows_memory=True, needs_ranking_test=True, is_relative=True
     ),
     "lists": Part(jobs.RECOMMENDING, USUAL),
+    "hub": Part({"`pearson`": jobs.recommend(jobs.LISTS, "--k all")}, HUB, is_relative=True),
     "cluster": Part(jobs.CLUSTER, USUAL),
     "python": Part(jobs.PYTHON, USUAL),
     "awkward": Part(jobs.CORE, AWKWARD),
@@ -124,7 +126,8 @@ class Matrix:
         """Measures one job on one input, and returns the text of its cell."""
         args, job, data = self.args, PARTS[part].jobs[job_name], PARTS[part].inputs[input_name]
         # Below 600 users, some jobs have nothing to do.
-        data = replace(data, scale=data.scale * max(args.scale, min(1, 600 / data.users)))
+        scale = data.scale * max(args.scale, min(1, 600 / data.users))
+        data = replace(data, scale=scale, seed=args.seed or data.seed)
         key = f"{job_name} on {data}"
         repeats = Repeats(args.repeats, args.budget)
         with_digests = bool(args.save or args.since or args.against)
@@ -197,6 +200,7 @@ def parse_args() -> argparse.Namespace:
     add("--only", nargs="+", default=[""], metavar="TEXT", help="run jobs whose names have a TEXT")
     add("--skip", nargs="+", default=[], metavar="TEXT", help="skip jobs whose names have a TEXT")
     add("--scale", type=float, default=1.0, help="multiplies each input's users")
+    add("--seed", type=int, help="of every input, for data that nothing was tuned to (default: 2)")
     add("--no-peers", action="store_true", help="time raisweep alone")
     add("--repeats", type=int, default=3, metavar="N", help="the most runs of a cell (default: 3)")
     add(

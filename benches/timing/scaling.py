@@ -6,6 +6,8 @@ Run it with `benches/run scaling`, on a quiet machine.
 import argparse
 import json
 import tempfile
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from benches.harness.flags import add_binary_flag, require_positive
@@ -56,6 +58,18 @@ def print_one_node(args: argparse.Namespace) -> None:
     print_table(title, ["command", *TWINS], map(row, COMMANDS))
 
 
+def split_phases(moments: list[Moment]) -> tuple[list[Moment], list[Moment]]:
+    """A sweep's moments of preparation, and those of its tasks.
+
+    What follows the last task is left out: it frees the index, which no other node waits for.
+    """
+    stretches = groupby(range(len(moments)), lambda at: moments[at].threads > LARGEST_POOL + 1)
+    first = max((list(places) for is_wide, places in stretches if is_wide), key=len, default=[0])[0]
+    # The pool's threads, the main one and the one for signals outlive those of the tasks.
+    working = [at for at, moment in enumerate(moments) if moment.all_threads > LARGEST_POOL + 2]
+    return moments[:first], moments[first : max(working, default=len(moments)) + 2]
+
+
 def print_many_nodes(args: argparse.Namespace) -> None:
     """Runs the rating test with as many threads as the cluster has cores, and so its batches."""
     sweep: Command = ["sweep", Input("netflix", args.scale, args.seed).store(args.binary)]
@@ -63,9 +77,8 @@ def print_many_nodes(args: argparse.Namespace) -> None:
         command: Command = [args.binary, *sweep, "--model=pearson", "--out=out"]
         moments, _ = watch(command, NODES * CORES, Path(folder))
         tasks = json.loads(Path(folder, "out", "run.json").read_text())["tasks"]
-    first = next((at for at, moment in enumerate(moments) if moment.threads > LARGEST_POOL + 1), 0)
-    before, during = moments[:first], moments[first:]
-    on_node = [Moment(moment.cpu_seconds, min(moment.threads, CORES)) for moment in before]
+    before, during = split_phases(moments)
+    on_node = [replace(moment, threads=min(moment.threads, CORES)) for moment in before]
     per_task = check_on_workers(args)
 
     preparing, working = modelled_seconds(on_node), modelled_seconds(during)
@@ -78,8 +91,8 @@ def print_many_nodes(args: argparse.Namespace) -> None:
         ["tasks", f"{tasks:,}"],
         ["each node prepares: CPU s", figure(cpu_seconds(before))],
         ["each node prepares: modelled s", figure(preparing)],
-        ["the tasks and the report: CPU s", figure(cpu_seconds(during))],
-        ["the tasks and the report: modelled s", figure(working)],
+        ["the tasks: CPU s", figure(cpu_seconds(during))],
+        ["the tasks: modelled s", figure(working)],
         ["a thread waits for the network: assumed s", figure(waiting)],
         ["the coordinator serves meanwhile: modelled s", figure(serving)],
         ["the cores are busy", f"{busy:.0%}"],

@@ -11,7 +11,7 @@ pub fn free_large_blocks() {
         (libc::M_TOP_PAD, 1 << 20),
     ];
     for (parameter, bytes) in settings {
-        // SAFETY: the call takes no pointer, and is made before the command starts any thread.
+        // SAFETY: the call takes no pointer, and sets a number under the allocator's own lock.
         unsafe { libc::mallopt(parameter, bytes) };
     }
 }

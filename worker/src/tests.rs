@@ -13,7 +13,7 @@ use raisweep_common::{
 
 use crate::kernels::Kernels;
 use crate::neighbourhood::{Neighbourhood, Pass};
-use crate::shard::{Search, Shard};
+use crate::shard::{PanelScale, Ratings, Search, Shard};
 use crate::simd::Backend;
 use crate::sparse::Sparse;
 
@@ -202,6 +202,20 @@ fn check(mut weigh: impl FnMut(&Shard, &mut [Neighbourhood], Pass)) {
             );
         }
     }
+}
+
+#[test]
+fn panels_take_the_finer_scale_if_many_users_need_it() {
+    let store = generate(&shape(1, 9, 4_000_001, 0.0), &mut Rng::with_seed(1));
+    let (stars, tenths) = ([1, 1_000_001, 4_000_001], [1, 1_000_001, 2_100_001]);
+    let step = |with_tenths: usize| {
+        let levels = |user| if user < with_tenths { &tenths } else { &stars };
+        let of_user = |user| Ratings { items: &[ItemId(0); 3], levels: levels(user) };
+        let stray = Ratings { items: &[ItemId(0)], levels: &[2_333_334] };
+        let users = Vec::from_iter((0..100).map(of_user).chain([stray]));
+        PanelScale::choose(&users, store.summary(), &store.summary().scale.unwrap()).step
+    };
+    assert_eq!([0, 1, 10, 40].map(step), [1_000_000, 1_000_000, 100_000, 100_000]);
 }
 
 fn check_dense(name: &str) {

@@ -104,7 +104,7 @@ impl<C: Cells> PanelNeighbours<'_, C> {
     #[inline(always)]
     fn tally(&self, mask: u64) -> Tally {
         let (panel, weights) = (self.pairs.panel, &self.found.weights);
-        if !panel.shard.panel_scale.is_whole {
+        if !panel.shard.panel_scale.is_of_data {
             // The deviations may be too large to be split.
             let mut tally = Tally::default();
             for lane in bits(mask & self.positive()) {

@@ -38,7 +38,7 @@ impl Dense {
         Self { backend, routes: Routes::default(), table: Vec::new() }
     }
 
-    /// Weighs the targets against the lanes that `pass` covers. None of either may be stray. It is
+    /// Weighs targets against the lanes that `pass` covers. No target or lane may be stray. It is
     /// fastest if each user's cases are adjacent, and the lanes are in the order of [`Lane::sort`].
     pub fn weigh(
         &mut self,

@@ -50,7 +50,7 @@ impl Routes {
                 added.clear();
                 self.offsets.assign(packed, ratings.items, &mut added);
                 let mut levels = ratings.levels;
-                if !scale.is_whole {
+                if !scale.is_of_data {
                     narrowed.clear();
                     narrowed.extend(levels.iter().map(|&level| scale.narrow(level)));
                     levels = &narrowed;

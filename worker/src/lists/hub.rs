@@ -26,7 +26,7 @@ pub struct Hub {
     listing: Listing,
     /// Each candidate's rating of the item, or 0.
     levels: Vec<Level>,
-    /// The most ratings of its other items with which a target gains from the sums.
+    /// A target gains from the sums if its items, the hub aside, have at most so many ratings in all.
     most_other_ratings: usize,
     /// The sums of those who rated it below their mean, and above. Made when first needed.
     sides: [OnceLock<Side>; 2],
@@ -63,7 +63,7 @@ impl Hub {
         (SHARE * raters.column(item).len() >= shard.users.len()).then(|| {
             let mut levels = vec![0; shard.users.len()];
             raters.of(item).for_each(|rater| levels[rater.candidate as usize] = rater.level);
-            // Each of those ratings brings in a history, and long histories more often than short.
+            // Each rating of a target's item brings in a history, and a long one more often.
             let lengths = (0..levels.len() as u32).map(|one| shard.candidates.length(one));
             let usual_history =
                 lengths.map(|length| length * length).sum::<usize>() / raters.total();

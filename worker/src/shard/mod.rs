@@ -73,7 +73,7 @@ impl<'a> Shard<'a> {
             };
             let choose = || match is_indexed {
                 true => PanelScale::choose(&candidates.ratings, store.summary(), trial.scale()),
-                false => PanelScale::whole(trial.scale()),
+                false => PanelScale::of_data(trial.scale()),
             };
             let panel_scale = Arc::clone(panel_scale.get_or_insert_with(|| choose().into()));
             let (users, packed, lanes) = (users.clone(), Arc::clone(&packed), OnceLock::new());
@@ -107,7 +107,7 @@ impl<'a> Shard<'a> {
         Packed::fits(self.store.summary(), self.panel_scale.levels)
     }
 
-    /// Whether the data's own levels fit as few bits as a panel's do.
+    /// Whether the data's own levels are few enough for [`ByRarity`] and for split tallies.
     pub fn has_few_levels(&self) -> bool {
         Packed::fits(self.store.summary(), self.levels())
     }

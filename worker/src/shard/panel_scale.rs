@@ -20,6 +20,8 @@ const SAMPLE_USERS: usize = 1024;
 const SAMPLE_RATINGS: usize = 16;
 /// The scale is built up from so many of the most frequent levels.
 const FREQUENT_LEVELS: usize = 256;
+/// About how many times slower the sparse regime is on dense data than panels of bytes are.
+const SPARSE_COST: usize = 15;
 
 /// Evenly spaced levels of the data's scale, which panels number from 1.
 pub struct PanelScale {
@@ -32,7 +34,7 @@ pub struct PanelScale {
     /// `2^32 / step`, rounded up, so that a multiplication divides any multiple of `step`.
     reciprocal: u64,
     /// Whether this is the data's own scale.
-    pub is_whole: bool,
+    pub is_of_data: bool,
     /// The candidates with a rating off this scale, in order, and a flag for each candidate.
     strays: Vec<u32>,
     is_stray: Vec<bool>,
@@ -40,37 +42,44 @@ pub struct PanelScale {
 
 impl PanelScale {
     /// The data's own scale.
-    pub fn whole(scale: &Scale) -> Self {
-        Self { is_whole: true, ..Self::new(1, 1, scale.levels as Level) }
+    pub fn of_data(scale: &Scale) -> Self {
+        Self { is_of_data: true, ..Self::new(1, 1, scale.levels as Level) }
     }
 
     fn new(lowest: Level, step: Level, levels: Level) -> Self {
         let (reciprocal, (strays, is_stray)) =
             ((1u64 << 32).div_ceil(step.into()), Default::default());
-        Self { levels, step, lowest, reciprocal, is_whole: false, strays, is_stray }
+        Self { levels, step, lowest, reciprocal, is_of_data: false, strays, is_stray }
     }
 
     /// The scale on which the dense regime is fastest for these candidates.
     pub fn choose(candidates: &[Ratings], summary: &Summary, scale: &Scale) -> Self {
-        let count = |ratings: &Ratings| ratings.items.len();
-        // A stray pair costs many times as much as one in a panel, so strays must be rare unless
-        // the other choice is no panel at all.
-        let rarity = if Packed::fits(summary, scale.levels as Level) { 32 } else { 2 };
         let coarser = |most: Level| {
             let mut coarse = Self::of_sample(candidates, most, scale.levels as Level)?;
-            let is_stray: Vec<_> =
-                candidates.par_iter().map(|ratings| !coarse.has_all(ratings.levels)).collect();
-            coarse.strays =
-                (0..is_stray.len() as u32).filter(|&at| is_stray[at as usize]).collect();
-            coarse.is_stray = is_stray;
-            let stray: usize =
-                coarse.strays.iter().map(|&at| count(&candidates[at as usize])).sum();
-            let is_worthwhile = rarity * stray <= candidates.iter().map(count).sum();
-            (is_worthwhile && Packed::fits(summary, coarse.levels)).then_some(coarse)
+            let is_stray = |ratings: &Ratings| !coarse.has_all(ratings.levels);
+            let is_stray: Vec<_> = candidates.par_iter().map(is_stray).collect();
+            coarse.strays = (0..).zip(&is_stray).filter(|of| *of.1).map(|of| of.0).collect();
+            Some(Self { is_stray, ..coarse })
         };
         let limits = [BYTE_LEVELS, WORD_LEVELS].into_iter();
-        let coarse = limits.filter(|&most| u64::from(most) < scale.levels).find_map(coarser);
-        coarse.unwrap_or_else(|| Self::whole(scale))
+        let coarse = limits.filter(|&most| u64::from(most) < scale.levels).filter_map(coarser);
+        let cheaper = |a: Self, b: Self| {
+            if b.cost(candidates, summary) < a.cost(candidates, summary) { b } else { a }
+        };
+        coarse.fold(Self::of_data(scale), cheaper)
+    }
+
+    /// Roughly what weighing all candidates costs on dense data, in no particular unit.
+    fn cost(&self, candidates: &[Ratings], summary: &Summary) -> usize {
+        let per_rating = match self.levels {
+            levels if !Packed::fits(summary, levels) => SPARSE_COST,
+            ..=BYTE_LEVELS => 1,
+            _ => 2,
+        };
+        let count = |ratings: &Ratings| ratings.items.len();
+        let stray: usize = self.strays.iter().map(|&at| count(&candidates[at as usize])).sum();
+        // A stray user goes to the sparse regime both as a candidate and as a target.
+        per_rating * candidates.iter().map(count).sum::<usize>() + 2 * SPARSE_COST * stray
     }
 
     /// A scale of at most so many levels, which takes in each level of a sample that it can, from
@@ -120,13 +129,13 @@ impl PanelScale {
             let narrow = self.narrow(level);
             (1..=self.levels).contains(&narrow) && self.widen(narrow) == level
         };
-        self.is_whole || levels.iter().all(has)
+        self.is_of_data || levels.iter().all(has)
     }
 
     /// The sum of a cut's levels in a panel.
     #[inline(always)]
     pub fn sum(&self, cut: &Cut) -> f64 {
-        if self.is_whole {
+        if self.is_of_data {
             return cut.sum as i64 as f64;
         }
         let length = u64::from(cut.length);

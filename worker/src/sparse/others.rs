@@ -33,8 +33,8 @@ impl Sparse {
         {
             self.columns.truncate(self.columns.partition_point(|column| column.depth > open.start));
             self.count_below(shard, window.end);
-            // A hit matters only in the settings below its depth. A candidate who lacks some hits
-            // for that reason shares too few items to pass the floor in those settings.
+            // A hit is dropped if its candidate shares too few items to pass the floor wherever the
+            // hit survives. The candidate's weight is then wrong only where it can't pass either.
             let least_at =
                 shortlist.by_depth(move |floor| least_overlap(floor, shard, window.start));
             self.find_hits(shard, Wanted::Counted(&least_at));

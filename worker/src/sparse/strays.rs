@@ -6,8 +6,8 @@ use crate::neighbourhood::{Neighbourhood, Pass};
 use crate::shard::Shard;
 
 impl Sparse {
-    /// Weighs a target of the dense regime against the stray `candidates`, and returns `true`. A
-    /// target that is stray itself is weighed against all whom `pass` covers, and needs no panel.
+    /// Weighs a target of the dense regime against the stray `candidates`, or if it is stray itself,
+    /// against all whom `pass` covers. Returns whether the target still needs the panels.
     pub fn complement_panels(
         &mut self,
         shard: &Shard,

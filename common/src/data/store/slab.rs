@@ -30,13 +30,16 @@ impl Piece {
     /// A piece of `length` zeros, which starts on a page.
     pub fn zeroed(length: usize) -> io::Result<Self> {
         let map = |bytes| MmapMut::map_anon(bytes).map(MmapRaw::from).map(Arc::new);
+        let alone = || Ok(Self { slab: map(length)?, start: 0, length });
         if length > LARGEST_CUT {
-            return Ok(Self { slab: map(length)?, start: 0, length });
+            return alone();
         }
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
         let (slab, start) = match latest.take() {
             Some((slab, used)) if used + length <= SLAB_BYTES => (slab, used),
-            _ => (map(SLAB_BYTES)?, 0),
+            _ if let Ok(slab) = map(SLAB_BYTES) => (slab, 0),
+            // Under `ulimit -v`, there may be room for a piece but not for a slab.
+            _ => return alone(),
         };
         *latest = Some((Arc::clone(&slab), start + length.next_multiple_of(ALIGNMENT)));
         Ok(Self { slab, start, length })
@@ -58,7 +61,7 @@ impl Piece {
 }
 
 impl Drop for Piece {
-    /// Gives the pages back at once. If that fails, they go with the slab.
+    /// Gives the pages back, which Linux does at once. At the latest they go with the slab.
     fn drop(&mut self) {
         // SAFETY: the pages are this piece's alone, and are never read again.
         let _ = unsafe {

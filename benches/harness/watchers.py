@@ -22,7 +22,6 @@ class OwnMemory:
 class Moment:
     cpu_seconds: float
     threads: float  # that could run
-    all_threads: int
 
 
 @dataclass
@@ -39,12 +38,11 @@ class Parallelism:
     _cpu_seconds: float = 0.0
 
     def __call__(self, pid: int) -> None:
-        states = list(map(is_runnable, Path(f"/proc/{pid}/task").iterdir()))
-        runnable = sum(states)
+        runnable = sum(map(is_runnable, Path(f"/proc/{pid}/task").iterdir()))
         cpu_clock = (~pid << 3) | 2  # Linux's id for another process's CPU clock
         cpu_seconds = time.clock_gettime(cpu_clock)
         threads = max((self._runnable + runnable) / 2, 1)
-        self.moments.append(Moment(cpu_seconds - self._cpu_seconds, threads, len(states)))
+        self.moments.append(Moment(cpu_seconds - self._cpu_seconds, threads))
         self._runnable, self._cpu_seconds = runnable, cpu_seconds
         time.sleep(0.002)
 

@@ -256,7 +256,9 @@ RECOMMENDING = {
     "`--all --shards 4`": ranked_lists("--all --shards 4"),
     f"{LISTS:,} users, `--shards 4`": recommend(LISTS, "--k all --shards 4"),
     **{
-        f"`explain --model {model}`": command(f"explain @csv --json --model {model} --user @1", None)
+        f"`explain --model {model}`": command(
+            f"explain @csv --json --model {model} --user @1", None
+        )
         for model in ("trend-knn", "item-knn", "pearson")
     },
     "`survey create`, 100 users": command(

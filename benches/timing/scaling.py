@@ -4,10 +4,12 @@ Run it with `benches/run scaling`, on a quiet machine.
 """
 
 import argparse
-import json
+import heapq
+import os
 import tempfile
-from dataclasses import replace
-from itertools import groupby
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benches.harness.flags import add_binary_flag, require_positive
@@ -18,9 +20,7 @@ from benches.harness.watchers import Moment, Parallelism, cpu_seconds, modelled_
 from benches.timing.cluster import time_sweep
 
 NODES, CORES = 16, 64
-# raisweep reads and prepares on at most so many threads, so any more are running tasks.
-LARGEST_POOL = 128
-# What a thread waits for each of its tasks: a call to fetch it, and one to deliver the result.
+# What a thread waits for each of its batches: a call to fetch it, and one to deliver the result.
 NETWORK_SECONDS = 2 * 0.0005
 
 TWINS = ["ml-20m", "books"]
@@ -33,9 +33,9 @@ COMMANDS = [
 ]
 
 
-def watch(command: Command, threads: int, folder: Path | None = None) -> tuple[list[Moment], Cost]:
+def watch(command: Command, threads: int) -> tuple[list[Moment], Cost]:
     watcher = Parallelism()
-    cost, _ = run(["nice", "-n", "19", *command, f"--threads={threads}"], folder, watcher)
+    cost, _ = run(["nice", "-n", "19", *command, f"--threads={threads}"], None, watcher)
     return watcher.moments, cost
 
 
@@ -58,66 +58,97 @@ def print_one_node(args: argparse.Namespace) -> None:
     print_table(title, ["command", *TWINS], map(row, COMMANDS))
 
 
-def split_phases(moments: list[Moment]) -> tuple[list[Moment], list[Moment]]:
-    """A sweep's moments of preparation, and those of its tasks.
+@contextmanager
+def batch_log() -> Iterator[Path]:
+    """A file in which each raisweep started meanwhile logs its batches. The first creates it."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["RAISWEEP_BATCH_LOG"] = path = f"{folder}/batches"
+        try:
+            yield Path(path)
+        finally:
+            del os.environ["RAISWEEP_BATCH_LOG"]
 
-    What follows the last task is left out: it frees the index, which no other node waits for.
-    """
-    stretches = groupby(range(len(moments)), lambda at: moments[at].threads > LARGEST_POOL + 1)
-    first = max((list(places) for is_wide, places in stretches if is_wide), key=len, default=[0])[0]
-    # The pool's threads, the main one and the one for signals outlive those of the tasks.
-    working = [at for at, moment in enumerate(moments) if moment.all_threads > LARGEST_POOL + 2]
-    return moments[:first], moments[first : max(working, default=len(moments)) + 2]
+
+def batch_seconds(log: Path) -> list[float]:
+    """Each batch's CPU time, in the order in which they were handed out."""
+    lines = sorted(
+        (int(first), cost) for first, cost in map(str.split, log.read_text().splitlines())
+    )
+    return [float(cost) for _, cost in lines]
+
+
+def preparation(sweep: Command, threads: int) -> list[Moment]:
+    """The moments of a sweep until it finishes its first batch, so a little more than its start."""
+    watcher = Parallelism()
+    with batch_log() as log:
+
+        def until_first_batch(pid: int) -> None:
+            if log.exists():
+                time.sleep(0.05)
+            else:
+                watcher(pid)
+
+        flags = [f"--threads={threads}", "--part=1/9999", "--out=out"]
+        run(["nice", "-n", "19", *sweep, *flags], None, until_first_batch)
+    return watcher.moments
+
+
+def finishing_time(batches: list[float], threads: int) -> float:
+    """When the last batch ends, if each goes to the thread that is free first."""
+    free_at = [0.0] * threads
+    for seconds in batches:
+        heapq.heapreplace(free_at, free_at[0] + seconds + NETWORK_SECONDS)
+    return max(free_at)
 
 
 def print_many_nodes(args: argparse.Namespace) -> None:
-    """Runs the rating test with as many threads as the cluster has cores, and so its batches."""
-    sweep: Command = ["sweep", Input("netflix", args.scale, args.seed).store(args.binary)]
-    with tempfile.TemporaryDirectory() as folder:
-        command: Command = [args.binary, *sweep, "--model=pearson", "--out=out"]
-        moments, _ = watch(command, NODES * CORES, Path(folder))
-        tasks = json.loads(Path(folder, "out", "run.json").read_text())["tasks"]
-    before, during = split_phases(moments)
-    on_node = [replace(moment, threads=min(moment.threads, CORES)) for moment in before]
-    per_task = check_on_workers(args)
-
-    preparing, working = modelled_seconds(on_node), modelled_seconds(during)
-    waiting = NETWORK_SECONDS * tasks / (NODES * CORES)
+    """Runs the rating test with as many threads as the cluster has cores, to get its batches."""
+    store = Input("netflix", args.scale, args.seed).store(args.binary)
+    sweep: Command = [args.binary, "sweep", store, "--model=pearson"]
+    with batch_log() as log:
+        run([*sweep, f"--threads={NODES * CORES}"])
+        batches = batch_seconds(log)
+    start = min((preparation(sweep, CORES) for _ in range(args.repeats)), key=modelled_seconds)
     # The coordinator serves on an eighth of its cores.
-    serving = per_task * tasks / (CORES / 8)
-    seconds = preparing + max(working + waiting, serving)
-    busy = (NODES * cpu_seconds(before) + cpu_seconds(during)) / (NODES * CORES * seconds)
+    serving = check_on_workers(args) * len(batches) / (CORES / 8)
+    working = finishing_time(batches, NODES * CORES)
+    seconds = modelled_seconds(start) + max(working, serving)
+    busy = (NODES * cpu_seconds(start) + sum(batches)) / (NODES * CORES * seconds)
     rows = [
-        ["tasks", f"{tasks:,}"],
-        ["each node prepares: CPU s", figure(cpu_seconds(before))],
-        ["each node prepares: modelled s", figure(preparing)],
-        ["the tasks: CPU s", figure(cpu_seconds(during))],
-        ["the tasks: modelled s", figure(working)],
-        ["a thread waits for the network: assumed s", figure(waiting)],
+        ["each node prepares: CPU s", figure(cpu_seconds(start))],
+        ["each node prepares: modelled s", figure(modelled_seconds(start))],
+        ["batches", f"{len(batches):,}"],
+        ["all batches: CPU s", figure(sum(batches))],
+        ["the longest batch: CPU s", figure(max(batches))],
+        ["all batches: modelled s", figure(working)],
         ["the coordinator serves meanwhile: modelled s", figure(serving)],
         ["the cores are busy", f"{busy:.0%}"],
+        ["the cores are busy with batches", f"{sum(batches) / (NODES * CORES * seconds):.0%}"],
     ]
     print_table(f"The Netflix twin on {NODES} nodes of {CORES} cores", ["part", "figure"], rows)
 
 
 def check_on_workers(args: argparse.Namespace) -> float:
-    """Compares the model's CPU time with real workers'. Returns the coordinator's for a task."""
+    """Compares the model's CPU times with real workers'. Returns the coordinator's for a batch."""
     store = Input("ml-20m", args.scale, args.seed).store(args.binary)
     sweep: Command = ["sweep", store, "--model=pearson"]
-    local, _ = run([args.binary, *sweep, f"--threads={CORES}"])
-    # One block of about 128 is nearly all preparation.
-    prepared, _ = run([args.binary, *sweep, "--threads=1", "--part=1/9999", "--out=out"])
-    preparing = prepared.cpu_seconds - local.cpu_seconds / 128
-    real = time_sweep(args.binary, sweep, CORES)
-    per_task = real.coordinator_seconds / real.tasks
+    with batch_log() as log:
+        local, _ = run([args.binary, *sweep, f"--threads={CORES}"])
+        modelled = sum(batch_seconds(log))
+    with batch_log() as log:
+        real = time_sweep(args.binary, sweep, CORES)
+        batches = batch_seconds(log)
+    preparing = (real.workers_seconds - sum(batches)) / CORES
+    per_batch = real.coordinator_seconds / len(batches)
     rows = [
-        ["the workers' CPU s, modelled", figure(local.cpu_seconds + (CORES - 1) * preparing)],
-        ["the workers' CPU s, measured", figure(real.workers_seconds)],
-        ["the coordinator's CPU ms for a task, with its start", figure(1e3 * per_task)],
-        ["kB of traffic for a task", figure(real.traffic_bytes / real.tasks / 1e3)],
+        ["all batches: CPU s", figure(modelled), figure(sum(batches))],
+        ["a process's other CPU s", figure(local.cpu_seconds - modelled), figure(preparing)],
+        ["the coordinator's CPU ms for a batch, with its start", "", figure(1e3 * per_batch)],
+        ["kB of traffic for a batch", "", figure(real.traffic_bytes / len(batches) / 1e3)],
     ]
-    print_table(f"The ML-20M twin on {CORES} real workers", ["part", "figure"], rows)
-    return per_task
+    header = ["part", f"one process of {CORES} threads", f"{CORES} real workers"]
+    print_table("The model's parts on the ML-20M twin", header, rows)
+    return per_batch
 
 
 PARTS = {"node": print_one_node, "cluster": print_many_nodes}

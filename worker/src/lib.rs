@@ -1,6 +1,7 @@
 //! Runs tasks: prunes the candidates, weighs them against some targets, and scores the targets'
 //! predictions or lists. The tasks come from a coordinator in this process, or over gRPC.
 
+mod batch_log;
 mod cost;
 mod dense;
 mod fit;

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use raisweep_common::{Assignment, Error, Goal, Monitor, Result, Task, TaskResult};
 
+use crate::batch_log::logged;
 use crate::fit;
 use crate::job::{TrialJob, WorkerResources};
 use crate::latest::Latest;
@@ -85,7 +86,8 @@ impl<'a> WorkerPool<'a> {
             let threads = if is_round { self.resources.threads as usize } else { 1 };
             let team = Team { threads, buffers: &self.buffers, monitor };
             // The coordinator must hear of a task that crashes, or it would wait for it for ever.
-            let results = catch_unwind(AssertUnwindSafe(|| self.compute(&tasks, &team)));
+            let compute = || catch_unwind(AssertUnwindSafe(|| self.compute(&tasks, &team)));
+            let results = logged(ids[0], compute)?;
             let crash =
                 |_| Err(Error::Cluster("the task crashed, which is a bug in raisweep".into()));
             monitor.check()?;

@@ -3,6 +3,7 @@
 import os
 import platform
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 
@@ -14,7 +15,7 @@ def figure(value: float) -> str:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n### {title}\n")
-    for row in [header, ["---"] + ["---:"] * (len(header) - 1), *rows]:
+    for row in chain([header, ["---"] + ["---:"] * (len(header) - 1)], rows):
         print(f"| {' | '.join(row)} |", flush=True)
 
 

@@ -70,9 +70,10 @@ impl Footprint {
                 let of_series = |size: u16| 600 + 32 * u64::from(size.min(100)) + 48 * best(size);
                 (200 + 150 * series, trial.series.iter().map(|of| of_series(of.size())).sum())
             }
+            // Each cut of a target keeps its own best voters from shard to shard.
             (Some(_), _) => (
                 300 + 4 * pairs / users.max(1),
-                trial.grids().map(|grid| 500 + 20 * best(grid.size())).sum(),
+                trial.grids().map(|grid| 500 + 38 * best(grid.size())).sum(),
             ),
         };
         Self { users, pairs, index: (4 + 8 * series) * pairs + 150 * series * users, target, case }

@@ -277,7 +277,9 @@ impl Pool {
     #[inline(always)]
     pub fn end_shard(&mut self, index: &UserIndex, relevant: &[Label]) {
         if !self.entries.is_empty() {
-            let best = self.best_lanes(index, relevant).collect();
+            let mut best = Vec::from_iter(self.best_lanes(index, relevant));
+            // All of a round's pools wait for the next shard, and are much of a worker's memory.
+            best.shrink_to_fit();
             (self.earlier, self.entries, self.limit) = (best, Vec::new(), 2 * index.k);
         }
         self.with_relevant = None;

@@ -2,7 +2,7 @@
 
 use raisweep_common::store::ItemId;
 
-use crate::panel_limits::LANES;
+use crate::panel_limits::{LANES, item_bits};
 use crate::shard::{Packed, Shard};
 
 /// The offset of the row that takes the ratings of all items that no target needs. The row is never
@@ -39,7 +39,7 @@ impl RowOffsets {
         self.pages.push([WASTE; PAGE]);
         let summary = shard.store.summary();
         match shard.packed() {
-            Some(_) => self.by_slot.resize(1 << Packed::item_bits(summary), WASTE),
+            Some(_) => self.by_slot.resize(1 << item_bits(summary), WASTE),
             None => self.page_of.resize((summary.items as usize).div_ceil(PAGE), 0),
         }
     }

@@ -32,7 +32,7 @@ pub struct SortedHistories {
 
 impl ByRarity {
     /// Sorts the ratings of the items that have at least `least` raters. The data must
-    /// [fit](super::Packed::fits) 32 bits a rating. Excerpts only help where `k` is finite.
+    /// [fit](crate::panel_limits::levels_fit) 32 bits a rating. Excerpts only help where `k` is finite.
     pub fn new(
         candidates: &Candidates,
         index: &Raters,

@@ -25,6 +25,7 @@ pub use self::packed::Packed;
 pub use self::panel_scale::PanelScale;
 use self::raters::Raters;
 pub use self::search::Search;
+use crate::panel_limits::levels_fit;
 use crate::parallel::sorted_by_key;
 
 /// The candidates of a task, and the indexes over them, which all tasks on the same users share.
@@ -104,12 +105,12 @@ impl<'a> Shard<'a> {
 
     /// Whether the dense regime can hold the data's items and levels.
     pub fn fits_panels(&self) -> bool {
-        Packed::fits(self.store.summary(), self.panel_scale.levels)
+        levels_fit(self.store.summary(), self.panel_scale.levels)
     }
 
     /// Whether the data's own levels are few enough for [`ByRarity`] and for split tallies.
     pub fn has_few_levels(&self) -> bool {
-        Packed::fits(self.store.summary(), self.levels())
+        levels_fit(self.store.summary(), self.levels())
     }
 
     /// Returns the value of `cell`, which `build` makes on the shard's pool if nobody has yet.

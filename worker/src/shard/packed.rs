@@ -1,7 +1,6 @@
 //! The candidates' histories, packed into four bytes a rating. Filling panels reads each history
 //! from main memory many times, so the size of a rating sets the speed.
 
-use raisweep_common::Level;
 use raisweep_common::store::Summary;
 
 use super::candidates::Candidates;
@@ -9,7 +8,7 @@ use super::lane::Lane;
 use super::panel_scale::PanelScale;
 use super::raters::Raters;
 use super::slots::Slots;
-use crate::panel_limits::WORD_LEVELS;
+use crate::panel_limits::item_bits;
 use crate::parallel::Jagged;
 
 /// A catalogue of up to so many items is always worth packing.
@@ -25,20 +24,10 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// Whether so many levels fit a panel's cells, and an item and a level fit 32 bits together.
-    pub fn fits(summary: &Summary, levels: Level) -> bool {
-        levels <= WORD_LEVELS && Self::item_bits(summary) + levels.ilog2() < u32::BITS
-    }
-
     /// Whether packing is worthwhile. Each thread then needs a table with a cell for each item, and
     /// among many items that are seldom rated, few panels are filled.
     pub fn pays(summary: &Summary, ratings: u64) -> bool {
         summary.items <= FEW_ITEMS.max(ratings / MANY_RATERS)
-    }
-
-    /// The bits that an entry's item takes.
-    pub fn item_bits(summary: &Summary) -> u32 {
-        summary.items.next_power_of_two().ilog2()
     }
 
     pub fn new(
@@ -47,7 +36,7 @@ impl Packed {
         summary: &Summary,
         scale: &PanelScale,
     ) -> Self {
-        let (item_bits, slots) = (Self::item_bits(summary), Slots::new(raters));
+        let (item_bits, slots) = (item_bits(summary), Slots::new(raters));
         let ratings = &candidates.ratings;
         let pack = |one: usize, entries: &mut [u32]| {
             for (entry, (item, level)) in entries.iter_mut().zip(ratings[one].iter()) {

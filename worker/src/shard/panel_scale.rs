@@ -11,8 +11,7 @@ use raisweep_common::{Cut, Level, Rating, Scale};
 use rayon::prelude::*;
 
 use super::candidates::Ratings;
-use super::packed::Packed;
-use crate::panel_limits::{BYTE_LEVELS, WORD_LEVELS};
+use crate::panel_limits::{BYTE_LEVELS, WORD_LEVELS, levels_fit};
 use crate::similarity::Sums;
 
 /// The scale is chosen from a few ratings of each of up to so many users.
@@ -72,7 +71,7 @@ impl PanelScale {
     /// Roughly what weighing all candidates costs on dense data, in no particular unit.
     fn cost(&self, candidates: &[Ratings], summary: &Summary) -> usize {
         let per_rating = match self.levels {
-            levels if !Packed::fits(summary, levels) => SPARSE_COST,
+            levels if !levels_fit(summary, levels) => SPARSE_COST,
             ..=BYTE_LEVELS => 1,
             _ => 2,
         };

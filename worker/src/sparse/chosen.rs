@@ -5,7 +5,7 @@ use raisweep_common::store::ItemId;
 use raisweep_common::{Case, Cut, Span};
 
 use super::Sparse;
-use super::pairs::{self, Hit, Pair};
+use super::pairs::{self, Hit, Match, Pair};
 use crate::shard::Shard;
 use crate::simd::{prefetch, prefetch_at};
 
@@ -14,13 +14,6 @@ use crate::simd::{prefetch, prefetch_at};
 const SPREAD: usize = 2048;
 /// Up to so many items, searching the target's history is faster than hashing it.
 const SHORT_HISTORY: usize = 64;
-
-/// An item that the target and a candidate share, with its place in each history.
-pub struct Match {
-    candidate: u32,
-    ours: u32,
-    theirs: u32,
-}
 
 /// A guard that keeps a target's items marked in the sparse buffers, and unmarks them when dropped.
 pub struct Marked<'s> {

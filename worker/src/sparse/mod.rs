@@ -15,7 +15,7 @@ use foldhash::HashMap;
 use raisweep_common::Level;
 
 use self::flags::Flags;
-use self::pairs::Hit;
+use self::pairs::{Hit, Match};
 use crate::neighbourhood::Neighbourhood;
 use crate::shard::Shard;
 use crate::simd::prefetch;
@@ -34,7 +34,7 @@ pub struct Sparse {
     /// item.
     places: Vec<(usize, (Level, u16))>,
     /// The items that were found in chosen candidates' histories, and aren't yet among the hits.
-    matches: Vec<chosen::Match>,
+    matches: Vec<Match>,
     /// A flag for each rater of a hidden item, or for each of a target's items. None is set between
     /// calls.
     flags: Flags,

@@ -11,6 +11,14 @@ use crate::weighted_neighbour::WeightedNeighbour;
 /// How many hits ahead their candidates' cuts are prefetched.
 const AHEAD: usize = 16;
 
+/// A shared item whose ratings are still to be looked up: its place in the target's history, and in
+/// a candidate's.
+pub struct Match {
+    pub candidate: u32,
+    pub ours: u32,
+    pub theirs: u32,
+}
+
 /// An item that both the target and a candidate rated.
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {

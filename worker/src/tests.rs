@@ -49,7 +49,7 @@ const SHAPES: [Shape; 15] = [
     Shape { step: 4, ..shape(130, 40, 10, 0.0) },
     Shape { step: 20_000, ..shape(70, 60, 100, 0.1) },
     Shape { step: 2, ..shape(8, 6_000, 30_000, 0.5) },
-    Shape { step: 1_000, ..shape(6, 140_000, 5, 0.3) },
+    Shape { step: 10_000, ..shape(6, 140_000, 5, 0.3) },
 ];
 
 /// Of a larger catalogue, only so many items are rated, evenly spaced.
